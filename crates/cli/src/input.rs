@@ -1,0 +1,38 @@
+//! Reading the files that a command is given.
+
+use offsetlab_sim::scenario::{decode, limits};
+use offsetlab_sim::{Scenario, msg};
+use std::fmt::Display;
+use std::io::Read;
+use std::path::Path;
+
+pub enum Failure {
+    BadInput(String),
+    Unmet(String),
+}
+
+pub fn bad_input(file: &Path, cause: impl Display) -> Failure {
+    Failure::BadInput(format!("{}: {cause}", file.display()))
+}
+
+pub fn read_text(file: &Path, most_bytes: usize) -> Result<String, Failure> {
+    let source: Box<dyn Read> = match file.to_str() {
+        Some("-") => Box::new(std::io::stdin()),
+        _ => Box::new(std::fs::File::open(file).map_err(|error| bad_input(file, error))?),
+    };
+    let mut bytes = Vec::new();
+    source.take(most_bytes as u64 + 1).read_to_end(&mut bytes).map_err(|error| bad_input(file, error))?;
+    if bytes.len() > most_bytes {
+        return Err(bad_input(file, msg!("error.too_large", megabytes = most_bytes >> 20)));
+    }
+    decode(&bytes).map_err(|error| bad_input(file, error))
+}
+
+/// Prints its warnings on the way.
+pub fn read_scenario(file: &Path) -> Result<Scenario, Failure> {
+    let scenario = Scenario::parse(&read_text(file, limits::FILE_BYTES)?).map_err(|error| bad_input(file, error))?;
+    for warning in scenario.warnings() {
+        eprintln!("{}: warning: {warning}", file.display());
+    }
+    Ok(scenario)
+}

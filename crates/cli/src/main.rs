@@ -1,0 +1,82 @@
+//! The `offsetlab` command.
+
+mod compare;
+mod input;
+mod run;
+
+use clap::Parser;
+use input::{Failure, read_scenario, read_text};
+use offsetlab_sim::scenario::limits;
+use offsetlab_sim::time::{Micros, parse_duration};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+/// Simulates Kafka consumer groups. In every command, a FILE of `-` is standard input.
+#[derive(Parser)]
+#[command(name = "offsetlab", version)]
+enum Command {
+    /// Runs a scenario. Exits with 1 if an expectation fails, and 2 for bad input.
+    Run {
+        file: PathBuf,
+        /// Stop at this time, such as 90s, instead of the scenario's end.
+        #[arg(long, value_parser = duration)]
+        until: Option<Micros>,
+        /// Print only the report.
+        #[arg(long)]
+        json: bool,
+        /// Print what happened before the summary.
+        #[arg(long, conflicts_with = "json")]
+        events: bool,
+    },
+    /// Prints one assignment for each line of JSON that describes a group.
+    Assign { file: PathBuf },
+    /// Runs a scenario under each assignor, or each value of another setting.
+    Compare {
+        file: PathBuf,
+        #[command(flatten)]
+        options: compare::Options,
+    },
+    /// Prints the fragment of a link that opens a scenario in the page.
+    Link {
+        file: PathBuf,
+        /// The moment to open it at.
+        #[arg(long, value_parser = duration)]
+        at: Option<Micros>,
+    },
+}
+
+fn duration(text: &str) -> Result<Micros, &'static str> {
+    parse_duration(text).filter(|&time| time <= limits::DURATION).ok_or("expected a duration of up to 365d, such as 90s or 5m")
+}
+
+fn main() -> ExitCode {
+    let mut out = String::new();
+    let outcome = match Command::parse() {
+        Command::Run { file, until, json, events } => run::run(&file, until, json, events, &mut out),
+        Command::Assign { file } => assign(&file, &mut out),
+        Command::Compare { file, options } => compare::compare(&file, &options, &mut out),
+        Command::Link { file, at } => read_scenario(&file).map(|scenario| {
+            out = offsetlab_sim::link::encode(&scenario, at.unwrap_or(scenario.presentation().start), None) + "\n";
+        }),
+    };
+    // A reader that stops early, such as `head`, is not a failure.
+    _ = std::io::stdout().write_all(out.as_bytes());
+    let (message, code) = match outcome {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Unmet(message)) => (message, 1),
+        Err(Failure::BadInput(message)) => (message, 2),
+    };
+    eprintln!("{message}");
+    ExitCode::from(code)
+}
+
+fn assign(file: &Path, out: &mut String) -> Result<(), Failure> {
+    const MOST_BYTES: usize = 512 << 20;
+    let text = read_text(file, MOST_BYTES)?;
+    for (index, line) in text.replace("\r\n", "\n").split(['\n', '\r']).enumerate().filter(|(_, line)| !line.trim().is_empty()) {
+        let at_line = |error: offsetlab_sim::ScenarioError| format!("{}: Line {}: {}", file.display(), index + 1, error.cause());
+        *out += &format!("{}\n", offsetlab_sim::assign_case(line).map_err(|error| Failure::BadInput(at_line(error)))?);
+    }
+    Ok(())
+}

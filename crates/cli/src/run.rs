@@ -1,0 +1,73 @@
+//! `offsetlab run`.
+
+use crate::input::{Failure, read_scenario};
+use offsetlab_sim::message::Catalogue;
+use offsetlab_sim::report::GroupReport;
+use offsetlab_sim::time::{Micros, format_clock};
+use offsetlab_sim::{Run, ScenarioError};
+use std::fmt::Write;
+use std::path::Path;
+
+/// A larger group's partitions are left to `--json`.
+const MOST_ROWS: usize = 50;
+
+pub fn run(file: &Path, until: Option<Micros>, json: bool, events: bool, out: &mut String) -> Result<(), Failure> {
+    let scenario = read_scenario(file)?;
+    let mut run = Run::lean(scenario.clone());
+    run.seek(until.unwrap_or(scenario.duration()));
+    let unmet = run.unmet_expectations();
+    if events {
+        list_events(&run, out);
+    }
+    if json {
+        _ = writeln!(out, "{:#}", run.report().to_json());
+    } else {
+        summarise(&run, unmet.len(), out);
+    }
+    let lines: Vec<String> = unmet.iter().map(|error: &ScenarioError| format!("{}: {error}", file.display())).collect();
+    if lines.is_empty() { Ok(()) } else { Err(Failure::Unmet(lines.join("\n"))) }
+}
+
+fn list_events(run: &Run, out: &mut String) {
+    let words = Catalogue::english();
+    for event in run.events() {
+        let group = event.group.map(|group| format!("[{}] ", run.group_name(group))).unwrap_or_default();
+        let line = format!("{:>9}  {group}{}. {}", format_clock(event.at), words.text(&event.message), words.detail(&event.message));
+        _ = writeln!(out, "{}", line.trim_end());
+    }
+    out.push('\n');
+}
+
+fn summarise(run: &Run, unmet: usize, out: &mut String) {
+    let (report, title) = (run.report(), run.scenario().title());
+    _ = writeln!(out, "{}, at {}\n", if title.is_empty() { "The scenario" } else { title }, format_clock(run.now()));
+    for (name, topic) in &report.topics {
+        let records: u64 = topic.partitions.values().map(|partition| partition.log_end - partition.log_start).sum();
+        _ = writeln!(out, "Topic {name}: partitions {}, offsets in the log {records}", topic.partitions.len());
+    }
+    for (name, p) in &report.producers {
+        let trouble = format!("failed {}, acknowledged and lost {}, written twice {}", p.failed, p.acked_lost, p.written_twice);
+        _ = writeln!(out, "Producer {name}: sent {}, acknowledged {}, {trouble}", p.sent, p.acked);
+    }
+    for (name, group) in &report.groups {
+        _ = writeln!(out, "\nGroup {name}: {}", group_summary(group));
+        let described = run.group_named(name).map(|id| run.describe(id)).unwrap_or_default();
+        if described.lines().count() <= MOST_ROWS {
+            _ = write!(out, "\n{described}");
+        }
+    }
+    if let checked @ 1.. = run.expectations_checked() {
+        _ = writeln!(out, "\nExpectations: {} of {checked} hold.", checked - unmet);
+    }
+}
+
+fn group_summary(group: &GroupReport) -> String {
+    let GroupReport { state, generation, member_count, idle, lag, rebalances, partitions_moved, paused_ms, .. } = group;
+    let GroupReport { processed, duplicates, lost, skipped, dead_lettered, pending, commits_failed, .. } = group;
+    let assignor = group.assignor.as_deref().unwrap_or("no assignor");
+    format!(
+        "{state}, generation {generation}, {assignor}, members {member_count} ({idle} idle), lag {lag}\n  \
+         rebalances {rebalances}, partitions moved {partitions_moved}, paused {paused_ms} ms, failed commits {commits_failed}\n  \
+         processed {processed}, duplicates {duplicates}, lost {lost}, skipped {skipped}, dead-lettered {dead_lettered}, pending {pending}"
+    )
+}

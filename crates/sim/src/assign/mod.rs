@@ -1,0 +1,149 @@
+//! Kafka's partition assignors. Each gives the same answer as its Java class, including where that answer depends
+//! on the order of a Java hash table.
+
+mod cases;
+mod order;
+mod positional;
+mod sticky;
+mod sticky_mixed;
+mod uniform;
+mod uniform_mixed;
+
+pub use cases::assign_case;
+pub(crate) use order::java_order;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Assignor {
+    Range,
+    RoundRobin,
+    Sticky,
+    CooperativeSticky,
+    Uniform,
+    ServerRange,
+}
+
+impl Assignor {
+    pub const CLIENT_SIDE: [Self; 4] = [Self::Range, Self::RoundRobin, Self::Sticky, Self::CooperativeSticky];
+
+    /// The name on the wire.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Range | Self::ServerRange => "range",
+            Self::RoundRobin => "roundrobin",
+            Self::Sticky => "sticky",
+            Self::CooperativeSticky => "cooperative-sticky",
+            Self::Uniform => "uniform",
+        }
+    }
+
+    /// A client-side assignor, from its name or its Java class.
+    pub fn parse(text: &str) -> Option<Self> {
+        let class = text.strip_prefix("org.apache.kafka.clients.consumer.").unwrap_or(text);
+        let classes = ["RangeAssignor", "RoundRobinAssignor", "StickyAssignor", "CooperativeStickyAssignor"];
+        Self::CLIENT_SIDE.into_iter().zip(classes).find(|(a, c)| a.name() == text || *c == class).map(|(a, _)| a)
+    }
+
+    /// Each member's partitions, sorted, in the order that the members were given.
+    pub fn assign(self, input: &Input) -> Assignment {
+        if input.members.is_empty() {
+            return Vec::new();
+        }
+        let mut assignment = match self {
+            Self::Range | Self::ServerRange => positional::range(input),
+            Self::RoundRobin => positional::round_robin(input),
+            Self::Sticky => sticky::assign(input, false),
+            Self::CooperativeSticky => sticky::assign(input, true),
+            Self::Uniform => uniform::assign(input),
+        };
+        assignment.iter_mut().for_each(|partitions| partitions.sort_unstable());
+        assignment
+    }
+}
+
+/// An index into [`Input::topics`] and a partition number.
+pub(crate) type Slot = (usize, u32);
+pub(crate) type Assignment = Vec<Vec<Slot>>;
+
+pub(crate) struct Input<'a> {
+    /// Names and partition counts in Java's string order. Every one has a subscriber.
+    pub topics: Vec<(&'a str, u32)>,
+    pub members: Vec<Candidate<'a>>,
+}
+
+pub(crate) struct Candidate<'a> {
+    pub id: &'a str,
+    pub instance_id: Option<&'a str>,
+    /// Sorted.
+    pub topics: Vec<usize>,
+    /// What the member says it held, sorted.
+    pub owned: Vec<Slot>,
+    pub generation: i32,
+}
+
+impl Candidate<'_> {
+    fn reads(&self, topic: usize) -> bool {
+        self.topics.binary_search(&topic).is_ok()
+    }
+}
+
+impl Input<'_> {
+    fn slots_of(&self, topic: usize) -> impl Iterator<Item = Slot> + use<> {
+        (0..self.topics[topic].1).map(move |partition| (topic, partition))
+    }
+
+    fn slots(&self) -> impl Iterator<Item = Slot> {
+        (0..self.topics.len()).flat_map(|topic| self.slots_of(topic))
+    }
+
+    fn exists(&self, (topic, partition): Slot) -> bool {
+        partition < self.topics[topic].1
+    }
+
+    fn partition_count(&self) -> usize {
+        self.topics.iter().map(|&(_, partitions)| partitions as usize).sum()
+    }
+
+    fn subscriptions_are_equal(&self) -> bool {
+        self.members.iter().all(|member| member.topics == self.members[0].topics)
+    }
+
+    /// For each topic, the members that read it, in the given order.
+    fn subscribers(&self, order: &[usize]) -> Vec<Vec<usize>> {
+        let mut subscribers = vec![Vec::new(); self.topics.len()];
+        for &member in order {
+            self.members[member].topics.iter().for_each(|&topic| subscribers[topic].push(member));
+        }
+        subscribers
+    }
+
+    fn per_slot<T: Clone>(&self, value: T) -> PerSlot<T> {
+        PerSlot(self.topics.iter().map(|&(_, partitions)| vec![value.clone(); partitions as usize]).collect())
+    }
+
+    fn gather(&self, owners: &PerSlot<Option<usize>>) -> Assignment {
+        let mut assignment = vec![Vec::new(); self.members.len()];
+        for slot in self.slots() {
+            if let Some(owner) = owners[slot] {
+                assignment[owner].push(slot);
+            }
+        }
+        assignment
+    }
+}
+
+#[derive(Clone)]
+struct PerSlot<T>(Vec<Vec<T>>);
+
+impl<T> std::ops::Index<Slot> for PerSlot<T> {
+    type Output = T;
+
+    fn index(&self, (topic, partition): Slot) -> &T {
+        &self.0[topic][partition as usize]
+    }
+}
+
+impl<T> std::ops::IndexMut<Slot> for PerSlot<T> {
+    fn index_mut(&mut self, (topic, partition): Slot) -> &mut T {
+        &mut self.0[topic][partition as usize]
+    }
+}

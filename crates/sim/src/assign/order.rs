@@ -1,0 +1,57 @@
+//! The orders in which Java sorts strings and walks hash tables.
+
+use super::Input;
+use crate::hash::java_hash;
+use std::cmp::Ordering;
+
+/// Java compares UTF-16 units, which differs from byte order only outside the basic plane.
+pub(crate) fn java_order(a: &str, b: &str) -> Ordering {
+    if a.is_ascii() { a.cmp(b) } else { a.encode_utf16().cmp(b.encode_utf16()) }
+}
+
+/// The size of a table that started empty and has held `entries` at once.
+pub(super) fn table_size(entries: usize) -> usize {
+    (entries * 4).div_ceil(3).next_power_of_two().max(16)
+}
+
+pub(super) fn bucket(hash: u32, table_size: usize) -> usize {
+    (hash ^ (hash >> 16)) as usize & (table_size - 1)
+}
+
+/// Indices of `hashes` as a table of this size would iterate over them.
+pub(super) fn table_order(hashes: &[u32], table_size: usize) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..hashes.len()).collect();
+    order.sort_by_key(|&index| bucket(hashes[index], table_size));
+    order
+}
+
+/// The same for a `HashSet` built as a copy of another collection, which is sized up front.
+pub(super) fn copied_set_order(hashes: &[u32]) -> Vec<usize> {
+    table_order(hashes, (hashes.len() * 4 / 3 + 1).next_power_of_two().max(16))
+}
+
+impl Input<'_> {
+    pub(super) fn members_by_hash(&self) -> Vec<usize> {
+        let hashes: Vec<u32> = self.members.iter().map(|member| java_hash(member.id)).collect();
+        table_order(&hashes, table_size(hashes.len()))
+    }
+
+    pub(super) fn members_by_id(&self) -> Vec<usize> {
+        self.sorted_members(&|a, b| java_order(self.members[a].id, self.members[b].id))
+    }
+
+    /// Static members by instance id, then the others by member id.
+    pub(super) fn members_static_first(&self) -> Vec<usize> {
+        self.sorted_members(&|a, b| match (self.members[a].instance_id, self.members[b].instance_id) {
+            (Some(a), Some(b)) => java_order(a, b),
+            (None, None) => java_order(self.members[a].id, self.members[b].id),
+            (a, b) => a.is_none().cmp(&b.is_none()),
+        })
+    }
+
+    fn sorted_members(&self, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..self.members.len()).collect();
+        order.sort_by(|&a, &b| compare(a, b));
+        order
+    }
+}

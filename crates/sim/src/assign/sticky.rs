@@ -1,0 +1,105 @@
+//! The sticky assignors: whose claims stand, and the answer when every member reads the same topics.
+
+use super::{Assignment, Input, PerSlot, sticky_mixed};
+use std::collections::VecDeque;
+
+struct Claims {
+    held: Assignment,
+    /// Claimed by two members of one generation.
+    contested: PerSlot<bool>,
+}
+
+pub(super) fn assign(input: &Input, cooperative: bool) -> Assignment {
+    let order = input.members_by_hash();
+    let Claims { held, contested } = settle_claims(input, &order);
+    // A member without topics is overlooked until one with topics has been seen.
+    let mut subscriptions = order.iter().map(|&member| &input.members[member].topics).skip_while(|t| t.is_empty());
+    let first = subscriptions.next();
+    let equal = subscriptions.all(|topics| Some(topics) == first);
+
+    let (mut target, withheld) = if equal {
+        let mut withheld = contested.clone();
+        (share_equally(input, &order, held, &contested, &mut withheld), withheld)
+    } else {
+        let target = sticky_mixed::assign(input, &order, &held);
+        let withheld = changing_hands(input, &target);
+        (target, withheld)
+    };
+    if cooperative {
+        target.iter_mut().for_each(|slots| slots.retain(|&slot| !withheld[slot]));
+    }
+    target
+}
+
+fn settle_claims(input: &Input, order: &[usize]) -> Claims {
+    let mut claims = Claims { held: vec![Vec::new(); order.len()], contested: input.per_slot(false) };
+    let mut holders: PerSlot<Option<usize>> = input.per_slot(None);
+    for &member in order {
+        let generation = input.members[member].generation;
+        for &slot in input.members[member].owned.iter().filter(|&&slot| input.exists(slot)) {
+            let rival = holders[slot].map(|rival| (rival, input.members[rival].generation));
+            if rival.is_some_and(|(_, theirs)| theirs > generation) {
+                continue;
+            }
+            holders[slot] = Some(member);
+            if let Some((rival, _)) = rival {
+                claims.held[rival].retain(|&held| held != slot);
+            }
+            if rival.is_some_and(|(_, theirs)| theirs == generation) {
+                claims.contested[slot] = true;
+            } else {
+                claims.held[member].push(slot);
+            }
+        }
+    }
+    claims
+}
+
+fn share_equally(
+    input: &Input,
+    order: &[usize],
+    mut held: Assignment,
+    contested: &PerSlot<bool>,
+    revoked: &mut PerSlot<bool>,
+) -> Assignment {
+    let quota = input.partition_count() / order.len();
+    let mut extras = input.partition_count() % order.len();
+    let mut taken = input.per_slot(false);
+    for &member in order {
+        let slots = &mut held[member];
+        slots.retain(|&slot| !contested[slot]);
+        slots.sort_unstable_by_key(|&(topic, partition)| (partition, topic));
+        let keeps_extra = slots.len() > quota && extras > 0;
+        extras -= usize::from(keeps_extra);
+        let keep = slots.len().min(quota + usize::from(keeps_extra));
+        slots.drain(keep..).for_each(|slot| revoked[slot] = true);
+        slots.iter().for_each(|&slot| taken[slot] = true);
+    }
+
+    let by_id = input.members_by_id();
+    let mut short: VecDeque<usize> = by_id.iter().copied().filter(|&member| held[member].len() < quota).collect();
+    let mut at_quota: VecDeque<usize> = by_id.into_iter().filter(|&member| held[member].len() == quota).collect();
+    for slot in input.slots().filter(|&slot| !taken[slot]) {
+        let Some(member) = short.pop_front().or_else(|| at_quota.pop_front()) else { break };
+        held[member].push(slot);
+        if held[member].len() < quota {
+            short.push_back(member);
+        } else if held[member].len() == quota {
+            at_quota.push_back(member);
+        }
+    }
+    held
+}
+
+/// Partitions that the target gives to a member that does not hold them, while another member still does.
+fn changing_hands(input: &Input, target: &Assignment) -> PerSlot<bool> {
+    let (mut gained, mut changing) = (input.per_slot(None), input.per_slot(false));
+    for (member, slots) in target.iter().enumerate() {
+        let new = slots.iter().filter(|slot| input.members[member].owned.binary_search(slot).is_err());
+        new.for_each(|&slot| gained[slot] = Some(member));
+    }
+    for &slot in input.members.iter().flat_map(|member| &member.owned).filter(|&&slot| input.exists(slot)) {
+        changing[slot] = gained[slot].is_some();
+    }
+    changing
+}

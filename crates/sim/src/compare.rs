@@ -1,0 +1,231 @@
+//! One run replayed with a single setting varied, on identical traffic.
+
+use crate::config::{ConsumerConfig, Scope};
+use crate::message::{Arg, Message};
+use crate::time::Micros;
+use crate::{Run, Scenario, ScenarioError, msg};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+/// What can be varied by name, and the values tried unless others are given.
+pub const DIMENSIONS: [(&str, &[&str]); 6] = [
+    ("assignor", &ASSIGNORS),
+    ("commit", &["auto", "sync", "async", "sync-each", "before"]),
+    ("static", &["false", "true"]),
+    ("session.timeout.ms", &["6000", "10000", "45000"]),
+    ("consumers", &["1", "2", "3", "6", "12"]),
+    ("client", &["java", "sarama", "librdkafka"]),
+];
+pub const ASSIGNORS: [&str; 5] = ["range", "roundrobin", "sticky", "cooperative-sticky", "kip-848"];
+pub const MOST_COLUMNS: usize = 8;
+
+/// The consumer settings that give `setting` this value.
+pub fn settings_for(setting: &str, value: &str) -> Value {
+    let typed = serde_json::from_str::<Value>(value).ok().filter(|typed| typed.is_number() || typed.is_boolean());
+    match (setting, value) {
+        ("assignor", "kip-848") => json!({ "config": { "group.protocol": "consumer" } }),
+        ("assignor", _) => json!({ "config": { "group.protocol": "classic", "partition.assignment.strategy": value } }),
+        _ if setting.contains('.') => json!({ "config": { setting: value } }),
+        _ => json!({ setting: typed.unwrap_or_else(|| value.into()) }),
+    }
+}
+
+/// The scenario with `group` held to one value of `setting` throughout.
+pub fn vary(scenario: &Scenario, group: &str, setting: &str, value: &str) -> Result<Scenario, ScenarioError> {
+    let mut document = scenario.document().clone();
+    let mut patch = settings_for(setting, value);
+    let count = patch.as_object_mut().and_then(|patch| patch.remove("consumers"));
+    let mut timeline = document["timeline"].as_array().cloned().unwrap_or_default();
+    timeline.retain(|entry| entry.get("expect").is_none());
+    let mut resize = Vec::new();
+    let mut declare = |table: &mut Value| {
+        hold(table, &patch, true);
+        table["consumers"].as_array_mut().into_iter().flatten().for_each(|member| hold(member, &patch, false));
+        match (&count, &table["consumers"]) {
+            // Listed members may own partitions, so the change is made as it would be in production.
+            (Some(count), Value::Array(members)) if count.is_u64() => resize = resizing(group, members, count),
+            (Some(count), _) => table["consumers"] = count.clone(),
+            (None, _) => {}
+        }
+    };
+    document["groups"].as_array_mut().into_iter().flatten().filter(|table| table["name"] == group).for_each(&mut declare);
+    for (action, body) in timeline.iter_mut().filter_map(Value::as_object_mut).flatten() {
+        if action == "add_group" && body["name"] == group {
+            declare(body);
+        } else if body["group"] == group {
+            hold(body, &patch, false);
+        }
+    }
+    timeline.splice(..0, resize);
+    document["duration"] = crate::time::format_duration(scenario.duration()).into();
+    document["steps"] = Value::Null;
+    loop {
+        document["timeline"] = timeline.clone().into();
+        // With fewer consumers, an action on one that is no longer there is left out.
+        let result = Scenario::from_document(&document);
+        let is_absent = |error: &&ScenarioError| count.is_some() && error.field().ends_with(".name");
+        match result.as_ref().err().filter(is_absent).and_then(ScenarioError::timeline_entry) {
+            Some(index) => drop(timeline.remove(index)),
+            None => return result.map_err(ScenarioError::without_line),
+        }
+    }
+}
+
+fn resizing(group: &str, members: &[Value], count: &Value) -> Vec<Value> {
+    let count = count.as_u64().unwrap_or(0);
+    match count.checked_sub(members.len() as u64) {
+        Some(0) => Vec::new(),
+        Some(more) => vec![json!({ "at": "0s", "add_consumer": { "group": group, "count": more } })],
+        None => {
+            let stop = |member: &Value| json!({ "at": "0s", "stop_consumer": { "group": group, "name": member["name"] } });
+            members[count as usize..].iter().map(stop).collect()
+        }
+    }
+}
+
+/// Clears from a table whatever would contradict the patch, and applies the patch if asked to.
+fn hold(table: &mut Value, patch: &Value, apply: bool) {
+    let Some(table) = table.as_object_mut() else { return };
+    let mut config = Map::new();
+    flatten("", &table.shift_remove("config").unwrap_or_default(), &mut config);
+    let keys = patch["config"].as_object().cloned().unwrap_or_default();
+    match keys.get("group.protocol").and_then(Value::as_str) {
+        Some("consumer") => config.retain(|key, _| !ConsumerConfig::CLASSIC_ONLY.contains(&key.as_str())),
+        Some(_) => config.retain(|key, _| key != "group.remote.assignor"),
+        None => {}
+    }
+    config.retain(|key, _| !keys.contains_key(key) && Scope::Consumer.key(key).is_some());
+    table.retain(|field, _| patch.get(field).is_none());
+    if apply {
+        table.extend(patch.as_object().cloned().unwrap_or_default());
+        config.extend(keys);
+    }
+    if !config.is_empty() {
+        table.insert("config".into(), config.into());
+    }
+}
+
+fn flatten(prefix: &str, value: &Value, flat: &mut Map<String, Value>) {
+    for (key, value) in value.as_object().into_iter().flatten() {
+        match value {
+            Value::Object(_) => flatten(&format!("{prefix}{key}."), value, flat),
+            _ => drop(flat.insert(format!("{prefix}{key}"), value.clone())),
+        }
+    }
+}
+
+/// One column of the table.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Outcome {
+    pub value: String,
+    pub partitions_moved: u64,
+    pub partitions_revoked: u64,
+    pub rebalances: u64,
+    /// The fewest and the most partitions that a member ends with.
+    pub balance: [u64; 2],
+    pub paused_ms: u64,
+    pub peak_lag: u64,
+    pub final_lag: u64,
+    /// The longest time from a partition losing its reader until all have one and the backlog is back where it
+    /// was. None if the run ends before that.
+    pub recovery_ms: Option<u64>,
+    pub duplicates: u64,
+    pub lost: u64,
+}
+
+impl Outcome {
+    pub fn measure(run: &Run, group: &str, value: &str) -> Option<Self> {
+        let id = run.group_named(group)?;
+        let (totals, group) = (run.world.group_totals(id), &run.world.groups[id]);
+        let loads = || group.roll.members.values().map(|member| member.assigned.len() as u64);
+        let samples = || run.history.samples.iter().filter_map(|groups| groups.get(id));
+        // A record a partition may be in hand at any moment.
+        let slack = group.tracked().count() as u64;
+        let (mut longest, mut upset, mut calm_backlog) = (0, 0, 0);
+        for sample in samples().skip_while(|sample| sample.unread > 0) {
+            if sample.unread > 0 || (upset > 0 && sample.backlog > calm_backlog + slack) {
+                upset += run.history.period;
+                longest = upset.max(longest);
+            } else {
+                (upset, calm_backlog) = (0, sample.backlog);
+            }
+        }
+        Some(Self {
+            value: value.into(),
+            partitions_moved: totals.partitions_moved,
+            partitions_revoked: totals.partitions_revoked,
+            rebalances: totals.rebalances,
+            balance: [loads().min().unwrap_or(0), loads().max().unwrap_or(0)],
+            paused_ms: totals.paused_ms,
+            peak_lag: samples().map(|sample| sample.lag).max().unwrap_or(0),
+            final_lag: totals.lag,
+            recovery_ms: (upset == 0).then_some(longest / 1000),
+            duplicates: totals.duplicates,
+            lost: totals.lost,
+        })
+    }
+}
+
+/// A row of the table. Lower is better.
+pub struct Measure {
+    pub label: &'static str,
+    /// The message that says which column did best and worst, and what drives it.
+    finding: &'static str,
+    pub score: fn(&Outcome) -> u64,
+    pub show: fn(&Outcome) -> Message,
+}
+
+fn shown(value: Arg) -> Message {
+    msg!("format.value", value = value)
+}
+
+fn millis(ms: u64) -> Message {
+    shown(Arg::Duration(ms * 1000 as Micros))
+}
+
+macro_rules! counted {
+    ($label:expr, $finding:expr, $field:ident) => {
+        Measure { label: $label, finding: $finding, score: |o| o.$field, show: |o| shown(o.$field.into()) }
+    };
+}
+
+pub const MEASURES: [Measure; 9] = [
+    counted!("compare.moved", "compare.why_moved", partitions_moved),
+    counted!("compare.rebalances", "", rebalances),
+    Measure {
+        label: "compare.balance",
+        finding: "compare.why_balance",
+        score: |o| o.balance[1] - o.balance[0],
+        show: |o| shown(if o.balance[0] == o.balance[1] { o.balance[0].into() } else { format!("{}–{}", o.balance[0], o.balance[1]).into() }),
+    },
+    Measure { label: "compare.paused", finding: "compare.why_paused", score: |o| o.paused_ms.div_ceil(100), show: |o| millis(o.paused_ms) },
+    counted!("compare.peak_lag", "", peak_lag),
+    counted!("compare.final_lag", "compare.why_lag", final_lag),
+    Measure {
+        label: "compare.recovery",
+        finding: "",
+        score: |o| o.recovery_ms.unwrap_or(u64::MAX),
+        show: |o| o.recovery_ms.map_or(msg!("compare.never"), millis),
+    },
+    counted!("compare.duplicates", "compare.why_duplicates", duplicates),
+    counted!("compare.lost", "compare.why_lost", lost),
+];
+
+/// Where the columns differ by more than a tenth: a headline from the figures, and what drives that figure.
+pub fn findings(outcomes: &[Outcome], setting: &str) -> Vec<Message> {
+    let finding = |measure: &Measure| {
+        let (best, worst) = (outcomes.iter().min_by_key(|o| (measure.score)(o))?, outcomes.iter().max_by_key(|o| (measure.score)(o))?);
+        let (low, high) = ((measure.score)(best), (measure.score)(worst));
+        let named = |score| outcomes.iter().filter(|o| (measure.score)(o) == score).map(|o| o.value.clone()).collect::<Vec<_>>();
+        let is_noise = measure.finding == "compare.why_lag" && high < 100;
+        let key = match measure.finding {
+            "compare.why_paused" if setting != "assignor" => "compare.why_paused_otherwise",
+            "compare.why_moved" if setting != "assignor" => "compare.why_moved_otherwise",
+            key => key,
+        };
+        (!key.is_empty() && (high - low) * 10 > high && !is_noise)
+            .then(|| msg!(key, best = named(low), low = (measure.show)(best), worst = named(high), high = (measure.show)(worst)))
+    };
+    let found: Vec<Message> = MEASURES.iter().filter_map(finding).collect();
+    if found.is_empty() { vec![msg!("compare.alike")] } else { found }
+}

@@ -1,0 +1,234 @@
+//! A consumer's settings: the application's own choices, and the client's configuration.
+
+use super::{Client, ClusterConfig, Conflict, Lookup, Properties, Scope};
+use crate::assign::Assignor;
+use crate::message::Message;
+use crate::model::TopicId;
+use crate::msg;
+use crate::time::{MILLISECOND, Micros, parse_iso_duration};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CommitStyle {
+    #[default]
+    Auto,
+    Sync,
+    Async,
+    SyncEach,
+    Before,
+    Transactional,
+    External,
+    Never,
+}
+
+impl CommitStyle {
+    pub const NAMES: [(&str, Self); 8] = [
+        ("auto", Self::Auto),
+        ("sync", Self::Sync),
+        ("async", Self::Async),
+        ("sync-each", Self::SyncEach),
+        ("before", Self::Before),
+        ("transactional", Self::Transactional),
+        ("external", Self::External),
+        ("none", Self::Never),
+    ];
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum OnError {
+    #[default]
+    Retry,
+    Skip,
+    DeadLetter,
+}
+
+impl OnError {
+    pub const NAMES: [(&str, Self); 3] =
+        [("retry", Self::Retry), ("skip", Self::Skip), ("dead-letter", Self::DeadLetter)];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum OffsetReset {
+    Earliest,
+    Latest,
+    Fail,
+    ByDuration(Micros),
+}
+
+/// What a scenario says about a consumer, after every layer of overrides.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct ConsumerSettings {
+    pub topics: Vec<TopicId>,
+    pub process_time: Micros,
+    pub commit: CommitStyle,
+    pub on_error: OnError,
+    pub is_static: bool,
+    pub client: Client,
+    pub output_topic: Option<TopicId>,
+    pub commit_on_revoke: bool,
+    pub off_by_one: bool,
+    pub retry_async: bool,
+    pub workers: u64,
+    pub properties: Properties,
+}
+
+impl Default for ConsumerSettings {
+    fn default() -> Self {
+        Self {
+            topics: Vec::new(),
+            process_time: 10 * MILLISECOND,
+            commit: CommitStyle::Auto,
+            on_error: OnError::Retry,
+            is_static: false,
+            client: Client::Java,
+            output_topic: None,
+            commit_on_revoke: false,
+            off_by_one: false,
+            retry_async: false,
+            workers: 0,
+            properties: Properties::new(),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct ConsumerConfig {
+    pub app: ConsumerSettings,
+    /// KIP-848: `group.protocol=consumer`.
+    pub modern: bool,
+    /// A classic member's list, or the one assignor that a KIP-848 member asks the coordinator for.
+    pub assignors: Vec<Assignor>,
+    /// Whether it keeps its partitions while it rejoins.
+    pub cooperative: bool,
+    pub session_timeout: Micros,
+    pub heartbeat_interval: Micros,
+    pub max_poll_interval: Micros,
+    pub max_poll_records: u64,
+    pub auto_commit: bool,
+    pub auto_commit_interval: Micros,
+    /// Whether an offset becomes committable when its record is handed over, not when it is finished.
+    pub stores_on_delivery: bool,
+    pub offset_reset: OffsetReset,
+    pub read_committed: bool,
+    pub metadata_max_age: Micros,
+    pub fetch_min_bytes: u64,
+    pub fetch_max_wait: Micros,
+    pub partition_fetch_bytes: u64,
+    pub api_timeout: Micros,
+    pub retry_backoff: Micros,
+}
+
+impl ConsumerConfig {
+    pub const CLASSIC_ONLY: [&str; 3] = ["partition.assignment.strategy", "session.timeout.ms", "heartbeat.interval.ms"];
+
+    pub fn resolve(app: ConsumerSettings, cluster: &ClusterConfig) -> Result<Self, Conflict> {
+        let get = Lookup(&app.properties, Scope::Consumer, app.client);
+        let modern = get.text("group.protocol") == "consumer";
+        let assignors: Vec<Assignor> = match get.text("group.remote.assignor") {
+            _ if !modern => get.text("partition.assignment.strategy").split(',').filter_map(Assignor::parse).collect(),
+            "range" => vec![Assignor::ServerRange],
+            "uniform" => vec![Assignor::Uniform],
+            _ => Vec::new(),
+        };
+        let all_cooperative = assignors.iter().all(|&assignor| assignor == Assignor::CooperativeSticky);
+        let refresh = "topic.metadata.refresh.interval.ms";
+        let config = Self {
+            modern,
+            cooperative: modern || (all_cooperative && app.client != Client::Sarama),
+            assignors,
+            session_timeout: if modern { cluster.modern_session_timeout } else { get.millis("session.timeout.ms") },
+            heartbeat_interval: match modern {
+                true => cluster.modern_heartbeat_interval,
+                false => get.millis("heartbeat.interval.ms"),
+            },
+            max_poll_interval: get.millis("max.poll.interval.ms"),
+            // The other clients hand over one record at a time.
+            max_poll_records: if app.client == Client::Java { get.number("max.poll.records") } else { 1 },
+            auto_commit: app.commit == CommitStyle::Auto && get.flag("enable.auto.commit"),
+            auto_commit_interval: get.period("auto.commit.interval.ms"),
+            stores_on_delivery: match app.client {
+                Client::Java => true,
+                Client::Sarama => app.commit == CommitStyle::Before || app.workers > 0,
+                Client::Librdkafka => get.flag("enable.auto.offset.store") || app.commit == CommitStyle::Before,
+            },
+            offset_reset: match get.text("auto.offset.reset") {
+                "earliest" => OffsetReset::Earliest,
+                "latest" => OffsetReset::Latest,
+                other => {
+                    let duration = other.strip_prefix("by_duration:").and_then(parse_iso_duration);
+                    duration.map_or(OffsetReset::Fail, OffsetReset::ByDuration)
+                }
+            },
+            read_committed: get.text("isolation.level") == "read_committed",
+            metadata_max_age: get.period(get.optional(refresh).map_or("metadata.max.age.ms", |_| refresh)),
+            fetch_min_bytes: get.number("fetch.min.bytes"),
+            fetch_max_wait: get.period("fetch.max.wait.ms"),
+            partition_fetch_bytes: get.number("max.partition.fetch.bytes"),
+            api_timeout: get.millis("default.api.timeout.ms"),
+            retry_backoff: get.period("retry.backoff.ms"),
+            app,
+        };
+        config.check(cluster).map(|()| config)
+    }
+
+    fn check(&self, cluster: &ClusterConfig) -> Result<(), Conflict> {
+        let app = &self.app;
+        if !self.modern && self.heartbeat_interval >= self.session_timeout {
+            let (key, other) = ("heartbeat.interval.ms", "session.timeout.ms");
+            let blamed = if app.properties.contains_key(key) { key } else { other };
+            return Err(Conflict(blamed, msg!("error.must_be_lower", key = key, other = other)));
+        }
+        if !self.modern && !cluster.session_bounds.contains(&self.session_timeout) {
+            let [least, most] = [cluster.session_bounds.start(), cluster.session_bounds.end()].map(|t| t / MILLISECOND);
+            return Err(Conflict("session.timeout.ms", msg!("error.session_timeout", least = least, most = most)));
+        }
+        if app.client == Client::Librdkafka && !self.modern {
+            let mixed = !self.cooperative && self.assignors.contains(&Assignor::CooperativeSticky);
+            if mixed || self.assignors.contains(&Assignor::Sticky) {
+                return Err(Conflict("partition.assignment.strategy", msg!("error.librdkafka_assignors")));
+            }
+            if self.max_poll_interval < self.session_timeout {
+                return Err(Conflict("max.poll.interval.ms", msg!("error.librdkafka_poll_interval")));
+            }
+        }
+        if app.client == Client::Sarama && self.modern {
+            return Err(Conflict("group.protocol", msg!("error.sarama_protocol")));
+        }
+        if app.commit == CommitStyle::Transactional && app.output_topic.is_none() {
+            return Err(Conflict("commit", msg!("error.needs_output_topic")));
+        }
+        let commits_with_result = [CommitStyle::SyncEach, CommitStyle::Transactional, CommitStyle::External];
+        if app.workers > 0 && commits_with_result.contains(&app.commit) {
+            return Err(Conflict("workers", msg!("error.workers_and_commit")));
+        }
+        Ok(())
+    }
+
+    /// Styles that keep offsets elsewhere have nothing for the listener to commit.
+    pub fn commits_on_revoke(&self) -> bool {
+        self.app.commit_on_revoke && ![CommitStyle::Transactional, CommitStyle::External].contains(&self.app.commit)
+    }
+
+    /// The effective value of a modelled key.
+    pub fn property(&self, name: &str) -> &str {
+        match name {
+            "enable.auto.commit" if !self.auto_commit => "false",
+            _ => Lookup(&self.app.properties, Scope::Consumer, self.app.client).text(name),
+        }
+    }
+
+    pub fn instance_id<'a>(&'a self, consumer_name: &'a str) -> Option<&'a str> {
+        let given = self.app.properties.get("group.instance.id").map(String::as_str);
+        given.or(self.app.is_static.then_some(consumer_name))
+    }
+
+    /// What to tell someone who is watching a group change from `old` to this.
+    pub fn describe_change(&self, old: &Self, name: &str) -> Message {
+        if self.modern != old.modern || self.assignors != old.assignors {
+            let fallback = if self.modern { "uniform" } else { "" };
+            let assignor = self.assignors.first().map_or(fallback, |assignor| assignor.name());
+            let key = if self.modern { "event.protocol_chosen" } else { "event.assignor_chosen" };
+            return msg!(key, assignor = assignor);
+        }
+        msg!("event.configured", name = name)
+    }
+}

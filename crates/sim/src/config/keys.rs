@@ -1,0 +1,204 @@
+//! The Kafka settings that the model acts on, with their defaults and valid values.
+
+use super::Client;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    Consumer,
+    Producer,
+    Topic,
+    Broker,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    /// A 32-bit number and its least valid value.
+    Int(i64),
+    /// A 64-bit number and its least valid value.
+    Long(i64),
+    Flag,
+    Ratio,
+    OneOf(&'static [&'static str]),
+    ListOf(&'static [&'static str]),
+    Assignors,
+    OffsetReset,
+    Text,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Key {
+    pub name: &'static str,
+    pub kind: Kind,
+    /// Empty when Kafka leaves it unset.
+    pub default: &'static str,
+}
+
+const fn key(name: &'static str, kind: Kind, default: &'static str) -> Key {
+    Key { name, kind, default }
+}
+
+use Kind::*;
+
+const CLEANUP_POLICIES: Kind = ListOf(&["compact", "delete"]);
+
+const CONSUMER: &[Key] = &[
+    key("group.protocol", OneOf(&["classic", "consumer"]), "classic"),
+    key("partition.assignment.strategy", Assignors, "range,cooperative-sticky"),
+    key("group.remote.assignor", OneOf(&["uniform", "range"]), ""),
+    key("group.instance.id", Text, ""),
+    key("session.timeout.ms", Int(1), "45000"),
+    key("heartbeat.interval.ms", Int(1), "3000"),
+    key("max.poll.interval.ms", Int(1), "300000"),
+    key("max.poll.records", Int(1), "500"),
+    key("enable.auto.commit", Flag, "true"),
+    key("auto.commit.interval.ms", Int(0), "5000"),
+    key("auto.offset.reset", OffsetReset, "latest"),
+    key("isolation.level", OneOf(&["read_committed", "read_uncommitted"]), "read_uncommitted"),
+    key("metadata.max.age.ms", Long(0), "300000"),
+    key("fetch.min.bytes", Int(0), "1"),
+    key("fetch.max.wait.ms", Int(0), "500"),
+    key("max.partition.fetch.bytes", Int(0), "1048576"),
+    key("default.api.timeout.ms", Int(0), "60000"),
+    key("retry.backoff.ms", Long(0), "100"),
+    // librdkafka's own.
+    key("enable.auto.offset.store", Flag, "true"),
+    key("topic.metadata.refresh.interval.ms", Int(1), ""),
+];
+
+const PRODUCER: &[Key] = &[
+    key("acks", OneOf(&["all", "-1", "0", "1"]), "all"),
+    key("enable.idempotence", Flag, "true"),
+    key("retries", Int(0), "2147483647"),
+    key("delivery.timeout.ms", Int(0), "120000"),
+    key("request.timeout.ms", Int(0), "30000"),
+    key("linger.ms", Long(0), "5"),
+    key("batch.size", Int(0), "16384"),
+    key("max.in.flight.requests.per.connection", Int(1), "5"),
+    key("retry.backoff.ms", Long(0), "100"),
+    key("metadata.max.age.ms", Long(0), "300000"),
+    key("transactional.id", Text, ""),
+    key("transaction.timeout.ms", Int(1), "60000"),
+    // librdkafka's own.
+    key("partitioner", OneOf(&["consistent_random", "murmur2_random", "fnv1a_random"]), "murmur2_random"),
+];
+
+const TOPIC: &[Key] = &[
+    key("min.insync.replicas", Int(1), "1"),
+    key("unclean.leader.election.enable", Flag, "false"),
+    key("cleanup.policy", CLEANUP_POLICIES, "delete"),
+    key("retention.ms", Long(-1), "604800000"),
+    key("retention.bytes", Long(i64::MIN), "-1"),
+    key("segment.ms", Long(1), "604800000"),
+    key("segment.bytes", Int(1 << 20), "1073741824"),
+    key("delete.retention.ms", Long(0), "86400000"),
+    key("min.cleanable.dirty.ratio", Ratio, "0.5"),
+];
+
+const BROKER: &[Key] = &[
+    key("group.initial.rebalance.delay.ms", Int(0), "3000"),
+    key("group.min.session.timeout.ms", Int(0), "6000"),
+    key("group.max.session.timeout.ms", Int(0), "1800000"),
+    key("group.consumer.session.timeout.ms", Int(1), "45000"),
+    key("group.consumer.min.session.timeout.ms", Int(1), "45000"),
+    key("group.consumer.max.session.timeout.ms", Int(1), "60000"),
+    key("group.consumer.heartbeat.interval.ms", Int(1), "5000"),
+    key("group.consumer.min.heartbeat.interval.ms", Int(1), "5000"),
+    key("group.consumer.max.heartbeat.interval.ms", Int(1), "15000"),
+    key("group.consumer.assignment.interval.ms", Int(0), "1000"),
+    key("offsets.topic.num.partitions", Int(1), "50"),
+    key("offsets.topic.replication.factor", Int(1), "3"),
+    key("offsets.commit.timeout.ms", Int(1), "5000"),
+    key("offsets.retention.minutes", Int(1), "10080"),
+    key("offsets.retention.check.interval.ms", Long(1), "600000"),
+    key("replica.lag.time.max.ms", Long(1), "30000"),
+    key("broker.heartbeat.interval.ms", Int(1), "2000"),
+    key("broker.session.timeout.ms", Int(1), "9000"),
+    key("auto.leader.rebalance.enable", Flag, "true"),
+    key("leader.imbalance.check.interval.seconds", Long(1), "300"),
+    key("log.initial.task.delay.ms", Long(0), "30000"),
+    key("log.retention.check.interval.ms", Long(1), "300000"),
+    key("log.cleaner.backoff.ms", Long(0), "15000"),
+    key("transaction.max.timeout.ms", Int(1), "900000"),
+    key("transaction.abort.timed.out.transaction.cleanup.interval.ms", Int(1), "10000"),
+    key("min.insync.replicas", Int(1), "1"),
+    key("unclean.leader.election.enable", Flag, "false"),
+    key("log.cleanup.policy", CLEANUP_POLICIES, "delete"),
+    key("log.retention.ms", Long(-1), ""),
+    key("log.retention.bytes", Long(i64::MIN), "-1"),
+    key("log.roll.ms", Long(1), ""),
+    key("log.segment.bytes", Int(1 << 20), "1073741824"),
+];
+
+/// Broker settings, and the topic setting that each gives a default to.
+pub(super) const TOPIC_DEFAULTS: [(&str, &str); 7] = [
+    ("min.insync.replicas", "min.insync.replicas"),
+    ("unclean.leader.election.enable", "unclean.leader.election.enable"),
+    ("log.cleanup.policy", "cleanup.policy"),
+    ("log.retention.ms", "retention.ms"),
+    ("log.retention.bytes", "retention.bytes"),
+    ("log.roll.ms", "segment.ms"),
+    ("log.segment.bytes", "segment.bytes"),
+];
+
+/// Where the other clients' defaults differ from Java's.
+fn client_defaults(scope: Scope, client: Client) -> &'static [(&'static str, &'static str)] {
+    match (scope, client) {
+        (Scope::Consumer, Client::Sarama) => &[
+            ("partition.assignment.strategy", "range"),
+            ("session.timeout.ms", "10000"),
+            ("max.poll.interval.ms", "60000"),
+            ("auto.commit.interval.ms", "1000"),
+            ("metadata.max.age.ms", "600000"),
+        ],
+        (Scope::Consumer, Client::Librdkafka) => {
+            &[("partition.assignment.strategy", "range,roundrobin"), ("isolation.level", "read_committed")]
+        }
+        (Scope::Producer, Client::Sarama) => &[
+            ("acks", "1"),
+            ("enable.idempotence", "false"),
+            ("retries", "3"),
+            ("linger.ms", "0"),
+            ("metadata.max.age.ms", "600000"),
+            ("partitioner", "fnv1a_random"),
+        ],
+        (Scope::Producer, Client::Librdkafka) => &[
+            ("enable.idempotence", "false"),
+            ("delivery.timeout.ms", "300000"),
+            ("batch.size", "1000000"),
+            ("partitioner", "consistent_random"),
+        ],
+        _ => &[],
+    }
+}
+
+impl Scope {
+    pub fn keys(self) -> &'static [Key] {
+        match self {
+            Self::Consumer => CONSUMER,
+            Self::Producer => PRODUCER,
+            Self::Topic => TOPIC,
+            Self::Broker => BROKER,
+        }
+    }
+
+    pub fn key(self, name: &str) -> Option<&'static Key> {
+        self.keys().iter().find(|key| key.name == name)
+    }
+
+    pub fn default_of(self, name: &str, client: Client) -> &'static str {
+        let special = client_defaults(self, client).iter().find(|(key, _)| *key == name).map(|(_, value)| *value);
+        special.or(self.key(name).map(|key| key.default)).unwrap_or_default()
+    }
+
+    /// Every key that Kafka accepts here, modelled or not.
+    pub fn real_keys(self) -> impl Iterator<Item = &'static str> {
+        const LIBRDKAFKA: &str = include_str!("../../kafka-keys/librdkafka.txt");
+        let lists = match self {
+            Self::Consumer => [include_str!("../../kafka-keys/consumer.txt"), LIBRDKAFKA],
+            Self::Producer => [include_str!("../../kafka-keys/producer.txt"), LIBRDKAFKA],
+            Self::Topic => [include_str!("../../kafka-keys/topic.txt"), ""],
+            Self::Broker => [include_str!("../../kafka-keys/broker.txt"), ""],
+        };
+        self.keys().iter().map(|key| key.name).chain(lists.into_iter().flat_map(str::lines))
+    }
+}

@@ -1,0 +1,122 @@
+//! Kafka's settings: checked as Kafka checks them, then resolved into the values that the model runs on.
+
+mod cluster;
+mod consumer;
+mod keys;
+mod producer;
+
+pub(crate) use cluster::{ClusterConfig, TopicConfig};
+pub use consumer::{CommitStyle, OnError};
+pub(crate) use consumer::{ConsumerConfig, ConsumerSettings, OffsetReset};
+pub use keys::{Key, Kind, Scope};
+pub(crate) use producer::{Acks, Keys, Partitioner, ProducerConfig, ProducerSettings};
+
+use crate::assign::Assignor;
+use crate::message::Message;
+use crate::msg;
+use crate::time::{FOREVER, MILLISECOND, Micros, parse_iso_duration};
+use std::collections::BTreeMap;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Client {
+    #[default]
+    Java,
+    Sarama,
+    Librdkafka,
+}
+
+impl Client {
+    pub const NAMES: [(&str, Self); 3] =
+        [("java", Self::Java), ("sarama", Self::Sarama), ("librdkafka", Self::Librdkafka)];
+}
+
+/// The name that a scenario uses for a choice.
+pub fn name_of<T: PartialEq>(names: &[(&'static str, T)], choice: T) -> &'static str {
+    names.iter().find(|(_, known)| *known == choice).map_or("", |(name, _)| name)
+}
+
+/// The keys that someone set, with their values checked and in one spelling.
+pub type Properties = BTreeMap<&'static str, String>;
+
+/// A combination that Kafka rejects, and the field or key to blame.
+pub(crate) struct Conflict(pub &'static str, pub Message);
+
+impl Key {
+    /// The value in its usual spelling, or Kafka's reason for refusing it.
+    pub fn check(&self, value: &str) -> Result<String, Message> {
+        let value = value.trim();
+        let invalid = |why: Message| msg!("error.config", key = self.name, value = value, why = why);
+        let one_of = |names: &[&str]| invalid(msg!("error.must_be_one_of", names = names.join(", ")));
+        let items = || value.trim_matches(['[', ']']).split(',').map(str::trim).filter(|item| !item.is_empty());
+        let lower = value.to_ascii_lowercase();
+        match self.kind {
+            Kind::Int(least) | Kind::Long(least) => {
+                let wide = matches!(self.kind, Kind::Long(_));
+                let number = value.parse::<i64>().ok().filter(|&n| wide || i32::try_from(n).is_ok());
+                match number.ok_or_else(|| invalid(msg!("error.not_a_number", kind = ["INT", "LONG"][wide as usize])))? {
+                    number if number < least => Err(invalid(msg!("error.at_least", least = least.to_string()))),
+                    number => Ok(number.to_string()),
+                }
+            }
+            Kind::Flag if lower == "true" || lower == "false" => Ok(lower),
+            Kind::Flag => Err(one_of(&["true", "false"])),
+            Kind::Ratio if value.parse::<f64>().is_ok_and(|ratio| (0.0..=1.0).contains(&ratio)) => Ok(lower),
+            Kind::Ratio => Err(invalid(msg!("error.ratio"))),
+            Kind::OneOf(names) if names.contains(&lower.as_str()) => Ok(lower),
+            Kind::ListOf(names) if items().all(|item| names.contains(&item)) => Ok(items().collect::<Vec<_>>().join(",")),
+            Kind::OneOf(names) | Kind::ListOf(names) => Err(one_of(names)),
+            Kind::Assignors => {
+                let names: Option<Vec<&str>> = items().map(|item| Some(Assignor::parse(item)?.name())).collect();
+                let names = names.filter(|names| !names.is_empty());
+                names.map(|names| names.join(",")).ok_or_else(|| one_of(&Assignor::CLIENT_SIDE.map(Assignor::name)))
+            }
+            // The synonyms are librdkafka's.
+            Kind::OffsetReset => match lower.as_str() {
+                "earliest" | "smallest" | "beginning" => Ok("earliest".into()),
+                "latest" | "largest" | "end" => Ok("latest".into()),
+                "none" | "error" => Ok("none".into()),
+                _ if value.strip_prefix("by_duration:").and_then(parse_iso_duration).is_some() => Ok(value.into()),
+                _ => Err(one_of(&["earliest", "latest", "none", "by_duration:PT1H"])),
+            },
+            Kind::Text if value.is_empty() => Err(invalid(msg!("error.empty"))),
+            Kind::Text => Ok(value.into()),
+        }
+    }
+}
+
+/// Reads checked properties, falling back on the client's defaults.
+#[derive(Clone, Copy)]
+struct Lookup<'a>(&'a Properties, Scope, Client);
+
+impl<'a> Lookup<'a> {
+    fn text(self, name: &str) -> &'a str {
+        debug_assert!(self.1.key(name).is_some(), "{name} is not a modelled key");
+        self.0.get(name).map_or_else(|| self.1.default_of(name, self.2), String::as_str)
+    }
+
+    fn optional(self, name: &str) -> Option<&'a str> {
+        Some(self.text(name)).filter(|text| !text.is_empty())
+    }
+
+    fn flag(self, name: &str) -> bool {
+        self.text(name) == "true"
+    }
+
+    /// Negative means unlimited.
+    fn number(self, name: &str) -> u64 {
+        self.text(name).parse().unwrap_or(u64::MAX)
+    }
+
+    fn time(self, name: &str, unit: Micros) -> Micros {
+        self.number(name).saturating_mul(unit).min(FOREVER)
+    }
+
+    fn millis(self, name: &str) -> Micros {
+        self.time(name, MILLISECOND)
+    }
+
+    /// For something that repeats, where no wait at all would stop the clock.
+    fn period(self, name: &str) -> Micros {
+        self.millis(name).max(MILLISECOND)
+    }
+}

@@ -1,0 +1,48 @@
+//! A deterministic model of Kafka's topics, consumer groups and offsets.
+//!
+//! ```
+//! use offsetlab_sim::{Run, Scenario};
+//!
+//! let scenario = Scenario::parse(
+//!     r#"
+//!     version = 1
+//!     topics = [{ name = "orders", partitions = 3 }]
+//!     groups = [{ name = "billing", topics = ["orders"], consumers = 4 }]
+//!     "#,
+//! )?;
+//! let mut run = Run::new(scenario);
+//! run.seek(10_000_000);
+//! assert_eq!(run.report().groups["billing"].idle, 1);
+//! # Ok::<(), offsetlab_sim::ScenarioError>(())
+//! ```
+//!
+//! What this documentation shows is supported. The hidden items serve Offset Lab's own page and command line, and
+//! change with them.
+
+mod assign;
+#[doc(hidden)]
+pub mod config;
+#[doc(hidden)]
+pub mod compare;
+mod hash;
+#[doc(hidden)]
+pub mod link;
+#[doc(hidden)]
+pub mod message;
+mod model;
+mod random;
+mod ranges;
+pub mod report;
+mod run;
+#[doc(hidden)]
+pub mod scenario;
+#[doc(hidden)]
+pub mod time;
+#[doc(hidden)]
+pub mod view;
+
+pub use assign::assign_case;
+pub use report::Report;
+pub use run::Run;
+#[doc(inline)]
+pub use scenario::{Scenario, ScenarioError};

@@ -1,0 +1,77 @@
+//! Retention and compaction. Neither asks who has read what.
+
+use crate::config::TopicConfig;
+use crate::model::output::Tone;
+use crate::model::{Offset, PartId, World};
+use crate::msg;
+use crate::ranges::RangeSet;
+use std::collections::BTreeMap;
+
+impl World {
+    pub(super) fn clean_logs(&mut self, applies: fn(&TopicConfig) -> bool, clean: fn(&mut Self, PartId)) {
+        let topics = self.topics.iter().skip(1).filter(|topic| applies(&topic.config));
+        let parts: Vec<PartId> = topics.flat_map(|topic| topic.partitions.iter().copied()).collect();
+        for part in parts {
+            if self.live_leader(part).is_some() {
+                clean(self, part);
+            }
+        }
+    }
+
+    pub(super) fn apply_retention(&mut self, part: PartId) {
+        let partition = &mut self.partitions[part];
+        let (log, config) = (&mut partition.log, &self.topics[partition.topic].config);
+        let mut bytes: u64 = log.segments.iter().map(|segment| segment.bytes).sum();
+        let (mut start, mut deleted) = (log.start, 0);
+        for (index, segment) in log.segments.iter().enumerate() {
+            let end = log.segments.get(index + 1).map_or(log.end, |next| next.base);
+            let expired = self.now - segment.last_at > config.retention || bytes - segment.bytes >= config.retention_bytes;
+            if !expired || end > partition.high_watermark {
+                break;
+            }
+            (start, bytes, deleted) = (end, bytes - segment.bytes, deleted + 1);
+        }
+        if deleted > 0 {
+            log.segments.drain(..deleted);
+            log.spans = log.spans.iter().filter_map(|span| span.clip(start..Offset::MAX)).collect();
+            log.markers = log.markers.split_off(&start);
+            let count = start - std::mem::replace(&mut log.start, start);
+            self.say_of_partition(part, Tone::Note, msg!("event.retention", count = count, offset = start));
+        }
+    }
+
+    pub(super) fn compact(&mut self, part: PartId) {
+        let stable = self.partitions[part].last_stable();
+        let partition = &mut self.partitions[part];
+        let (log, config) = (&mut partition.log, &self.topics[partition.topic].config);
+        // Whole segments only, and never the active one.
+        let Some(limit) = log.segments.iter().map(|segment| segment.base).rfind(|&base| base <= stable) else { return };
+        let held = |from: Offset| limit.saturating_sub(from) - log.holes.count_in(from..limit);
+        let dirty_enough = held(log.compacted_to.max(log.start)) * 1000 > held(log.start) * config.min_dirty_per_mille;
+        if !dirty_enough && log.tombstones.values().all(|&due| due > self.now) {
+            return;
+        }
+
+        let keyed = || log.spans.iter().filter_map(|span| Some((span.key.identity()?, span.clip(0..limit)?)));
+        let survivors = keyed().filter(|(_, span)| !log.holes_when_committed.contains(span.end() - 1));
+        let latest: BTreeMap<_, _> = survivors.map(|(key, span)| (key, span.end() - 1)).collect();
+        let (mut removed, mut tombstones) = (RangeSet::default(), BTreeMap::new());
+        for (key, span) in keyed() {
+            let last = span.end() - 1;
+            let mut keeps_last = latest.get(&key) == Some(&last);
+            if keeps_last && span.key.is_tombstone() {
+                let due = log.tombstones.get(&last).copied().unwrap_or(self.now + config.tombstone_retention.max(1));
+                keeps_last = due > self.now;
+                tombstones.extend(keeps_last.then_some((last, due)));
+            }
+            removed.insert(span.base..span.end() - u64::from(keeps_last));
+        }
+        let first_kept = |base: Offset| removed.within(base..Offset::MAX).next().filter(|r| r.start == base).map_or(base, |r| r.end);
+        log.spans = log.spans.iter().filter_map(|span| span.clip(first_kept(span.base)..Offset::MAX)).collect();
+        removed.iter().for_each(|offsets| log.hide(offsets));
+        (log.compacted_to, log.tombstones) = (limit, tombstones);
+        if removed.len() > 0 {
+            self.say_of_partition(part, Tone::Note, msg!("event.compacted", count = removed.len()));
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! One partition's log, held as spans of records.
+
+use crate::config::{ProducerSettings, TopicConfig};
+use crate::model::{Key, Offset};
+use crate::ranges::RangeSet;
+use crate::time::Micros;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+/// Consecutive records. A recent span has one key and one time; old ones merge, and give up that detail.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Span {
+    pub base: Offset,
+    pub count: u64,
+    pub first_at: Micros,
+    pub last_at: Micros,
+    pub key: Key,
+    pub origin: Option<Origin>,
+}
+
+/// Who wrote a span, and the serial number of its first record.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Origin {
+    pub sender: u32,
+    pub lane: u32,
+    pub serial: u64,
+}
+
+impl Span {
+    pub fn end(&self) -> Offset {
+        self.base + self.count
+    }
+
+    pub fn time_of(&self, offset: Offset) -> Micros {
+        let along = u128::from(offset.saturating_sub(self.base).min(self.count - 1));
+        self.first_at + (u128::from(self.last_at - self.first_at) * along / u128::from((self.count - 1).max(1))) as u64
+    }
+
+    /// The part of it that lies in `window`.
+    pub fn clip(&self, window: Range<Offset>) -> Option<Self> {
+        let (base, end) = (self.base.max(window.start), self.end().min(window.end));
+        (base < end).then(|| Self {
+            base,
+            count: end - base,
+            first_at: self.time_of(base),
+            last_at: self.time_of(end - 1),
+            key: self.key,
+            origin: self.origin.map(|origin| Origin { serial: origin.serial + base - self.base, ..origin }),
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Segment {
+    pub base: Offset,
+    pub first_at: Micros,
+    pub last_at: Micros,
+    pub bytes: u64,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Log {
+    pub start: Offset,
+    pub end: Offset,
+    /// The size of the latest record, which stands for them all when a fetch is measured.
+    pub record_bytes: u64,
+    pub spans: Vec<Span>,
+    merge_at: usize,
+    pub segments: Vec<Segment>,
+    /// Offsets that nobody is handed: markers, and what compaction removed. Kept after retention, for the ledger.
+    pub holes: RangeSet,
+    /// The same, and aborted records.
+    pub holes_when_committed: RangeSet,
+    /// Whether each marker commits.
+    pub markers: BTreeMap<Offset, bool>,
+    /// Where each truncation cut. A reader's era is how many of them it has seen.
+    pub cuts: Vec<Offset>,
+    pub compacted_to: Offset,
+    /// When each tombstone may go.
+    pub tombstones: BTreeMap<Offset, Micros>,
+}
+
+impl Log {
+    pub fn preloaded(start: Offset, records: u64, now: Micros, config: &TopicConfig) -> Self {
+        const MOST_SEGMENTS: u64 = 16;
+        let record_bytes = ProducerSettings::DEFAULT_RECORD_BYTES + ProducerSettings::RECORD_OVERHEAD;
+        let mut log = Self { start, end: start, record_bytes, ..Self::default() };
+        let each = (config.segment_bytes / record_bytes).max(records.div_ceil(MOST_SEGMENTS));
+        while log.end < start + records {
+            let count = each.min(start + records - log.end);
+            log.make_room(count * record_bytes, now, config);
+            log.push(count, Key::UNKNOWN, None, now);
+        }
+        log
+    }
+
+    /// Counts a batch into the active segment, rolling a new one when that is full or old.
+    pub fn make_room(&mut self, bytes: u64, now: Micros, config: &TopicConfig) {
+        match self.segments.last_mut() {
+            Some(active) if active.bytes + bytes <= config.segment_bytes && now - active.first_at <= config.segment_age => {
+                (active.bytes, active.last_at) = (active.bytes + bytes, now);
+            }
+            _ => self.segments.push(Segment { base: self.end, first_at: now, last_at: now, bytes }),
+        }
+    }
+
+    pub fn push(&mut self, count: u64, key: Key, origin: Option<Origin>, now: Micros) {
+        self.spans.push(Span { base: self.end, count, first_at: now, last_at: now, key, origin });
+        self.end += count;
+    }
+
+    pub fn hide(&mut self, offsets: Range<Offset>) {
+        self.holes.insert(offsets.clone());
+        self.holes_when_committed.insert(offsets);
+    }
+
+    /// Merges all but the newest `detail` spans, more coarsely the older they are. Spans from `safe_below` on may
+    /// yet be truncated, so they keep their serial numbers.
+    pub fn merge_old_spans(&mut self, detail: usize, safe_below: impl FnOnce() -> Offset, now: Micros) {
+        if self.spans.len() < self.merge_at.max(2 * detail) {
+            return;
+        }
+        let (recent, safe_below) = (self.spans[self.spans.len() - detail].base, safe_below());
+        self.spans.dedup_by(|next, kept| {
+            let continues = kept.origin.map(|o| Origin { serial: o.serial + kept.count, ..o }) == next.origin;
+            let merges = next.base < recent
+                && kept.end() == next.base
+                && next.last_at - kept.first_at <= (now - next.last_at) / 4
+                && (continues || next.end() <= safe_below);
+            if merges {
+                (kept.count, kept.last_at) = (kept.count + next.count, next.last_at);
+                kept.key = if kept.key == next.key { kept.key } else { Key::UNKNOWN };
+                kept.origin = kept.origin.filter(|_| continues);
+            }
+            merges
+        });
+        self.merge_at = self.spans.len() + self.spans.len() / 2;
+    }
+
+    /// The span that holds `offset`, or the next one if it was removed.
+    pub fn span_from(&self, offset: Offset) -> Option<&Span> {
+        self.spans.get(self.spans.partition_point(|span| span.end() <= offset))
+    }
+
+    pub fn time_of(&self, offset: Offset) -> Option<Micros> {
+        self.span_from(offset).map(|span| span.time_of(offset))
+    }
+
+    pub fn key_of(&self, offset: Offset) -> Key {
+        self.span_from(offset).filter(|span| span.base <= offset).map_or(Key::UNKNOWN, |span| span.key)
+    }
+
+    /// The first offset written at or after `time`, or the end.
+    pub fn offset_at(&self, time: Micros) -> Offset {
+        let Some(span) = self.spans.get(self.spans.partition_point(|span| span.last_at < time)) else { return self.end };
+        let elapsed = u128::from(time.saturating_sub(span.first_at)) * u128::from(span.count - 1);
+        span.base + elapsed.div_ceil(u128::from((span.last_at - span.first_at).max(1))) as u64
+    }
+
+    pub fn holes_for(&self, read_committed: bool) -> &RangeSet {
+        if read_committed { &self.holes_when_committed } else { &self.holes }
+    }
+
+    /// The first unbroken stretch of `window` that a consumer is handed.
+    pub fn next_readable(&self, window: Range<Offset>, read_committed: bool) -> Range<Offset> {
+        let mut holes = self.holes_for(read_committed).within(window.clone());
+        match holes.next() {
+            Some(hole) if hole.start == window.start => hole.end..holes.next().map_or(window.end, |next| next.start),
+            Some(hole) => window.start..hole.start,
+            None => window,
+        }
+    }
+
+    /// Where the log that a reader knew in `era` stops agreeing with this one.
+    pub fn valid_below(&self, era: usize) -> Offset {
+        self.cuts[era..].iter().copied().min().unwrap_or(Offset::MAX)
+    }
+
+    /// Cuts the log at `offset`, and returns what was beyond it.
+    pub fn truncate(&mut self, offset: Offset) -> Vec<Span> {
+        let removed = self.spans.iter().filter_map(|span| span.clip(offset..Offset::MAX)).collect();
+        self.spans = self.spans.iter().filter_map(|span| span.clip(0..offset)).collect();
+        self.segments.retain(|segment| segment.base < offset);
+        self.holes.cut_from(offset);
+        self.holes_when_committed.cut_from(offset);
+        self.markers.split_off(&offset);
+        self.cuts.push(offset);
+        (self.start, self.end, self.compacted_to) = (self.start.min(offset), offset, self.compacted_to.min(offset));
+        removed
+    }
+}

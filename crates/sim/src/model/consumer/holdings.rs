@@ -1,0 +1,249 @@
+//! The partitions that a consumer holds: taking them, giving them up, and finding a position in each.
+
+use super::{ConsumerEvent, Gate, Purpose};
+use crate::config::{Client, CommitStyle, OffsetReset};
+use crate::model::group::Ask;
+use crate::model::output::Tone;
+use crate::model::{BrokerId, ConsumerId, GroupId, Offset, PartId, World};
+use crate::msg;
+use crate::scenario::plan::{Destination, Target};
+use crate::time::Micros;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Lookup {
+    #[default]
+    Unasked,
+    Asked,
+    /// There is no committed offset.
+    NoCommit,
+    OutOfRange,
+    Done,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Holding {
+    pub part: PartId,
+    pub position: Option<Offset>,
+    pub(super) lookup: Lookup,
+    /// The end of what has been fetched.
+    pub(super) fetched: Offset,
+    pub(super) era: usize,
+    pub(super) leader: Option<BrokerId>,
+    pub(super) in_fetch: bool,
+    /// One past the last record handed over or finished, whichever this client counts.
+    pub(super) marked: Option<Offset>,
+    pub(super) last_committed: Option<Offset>,
+    /// While a failing record waits for its next try.
+    pub paused_until: Micros,
+    /// When it last handed records over.
+    pub handed_at: Option<Micros>,
+}
+
+impl World {
+    pub(super) fn is_in_group(&self, id: ConsumerId) -> bool {
+        let consumer = &self.consumers[id];
+        let members = &self.groups[consumer.group].roll.members;
+        !consumer.process.lost && consumer.process.member.is_some_and(|member| members.contains_key(&member))
+    }
+
+    /// Marks it as the reader of what it holds, where the group agrees.
+    pub(super) fn claim_partitions(&mut self, id: ConsumerId) {
+        let group = self.consumers[id].group;
+        for part in self.consumers[id].process.parts() {
+            if self.is_in_group(id) && self.groups[group].slot(part).is_none_or(|slot| slot.reader.is_none()) {
+                self.start_reading(id, part);
+            }
+        }
+    }
+
+    /// Adds the partitions that are new to it, and runs `onPartitionsAssigned`.
+    pub(super) fn take(&mut self, id: ConsumerId, parts: &[PartId]) {
+        let process = &mut self.consumers[id].process;
+        let added: Vec<PartId> = parts.iter().copied().filter(|&part| process.holding(part).is_none()).collect();
+        for &part in &added {
+            process.holdings.push(Holding { part, leader: self.partitions[part].leader, ..Holding::default() });
+            self.partitions[part].readers.push(id);
+        }
+        process.holdings.sort_by_key(|holding| holding.part);
+        process.lacks_positions |= !added.is_empty();
+        let key = if self.consumers[id].config.app.client == Client::Sarama { "event.on_setup" } else { "event.on_assigned" };
+        self.say_of(id, Tone::Detail, msg!(key, partitions = self.labels(&added)));
+        for part in added {
+            if self.is_in_group(id) {
+                self.start_reading(id, part);
+            }
+        }
+    }
+
+    /// Runs the commit that the revocation callback makes, if any. False while the callback waits for it.
+    pub(super) fn commit_before_revoking(&mut self, id: ConsumerId, parts: &[PartId]) -> bool {
+        let consumer = &mut self.consumers[id];
+        let config = &consumer.config;
+        let commits = config.commits_on_revoke() || (config.auto_commit && config.app.client != Client::Java);
+        if std::mem::take(&mut consumer.process.before_revoke) == Gate::Passed || !commits {
+            return true;
+        }
+        let marks = self.marks(id).into_iter().filter(|mark| parts.binary_search(&mark.0).is_ok()).collect();
+        !self.commit(id, marks, Purpose::Revoke)
+    }
+
+    /// Gives partitions up in a rebalance.
+    pub(super) fn revoke(&mut self, id: ConsumerId, parts: &[PartId]) {
+        if !parts.is_empty() {
+            let consumer = &self.consumers[id];
+            let key = if consumer.config.cooperative { "event.revoked_some" } else { "event.revoked_all" };
+            self.groups[consumer.group].totals.revoked += parts.len() as u64;
+            self.say_of(id, Tone::Phase, msg!(key, partitions = self.labels(parts)));
+            self.give_up(id, parts, "event.on_revoked", "why.revoked");
+        }
+    }
+
+    /// Tells the application that its partitions went to others while it was not looking.
+    pub(super) fn lose_everything(&mut self, id: ConsumerId) {
+        let consumer = &mut self.consumers[id];
+        consumer.process.lost = false;
+        let (parts, config) = (consumer.process.parts(), consumer.config.clone());
+        if parts.is_empty() {
+            return;
+        }
+        if (config.auto_commit && !config.modern) || config.commits_on_revoke() {
+            self.note_failed_commit(id, "CommitFailedException", "why.not_a_member");
+        }
+        self.say_of(id, Tone::Trouble, msg!("event.lost_partitions", partitions = self.labels(&parts)));
+        self.give_up(id, &parts, "event.on_lost", "why.evicted");
+    }
+
+    /// `parts` is sorted. `callback` is the event that names the listener's method, if it is called.
+    pub(super) fn give_up(&mut self, id: ConsumerId, parts: &[PartId], callback: &'static str, why: &'static str) {
+        if !parts.is_empty() && !callback.is_empty() {
+            let key = if self.consumers[id].config.app.client == Client::Sarama { "event.on_cleanup" } else { callback };
+            self.say_of(id, Tone::Detail, msg!(key, partitions = self.labels(parts)));
+        }
+        let process = &mut self.consumers[id].process;
+        process.holdings.retain(|holding| parts.binary_search(&holding.part).is_err());
+        process.buffered.retain(|part| parts.binary_search(part).is_err());
+        for &part in parts {
+            self.partitions[part].readers.retain(|reader| *reader != id);
+            self.release_reader(id, part, why);
+        }
+    }
+
+    /// For partitions without a position: the application's own store, else the committed offset, else the policy.
+    pub(super) fn find_positions(&mut self, id: ConsumerId) {
+        let (group, config) = (self.consumers[id].group, self.consumers[id].config.clone());
+        let may_ask = !self.consumers[id].process.fetching_offsets && self.consumers[id].process.retry_at <= self.now;
+        let mut unknown = Vec::new();
+        for index in 0..self.consumers[id].process.holdings.len() {
+            let Holding { part, lookup, .. } = self.consumers[id].process.holdings[index];
+            let stored = self.groups[group].slot(part).and_then(|slot| slot.stored);
+            match (lookup, stored.filter(|_| config.app.commit == CommitStyle::External)) {
+                (Lookup::Unasked, Some(offset)) => self.resume(id, part, offset, self.partitions[part].log.cuts.len()),
+                (Lookup::Unasked, None) if may_ask => {
+                    self.consumers[id].process.holdings[index].lookup = Lookup::Asked;
+                    unknown.push(part);
+                }
+                (Lookup::NoCommit | Lookup::OutOfRange, _) => self.reset_position(id, part, lookup),
+                _ => {}
+            }
+        }
+        let process = &mut self.consumers[id].process;
+        process.lacks_positions = process.holdings.iter().any(|holding| holding.lookup != Lookup::Done);
+        if !unknown.is_empty() {
+            process.fetching_offsets = true;
+            self.ask(id, Ask::FetchOffsets(unknown));
+        }
+    }
+
+    pub(super) fn on_offsets(&mut self, id: ConsumerId, offsets: Option<Vec<(PartId, Option<(Offset, usize)>)>>) {
+        self.consumers[id].process.fetching_offsets = false;
+        let Some(offsets) = offsets else {
+            let asked = self.consumers[id].process.holdings.iter_mut().filter(|holding| holding.lookup == Lookup::Asked);
+            asked.for_each(|holding| holding.lookup = Lookup::Unasked);
+            return self.retry_later(id);
+        };
+        for (part, committed) in offsets {
+            let holding = self.consumers[id].process.holding_mut(part).filter(|holding| holding.lookup == Lookup::Asked);
+            match (holding, committed) {
+                (Some(_), Some((offset, era))) => self.resume(id, part, offset, era),
+                (Some(holding), None) => holding.lookup = Lookup::NoCommit,
+                (None, _) => {}
+            }
+        }
+    }
+
+    /// Has `poll()` try again after a pause.
+    pub(super) fn retry_later(&mut self, id: ConsumerId) {
+        if self.consumers[id].process.retry_at <= self.now {
+            let at = self.back_off(id);
+            self.consumers[id].process.retry_at = at;
+            self.wake_at(id, at, ConsumerEvent::Poll);
+        }
+    }
+
+    fn resume(&mut self, id: ConsumerId, part: PartId, offset: Offset, era: usize) {
+        self.partitions[part].readers.clone().into_iter().for_each(|reader| self.settle_work(reader));
+        let slot = self.slot_mut(self.consumers[id].group, part);
+        let (repeats, why) = (slot.ledger.finished.count_in(offset..Offset::MAX), slot.released);
+        if repeats > 0 {
+            let message = msg!("event.repeats", partitions = self.labels(&[part]), why = msg!(why));
+            self.say_of(id, Tone::Trouble, message.with("sum", repeats.into()));
+        }
+        self.set_position(id, part, offset, era, why);
+    }
+
+    fn reset_position(&mut self, id: ConsumerId, part: PartId, reason: Lookup) {
+        let config = self.consumers[id].config.clone();
+        let partition = &self.partitions[part];
+        let offset = match config.offset_reset {
+            OffsetReset::Fail if reason == Lookup::NoCommit => return self.fail(id, "NoOffsetForPartitionException", "why.no_offset"),
+            OffsetReset::Fail => return self.fail(id, "OffsetOutOfRangeException", "why.out_of_range"),
+            _ if self.live_leader(part).is_none() => return self.retry_later(id),
+            OffsetReset::Earliest => partition.log.start,
+            OffsetReset::Latest => partition.visible_end(config.read_committed),
+            OffsetReset::ByDuration(ago) => {
+                partition.log.offset_at(self.now.saturating_sub(ago)).min(partition.visible_end(config.read_committed))
+            }
+        };
+        let (era, why) = (partition.log.cuts.len(), if reason == Lookup::NoCommit { "why.no_offset" } else { "why.out_of_range" });
+        let jumped = offset.saturating_sub(self.slot_mut(self.consumers[id].group, part).ledger.cursor);
+        let (key, tone) = if jumped > 0 { ("event.reset_skips", Tone::Trouble) } else { ("event.position_reset", Tone::Detail) };
+        let message = msg!(key, partitions = self.labels(&[part]), policy = config.property("auto.offset.reset"));
+        self.say_of(id, tone, message.with("why", msg!(why).into()).with("sum", jumped.into()));
+        self.set_position(id, part, offset.max(self.partitions[part].log.start), era, why);
+    }
+
+    /// Drops whatever was fetched from the old position.
+    pub(super) fn set_position(&mut self, id: ConsumerId, part: PartId, offset: Offset, era: usize, why: &'static str) {
+        let process = &mut self.consumers[id].process;
+        let Some(holding) = process.holding_mut(part) else { return };
+        (holding.position, holding.fetched, holding.era) = (Some(offset), offset, era);
+        (holding.lookup, holding.in_fetch) = (Lookup::Done, false);
+        holding.marked = holding.marked.map(|_| offset);
+        process.buffered.retain(|&buffered| buffered != part);
+        if self.is_in_group(id) {
+            self.move_cursor(self.consumers[id].group, part, Some(id), offset, why);
+        }
+    }
+
+    /// `seek()`, by whichever members hold the partitions.
+    pub(in crate::model) fn seek(&mut self, group: GroupId, target: Target) {
+        self.settle_all_work();
+        let mut moves = Vec::new();
+        for part in self.targeted(target) {
+            let Some(id) = self.groups[group].slot(part).and_then(|slot| slot.reader) else { continue };
+            let position = self.consumers[id].process.holding(part).and_then(|holding| holding.position);
+            let offset = match target.to {
+                Destination::Offset(offset) => Some(offset.min(2 * crate::scenario::limits::OFFSET)),
+                to => self.destination(part, to, position),
+            };
+            if let Some(offset) = offset {
+                moves.push(format!("{}→{offset}", self.label(part)));
+                self.abandon_after_current(id, part);
+                self.set_position(id, part, offset, self.partitions[part].log.cuts.len(), "why.seek");
+                self.wake_at(id, self.now, ConsumerEvent::Poll);
+            }
+        }
+        let (tone, key) = if moves.is_empty() { (Tone::Trouble, "event.seek_refused") } else { (Tone::Action, "event.sought") };
+        self.say(Some(group), tone, msg!(key, moves = moves));
+    }
+}

@@ -1,0 +1,298 @@
+//! A consumer: an application around a poll loop, and the client library inside it.
+
+mod classic;
+mod commit;
+mod fetch;
+mod holdings;
+mod lifecycle;
+mod modern;
+mod poll;
+mod work;
+mod workers;
+
+pub(super) use commit::Commit;
+pub(crate) use commit::Purpose;
+pub(super) use fetch::FetchRef;
+pub(crate) use holdings::Holding;
+
+use super::group::{Ask, Joined, MemberId, Reply, Request};
+use super::queue::Event;
+use super::{ConsumerId, GroupId, Life, Offset, PartId, SenderId, World};
+use crate::config::ConsumerConfig;
+use crate::random::Random;
+use crate::scenario::plan::CommitFault;
+use crate::time::Micros;
+use fetch::Session;
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::rc::Rc;
+use workers::Pool;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Status {
+    Running,
+    Stopped,
+    Crashed,
+    /// Ended by this exception.
+    Failed(&'static str),
+}
+
+#[derive(Clone)]
+pub(crate) struct Consumer {
+    pub name: String,
+    pub group: GroupId,
+    pub config: Rc<ConsumerConfig>,
+    pub status: Status,
+    pub process: Process,
+    pub removed: bool,
+    /// Being stopped only to come back at once under the other group protocol.
+    pub(super) switching: bool,
+    /// What it starts with next, if that differs.
+    pub next_config: Option<Rc<ConsumerConfig>>,
+    /// How long it stays down once it has stopped.
+    restart_after: Option<Micros>,
+    pub restarts_at: Option<Micros>,
+    pub(super) commit_fault: Option<CommitFault>,
+    life: Life,
+    memberships: u32,
+    random: Random,
+    sender: Option<SenderId>,
+}
+
+/// Where the application's thread is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Activity {
+    #[default]
+    Connecting,
+    Polling,
+    Working,
+    Committing(Purpose),
+    /// Waiting for its own producer: a dead letter, or the end of a transaction.
+    Writing,
+    /// Waiting for its worker threads before it closes.
+    Draining,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Standing {
+    #[default]
+    Outside,
+    Joining,
+    Syncing,
+    Member,
+}
+
+/// A commit that has to finish before the step that it guards.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Gate {
+    #[default]
+    Untried,
+    Waiting,
+    Passed,
+}
+
+/// Consecutive records of one partition in the application's hands.
+#[derive(Clone, Debug)]
+pub(crate) struct Chunk {
+    pub part: PartId,
+    pub offsets: Range<Offset>,
+    pub era: usize,
+    /// Sent to the dead-letter topic instead of being processed.
+    pub dead: bool,
+}
+
+/// The first records of the batch, being processed one after another under a single timer.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stretch {
+    pub since: Micros,
+    pub count: u64,
+    pub each: Micros,
+    pub fails: bool,
+}
+
+/// Everything that dies with the process.
+#[derive(Clone, Default)]
+pub(crate) struct Process {
+    pub activity: Activity,
+    pub closing: bool,
+    failure: Option<&'static str>,
+    pub thaws_at: Micros,
+
+    pub member: Option<MemberId>,
+    member_text: Rc<str>,
+    /// Whether the coordinator has confirmed the member id.
+    admitted: bool,
+    pub standing: Standing,
+    /// Under KIP-848, the member epoch.
+    pub generation: i32,
+    /// The generation that gave it what it holds.
+    held_generation: i32,
+    pub must_rejoin: bool,
+    /// It knows that its partitions are no longer its own, and has yet to tell the application.
+    pub lost: bool,
+    /// An assignment that waits for `poll()`.
+    pub offered: Option<Vec<PartId>>,
+    unread_join: Option<Joined>,
+    remembered: (Vec<PartId>, i32),
+    uses_sticky: bool,
+    before_rejoin: Gate,
+    before_revoke: Gate,
+    before_close: Gate,
+    retry_at: Micros,
+    failures: u64,
+    pub heartbeat_at: Micros,
+    pub heard_at: Micros,
+    awaits_heartbeat: bool,
+
+    /// Each topic's partition count, as last fetched.
+    pub metadata: Vec<u32>,
+    pub metadata_due: Micros,
+    /// For the leader: the topics and counts that it assigned from.
+    pub assigned_from: Option<Vec<(usize, u32)>>,
+
+    /// Sorted by partition.
+    pub holdings: Vec<Holding>,
+    /// Partitions with fetched records, in the order they arrived.
+    buffered: VecDeque<PartId>,
+    sessions: Vec<Session>,
+    lacks_positions: bool,
+    fetching_offsets: bool,
+
+    pub batch: VecDeque<Chunk>,
+    pub stretch: Option<Stretch>,
+    pub left_poll_at: Micros,
+    poll_checked_at: Option<Micros>,
+    pub pool: Pool,
+    /// Done inside the open transaction.
+    pub uncommitted_work: Vec<Chunk>,
+
+    pub auto_commit_at: Micros,
+    /// The connection is stalled, and delivers nothing before this.
+    stalled_until: Micros,
+    /// Failed asynchronous commits whose callbacks have yet to run.
+    failed_async: Vec<Commit>,
+}
+
+#[derive(Clone)]
+pub(super) enum ConsumerEvent {
+    Restart,
+    Thaw,
+    /// Look again, if inside `poll()`.
+    Poll,
+    Connected,
+    Heartbeat,
+    PollDeadline,
+    RefreshMetadata,
+    AutoCommit,
+    RetryCommit(Box<Commit>),
+    StretchDone,
+    WorkerDone,
+    /// Its producer has finished, well or not.
+    Written(bool),
+    Fetched(usize),
+    /// For the membership with this serial number.
+    Reply(u32, Box<Reply>),
+}
+
+impl Consumer {
+    pub fn frozen_until(&self, now: Micros) -> Option<Micros> {
+        Some(self.process.thaws_at).filter(|&thaw| thaw > now)
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.status == Status::Running
+    }
+}
+
+impl Process {
+    pub fn parts(&self) -> Vec<PartId> {
+        self.holdings.iter().map(|holding| holding.part).collect()
+    }
+
+    pub fn holding(&self, part: PartId) -> Option<&Holding> {
+        self.holdings.binary_search_by_key(&part, |holding| holding.part).ok().map(|index| &self.holdings[index])
+    }
+
+    fn holding_mut(&mut self, part: PartId) -> Option<&mut Holding> {
+        self.holdings.binary_search_by_key(&part, |holding| holding.part).ok().map(|index| &mut self.holdings[index])
+    }
+
+    /// Records that it has been handed and has neither finished nor let go.
+    pub fn in_hand(&self) -> impl Iterator<Item = &Chunk> {
+        self.batch.iter().chain(self.pool.chunks()).chain(&self.uncommitted_work)
+    }
+}
+
+impl World {
+    pub(super) fn on_consumer_event(&mut self, id: ConsumerId, life: Life, event: ConsumerEvent) {
+        let consumer = &self.consumers[id];
+        if consumer.life != life {
+            return;
+        }
+        if let Some(thaw) = consumer.frozen_until(self.now) {
+            return self.wake_at(id, thaw, event);
+        }
+        match event {
+            ConsumerEvent::Restart => self.start_consumer(id),
+            ConsumerEvent::Thaw => self.thaw(id),
+            ConsumerEvent::Poll => self.poll_if_waiting(id),
+            ConsumerEvent::Connected => self.on_connected(id),
+            ConsumerEvent::Heartbeat => self.on_heartbeat_due(id),
+            ConsumerEvent::PollDeadline => self.on_poll_deadline(id),
+            ConsumerEvent::RefreshMetadata => self.on_metadata_due(id),
+            ConsumerEvent::AutoCommit => self.on_auto_commit_due(id),
+            ConsumerEvent::RetryCommit(commit) => self.send_commit(id, *commit),
+            ConsumerEvent::StretchDone => self.on_stretch_done(id),
+            ConsumerEvent::WorkerDone => self.on_worker_done(id),
+            ConsumerEvent::Written(written) => self.on_written(id, written),
+            ConsumerEvent::Fetched(session) => self.on_fetched(id, session),
+            ConsumerEvent::Reply(serial, reply) => self.on_reply(id, serial, *reply),
+        }
+    }
+
+    fn on_reply(&mut self, id: ConsumerId, serial: u32, reply: Reply) {
+        let is_current = self.consumers[id].process.member.is_some_and(|member| member.serial == serial);
+        match reply {
+            Reply::Commit(commit, outcome) => return self.on_commit_reply(id, commit, outcome, is_current),
+            Reply::Offsets(offsets) => self.on_offsets(id, offsets.ok().filter(|_| is_current)),
+            _ if !is_current => return,
+            Reply::Join(outcome) => self.on_join_reply(id, outcome),
+            Reply::Sync(outcome) => self.on_sync_reply(id, outcome),
+            Reply::Heartbeat(generation, outcome) => self.on_heartbeat_reply(id, generation, outcome),
+            Reply::Reconcile(outcome) => self.on_reconcile_reply(id, outcome),
+        }
+        self.poll_if_waiting(id);
+    }
+
+    fn wake_at(&mut self, id: ConsumerId, at: Micros, event: ConsumerEvent) {
+        self.queue.at(at, Event::Consumer(id, self.consumers[id].life, event));
+    }
+
+    fn request(&self, id: ConsumerId, generation: i32, ask: Ask) -> Event {
+        let consumer = &self.consumers[id];
+        let member = consumer.process.member.unwrap_or(MemberId { consumer: id, serial: 0 });
+        let broker = self.partitions[self.groups[consumer.group].home].leader;
+        Event::Coordinator(Box::new(Request { member, life: consumer.life, broker, generation, ask }))
+    }
+
+    fn ask(&mut self, id: ConsumerId, ask: Ask) {
+        let in_line = matches!(ask, Ask::Leave);
+        let request = self.request(id, self.consumers[id].process.generation, ask);
+        if in_line { self.send_in_line(id, request) } else { self.send(request) }
+    }
+
+    /// Sends behind any commit that is held up, since one connection keeps their order.
+    fn send_in_line(&mut self, id: ConsumerId, event: Event) {
+        match self.consumers[id].process.stalled_until {
+            until if until >= self.now + self.cluster.latency => self.queue.at(until, event),
+            _ => self.send(event),
+        }
+    }
+
+    /// When to try the coordinator again.
+    fn back_off(&mut self, id: ConsumerId) -> Micros {
+        let consumer = &mut self.consumers[id];
+        consumer.process.failures += 1;
+        self.now + super::backoff(consumer.config.retry_backoff, consumer.process.failures - 1)
+    }
+}

@@ -1,0 +1,144 @@
+//! `poll()`, and the deadlines and metadata that hang on it.
+
+use super::{Activity, Chunk, Consumer, ConsumerEvent, Gate, Purpose};
+use crate::config::{Client, CommitStyle};
+use crate::message::Arg;
+use crate::model::group::Ask;
+use crate::model::output::{Happening, Tone};
+use crate::model::{ConsumerId, World};
+use crate::msg;
+
+impl World {
+    pub(super) fn poll_if_waiting(&mut self, id: ConsumerId) {
+        if self.consumers[id].process.activity == Activity::Polling {
+            self.poll(id);
+        }
+    }
+
+    /// One pass through `poll()`. With nothing to return it stays inside, and the next event calls this again.
+    pub(super) fn poll(&mut self, id: ConsumerId) {
+        let Consumer { process, config, .. } = &mut self.consumers[id];
+        process.activity = Activity::Polling;
+        if process.closing {
+            return self.close(id);
+        }
+        let modern = config.modern;
+        if !process.failed_async.is_empty() {
+            self.run_commit_callbacks(id);
+        }
+        if !(if modern { self.tend_modern(id) } else { self.tend_classic(id) }) {
+            return;
+        }
+        self.auto_commit_if_due(id);
+        if self.consumers[id].process.lacks_positions {
+            self.find_positions(id);
+            if self.consumers[id].process.closing {
+                return;
+            }
+        }
+        self.collect(id);
+        self.send_fetches(id);
+        if !self.consumers[id].process.batch.is_empty() {
+            self.leave_poll(id);
+        }
+    }
+
+    /// Drains one partition's fetched records before the next's, up to `max.poll.records`.
+    fn collect(&mut self, id: ConsumerId) {
+        let (group, mut room) = (self.consumers[id].group, self.consumers[id].config.max_poll_records);
+        while room > 0 {
+            let Consumer { process, config, .. } = &mut self.consumers[id];
+            let leaving = |part| process.before_rejoin == Gate::Waiting && process.offered.as_ref().is_some_and(|o| !o.contains(part));
+            let Some(place) = process.buffered.iter().position(|part| !leaving(part)) else { break };
+            let part = process.buffered[place];
+            let Some(holding) = process.holding_mut(part) else { break };
+            let unread = holding.position.unwrap_or(holding.fetched)..holding.fetched;
+            let mut offsets = self.partitions[part].log.next_readable(unread, config.read_committed);
+            offsets.end = offsets.end.min(offsets.start + room);
+            room -= offsets.end - offsets.start;
+            holding.position = Some(offsets.end);
+            if config.stores_on_delivery && (!offsets.is_empty() || config.app.client == Client::Librdkafka) {
+                holding.marked = Some(offsets.end);
+            }
+            holding.handed_at = Some(self.now);
+            let era = holding.era;
+            if offsets.end == holding.fetched {
+                process.buffered.remove(place);
+            }
+            if !offsets.is_empty() {
+                process.batch.push_back(Chunk { part, offsets: offsets.clone(), era, dead: false });
+                let valid = offsets.start..offsets.end.min(self.partitions[part].log.valid_below(era));
+                if !valid.is_empty() {
+                    self.slot_mut(group, part).ledger.hand_over(valid);
+                }
+                self.trace(group, part, Some(id), Happening::Handed { from: offsets.start, to: offsets.end });
+            }
+        }
+    }
+
+    fn leave_poll(&mut self, id: ConsumerId) {
+        let Consumer { process, config, .. } = &mut self.consumers[id];
+        (process.activity, process.left_poll_at) = (Activity::Working, self.now);
+        let commits_first = config.app.commit == CommitStyle::Before;
+        self.watch_poll_deadline(id);
+        if !(commits_first && self.commit_all(id, Purpose::BeforeBatch)) {
+            self.work(id);
+        }
+    }
+
+    /// Keeps one timer, which looks again later if there has been a poll meanwhile.
+    pub(super) fn watch_poll_deadline(&mut self, id: ConsumerId) {
+        let Consumer { process, config, .. } = &mut self.consumers[id];
+        let deadline = (process.left_poll_at + config.max_poll_interval).max(self.now);
+        if config.app.client != Client::Sarama && process.poll_checked_at.is_none_or(|at| deadline < at) {
+            process.poll_checked_at = Some(deadline);
+            self.wake_at(id, deadline, ConsumerEvent::PollDeadline);
+        }
+    }
+
+    pub(super) fn on_poll_deadline(&mut self, id: ConsumerId) {
+        let Consumer { process, config, name, .. } = &mut self.consumers[id];
+        let inside = matches!(process.activity, Activity::Polling | Activity::Committing(Purpose::Revoke | Purpose::Close));
+        if process.poll_checked_at.take_if(|at| *at <= self.now).is_none() || inside || process.member.is_none() || process.lost {
+            return;
+        }
+        if self.now < process.left_poll_at + config.max_poll_interval {
+            return self.watch_poll_deadline(id);
+        }
+        // While a JoinGroup is out, the heartbeat thread that would notice is stopped.
+        if process.standing == super::Standing::Joining && !config.modern && config.app.client == Client::Java {
+            return;
+        }
+        let leaves = config.modern || config.instance_id(name).is_none();
+        let (interval, key) = (config.max_poll_interval, if leaves { "event.poll_overdue" } else { "event.poll_overdue_static" });
+        self.say_of(id, Tone::Trouble, msg!(key, interval = Arg::Duration(interval)));
+        if leaves {
+            self.ask(id, Ask::Leave);
+        }
+        self.drop_out(id, true, "why.poll_overdue");
+    }
+
+    pub(super) fn on_metadata_due(&mut self, id: ConsumerId) {
+        let Consumer { process, config, .. } = &mut self.consumers[id];
+        if process.metadata_due <= self.now {
+            process.metadata_due = self.now + config.metadata_max_age;
+            let due = process.metadata_due;
+            self.wake_at(id, due, ConsumerEvent::RefreshMetadata);
+            self.refresh_metadata(id);
+        }
+    }
+
+    /// Only the leader acts on what it learns.
+    pub(in crate::model) fn refresh_metadata(&mut self, id: ConsumerId) {
+        let counts = self.partition_counts();
+        let process = &mut self.consumers[id].process;
+        let outdated = |known: &mut Vec<(usize, u32)>| known.iter().any(|&(topic, count)| counts[topic] != count);
+        let noticed = process.assigned_from.take_if(outdated).is_some();
+        process.metadata = counts;
+        if noticed {
+            process.must_rejoin = true;
+            self.say_of(id, Tone::Phase, msg!("event.noticed_partitions"));
+            self.wake_at(id, self.now, ConsumerEvent::Poll);
+        }
+    }
+}

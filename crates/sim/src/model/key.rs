@@ -1,0 +1,70 @@
+//! A record's key in four bytes.
+
+use crate::config::Partitioner;
+use crate::hash::key_hash;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Key(u32);
+
+const NAMED: u32 = 1 << 30;
+const TOMBSTONE: u32 = 1 << 31;
+const PREFIX: &str = "key-";
+
+impl Key {
+    pub const NONE: Self = Self(NAMED - 1);
+    /// Of records that were there from the start, or are old enough to have been merged.
+    pub const UNKNOWN: Self = Self(NAMED - 2);
+
+    /// `key-0`, `key-1` and so on.
+    pub fn numbered(number: u64) -> Self {
+        Self(number as u32)
+    }
+
+    /// The numbered key that is spelt like this, so that both ways of naming it give one key.
+    pub fn numbered_like(text: &str) -> Option<Self> {
+        let key = Self(text.strip_prefix(PREFIX)?.parse().ok().filter(|&number| number < Self::UNKNOWN.0)?);
+        (key.text(&[])? == text).then_some(key)
+    }
+
+    /// One of the scenario's own keys.
+    pub fn named(index: usize) -> Self {
+        Self(NAMED | index as u32)
+    }
+
+    pub fn as_tombstone(self) -> Self {
+        Self(self.0 | TOMBSTONE)
+    }
+
+    pub fn is_tombstone(self) -> bool {
+        self.0 & TOMBSTONE != 0
+    }
+
+    /// The key itself, whether or not its record has a value.
+    pub fn identity(self) -> Option<Self> {
+        Some(Self(self.0 & !TOMBSTONE)).filter(|&key| key != Self::NONE && key != Self::UNKNOWN)
+    }
+
+    pub fn text(self, names: &[String]) -> Option<String> {
+        self.with_bytes(names, |bytes| String::from_utf8_lossy(bytes).into_owned())
+    }
+
+    pub fn hash(self, names: &[String], partitioner: Partitioner) -> Option<u32> {
+        self.with_bytes(names, |bytes| key_hash(partitioner, bytes))
+    }
+
+    /// Spells the key on the stack, since this runs for every record.
+    fn with_bytes<T>(self, names: &[String], read: impl FnOnce(&[u8]) -> T) -> Option<T> {
+        let Self(mut number) = self.identity()?;
+        if number & NAMED != 0 {
+            return Some(read(names[(number ^ NAMED) as usize].as_bytes()));
+        }
+        let mut bytes = [0; 16];
+        let length = PREFIX.len() + 1 + number.checked_ilog10().unwrap_or(0) as usize;
+        bytes[..PREFIX.len()].copy_from_slice(PREFIX.as_bytes());
+        for digit in bytes[PREFIX.len()..length].iter_mut().rev() {
+            *digit = b'0' + (number % 10) as u8;
+            number /= 10;
+        }
+        Some(read(&bytes[..length]))
+    }
+}

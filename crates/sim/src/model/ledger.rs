@@ -1,0 +1,132 @@
+//! An independent account of each record's fate. The state machines write here and never decide anything by it.
+
+use super::Offset;
+use crate::ranges::RangeSet;
+use std::ops::Range;
+
+/// One producer's records for one partition, by serial number.
+#[derive(Clone, Default)]
+pub(crate) struct WriteLedger {
+    acknowledged: RangeSet,
+    in_log: RangeSet,
+    /// Copies beyond the first. The same record may be here several times.
+    copies: Vec<Range<u64>>,
+}
+
+impl WriteLedger {
+    pub fn acknowledge(&mut self, serials: Range<u64>) {
+        self.acknowledged.insert(serials);
+    }
+
+    /// Says whether any of them was in the log already.
+    pub fn write(&mut self, serials: Range<u64>) -> bool {
+        let before = self.copies.len();
+        if serials.start < self.in_log.end() {
+            self.copies.extend(self.in_log.within(serials.clone()));
+        }
+        self.in_log.insert(serials);
+        self.copies.len() > before
+    }
+
+    /// One copy of each was truncated.
+    pub fn unwrite(&mut self, serials: Range<u64>) {
+        let mut gone = RangeSet::of(serials);
+        for copy in std::mem::take(&mut self.copies) {
+            self.copies.extend(RangeSet::of(copy.clone()).without(&gone).iter());
+            gone.remove(copy);
+        }
+        self.in_log = self.in_log.without(&gone);
+    }
+
+    pub fn acked_lost(&self) -> u64 {
+        self.acknowledged.without(&self.in_log).len()
+    }
+
+    pub fn is_acked_lost(&self, serial: u64) -> bool {
+        self.acknowledged.contains(serial) && !self.in_log.contains(serial)
+    }
+
+    pub fn is_copied(&self, serial: u64) -> bool {
+        self.copies.iter().any(|copy| copy.contains(&serial))
+    }
+
+    pub fn written_twice(&self) -> u64 {
+        let mut distinct = RangeSet::default();
+        self.copies.iter().for_each(|copy| distinct.insert(copy.clone()));
+        distinct.len()
+    }
+}
+
+/// One group's dealings with one partition, by offset.
+#[derive(Clone, Default)]
+pub(crate) struct ReadLedger {
+    pub start: Offset,
+    /// Where the group will read next. Whatever lies before it and was never handed over has been skipped.
+    pub cursor: Offset,
+    pub handed: RangeSet,
+    pub finished: RangeSet,
+    pub repeated: RangeSet,
+    pub dead_lettered: RangeSet,
+    pub duplicates: u64,
+    /// Finished records that the log has since lost, and whose offsets now belong to others.
+    truncated: u64,
+}
+
+/// Each record that a group could read, in exactly one set or already processed or dead-lettered.
+#[derive(Default)]
+pub(crate) struct Fates {
+    pub lost: RangeSet,
+    pub skipped: RangeSet,
+    pub pending: RangeSet,
+}
+
+impl ReadLedger {
+    pub fn starting_at(start: Offset) -> Self {
+        Self { start, cursor: start, ..Self::default() }
+    }
+
+    pub fn move_to(&mut self, offset: Offset) {
+        self.start = self.start.min(offset);
+        self.cursor = offset;
+    }
+
+    pub fn hand_over(&mut self, offsets: Range<Offset>) {
+        self.start = self.start.min(offsets.start);
+        self.cursor = self.cursor.max(offsets.end);
+        self.handed.insert(offsets);
+    }
+
+    /// `valid_below` is where the log has been cut since these records were fetched.
+    pub fn finish(&mut self, offsets: Range<Offset>, valid_below: Offset) {
+        let valid = offsets.start..offsets.end.min(valid_below).max(offsets.start);
+        self.truncated += offsets.end - valid.end;
+        if valid.start < self.finished.end() {
+            for again in self.finished.within(valid.clone()) {
+                self.duplicates += again.end - again.start;
+                self.repeated.insert(again);
+            }
+        }
+        self.finished.insert(valid);
+    }
+
+    pub fn truncate(&mut self, offset: Offset) {
+        self.truncated += self.finished.cut_from(offset);
+        for set in [&mut self.handed, &mut self.repeated, &mut self.dead_lettered] {
+            set.cut_from(offset);
+        }
+        self.move_to(self.cursor.min(offset));
+    }
+
+    pub fn processed(&self) -> u64 {
+        self.finished.len() + self.truncated
+    }
+
+    /// Sorts the unfinished records. `readable` includes those that retention has deleted.
+    pub fn fates(&self, readable: &RangeSet, in_hand: &RangeSet, committed: Offset, log_start: Offset) -> Fates {
+        let open = readable.without(&self.finished).without(&self.dead_lettered);
+        let unseen = open.without(&self.handed);
+        let skipped = unseen.without(&RangeSet::of(self.cursor.max(log_start)..Offset::MAX));
+        let lost = open.without(&unseen).without(in_hand).without(&RangeSet::of(committed..Offset::MAX));
+        Fates { pending: open.without(&lost).without(&skipped), lost, skipped }
+    }
+}

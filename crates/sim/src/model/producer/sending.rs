@@ -1,0 +1,208 @@
+//! Sending batches to their leaders, and retrying or giving up.
+
+use super::{Batch, ProducerEvent, ProducerState};
+use crate::config::Acks;
+use crate::model::broker::{WriteError, WriteRequest};
+use crate::model::output::Tone;
+use crate::model::queue::Event;
+use crate::model::{SenderId, World, backoff};
+use crate::msg;
+use crate::time::{MILLISECOND, Micros};
+
+impl World {
+    /// Makes the records that are due, sends the batches that are ready, and sleeps until there is more to do.
+    pub(in crate::model) fn pump(&mut self, id: SenderId) {
+        if self.producers[id].state != ProducerState::Running {
+            return;
+        }
+        self.make_records(id, self.now + 1);
+        for outlet in 0..self.producers[id].outlets.len() {
+            while self.outlet_due(id, outlet).is_some_and(|due| due <= self.now) {
+                self.drain(id, outlet);
+            }
+        }
+        self.end_transaction_if_flushed(id);
+
+        let producer = &self.producers[id];
+        let (config, rate) = (&producer.config, producer.config.app.rate_per_kilosecond);
+        let next_batch = producer.traffic.time_of_next(0, rate).map(|next| {
+            let filled = producer.traffic.time_of_next(config.records_per_batch() - 1, rate).unwrap_or(next);
+            filled.min(next + config.linger)
+        });
+        let due = (0..producer.outlets.len()).filter_map(|outlet| self.outlet_due(id, outlet)).chain(next_batch).min();
+        // The client's clock counts milliseconds.
+        let Some(due) = due.map(|due| due.max(self.now + 1).next_multiple_of(MILLISECOND)) else { return };
+        let producer = &mut self.producers[id];
+        if producer.wakes_at.is_none_or(|at| due < at) {
+            producer.wakes_at = Some(due);
+            self.queue.at(due, Event::Producer(id, producer.life, ProducerEvent::Wake));
+        }
+    }
+
+    fn outlet_due(&self, id: SenderId, outlet: usize) -> Option<Micros> {
+        let producer = &self.producers[id];
+        producer.outlets[outlet].due.filter(|_| producer.outlets[outlet].in_flight < producer.config.max_in_flight)
+    }
+
+    /// Tells the outlet of the lane's leader when the lane will have a batch ready.
+    pub(super) fn list_lane(&mut self, id: SenderId, lane_id: usize) {
+        let producer = &mut self.producers[id];
+        let lane = &mut producer.lanes[lane_id];
+        let Some(head) = lane.queue.front() else { return };
+        let leader = self.partitions[lane.part].leader;
+        let outlet = &mut producer.outlets[leader.unwrap_or(self.brokers.len())];
+        if !std::mem::replace(&mut lane.listed, true) {
+            outlet.lanes.push(lane_id);
+        }
+        let held = leader.is_none() || producer.transacting.as_ref().is_some_and(|t| !t.may_send(head.unit));
+        let due = if held { self.now + backoff(producer.config.retry_backoff, 2) } else { head.ready_at };
+        outlet.due = Some(outlet.due.map_or(due, |earlier| earlier.min(due)));
+    }
+
+    /// Stops lingering.
+    pub(super) fn flush(&mut self, id: SenderId) {
+        let outlets = self.producers[id].outlets.iter_mut();
+        outlets.filter(|outlet| !outlet.lanes.is_empty()).for_each(|outlet| outlet.due = Some(self.now));
+    }
+
+    /// Once one batch for a broker is ready, a request takes the first of every partition that it leads.
+    fn drain(&mut self, id: SenderId, broker: usize) {
+        let outlet = &mut self.producers[id].outlets[broker];
+        outlet.due = None;
+        let capacity = outlet.lanes.len();
+        let lanes = std::mem::replace(&mut outlet.lanes, Vec::with_capacity(capacity));
+        let mut batches = Vec::with_capacity(capacity);
+        for lane_id in lanes {
+            self.expire_batches(id, lane_id);
+            let producer = &mut self.producers[id];
+            let lane = &mut producer.lanes[lane_id];
+            lane.listed = false;
+            let may_go = |batch: &Batch| {
+                (batch.attempts == 0 || batch.ready_at <= self.now)
+                    && producer.transacting.as_ref().is_none_or(|t| t.may_send(batch.unit))
+            };
+            if self.partitions[lane.part].leader == Some(broker)
+                && lane.queue.front().is_some_and(may_go)
+                && let Some(mut batch) = lane.queue.pop_front()
+            {
+                batch.is_oldest = lane.in_flight.iter().all(|&serial| serial > batch.serial);
+                batch.attempts += 1;
+                lane.in_flight.push(batch.serial);
+                batches.push(batch);
+            }
+            self.list_lane(id, lane_id);
+        }
+        if !batches.is_empty() {
+            self.send_batches(id, broker, batches);
+        }
+    }
+
+    fn expire_batches(&mut self, id: SenderId, lane: usize) {
+        loop {
+            let producer = &mut self.producers[id];
+            let queue = &mut producer.lanes[lane].queue;
+            if queue.front().is_none_or(|batch| self.now < batch.created_at + producer.config.delivery_timeout) {
+                return;
+            }
+            if let Some(batch) = queue.pop_front() {
+                self.resolve(id, &batch, Some(WriteError::TimedOut));
+            }
+        }
+    }
+
+    fn send_batches(&mut self, id: SenderId, broker: usize, batches: Vec<Batch>) {
+        let producer = &self.producers[id];
+        let config = &producer.config;
+        let request = WriteRequest {
+            sender: id,
+            life: producer.life,
+            broker,
+            acks: config.acks,
+            idempotent: config.idempotent,
+            record_bytes: config.record_bytes(),
+            transaction: producer.transacting.as_ref().map(|transacting| (transacting.id, transacting.epoch)),
+            deadline: self.now + self.cluster.latency + config.request_timeout,
+            batches,
+        };
+        // With acks=0 a write succeeds by reaching an open socket; a refused connection is still noticed.
+        if request.acks == Acks::None && !self.is_up(broker) {
+            let batches = request.batches.into_iter().map(|batch| Batch { error: Some(WriteError::Disconnected), ..batch });
+            self.producers[id].outlets[broker].in_flight += 1;
+            let refused = Box::new(WriteRequest { batches: batches.collect(), ..request });
+            return self.send(Event::Producer(id, request.life, ProducerEvent::Answer(refused)));
+        }
+        if request.acks == Acks::None {
+            for batch in &request.batches {
+                self.producers[id].lanes[batch.lane].in_flight.retain(|serial| *serial != batch.serial);
+                self.resolve(id, batch, None);
+            }
+        } else {
+            self.producers[id].outlets[broker].in_flight += 1;
+        }
+        self.send(Event::Write(Box::new(request)));
+    }
+
+    pub(super) fn on_write_answer(&mut self, request: WriteRequest) {
+        let id = request.sender;
+        let producer = &mut self.producers[id];
+        producer.outlets[request.broker].in_flight -= 1;
+        let dropped = producer.acks_to_drop > 0 && request.batches.iter().any(|batch| batch.error.is_none());
+        if dropped {
+            producer.acks_to_drop -= 1;
+            let message = msg!("event.ack_dropped", producer = &producer.name);
+            self.say(None, Tone::Trouble, message);
+        }
+        for mut batch in request.batches {
+            let producer = &mut self.producers[id];
+            let (lane_id, config) = (batch.lane, &producer.config);
+            let lane = &mut producer.lanes[lane_id];
+            lane.in_flight.retain(|serial| *serial != batch.serial);
+            match batch.error.or(dropped.then_some(WriteError::Disconnected)) {
+                None => {
+                    lane.ledger.acknowledge(batch.serials());
+                    lane.acked_at = Some(self.now);
+                    self.resolve(id, &batch, None);
+                }
+                Some(error) if error.is_retriable() && batch.attempts <= config.retries => {
+                    batch.ready_at = self.now + backoff(config.retry_backoff, batch.attempts - 1);
+                    let place = lane.queue.partition_point(|queued| queued.serial < batch.serial);
+                    lane.queue.insert(place, batch);
+                    self.list_lane(id, lane_id);
+                    if error != WriteError::OutOfOrder && !dropped {
+                        self.note_trouble(id, error);
+                    }
+                }
+                error => self.resolve(id, &batch, error),
+            }
+        }
+    }
+
+    fn note_trouble(&mut self, id: SenderId, error: WriteError) {
+        let producer = &mut self.producers[id];
+        if producer.trouble.replace(error.exception()) != Some(error.exception()) {
+            let message = msg!("event.write_retried", producer = &producer.name, exception = error.exception());
+            self.say(None, Tone::Note, message);
+        }
+    }
+
+    /// The application's callback.
+    fn resolve(&mut self, id: SenderId, batch: &Batch, error: Option<WriteError>) {
+        let producer = &mut self.producers[id];
+        producer.unresolved -= batch.count;
+        if let Some(transacting) = &mut producer.transacting {
+            transacting.resolve(batch.unit, batch.count, error.is_none());
+        }
+        if let Some(error) = error {
+            producer.failed += batch.count;
+            let message = msg!("event.write_failed", producer = &producer.name, exception = error.exception());
+            self.say(None, Tone::Trouble, message);
+        } else {
+            producer.acked += batch.count;
+            producer.trouble = producer.trouble.filter(|_| producer.unresolved > 0);
+        }
+        let producer = &self.producers[id];
+        if let Some(owner) = producer.owner.filter(|_| producer.transacting.is_none()) {
+            self.on_output_written(owner, error.is_none());
+        }
+    }
+}

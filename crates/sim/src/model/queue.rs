@@ -1,0 +1,68 @@
+//! Everything that is due to happen, in order of time and then of scheduling.
+
+use super::broker::{Chore, Leg, TransactionRequest, WriteRequest};
+use super::consumer::{ConsumerEvent, FetchRef};
+use super::group::{GroupTimer, Request};
+use super::producer::ProducerEvent;
+use super::{ConsumerId, GroupId, Life, SenderId};
+use crate::time::Micros;
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
+
+#[derive(Clone)]
+pub(super) enum Event {
+    Consumer(ConsumerId, Life, ConsumerEvent),
+    /// A fetch reaches its broker, or (true) has waited there long enough.
+    Fetch(FetchRef, bool),
+    Coordinator(Box<Request>),
+    GroupTimer(GroupId, GroupTimer),
+    Producer(SenderId, Life, ProducerEvent),
+    Write(Box<WriteRequest>),
+    Transaction(Box<TransactionRequest>),
+    Link(usize, Leg),
+    Chore(Chore),
+}
+
+/// A time and a sequence number.
+type Due = (Micros, u64);
+
+#[derive(Clone, Default)]
+pub(super) struct Queue {
+    scheduled: u64,
+    /// Latency is the same everywhere, so messages arrive in the order they were sent and need no sorting.
+    network: VecDeque<(Due, Event)>,
+    timers: BinaryHeap<Reverse<(Due, usize)>>,
+    /// The timers' events stay put while the heap moves their places around.
+    parked: Vec<Option<Event>>,
+    vacant: Vec<usize>,
+}
+
+impl Queue {
+    pub fn send(&mut self, at: Micros, event: Event) {
+        self.scheduled += 1;
+        self.network.push_back(((at, self.scheduled), event));
+    }
+
+    pub fn at(&mut self, at: Micros, event: Event) {
+        self.scheduled += 1;
+        let place = self.vacant.pop().unwrap_or_else(|| {
+            self.parked.push(None);
+            self.parked.len() - 1
+        });
+        self.parked[place] = Some(event);
+        self.timers.push(Reverse(((at, self.scheduled), place)));
+    }
+
+    pub fn pop_before(&mut self, end: Micros) -> Option<(Micros, Event)> {
+        let message = self.network.front().map_or((Micros::MAX, 0), |(due, _)| *due);
+        match self.timers.peek() {
+            Some(&Reverse((due, place))) if due < message => (due.0 < end).then(|| {
+                self.timers.pop();
+                self.vacant.push(place);
+                self.parked[place].take().map(|event| (due.0, event))
+            })?,
+            _ if message.0 < end => self.network.pop_front().map(|(due, event)| (due.0, event)),
+            _ => None,
+        }
+    }
+}

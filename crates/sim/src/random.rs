@@ -1,0 +1,26 @@
+//! Portable randomness, with one stream per entity so that changing one leaves the others alone.
+
+use crate::hash::murmur2;
+use rand_core::RngCore;
+use rand_pcg::Pcg32;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Random(Pcg32);
+
+impl Random {
+    pub fn new(seed: u64, kind: &str, name: &str) -> Self {
+        let stream = u64::from(murmur2(kind.as_bytes())) << 32 | u64::from(murmur2(name.as_bytes()));
+        // Streams that start from one state are correlated, so the state depends on the stream too.
+        Self(Pcg32::new((seed ^ stream).wrapping_mul(0x9e37_79b9_7f4a_7c15), stream))
+    }
+
+    /// A number in `0..bound`.
+    pub fn below(&mut self, bound: u64) -> u64 {
+        ((u128::from(self.0.next_u64()) * u128::from(bound)) >> 64) as u64
+    }
+
+    pub fn uuid(&mut self) -> String {
+        let [a, b, c, d, e] = [32, 16, 12, 14, 48].map(|bits| self.below(1 << bits));
+        format!("{a:08x}-{b:04x}-4{c:03x}-{:04x}-{e:012x}", d | 0x8000)
+    }
+}

@@ -1,0 +1,234 @@
+//! The state of a run as plain data. These types are a public promise; the model behind them is not.
+
+use crate::model::ledger::Fates;
+use crate::model::{GroupId, PartId, World};
+use crate::ranges::RangeSet;
+use crate::time::MILLISECOND;
+use serde::Serialize;
+use serde_json::Value;
+use std::collections::BTreeMap;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    pub time_ms: u64,
+    pub topics: BTreeMap<String, TopicReport>,
+    pub producers: BTreeMap<String, ProducerReport>,
+    pub groups: BTreeMap<String, GroupReport>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct TopicReport {
+    pub partitions: BTreeMap<u32, PartitionReport>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct PartitionReport {
+    pub log_start: u64,
+    pub log_end: u64,
+    pub high_watermark: u64,
+    pub last_stable: u64,
+    pub leader: Option<u32>,
+    pub leader_epoch: u32,
+    pub isr: Vec<u32>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ProducerReport {
+    pub sent: u64,
+    pub acked: u64,
+    pub failed: u64,
+    pub acked_lost: u64,
+    pub written_twice: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct GroupReport {
+    pub state: String,
+    pub generation: i32,
+    pub assignor: Option<String>,
+    pub coordinator: Option<u32>,
+    pub member_count: u64,
+    pub idle: u64,
+    pub members: BTreeMap<String, BTreeMap<String, Vec<u32>>>,
+    pub offsets: BTreeMap<String, BTreeMap<u32, OffsetReport>>,
+    pub lag: u64,
+    pub rebalances: u64,
+    pub partitions_moved: u64,
+    pub partitions_revoked: u64,
+    pub paused_ms: u64,
+    pub processed: u64,
+    pub duplicates: u64,
+    pub lost: u64,
+    pub skipped: u64,
+    pub dead_lettered: u64,
+    pub pending: u64,
+    pub commits_failed: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct OffsetReport {
+    pub committed: Option<u64>,
+    pub position: Option<u64>,
+    /// Negative when the committed offset is beyond the log, as Kafka's tool prints it.
+    pub lag: Option<i64>,
+    pub owner: Option<String>,
+}
+
+impl Report {
+    pub fn to_json(&self) -> Value {
+        serde_json::to_value(self).unwrap_or_default()
+    }
+}
+
+/// The fields of the report at a path, where they are fixed and not the names of things.
+pub(crate) fn fields_at(path: &[&str]) -> Option<Vec<String>> {
+    let sample = match path {
+        [] => serde_json::to_value(Report::default()),
+        ["topics", _] => serde_json::to_value(TopicReport::default()),
+        ["topics", _, "partitions", _] => serde_json::to_value(PartitionReport::default()),
+        ["producers", _] => serde_json::to_value(ProducerReport::default()),
+        ["groups", _] => serde_json::to_value(GroupReport::default()),
+        ["groups", _, "offsets", _, _] => serde_json::to_value(OffsetReport::default()),
+        _ => return None,
+    };
+    Some(sample.ok()?.as_object()?.keys().cloned().collect())
+}
+
+impl World {
+    pub(crate) fn report(&self) -> Report {
+        let mut report = Report { time_ms: self.now / MILLISECOND, ..Report::default() };
+        for topic in self.topics.iter().skip(1).filter(|topic| !topic.partitions.is_empty()) {
+            let mut partitions = BTreeMap::new();
+            partitions.extend((0..).zip(topic.partitions.iter().map(|&part| self.partition_report(part))));
+            report.topics.insert(topic.name.clone(), TopicReport { partitions });
+        }
+        for &id in &self.declared_producers {
+            if self.producers[id].state != crate::model::producer::ProducerState::Removed {
+                report.producers.insert(self.producers[id].name.clone(), self.producer_report(id));
+            }
+        }
+        for (id, group) in self.groups.iter().enumerate().filter(|(_, group)| !group.removed) {
+            let mut entry = self.group_totals(id);
+            self.list_members(id, &mut entry);
+            report.groups.insert(group.name.clone(), entry);
+        }
+        report
+    }
+
+    fn partition_report(&self, part: PartId) -> PartitionReport {
+        let partition = &self.partitions[part];
+        PartitionReport {
+            log_start: partition.log.start,
+            log_end: partition.log.end,
+            high_watermark: partition.high_watermark,
+            last_stable: partition.last_stable(),
+            leader: partition.leader.map(|broker| broker as u32 + 1),
+            leader_epoch: partition.leader_epoch,
+            isr: partition.in_sync().map(|broker| broker as u32 + 1).collect(),
+        }
+    }
+
+    pub(crate) fn producer_report(&self, id: usize) -> ProducerReport {
+        let producer = &self.producers[id];
+        ProducerReport {
+            sent: producer.sent_by(self.now),
+            acked: producer.acked,
+            failed: producer.failed,
+            acked_lost: producer.acked_lost(),
+            written_twice: producer.written_twice(),
+        }
+    }
+
+    pub(crate) fn lag(&self, id: GroupId, part: PartId) -> Option<i64> {
+        Some(self.partitions[part].high_watermark as i64 - self.groups[id].slot(part)?.committed?.offset as i64)
+    }
+
+    pub(crate) fn total_lag(&self, id: GroupId) -> u64 {
+        self.groups[id].tracked().filter_map(|(part, _)| self.lag(id, part)).sum::<i64>().max(0) as u64
+    }
+
+    /// What the group's live consumers hold, by partition.
+    pub(crate) fn in_hand(&self, id: GroupId) -> Vec<RangeSet> {
+        let mut in_hand = vec![RangeSet::default(); self.partitions.len()];
+        let chunks = self.groups[id].consumers.iter().flat_map(|&consumer| self.consumers[consumer].process.in_hand());
+        chunks.for_each(|chunk| in_hand[chunk.part].insert(chunk.offsets.clone()));
+        in_hand
+    }
+
+    pub(crate) fn fates(&self, id: GroupId, part: PartId, in_hand: &RangeSet) -> Fates {
+        let (group, partition) = (&self.groups[id], &self.partitions[part]);
+        let Some(slot) = group.slot(part) else { return Fates::default() };
+        let read_committed = group.config.read_committed;
+        let readable = RangeSet::of(slot.ledger.start..partition.visible_end(read_committed));
+        let passed = slot.committed.map(|committed| committed.offset).max(slot.stored).unwrap_or(0);
+        let passed = passed.min(slot.committed.map_or(u64::MAX, |committed| partition.log.valid_below(committed.era)));
+        slot.ledger.fates(&readable.without(partition.log.holes_for(read_committed)), in_hand, passed, partition.log.start)
+    }
+
+    /// A group's report without its members and offsets.
+    pub(crate) fn group_totals(&self, id: GroupId) -> GroupReport {
+        let group = &self.groups[id];
+        let mut report = GroupReport {
+            state: group.roll.state.name().into(),
+            generation: group.roll.generation,
+            assignor: group.roll.assignor.map(|assignor| assignor.name().into()),
+            coordinator: self.partitions[group.home].leader.map(|broker| broker as u32 + 1),
+            member_count: group.roll.members.len() as u64,
+            idle: group.roll.members.values().filter(|member| member.holds().next().is_none()).count() as u64,
+            lag: self.total_lag(id),
+            rebalances: group.totals.rebalances,
+            partitions_moved: group.totals.moved,
+            partitions_revoked: group.totals.revoked,
+            paused_ms: group.tracked().map(|(_, slot)| slot.paused_by(self.now)).sum::<u64>() / MILLISECOND,
+            commits_failed: group.totals.commits_failed,
+            ..GroupReport::default()
+        };
+        let in_hand = self.in_hand(id);
+        for (part, slot) in group.tracked() {
+            let (ledger, fates) = (&slot.ledger, self.fates(id, part, &in_hand[part]));
+            report.processed += ledger.processed();
+            report.duplicates += ledger.duplicates;
+            report.dead_lettered += ledger.dead_lettered.without(&ledger.finished).len();
+            report.lost += fates.lost.len();
+            report.skipped += fates.skipped.len();
+            report.pending += if slot.is_listed() { fates.pending.len() } else { 0 };
+        }
+        report
+    }
+
+    fn list_members(&self, id: GroupId, report: &mut GroupReport) {
+        let group = &self.groups[id];
+        let place = |part: PartId| (self.topics[self.partitions[part].topic].name.clone(), self.partitions[part].number);
+        for (part, slot) in group.tracked().filter(|(_, slot)| slot.is_listed()) {
+            let committed = slot.committed.map(|committed| committed.offset);
+            let (topic, number) = place(part);
+            let entry = OffsetReport { committed, lag: self.lag(id, part), position: None, owner: None };
+            report.offsets.entry(topic).or_default().insert(number, entry);
+        }
+        for (member_id, member) in group.roll.members.iter().rev() {
+            let consumer = &self.consumers[member_id.consumer];
+            // A restarted consumer's old membership stays in the group until it expires.
+            let mut name = consumer.name.clone();
+            while report.members.contains_key(&name) {
+                name.push('~');
+            }
+            let mut topics = BTreeMap::<String, Vec<u32>>::new();
+            for part in member.holds() {
+                let (topic, number) = place(part);
+                if let Some(entry) = report.offsets.get_mut(&topic).and_then(|offsets| offsets.get_mut(&number)) {
+                    let holding = consumer.process.holding(part).filter(|_| consumer.process.member == Some(*member_id));
+                    (entry.owner, entry.position) = (Some(name.clone()), holding.and_then(|holding| holding.position));
+                }
+                let numbers = topics.entry(topic).or_default();
+                numbers.insert(numbers.partition_point(|&known| known < number), number);
+            }
+            report.members.insert(name, topics);
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! What a run has been through: its events, its lag and who read what. This lives outside the model's state, so
+//! that checkpoints stay small.
+
+use crate::message::{Arg, Message};
+use crate::model::output::{Event, Happening, Trace};
+use crate::model::{ConsumerId, World};
+use crate::time::{MILLISECOND, Micros};
+use std::collections::VecDeque;
+
+const MOST_EVENTS: usize = 10_000;
+const MOST_TRACES: usize = 100_000;
+const MOST_READER_CHANGES: usize = 200_000;
+const MOST_SAMPLES: usize = 4_000;
+/// Events of one kind this close together read as one.
+const MERGE_WINDOW: Micros = 20 * MILLISECOND;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Sample {
+    pub lag: u64,
+    /// Written and not yet finished, whatever has been committed.
+    pub backlog: u64,
+    /// Partitions that nobody is reading.
+    pub unread: u32,
+}
+
+#[derive(Clone)]
+pub(crate) struct History {
+    pub events: VecDeque<Event>,
+    pub traces: VecDeque<Trace>,
+    /// For each group and partition: from when, and by whom.
+    pub readers: Vec<Vec<Vec<(Micros, Option<ConsumerId>)>>>,
+    reader_changes: usize,
+    /// Each group's, at every multiple of `period`.
+    pub samples: Vec<Vec<Sample>>,
+    pub period: Micros,
+}
+
+impl Default for History {
+    fn default() -> Self {
+        let (events, traces, readers, samples) = Default::default();
+        Self { events, traces, readers, reader_changes: 0, samples, period: 200 * MILLISECOND }
+    }
+}
+
+impl History {
+    pub fn next_sample_at(&self) -> Micros {
+        self.samples.len() as u64 * self.period
+    }
+
+    pub fn record(&mut self, world: &mut World) {
+        world.output.events.drain(..).for_each(|event| self.add_event(event));
+        for trace in world.output.traces.drain(..) {
+            if matches!(trace.what, Happening::Reader { .. }) {
+                self.add_reader(&trace);
+            }
+            self.traces.push_back(trace);
+        }
+        self.traces.drain(..self.traces.len().saturating_sub(MOST_TRACES));
+        if world.now >= self.next_sample_at() {
+            self.samples.push((0..world.groups.len()).map(|group| world.sample(group)).collect());
+        }
+        if self.samples.len() > MOST_SAMPLES {
+            self.samples = std::mem::take(&mut self.samples).into_iter().step_by(2).collect();
+            self.period *= 2;
+        }
+    }
+
+    fn add_event(&mut self, event: Event) {
+        let recent = self.events.iter_mut().rev().take(8).take_while(|earlier| event.at - earlier.at <= MERGE_WINDOW);
+        if !recent.filter(|earlier| earlier.group == event.group).any(|earlier| merge(&mut earlier.message, &event.message)) {
+            self.events.push_back(event);
+        }
+        if self.events.len() > MOST_EVENTS {
+            self.events.pop_front();
+        }
+    }
+
+    fn add_reader(&mut self, trace: &Trace) {
+        if self.readers.len() <= trace.group {
+            self.readers.resize(trace.group + 1, Vec::new());
+        }
+        let parts = &mut self.readers[trace.group];
+        if parts.len() <= trace.part {
+            parts.resize(trace.part + 1, Vec::new());
+        }
+        parts[trace.part].push((trace.at, trace.consumer));
+        self.reader_changes += 1;
+        if self.reader_changes > MOST_READER_CHANGES {
+            self.readers.iter_mut().flatten().for_each(|changes| drop(changes.drain(..changes.len() / 2)));
+            self.reader_changes /= 2;
+        }
+    }
+
+    /// Forgets everything from `time` on.
+    pub fn truncate(&mut self, time: Micros) {
+        self.events.retain(|event| event.at < time);
+        self.traces.retain_mut(|trace| {
+            if let Happening::Finished { from, to, each: each @ 1.. } = &mut trace.what {
+                *to = (*from + time.saturating_sub(trace.at).div_ceil(*each)).min(*to);
+            }
+            trace.at < time
+        });
+        self.readers.iter_mut().flatten().for_each(|changes| changes.retain(|change| change.0 < time));
+        self.samples.truncate(time.div_ceil(self.period) as usize);
+    }
+}
+
+/// Joins two messages that differ only in their lists and their `sum`. Callbacks stay with their own consumer.
+fn merge(earlier: &mut Message, later: &Message) -> bool {
+    let personal = earlier.key.starts_with("event.on_");
+    let joinable = |((name, a), (_, b)): (&(&str, Arg), &(&str, Arg))| a == b || *name == "sum" || (matches!(a, Arg::List(_)) && !personal);
+    let has_lists = earlier.args.iter().any(|(name, _)| ["who", "partitions"].contains(name));
+    if earlier.key != later.key || !has_lists || !earlier.args.iter().zip(&later.args).all(joinable) {
+        return false;
+    }
+    for ((name, ours), (_, theirs)) in earlier.args.iter_mut().zip(&later.args) {
+        match (ours, theirs) {
+            (Arg::List(ours), Arg::List(theirs)) if ours.last() != theirs.last() => ours.extend(theirs.iter().cloned()),
+            (Arg::Count(ours), Arg::Count(theirs)) if *name == "sum" => *ours += theirs,
+            _ => {}
+        }
+    }
+    true
+}
+
+impl World {
+    fn sample(&self, group: usize) -> Sample {
+        let mut sample = Sample { lag: self.total_lag(group), ..Sample::default() };
+        for (part, slot) in self.groups[group].tracked().filter(|(_, slot)| slot.subscribed) {
+            let reached = slot.ledger.finished.end().max(slot.ledger.start).max(slot.committed.map_or(0, |c| c.offset));
+            sample.backlog += self.partitions[part].high_watermark.saturating_sub(reached);
+            sample.unread += u32::from(slot.reader.is_none());
+        }
+        sample
+    }
+}

@@ -1,0 +1,194 @@
+//! A scenario being run: going forwards, going back, and acting along the way.
+
+mod checkpoints;
+pub(crate) mod history;
+
+use crate::model::World;
+use crate::model::output::Event;
+use crate::report::Report;
+use crate::scenario::{Problem, Scenario, ScenarioError};
+use crate::time::Micros;
+use checkpoints::Checkpoints;
+use history::History;
+use serde_json::Value;
+
+const MOST_UNDOS: usize = 200;
+
+/// A scenario at some moment. Times are microseconds from its start.
+#[derive(Clone)]
+pub struct Run {
+    scenario: Scenario,
+    pub(crate) world: World,
+    pub(crate) history: History,
+    checkpoints: Checkpoints,
+    /// How far the history goes. Before it, the run is replaying.
+    frontier: Micros,
+    /// Whether the history lacks what the timeline does at the frontier itself.
+    reopened: bool,
+    undone: Vec<Version>,
+    redoable: Vec<Version>,
+}
+
+/// A scenario on the other side of an action.
+#[derive(Clone)]
+struct Version {
+    scenario: Scenario,
+    /// When the action was taken, and so where the two part.
+    fork: Micros,
+    frontier: Micros,
+}
+
+impl Run {
+    /// Starts at time zero.
+    pub fn new(scenario: Scenario) -> Self {
+        Self::begin(scenario, true)
+    }
+
+    /// The same, without the history of single records and without checkpoints: for going straight to an end.
+    #[doc(hidden)]
+    pub fn lean(scenario: Scenario) -> Self {
+        Self::begin(scenario, false)
+    }
+
+    fn begin(scenario: Scenario, keeps_detail: bool) -> Self {
+        let mut world = World::new(scenario.plan().clone());
+        world.output.traces_records = keeps_detail;
+        let checkpoints = Checkpoints::new(&world, keeps_detail);
+        let (history, undone, redoable) = Default::default();
+        let mut run = Self { scenario, world, history, checkpoints, frontier: 0, reopened: false, undone, redoable };
+        run.seek(0);
+        run
+    }
+
+    /// The scenario, with every action taken so far.
+    pub fn scenario(&self) -> &Scenario {
+        &self.scenario
+    }
+
+    pub fn now(&self) -> Micros {
+        self.world.now
+    }
+
+    pub fn report(&self) -> Report {
+        self.world.report()
+    }
+
+    /// Goes to any time, past or future. Timeline entries at exactly that time have happened.
+    pub fn seek(&mut self, time: Micros) {
+        while !self.work_towards(time, u64::MAX) {}
+    }
+
+    /// Takes an action now: a timeline entry without `at`. In the past, that discards the actions seen after it.
+    pub fn act(&mut self, action: &Value) -> Result<(), ScenarioError> {
+        let scenario = self.scenario.with_action(self.now(), action, self.frontier)?;
+        let version = Version { scenario, fork: self.now(), frontier: self.frontier };
+        let before = if self.now() < self.frontier {
+            self.switch_to(version)
+        } else {
+            // At the frontier nothing has to be unwound: the new plan begins as the old one did.
+            self.world.plan = version.scenario.plan().clone();
+            Version { scenario: std::mem::replace(&mut self.scenario, version.scenario), ..version }
+        };
+        self.seek(before.fork);
+        self.undone.push(before);
+        self.undone.drain(..self.undone.len().saturating_sub(MOST_UNDOS));
+        self.redoable.clear();
+        Ok(())
+    }
+
+    /// The `expect` entries that have been reached and do not hold.
+    pub fn unmet_expectations(&self) -> Vec<ScenarioError> {
+        let locate = |(path, cause): &(Vec<String>, _)| Problem { path: path.clone(), cause: Clone::clone(cause) }.locate(self.scenario.text());
+        self.world.unmet.iter().map(locate).collect()
+    }
+}
+
+#[doc(hidden)]
+impl Run {
+    pub fn frontier(&self) -> Micros {
+        self.frontier
+    }
+
+    pub fn expectations_checked(&self) -> usize {
+        self.world.expectations_checked
+    }
+
+    /// Does a bounded share of a seek, and says whether it has arrived.
+    pub fn work_towards(&mut self, time: Micros, budget: u64) -> bool {
+        let time = time.min(crate::scenario::limits::DURATION);
+        if let Some(world) = self.checkpoints.shortcut(self.now(), time) {
+            self.restore(world);
+        }
+        self.reach(time, budget, None);
+        self.now() == time
+    }
+
+    /// Goes forwards, and stops early just after an event that `stop` picks, which it returns.
+    pub fn play_towards(&mut self, time: Micros, budget: u64, stop: &dyn Fn(&Event) -> bool) -> Option<Event> {
+        self.reach(time.min(crate::scenario::limits::DURATION).max(self.now()), budget, Some(stop))
+    }
+
+    fn restore(&mut self, mut world: World) {
+        (world.plan, world.output) = (self.scenario.plan().clone(), std::mem::take(&mut self.world.output));
+        self.world = world;
+    }
+
+    /// Runs to the next place where something has to be recorded, or to `time` if that is sooner.
+    fn reach(&mut self, time: Micros, budget: u64, stop: Option<&dyn Fn(&Event) -> bool>) -> Option<Event> {
+        let replaying = self.now() < self.frontier;
+        let pause = if replaying { self.frontier } else { self.history.next_sample_at().max(self.now()) };
+        self.world.run_until(time.min(pause), budget, stop);
+        let found = stop.and_then(|stop| self.world.output.events.iter().rfind(|event| stop(event)).cloned());
+        if replaying {
+            let news_from = if self.reopened { self.frontier } else { Micros::MAX };
+            self.world.output.events.retain(|event| event.at >= news_from);
+            self.world.output.traces.retain(|trace| trace.at >= news_from);
+        }
+        if self.now() >= self.frontier {
+            self.reopened = false;
+            self.history.record(&mut self.world);
+            self.checkpoints.offer(&self.world);
+            self.frontier = self.now();
+        }
+        found
+    }
+
+    /// Swaps in another version of the scenario and goes back to before they part. Returns the one that it leaves.
+    fn switch_to(&mut self, Version { scenario, fork, .. }: Version) -> Version {
+        let left = Version { scenario: std::mem::replace(&mut self.scenario, scenario), fork, frontier: self.frontier };
+        // A checkpoint at the fork itself may already hold the action, so the one before it is needed.
+        let world = self.checkpoints.discard_from(fork);
+        self.restore(world);
+        (self.frontier, self.reopened) = (fork.min(self.frontier), true);
+        self.history.truncate(self.frontier);
+        left
+    }
+
+    /// Takes back the latest action, and returns the time to seek to: where the run had got to without it.
+    pub fn undo(&mut self) -> Option<Micros> {
+        let version = self.undone.pop()?;
+        let (time, left) = (version.frontier, self.switch_to(version));
+        self.redoable.push(left);
+        Some(time)
+    }
+
+    pub fn redo(&mut self) -> Option<Micros> {
+        let version = self.redoable.pop()?;
+        let (time, left) = (version.frontier, self.switch_to(version));
+        self.undone.push(left);
+        Some(time)
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.undone.is_empty()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.redoable.is_empty()
+    }
+
+    /// Traces this partition's records from now on, in a cluster too large to trace them all.
+    pub fn watch(&mut self, part: Option<usize>) {
+        self.world.output.watched = part;
+    }
+}

@@ -1,0 +1,196 @@
+//! Walks a document in time order, keeping track of what exists, and turns it into a [`Plan`].
+
+use super::error::{Problem, suggest};
+use super::fields::{Fields, Node, Parsed};
+use super::plan::{ConsumerOp, Op, Plan, Step};
+use super::{FORMAT_VERSION, format, limits};
+use crate::config::{ClusterConfig, ConsumerConfig, ProducerConfig, Properties, Scope, TopicConfig};
+use crate::model::{ConsumerId, GroupId, Key, OFFSETS_TOPIC, ProducerId, TopicId};
+use crate::msg;
+use crate::time::{MILLISECOND, MINUTE, Micros};
+use std::collections::{BTreeMap, VecDeque};
+use std::rc::Rc;
+
+/// Things of one kind. Ids are never reused, though a removed thing's name may be.
+pub(super) struct Roster<T> {
+    pub all: Vec<T>,
+    pub names: BTreeMap<String, usize>,
+}
+
+impl<T> Default for Roster<T> {
+    fn default() -> Self {
+        Self { all: Vec::new(), names: BTreeMap::new() }
+    }
+}
+
+impl<T> Roster<T> {
+    pub fn add(&mut self, name: &str, entry: T) -> usize {
+        self.names.insert(name.into(), self.all.len());
+        self.all.push(entry);
+        self.all.len() - 1
+    }
+}
+
+pub(super) fn find(names: &BTreeMap<String, usize>, node: &Node, name: &str, complaint: &'static str) -> Parsed<usize> {
+    let unknown = || node.problem(suggest(msg!(complaint, name = name), name, names.keys().map(String::as_str)));
+    names.get(name).copied().ok_or_else(unknown)
+}
+
+pub(super) fn new_name<'a>(names: &BTreeMap<String, usize>, node: &Node<'a>) -> Parsed<&'a str> {
+    let name = node.name()?;
+    if names.contains_key(name) { Err(node.problem(msg!("error.name_taken", name = name))) } else { Ok(name) }
+}
+
+pub(super) fn within_limit(node: &Node, count: u64, limit: u64, things: &'static str) -> Parsed<()> {
+    if count <= limit { Ok(()) } else { Err(node.problem(msg!("error.limit", limit = limit, things = msg!(things)))) }
+}
+
+pub(super) struct KnownTopic {
+    pub name: String,
+    /// Zero for a dead-letter topic that nothing has needed yet.
+    pub partitions: u32,
+    pub config: Rc<TopicConfig>,
+}
+
+pub(super) struct KnownGroup {
+    pub config: Rc<ConsumerConfig>,
+    pub members: BTreeMap<String, ConsumerId>,
+    /// How many of the names c1, c2, … have been given out.
+    pub numbered: u64,
+}
+
+pub(super) struct Compiler {
+    pub cluster: Rc<ClusterConfig>,
+    pub now: Micros,
+    announced: bool,
+    pub topics: Roster<KnownTopic>,
+    pub producers: Roster<Rc<ProducerConfig>>,
+    pub groups: Roster<KnownGroup>,
+    pub consumers: Vec<Rc<ConsumerConfig>>,
+    pub partition_total: u64,
+    keys: Roster<String>,
+    /// The rest of any rolling restarts, by time.
+    pub restarts: VecDeque<(Micros, ConsumerId, Rc<ConsumerConfig>, Micros)>,
+    steps: Vec<Step>,
+    pub warnings: Vec<Problem>,
+}
+
+pub(super) fn compile(root: &Node) -> Parsed<(Plan, Vec<Problem>)> {
+    // A newer file may have fields that this version has never heard of; its version is the thing to mention.
+    if let Some(node) = root.fields()?.get("version") {
+        let version = node.number(1..=u32::MAX.into())?;
+        if version > FORMAT_VERSION {
+            return Err(node.problem(msg!("error.newer_version", version = version, known = FORMAT_VERSION)));
+        }
+    }
+    let top = root.fields_among(&[format::TOP])?;
+    top.required("version")?;
+    let mut compiler = Compiler::new(&top)?;
+    top.list("topics")?.iter().try_for_each(|topic| compiler.add_topic(topic))?;
+    top.list("producers")?.iter().try_for_each(|producer| compiler.add_producer(producer))?;
+    top.list("groups")?.iter().try_for_each(|group| compiler.add_group(group))?;
+
+    let mut entries = Vec::new();
+    for entry in top.list("timeline")? {
+        let fields = entry.fields_among(&[&["at"], &format::action_names()])?;
+        entries.push((fields.required("at")?.duration()?, entry));
+    }
+    entries.sort_by_key(|(at, _)| *at);
+    compiler.announced = true;
+    for (at, entry) in &entries {
+        compiler.advance(*at);
+        compiler.act(entry)?;
+        within_limit(entry, (compiler.steps.len() + compiler.restarts.len()) as u64, limits::STEPS as u64, "limit.steps")?;
+    }
+    compiler.advance(Micros::MAX);
+
+    let plan = Plan {
+        seed: top.read("seed", |seed| seed.signed(i64::MIN..=i64::MAX))?.unwrap_or(0) as u64,
+        duration: top.read("duration", Node::duration)?.or(entries.last().map(|(at, _)| *at)).unwrap_or(MINUTE),
+        cluster: compiler.cluster,
+        keys: compiler.keys.all,
+        steps: compiler.steps,
+    };
+    Ok((plan, compiler.warnings))
+}
+
+impl Compiler {
+    fn new(top: &Fields) -> Parsed<Self> {
+        let mut warnings = Vec::new();
+        let (mut brokers, mut latency, mut properties) = (1, 2 * MILLISECOND, Properties::new());
+        let section = top.read("cluster", |cluster| cluster.fields_among(&[format::CLUSTER]))?;
+        if let Some(fields) = &section {
+            fields.update("brokers", &mut brokers, |n| n.number(1..=limits::BROKERS))?;
+            fields.update("latency", &mut latency, Node::duration)?;
+            properties = super::properties::read(fields, Scope::Broker, &mut warnings)?;
+        }
+        // Without any latency, a request and its retry could fill one instant for ever.
+        let cluster = ClusterConfig::resolve(brokers as usize, latency.max(1), &properties)
+            .map_err(|conflict| super::properties::blame(section.as_ref().unwrap_or(top), conflict))?;
+        let mut compiler = Self {
+            cluster: Rc::new(cluster),
+            now: 0,
+            announced: false,
+            topics: Roster::default(),
+            producers: Roster::default(),
+            groups: Roster::default(),
+            consumers: Vec::new(),
+            partition_total: 0,
+            keys: Roster::default(),
+            restarts: VecDeque::new(),
+            steps: Vec::new(),
+            warnings,
+        };
+        compiler.name_topic(OFFSETS_TOPIC);
+        compiler.topics.names.clear();
+        Ok(compiler)
+    }
+
+    pub fn advance(&mut self, to: Micros) {
+        while self.restarts.front().is_some_and(|restart| restart.0 <= to) {
+            let Some((at, consumer, config, downtime)) = self.restarts.pop_front() else { break };
+            self.now = at;
+            self.emit(Op::Consumer(consumer, ConsumerOp::Restart(config, downtime)));
+        }
+        self.now = to;
+    }
+
+    pub fn emit(&mut self, op: Op) {
+        self.steps.push(Step { at: self.now, announced: self.announced, op });
+    }
+
+    pub fn name_topic(&mut self, name: &str) -> TopicId {
+        if let Some(&known) = self.topics.names.get(name) {
+            return known;
+        }
+        let config = Rc::new(TopicConfig::resolve(self.cluster.topic_defaults.clone()));
+        self.emit(Op::NameTopic(name.into(), config.clone()));
+        self.topics.add(name, KnownTopic { name: name.into(), partitions: 0, config })
+    }
+
+    pub fn key(&mut self, text: &str) -> Key {
+        Key::numbered_like(text).unwrap_or_else(|| {
+            Key::named(self.keys.names.get(text).copied().unwrap_or_else(|| self.keys.add(text, text.into())))
+        })
+    }
+
+    pub fn group(&self, node: &Node) -> Parsed<GroupId> {
+        find(&self.groups.names, node, node.name()?, "error.unknown_group")
+    }
+
+    pub fn producer(&self, node: &Node) -> Parsed<ProducerId> {
+        find(&self.producers.names, node, node.name()?, "error.unknown_producer")
+    }
+
+    pub fn consumer(&self, group: GroupId, node: &Node) -> Parsed<ConsumerId> {
+        find(&self.groups.all[group].members, node, node.name()?, "error.unknown_consumer")
+    }
+
+    /// Refuses a scenario whose tables of partitions per group and per producer would grow too large.
+    pub fn check_size(&self, node: &Node) -> Parsed<()> {
+        within_limit(node, self.partition_total, limits::PARTITIONS, "limit.partitions")?;
+        let written = self.producers.all.iter().map(|config| u64::from(self.topics.all[config.app.topic].partitions));
+        let pairs = self.partition_total * self.groups.all.len() as u64 + written.sum::<u64>();
+        within_limit(node, pairs, limits::PAIRS, "limit.pairs")
+    }
+}

@@ -1,0 +1,194 @@
+//! Typed reading of a document, where every complaint knows its path.
+//!
+//! Serde's derive cannot both flatten shared settings into a table and refuse unknown fields, and its messages
+//! cannot be translated.
+
+use super::error::{Problem, suggest};
+use super::limits;
+use crate::message::Message;
+use crate::msg;
+use crate::time::{Micros, format_duration, parse_duration};
+use serde_json::{Map, Value};
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+
+pub(crate) type Parsed<T> = Result<T, Problem>;
+
+struct Path {
+    parent: Option<Rc<Path>>,
+    step: String,
+}
+
+#[derive(Clone)]
+pub(crate) struct Node<'a> {
+    pub value: &'a Value,
+    path: Option<Rc<Path>>,
+}
+
+impl<'a> Node<'a> {
+    pub fn root(value: &'a Value) -> Self {
+        Self { value, path: None }
+    }
+
+    fn child(&self, step: String, value: &'a Value) -> Self {
+        Self { value, path: Some(Rc::new(Path { parent: self.path.clone(), step })) }
+    }
+
+    pub fn path(&self) -> Vec<String> {
+        let steps = std::iter::successors(self.path.as_deref(), |path| path.parent.as_deref());
+        let mut path: Vec<String> = steps.map(|path| path.step.clone()).collect();
+        path.reverse();
+        path
+    }
+
+    pub fn problem(&self, cause: Message) -> Problem {
+        Problem { path: self.path(), cause }
+    }
+
+    /// Says what this field should have held.
+    pub fn expected(&self, wanted: Message) -> Problem {
+        let field = self.path().into_iter().rfind(|step| step.parse::<usize>().is_err()).unwrap_or_default();
+        let shown = self.value.to_string();
+        let cut = shown.char_indices().nth(40).map_or(shown.clone(), |(end, _)| format!("{}…", &shown[..end]));
+        self.problem(msg!("error.expected", field = field, wanted = wanted, found = cut))
+    }
+
+    pub fn text(&self) -> Parsed<&'a str> {
+        self.value.as_str().ok_or_else(|| self.expected(msg!("error.want_text")))
+    }
+
+    pub fn name(&self) -> Parsed<&'a str> {
+        let name = self.text()?.trim();
+        let fits = (1..=limits::NAME_LENGTH).contains(&name.chars().count()) && !name.contains(char::is_control);
+        if fits { Ok(name) } else { Err(self.expected(msg!("error.want_name", limit = limits::NAME_LENGTH))) }
+    }
+
+    pub fn flag(&self) -> Parsed<bool> {
+        self.value.as_bool().ok_or_else(|| self.expected(msg!("error.want_flag")))
+    }
+
+    fn whole(&self) -> Option<i64> {
+        self.value.as_i64().or(self.value.as_f64().filter(|n| n.fract() == 0.0).map(|n| n as i64))
+    }
+
+    pub fn number(&self, range: RangeInclusive<u64>) -> Parsed<u64> {
+        let number = self.whole().and_then(|n| u64::try_from(n).ok()).filter(|n| range.contains(n));
+        number.ok_or_else(|| self.expected(msg!("error.want_whole", least = *range.start(), most = *range.end())))
+    }
+
+    pub fn signed(&self, range: RangeInclusive<i64>) -> Parsed<i64> {
+        let wanted = || msg!("error.want_whole", least = range.start().to_string(), most = range.end().to_string());
+        self.whole().filter(|n| range.contains(n)).ok_or_else(|| self.expected(wanted()))
+    }
+
+    /// A number that may have a fraction, in thousandths.
+    pub fn thousandths(&self, most: u64) -> Parsed<u64> {
+        let number = self.value.as_f64().filter(|&n| n == 0.0 || (0.001..=most as f64).contains(&n));
+        number.map(|n| (n * 1000.0).round() as u64).ok_or_else(|| self.expected(msg!("error.want_number", most = most)))
+    }
+
+    pub fn duration(&self) -> Parsed<Micros> {
+        match self.value.as_str().and_then(parse_duration) {
+            Some(time) if time <= limits::DURATION => Ok(time),
+            Some(_) => Err(self.expected(msg!("error.want_shorter", most = format_duration(limits::DURATION)))),
+            None => Err(self.expected(msg!("error.want_duration"))),
+        }
+    }
+
+    pub fn choice<T: Copy>(&self, choices: &[(&'static str, T)]) -> Parsed<T> {
+        let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
+        self.position_in(&names).map(|index| choices[index].1)
+    }
+
+    pub fn position_in(&self, names: &[&str]) -> Parsed<usize> {
+        let text = self.text()?.trim();
+        names.iter().position(|name| *name == text).ok_or_else(|| {
+            let complaint = self.expected(msg!("error.want_one_of", names = names.join(", "))).cause;
+            self.problem(suggest(complaint, text, names.iter().copied()))
+        })
+    }
+
+    /// A dash stands for null, which TOML lacks.
+    pub fn is_blank(&self) -> bool {
+        self.value.is_null() || self.value == "-"
+    }
+
+    pub fn items(&self) -> Parsed<Vec<Node<'a>>> {
+        let items = self.value.as_array().ok_or_else(|| self.expected(msg!("error.want_list")))?;
+        Ok(items.iter().enumerate().map(|(index, item)| self.child(index.to_string(), item)).collect())
+    }
+
+    pub fn each<T>(&self, read: impl FnMut(&Node<'a>) -> Parsed<T>) -> Parsed<Vec<T>> {
+        self.items()?.iter().map(read).collect()
+    }
+
+    fn table(&self) -> Parsed<&'a Map<String, Value>> {
+        self.value.as_object().ok_or_else(|| self.expected(msg!("error.want_table")))
+    }
+
+    pub fn entries(&self) -> Parsed<Vec<(&'a str, Node<'a>)>> {
+        Ok(self.table()?.iter().map(|(key, value)| (key.as_str(), self.child(key.clone(), value))).collect())
+    }
+
+    /// Entries with nested tables spelt as dotted keys, so `a.b = 1` and `"a.b" = 1` read alike.
+    pub fn dotted_entries(&self) -> Parsed<Vec<(String, Node<'a>)>> {
+        let mut flat = Vec::new();
+        for (key, node) in self.entries()? {
+            match node.value {
+                Value::Object(_) => {
+                    flat.extend(node.dotted_entries()?.into_iter().map(|(rest, leaf)| (format!("{key}.{rest}"), leaf)));
+                }
+                Value::Null => {}
+                _ => flat.push((key.trim().to_owned(), node)),
+            }
+        }
+        Ok(flat)
+    }
+
+    pub fn fields(&self) -> Parsed<Fields<'a>> {
+        Ok(Fields { table: self.table()?, node: self.clone() })
+    }
+
+    /// The table's fields, once it is clear that none is misspelt.
+    pub fn fields_among(&self, lists: &[&[&'static str]]) -> Parsed<Fields<'a>> {
+        let (fields, known) = (self.fields()?, lists.concat());
+        match fields.table.iter().find(|(key, _)| !known.contains(&key.as_str())) {
+            Some((key, value)) => {
+                let cause = suggest(msg!("error.unknown_field", name = key), key, known.iter().copied());
+                Err(self.child(key.clone(), value).problem(cause))
+            }
+            None => Ok(fields),
+        }
+    }
+}
+
+pub(crate) struct Fields<'a> {
+    pub node: Node<'a>,
+    table: &'a Map<String, Value>,
+}
+
+impl<'a> Fields<'a> {
+    pub fn get(&self, name: &'static str) -> Option<Node<'a>> {
+        self.table.get(name).filter(|value| !value.is_null()).map(|value| self.node.child(name.into(), value))
+    }
+
+    pub fn required(&self, name: &'static str) -> Parsed<Node<'a>> {
+        self.get(name).ok_or_else(|| self.node.problem(msg!("error.missing_field", name = name)))
+    }
+
+    pub fn read<T>(&self, name: &'static str, read: impl FnOnce(&Node<'a>) -> Parsed<T>) -> Parsed<Option<T>> {
+        self.get(name).as_ref().map(read).transpose()
+    }
+
+    /// Overwrites `target` when the field is there.
+    pub fn update<T>(&self, name: &'static str, target: &mut T, read: impl FnOnce(&Node<'a>) -> Parsed<T>) -> Parsed<()> {
+        if let Some(value) = self.read(name, read)? {
+            *target = value;
+        }
+        Ok(())
+    }
+
+    pub fn list(&self, name: &'static str) -> Parsed<Vec<Node<'a>>> {
+        Ok(self.read(name, Node::items)?.unwrap_or_default())
+    }
+}

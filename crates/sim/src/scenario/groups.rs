@@ -1,0 +1,204 @@
+//! Groups and consumers: their declarations and the actions on them.
+
+use super::compile::{Compiler, KnownGroup, new_name, within_limit};
+use super::fields::{Fields, Node, Parsed};
+use super::plan::{CommitFault, ConsumerOp, Destination, GroupOp, Op, Target};
+use super::topics::one_each;
+use super::{format, limits, properties};
+use crate::config::{Client, CommitStyle, Conflict, ConsumerConfig, ConsumerSettings, OnError, Scope};
+use crate::model::{ConsumerId, GroupId, TopicId};
+use crate::msg;
+use crate::time::SECOND;
+use serde_json::Value;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+impl Compiler {
+    pub(super) fn add_group(&mut self, node: &Node) -> Parsed<()> {
+        let fields = node.fields_among(&[format::GROUP, format::CONSUMER])?;
+        let name = new_name(&self.groups.names, &fields.required("name")?)?;
+        within_limit(node, self.groups.all.len() as u64 + 1, limits::GROUPS, "limit.groups")?;
+        let config = self.read_consumer(&fields, ConsumerSettings::default())?;
+        let mut committed = Vec::new();
+        for (topic, list) in fields.read("committed", Node::dotted_entries)?.unwrap_or_default() {
+            let topic = self.topic_named(&list, &topic)?;
+            let offsets = list.each(|n| if n.is_blank() { Ok(None) } else { n.number(0..=2 * limits::OFFSET).map(Some) })?;
+            let offsets = one_each(&list, self.topics.all[topic].partitions, offsets)?;
+            committed.extend((0..).zip(offsets).filter_map(|(partition, offset)| Some((topic, partition, offset?))));
+        }
+        let group = self.groups.add(name, KnownGroup { config: config.clone(), members: BTreeMap::new(), numbered: 0 });
+        self.check_size(node)?;
+        self.emit(Op::AddGroup { name: name.into(), config: config.clone(), committed });
+        match fields.get("consumers") {
+            Some(list) if list.value.is_array() => self.add_listed_consumers(group, &list),
+            Some(count) => self.add_consumers(group, node, count.number(0..=limits::CONSUMERS)?, None, &config).map(drop),
+            None => Ok(()),
+        }
+    }
+
+    fn add_listed_consumers(&mut self, group: GroupId, list: &Node) -> Parsed<()> {
+        let (mut seats, mut taken, mut seated) = (Vec::new(), BTreeSet::new(), false);
+        for member in list.items()? {
+            let fields = member.fields_among(&[format::MEMBER, format::CONSUMER])?;
+            let config = self.override_consumer(&fields, self.groups.all[group].config.clone())?;
+            let consumer = self.add_consumers(group, &member, 1, fields.get("name"), &config)?;
+            let mut owned = Vec::new();
+            seated |= fields.get("owns").is_some();
+            for (name, partitions) in fields.read("owns", Node::dotted_entries)?.unwrap_or_default() {
+                let topic = self.topic_named(&partitions, &name)?;
+                for node in partitions.items()? {
+                    let place = (topic, self.partition(topic, &node)?);
+                    if !config.app.topics.contains(&topic) || !taken.insert(place) {
+                        return Err(node.problem(msg!("error.cannot_own", topic = &name, partition = place.1)));
+                    }
+                    owned.push(place);
+                }
+            }
+            seats.push((consumer, owned));
+        }
+        if seated {
+            self.emit(Op::Group(group, GroupOp::Seat(seats)));
+        }
+        Ok(())
+    }
+
+    /// Returns the first one's id.
+    pub(super) fn add_consumers(
+        &mut self,
+        group: GroupId,
+        node: &Node,
+        count: u64,
+        name: Option<Node>,
+        config: &Rc<ConsumerConfig>,
+    ) -> Parsed<ConsumerId> {
+        let first = self.consumers.len();
+        within_limit(node, first as u64 + count, limits::CONSUMERS, "limit.consumers")?;
+        if count > 0 && config.app.topics.is_empty() {
+            return Err(node.problem(msg!("error.missing_field", name = "topics")));
+        }
+        for _ in 0..count {
+            let known = &mut self.groups.all[group];
+            let name = match &name {
+                Some(name) => new_name(&known.members, name)?.to_owned(),
+                None => loop {
+                    known.numbered += 1;
+                    let name = format!("c{}", known.numbered);
+                    if !known.members.contains_key(&name) {
+                        break name;
+                    }
+                },
+            };
+            known.members.insert(name.clone(), self.consumers.len());
+            self.consumers.push(config.clone());
+            self.emit(Op::AddConsumer { group, name, config: config.clone() });
+        }
+        Ok(first)
+    }
+
+    /// Shares `base` when the table changes nothing.
+    pub(super) fn override_consumer(&mut self, fields: &Fields, base: Rc<ConsumerConfig>) -> Parsed<Rc<ConsumerConfig>> {
+        if format::CONSUMER.iter().all(|name| fields.get(name).is_none()) {
+            return Ok(base);
+        }
+        self.read_consumer(fields, base.app.clone())
+    }
+
+    fn read_consumer(&mut self, fields: &Fields, mut app: ConsumerSettings) -> Parsed<Rc<ConsumerConfig>> {
+        fields.update("topics", &mut app.topics, |list| {
+            let topics: BTreeSet<TopicId> = list.each(|topic| self.topic(topic))?.into_iter().collect();
+            if topics.is_empty() { Err(list.problem(msg!("error.no_topics"))) } else { Ok(topics.into_iter().collect()) }
+        })?;
+        fields.update("process_time", &mut app.process_time, Node::duration)?;
+        fields.update("commit", &mut app.commit, |node| node.choice(&CommitStyle::NAMES))?;
+        fields.update("on_error", &mut app.on_error, |node| node.choice(&OnError::NAMES))?;
+        fields.update("static", &mut app.is_static, Node::flag)?;
+        fields.update("client", &mut app.client, |node| node.choice(&Client::NAMES))?;
+        fields.update("output_topic", &mut app.output_topic, |n| if n.is_blank() { Ok(None) } else { self.topic(n).map(Some) })?;
+        fields.update("commit_on_revoke", &mut app.commit_on_revoke, Node::flag)?;
+        fields.update("off_by_one", &mut app.off_by_one, Node::flag)?;
+        fields.update("retry_async", &mut app.retry_async, Node::flag)?;
+        fields.update("workers", &mut app.workers, |node| node.number(0..=limits::WORKERS))?;
+        let changes = properties::read(fields, Scope::Consumer, &mut self.warnings)?;
+        app.properties.extend(changes.clone());
+        if app.on_error == OnError::DeadLetter {
+            for &topic in &app.topics {
+                self.name_topic(&format!("{}.dlq", self.topics.all[topic].name));
+            }
+        }
+        if app.output_topic.is_some_and(|output| app.topics.contains(&output)) {
+            return Err(properties::blame(fields, Conflict("output_topic", msg!("error.output_is_input"))));
+        }
+        let config = ConsumerConfig::resolve(app, &self.cluster).map_err(|conflict| properties::blame(fields, conflict))?;
+        // Keys inherited from before a change of protocol lie dormant, so that changing back restores them.
+        let foreign: &[&str] = if config.modern { &ConsumerConfig::CLASSIC_ONLY } else { &["group.remote.assignor"] };
+        if let Some(&key) = foreign.iter().find(|key| changes.contains_key(*key)) {
+            let cause = msg!("error.wrong_protocol", key = key, protocol = config.property("group.protocol"));
+            return Err(properties::blame(fields, Conflict(key, cause)));
+        }
+        Ok(Rc::new(config))
+    }
+
+    /// Applies the table to the group's defaults and to each member, and returns the members in order of arrival.
+    fn reconfigure(&mut self, group: GroupId, fields: &Fields) -> Parsed<Vec<ConsumerId>> {
+        let mut members: Vec<ConsumerId> = self.groups.all[group].members.values().copied().collect();
+        members.sort_unstable();
+        let old = self.groups.all[group].config.clone();
+        let new = self.override_consumer(fields, old.clone())?;
+        let warnings = self.warnings.len();
+        for &member in &members {
+            let own = self.consumers[member].clone();
+            self.consumers[member] = if Rc::ptr_eq(&own, &old) { new.clone() } else { self.override_consumer(fields, own)? };
+        }
+        self.warnings.truncate(warnings);
+        self.groups.all[group].config = new.clone();
+        self.emit(Op::Group(group, GroupOp::Configure(new)));
+        Ok(members)
+    }
+
+    pub(super) fn configure_group(&mut self, group: GroupId, fields: &Fields) -> Parsed<()> {
+        for member in self.reconfigure(group, fields)? {
+            self.emit(Op::Consumer(member, ConsumerOp::Configure(self.consumers[member].clone())));
+        }
+        Ok(())
+    }
+
+    pub(super) fn rolling_restart(&mut self, group: GroupId, fields: &Fields) -> Parsed<()> {
+        let every = fields.required("every")?.duration()?;
+        let downtime = fields.read("downtime", Node::duration)?.unwrap_or((every / 2).min(5 * SECOND));
+        self.emit(Op::Group(group, GroupOp::RollingRestart));
+        for (turn, member) in (0..).zip(self.reconfigure(group, fields)?) {
+            let at = self.now + turn * every;
+            let place = self.restarts.partition_point(|restart| restart.0 <= at);
+            self.restarts.insert(place, (at, member, self.consumers[member].clone(), downtime));
+        }
+        self.advance(self.now);
+        Ok(())
+    }
+
+    pub(super) fn read_target(&mut self, fields: &Fields) -> Parsed<Target> {
+        let topic = self.topic(&fields.required("topic")?)?;
+        let reach = limits::OFFSET as i64;
+        let ways = [
+            fields.read("to", |to| match to.value {
+                Value::String(_) => to.choice(&[("earliest", Destination::Earliest), ("latest", Destination::Latest)]),
+                _ => to.number(0..=i64::MAX as u64).map(Destination::Offset),
+            })?,
+            fields.read("shift_by", |by| by.signed(-reach..=reach).map(Destination::Shift))?,
+            fields.read("by_duration", |ago| {
+                let iso = ago.value.as_str().and_then(crate::time::parse_iso_duration);
+                iso.map_or_else(|| ago.duration(), Ok).map(Destination::Ago)
+            })?,
+        ];
+        let [to] = ways.into_iter().flatten().collect::<Vec<_>>()[..] else {
+            return Err(fields.node.problem(msg!("error.exactly_one", names = "to, shift_by, by_duration")));
+        };
+        Ok(Target { topic, partition: fields.read("partition", |node| self.partition(topic, node))?, to })
+    }
+
+    pub(super) fn read_commit_fault(&self, group: GroupId, fields: &Fields, fails: bool) -> Parsed<GroupOp> {
+        let delay = if fails { fields.read("after", Node::duration)?.unwrap_or(0) } else { fields.required("by")?.duration()? };
+        let count = fields.read("count", |count| count.number(1..=limits::BURST))?.unwrap_or(1);
+        let consumer = fields.read("name", |name| self.consumer(group, name))?;
+        Ok(GroupOp::FaultCommits { consumer, fault: CommitFault { count, fails, delay } })
+    }
+}

@@ -1,0 +1,128 @@
+//! A scenario with every name resolved and every setting checked: what the model runs.
+
+use super::expect::Expectation;
+use crate::config::{ClusterConfig, ConsumerConfig, ProducerConfig, TopicConfig};
+use crate::model::{BrokerId, ConsumerId, GroupId, Key, ProducerId, TopicId};
+use crate::time::Micros;
+use std::rc::Rc;
+
+#[derive(Debug)]
+pub(crate) struct Plan {
+    pub seed: u64,
+    pub duration: Micros,
+    pub cluster: Rc<ClusterConfig>,
+    /// The keys that the scenario spells out; a [`Key`] is an index here.
+    pub keys: Vec<String>,
+    /// In the order they happen. What the scenario declares comes first, at time zero.
+    pub steps: Vec<Step>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Step {
+    pub at: Micros,
+    /// False for a declaration, which the event log does not mention.
+    pub announced: bool,
+    pub op: Op,
+}
+
+#[derive(Debug)]
+pub(crate) enum Op {
+    /// Names a topic. It has no partitions until it is created.
+    NameTopic(String, Rc<TopicConfig>),
+    CreateTopic(TopicId, TopicLayout),
+    ConfigureTopic(TopicId, Rc<TopicConfig>),
+    AddPartitions(TopicId, u32),
+    RemoveTopic(TopicId),
+    Poison { place: (TopicId, u32), offset: u64, poison: Option<Poison> },
+    AddProducer(String, Rc<ProducerConfig>),
+    Producer(ProducerId, ProducerOp),
+    AddGroup { name: String, config: Rc<ConsumerConfig>, committed: Vec<(TopicId, u32, u64)> },
+    Group(GroupId, GroupOp),
+    AddConsumer { group: GroupId, name: String, config: Rc<ConsumerConfig> },
+    Consumer(ConsumerId, ConsumerOp),
+    Broker(BrokerId, BrokerOp),
+    Expect(Expectation),
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct TopicLayout {
+    pub partitions: u32,
+    pub replication_factor: usize,
+    /// Empty leaves the placement to the cluster.
+    pub replicas: Vec<Vec<BrokerId>>,
+    pub records: Vec<u64>,
+    pub log_start: Vec<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Poison {
+    pub fails: bool,
+    pub process_time: Option<Micros>,
+}
+
+#[derive(Debug)]
+pub(crate) enum ProducerOp {
+    Configure(Rc<ProducerConfig>),
+    Produce { count: u64, key: Option<Key>, partition: Option<u32>, tombstone: bool },
+    DropAcks(u64),
+    AbortTransaction,
+    Crash,
+    Start,
+    Remove,
+}
+
+#[derive(Debug)]
+pub(crate) enum GroupOp {
+    Configure(Rc<ConsumerConfig>),
+    /// Starts the group stable, with these members holding these partitions.
+    Seat(Vec<(ConsumerId, Vec<(TopicId, u32)>)>),
+    Rebalance,
+    RollingRestart,
+    ResetOffsets(Target),
+    Seek(Target),
+    FaultCommits { consumer: Option<ConsumerId>, fault: CommitFault },
+    Remove,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct CommitFault {
+    pub count: u64,
+    pub fails: bool,
+    pub delay: Micros,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Target {
+    pub topic: TopicId,
+    pub partition: Option<u32>,
+    pub to: Destination,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Destination {
+    Earliest,
+    Latest,
+    Offset(u64),
+    Shift(i64),
+    Ago(Micros),
+}
+
+#[derive(Debug)]
+pub(crate) enum ConsumerOp {
+    Configure(Rc<ConsumerConfig>),
+    Stop,
+    Crash,
+    Start,
+    Freeze(Micros),
+    /// Stops it, and starts it with this configuration once it has been down this long.
+    Restart(Rc<ConsumerConfig>, Micros),
+    Remove,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum BrokerOp {
+    Stop,
+    Crash,
+    Start,
+    Slow(Micros),
+}

@@ -1,0 +1,103 @@
+//! How a scenario asks to be shown: the `view` table, and a lesson's `steps`.
+
+use super::expect::Expectation;
+use super::fields::{Fields, Node, Parsed};
+use super::format;
+use crate::msg;
+use crate::time::Micros;
+use serde_json::Value;
+
+pub const CONTROLS: &[&str] =
+    &["add", "stop", "crash", "assignor", "commit", "rebalance", "rate", "key", "partition", "settings", "playback"];
+pub const PANELS: &[&str] = &["producers", "totals", "timeline", "log", "brokers", "offsets", "describe"];
+
+/// One text, or one for each language.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Words(Vec<(String, String)>);
+
+impl Words {
+    fn read(node: &Node) -> Parsed<Self> {
+        if !node.value.is_object() {
+            return Ok(Self(vec![(String::new(), node.text()?.into())]));
+        }
+        node.entries()?.iter().map(|(language, text)| Ok(((*language).into(), text.text()?.into()))).collect::<Parsed<_>>().map(Self)
+    }
+
+    pub fn has(&self, language: &str) -> bool {
+        self.0.iter().any(|(known, _)| known == language || known.is_empty())
+    }
+
+    /// Falls back on the first one written.
+    pub fn get(&self, language: &str) -> &str {
+        self.0.iter().find(|(known, _)| known == language).or(self.0.first()).map_or("", |(_, text)| text)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Presentation {
+    pub title: Words,
+    pub caption: Words,
+    pub start: Micros,
+    pub speed: Option<f64>,
+    pub group: Option<String>,
+    pub controls: Option<Vec<&'static str>>,
+    pub panels: Option<Vec<&'static str>>,
+    pub steps: Vec<LessonStep>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct LessonStep {
+    pub say: Words,
+    /// The part of the diagram to point at.
+    pub point: Option<String>,
+    /// The run plays up to here and waits.
+    pub until: Option<Micros>,
+    pub choices: Vec<Words>,
+    /// An index into `choices`.
+    pub answer: usize,
+    /// What the learner must do to go on.
+    pub action: Option<Value>,
+    pub group: Option<String>,
+    pub panel: Option<&'static str>,
+    pub(crate) expect: Option<Expectation>,
+}
+
+fn one_of(node: &Node, names: &'static [&'static str]) -> Parsed<&'static str> {
+    Ok(names[node.position_in(names)?])
+}
+
+impl Presentation {
+    pub(super) fn read(top: &Fields) -> Parsed<Self> {
+        let mut shown = Self { steps: top.read("steps", |list| list.each(read_step))?.unwrap_or_default(), ..Self::default() };
+        top.update("title", &mut shown.title, Words::read)?;
+        if let Some(view) = top.read("view", |view| view.fields_among(&[format::VIEW]))? {
+            view.update("caption", &mut shown.caption, Words::read)?;
+            view.update("start", &mut shown.start, Node::duration)?;
+            shown.speed = view.read("speed", |speed| speed.thousandths(1000))?.filter(|&n| n > 0).map(|n| n as f64 / 1000.0);
+            shown.group = view.read("group", Node::name)?.map(String::from);
+            shown.controls = view.read("controls", |list| list.each(|name| one_of(name, CONTROLS)))?;
+            shown.panels = view.read("panels", |list| list.each(|name| one_of(name, PANELS)))?;
+        }
+        Ok(shown)
+    }
+}
+
+fn read_step(node: &Node) -> Parsed<LessonStep> {
+    let fields = node.fields_among(&[format::STEP])?;
+    let choices = fields.read("choices", |list| list.each(Words::read))?.unwrap_or_default();
+    let action = fields.read("do", |action| match action.fields_among(&[&format::action_names()]).and(action.entries())?.len() {
+        1 => Ok(action.value.clone()),
+        count => Err(action.problem(msg!("error.one_action", count = count))),
+    })?;
+    Ok(LessonStep {
+        say: Words::read(&fields.required("say")?)?,
+        point: fields.read("point", Node::text)?.map(String::from),
+        until: fields.read("until", Node::duration)?,
+        answer: if choices.is_empty() { 0 } else { fields.required("answer")?.number(1..=choices.len() as u64)? as usize - 1 },
+        choices,
+        action,
+        group: fields.read("group", Node::name)?.map(String::from),
+        panel: fields.read("panel", |panel| one_of(panel, PANELS))?,
+        expect: fields.read("expect", Expectation::read)?,
+    })
+}

@@ -1,0 +1,93 @@
+//! Simulated time: whole microseconds from the start of a run.
+
+/// An instant or a duration, in microseconds.
+pub type Micros = u64;
+
+pub const MILLISECOND: Micros = 1_000;
+pub const SECOND: Micros = 1_000 * MILLISECOND;
+pub const MINUTE: Micros = 60 * SECOND;
+pub const HOUR: Micros = 60 * MINUTE;
+pub const DAY: Micros = 24 * HOUR;
+
+/// Longer settings are cut to this, so that adding times never overflows.
+pub(crate) const FOREVER: Micros = 36_500 * DAY;
+
+const UNITS: [(&str, Micros); 6] =
+    [("d", DAY), ("h", HOUR), ("m", MINUTE), ("s", SECOND), ("ms", MILLISECOND), ("us", 1)];
+
+/// Reads a number with a unit, such as `90s` or `1.5m`.
+pub fn parse_duration(text: &str) -> Option<Micros> {
+    let text = text.trim();
+    let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.')?);
+    let unit = UNITS.iter().find(|(name, _)| *name == unit.trim_start())?.1;
+    scale_decimal(number, unit)
+}
+
+/// `number × unit` without floating point, so that every platform agrees.
+fn scale_decimal(number: &str, unit: Micros) -> Option<Micros> {
+    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+    let digits: u128 = [whole, fraction].concat().parse().ok()?;
+    let divisor = 10u128.checked_pow(u32::try_from(fraction.len()).ok()?)?;
+    let scaled = digits.checked_mul(unit.into())? / divisor;
+    Some(scaled.min(FOREVER.into()) as Micros)
+}
+
+/// Reads the ISO 8601 form that `by_duration` takes, such as `PT1H30M`.
+pub(crate) fn parse_iso_duration(text: &str) -> Option<Micros> {
+    let text = text.to_ascii_uppercase();
+    let body = text.strip_prefix('P')?;
+    let (date, clock) = body.split_once('T').unwrap_or((body, ""));
+    let mut total = None;
+    for (mut rest, units) in [(date, &[('D', DAY)][..]), (clock, &[('H', HOUR), ('M', MINUTE), ('S', SECOND)])] {
+        for &(letter, unit) in units {
+            if let Some((number, after)) = rest.split_once(letter) {
+                total = Some(total.unwrap_or(0) + scale_decimal(number, unit)?);
+                rest = after;
+            }
+        }
+        if !rest.is_empty() {
+            return None;
+        }
+    }
+    total
+}
+
+/// Writes a duration exactly, in the largest unit that divides it.
+pub fn format_duration(time: Micros) -> String {
+    let fits = |&(_, unit): &(&str, Micros)| time.is_multiple_of(unit) && unit <= time.max(SECOND);
+    let (name, unit) = UNITS.into_iter().find(fits).unwrap_or(("us", 1));
+    format!("{}{name}", time / unit)
+}
+
+/// A stopwatch reading: `1:05.3`, or `2:01:05.3` past an hour.
+pub fn format_clock(time: Micros) -> String {
+    let (minutes, seconds, tenths) = (time / MINUTE % 60, time / SECOND % 60, time / (SECOND / 10) % 10);
+    match time / HOUR {
+        0 => format!("{minutes}:{seconds:02}.{tenths}"),
+        hours => format!("{hours}:{minutes:02}:{seconds:02}.{tenths}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn durations_round_trip() {
+        for text in ["0s", "7us", "250ms", "90s", "2m", "3h", "7d"] {
+            assert_eq!(format_duration(parse_duration(text).unwrap()), text);
+        }
+        assert_eq!(parse_duration(" 1.5 m "), Some(90 * SECOND));
+        for bad in ["", "10", "s", "-1s", "1.2.3s", "5 parsecs"] {
+            assert_eq!(parse_duration(bad), None, "{bad}");
+        }
+    }
+
+    #[test]
+    fn iso_durations() {
+        assert_eq!(parse_iso_duration("P1DT1H30M0.5S"), Some(DAY + 90 * MINUTE + 500 * MILLISECOND));
+        for bad in ["P", "PT", "1H", "P1H", "PT-5S"] {
+            assert_eq!(parse_iso_duration(bad), None, "{bad}");
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! A group as its operators see it: lag, `kafka-consumer-groups --describe`, and `__consumer_offsets`.
+
+use super::{GroupId, GroupState, Offset};
+use crate::Run;
+use crate::model::output::Happening;
+use crate::time::{MINUTE, Micros, SECOND};
+use std::collections::BTreeSet;
+
+/// Long enough that the saw-tooth of committing is not taken for a trend.
+const TREND_WINDOW: Micros = 10 * SECOND;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct LagView {
+    pub records: u64,
+    /// The age of the oldest record that is not committed.
+    pub oldest: Micros,
+    pub change_per_minute: i64,
+    pub growing: bool,
+    pub drains_in: Option<Micros>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct OffsetsTopic {
+    pub partition: u32,
+    pub partitions: u32,
+    pub coordinator: Option<usize>,
+    /// Newest first.
+    pub records: Vec<OffsetsRecord>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct OffsetsRecord {
+    /// Its own place in `__consumer_offsets`, if it was written during the run.
+    pub log_offset: Option<Offset>,
+    pub topic: String,
+    pub partition: u32,
+    pub offset: Offset,
+    pub at: Micros,
+    /// A later record has the same key, so compaction will remove this one.
+    pub superseded: bool,
+}
+
+/// Columns padded to their widest cell.
+pub fn table(rows: &[Vec<String>]) -> String {
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
+    let line = |row: &Vec<String>| row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}  ")).collect::<String>();
+    rows.iter().map(|row| format!("{}\n", line(row).trim_end())).collect()
+}
+
+#[doc(hidden)]
+impl Run {
+    pub fn lag_view(&self, id: GroupId) -> LagView {
+        let (world, history) = (&self.world, &self.history);
+        let written = |(part, slot): (usize, &crate::model::group::Slot)| {
+            let (partition, from) = (&world.partitions[part], slot.committed?.offset);
+            partition.log.time_of(from).filter(|_| from < partition.high_watermark)
+        };
+        let oldest = world.groups[id].tracked().filter_map(written).min().map_or(0, |at| world.now - at);
+        let mut view = LagView { records: world.total_lag(id), oldest, ..LagView::default() };
+
+        let last = ((world.now / history.period) as usize).min(history.samples.len().saturating_sub(1));
+        let half = (TREND_WINDOW / 2 / history.period).max(1) as usize;
+        let lowest = |to: usize| history.samples[to.saturating_sub(half)..=to].iter().filter_map(|groups| Some(groups.get(id)?.backlog)).min();
+        if let Some((before, after)) = last.checked_sub(half).and_then(lowest).zip(lowest(last)) {
+            let noise = 2 + world.groups[id].tracked().count() as u64 / 2;
+            let (change, span) = (after as i64 - before as i64, half as u64 * history.period);
+            if change.unsigned_abs() > noise {
+                view.change_per_minute = (i128::from(change) * i128::from(MINUTE) / i128::from(span)) as i64;
+                view.growing = change > 0;
+                view.drains_in = (change < 0).then(|| (after / change.unsigned_abs()).saturating_mul(span) + after % change.unsigned_abs() * span / change.unsigned_abs());
+            }
+        }
+        view
+    }
+
+    /// What `kafka-consumer-groups --describe` would print.
+    pub fn describe(&self, id: GroupId) -> String {
+        let (world, group) = (&self.world, &self.world.groups[id]);
+        let banner = match group.roll.state {
+            GroupState::Dead => return format!("Error: Consumer group '{}' does not exist.\n", group.name),
+            GroupState::Empty => format!("Consumer group '{}' has no active members.\n\n", group.name),
+            GroupState::Stable => String::new(),
+            _ => format!("Warning: Consumer group '{}' is rebalancing.\n\n", group.name),
+        };
+        // A classic coordinator describes assignments only while the group is stable.
+        let members = group.roll.members.iter().filter(|_| group.roll.modern || group.roll.state == GroupState::Stable);
+        let mut owners = vec![None; world.partitions.len()];
+        members.for_each(|(id, member)| member.holds().for_each(|part| owners[part] = Some((id.consumer, member))));
+        let header = ["GROUP", "TOPIC", "PARTITION", "CURRENT-OFFSET", "LOG-END-OFFSET", "LAG", "CONSUMER-ID", "HOST", "CLIENT-ID"];
+        let mut rows = vec![header.map(String::from).to_vec()];
+        for part in world.live_parts() {
+            let (partition, owner) = (&world.partitions[part], owners[part]);
+            let committed = group.slot(part).and_then(|slot| slot.committed);
+            let cells = [
+                Some(group.name.clone()),
+                Some(world.topics[partition.topic].name.clone()),
+                Some(partition.number.to_string()),
+                committed.map(|committed| committed.offset.to_string()),
+                Some(partition.high_watermark.to_string()),
+                world.lag(id, part).map(|lag| lag.to_string()),
+                owner.map(|(_, member)| member.subscription.text.to_string()),
+                owner.map(|_| "/127.0.0.1".into()),
+                owner.map(|(consumer, _)| world.consumers[consumer].name.clone()),
+            ];
+            if committed.is_some() || owner.is_some() {
+                rows.push(cells.map(|cell| cell.unwrap_or_else(|| "-".into())).to_vec());
+            }
+        }
+        banner + &table(&rows)
+    }
+
+    /// The group's latest commits as records, or with `compacted` only the last of each key.
+    pub fn offsets_topic(&self, id: GroupId, compacted: bool, most: usize) -> OffsetsTopic {
+        let (world, group) = (&self.world, &self.world.groups[id]);
+        let record = |part: usize, log_offset, offset, at, superseded| {
+            let partition = &world.partitions[part];
+            OffsetsRecord { log_offset, topic: world.topics[partition.topic].name.clone(), partition: partition.number, offset, at, superseded }
+        };
+        let (mut seen, mut records) = (BTreeSet::new(), Vec::new());
+        let recent = self.history.traces.iter().rev().filter(|trace| trace.group == id && trace.at <= world.now);
+        let commits = recent.filter_map(|trace| match trace.what {
+            Happening::Committed { offset, log_offset } => Some((trace, offset, log_offset)),
+            _ => None,
+        });
+        for (trace, offset, log_offset) in commits.take(most) {
+            let superseded = !seen.insert(trace.part);
+            if !(superseded && compacted) {
+                records.push(record(trace.part, Some(log_offset), offset, trace.at, superseded));
+            }
+        }
+        let older = group.tracked().filter(|(part, _)| !seen.contains(part));
+        records.extend(older.filter_map(|(part, slot)| slot.committed.map(|c| record(part, None, c.offset, c.at, false))).take(most - records.len()));
+        let home = &world.partitions[group.home];
+        OffsetsTopic { partition: home.number, partitions: world.cluster.offsets_partitions, coordinator: home.leader.map(|b| b + 1), records }
+    }
+}

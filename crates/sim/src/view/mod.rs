@@ -1,0 +1,262 @@
+//! Read-only pictures of a run, for whatever draws it.
+
+mod brokers;
+mod consumers;
+mod describe;
+mod settings;
+mod situation;
+mod story;
+mod tape;
+mod timeline;
+
+pub use crate::model::broker::BrokerState;
+pub use crate::model::group::GroupState;
+pub use crate::model::output::{Event, Tone};
+pub use crate::model::producer::ProducerState;
+pub use crate::model::{ConsumerId, GroupId, OFFSETS_TOPIC, Offset, PartId, TopicId};
+pub use brokers::{BrokerView, ReplicaView, Replication};
+pub use consumers::{ConsumerView, Health, LoopLine};
+pub use describe::{LagView, OffsetsRecord, OffsetsTopic, table};
+pub use settings::Subject;
+pub use situation::Situation;
+pub use story::{Incident, Mishap, Story};
+pub use tape::{Cell, Look, Marker, MarkerKind, Tape};
+pub use timeline::{Lane, Timeline};
+
+use crate::Run;
+use crate::model::World;
+use crate::report::{GroupReport, ProducerReport};
+use crate::time::Micros;
+
+/// The main diagram, as one group sees it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Picture {
+    pub producers: Vec<ProducerView>,
+    pub topics: Vec<TopicView>,
+    pub groups: Vec<(GroupId, String)>,
+    pub group: Option<GroupView>,
+    pub broker_count: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ProducerView {
+    pub id: usize,
+    pub name: String,
+    pub topic: TopicId,
+    pub rate: f64,
+    pub state: ProducerState,
+    pub in_transaction: bool,
+    pub retrying: Option<&'static str>,
+    pub totals: ProducerReport,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TopicView {
+    pub id: TopicId,
+    pub name: String,
+    pub subscribed: bool,
+    pub partitions: Vec<PartitionView>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PartitionView {
+    pub part: PartId,
+    pub number: u32,
+    pub end: Offset,
+    pub committed: Option<Offset>,
+    pub position: Option<Offset>,
+    pub lag: Option<i64>,
+    /// The lag, or without a commit everything that the group has yet to commit.
+    pub behind: u64,
+    pub owner: Option<Seat>,
+    /// Whether the owner is alive and allowed to read it.
+    pub is_read: bool,
+    /// Under KIP-848, who is to have it next.
+    pub target: Option<Seat>,
+    pub offline: bool,
+}
+
+/// A consumer, and its place in its group, which gives it its colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Seat {
+    pub id: ConsumerId,
+    pub hue: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct GroupView {
+    pub id: GroupId,
+    pub name: String,
+    pub state: GroupState,
+    pub modern: bool,
+    pub assignment_epoch: i32,
+    /// The entry of [`crate::compare::ASSIGNORS`] that its settings ask for.
+    pub choice: &'static str,
+    pub commit: &'static str,
+    pub auto_commit_interval: Option<Micros>,
+    pub totals: GroupReport,
+    pub consumers: Vec<ConsumerView>,
+}
+
+/// Something on its way, for drawing as a dot.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Flow {
+    pub part: PartId,
+    pub kind: FlowKind,
+    pub age: Micros,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FlowKind {
+    Write { producer: usize },
+    Ack { producer: usize },
+    Read,
+}
+
+impl World {
+    fn seat_of(&self, id: ConsumerId) -> Seat {
+        Seat { id, hue: self.groups[self.consumers[id].group].consumers.binary_search(&id).unwrap_or(0) }
+    }
+
+    /// For each partition: the consumer that the diagram links it to, and the one it is bound for.
+    fn owners(&self, group: GroupId) -> Vec<(Option<ConsumerId>, Option<ConsumerId>)> {
+        let mut owners = vec![(None, None); self.partitions.len()];
+        for (id, member) in &self.groups[group].roll.members {
+            let process = &self.consumers[id.consumer].process;
+            // A live member that has already let go is not drawn as the owner.
+            let has = |part| process.member != Some(*id) || process.holding(part).is_some() || process.offered.is_some();
+            member.holds().filter(|&part| has(part)).for_each(|part| owners[part].0 = Some(id.consumer));
+            member.target.iter().for_each(|&part| owners[part].1 = Some(id.consumer));
+        }
+        for (part, slot) in self.groups[group].tracked() {
+            owners[part].0 = slot.reader.or(owners[part].0);
+        }
+        owners
+    }
+
+    fn topic_views(&self, group: Option<GroupId>) -> Vec<TopicView> {
+        let owners = group.map(|group| self.owners(group)).unwrap_or_default();
+        let partition = |&part: &PartId| {
+            let (owner, target) = owners.get(part).copied().unwrap_or_default();
+            let (slot, partition) = (group.and_then(|group| self.groups[group].slot(part)), &self.partitions[part]);
+            let committed = slot.and_then(|slot| slot.committed).map(|committed| committed.offset);
+            let from = committed.or(slot.map(|slot| slot.stored.unwrap_or(slot.ledger.start)));
+            PartitionView {
+                part,
+                number: partition.number,
+                end: partition.high_watermark,
+                committed,
+                position: owner.and_then(|owner| self.consumers[owner].process.holding(part)?.position),
+                lag: group.and_then(|group| self.lag(group, part)),
+                behind: from.map_or(0, |from| partition.high_watermark.saturating_sub(from)),
+                owner: owner.map(|owner| self.seat_of(owner)),
+                is_read: slot.is_some_and(|slot| slot.reader.is_some()),
+                target: target.filter(|_| target != owner).map(|target| self.seat_of(target)),
+                offline: self.live_leader(part).is_none(),
+            }
+        };
+        let topics = self.topics.iter().enumerate().skip(1).filter(|(_, topic)| !topic.partitions.is_empty());
+        let view = |(id, topic): (TopicId, &crate::model::broker::Topic)| TopicView {
+            id,
+            name: topic.name.clone(),
+            subscribed: group.is_some_and(|group| self.groups[group].topics.contains(&id)),
+            partitions: topic.partitions.iter().map(partition).collect(),
+        };
+        topics.map(view).collect()
+    }
+
+    fn group_view(&self, id: GroupId) -> GroupView {
+        let (group, config) = (&self.groups[id], &self.groups[id].config);
+        let shown = |&&id: &&ConsumerId| !self.consumers[id].removed || self.consumers[id].is_running();
+        let waiting_for = self.stragglers(id);
+        GroupView {
+            id,
+            name: group.name.clone(),
+            state: group.roll.state,
+            modern: group.roll.modern,
+            assignment_epoch: group.roll.assignment_epoch,
+            choice: config.assignors.first().filter(|_| !config.modern).map_or("kip-848", |assignor| assignor.name()),
+            commit: crate::config::name_of(&crate::config::CommitStyle::NAMES, config.app.commit),
+            auto_commit_interval: config.auto_commit.then_some(config.auto_commit_interval),
+            totals: self.group_totals(id),
+            consumers: group.consumers.iter().filter(shown).map(|&id| self.consumer_view(id, &waiting_for)).collect(),
+        }
+    }
+}
+
+#[doc(hidden)]
+impl Run {
+    pub fn group_named(&self, name: &str) -> Option<GroupId> {
+        self.world.groups.iter().position(|group| group.name == name && !group.removed)
+    }
+
+    /// The named group, or else the first.
+    pub fn group_or_first(&self, name: Option<&str>) -> Option<GroupId> {
+        name.and_then(|name| self.group_named(name)).or_else(|| self.world.groups.iter().position(|group| !group.removed))
+    }
+
+    pub fn picture(&self, group: Option<GroupId>) -> Picture {
+        let world = &self.world;
+        let producer = |&id: &usize| {
+            let producer = &world.producers[id];
+            (producer.state != ProducerState::Removed).then(|| ProducerView {
+                id,
+                name: producer.name.clone(),
+                topic: producer.config.app.topic,
+                rate: producer.config.app.rate_per_kilosecond as f64 / 1000.0,
+                state: producer.state,
+                in_transaction: producer.has_open_transaction(),
+                retrying: producer.trouble,
+                totals: world.producer_report(id),
+            })
+        };
+        Picture {
+            producers: world.declared_producers.iter().filter_map(producer).collect(),
+            topics: world.topic_views(group),
+            groups: world.groups.iter().enumerate().filter(|(_, g)| !g.removed).map(|(id, g)| (id, g.name.clone())).collect(),
+            group: group.map(|group| world.group_view(group)),
+            broker_count: world.brokers.len(),
+        }
+    }
+
+    /// Writes, acknowledgements and deliveries of the last `window`.
+    pub fn flows(&self, group: Option<GroupId>, parts: &[PartId], window: Micros) -> Vec<Flow> {
+        const WRITES_EACH: usize = 3;
+        let (world, mut flows) = (&self.world, Vec::new());
+        let mut add = |part, kind, at: Option<Micros>| {
+            flows.extend(at.map(|at| world.now - at).filter(|&age| age < window).map(|age| Flow { part, kind, age }));
+        };
+        for &part in parts.iter().filter(|&&part| part < world.partitions.len()) {
+            for span in world.partitions[part].log.spans.iter().rev().take(WRITES_EACH) {
+                let Some(origin) = span.origin else { continue };
+                let producer = origin.sender as usize;
+                add(part, FlowKind::Write { producer }, Some(span.last_at));
+                let acked_at = world.producers[producer].lanes[origin.lane as usize].acked_at;
+                add(part, FlowKind::Ack { producer }, acked_at.filter(|_| span.end() == world.partitions[part].log.end));
+            }
+            let reader = group.and_then(|group| world.groups.get(group)?.slot(part)?.reader);
+            add(part, FlowKind::Read, reader.and_then(|reader| world.consumers[reader].process.holding(part)?.handed_at));
+        }
+        flows
+    }
+
+    /// A partition's topic and number.
+    pub fn place_of(&self, part: PartId) -> Option<(&str, u32)> {
+        let partition = self.world.partitions.get(part)?;
+        Some((&self.world.topics[partition.topic].name, partition.number))
+    }
+
+    /// The events so far, oldest first.
+    pub fn events(&self) -> impl DoubleEndedIterator<Item = &Event> {
+        let events = &self.history.events;
+        // At the present instant the timeline has acted, and nothing else has happened yet.
+        let now = self.now();
+        events.range(..events.partition_point(|event| event.at <= now)).filter(move |event| {
+            event.at < now || event.tone == Tone::Action || now == self.frontier()
+        })
+    }
+
+    pub fn group_name(&self, group: GroupId) -> &str {
+        self.world.groups.get(group).map_or("", |group| &group.name)
+    }
+}

@@ -1,0 +1,88 @@
+//! Current settings, in the words of the scenario format.
+
+use super::{ConsumerId, GroupId, TopicId};
+use crate::Run;
+use crate::config::{Acks, Client, CommitStyle, ConsumerConfig, Keys, OnError, Properties, Scope, name_of};
+use crate::time::format_duration;
+use serde_json::{Map, Value, json};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    Group(GroupId),
+    Consumer(ConsumerId),
+    Producer(usize),
+    Topic(TopicId),
+}
+
+fn effective(scope: Scope, properties: &Properties, client: Client) -> Map<String, Value> {
+    let value = |name| properties.get(name).map_or_else(|| scope.default_of(name, client), String::as_str);
+    scope.keys().iter().map(|key| (key.name.into(), value(key.name).into())).collect()
+}
+
+#[doc(hidden)]
+impl Run {
+    /// Every field with its value, and under `config` every key that applies, set or not. Null if there is no such
+    /// thing at this moment.
+    pub fn settings(&self, subject: Subject) -> Value {
+        let world = &self.world;
+        let found = match subject {
+            Subject::Group(id) => world.groups.get(id).filter(|group| !group.removed).map(|group| {
+                let mut settings = self.consumer_settings(&group.config);
+                settings["group"] = group.name.as_str().into();
+                settings
+            }),
+            Subject::Consumer(id) => world.consumers.get(id).filter(|consumer| !consumer.removed).map(|consumer| {
+                let mut settings = self.consumer_settings(consumer.next_config.as_ref().unwrap_or(&consumer.config));
+                settings["config"]["group.instance.id"] = consumer.config.instance_id(&consumer.name).unwrap_or_default().into();
+                (settings["group"], settings["name"]) = (self.group_name(consumer.group).into(), consumer.name.as_str().into());
+                settings
+            }),
+            Subject::Producer(id) => world.producers.get(id).map(|producer| {
+                let app = &producer.config.app;
+                let mut config = effective(Scope::Producer, &app.properties, app.client);
+                config.retain(|key, _| key != "partitioner" || app.client == Client::Librdkafka);
+                config["enable.idempotence"] = producer.config.idempotent.to_string().into();
+                if producer.config.acks == Acks::All {
+                    config["acks"] = "all".into();
+                }
+                let keys = match &app.keys {
+                    Keys::Absent => 0,
+                    Keys::Numbered(count) => *count,
+                    Keys::InTurn(keys) => keys.len() as u64,
+                    Keys::Weighted(keys) => keys.len() as u64,
+                };
+                json!({
+                    "name": producer.name, "topic": world.topics[app.topic].name, "keys": keys,
+                    "rate": app.rate_per_kilosecond as f64 / 1000.0, "record_bytes": app.record_bytes,
+                    "transaction": app.transaction.unwrap_or(0), "client": name_of(&Client::NAMES, app.client), "config": config,
+                })
+            }),
+            Subject::Topic(id) => world.topics.get(id).filter(|topic| !topic.partitions.is_empty()).map(|topic| {
+                json!({ "name": topic.name, "config": effective(Scope::Topic, &topic.config.properties, Client::Java) })
+            }),
+        };
+        found.unwrap_or_default()
+    }
+
+    fn consumer_settings(&self, config: &ConsumerConfig) -> Value {
+        let (app, name) = (&config.app, |&topic: &TopicId| self.world.topics[topic].name.as_str());
+        let applies = |key: &str| match key {
+            "enable.auto.offset.store" | "topic.metadata.refresh.interval.ms" => app.client == Client::Librdkafka,
+            "max.poll.records" => app.client == Client::Java,
+            "group.remote.assignor" => config.modern,
+            _ => !config.modern || !ConsumerConfig::CLASSIC_ONLY.contains(&key),
+        };
+        let keys = Scope::Consumer.keys().iter().filter(|key| applies(key.name));
+        let properties: Map<String, Value> = keys.map(|key| (key.name.into(), config.property(key.name).into())).collect();
+        json!({
+            "topics": app.topics.iter().map(name).collect::<Vec<_>>(),
+            "process_time": format_duration(app.process_time),
+            "commit": name_of(&CommitStyle::NAMES, app.commit),
+            "on_error": name_of(&OnError::NAMES, app.on_error),
+            "client": name_of(&Client::NAMES, app.client),
+            "output_topic": app.output_topic.as_ref().map_or("-", name),
+            "static": app.is_static, "commit_on_revoke": app.commit_on_revoke, "off_by_one": app.off_by_one,
+            "retry_async": app.retry_async, "workers": app.workers, "config": properties,
+        })
+    }
+}

@@ -1,0 +1,166 @@
+//! The one sentence that says what is happening now.
+
+use super::{GroupId, GroupState, Tone};
+use crate::Run;
+use crate::message::{Arg, Message};
+use crate::model::World;
+use crate::model::consumer::{Activity, Status};
+use crate::msg;
+use crate::time::{Micros, SECOND};
+
+/// How long the outcome of something stays the news.
+const NEWS_LASTS: Micros = 7 * SECOND;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Situation {
+    pub message: Message,
+    pub tone: Tone,
+    /// When the wait that it describes will end.
+    pub until: Option<Micros>,
+}
+
+impl World {
+    fn waiting(&self, tone: Tone, message: Message, until: Micros) -> Option<Situation> {
+        let message = message.with("time", Arg::Duration(until.saturating_sub(self.now)));
+        Some(Situation { message, tone, until: Some(until) })
+    }
+
+    fn broker_trouble(&self) -> Option<Situation> {
+        let (broker, at) = self.brokers.iter().enumerate().find_map(|(id, broker)| Some((id + 1, broker.fenced_at?)))?;
+        self.waiting(Tone::Trouble, msg!("now.broker_crashed", broker = broker), at)
+    }
+
+    fn partition_trouble(&self) -> Option<Message> {
+        let parts = self.live_parts();
+        let those = |test: &dyn Fn(usize) -> bool| {
+            Some(self.labels(&parts.iter().copied().filter(|&part| test(part)).collect::<Vec<_>>())).filter(|found| !found.is_empty())
+        };
+        let offline = those(&|part| self.partitions[part].leader.is_none()).map(|found| msg!("now.offline", partitions = found));
+        offline.or_else(|| Some(msg!("now.under_min_isr", partitions = those(&|part| self.partitions[part].under_min_in_sync())?)))
+    }
+
+    /// Finished and not committed: what a new owner would do again.
+    fn at_stake(&self, id: GroupId, parts: impl Iterator<Item = usize>) -> u64 {
+        let repeats = |part| {
+            let slot = self.groups[id].slot(part)?;
+            let resumes = slot.stored.or(slot.committed.map(|committed| committed.offset));
+            let from_start = self.groups[id].config.offset_reset == crate::config::OffsetReset::Earliest;
+            Some(slot.ledger.finished.count_in(resumes.or(from_start.then_some(0))?..u64::MAX))
+        };
+        parts.filter_map(repeats).sum()
+    }
+
+    /// A member whose process has gone or stopped, while the coordinator still counts on it.
+    fn absent_member(&self, id: GroupId) -> Option<Situation> {
+        let is_absent = |member: &crate::model::group::MemberId| {
+            let consumer = &self.consumers[member.consumer];
+            consumer.process.member != Some(*member) || consumer.frozen_until(self.now).is_some()
+        };
+        let absent = self.groups[id].roll.members.iter().filter(|(id, member)| is_absent(id) && member.awaiting.is_none());
+        let (member_id, member) = absent.min_by_key(|(_, member)| member.expires_at)?;
+        let consumer = &self.consumers[member_id.consumer];
+        let is_static = member.subscription.instance.is_some();
+        let (key, until) = match (consumer.status, consumer.frozen_until(self.now)) {
+            (_, Some(thaw)) if thaw < member.expires_at => ("now.frozen_briefly", thaw),
+            (_, Some(_)) => ("now.frozen", member.expires_at),
+            (Status::Crashed, _) => ("now.crashed", member.expires_at),
+            (Status::Running, _) if !is_static && consumer.process.lost => return None,
+            (Status::Running, _) if !is_static => ("now.ghost", member.expires_at),
+            _ if is_static => ("now.static_away", consumer.restarts_at.unwrap_or(member.expires_at)),
+            _ => return None,
+        };
+        let repeats = self.at_stake(id, member.holds());
+        let after = if repeats > 0 { msg!("now.then_repeats", count = repeats) } else { msg!("format.empty") };
+        let unread = match member.assigned.is_empty() {
+            true => msg!("now.holds_nothing"),
+            false => msg!("now.go_unread", partitions = self.labels(&member.assigned)),
+        };
+        self.waiting(Tone::Trouble, msg!(key, who = &consumer.name, unread = unread, after = after), until)
+    }
+
+    fn rebalance_wait(&self, id: GroupId) -> Option<Situation> {
+        let group = &self.groups[id];
+        let late = self.stragglers(id);
+        let consumers = || group.consumers.iter().map(|&id| &self.consumers[id]);
+        let next_heartbeat = || consumers().map(|c| c.process.heartbeat_at).filter(|&at| at >= self.now).min().unwrap_or(self.now);
+        let busy = consumers().find(|c| (c.process.must_rejoin || c.process.offered.is_some()) && c.process.activity == Activity::Working);
+        match (group.roll.state, group.join_phase, busy) {
+            (_, Some(phase), _) if phase.initial.is_some() => self.waiting(Tone::Phase, msg!("now.initial_delay"), phase.ends_at),
+            (GroupState::PreparingRebalance | GroupState::Reconciling, _, Some(busy)) if late.contains(&busy.name) => {
+                let left: u64 = busy.process.batch.iter().map(|chunk| chunk.offsets.end - chunk.offsets.start).sum();
+                let (config, process) = (&busy.config, &busy.process);
+                let done = self.now.saturating_add(left.saturating_mul(config.app.process_time)).min(process.left_poll_at + config.max_poll_interval);
+                self.waiting(Tone::Phase, msg!("now.busy_member", who = &busy.name, count = left), done)
+            }
+            (GroupState::PreparingRebalance, ..) => {
+                let key = if group.config.cooperative { "now.preparing_cooperative" } else { "now.preparing" };
+                self.waiting(Tone::Phase, msg!(key, who = late), next_heartbeat())
+            }
+            (GroupState::CompletingRebalance, ..) => Some(Situation { message: msg!("now.completing"), tone: Tone::Phase, until: None }),
+            (GroupState::Assigning, ..) => self.waiting(Tone::Phase, msg!("now.assigning"), next_heartbeat()),
+            (GroupState::Reconciling, ..) if late.is_empty() => self.waiting(Tone::Phase, msg!("now.handing_over"), next_heartbeat()),
+            (GroupState::Reconciling, ..) => self.waiting(Tone::Phase, msg!("now.reconciling", who = late), next_heartbeat()),
+            _ => None,
+        }
+    }
+
+    fn unnoticed_partitions(&self, id: GroupId) -> Option<Situation> {
+        let leader = &self.consumers[self.groups[id].roll.leader?.consumer];
+        let known = leader.process.assigned_from.as_ref()?;
+        let new: Vec<_> = known.iter().flat_map(|&(topic, count)| self.topics[topic].partitions.iter().skip(count as usize)).copied().collect();
+        let message = msg!("now.unnoticed", partitions = self.labels(&new), who = &leader.name);
+        self.waiting(Tone::Phase, message, leader.process.metadata_due).filter(|_| !new.is_empty())
+    }
+
+    fn consumer_trouble(&self, id: GroupId) -> Option<Message> {
+        self.groups[id].consumers.iter().map(|&id| &self.consumers[id]).find_map(|consumer| {
+            let process = &consumer.process;
+            let stuck = process.holdings.iter().find(|holding| holding.paused_until + SECOND > self.now && holding.paused_until > 0);
+            match stuck {
+                Some(holding) => Some(msg!("now.poison", who = &consumer.name, partition = self.label(holding.part))),
+                None if process.lost && process.activity == Activity::Working => Some(msg!("now.zombie", who = &consumer.name)),
+                None => None,
+            }
+        })
+    }
+}
+
+#[doc(hidden)]
+impl Run {
+    pub fn situation(&self, group: Option<GroupId>) -> Situation {
+        let world = &self.world;
+        let waiting = group.and_then(|id| world.absent_member(id).or_else(|| world.rebalance_wait(id)));
+        let trouble = || world.partition_trouble().or_else(|| world.consumer_trouble(group?));
+        let news = || {
+            let recent = self.events().rev().take_while(|event| self.now() - event.at < NEWS_LASTS);
+            let mut relevant = recent.filter(|event| event.group.is_none_or(|theirs| Some(theirs) == group));
+            let event = relevant.find(|event| event.tone != Tone::Detail && !["event.configured", "event.first_assignment"].contains(&event.message.key))?;
+            Some(Situation { message: event.message.clone(), tone: if event.tone == Tone::Trouble { event.tone } else { Tone::Action }, until: None })
+        };
+        (world.broker_trouble().or(waiting))
+            .or_else(|| trouble().map(|message| Situation { message, tone: Tone::Trouble, until: None }))
+            .or_else(|| world.unnoticed_partitions(group?))
+            .or_else(news)
+            .unwrap_or_else(|| Situation { message: self.steady_state(group), tone: Tone::Note, until: None })
+    }
+
+    fn steady_state(&self, group: Option<GroupId>) -> Message {
+        let world = &self.world;
+        let Some(id) = group else { return msg!("now.no_group") };
+        let (group, lag) = (&world.groups[id], self.lag_view(id));
+        let members = &group.roll.members;
+        let idle = members.iter().filter(|(_, member)| member.assigned.is_empty());
+        let idle: Vec<String> = idle.map(|(id, _)| world.consumers[id.consumer].name.clone()).collect();
+        let partitions: usize = members.values().map(|member| member.assigned.len()).sum();
+        let at_stake = world.at_stake(id, group.tracked().map(|(part, _)| part));
+        match lag.drains_in {
+            _ if members.is_empty() => msg!("now.empty", group = &group.name),
+            _ if lag.growing => msg!("now.falling_behind", group = &group.name, rate = lag.change_per_minute.unsigned_abs()),
+            _ if !idle.is_empty() && members.len() > partitions => msg!("now.idle", who = idle, members = members.len(), count = partitions),
+            _ if !idle.is_empty() => msg!("now.idle_by_assignor", who = idle, count = partitions),
+            Some(time) if time > 3 * SECOND => msg!("now.catching_up", group = &group.name, time = Arg::Duration(time)),
+            _ if at_stake > 0 => msg!("now.steady", members = members.len(), partitions = partitions, count = at_stake),
+            _ => msg!("now.committed", members = members.len(), partitions = partitions),
+        }
+    }
+}

@@ -1,0 +1,251 @@
+//! A partition as a row of records, folded so that its markers stay in view.
+
+use super::{GroupId, Offset, PartId};
+use crate::Run;
+use crate::model::World;
+use crate::model::ledger::Fates;
+use crate::ranges::RangeSet;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Look {
+    Committed,
+    Processed,
+    InHand,
+    Unread,
+    Lost,
+    Skipped,
+    DeadLettered,
+    Unreplicated,
+    Undecided,
+    Aborted,
+    CommitMarker,
+    AbortMarker,
+    Compacted,
+    Deleted,
+    /// On a replica, and not in the leader's log.
+    Diverged,
+    /// The same, and its producer was told that it was written.
+    AckedLost,
+    Replicated,
+}
+
+impl Look {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Committed => "look.committed",
+            Self::Processed => "look.processed",
+            Self::InHand => "look.in_hand",
+            Self::Unread => "look.unread",
+            Self::Lost => "look.lost",
+            Self::Skipped => "look.skipped",
+            Self::DeadLettered => "look.dead_lettered",
+            Self::Unreplicated => "look.unreplicated",
+            Self::Undecided => "look.undecided",
+            Self::Aborted => "look.aborted",
+            Self::CommitMarker => "look.commit_marker",
+            Self::AbortMarker => "look.abort_marker",
+            Self::Compacted => "look.compacted",
+            Self::Deleted => "look.deleted",
+            Self::Diverged => "look.diverged",
+            Self::AckedLost => "look.acked_lost",
+            Self::Replicated => "look.replicated",
+        }
+    }
+}
+
+/// One record, or a fold of several that looks like its first.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cell {
+    pub offset: Offset,
+    pub count: u64,
+    pub look: Look,
+    /// Processed or written more than once.
+    pub repeated: bool,
+    pub poisoned: bool,
+}
+
+impl Cell {
+    /// How many records' width it is drawn in.
+    pub fn slots(&self) -> usize {
+        if self.count > 1 { 2 } else { 1 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum MarkerKind {
+    Committed,
+    /// Kept by the application, outside Kafka.
+    Stored,
+    Position,
+    HighWatermark,
+    LastStable,
+    Group(String),
+}
+
+/// It stands just before the record at its offset.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Marker {
+    pub offset: Offset,
+    pub kind: MarkerKind,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tape {
+    pub cells: Vec<Cell>,
+    pub markers: Vec<Marker>,
+    pub end: Offset,
+}
+
+/// Tells how each record of a partition looks to one group.
+pub(super) struct Painter<'a> {
+    world: &'a World,
+    group: Option<GroupId>,
+    part: PartId,
+    pub in_hand: RangeSet,
+    pub fates: Fates,
+}
+
+impl<'a> Painter<'a> {
+    pub fn new(world: &'a World, group: Option<GroupId>, part: PartId) -> Self {
+        let mut in_hand = RangeSet::default();
+        let consumers = group.iter().flat_map(|&group| &world.groups[group].consumers);
+        let chunks = consumers.flat_map(|&consumer| world.consumers[consumer].process.in_hand());
+        chunks.filter(|chunk| chunk.part == part).for_each(|chunk| in_hand.insert(chunk.offsets.clone()));
+        let fates = group.map(|group| world.fates(group, part, &in_hand)).unwrap_or_default();
+        Self { world, group, part, in_hand, fates }
+    }
+
+    pub fn look(&self, offset: Offset) -> Look {
+        let partition = &self.world.partitions[self.part];
+        let slot = self.group.and_then(|group| self.world.groups[group].slot(self.part));
+        let passed = slot.and_then(|slot| slot.committed.map(|committed| committed.offset).max(slot.stored)).unwrap_or(0);
+        let finished = slot.is_some_and(|slot| slot.ledger.finished.contains(offset));
+        match partition.log.markers.get(&offset) {
+            Some(true) => Look::CommitMarker,
+            Some(false) => Look::AbortMarker,
+            None if self.in_hand.contains(offset) => Look::InHand,
+            None if self.fates.lost.contains(offset) => Look::Lost,
+            None if self.fates.skipped.contains(offset) => Look::Skipped,
+            None if offset < partition.log.start => Look::Deleted,
+            None if partition.log.holes.contains(offset) => Look::Compacted,
+            None if partition.log.holes_when_committed.contains(offset) => Look::Aborted,
+            None if offset >= partition.high_watermark => Look::Unreplicated,
+            None if !finished && slot.is_some_and(|slot| slot.ledger.dead_lettered.contains(offset)) => Look::DeadLettered,
+            None if offset < passed => Look::Committed,
+            None if finished => Look::Processed,
+            None if partition.is_undecided(offset) => Look::Undecided,
+            None if self.group.is_none() => Look::Replicated,
+            None => Look::Unread,
+        }
+    }
+
+    pub fn cell(&self, offset: Offset, count: u64) -> Cell {
+        let slot = self.group.and_then(|group| self.world.groups[group].slot(self.part));
+        let partition = &self.world.partitions[self.part];
+        let origin = partition.log.span_from(offset).and_then(|span| span.clip(offset..offset + 1)?.origin);
+        let copied = origin.is_some_and(|o| self.world.producers[o.sender as usize].lanes[o.lane as usize].ledger.is_copied(o.serial));
+        Cell {
+            offset,
+            count,
+            look: self.look(offset),
+            repeated: copied || slot.is_some_and(|slot| slot.ledger.repeated.contains(offset)),
+            poisoned: count == 1 && partition.poison.contains_key(&offset),
+        }
+    }
+}
+
+/// Lays `from..end` out in at most `slots`, as (offset, count). Every anchor falls on a boundary, as far as they
+/// fit, and the records next to the anchors are the ones spelt out.
+pub(super) fn fold(from: Offset, end: Offset, anchors: &[Offset], slots: usize) -> Vec<(Offset, u64)> {
+    let layout = |edges: &RangeSet, cuts: &[Offset]| {
+        let mut cells = Vec::new();
+        let mut at = from;
+        while at < end {
+            let next_shown = edges.within(at..end).next().map_or(end, |shown| shown.start);
+            let stop = cuts.iter().copied().filter(|&cut| cut > at).fold(next_shown, Offset::min);
+            let count = if stop > at + 2 { stop - at } else { 1 };
+            cells.push((at, count));
+            at += count;
+        }
+        cells
+    };
+    let fits = |cells: &[(Offset, u64)]| cells.iter().map(|cell| 1 + usize::from(cell.1 > 1)).sum::<usize>() <= slots;
+    if end - from <= slots as u64 {
+        return (from..end).map(|offset| (offset, 1)).collect();
+    }
+    let mut cuts = anchors;
+    let mut shown = RangeSet::default();
+    while !cuts.is_empty() && !fits(&layout(&shown, cuts)) {
+        cuts = &cuts[..cuts.len() - 1];
+    }
+    for reach in 0..slots as u64 {
+        for offset in cuts.iter().chain([&end]).flat_map(|&anchor| [anchor + reach, anchor.saturating_sub(reach + 1)]) {
+            let mut more = shown.clone();
+            more.insert(offset..offset + 1);
+            if fits(&layout(&more, cuts)) {
+                shown = more;
+            }
+        }
+    }
+    layout(&shown, cuts)
+}
+
+#[doc(hidden)]
+impl Run {
+    /// `focus` is a record to keep in view.
+    pub fn tape(&self, group: Option<GroupId>, part: PartId, slots: usize, focus: Option<Offset>) -> Tape {
+        let world = &self.world;
+        let Some(partition) = world.partitions.get(part) else { return Tape::default() };
+        let (painter, end) = (Painter::new(world, group, part), partition.log.end);
+        let slot = group.and_then(|group| world.groups[group].slot(part));
+        let reader = slot.and_then(|slot| slot.reader);
+        let mut markers: Vec<Marker> = [
+            (slot.and_then(|slot| slot.committed).map(|committed| committed.offset), MarkerKind::Committed),
+            (slot.and_then(|slot| slot.stored), MarkerKind::Stored),
+            (reader.and_then(|reader| world.consumers[reader].process.holding(part)?.position), MarkerKind::Position),
+            (Some(partition.last_stable()).filter(|&stable| stable < partition.high_watermark), MarkerKind::LastStable),
+            (Some(partition.high_watermark).filter(|_| world.replication_is_visible(part)), MarkerKind::HighWatermark),
+        ]
+        .into_iter()
+        .filter_map(|(offset, kind)| Some(Marker { offset: offset?, kind }))
+        .collect();
+
+        let mut anchors: Vec<Offset> = focus.into_iter().chain(markers.iter().map(|marker| marker.offset)).collect();
+        if let Some(slot) = slot {
+            anchors.extend(slot.committed.is_none().then(|| slot.stored.unwrap_or(slot.ledger.start)));
+            anchors.extend(painter.in_hand.iter().next().map(|held| held.start));
+            anchors.extend([slot.ledger.finished.end()].into_iter().filter(|&done| done > 0));
+        }
+        anchors.retain(|&anchor| anchor <= end);
+        let lead = (slots as u64 / 4).min(3);
+        let first = anchors.iter().min().map_or(end.saturating_sub(slots as u64), |anchor| anchor.saturating_sub(lead));
+        let from = if end <= slots as u64 { 0 } else { first };
+        anchors.extend([partition.log.start].into_iter().filter(|&start| start > from));
+        for (other, rival) in world.groups.iter().enumerate().filter(|&(other, rival)| Some(other) != group && !rival.removed) {
+            if let Some(committed) = world.groups[other].slot(part).and_then(|slot| slot.committed) {
+                markers.push(Marker { offset: committed.offset, kind: MarkerKind::Group(rival.name.clone()) });
+            }
+        }
+        let cells = fold(from, end, &anchors, slots).into_iter().map(|(offset, count)| painter.cell(offset, count));
+        Tape { cells: cells.collect(), markers, end }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Random;
+
+    #[test]
+    fn folds_cover_the_range_and_fit() {
+        let mut random = Random::new(2, "fold", "");
+        for _ in 0..300 {
+            let (end, slots) = (random.below(5000), 6 + random.below(14) as usize);
+            let anchors: Vec<Offset> = (0..random.below(5)).map(|_| random.below(end + 1)).collect();
+            let cells = fold(0, end, &anchors, slots);
+            assert_eq!(cells.iter().map(|cell| cell.1).sum::<u64>(), end);
+            assert!(cells.iter().map(|cell| if cell.1 > 1 { 2 } else { 1 }).sum::<usize>() <= slots);
+            assert!(anchors.iter().take(2).all(|&anchor| anchor == end || cells.iter().any(|cell| cell.0 == anchor)));
+        }
+    }
+}
