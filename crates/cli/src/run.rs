@@ -1,6 +1,6 @@
 //! `offsetlab run`.
 
-use crate::input::{Failure, read_scenario};
+use crate::input::{Failure, bad_input, read_scenario};
 use offsetlab_sim::message::Catalogue;
 use offsetlab_sim::report::GroupReport;
 use offsetlab_sim::time::{Micros, format_clock};
@@ -14,15 +14,29 @@ const MOST_ROWS: usize = 50;
 pub fn run(file: &Path, until: Option<Micros>, json: bool, events: bool, out: &mut String) -> Result<(), Failure> {
     let scenario = read_scenario(file)?;
     let mut run = Run::lean(scenario.clone());
-    run.seek(until.unwrap_or(scenario.duration()));
-    let unmet = run.unmet_expectations();
+    let (mut checked, mut unmet) = (0, Vec::new());
+    let steps = &scenario.presentation().steps;
+    if !steps.is_empty() {
+        run.seek(scenario.presentation().start.min(until.unwrap_or(Micros::MAX)));
+    }
+    for step in steps.iter().take_while(|step| until.is_none_or(|until| step.until.unwrap_or(0) <= until)) {
+        let (claims, failures) = run.perform(step).map_err(|error| bad_input(file, error))?;
+        checked += claims;
+        unmet.extend(failures);
+    }
+    run.seek(until.unwrap_or(if steps.is_empty() { scenario.duration() } else { run.now() }));
+    checked += run.expectations_checked();
+    unmet.extend(run.unmet_expectations());
     if events {
         list_events(&run, out);
     }
     if json {
         _ = writeln!(out, "{:#}", run.report().to_json());
     } else {
-        summarise(&run, unmet.len(), out);
+        summarise(&run, out);
+        if checked > 0 {
+            _ = writeln!(out, "\nExpectations: {} of {checked} hold.", checked - unmet.len());
+        }
     }
     let lines: Vec<String> = unmet.iter().map(|error: &ScenarioError| format!("{}: {error}", file.display())).collect();
     if lines.is_empty() { Ok(()) } else { Err(Failure::Unmet(lines.join("\n"))) }
@@ -38,7 +52,7 @@ fn list_events(run: &Run, out: &mut String) {
     out.push('\n');
 }
 
-fn summarise(run: &Run, unmet: usize, out: &mut String) {
+fn summarise(run: &Run, out: &mut String) {
     let (report, title) = (run.report(), run.scenario().title());
     _ = writeln!(out, "{}, at {}\n", if title.is_empty() { "The scenario" } else { title }, format_clock(run.now()));
     for (name, topic) in &report.topics {
@@ -55,9 +69,6 @@ fn summarise(run: &Run, unmet: usize, out: &mut String) {
         if described.lines().count() <= MOST_ROWS {
             _ = write!(out, "\n{described}");
         }
-    }
-    if let checked @ 1.. = run.expectations_checked() {
-        _ = writeln!(out, "\nExpectations: {} of {checked} hold.", checked - unmet);
     }
 }
 

@@ -41,6 +41,9 @@ pub mod time;
 #[doc(hidden)]
 pub mod view;
 
+/// The Kafka release that the model is checked against.
+pub const KAFKA_VERSION: &str = "4.4.0";
+
 pub use assign::assign_case;
 pub use report::Report;
 pub use run::Run;

@@ -3,9 +3,11 @@
 mod checkpoints;
 pub(crate) mod history;
 
+use crate::message::Message;
 use crate::model::World;
 use crate::model::output::Event;
 use crate::report::Report;
+use crate::scenario::presentation::LessonStep;
 use crate::scenario::{Problem, Scenario, ScenarioError};
 use crate::time::Micros;
 use checkpoints::Checkpoints;
@@ -18,6 +20,7 @@ const MOST_UNDOS: usize = 200;
 #[derive(Clone)]
 pub struct Run {
     scenario: Scenario,
+    original: Scenario,
     pub(crate) world: World,
     pub(crate) history: History,
     checkpoints: Checkpoints,
@@ -55,7 +58,7 @@ impl Run {
         world.output.traces_records = keeps_detail;
         let checkpoints = Checkpoints::new(&world, keeps_detail);
         let (history, undone, redoable) = Default::default();
-        let mut run = Self { scenario, world, history, checkpoints, frontier: 0, reopened: false, undone, redoable };
+        let mut run = Self { original: scenario.clone(), scenario, world, history, checkpoints, frontier: 0, reopened: false, undone, redoable };
         run.seek(0);
         run
     }
@@ -98,13 +101,17 @@ impl Run {
 
     /// The `expect` entries that have been reached and do not hold.
     pub fn unmet_expectations(&self) -> Vec<ScenarioError> {
-        let locate = |(path, cause): &(Vec<String>, _)| Problem { path: path.clone(), cause: Clone::clone(cause) }.locate(self.scenario.text());
-        self.world.unmet.iter().map(locate).collect()
+        self.world.unmet.iter().map(|unmet| self.locate(unmet)).collect()
     }
 }
 
 #[doc(hidden)]
 impl Run {
+    /// The scenario as it was before any action.
+    pub fn original(&self) -> &Scenario {
+        &self.original
+    }
+
     pub fn frontier(&self) -> Micros {
         self.frontier
     }
@@ -185,6 +192,21 @@ impl Run {
 
     pub fn can_redo(&self) -> bool {
         !self.redoable.is_empty()
+    }
+
+    /// Does what a lesson's step has the learner do, waits as long as the step does, and checks what it claims.
+    /// Returns how many claims there were, and those that do not hold.
+    pub fn perform(&mut self, step: &LessonStep) -> Result<(usize, Vec<ScenarioError>), ScenarioError> {
+        if let Some(action) = &step.action {
+            self.act(action)?;
+        }
+        self.seek(step.until.unwrap_or(0).max(self.now()));
+        let Some(expectation) = &step.expect else { return Ok((0, Vec::new())) };
+        Ok((expectation.len(), expectation.check(&self.report().to_json()).iter().map(|unmet| self.locate(unmet)).collect()))
+    }
+
+    fn locate(&self, (path, cause): &(Vec<String>, Message)) -> ScenarioError {
+        Problem { path: path.clone(), cause: cause.clone() }.locate(self.scenario.text())
     }
 
     /// Traces this partition's records from now on, in a cluster too large to trace them all.

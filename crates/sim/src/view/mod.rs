@@ -219,6 +219,19 @@ impl Run {
         }
     }
 
+    /// Each topic's partitions with their owners, and nothing else of the picture.
+    pub fn wiring(&self, group: Option<GroupId>) -> impl Iterator<Item = (TopicId, Vec<PartitionView>)> + use<> {
+        self.world.topic_views(group).into_iter().map(|topic| (topic.id, topic.partitions))
+    }
+
+    pub fn consumer(&self, id: ConsumerId) -> ConsumerView {
+        self.world.consumer_view(id, &self.world.stragglers(self.world.consumers[id].group))
+    }
+
+    pub fn topic_of(&self, producer: usize) -> TopicId {
+        self.world.producers.get(producer).map_or(0, |producer| producer.config.app.topic)
+    }
+
     /// Writes, acknowledgements and deliveries of the last `window`.
     pub fn flows(&self, group: Option<GroupId>, parts: &[PartId], window: Micros) -> Vec<Flow> {
         const WRITES_EACH: usize = 3;
@@ -254,6 +267,15 @@ impl Run {
         events.range(..events.partition_point(|event| event.at <= now)).filter(move |event| {
             event.at < now || event.tone == Tone::Action || now == self.frontier()
         })
+    }
+
+    /// For each group, how many rebalances and commits it has completed.
+    pub fn tallies(&self) -> Vec<[u64; 2]> {
+        self.world.groups.iter().map(|group| [group.totals.rebalances, group.totals.commits]).collect()
+    }
+
+    pub fn partition_count(&self) -> usize {
+        self.world.partitions.len()
     }
 
     pub fn group_name(&self, group: GroupId) -> &str {

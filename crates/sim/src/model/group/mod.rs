@@ -128,6 +128,7 @@ pub(crate) struct Totals {
     pub rebalances: u64,
     pub moved: u64,
     pub revoked: u64,
+    pub commits: u64,
     pub commits_failed: u64,
 }
 

@@ -111,6 +111,7 @@ impl World {
     }
 
     fn apply_marks(&mut self, id: GroupId, consumer: Option<ConsumerId>, marks: &[Mark], first: Offset) {
+        self.groups[id].totals.commits += 1;
         for (&(part, offset, era), log_offset) in marks.iter().zip(first..) {
             if self.topics[self.partitions[part].topic].removed {
                 continue;

@@ -1,0 +1,13 @@
+// The page behind the iframe address: its query and fragment become one figure's attributes.
+import "./offset-lab.js";
+
+const query = new URLSearchParams(location.search);
+const figure = document.createElement("offset-lab");
+figure.setAttribute("lang", navigator.language);
+for (const name of ["src", "lesson", "controls", "theme", "lang", "paused"]) {
+  const value = query.get(name);
+  if (value !== null) figure.setAttribute(name, value);
+}
+if (location.hash) figure.setAttribute("link", location.hash);
+document.documentElement.style.colorScheme = query.get("theme") ?? "";
+document.body.append(figure);

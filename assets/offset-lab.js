@@ -1,0 +1,275 @@
+// The <offset-lab> element. The wasm is fetched and compiled once a page. Each figure runs an instance of its own,
+// so that a panic in one cannot touch another.
+
+/**
+ * @typedef {object} Engine The functions of src/api.rs.
+ * @property {(options: { module_or_path: WebAssembly.Module }) => Promise<unknown>} default
+ * @property {() => string} styles
+ * @property {(root: Element, base: string, emit: (type: string, json: string) => void) => void} mount
+ * @property {() => void} unmount
+ * @property {(json: string) => void} configure
+ * @property {(kind: string, value: string) => Promise<void>} open
+ * @property {(text: string) => Promise<void>} load
+ * @property {(playing: boolean) => void} set_playing
+ * @property {(ms: number) => Promise<void>} seek
+ * @property {(json: string) => Promise<void>} act
+ * @property {() => string} report
+ * @property {() => string} scenario
+ */
+
+// `./dev build` fills this in, so that a browser never pairs the files of two releases.
+const BUILD = "";
+const base = new URL(".", import.meta.url);
+const SOURCES = ["src", "lesson", "link"];
+const FRAME = `:host{all:initial;display:block}:host([hidden]){display:none}
+.mount:empty{min-height:var(--offset-lab-height,520px)}
+.fault{font:15px/1.5 system-ui,sans-serif;padding:16px;border:1px solid #b3261e;border-radius:10px;color:#8c1d18;background:#fdeeec}`;
+
+/** @type {Promise<WebAssembly.Module> | undefined} */
+let compiled;
+/** @type {Engine[]} A module is never collected, so a removed figure's instance waits here for the next. */
+const spare = [];
+let instances = 0;
+/** @type {CSSStyleSheet | undefined} */
+let styles;
+
+/** @param {string} text */
+function sheet(text) {
+  const made = new CSSStyleSheet();
+  made.replaceSync(text);
+  return made;
+}
+
+/** @returns {Promise<Engine>} */
+async function takeEngine() {
+  const reused = spare.pop();
+  if (reused) return reused;
+  compiled ??= fetch(new URL(`offsetlab-web_bg.wasm${BUILD}`, base))
+    .then(async (response) => {
+      if (!response.ok) throw new Error(`Could not load ${response.url} (${response.status}).`);
+      // Not streamed: many static hosts do not know the wasm media type.
+      return WebAssembly.compile(await response.arrayBuffer());
+    })
+    .catch((error) => {
+      compiled = undefined;
+      throw error;
+    });
+  // The fragment makes this a separate module without a separate download.
+  const glue = new URL(`offsetlab-web.js${BUILD}#${instances++}`, base).href;
+  const [engine, module] = await Promise.all([import(/* webpackIgnore: true */ /* @vite-ignore */ glue), compiled]);
+  await engine.default({ module_or_path: module });
+  return engine;
+}
+
+/** Light text means a dark page, whatever the site calls its themes. @param {Element} element */
+function looksDark(element) {
+  const color = getComputedStyle(element).color;
+  const [first = 0, green = 0, blue = 0] = color.match(/[\d.]+/g)?.map(Number) ?? [];
+  if (color.startsWith("rgb")) return first + green + blue > 384;
+  return first > (/^(lab|lch)/.test(color) ? 50 : 0.5);
+}
+
+// On a server that renders the host's pages there is nothing to extend.
+class OffsetLab extends (globalThis.HTMLElement ?? Object) {
+  static observedAttributes = [...SOURCES, "controls", "theme", "lang", "paused"];
+
+  #root = this.attachShadow({ mode: "open" });
+  /** @type {Engine | undefined} */
+  #engine;
+  /** @type {Promise<void> | undefined} */
+  #opened;
+  /** @type {Promise<unknown>} Calls run one after another. */
+  #queue = Promise.resolve();
+  /** @type {AbortController | undefined} */
+  #watching;
+  /** @type {boolean | undefined} */
+  #playing;
+  #visible = false;
+
+  constructor() {
+    super();
+    this.#root.adoptedStyleSheets = [sheet(FRAME)];
+    this.#clear();
+    // Docs sites bind single letters, which must not fire while someone types in a figure.
+    this.#root.addEventListener("keydown", (event) => {
+      if (event.target instanceof Element && event.target.matches("input, textarea, select")) event.stopPropagation();
+    });
+  }
+
+  connectedCallback() {
+    this.#watching?.abort();
+    const { signal } = (this.#watching = new AbortController());
+    const refresh = () => this.#configure();
+    const near = new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && this.#open(), { rootMargin: "600px" });
+    const inView = new IntersectionObserver((seen) => {
+      this.#visible = seen.at(-1)?.isIntersecting ?? false;
+      refresh();
+    });
+    const size = new ResizeObserver(refresh);
+    // A theme's colours may still be fading in when its attribute changes.
+    const host = new MutationObserver(() => [0, 500].forEach((wait) => setTimeout(refresh, wait)));
+    [near, inView, size].forEach((observer) => observer.observe(this));
+    [document.documentElement, document.body].forEach((node) => host.observe(node, { attributes: true }));
+    signal.addEventListener("abort", () => [near, inView, size, host].forEach((observer) => observer.disconnect()));
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", refresh, { signal });
+    document.addEventListener("visibilitychange", refresh, { signal });
+    if (this.hasAttribute("app")) this.#open();
+  }
+
+  disconnectedCallback() {
+    this.#watching?.abort();
+    // A figure that is only being moved is back before this runs.
+    setTimeout(() => {
+      this.#queue = this.#queue.then(() => this.isConnected || this.#release());
+    });
+  }
+
+  /** @param {string} name @param {string | null} before @param {string | null} after */
+  attributeChangedCallback(name, before, after) {
+    if (before === after) return;
+    if (name === "paused") this.#setPlaying(after === null);
+    if (SOURCES.includes(name) && this.#opened) {
+      this.#opened = undefined;
+      this.#open();
+    }
+    this.#configure();
+  }
+
+  get ready() {
+    return this.#open();
+  }
+
+  /** @param {string} text */
+  load(text) {
+    return this.#call((engine) => engine.load(String(text)));
+  }
+
+  play() {
+    this.#setPlaying(true);
+  }
+
+  pause() {
+    this.#setPlaying(false);
+  }
+
+  /** @param {number} ms */
+  seek(ms) {
+    return this.#call((engine) => engine.seek(Number(ms)));
+  }
+
+  /** @param {object} action */
+  act(action) {
+    return this.#call((engine) => engine.act(JSON.stringify(action) ?? "null"));
+  }
+
+  report() {
+    return JSON.parse(this.#running().report());
+  }
+
+  scenario() {
+    return this.#running().scenario();
+  }
+
+  #running() {
+    if (!this.#engine) throw new Error("This figure is not running. Wait for its `ready` promise.");
+    return this.#engine;
+  }
+
+  /** @param {boolean} playing */
+  #setPlaying(playing) {
+    this.#playing = playing;
+    this.#engine?.set_playing(playing);
+  }
+
+  /** @param {() => Promise<void>} task */
+  #enqueue(task) {
+    const done = this.#queue.then(task);
+    this.#queue = done.catch(() => {});
+    return done;
+  }
+
+  /** @param {(engine: Engine) => Promise<void>} call */
+  #call(call) {
+    this.#open();
+    return this.#enqueue(() => call(this.#running()));
+  }
+
+  #open() {
+    return (this.#opened ??= this.#enqueue(async () => {
+      const engine = this.#engine ?? (await this.#start());
+      const kind = SOURCES.find((name) => this.hasAttribute(name));
+      const value = (kind ? this.getAttribute(kind) : this.querySelector("pre")?.textContent) ?? "";
+      if (this.#playing !== undefined) engine.set_playing(this.#playing);
+      await engine.open(kind ?? "text", kind === "src" ? new URL(value, document.baseURI).href : value);
+    }));
+  }
+
+  async #start() {
+    const engine = await takeEngine().catch((error) => {
+      this.#fail(error.message);
+      throw error;
+    });
+    styles ??= sheet(engine.styles());
+    this.#root.adoptedStyleSheets = [sheet(FRAME), styles];
+    engine.mount(this.#clear(), base.href, (type, json) => {
+      const detail = JSON.parse(json);
+      if (type === "panic") this.#fail(detail.message, detail);
+      // Later, so that a listener can call back in.
+      else queueMicrotask(() => this.dispatchEvent(new CustomEvent(type, { detail, bubbles: type !== "error" })));
+    });
+    this.#engine = engine;
+    this.#configure();
+    return engine;
+  }
+
+  #clear() {
+    const mount = Object.assign(document.createElement("div"), { className: "mount" });
+    this.#root.replaceChildren(mount);
+    return mount;
+  }
+
+  /** @param {string} message @param {{ scenario?: string, save?: string, restart?: string }} [rescue] */
+  #fail(message, rescue = {}) {
+    this.#engine = undefined;
+    this.#queue = Promise.resolve();
+    const fault = Object.assign(this.#clear(), { className: "fault", role: "alert", textContent: message });
+    if (rescue.scenario) {
+      const href = URL.createObjectURL(new Blob([rescue.scenario]));
+      const save = Object.assign(document.createElement("a"), { href, download: "run.toml", textContent: rescue.save });
+      const restart = Object.assign(document.createElement("button"), { textContent: rescue.restart });
+      restart.addEventListener("click", () => {
+        this.#opened = undefined;
+        this.#open();
+      });
+      fault.append(" ", save, " ", restart);
+    }
+    queueMicrotask(() => this.dispatchEvent(new CustomEvent("error", { detail: { message } })));
+  }
+
+  #release() {
+    if (this.#engine) {
+      this.#engine.unmount();
+      spare.push(this.#engine);
+    }
+    this.#engine = this.#opened = undefined;
+    this.#clear();
+  }
+
+  #configure() {
+    const app = this.hasAttribute("app");
+    const theme = this.getAttribute("theme");
+    const pageIsDark = () => looksDark(this.parentElement ?? document.documentElement);
+    this.#engine?.configure(
+      JSON.stringify({
+        app,
+        controls: this.getAttribute("controls"),
+        dark: theme === "dark" || (theme !== "light" && pageIsDark()),
+        lang: (app ? this : this.closest("[lang]"))?.getAttribute("lang") || navigator.language,
+        width: this.clientWidth,
+        visible: this.#visible && !document.hidden,
+      }),
+    );
+  }
+}
+
+if (globalThis.customElements && !customElements.get("offset-lab")) customElements.define("offset-lab", OffsetLab);

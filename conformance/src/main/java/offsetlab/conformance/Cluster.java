@@ -1,0 +1,107 @@
+package offsetlab.conformance;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.FenceProducersOptions;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.utils.Utils;
+
+/** A KRaft controller and brokers on loopback, each a process of its own. */
+final class Cluster {
+    private static final int CONTROLLER = 100;
+
+    final Path directory;
+    final String bootstrap;
+    final Admin admin;
+    private final Map<Integer, Process> nodes = new HashMap<>();
+
+    Cluster(JsonNode settings) throws Exception {
+        directory = Files.createTempDirectory("offsetlab-kafka");
+        int brokers = settings.path("brokers").asInt(1);
+        String copies = String.valueOf(Math.min(brokers, 3));
+        String controller = freeAddress();
+        String clusterId = Uuid.randomUuid().toString();
+        List<String> addresses = new ArrayList<>();
+        Map<String, String> shared = new TreeMap<>(Map.of(
+                "controller.quorum.voters", CONTROLLER + "@" + controller,
+                "controller.listener.names", "CONTROLLER",
+                "listener.security.protocol.map", "CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT",
+                "offsets.topic.replication.factor", copies,
+                "transaction.state.log.replication.factor", copies,
+                "transaction.state.log.min.isr", "1",
+                "transaction.state.log.num.partitions", "1",
+                "log.cleaner.dedupe.buffer.size", "2097152"));
+        shared.putAll(Json.config(settings));
+        format(CONTROLLER, shared, "controller", "CONTROLLER://" + controller, clusterId);
+        for (int id = 1; id <= brokers; id++) {
+            addresses.add(freeAddress());
+            format(id, shared, "broker", "PLAINTEXT://" + addresses.get(id - 1), clusterId);
+        }
+        bootstrap = String.join(",", addresses);
+        admin = Admin.create(Map.of("bootstrap.servers", bootstrap, "default.api.timeout.ms", "180000"));
+        while (admin.describeCluster().nodes().get().size() < brokers) {
+            Thread.sleep(200);
+        }
+        // The internal topics are made on first use, which should not count against a scenario's clock.
+        admin.listConsumerGroupOffsets("warm-up").all().get();
+        admin.fenceProducers(List.of("warm-up"), new FenceProducersOptions().timeoutMs(60_000)).all().get();
+    }
+
+    private static String freeAddress() throws IOException {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return "127.0.0.1:" + socket.getLocalPort();
+        }
+    }
+
+    private Path propertiesOf(int id) {
+        return directory.resolve(id + ".properties");
+    }
+
+    private void format(int id, Map<String, String> shared, String role, String listener, String clusterId) throws Exception {
+        Map<String, String> all = new TreeMap<>(shared);
+        all.putAll(Map.of("node.id", "" + id, "process.roles", role, "listeners", listener, "log.dirs", directory + "/" + id));
+        Files.write(propertiesOf(id), all.entrySet().stream().map(e -> e.getKey() + "=" + e.getValue()).toList());
+        var tool = Jvm.of("kafka.tools.StorageTool", "format", "-t", clusterId, "-c", propertiesOf(id).toString());
+        if (tool.redirectOutput(ProcessBuilder.Redirect.DISCARD).start().waitFor() != 0) {
+            throw new IllegalStateException("Could not format node " + id);
+        }
+        start(id);
+    }
+
+    void start(int id) throws IOException {
+        nodes.put(id, Jvm.of("kafka.Kafka", propertiesOf(id).toString()).redirectOutput(ProcessBuilder.Redirect.DISCARD).start());
+    }
+
+    void stop(int id) {
+        nodes.get(id).destroy();
+    }
+
+    void crash(int id) {
+        nodes.get(id).destroyForcibly();
+    }
+
+    /** The name of the exception that a call failed with. */
+    static String causeOf(Exception failure) {
+        return (failure instanceof ExecutionException ? failure.getCause() : failure).getClass().getSimpleName();
+    }
+
+    void shutDown() throws IOException, InterruptedException {
+        admin.close(java.time.Duration.ZERO);
+        for (Process node : nodes.values()) {
+            node.destroyForcibly().waitFor(30, TimeUnit.SECONDS);
+        }
+        Utils.delete(directory.toFile());
+    }
+}

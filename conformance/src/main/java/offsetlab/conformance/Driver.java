@@ -1,0 +1,187 @@
+package offsetlab.conformance;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.TopicPartitionInfo;
+import org.apache.kafka.common.utils.internals.AppInfoParser;
+
+/** Plays one scenario against a cluster. Names get a prefix, so that scenarios can share the cluster. */
+final class Driver {
+    private interface Action {
+        void run() throws Exception;
+    }
+
+    private record Step(long at, Action action) {}
+
+    private final JsonNode scenario;
+    private final Cluster cluster;
+    private final String prefix;
+    private final Map<String, LiveGroup> groups = new TreeMap<>();
+    private final Map<String, LiveProducer> producers = new TreeMap<>();
+    private final List<Step> steps = new ArrayList<>();
+    private final ArrayNode refusals = Json.MAPPER.createArrayNode();
+    private volatile long began;
+
+    Driver(JsonNode scenario, Cluster cluster, String prefix) {
+        this.scenario = scenario;
+        this.cluster = cluster;
+        this.prefix = prefix;
+    }
+
+    private long now() {
+        return (System.nanoTime() - began) / 1_000_000;
+    }
+
+    void prepare() throws Exception {
+        for (JsonNode topic : scenario.path("topics")) {
+            create(topic);
+        }
+        for (JsonNode producer : scenario.path("producers")) {
+            producers.put(producer.get("name").asText(), new LiveProducer(producer, cluster, prefix));
+        }
+        for (JsonNode settings : scenario.path("groups")) {
+            LiveGroup group = new LiveGroup(settings, cluster, prefix, this::now);
+            groups.put(settings.get("name").asText(), group);
+            for (int left = settings.path("consumers").asInt(); left > 0; left--) {
+                planStart(0, group, Json.object());
+            }
+        }
+        for (JsonNode entry : scenario.path("timeline")) {
+            for (var action : entry.properties()) {
+                plan(Json.millis(entry.get("at"), 0), action.getKey(), action.getValue());
+            }
+        }
+        steps.sort(Comparator.comparingLong(Step::at));
+    }
+
+    private void create(JsonNode topic) throws Exception {
+        String name = prefix + topic.get("name").asText();
+        int partitions = topic.get("partitions").asInt();
+        Map<Integer, List<Integer>> replicas = new HashMap<>();
+        topic.path("replicas").forEach(ids -> replicas.put(replicas.size(), Json.strings(ids).stream().map(Integer::valueOf).toList()));
+        NewTopic request = replicas.isEmpty() ? new NewTopic(name, partitions, (short) 1) : new NewTopic(name, replicas);
+        cluster.admin.createTopics(List.of(request.configs(Json.config(topic)))).all().get();
+        Thread.sleep(300);
+        LiveProducer loader = new LiveProducer(Json.object().set("topic", topic.get("name")), cluster, prefix);
+        for (int partition = 0; partition < partitions; partition++) {
+            loader.produce(Json.object().put("partition", partition).put("count", topic.path("records").asInt()));
+        }
+        loader.flush();
+        loader.shutDown();
+    }
+
+    private void planStart(long at, LiveGroup group, JsonNode overrides) throws Exception {
+        String name = group.prepare(overrides);
+        steps.add(new Step(at, () -> group.start(name)));
+    }
+
+    private void plan(long at, String action, JsonNode fields) throws Exception {
+        LiveGroup group = groups.get(fields.path("group").asText());
+        LiveProducer producer = producers.get(fields.path("producer").asText());
+        String name = fields.path("name").asText();
+        String topic = prefix + fields.path("topic").asText();
+        int broker = fields.path("id").asInt();
+        switch (action) {
+            case "at", "expect" -> { }
+            case "add_consumer", "start_consumer" -> planStart(at, group, fields);
+            case "freeze_consumer" -> {
+                steps.add(new Step(at, () -> group.signal(name, "STOP")));
+                steps.add(new Step(at + Json.millis(fields.get("for"), 0), () -> group.signal(name, "CONT")));
+            }
+            default -> steps.add(new Step(at, switch (action) {
+                case "stop_consumer" -> () -> group.tell(name, "stop");
+                case "crash_consumer" -> () -> group.crash(name);
+                case "rebalance" -> () -> group.tell("c1", "rebalance");
+                case "produce" -> () -> producer.produce(fields);
+                case "abort_transaction" -> producer::abort;
+                case "reset_offsets" -> () -> reset(group, topic, fields);
+                case "add_partitions" -> () ->
+                        cluster.admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(fields.get("total").asInt()))).all().get();
+                case "stop_broker" -> () -> cluster.stop(broker);
+                case "crash_broker" -> () -> cluster.crash(broker);
+                case "start_broker" -> () -> cluster.start(broker);
+                default -> throw new IllegalArgumentException("The driver cannot play " + action);
+            }));
+        }
+    }
+
+    private void reset(LiveGroup group, String topic, JsonNode fields) throws InterruptedException {
+        var offsets = Map.of(new TopicPartition(topic, fields.get("partition").asInt()), new OffsetAndMetadata(fields.get("to").asLong()));
+        try {
+            cluster.admin.alterConsumerGroupOffsets(group.id, offsets).all().get();
+        } catch (ExecutionException refusal) {
+            refusals.add(Cluster.causeOf(refusal));
+        }
+    }
+
+    ObjectNode play() throws Exception {
+        began = System.nanoTime();
+        for (Step step : steps) {
+            Thread.sleep(Math.max(0, step.at() - now()));
+            step.action().run();
+        }
+        Thread.sleep(Math.max(0, Json.millis(scenario.get("duration"), 0) - now()));
+        ObjectNode recording = Json.object().put("kafka", AppInfoParser.getVersion());
+        groups.forEach((name, group) -> recording.withObject("callbacks").set(name, group.callbacks()));
+        return recording.<ObjectNode>set("refusals", refusals).set("report", report());
+    }
+
+    private ObjectNode report() throws Exception {
+        ObjectNode report = Json.object();
+        Map<TopicPartition, Long> ends = new LinkedHashMap<>();
+        for (JsonNode topic : scenario.path("topics")) {
+            String name = topic.get("name").asText();
+            var description = cluster.admin.describeTopics(List.of(prefix + name)).allTopicNames().get().get(prefix + name);
+            for (TopicPartitionInfo info : description.partitions()) {
+                TopicPartition partition = new TopicPartition(prefix + name, info.partition());
+                ObjectNode entry = report.withObject("topics").withObject(name).withObject("partitions").putObject("" + info.partition());
+                ends.put(partition, cluster.admin.listOffsets(Map.of(partition, OffsetSpec.latest())).partitionResult(partition).get().offset());
+                entry.put("high_watermark", ends.get(partition)).put("leader", info.leader().id());
+                entry.set("isr", Json.MAPPER.valueToTree(info.isr().stream().map(Node::id).sorted().toList()));
+            }
+        }
+        producers.forEach((name, producer) -> report.withObject("producers").set(name, producer.report()));
+        for (var group : groups.entrySet()) {
+            report.withObject("groups").set(group.getKey(), group.getValue().report(ends));
+        }
+        return report;
+    }
+
+    /** What Kafka's own tools print about the scenario's groups and topics. */
+    Map<String, String> askTools() throws Exception {
+        Map<String, String> outputs = new TreeMap<>();
+        String groupTool = "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand --describe --group " + groups.values().iterator().next().id;
+        Map<String, String> commands = Map.of(
+                "describe", groupTool,
+                "verbose", groupTool + " --verbose",
+                "members", groupTool + " --members --verbose",
+                "state", groupTool + " --state",
+                "topics", "org.apache.kafka.tools.TopicCommand --describe --topic " + prefix + ".*");
+        for (var command : commands.entrySet()) {
+            String[] words = (command.getValue() + " --bootstrap-server " + cluster.bootstrap).split(" ", 2);
+            Process tool = Jvm.of(words[0], words[1].split(" ")).start();
+            outputs.put(command.getKey(), new String(tool.getInputStream().readAllBytes(), java.nio.charset.StandardCharsets.UTF_8));
+        }
+        return outputs;
+    }
+
+    void shutDown() {
+        groups.values().forEach(LiveGroup::shutDown);
+        producers.values().forEach(LiveProducer::shutDown);
+    }
+}

@@ -1,0 +1,151 @@
+package offsetlab.conformance;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import org.apache.kafka.clients.admin.ConsumerGroupDescription;
+import org.apache.kafka.clients.admin.MemberDescription;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+
+/** A group's real consumers, and an account of what they report. */
+final class LiveGroup {
+    final String id;
+    private final JsonNode settings;
+    private final Cluster cluster;
+    private final String prefix;
+    private final LongSupplier clock;
+    /** Processes are started ahead of the scenario, so that a JVM's start-up is not taken for Kafka's. */
+    private final Map<String, Deque<Process>> waiting = new HashMap<>();
+    private final Map<String, JsonNode> consumers = new HashMap<>();
+    private final Map<String, Process> running = new HashMap<>();
+    private final List<Process> all = new ArrayList<>();
+    private final ObjectNode heard = Json.object();
+    private final Set<String> handed = new HashSet<>();
+    private final Set<String> finished = new HashSet<>();
+    private int duplicates;
+    private int generation;
+    private int numbered;
+
+    LiveGroup(JsonNode settings, Cluster cluster, String prefix, LongSupplier clock) {
+        this.settings = settings;
+        this.cluster = cluster;
+        this.prefix = prefix;
+        this.clock = clock;
+        id = prefix + settings.get("name").asText();
+    }
+
+    /** Readies a process for a new consumer, or for a known one's next start, and returns its name. */
+    String prepare(JsonNode overrides) throws IOException {
+        String name = overrides.has("name") ? overrides.get("name").asText() : "c" + ++numbered;
+        ObjectNode own = Json.overlay(consumers.computeIfAbsent(name, any -> Json.overlay(settings, overrides)), Json.object());
+        ObjectNode config = own.withObject("config").put("bootstrap.servers", cluster.bootstrap);
+        config.put("group.id", id).put("client.id", name);
+        if (own.path("static").asBoolean() && !config.has("group.instance.id")) {
+            config.put("group.instance.id", name);
+        }
+        own.set("topics", Json.MAPPER.valueToTree(Json.strings(own.get("topics")).stream().map(t -> prefix + t).toList()));
+        own.put("output_topic", prefix + own.path("output_topic").asText()).put("store", cluster.directory.resolve(id).toString());
+        Process process = Jvm.of(Application.class.getName(), own.toString()).start();
+        BufferedReader output = process.inputReader();
+        if (!"ready".equals(output.readLine())) {
+            throw new IllegalStateException(name + " of " + id + " did not start");
+        }
+        Thread listener = new Thread(() -> listen(name, output));
+        listener.setDaemon(true);
+        listener.start();
+        all.add(process);
+        waiting.computeIfAbsent(name, any -> new ArrayDeque<>()).add(process);
+        return name;
+    }
+
+    private void listen(String name, BufferedReader output) {
+        try {
+            for (String line = output.readLine(); line != null; line = output.readLine()) {
+                hear(name, line.replace(prefix, ""));
+            }
+        } catch (IOException killed) {
+            // Killing a process closes its output.
+        }
+    }
+
+    private synchronized void hear(String name, String line) {
+        String[] parts = line.split(" ", 2);
+        switch (parts[0]) {
+            case "handed" -> handed.add(parts[1]);
+            case "done" -> duplicates += finished.add(parts[1]) ? 0 : 1;
+            case "generation" -> generation = Math.max(generation, Integer.parseInt(parts[1]));
+            default -> heard.withArray(name).addArray().add(clock.getAsLong()).add(parts[0]).add(parts[1]);
+        }
+    }
+
+    void start(String name) throws IOException {
+        running.put(name, waiting.get(name).remove());
+        tell(name, "start");
+    }
+
+    void tell(String name, String command) throws IOException {
+        running.get(name).outputWriter().append(command).append('\n').flush();
+    }
+
+    void crash(String name) {
+        running.get(name).toHandle().destroyForcibly();
+    }
+
+    void signal(String name, String signal) throws IOException, InterruptedException {
+        new ProcessBuilder("sh", "-c", "kill -" + signal + " " + running.get(name).pid()).start().waitFor();
+    }
+
+    void shutDown() {
+        all.forEach(Process::destroyForcibly);
+    }
+
+    synchronized JsonNode callbacks() {
+        return heard.deepCopy();
+    }
+
+    ObjectNode report(Map<TopicPartition, Long> ends) throws Exception {
+        ConsumerGroupDescription group = cluster.admin.describeConsumerGroups(List.of(id)).all().get().get(id);
+        Map<TopicPartition, OffsetAndMetadata> committed = cluster.admin.listConsumerGroupOffsets(id).all().get().get(id);
+        ObjectNode report = Json.object().put("state", group.groupState().toString());
+        report.put("member_count", group.members().size());
+        report.put("idle", group.members().stream().filter(m -> m.assignment().topicPartitions().isEmpty()).count());
+        if (!group.members().isEmpty()) {
+            report.put("generation", group.groupEpoch().orElse(generation)).put("assignor", group.partitionAssignor());
+        }
+        ObjectNode members = report.putObject("members");
+        for (MemberDescription member : group.members()) {
+            ObjectNode topics = members.putObject(member.clientId());
+            Assignors.byTopic(member.assignment().topicPartitions()).forEach((topic, numbers) -> {
+                ArrayNode list = topics.putArray(topic.substring(prefix.length()));
+                numbers.forEach(list::add);
+            });
+        }
+        Map<String, Long> commits = new HashMap<>();
+        for (TopicPartition partition : ends.keySet()) {
+            String topic = partition.topic().substring(prefix.length());
+            Long offset = committed.get(partition) == null ? null : Long.valueOf(committed.get(partition).offset());
+            if (Json.strings(settings.get("topics")).contains(topic)) {
+                ObjectNode entry = report.withObject("offsets").withObject(topic).putObject("" + partition.partition());
+                entry.put("committed", offset).put("lag", offset == null ? null : Long.valueOf(ends.get(partition) - offset));
+                commits.put(topic + "-" + partition.partition(), offset == null ? 0 : offset);
+            }
+        }
+        synchronized (this) {
+            var unfinished = handed.stream().filter(place -> !finished.contains(place)).map(place -> place.split(" "));
+            long lost = unfinished.filter(place -> Long.parseLong(place[1]) < commits.get(place[0])).count();
+            return report.put("processed", finished.size()).put("duplicates", duplicates).put("lost", lost);
+        }
+    }
+}
