@@ -7,7 +7,9 @@ use offsetlab_sim::msg;
 use offsetlab_sim::scenario::{decode, limits};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, BlobPropertyBag, CanvasRenderingContext2d, HtmlCanvasElement, HtmlElement, HtmlImageElement, Response};
+use web_sys::{
+    Blob, BlobPropertyBag, CanvasRenderingContext2d, HtmlCanvasElement, HtmlElement, HtmlImageElement, Response,
+};
 
 /// Milliseconds on the page's own clock.
 pub fn now() -> f64 {
@@ -29,7 +31,8 @@ pub fn remember(name: &str, value: &str) -> bool {
 
 pub async fn fetch_text(url: &str) -> Result<String, Message> {
     let failed = |status: u16| msg!("notice.fetch_failed", url = url, status = status.to_string());
-    let response = JsFuture::from(window().fetch_with_str(url)).await.map_err(|_| msg!("notice.unreachable", url = url))?;
+    let response =
+        JsFuture::from(window().fetch_with_str(url)).await.map_err(|_| msg!("notice.unreachable", url = url))?;
     let response: Response = response.unchecked_into();
     let body = response.blob().ok().filter(|_| response.ok()).ok_or_else(|| failed(response.status()))?;
     read_text(&JsFuture::from(body).await.map_err(|_| failed(response.status()))?.unchecked_into()).await
@@ -51,7 +54,10 @@ pub async fn copy(text: &str) -> bool {
 fn address_of(text: &str, media_type: &str) -> Result<String, JsValue> {
     let options = BlobPropertyBag::new();
     options.set_type(media_type);
-    web_sys::Url::create_object_url_with_blob(&Blob::new_with_str_sequence_and_options(&Array::of1(&text.into()), &options)?)
+    web_sys::Url::create_object_url_with_blob(&Blob::new_with_str_sequence_and_options(
+        &Array::of1(&text.into()),
+        &options,
+    )?)
 }
 
 fn download(name: &str, address: &str) -> Result<(), JsValue> {

@@ -78,5 +78,7 @@ pub fn label(section: &str, name: &str) -> String {
 
 pub fn glossary() -> Vec<[String; 2]> {
     let is_term = |key: &str| key.starts_with("glossary.");
-    CATALOGUE.with_borrow(|words| words.entries().iter().filter(|(key, _)| is_term(key)).map(|(_, term)| term.clone()).collect())
+    CATALOGUE.with_borrow(|words| {
+        words.entries().iter().filter(|(key, _)| is_term(key)).map(|(_, term)| term.clone()).collect()
+    })
 }

@@ -47,7 +47,8 @@ impl Frame {
         shapes.extend(self.lanes(timeline, floor - lanes_height, lanes_height));
         shapes.extend(self.actions(timeline, floor));
         let steps = [10 * SECOND, 15 * SECOND, 30 * SECOND].into_iter().chain((0..40).map(|power| MINUTE << power));
-        let step = steps.into_iter().find(|&step| self.x(step) - self.left >= 70.0 || step >= self.span).unwrap_or(self.span);
+        let step =
+            steps.into_iter().find(|&step| self.x(step) - self.left >= 70.0 || step >= self.span).unwrap_or(self.span);
         for time in (0..=self.span / step).map(|tick| tick * step) {
             let clock = format_clock(time).trim_end_matches(".0").to_owned();
             let side = if self.x(time) + text_width(&clock) / 2.0 > self.width { "note end" } else { "note middle" };
@@ -59,12 +60,19 @@ impl Frame {
     fn lag(&self, timeline: &Timeline, baseline: f64) -> Vec<Shape> {
         const TOP: f64 = 20.0;
         let y = |lag: u64| baseline - (baseline - TOP) * lag as f64 / self.peak.max(10) as f64;
-        let points: String = timeline.lag.iter().map(|&(time, lag)| path_data(&[('L', &[self.x(time), y(lag)])])).collect();
+        let points: String =
+            timeline.lag.iter().map(|&(time, lag)| path_data(&[('L', &[self.x(time), y(lag)])])).collect();
         let start = path_data(&[('M', &[self.left, baseline])]);
-        let peak = if self.peak < 100_000 { words::count(self.peak) } else { t!("tape.thousands", count = self.peak / 1000) };
+        let peak =
+            if self.peak < 100_000 { words::count(self.peak) } else { t!("tape.thousands", count = self.peak / 1000) };
         vec![
             Shape::text("note", 0.0, baseline, t!("chart.lag")),
-            Shape::text("note", 0.0, (y(self.peak) + 4.0).min(baseline - 14.0), if self.peak > 0 { peak } else { String::new() }),
+            Shape::text(
+                "note",
+                0.0,
+                (y(self.peak) + 4.0).min(baseline - 14.0),
+                if self.peak > 0 { peak } else { String::new() },
+            ),
             Shape::path("rule", start.clone() + &path_data(&[('H', &[self.width - RIGHT])])),
             Shape::path("lag-area", format!("{start}{points}{}z", path_data(&[('V', &[baseline])]))),
             Shape::path("lag-line", start + &points),
@@ -82,7 +90,12 @@ impl Frame {
             let y = top + index as f64 * pitch;
             if index % every == 0 {
                 let skipped = lane.label.chars().count().saturating_sub(14);
-                shapes.push(Shape::text("note small", 0.0, y + thickness / 2.0 + 3.5, lane.label.chars().skip(skipped).collect()));
+                shapes.push(Shape::text(
+                    "note small",
+                    0.0,
+                    y + thickness / 2.0 + 3.5,
+                    lane.label.chars().skip(skipped).collect(),
+                ));
             }
             shapes.push(Shape::rect("nobody", [self.left, y, self.x(self.end) - self.left, thickness], 0.0));
             let ends = lane.readers.iter().skip(1).map(|change| change.0).chain([self.end]);

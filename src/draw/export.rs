@@ -28,8 +28,18 @@ pub fn svg(state: &State) -> String {
     if let Some(group) = state.group() {
         let (timeline, end) = (state.run.timeline(group, 400, 12), state.run.frontier());
         let peak = timeline.lag.iter().map(|point| point.1).max().unwrap_or(0);
-        let frame = Frame { width: WIDTH - 2.0 * MARGIN, height: 180.0, left: chart::margin_for(&timeline), span: chart::span_for(end), end, peak };
-        shapes.push(Shape::group("", [frame.draw(&timeline), vec![frame.playhead(state.run.now())]].concat()).moved(MARGIN, y + 16.0));
+        let frame = Frame {
+            width: WIDTH - 2.0 * MARGIN,
+            height: 180.0,
+            left: chart::margin_for(&timeline),
+            span: chart::span_for(end),
+            end,
+            peak,
+        };
+        shapes.push(
+            Shape::group("", [frame.draw(&timeline), vec![frame.playhead(state.run.now())]].concat())
+                .moved(MARGIN, y + 16.0),
+        );
         y += 200.0;
     }
     let height = y + MARGIN;
@@ -37,7 +47,9 @@ pub fn svg(state: &State) -> String {
     shapes.insert(0, Shape { text: ui::DRAWING_STYLES.into(), ..Shape::new("style", "", &[]) });
     let root = Shape::svg(if state.is_dark() { "lab dark" } else { "lab" }, WIDTH, height, shapes);
     let mut out = String::new();
-    root.with("xmlns", "http://www.w3.org/2000/svg".into()).with("viewBox", format!("0 0 {WIDTH} {}", super::number(height))).write_xml(&mut out);
+    root.with("xmlns", "http://www.w3.org/2000/svg".into())
+        .with("viewBox", format!("0 0 {WIDTH} {}", super::number(height)))
+        .write_xml(&mut out);
     out
 }
 
@@ -64,7 +76,10 @@ fn tapes(state: &State, picture: &Picture, shapes: &mut Vec<Shape>) -> (Vec<(Sea
             looks.extend(records.cells.iter().map(|cell| cell.look));
             let middle = y + tape::TOP + metrics.cell_height / 2.0;
             shapes.push(Shape::text("heading", MARGIN, middle + 5.0, format!("P{}", partition.number)));
-            shapes.push(Shape::group(&partition.owner.map(hue).unwrap_or_default(), tape::tape(&records, metrics)).moved(MARGIN + 44.0, y));
+            shapes.push(
+                Shape::group(&partition.owner.map(hue).unwrap_or_default(), tape::tape(&records, metrics))
+                    .moved(MARGIN + 44.0, y),
+            );
             shapes.push(Shape::text("heading end", 760.0, middle + 5.0, ui::lag_text(partition.lag)));
             rows.extend(partition.owner.map(|owner| (owner, middle)));
             y += metrics.height();
@@ -78,7 +93,10 @@ fn tapes(state: &State, picture: &Picture, shapes: &mut Vec<Shape>) -> (Vec<(Sea
         if x + text_width(&label) > 740.0 {
             (x, y) = (MARGIN, y + 20.0);
         }
-        shapes.push(Shape::group(&format!("cell {}", look_class(look)), vec![Shape::rect("", [x, y + 8.0, 18.0, 13.0], 3.0)]));
+        shapes.push(Shape::group(
+            &format!("cell {}", look_class(look)),
+            vec![Shape::rect("", [x, y + 8.0, 18.0, 13.0], 3.0)],
+        ));
         shapes.push(Shape::text("note", x + 24.0, y + 19.0, label.clone()));
         x += 44.0 + text_width(&label);
     }
@@ -86,15 +104,26 @@ fn tapes(state: &State, picture: &Picture, shapes: &mut Vec<Shape>) -> (Vec<(Sea
 }
 
 fn cards(group: &GroupView, rows: &[(Seat, f64)], shapes: &mut Vec<Shape>) -> f64 {
-    shapes.push(Shape::text("heading", CARDS_X, 98.0, format!("{} · {}", cut(group.name.clone(), 20), group.state.name())));
+    shapes.push(Shape::text(
+        "heading",
+        CARDS_X,
+        98.0,
+        format!("{} · {}", cut(group.name.clone(), 20), group.state.name()),
+    ));
     let mut y = 112.0;
     let drawn = |seat: Seat| group.consumers.len() <= MOST_ROWS || rows.iter().any(|row| row.0 == seat);
     for consumer in group.consumers.iter().filter(|consumer| drawn(consumer.seat)) {
         let links = rows.iter().filter(|row| row.0 == consumer.seat);
         let wire = if consumer.running { "wire" } else { "wire unread" };
-        let mut parts: Vec<Shape> = links.map(|row| Shape::path(wire, curve((775.0, row.1), (CARDS_X, y + 24.0)))).collect();
+        let mut parts: Vec<Shape> =
+            links.map(|row| Shape::path(wire, curve((775.0, row.1), (CARDS_X, y + 24.0)))).collect();
         parts.push(Shape::rect("card-outline", [CARDS_X, y, WIDTH - MARGIN - CARDS_X, 48.0], 8.0));
-        parts.push(Shape::text("heading", CARDS_X + 12.0, y + 20.0, cut(format!("{}: {}", consumer.name, consumer.partitions.join(" ")), 34)));
+        parts.push(Shape::text(
+            "heading",
+            CARDS_X + 12.0,
+            y + 20.0,
+            cut(format!("{}: {}", consumer.name, consumer.partitions.join(" ")), 34),
+        ));
         parts.push(Shape::text("note", CARDS_X + 12.0, y + 38.0, cut(words::text(&consumer.status), 48)));
         shapes.push(Shape::group(&hue(consumer.seat), parts));
         y += 56.0;
@@ -104,7 +133,8 @@ fn cards(group: &GroupView, rows: &[(Seat, f64)], shapes: &mut Vec<Shape>) -> f6
 
 /// Quoted, and defused if a spreadsheet would take it for a formula.
 fn csv_text(text: &str) -> String {
-    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']) { "'" } else { "" };
+    let guard =
+        if text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']) { "'" } else { "" };
     format!("\"{guard}{}\"", text.replace('"', "\"\""))
 }
 

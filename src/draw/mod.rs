@@ -108,7 +108,8 @@ impl Shape {
 
     pub fn write_xml(&self, out: &mut String) {
         let escape = |text: &str| {
-            let legal = text.replace(|c: char| (c.is_control() && c != '\n') || c == '\u{fffe}' || c == '\u{ffff}', " ");
+            let legal =
+                text.replace(|c: char| (c.is_control() && c != '\n') || c == '\u{fffe}' || c == '\u{ffff}', " ");
             legal.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
         };
         _ = write!(out, "<{}", self.tag);

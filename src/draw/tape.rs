@@ -56,7 +56,11 @@ pub fn cell(cell: &Cell, x: f64, metrics: Metrics) -> Shape {
         _ if digits.len() > 5 => format!("…{}", &digits[digits.len() - 4..]),
         _ => digits.clone(),
     };
-    let name = if cell.count > 1 { t!("tape.fold", count = cell.count, offset = cell.offset) } else { t!("tape.record", offset = cell.offset) };
+    let name = if cell.count > 1 {
+        t!("tape.fold", count = cell.count, offset = cell.offset)
+    } else {
+        t!("tape.record", offset = cell.offset)
+    };
     let mut parts = vec![
         Shape::title(format!("{name}: {}", t!(cell.look.label()))),
         Shape::rect("", [x, TOP, width, height], 4.0),
@@ -81,7 +85,8 @@ pub fn cells(cells: &[Cell], metrics: Metrics) -> (Vec<Shape>, f64) {
 }
 
 fn x_of(tape: &Tape, offset: Offset, metrics: Metrics) -> f64 {
-    let slots_before = |cell: &Cell| cell.slots() as f64 * (offset.saturating_sub(cell.offset) as f64 / cell.count as f64).min(1.0);
+    let slots_before =
+        |cell: &Cell| cell.slots() as f64 * (offset.saturating_sub(cell.offset) as f64 / cell.count as f64).min(1.0);
     INSET + metrics.pitch * tape.cells.iter().map(slots_before).sum::<f64>() - GAP / 2.0
 }
 
@@ -106,8 +111,12 @@ pub fn tape(tape: &Tape, metrics: Metrics) -> Vec<Shape> {
             MarkerKind::HighWatermark => ("marker limit", "tape.high_watermark", line),
             MarkerKind::LastStable => ("marker limit", "tape.last_stable", line),
             MarkerKind::Group(name) => {
-                let pointer = Shape::path("", path_data(&[('M', &[x, TOP]), ('l', &[4.5, -7.0]), ('h', &[-9.0]), ('z', &[])]));
-                shapes.push(Shape::group("rival", vec![Shape::title(t!("tape.rival", group = name, offset = marker.offset)), pointer]));
+                let pointer =
+                    Shape::path("", path_data(&[('M', &[x, TOP]), ('l', &[4.5, -7.0]), ('h', &[-9.0]), ('z', &[])]));
+                shapes.push(Shape::group(
+                    "rival",
+                    vec![Shape::title(t!("tape.rival", group = name, offset = marker.offset)), pointer],
+                ));
                 continue;
             }
         };

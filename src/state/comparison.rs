@@ -28,8 +28,14 @@ pub struct Comparison {
 
 impl Default for Comparison {
     fn default() -> Self {
-        let mut comparison =
-            Self { setting: String::new(), values: Vec::new(), group: String::new(), end: 0, columns: Vec::new(), current: None };
+        let mut comparison = Self {
+            setting: String::new(),
+            values: Vec::new(),
+            group: String::new(),
+            end: 0,
+            columns: Vec::new(),
+            current: None,
+        };
         comparison.choose(DIMENSIONS[0].0);
         comparison
     }
@@ -86,7 +92,8 @@ impl State {
             scenario: vary(scenario, &group, &comparison.setting, value).map_err(|error| error.message()),
             result: None,
         };
-        comparison.columns = comparison.values.iter().take(MOST_COLUMNS).filter(|_| !group.is_empty()).map(column).collect();
+        comparison.columns =
+            comparison.values.iter().take(MOST_COLUMNS).filter(|_| !group.is_empty()).map(column).collect();
         comparison.group = group;
         comparison.start_from(0);
     }

@@ -101,12 +101,16 @@ impl State {
         let shown = lesson.scenario.presentation();
         self.run = Run::new(lesson.scenario.clone());
         self.run.seek(shown.start);
-        self.screen.notice = lesson.steps()[..index].iter().find_map(|step| self.run.perform(step).err()).map(|error| error.message());
+        self.screen.notice =
+            lesson.steps()[..index].iter().find_map(|step| self.run.perform(step).err()).map(|error| error.message());
         let so_far = || lesson.steps()[..=index].iter().rev();
         self.screen.group = so_far().find_map(|step| step.group.clone()).or(shown.group.clone());
-        (self.screen.panel, self.screen.dialog, self.player.lingering) = (so_far().find_map(|step| step.panel), None, None);
+        (self.screen.panel, self.screen.dialog, self.player.lingering) =
+            (so_far().find_map(|step| step.panel), None, None);
         (lesson.index, lesson.chosen, lesson.acted, lesson.began_at) = (index, None, false, self.run.now());
-        if let Some(id) = lesson.id.as_ref().filter(|id| self.setting.app && lesson.is_last() && !finished().contains(id)) {
+        if let Some(id) =
+            lesson.id.as_ref().filter(|id| self.setting.app && lesson.is_last() && !finished().contains(id))
+        {
             browser::remember("lessons", &[finished().join(" "), id.clone()].join(" "));
         }
     }
@@ -114,7 +118,11 @@ impl State {
     /// The learner's own click counts if it is the action asked for. The lesson's spelling of it is what runs.
     pub(super) fn act_in_lesson(&mut self, action: &Value) -> bool {
         let Some(lesson) = &mut self.lesson else { return false };
-        let wanted = lesson.step().action.clone().filter(|wanted| lesson.awaits_action() && !lesson.awaits_choice() && resembles(action, wanted));
+        let wanted = lesson
+            .step()
+            .action
+            .clone()
+            .filter(|wanted| lesson.awaits_action() && !lesson.awaits_choice() && resembles(action, wanted));
         let Some(wanted) = wanted else {
             self.screen.notice = Some(msg!("lesson.not_now"));
             return false;
@@ -150,7 +158,8 @@ fn resembles(done: &Value, wanted: &Value) -> bool {
         done.get(kind).is_some_and(|ours| {
             let same = |field: &str| body.get(field).is_none_or(|value| ours.get(field).is_none_or(|own| own == value));
             ["group", "name", "producer", "id", "commit", "key"].into_iter().all(same)
-                && (kind != "configure_group" || body.get("config").is_none_or(|config| ours.get("config") == Some(config)))
+                && (kind != "configure_group"
+                    || body.get("config").is_none_or(|config| ours.get("config") == Some(config)))
         })
     };
     wanted.as_object().into_iter().flatten().all(agrees)

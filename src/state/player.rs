@@ -76,7 +76,8 @@ impl Player {
 impl State {
     /// The time to play up to and how fast, if the clock should be running.
     fn course_to_play(&self) -> Option<(Micros, f64)> {
-        let on_show = self.started && self.setting.visible && self.fault.is_none() && self.screen.page == Page::Playground;
+        let on_show =
+            self.started && self.setting.visible && self.fault.is_none() && self.screen.page == Page::Playground;
         let course = match &self.lesson {
             Some(lesson) => lesson.playing_until(self.run.now())?,
             None => (offsetlab_sim::scenario::limits::DURATION, self.player.speed),
@@ -130,7 +131,9 @@ impl State {
     fn play_to(&mut self, target: Micros, time: f64) -> bool {
         let (group, began) = (self.group(), browser::now());
         let lingers = self.player.lingers && self.player.speed <= 2.0 && self.run.partition_count() <= LARGE;
-        let is_phase = |event: &Event| lingers && event.tone == Tone::Phase && event.group.is_none_or(|theirs| Some(theirs) == group);
+        let is_phase = |event: &Event| {
+            lingers && event.tone == Tone::Phase && event.group.is_none_or(|theirs| Some(theirs) == group)
+        };
         while self.run.now() < target && browser::now() - began < FRAME_BUDGET {
             if let Some(phase) = self.run.play_towards(target, BATCH, &is_phase) {
                 // The log has it merged with the same step of other members.
@@ -149,7 +152,10 @@ impl State {
             for (index, kind) in ["rebalance", "commit"].into_iter().enumerate() {
                 if now[index] > before.get(group).map_or(0, |tally| tally[index]) {
                     let time_ms = self.run.now() / MILLISECOND;
-                    self.emit(kind, &json!({ "group": self.run.group_name(group), "time_ms": time_ms, "count": now[index] }));
+                    self.emit(
+                        kind,
+                        &json!({ "group": self.run.group_name(group), "time_ms": time_ms, "count": now[index] }),
+                    );
                 }
             }
         }
@@ -170,7 +176,10 @@ impl State {
         let (group, began) = (self.group(), browser::now());
         while browser::now() - began < SLICE {
             let arrived = match seek.to_event {
-                true => self.run.play_towards(seek.to, BATCH, &|event| is_step(event, group)).is_some() || self.run.now() >= seek.to,
+                true => {
+                    self.run.play_towards(seek.to, BATCH, &|event| is_step(event, group)).is_some()
+                        || self.run.now() >= seek.to
+                }
                 false => self.run.work_towards(seek.to, BATCH),
             };
             if arrived {
@@ -210,7 +219,8 @@ impl State {
             let waits_until = self.run.situation(self.group()).until.unwrap_or(0);
             return self.begin_seek(Seek { to: waits_until.max(self.run.now()) + LOOKAHEAD, to_event: true });
         }
-        let earlier = self.run.events().filter(|event| is_step(event, self.group())).map(after).rfind(|&at| at < self.run.now());
+        let earlier =
+            self.run.events().filter(|event| is_step(event, self.group())).map(after).rfind(|&at| at < self.run.now());
         self.seek(earlier.unwrap_or(0));
     }
 
@@ -221,7 +231,9 @@ impl State {
     }
 
     pub fn situation(&self) -> Situation {
-        let just_now = |event: &&Event| event.tone == Tone::Phase && is_step(event, self.group()) && after(event) == self.run.now();
+        let just_now = |event: &&Event| {
+            event.tone == Tone::Phase && is_step(event, self.group()) && after(event) == self.run.now()
+        };
         let paused_on = || self.run.events().rev().take(50).find(just_now).filter(|_| !self.player.playing);
         match self.player.lingering.as_ref().map(|(event, _)| event).or_else(paused_on) {
             Some(event) => Situation { message: event.message.clone(), tone: Tone::Phase, until: None },

@@ -72,11 +72,19 @@ impl State {
             EventListener::new(&window(), "hashchange", |_| wasm_bindgen_futures::spawn_local(follow_address())),
             EventListener::new(&window(), "pagehide", |_| update(State::save)),
             // A shortcut should work before anything has been clicked.
-            EventListener::new_with_options(&document(), "keydown", gloo::events::EventListenerOptions::enable_prevent_default(), |event| {
-                if event.target().is_some_and(|target| target.unchecked_into::<web_sys::Element>().tag_name() == "BODY") {
-                    crate::ui::keys::on_key(event.unchecked_ref());
-                }
-            }),
+            EventListener::new_with_options(
+                &document(),
+                "keydown",
+                gloo::events::EventListenerOptions::enable_prevent_default(),
+                |event| {
+                    if event
+                        .target()
+                        .is_some_and(|target| target.unchecked_into::<web_sys::Element>().tag_name() == "BODY")
+                    {
+                        crate::ui::keys::on_key(event.unchecked_ref());
+                    }
+                },
+            ),
         ];
         self.visit.own = browser::recall("run");
         self.visit.away = true;

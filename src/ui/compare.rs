@@ -24,16 +24,23 @@ pub fn page(state: &State) -> Html {
         return div("page", [text("h2", "", t!("nav.compare")), text("p", "", t!("now.no_group"))]);
     }
     let about = t!("comparing.about", group = &comparison.group, time = format_clock(comparison.end));
-    let outcomes: Vec<Outcome> = comparison.columns.iter().filter_map(|column| Some(column.result.as_ref()?.0.clone())).collect();
+    let outcomes: Vec<Outcome> =
+        comparison.columns.iter().filter_map(|column| Some(column.result.as_ref()?.0.clone())).collect();
     let verdict = match comparison.progress() {
         Some(done) => {
-            let progress = with(tag("progress", "", []), &[("max", "100"), ("value", &((done * 100.0) as u32).to_string()), ("aria-label", &t!("nav.compare"))]);
+            let progress = with(
+                tag("progress", "", []),
+                &[("max", "100"), ("value", &((done * 100.0) as u32).to_string()), ("aria-label", &t!("nav.compare"))],
+            );
             div("row", [progress, button("play.cancel", on(|state| state.comparison.stop()))])
         }
         None if outcomes.len() < 2 => text("p", "hint", t!("comparing.give_values")),
         None => {
-            let named: Vec<Outcome> = outcomes.iter().map(|o| Outcome { value: title_of(comparison, &o.value), ..o.clone() }).collect();
-            let line = |finding| tag("li", "", [text("strong", "", words::text(&finding) + ". "), Html::from(words::detail(&finding))]);
+            let named: Vec<Outcome> =
+                outcomes.iter().map(|o| Outcome { value: title_of(comparison, &o.value), ..o.clone() }).collect();
+            let line = |finding| {
+                tag("li", "", [text("strong", "", words::text(&finding) + ". "), Html::from(words::detail(&finding))])
+            };
             tag("ul", "findings", findings(&named, &comparison.setting).into_iter().map(line))
         }
     };
@@ -49,19 +56,30 @@ pub fn page(state: &State) -> Html {
 
 fn chooser(comparison: &Comparison) -> Html {
     let mut names: Vec<&str> = DIMENSIONS.iter().map(|(name, _)| *name).chain(OTHER_SETTINGS).collect();
-    names.extend(Scope::Consumer.keys().iter().map(|key| key.name).filter(|name| DIMENSIONS.iter().all(|known| known.0 != *name)));
+    names.extend(
+        Scope::Consumer
+            .keys()
+            .iter()
+            .map(|key| key.name)
+            .filter(|name| DIMENSIONS.iter().all(|known| known.0 != *name)),
+    );
     let choose = edit(|state, setting| {
         state.comparison.choose(&setting);
         state.compare();
     });
     let try_values = edit(|state, values| {
-        state.comparison.values = values.split(',').map(|value| value.trim().to_owned()).filter(|value| !value.is_empty()).collect();
+        state.comparison.values =
+            values.split(',').map(|value| value.trim().to_owned()).filter(|value| !value.is_empty()).collect();
         state.compare();
     });
     let values = labelled(t!("comparing.values"), input("values", &comparison.values.join(", "), Some(try_values)));
-    let setting = labelled(t!("comparing.vary"), select("setting", &comparison.setting, options("field", names), Some(choose)));
+    let setting =
+        labelled(t!("comparing.vary"), select("setting", &comparison.setting, options("field", names), Some(choose)));
     // Keyed, so that another setting brings its own values into the field.
-    div("row chooser", [setting, html! { <div class="grows"><div key={comparison.setting.clone()}>{values}</div></div> }])
+    div(
+        "row chooser",
+        [setting, html! { <div class="grows"><div key={comparison.setting.clone()}>{values}</div></div> }],
+    )
 }
 
 fn figures(comparison: &Comparison, outcomes: &[Outcome]) -> Html {
@@ -74,9 +92,17 @@ fn figures(comparison: &Comparison, outcomes: &[Outcome]) -> Html {
             }
             None => text("td", "hint", "–"),
         };
-        tag("tr", "", [with(text("th", "", t!(measure.label)), &[("scope", "row")])].into_iter().chain(comparison.columns.iter().map(cell)))
+        tag(
+            "tr",
+            "",
+            [with(text("th", "", t!(measure.label)), &[("scope", "row")])]
+                .into_iter()
+                .chain(comparison.columns.iter().map(cell)),
+        )
     };
-    let head = [comparison.group.clone()].into_iter().chain(comparison.columns.iter().map(|column| title_of(comparison, &column.value)));
+    let head = [comparison.group.clone()]
+        .into_iter()
+        .chain(comparison.columns.iter().map(|column| title_of(comparison, &column.value)));
     tables::table(&t!("nav.compare"), head.map(Html::from).collect(), MEASURES.iter().map(row))
 }
 
@@ -93,15 +119,29 @@ fn charts(state: &State) -> Vec<Html> {
                 (state.screen.group, state.player.playing) = (Some(group.clone()), false);
                 state.show_playground();
             });
-            Button::new(t!("nav.open_playground"), "small").named(format!("{}: {title}", t!("nav.open_playground"))).does(open)
+            Button::new(t!("nav.open_playground"), "small")
+                .named(format!("{}: {title}", t!("nav.open_playground")))
+                .does(open)
         });
         let drawing = column.result.as_ref().map(|(_, timeline)| {
             let width = state.screen.dock_width.max(200.0);
             let frame = Frame { width, height: 140.0, left: chart::margin_for(timeline), span: end.max(1), end, peak };
-            Shape::svg("", width, frame.height, frame.draw(timeline)).with("role", "img".into()).with("aria-label", t!("chart.label")).into_html()
+            Shape::svg("", width, frame.height, frame.draw(timeline))
+                .with("role", "img".into())
+                .with("aria-label", t!("chart.label"))
+                .into_html()
         });
-        let refusal = when(column.scenario.is_err(), || text("p", "refusal", column.scenario.as_ref().err().map(words::text).unwrap_or_default()));
-        div("variant", [div("bar", [text("h3", "", title.clone()), open.unwrap_or_default()]), drawing.unwrap_or_default(), refusal])
+        let refusal = when(column.scenario.is_err(), || {
+            text("p", "refusal", column.scenario.as_ref().err().map(words::text).unwrap_or_default())
+        });
+        div(
+            "variant",
+            [
+                div("bar", [text("h3", "", title.clone()), open.unwrap_or_default()]),
+                drawing.unwrap_or_default(),
+                refusal,
+            ],
+        )
     };
     comparison.columns.iter().map(chart).collect()
 }

@@ -13,7 +13,11 @@ pub fn list(state: &State) -> Html {
     let entry = |(id, titles): &(String, serde_json::Value)| {
         let title = titles[state.language].as_str().or(titles["en"].as_str()).unwrap_or(id);
         let done = when(finished.contains(id), || text("span", "pill good", t!("lesson.done")));
-        tag("li", "", [with(tag("a", "panel", [text("span", "grows", title), done]), &[("href", &format!("#lesson={id}"))])])
+        tag(
+            "li",
+            "",
+            [with(tag("a", "panel", [text("span", "grows", title), done]), &[("href", &format!("#lesson={id}"))])],
+        )
     };
     let parts = [
         text("h2", "", t!("nav.lessons")),
@@ -30,7 +34,14 @@ pub fn definitions(terms: Vec<[String; 2]>) -> Html {
 
 /// Text between backticks is an identifier. Nothing else is markup.
 fn prose(words: &str) -> Html {
-    tag("span", "", words.split('`').enumerate().map(|(index, part)| if index % 2 == 1 { text("code", "", part) } else { Html::from(part) }))
+    tag(
+        "span",
+        "",
+        words
+            .split('`')
+            .enumerate()
+            .map(|(index, part)| if index % 2 == 1 { text("code", "", part) } else { Html::from(part) }),
+    )
 }
 
 pub fn card(state: &State) -> Html {
@@ -46,7 +57,13 @@ pub fn card(state: &State) -> Html {
         div("bar", [text("h2", "", title), text("span", "hint", progress)]),
         with(tag("p", "say", [kind, prose(said)]), &[("aria-live", "polite")]),
         choices(state, lesson),
-        div("bar", [navigation(state, lesson), when(!terms.is_empty(), || section("lesson.terms", false, [definitions(terms)]))]),
+        div(
+            "bar",
+            [
+                navigation(state, lesson),
+                when(!terms.is_empty(), || section("lesson.terms", false, [definitions(terms)])),
+            ],
+        ),
     ];
     div("panel lesson", parts)
 }
@@ -78,7 +95,9 @@ fn navigation(state: &State, lesson: &Lesson) -> Html {
     if lesson.is_last() {
         let ids = state.course.lessons.iter().map(|(id, _)| id);
         let next = ids.skip_while(|&id| Some(id) != lesson.id.as_ref()).nth(1);
-        let onward = next.map(|id| with(text("a", "button primary", t!("lesson.next_lesson")), &[("href", &format!("#lesson={id}"))]));
+        let onward = next.map(|id| {
+            with(text("a", "button primary", t!("lesson.next_lesson")), &[("href", &format!("#lesson={id}"))])
+        });
         let explore = when(state.setting.app, || Button::new(t!("lesson.explore"), "").does(on(State::leave_lesson)));
         return div("row", [back, explore, onward.unwrap_or_default()]);
     }
@@ -88,17 +107,31 @@ fn navigation(state: &State, lesson: &Lesson) -> Html {
     let onward = match (action, until) {
         (Some(action), _) => {
             let has_own_control = lesson.step().point.as_ref().is_some_and(|point| is_control(point));
-            let (label, class) = if has_own_control { ("lesson.do_for_me", "onward") } else { ("lesson.do_it", "onward primary") };
+            let (label, class) =
+                if has_own_control { ("lesson.do_for_me", "onward") } else { ("lesson.do_it", "onward primary") };
             Button::new(t!(label), class).does(on(move |state| _ = state.act_from("", &action)))
         }
         (_, Some(until)) => Button::new(t!("lesson.skip"), "onward").does(on(move |state| state.seek(until))),
-        _ => Button::new(t!("lesson.next"), "onward primary").enabled(!lesson.awaits_choice()).does(on(move |state| state.go_to_step(index + 1))),
+        _ => Button::new(t!("lesson.next"), "onward primary")
+            .enabled(!lesson.awaits_choice())
+            .does(on(move |state| state.go_to_step(index + 1))),
     };
     div("row", [back, onward, text("span", "hint clock", offsetlab_sim::time::format_clock(state.run.now()))])
 }
 
 fn is_control(point: &str) -> bool {
-    let controls = ["add", "stop", "crash", "start", "assignor", "rebalance", "partition", "crash-broker", "slow-broker", "start-broker"];
+    let controls = [
+        "add",
+        "stop",
+        "crash",
+        "start",
+        "assignor",
+        "rebalance",
+        "partition",
+        "crash-broker",
+        "slow-broker",
+        "start-broker",
+    ];
     point.split_once(':').map_or(controls.contains(&point), |(kind, _)| kind != "partition" && controls.contains(&kind))
 }
 

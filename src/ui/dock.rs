@@ -19,10 +19,13 @@ pub fn dock(state: &State, picture: &Picture) -> Html {
     let panels: Vec<&'static str> = PANELS.into_iter().filter(|panel| state.has_panel(panel)).collect();
     let current = state.screen.panel.filter(|panel| panels.contains(panel)).or(panels.first().copied());
     let tab = |&panel: &&'static str| {
-        Button::new(words::label("panel", panel), "tab").pressed(Some(panel) == current).does(on(move |state| state.screen.panel = Some(panel)))
+        Button::new(words::label("panel", panel), "tab")
+            .pressed(Some(panel) == current)
+            .does(on(move |state| state.screen.panel = Some(panel)))
     };
     let has_playback = state.has_control("playback") && state.lesson.is_none();
-    let bar = [when(has_playback, || playback(state)), when(panels.len() > 1, || div("row tabs", panels.iter().map(tab)))];
+    let bar =
+        [when(has_playback, || playback(state)), when(panels.len() > 1, || div("row tabs", panels.iter().map(tab)))];
     let content = match (current, &picture.group) {
         (Some("brokers"), _) => tables::brokers(state, picture),
         (Some("timeline"), Some(group)) => timeline(state, group.id, has_playback),
@@ -31,7 +34,9 @@ pub fn dock(state: &State, picture: &Picture) -> Html {
         _ => Html::default(),
     };
     let main = when(has_playback || current.is_some(), || {
-        let content = when(current.is_some(), || with(div("measured", [content]), &[("data-point", current.unwrap_or_default())]));
+        let content = when(current.is_some(), || {
+            with(div("measured", [content]), &[("data-point", current.unwrap_or_default())])
+        });
         div("panel player", [div("bar", bar), content])
     });
     div("dock", [main, when(state.has_panel("log"), || log(state, picture))])
@@ -39,7 +44,8 @@ pub fn dock(state: &State, picture: &Picture) -> Html {
 
 fn playback(state: &State) -> Html {
     let player = &state.player;
-    let (symbol, name) = if player.playing { ("primary icon pause", "play.pause") } else { ("primary icon play", "play.play") };
+    let (symbol, name) =
+        if player.playing { ("primary icon pause", "play.pause") } else { ("primary icon play", "play.play") };
     let icon = |symbol: &str, name: &'static str| Button::new(symbol.into(), "icon").named(t!(name));
     let speeds = SPEEDS.into_iter().chain((!SPEEDS.contains(&player.speed)).then_some(player.speed));
     let speeds = speeds.map(|speed| (number(speed), format!("{}×", number(speed)))).collect();
@@ -66,7 +72,9 @@ fn timeline(state: &State, group: usize, seekable: bool) -> Html {
     let height = if state.size() == Size::Wide { 146.0 } else { 160.0 };
     let frame = Frame { width, height, left: chart::margin_for(&timeline), span: chart::span_for(end), end, peak };
     let shapes = vec![frame.playhead(state.run.now()), Shape::group("", frame.draw(&timeline))];
-    let drawing = Shape::svg("", width, height, shapes.into_iter().rev().collect()).with("role", "img".into()).with("aria-label", t!("chart.label"));
+    let drawing = Shape::svg("", width, height, shapes.into_iter().rev().collect())
+        .with("role", "img".into())
+        .with("aria-label", t!("chart.label"));
     // The slider runs the full width, so the lanes' names take up the part of its range below zero.
     let per_pixel = (frame.span / MILLISECOND) as f64 / (width - frame.left - chart::RIGHT);
     let step = (frame.span / MILLISECOND / 600).max(1) as i64;
@@ -95,10 +103,18 @@ struct LogProps {
 fn Lines(props: &LogProps) -> Html {
     let line = |(event, times): &(Event, u64)| {
         let headline = words::text(&event.message) + &if *times > 1 { format!(" ×{times}") } else { String::new() };
-        let parts = [text("span", "hint time", format_clock(event.at)), text("strong", "", headline), text("span", "hint", words::detail(&event.message))];
+        let parts = [
+            text("span", "hint time", format_clock(event.at)),
+            text("strong", "", headline),
+            text("span", "hint", words::detail(&event.message)),
+        ];
         let shown = event.clone();
         let onclick = clicked(on(move |state| state.show_event(&shown)));
-        let line = if props.seekable { html! { <button type="button" {onclick}>{for parts}</button> } } else { div("", parts) };
+        let line = if props.seekable {
+            html! { <button type="button" {onclick}>{for parts}</button> }
+        } else {
+            div("", parts)
+        };
         tag("li", tone_class(event.tone), [line])
     };
     with(tag("ol", "", props.lines.iter().map(line)), &[("tabindex", "0"), ("aria-label", &t!("log.title"))])
@@ -106,7 +122,10 @@ fn Lines(props: &LogProps) -> Html {
 
 fn log(state: &State, picture: &Picture) -> Html {
     let group = picture.group.as_ref().map(|group| group.id);
-    let relevant = |event: &&Event| event.group.is_none_or(|theirs| Some(theirs) == group) && (event.tone != Tone::Detail || state.screen.shows_callbacks);
+    let relevant = |event: &&Event| {
+        event.group.is_none_or(|theirs| Some(theirs) == group)
+            && (event.tone != Tone::Detail || state.screen.shows_callbacks)
+    };
     let mut lines: Vec<(Event, u64)> = Vec::new();
     for event in state.run.events().rev().filter(relevant).take(LOG_LINES * 10) {
         let is_full = lines.len() == LOG_LINES;
@@ -116,8 +135,13 @@ fn log(state: &State, picture: &Picture) -> Html {
             _ => lines.push((event.clone(), 1)),
         }
     }
-    let callbacks = when(state.is_full(), || toggle("log.callbacks", state.screen.shows_callbacks, |state, on| state.screen.shows_callbacks = on));
+    let callbacks = when(state.is_full(), || {
+        toggle("log.callbacks", state.screen.shows_callbacks, |state, on| state.screen.shows_callbacks = on)
+    });
     let seekable = state.has_control("playback") && state.lesson.is_none();
     let lines = html! { <Lines {lines} {seekable} language={state.language} /> };
-    with(div("panel log", [div("bar", [text("span", "kind", t!("log.title")), callbacks]), lines]), &[("data-point", "log")])
+    with(
+        div("panel log", [div("bar", [text("span", "kind", t!("log.title")), callbacks]), lines]),
+        &[("data-point", "log")],
+    )
 }

@@ -56,7 +56,11 @@ pub fn checkbox(name: &str, checked: bool, edit: Edit) -> Html {
 }
 
 pub fn toggle(key: &'static str, checked: bool, set: fn(&mut State, bool)) -> Html {
-    tag("label", "toggle", [checkbox(key, checked, edit(move |state, value| set(state, value == "true"))), Html::from(t!(key))])
+    tag(
+        "label",
+        "toggle",
+        [checkbox(key, checked, edit(move |state, value| set(state, value == "true"))), Html::from(t!(key))],
+    )
 }
 
 pub fn labelled(label: String, control: Html) -> Html {
@@ -75,7 +79,8 @@ pub fn refusal(state: &State, field: &str) -> Html {
 /// Typed text as the value that the scenario format expects of this field.
 pub fn typed(field: &str, text: &str) -> Value {
     let is_text = ["name", "key", "topic", "output_topic"].contains(&field);
-    let plain = serde_json::from_str::<Value>(text).ok().filter(|value| !is_text && (value.is_number() || value.is_boolean()));
+    let plain =
+        serde_json::from_str::<Value>(text).ok().filter(|value| !is_text && (value.is_number() || value.is_boolean()));
     match field {
         "topics" => text.split(',').map(str::trim).filter(|name| !name.is_empty()).collect(),
         "key" => text.into(),
@@ -108,18 +113,24 @@ pub fn action_form(state: &State, label: &'static str, action: &'static str, fix
         state::update(|state| {
             if state.act_from(label, &serde_json::json!({ action: body })) && action.starts_with("add_") {
                 state.screen.dialog = None;
-                state.screen.group = body["name"].as_str().filter(|_| action == "add_group").map(|name| name.into()).or(state.screen.group.take());
+                state.screen.group = body["name"]
+                    .as_str()
+                    .filter(|_| action == "add_group")
+                    .map(|name| name.into())
+                    .or(state.screen.group.take());
             }
         });
     });
     let field = |ask: Ask| match ask {
         Ask::Text(name, initial) => labelled(words::label("field", name), input(name, &initial, None)),
-        Ask::OneOf(name, values) => {
-            labelled(words::label("field", name), select(name, values.first().map_or("", |v| v), options("", values.iter().map(|v| &**v)), None))
-        }
+        Ask::OneOf(name, values) => labelled(
+            words::label("field", name),
+            select(name, values.first().map_or("", |v| v), options("", values.iter().map(|v| &**v)), None),
+        ),
     };
     let hint = words::detail(&offsetlab_sim::msg!(label));
-    let row = div("row", asks.into_iter().map(field).chain([with(text("button", "", t!(label)), &[("type", "submit")])]));
+    let row =
+        div("row", asks.into_iter().map(field).chain([with(text("button", "", t!(label)), &[("type", "submit")])]));
     html! { <form class="action" {onsubmit}>{row}{when(!hint.is_empty(), || text("p", "hint", hint))}{refusal(state, label)}</form> }
 }
 

@@ -22,7 +22,13 @@ pub fn panel(state: &State, picture: &Picture) -> Html {
         let add = when(state.is_full(), || button("add.group", opens(Dialog::Add)));
         return div("panel group", [text("p", "hint", t!("now.no_group")), add]);
     };
-    let parts = [heading(state, picture, group), assignors(state, group), quick_settings(state, group), cards(state, group), totals(state, group)];
+    let parts = [
+        heading(state, picture, group),
+        assignors(state, group),
+        quick_settings(state, group),
+        cards(state, group),
+        totals(state, group),
+    ];
     with(div("panel group", parts), &[("data-point", "group")])
 }
 
@@ -37,22 +43,34 @@ fn heading(state: &State, picture: &Picture, group: &GroupView) -> Html {
         _ => div("row tabs", picture.groups.iter().map(tab)),
     };
     let generation = group.totals.generation.max(0) as u64;
-    let round = t!(if group.modern { "group.epoch" } else { "group.generation" }, state = group.state.name(), n = generation);
+    let round =
+        t!(if group.modern { "group.epoch" } else { "group.generation" }, state = group.state.name(), n = generation);
     let tone = match group.state {
         GroupState::Stable => "pill good",
         GroupState::Empty | GroupState::Dead => "pill",
         _ => "pill busy",
     };
     let add = when(state.has_control("add"), || {
-        Button::new(t!("group.add_consumer"), "primary").point("add").does(acts(json!({ "add_consumer": { "group": group.name } })))
+        Button::new(t!("group.add_consumer"), "primary")
+            .point("add")
+            .does(acts(json!({ "add_consumer": { "group": group.name } })))
     });
     let pill = with(text("span", tone, round), &[("data-point", "state")]);
-    div("heading", [div("title", [text("span", "kind", t!("kind.group")), names]), add, div("state", [pill, group_buttons(state, group)])])
+    div(
+        "heading",
+        [
+            div("title", [text("span", "kind", t!("kind.group")), names]),
+            add,
+            div("state", [pill, group_buttons(state, group)]),
+        ],
+    )
 }
 
 fn group_buttons(state: &State, group: &GroupView) -> Html {
     let rebalance = when(state.has_control("rebalance"), || {
-        Button::new(t!("group.rebalance"), "small").point("rebalance").does(acts(json!({ "rebalance": { "group": group.name } })))
+        Button::new(t!("group.rebalance"), "small")
+            .point("rebalance")
+            .does(acts(json!({ "rebalance": { "group": group.name } })))
     });
     let settings = when(state.has_control("settings"), || {
         Button::new(t!("group.settings"), "small").does(opens(Dialog::Settings(Subject::Group(group.id))))
@@ -65,10 +83,16 @@ fn assignors(state: &State, group: &GroupView) -> Html {
         let mut settings = settings_for("assignor", name);
         settings["group"] = group.name.as_str().into();
         let change = if name == group.choice { on(|_| {}) } else { acts(json!({ "configure_group": settings })) };
-        Button::new(words::label("assignor", name), "").pressed(name == group.choice).point(&format!("assignor:{name}")).does(change)
+        Button::new(words::label("assignor", name), "")
+            .pressed(name == group.choice)
+            .point(&format!("assignor:{name}"))
+            .does(change)
     };
     when(state.has_control("assignor"), || {
-        with(div("segments", ASSIGNORS.map(choice)), &[("role", "group"), ("aria-label", &t!("group.assignor")), ("data-point", "assignor")])
+        with(
+            div("segments", ASSIGNORS.map(choice)),
+            &[("role", "group"), ("aria-label", &t!("group.assignor")), ("data-point", "assignor")],
+        )
     })
 }
 
@@ -77,7 +101,8 @@ fn quick_settings(state: &State, group: &GroupView) -> Html {
         return Html::default();
     }
     let subject = Subject::Group(group.id);
-    let sets = |field: &'static str| Some(edit(move |state, value| dialogs::set_field(state, subject, field, &value, "")));
+    let sets =
+        |field: &'static str| Some(edit(move |state, value| dialogs::set_field(state, subject, field, &value, "")));
     let mut styles = options("commit", CommitStyle::NAMES.map(|(name, _)| name));
     if let Some(interval) = group.auto_commit_interval {
         styles[0].1 = t!("group.auto_every", time = words::duration(interval));
@@ -85,8 +110,14 @@ fn quick_settings(state: &State, group: &GroupView) -> Html {
     let current = state.run.settings(subject)["process_time"].as_str().unwrap_or_default().to_owned();
     let times = PROCESS_TIMES.into_iter().chain((!PROCESS_TIMES.contains(&&*current)).then_some(&*current));
     let times = times.map(|time| (time.into(), words::duration(parse_duration(time).unwrap_or(0)))).collect();
-    let commit = with(labelled(t!("group.commits"), select("commit", group.commit, styles, sets("commit"))), &[("data-point", "commit")]);
-    div("quick", [commit, labelled(t!("group.per_record"), select("process_time", &current, times, sets("process_time")))])
+    let commit = with(
+        labelled(t!("group.commits"), select("commit", group.commit, styles, sets("commit"))),
+        &[("data-point", "commit")],
+    );
+    div(
+        "quick",
+        [commit, labelled(t!("group.per_record"), select("process_time", &current, times, sets("process_time")))],
+    )
 }
 
 fn cards(state: &State, group: &GroupView) -> Html {
@@ -94,7 +125,9 @@ fn cards(state: &State, group: &GroupView) -> Html {
     if shown.len() > MOST_SHOWN {
         let search = state.screen.search.trim().to_lowercase();
         let is_troubled = |consumer: &ConsumerView| matches!(consumer.health, Health::Crashed | Health::Unwell);
-        shown.sort_by_cached_key(|c| (c.name.to_lowercase() != search, !c.name.to_lowercase().contains(&search), !is_troubled(c)));
+        shown.sort_by_cached_key(|c| {
+            (c.name.to_lowercase() != search, !c.name.to_lowercase().contains(&search), !is_troubled(c))
+        });
         shown.truncate(MOST_SHOWN / 2);
     }
     let controls = ["stop", "crash", "settings"].map(|control| state.has_control(control));
@@ -121,14 +154,20 @@ fn roster(group: &GroupView) -> Html {
                 Health::Idle | Health::Stopped => "idle",
                 _ => "",
             };
-            let square = Button::new(String::new(), class).named(name.clone()).does(opens(Dialog::Settings(Subject::Consumer(*id))));
+            let square = Button::new(String::new(), class)
+                .named(name.clone())
+                .does(opens(Dialog::Settings(Subject::Consumer(*id))));
             // The keyboard's way to a member is the search field, not hundreds of tab stops.
             with(square, &[("tabindex", "-1")])
         };
         with(div("roster", props.members.iter().map(square)), &[("aria-hidden", "true")])
     }
     let calm = |health| if health == Health::Rebalancing { Health::Active } else { health };
-    let members: Vec<_> = group.consumers.iter().map(|consumer| (consumer.seat.id, consumer.name.clone(), calm(consumer.health))).collect();
+    let members: Vec<_> = group
+        .consumers
+        .iter()
+        .map(|consumer| (consumer.seat.id, consumer.name.clone(), calm(consumer.health)))
+        .collect();
     let summary = t!("group.roster", count = group.consumers.len(), idle = group.totals.idle);
     div("", [text("p", "hint", summary), html! { <Roster {members} /> }])
 }
@@ -147,7 +186,10 @@ fn Card(CardProps { consumer, group, controls: [may_stop, may_crash, may_set], .
     let name = &consumer.name;
     let action = |label: &'static str, kind: &str| {
         let action = json!({ format!("{kind}_consumer"): { "group": group, "name": name } });
-        Button::new(t!(label), "small").named(format!("{} {name}", t!(label))).point(&format!("{kind}:{name}")).does(acts(action))
+        Button::new(t!(label), "small")
+            .named(format!("{} {name}", t!(label)))
+            .point(&format!("{kind}:{name}"))
+            .does(acts(action))
     };
     // Restart takes the place of Crash, so that the keyboard's focus stays where it was.
     let buttons = [
@@ -156,7 +198,11 @@ fn Card(CardProps { consumer, group, controls: [may_stop, may_crash, may_set], .
             true => when(*may_crash, || action("consumer.crash", "crash")),
             false => when(*may_stop || *may_crash, || action("consumer.restart", "start")),
         },
-        when(*may_set, || Button::new("⋯".into(), "small icon").named(t!("settings.of", name = name)).does(opens(Dialog::Settings(Subject::Consumer(consumer.seat.id))))),
+        when(*may_set, || {
+            Button::new("⋯".into(), "small icon")
+                .named(t!("settings.of", name = name))
+                .does(opens(Dialog::Settings(Subject::Consumer(consumer.seat.id))))
+        }),
     ];
     let held = match consumer.partitions.len() {
         0 => t!("consumer.no_partitions"),
@@ -171,7 +217,10 @@ fn Card(CardProps { consumer, group, controls: [may_stop, may_crash, may_set], .
     ];
     let notes: String = notes.into_iter().flatten().map(|note| format!(" · {note}")).collect();
     let status = words::text(&consumer.status);
-    let summary = [tag("p", "held", [text("strong", "", held), text("span", "hint", notes)]), with(text("p", "status", status.clone()), &[("title", &status)])];
+    let summary = [
+        tag("p", "held", [text("strong", "", held), text("span", "hint", notes)]),
+        with(text("p", "status", status.clone()), &[("title", &status)]),
+    ];
     let health = match consumer.health {
         Health::Active => "",
         Health::Idle | Health::Rebalancing => "waiting",
@@ -179,7 +228,10 @@ fn Card(CardProps { consumer, group, controls: [may_stop, may_crash, may_set], .
         Health::Crashed => "crashed",
         Health::Stopped => "stopped",
     };
-    let card = div(&format!("card {} {health}", hue(consumer.seat)), [rings(consumer), div("summary", summary), div("row", buttons)]);
+    let card = div(
+        &format!("card {} {health}", hue(consumer.seat)),
+        [rings(consumer), div("summary", summary), div("row", buttons)],
+    );
     with(card, &[("data-consumer", &consumer.seat.id.to_string()), ("data-point", &format!("consumer:{name}"))])
 }
 
@@ -187,10 +239,17 @@ fn Card(CardProps { consumer, group, controls: [may_stop, may_crash, may_set], .
 fn rings(consumer: &ConsumerView) -> Html {
     let circle = |class: &str, radius: f64| Shape::new("circle", class, &[("cx", 24.0), ("cy", 24.0), ("r", radius)]);
     let arc = |class: &str, radius: f64, left: Option<u8>| {
-        circle(class, radius).with("pathLength", "100".into()).with("stroke-dasharray", format!("{} 100", left.unwrap_or(0)))
+        circle(class, radius)
+            .with("pathLength", "100".into())
+            .with("stroke-dasharray", format!("{} 100", left.unwrap_or(0)))
     };
     let percent = |left: Option<u8>| left.map_or("–".into(), |left| format!("{left}%"));
-    let label = t!("consumer.rings", name = &consumer.name, session = percent(consumer.session_left), poll = percent(consumer.poll_left));
+    let label = t!(
+        "consumer.rings",
+        name = &consumer.name,
+        session = percent(consumer.session_left),
+        poll = percent(consumer.poll_left)
+    );
     let initials = topics::initials(&consumer.name);
     let shapes = vec![
         Shape::title(label),
@@ -209,7 +268,11 @@ fn totals(state: &State, group: &GroupView) -> Html {
     }
     let (totals, lag) = (&group.totals, state.run.lag_view(group.id));
     let figure = |key: &'static str, point: &str, count: u64, is_bad: bool, mishap: Option<Mishap>| {
-        let shown = if count < 1_000_000 { words::count(count) } else { t!("group.millions", n = crate::draw::number(count as f64 / 1e6)) };
+        let shown = if count < 1_000_000 {
+            words::count(count)
+        } else {
+            t!("group.millions", n = crate::draw::number(count as f64 / 1e6))
+        };
         let parts = [text("strong", if is_bad { "bad" } else { "" }, shown), text("span", "hint", t!(key))];
         match mishap.filter(|_| state.setting.controls != Controls::None) {
             Some(mishap) => html! {
@@ -225,7 +288,9 @@ fn totals(state: &State, group: &GroupView) -> Html {
         mishap("total.duplicates", "duplicates", totals.duplicates, Mishap::Duplicated),
         mishap("total.lost", "lost", totals.lost, Mishap::Lost),
         when(totals.skipped > 0, || mishap("total.skipped", "skipped", totals.skipped, Mishap::Skipped)),
-        when(totals.dead_lettered > 0, || mishap("total.dead_lettered", "dead_lettered", totals.dead_lettered, Mishap::DeadLettered)),
+        when(totals.dead_lettered > 0, || {
+            mishap("total.dead_lettered", "dead_lettered", totals.dead_lettered, Mishap::DeadLettered)
+        }),
         figure("total.moved", "moved", totals.partitions_moved, false, None),
     ];
     with(div("totals", figures), &[("data-point", "totals")])

@@ -14,9 +14,16 @@ pub fn header(state: &State) -> Html {
         (Page::Import, "#import", "nav.import"),
     ];
     let link = |(page, href, label): (Page, &str, &'static str)| {
-        with(text("a", "", t!(label)), &[("href", href), ("aria-current", if page == current { "page" } else { "false" })])
+        with(
+            text("a", "", t!(label)),
+            &[("href", href), ("aria-current", if page == current { "page" } else { "false" })],
+        )
     };
-    let (next, name) = words::languages().skip_while(|(code, _)| *code != state.language).chain(words::languages()).nth(1).unwrap_or_default();
+    let (next, name) = words::languages()
+        .skip_while(|(code, _)| *code != state.language)
+        .chain(words::languages())
+        .nth(1)
+        .unwrap_or_default();
     let dark = state.is_dark();
     let in_playground = current == Page::Playground;
     let tools = [
@@ -26,7 +33,9 @@ pub fn header(state: &State) -> Html {
     ];
     let preferences = [
         when(state.setting.app, || {
-            Button::new(next.to_uppercase(), "").named(format!("{}: {name}", next.to_uppercase())).does(on(move |state| state.choose_language(next)))
+            Button::new(next.to_uppercase(), "")
+                .named(format!("{}: {name}", next.to_uppercase()))
+                .does(on(move |state| state.choose_language(next)))
         }),
         when(state.setting.app, || {
             let switch = on(move |state| {
@@ -39,7 +48,11 @@ pub fn header(state: &State) -> Html {
     ];
     let nav = when(state.setting.app, || tag("nav", "", pages.map(link)));
     let (frame, title) = if state.setting.app { ("header", "h1") } else { ("div", "strong") };
-    tag(frame, "top", [text(title, "brand", "Offset Lab"), nav, div("row tools", tools), div("row preferences", preferences)])
+    tag(
+        frame,
+        "top",
+        [text(title, "brand", "Offset Lab"), nav, div("row tools", tools), div("row preferences", preferences)],
+    )
 }
 
 pub fn footer(state: &State) -> Html {

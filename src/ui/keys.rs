@@ -19,12 +19,15 @@ pub const SHORTCUTS: [(&str, &str); 8] = [
 
 pub fn on_key(event: &KeyboardEvent) {
     let target: Option<Element> = event.target().map(JsCast::unchecked_into);
-    let is_typing = target.is_some_and(|target| target.matches("textarea, select, input:not([type=range], [type=checkbox])") == Ok(true));
+    let is_typing = target
+        .is_some_and(|target| target.matches("textarea, select, input:not([type=range], [type=checkbox])") == Ok(true));
     // By position, so that they work on a Cyrillic layout too.
     let code = event.code();
     let held = event.alt_key() || ((event.ctrl_key() || event.meta_key()) && code != "KeyZ");
     let mut handled = false;
-    state::quietly(&mut |state| handled = (code == "Escape" || !(is_typing || held)) && press(state, &code, event.shift_key()));
+    state::quietly(&mut |state| {
+        handled = (code == "Escape" || !(is_typing || held)) && press(state, &code, event.shift_key())
+    });
     if handled {
         event.prevent_default();
         event.stop_propagation();

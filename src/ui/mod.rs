@@ -24,7 +24,8 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement};
 use yew::prelude::*;
 
-pub const DRAWING_STYLES: &str = concat!(include_str!("../../assets/styles/theme.css"), include_str!("../../assets/styles/drawing.css"));
+pub const DRAWING_STYLES: &str =
+    concat!(include_str!("../../assets/styles/theme.css"), include_str!("../../assets/styles/drawing.css"));
 const PAGE_STYLES: [&str; 3] = [
     include_str!("../../assets/styles/controls.css"),
     include_str!("../../assets/styles/stage.css"),
@@ -145,7 +146,10 @@ fn find(root: &Element, selector: &str) -> Option<HtmlElement> {
 
 fn find_all(root: &Element, selector: &str) -> Vec<Element> {
     let nodes = root.query_selector_all(selector).into_iter();
-    nodes.flat_map(|nodes| (0..nodes.length()).filter_map(move |index| nodes.get(index))).map(JsCast::unchecked_into).collect()
+    nodes
+        .flat_map(|nodes| (0..nodes.length()).filter_map(move |index| nodes.get(index)))
+        .map(JsCast::unchecked_into)
+        .collect()
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -204,11 +208,13 @@ impl Component for App {
 }
 
 fn view(state: &State) -> Html {
-    if !state.started || (state.awaits_language() && state.run.frontier() <= state.run.scenario().presentation().start) {
+    if !state.started || (state.awaits_language() && state.run.frontier() <= state.run.scenario().presentation().start)
+    {
         return Html::default();
     }
     let size = ["narrow", "medium", "wide"][state.size() as usize];
-    let class = classes!("lab", size, state.is_dark().then_some("dark"), if state.setting.app { "app" } else { "figure" });
+    let class =
+        classes!("lab", size, state.is_dark().then_some("dark"), if state.setting.app { "app" } else { "figure" });
     let content = match (&state.fault, state.screen.page) {
         (Some(fault), _) => with(text("p", "refusal fault-text", words::text(fault)), &[("role", "alert")]),
         (None, Page::Playground) => playground(state, &state.run.picture(state.group())),

@@ -17,22 +17,35 @@ const CALM_LAG: u64 = 50;
 type Entry<'a> = (&'a TopicView, &'a PartitionView);
 
 pub fn column(state: &State, picture: &Picture) -> Html {
-    let mut all: Vec<Entry> = picture.topics.iter().flat_map(|topic| topic.partitions.iter().map(move |partition| (topic, partition))).collect();
+    let mut all: Vec<Entry> = picture
+        .topics
+        .iter()
+        .flat_map(|topic| topic.partitions.iter().map(move |partition| (topic, partition)))
+        .collect();
     let search = state.screen.search.trim().to_lowercase();
     if !search.is_empty() {
         let members = picture.group.iter().flat_map(|group| &group.consumers);
-        let named: Vec<_> = members.filter(|consumer| consumer.name.to_lowercase() == search).map(|consumer| consumer.seat).collect();
+        let named: Vec<_> =
+            members.filter(|consumer| consumer.name.to_lowercase() == search).map(|consumer| consumer.seat).collect();
         all.retain(|(topic, partition)| match partition.owner {
             _ if named.is_empty() => format!("{}-{}", topic.name.to_lowercase(), partition.number).contains(&search),
             owner => owner.is_some_and(|owner| named.contains(&owner)),
         });
     }
-    let is_exact = |(topic, partition): &Entry| !search.is_empty() && format!("{}-{}", topic.name.to_lowercase(), partition.number) == search;
+    let is_exact = |(topic, partition): &Entry| {
+        !search.is_empty() && format!("{}-{}", topic.name.to_lowercase(), partition.number) == search
+    };
     all.sort_by_cached_key(|entry| (!is_exact(entry), Reverse(entry.1.behind)));
 
     let mut looks = USUAL_LOOKS.to_vec();
     let mut row = |&(topic, partition): &Entry| {
-        div("named-row", [text("span", "hint", topic.name.clone()), topics::row(state, picture, topic, partition, false, &mut looks)])
+        div(
+            "named-row",
+            [
+                text("span", "hint", topic.name.clone()),
+                topics::row(state, picture, topic, partition, false, &mut looks),
+            ],
+        )
     };
     let rows: Vec<Html> = all.iter().take(TAPES).map(&mut row).collect();
     let search = html! {
@@ -67,7 +80,8 @@ fn heat_map(all: &[Entry], width: f64) -> Html {
         let stalled = (topic.subscribed && !partition.is_read) || partition.offline;
         let level = if stalled { LEVELS } else { (partition.behind * LEVELS / (worst + 1)).min(LEVELS - 1) };
         let (x, y, side) = ((index % columns) as f64 * pitch, (index / columns) as f64 * pitch, pitch - 1.0);
-        layers[level as usize] += &path_data(&[('M', &[x, y]), ('h', &[side]), ('v', &[side]), ('h', &[-side]), ('z', &[])]);
+        layers[level as usize] +=
+            &path_data(&[('M', &[x, y]), ('h', &[side]), ('v', &[side]), ('h', &[-side]), ('z', &[])]);
     }
     let parts: Vec<PartId> = all.iter().map(|entry| entry.1.part).collect();
     let onclick = Callback::from(move |event: MouseEvent| {
@@ -76,7 +90,9 @@ fn heat_map(all: &[Entry], width: f64) -> Html {
             state::update(|state| state.open_dialog(Dialog::Partition(part)));
         }
     });
-    let paths = layers.into_iter().enumerate().map(|(level, data)| Shape::path(&format!("heat-{level}"), data)).collect();
-    let map = Shape::svg("", width, all.len().div_ceil(columns) as f64 * pitch, paths).with("aria-hidden", "true".into());
+    let paths =
+        layers.into_iter().enumerate().map(|(level, data)| Shape::path(&format!("heat-{level}"), data)).collect();
+    let map =
+        Shape::svg("", width, all.len().div_ceil(columns) as f64 * pitch, paths).with("aria-hidden", "true".into());
     html! { <div class="heat" {onclick}>{map.into_html()}</div> }
 }

@@ -26,7 +26,9 @@ fn card(state: &State, producer: &ProducerView) -> Html {
     let id = producer.id;
     let rate = state.screen.dragged.filter(|dragged| dragged.0 == id).map_or(producer.rate, |dragged| dragged.1);
     let name = match state.has_control("settings") {
-        true => Button::new(producer.name.clone(), "name").named(t!("settings.of", name = &producer.name)).does(opens(Dialog::Settings(Subject::Producer(id)))),
+        true => Button::new(producer.name.clone(), "name")
+            .named(t!("settings.of", name = &producer.name))
+            .does(opens(Dialog::Settings(Subject::Producer(id)))),
         false => text("strong", "name", producer.name.clone()),
     };
     let totals = &producer.totals;
@@ -43,11 +45,16 @@ fn card(state: &State, producer: &ProducerView) -> Html {
         div("title", [text("span", "kind", t!("kind.producer")), name]),
         text("span", "hint rate", t!("producer.rate", rate = shown_rate.clone())),
         when(state.has_control("rate"), || slider(producer, rate, shown_rate)),
-        when(state.has_control("key"), || Button::new(t!("producer.send_key"), "").point("key").does(opens(Dialog::SendKey(id)))),
+        when(state.has_control("key"), || {
+            Button::new(t!("producer.send_key"), "").point("key").does(opens(Dialog::SendKey(id)))
+        }),
         when(producer.in_transaction, || text("span", "hint", t!("producer.in_transaction"))),
         div("warnings", warnings.into_iter().flatten().map(|warning| text("p", "bad", warning))),
     ];
-    with(tag("div", "panel producer", parts), &[("data-producer", &id.to_string()), ("data-point", &format!("producer:{}", producer.name))])
+    with(
+        tag("div", "panel producer", parts),
+        &[("data-producer", &id.to_string()), ("data-point", &format!("producer:{}", producer.name))],
+    )
 }
 
 fn slider(producer: &ProducerView, rate: f64, shown: String) -> Html {

@@ -21,26 +21,40 @@ pub fn sentence(state: &State) -> Html {
         let done = (state.run.now() * 100 / seek.to.max(1)).to_string();
         let label = t!("play.seeking", time = format_clock(seek.to));
         let progress = with(tag("progress", "", []), &[("max", "100"), ("value", &done), ("aria-label", &label)]);
-        return div("sentence tone-note", [text("p", "", label), progress, button("play.cancel", on(State::cancel_seek))]);
+        return div(
+            "sentence tone-note",
+            [text("p", "", label), progress, button("play.cancel", on(State::cancel_seek))],
+        );
     }
     let situation = state.situation();
     let headline = words::text(&situation.message);
-    let wait = situation.until.filter(|&until| until > state.run.now() + SECOND && state.lesson.is_none() && state.has_control("playback"));
+    let wait = situation
+        .until
+        .filter(|&until| until > state.run.now() + SECOND && state.lesson.is_none() && state.has_control("playback"));
     let skip = wait.map(|until| Button::new(t!("play.skip"), "").does(on(move |state| state.skip_to(until))));
     // Only the headline is announced: the explanation's numbers change all the time.
-    let headline = with(text("strong", "", format!("{headline}.")), &[("aria-live", "polite"), ("aria-atomic", "true")]);
+    let headline =
+        with(text("strong", "", format!("{headline}.")), &[("aria-live", "polite"), ("aria-atomic", "true")]);
     let words = tag("p", "", [headline, Html::from(format!(" {}", words::detail(&situation.message)))]);
-    with(div(&format!("sentence {}", tone_class(situation.tone)), [words, skip.unwrap_or_default()]), &[("data-point", "sentence")])
+    with(
+        div(&format!("sentence {}", tone_class(situation.tone)), [words, skip.unwrap_or_default()]),
+        &[("data-point", "sentence")],
+    )
 }
 
 pub fn notice(state: &State) -> Html {
     let notice = state.screen.notice.as_ref().map(|notice| {
-        let dismiss = Button::new("✕".into(), "icon").named(t!("dialog.close")).does(on(|state| state.screen.notice = None));
+        let dismiss =
+            Button::new("✕".into(), "icon").named(t!("dialog.close")).does(on(|state| state.screen.notice = None));
         with(div("notice", [text("p", "", words::text(notice)), dismiss]), &[("role", "alert")])
     });
-    let visiting = when(state.visit.away && state.setting.app && state.lesson.is_none() && state.screen.page == Page::Playground, || {
-        let choices = [button("nav.keep_run", on(State::keep_as_own)), button("nav.own_run", on(State::return_to_own_run))];
-        div("notice quiet", [text("p", "", t!("nav.visiting")), div("row", choices)])
-    });
+    let visiting = when(
+        state.visit.away && state.setting.app && state.lesson.is_none() && state.screen.page == Page::Playground,
+        || {
+            let choices =
+                [button("nav.keep_run", on(State::keep_as_own)), button("nav.own_run", on(State::return_to_own_run))];
+            div("notice quiet", [text("p", "", t!("nav.visiting")), div("row", choices)])
+        },
+    );
     div("notices", [notice.unwrap_or_default(), visiting])
 }

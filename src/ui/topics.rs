@@ -29,7 +29,9 @@ fn Records(props: &TapeProps) -> Html {
     let part = props.part;
     let onclick = props.opens.then(|| {
         Callback::from(move |event: MouseEvent| {
-            let cell = event.target().and_then(|target| target.unchecked_into::<web_sys::Element>().closest("[data-offset]").ok()?);
+            let cell = event
+                .target()
+                .and_then(|target| target.unchecked_into::<web_sys::Element>().closest("[data-offset]").ok()?);
             if let Some(offset) = cell.and_then(|cell| cell.get_attribute("data-offset")?.parse().ok()) {
                 state::update(|state| state.open_dialog(Dialog::Record(part, offset)));
             }
@@ -47,8 +49,14 @@ pub fn column(state: &State, picture: &Picture) -> Html {
     let mut looks = if picture.group.is_some() { USUAL_LOOKS.to_vec() } else { Vec::new() };
     let mut panels: Vec<Html> = Vec::new();
     for topic in &picture.topics {
-        let rows = topic.partitions.iter().map(|partition| row(state, picture, topic, partition, total <= LABELLED, &mut looks));
-        panels.push(with(div("topic", [heading(state, picture, topic), div("rows", rows)]), &[("data-point", &format!("topic:{}", topic.name))]));
+        let rows = topic
+            .partitions
+            .iter()
+            .map(|partition| row(state, picture, topic, partition, total <= LABELLED, &mut looks));
+        panels.push(with(
+            div("topic", [heading(state, picture, topic), div("rows", rows)]),
+            &[("data-point", &format!("topic:{}", topic.name))],
+        ));
     }
     panels.extend(picture.topics.is_empty().then(|| text("p", "hint", t!("topic.none"))));
     div("panel topics", panels.into_iter().chain([legend(looks, picture.groups.len() > 1)]))
@@ -56,7 +64,9 @@ pub fn column(state: &State, picture: &Picture) -> Html {
 
 pub fn heading(state: &State, picture: &Picture, topic: &TopicView) -> Html {
     let name = match state.has_control("settings") {
-        true => Button::new(topic.name.clone(), "name").named(t!("settings.of", name = &topic.name)).does(opens(Dialog::Settings(Subject::Topic(topic.id)))),
+        true => Button::new(topic.name.clone(), "name")
+            .named(t!("settings.of", name = &topic.name))
+            .does(opens(Dialog::Settings(Subject::Topic(topic.id)))),
         false => text("strong", "name", topic.name.clone()),
     };
     let count = t!("topic.partitions", count = topic.partitions.len());
@@ -66,12 +76,26 @@ pub fn heading(state: &State, picture: &Picture, topic: &TopicView) -> Html {
         None => count,
     };
     let grow = json!({ "add_partitions": { "topic": topic.name, "total": topic.partitions.len() + 1 } });
-    let add = when(state.has_control("partition"), || Button::new(t!("topic.add_partition"), "").point("partition").does(acts(grow)));
-    div("heading", [div("title", [text("span", "kind", t!("kind.topic")), name, text("span", "hint", about)]), add, text("span", "kind lag-heading", t!("chart.lag"))])
+    let add = when(state.has_control("partition"), || {
+        Button::new(t!("topic.add_partition"), "").point("partition").does(acts(grow))
+    });
+    div(
+        "heading",
+        [
+            div("title", [text("span", "kind", t!("kind.topic")), name, text("span", "hint", about)]),
+            add,
+            text("span", "kind lag-heading", t!("chart.lag")),
+        ],
+    )
 }
 
 pub fn name_of(picture: &Picture, seat: Seat) -> &str {
-    picture.group.iter().flat_map(|group| &group.consumers).find(|consumer| consumer.seat == seat).map_or("", |consumer| &consumer.name)
+    picture
+        .group
+        .iter()
+        .flat_map(|group| &group.consumers)
+        .find(|consumer| consumer.seat == seat)
+        .map_or("", |consumer| &consumer.name)
 }
 
 /// The last letters tell a fleet's names apart.
@@ -80,7 +104,14 @@ pub fn initials(name: &str) -> String {
     letters[letters.len().saturating_sub(if letters.len() > 4 { 3 } else { 4 })..].iter().collect()
 }
 
-pub fn row(state: &State, picture: &Picture, topic: &TopicView, partition: &PartitionView, labelled: bool, looks: &mut Vec<Look>) -> Html {
+pub fn row(
+    state: &State,
+    picture: &Picture,
+    topic: &TopicView,
+    partition: &PartitionView,
+    labelled: bool,
+    looks: &mut Vec<Look>,
+) -> Html {
     let part = partition.part;
     let metrics = Metrics::fit(state.screen.tape_width.max(120.0), partition.end, labelled);
     let focus = match state.screen.dialog {
@@ -92,7 +123,9 @@ pub fn row(state: &State, picture: &Picture, topic: &TopicView, partition: &Part
     let interactive = state.setting.controls != Controls::None;
     let label = format!("P{}", partition.number);
     let name = match interactive {
-        true => Button::new(label.clone(), "number").named(t!("topic.inspect", label = label, topic = &topic.name)).does(opens(Dialog::Partition(part))),
+        true => Button::new(label.clone(), "number")
+            .named(t!("topic.inspect", label = label, topic = &topic.name))
+            .does(opens(Dialog::Partition(part))),
         false => text("strong", "number", label),
     };
     let stalled = (topic.subscribed && !partition.is_read) || partition.offline;
@@ -103,17 +136,37 @@ pub fn row(state: &State, picture: &Picture, topic: &TopicView, partition: &Part
         text("span", if stalled && partition.lag > Some(0) { "lag bad" } else { "lag" }, lag_text(partition.lag)),
         text("span", if partition.is_read { "owner" } else { "owner unread" }, owner.unwrap_or_default()),
     ];
-    let class = format!("partition {} {}", partition.owner.map(hue).unwrap_or_default(), if partition.offline { "offline" } else { "" });
-    with(div(&class, cells), &[("data-part", &part.to_string()), ("data-point", &format!("partition:{}:{}", topic.name, partition.number))])
+    let class = format!(
+        "partition {} {}",
+        partition.owner.map(hue).unwrap_or_default(),
+        if partition.offline { "offline" } else { "" }
+    );
+    with(
+        div(&class, cells),
+        &[("data-part", &part.to_string()), ("data-point", &format!("partition:{}:{}", topic.name, partition.number))],
+    )
 }
 
 pub fn legend(mut looks: Vec<Look>, has_rivals: bool) -> Html {
     looks.sort_unstable();
     looks.dedup();
     let entry = |swatch: Shape, label: String| {
-        tag("span", "", [Shape::svg("", 20.0, 14.0, vec![swatch]).with("aria-hidden", "true".into()).into_html(), Html::from(label)])
+        tag(
+            "span",
+            "",
+            [
+                Shape::svg("", 20.0, 14.0, vec![swatch]).with("aria-hidden", "true".into()).into_html(),
+                Html::from(label),
+            ],
+        )
     };
-    let of_look = |look: Look| entry(Shape::group(&format!("cell {}", look_class(look)), vec![Shape::rect("", [1.0, 1.0, 18.0, 12.0], 3.0)]), t!(look.label()));
-    let rival = has_rivals.then(|| entry(Shape::group("rival", vec![Shape::path("", "M10 12l5-9h-10z".into())]), t!("tape.rivals")));
+    let of_look = |look: Look| {
+        entry(
+            Shape::group(&format!("cell {}", look_class(look)), vec![Shape::rect("", [1.0, 1.0, 18.0, 12.0], 3.0)]),
+            t!(look.label()),
+        )
+    };
+    let rival = has_rivals
+        .then(|| entry(Shape::group("rival", vec![Shape::path("", "M10 12l5-9h-10z".into())]), t!("tape.rivals")));
     with(div("legend", looks.into_iter().map(of_look).chain(rival)), &[("data-point", "legend")])
 }

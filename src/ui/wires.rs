@@ -32,12 +32,17 @@ impl Layer {
         self.children.drain(paths.len().min(self.children.len())..).for_each(|(child, _)| child.remove());
         for (index, path) in paths.into_iter().enumerate() {
             if index == self.children.len() {
-                let Ok(child) = gloo::utils::document().create_element_ns(Some("http://www.w3.org/2000/svg"), "path") else { return };
+                let Ok(child) = gloo::utils::document().create_element_ns(Some("http://www.w3.org/2000/svg"), "path")
+                else {
+                    return;
+                };
                 _ = parent.append_child(&child);
                 self.children.push((child, Default::default()));
             }
             let (child, shown) = &mut self.children[index];
-            for ((name, old), new) in ["class", "d"].into_iter().zip(shown).zip(path).filter(|((_, old), new)| *old != new) {
+            for ((name, old), new) in
+                ["class", "d"].into_iter().zip(shown).zip(path).filter(|((_, old), new)| *old != new)
+            {
                 _ = child.set_attribute(name, &new);
                 *old = new;
             }
@@ -77,31 +82,48 @@ pub fn lay(state: &mut State) {
     state.wires.dots.attach(layer(".dots"));
     let (size, mut paths, mut parts) = (state.size(), Vec::new(), Vec::new());
     let (mut writes, mut reads) = (BTreeMap::new(), BTreeMap::new());
-    if let Some((stage, panel)) = find(&root, ".stage").zip(find(&root, ".topics:not(.overview)")).filter(|_| size > Size::Narrow) {
+    if let Some((stage, panel)) =
+        find(&root, ".stage").zip(find(&root, ".topics:not(.overview)")).filter(|_| size > Size::Narrow)
+    {
         let origin = stage.get_bounding_client_rect();
         // Each element's id, its left and right edges, and the height of its middle.
         let places = |attribute: &str, inner: Option<&str>| -> BTreeMap<usize, [f64; 3]> {
             let place = |element: Element| {
                 let id = element.get_attribute(attribute)?.parse().ok()?;
-                let rect = inner.and_then(|inner| element.query_selector(inner).ok()?).unwrap_or(element).get_bounding_client_rect();
-                Some((id, [rect.left() - origin.left(), rect.right() - origin.left(), rect.top() + rect.height() / 2.0 - origin.top()]))
+                let rect = inner
+                    .and_then(|inner| element.query_selector(inner).ok()?)
+                    .unwrap_or(element)
+                    .get_bounding_client_rect();
+                Some((
+                    id,
+                    [
+                        rect.left() - origin.left(),
+                        rect.right() - origin.left(),
+                        rect.top() + rect.height() / 2.0 - origin.top(),
+                    ],
+                ))
             };
             find_all(&stage, &format!("[{attribute}]")).into_iter().filter_map(place).collect()
         };
-        let (rows, cards, producers) = (places("data-part", Some(".lag")), places("data-consumer", None), places("data-producer", None));
+        let (rows, cards, producers) =
+            (places("data-part", Some(".lag")), places("data-consumer", None), places("data-producer", None));
         let panel = panel.get_bounding_client_rect();
         let (left, right) = (panel.left() - origin.left(), panel.right() - origin.left());
         for (topic, partitions) in state.run.wiring(state.group()) {
             for partition in partitions {
                 let Some(&[_, _, y]) = rows.get(&partition.part) else { continue };
                 parts.push(partition.part);
-                for (&id, &[_, x, from]) in producers.iter().filter(|(id, _)| size == Size::Wide && state.run.topic_of(**id) == topic) {
+                for (&id, &[_, x, from]) in
+                    producers.iter().filter(|(id, _)| size == Size::Wide && state.run.topic_of(**id) == topic)
+                {
                     paths.push(["feed".into(), curve((x, from), (left, y))]);
                     writes.insert((id, partition.part), ((x, from), (left, y)));
                 }
                 let owner = if partition.is_read { "wire" } else { "wire unread" };
                 for (seat, class) in [(partition.target, "wire target"), (partition.owner, owner)] {
-                    let Some((seat, &[x, _, to])) = seat.and_then(|seat| Some((seat, cards.get(&seat.id)?))) else { continue };
+                    let Some((seat, &[x, _, to])) = seat.and_then(|seat| Some((seat, cards.get(&seat.id)?))) else {
+                        continue;
+                    };
                     paths.push([format!("{class} {}", hue(seat)), curve((right, y), (x, to))]);
                     if class != "wire target" {
                         paths.push(dot(format!("dot plug {}", hue(seat)), (right, y)));
@@ -129,7 +151,9 @@ impl Wires {
         let flows = run.flows(group, &self.parts, 2 * travel as Micros).into_iter().filter_map(|flow| {
             let t = flow.age as f64 / travel;
             Some(match flow.kind {
-                FlowKind::Write { producer } if t < 1.0 => dot("dot".into(), along(*self.writes.get(&(producer, flow.part))?, t)),
+                FlowKind::Write { producer } if t < 1.0 => {
+                    dot("dot".into(), along(*self.writes.get(&(producer, flow.part))?, t))
+                }
                 FlowKind::Ack { producer } if t >= 1.0 && self.shows_acks => {
                     dot("dot ack".into(), along(*self.writes.get(&(producer, flow.part))?, 2.0 - t))
                 }

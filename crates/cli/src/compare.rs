@@ -27,8 +27,11 @@ pub struct Options {
 pub fn compare(file: &Path, options: &Options, out: &mut String) -> Result<(), Failure> {
     let scenario = read_scenario(file)?;
     let usual = DIMENSIONS.iter().find(|(name, _)| *name == options.vary).map(|(_, values)| values.to_vec());
-    let given = Some(options.values.iter().map(|value| value.trim()).collect::<Vec<_>>()).filter(|values| !values.is_empty());
-    let values = given.or(usual).ok_or_else(|| bad_input(file, format!("Say which values of {} to try, with --values.", options.vary)))?;
+    let given =
+        Some(options.values.iter().map(|value| value.trim()).collect::<Vec<_>>()).filter(|values| !values.is_empty());
+    let values = given
+        .or(usual)
+        .ok_or_else(|| bad_input(file, format!("Say which values of {} to try, with --values.", options.vary)))?;
     let mut groups = group_names(&scenario);
     groups.retain(|group| options.group.as_ref().is_none_or(|wanted| wanted == group));
     if groups.is_empty() {
@@ -73,7 +76,8 @@ fn group_names(scenario: &Scenario) -> Vec<String> {
 
 fn tabulate(group: &str, setting: &str, outcomes: &[Outcome], out: &mut String) {
     let words = Catalogue::english();
-    let mut rows = vec![[group.to_owned()].into_iter().chain(outcomes.iter().map(|outcome| outcome.value.clone())).collect()];
+    let mut rows =
+        vec![[group.to_owned()].into_iter().chain(outcomes.iter().map(|outcome| outcome.value.clone())).collect()];
     for measure in &MEASURES {
         let cells = [msg!(measure.label)].into_iter().chain(outcomes.iter().map(measure.show));
         rows.push(cells.map(|cell| words.text(&cell)).collect());

@@ -47,7 +47,9 @@ enum Command {
 }
 
 fn duration(text: &str) -> Result<Micros, &'static str> {
-    parse_duration(text).filter(|&time| time <= limits::DURATION).ok_or("expected a duration of up to 365d, such as 90s or 5m")
+    parse_duration(text)
+        .filter(|&time| time <= limits::DURATION)
+        .ok_or("expected a duration of up to 365d, such as 90s or 5m")
 }
 
 fn main() -> ExitCode {
@@ -74,8 +76,11 @@ fn main() -> ExitCode {
 fn assign(file: &Path, out: &mut String) -> Result<(), Failure> {
     const MOST_BYTES: usize = 512 << 20;
     let text = read_text(file, MOST_BYTES)?;
-    for (index, line) in text.replace("\r\n", "\n").split(['\n', '\r']).enumerate().filter(|(_, line)| !line.trim().is_empty()) {
-        let at_line = |error: offsetlab_sim::ScenarioError| format!("{}: Line {}: {}", file.display(), index + 1, error.cause());
+    for (index, line) in
+        text.replace("\r\n", "\n").split(['\n', '\r']).enumerate().filter(|(_, line)| !line.trim().is_empty())
+    {
+        let at_line =
+            |error: offsetlab_sim::ScenarioError| format!("{}: Line {}: {}", file.display(), index + 1, error.cause());
         *out += &format!("{}\n", offsetlab_sim::assign_case(line).map_err(|error| Failure::BadInput(at_line(error)))?);
     }
     Ok(())

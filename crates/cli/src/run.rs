@@ -46,7 +46,12 @@ fn list_events(run: &Run, out: &mut String) {
     let words = Catalogue::english();
     for event in run.events() {
         let group = event.group.map(|group| format!("[{}] ", run.group_name(group))).unwrap_or_default();
-        let line = format!("{:>9}  {group}{}. {}", format_clock(event.at), words.text(&event.message), words.detail(&event.message));
+        let line = format!(
+            "{:>9}  {group}{}. {}",
+            format_clock(event.at),
+            words.text(&event.message),
+            words.detail(&event.message)
+        );
         _ = writeln!(out, "{}", line.trim_end());
     }
     out.push('\n');
@@ -60,7 +65,8 @@ fn summarise(run: &Run, out: &mut String) {
         _ = writeln!(out, "Topic {name}: partitions {}, offsets in the log {records}", topic.partitions.len());
     }
     for (name, p) in &report.producers {
-        let trouble = format!("failed {}, acknowledged and lost {}, written twice {}", p.failed, p.acked_lost, p.written_twice);
+        let trouble =
+            format!("failed {}, acknowledged and lost {}, written twice {}", p.failed, p.acked_lost, p.written_twice);
         _ = writeln!(out, "Producer {name}: sent {}, acknowledged {}, {trouble}", p.sent, p.acked);
     }
     for (name, group) in &report.groups {

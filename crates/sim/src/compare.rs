@@ -48,7 +48,12 @@ pub fn vary(scenario: &Scenario, group: &str, setting: &str, value: &str) -> Res
             (None, _) => {}
         }
     };
-    document["groups"].as_array_mut().into_iter().flatten().filter(|table| table["name"] == group).for_each(&mut declare);
+    document["groups"]
+        .as_array_mut()
+        .into_iter()
+        .flatten()
+        .filter(|table| table["name"] == group)
+        .for_each(&mut declare);
     for (action, body) in timeline.iter_mut().filter_map(Value::as_object_mut).flatten() {
         if action == "add_group" && body["name"] == group {
             declare(body);
@@ -77,7 +82,8 @@ fn resizing(group: &str, members: &[Value], count: &Value) -> Vec<Value> {
         Some(0) => Vec::new(),
         Some(more) => vec![json!({ "at": "0s", "add_consumer": { "group": group, "count": more } })],
         None => {
-            let stop = |member: &Value| json!({ "at": "0s", "stop_consumer": { "group": group, "name": member["name"] } });
+            let stop =
+                |member: &Value| json!({ "at": "0s", "stop_consumer": { "group": group, "name": member["name"] } });
             members[count as usize..].iter().map(stop).collect()
         }
     }
@@ -196,9 +202,20 @@ pub const MEASURES: [Measure; 9] = [
         label: "compare.balance",
         finding: "compare.why_balance",
         score: |o| o.balance[1] - o.balance[0],
-        show: |o| shown(if o.balance[0] == o.balance[1] { o.balance[0].into() } else { format!("{}–{}", o.balance[0], o.balance[1]).into() }),
+        show: |o| {
+            shown(if o.balance[0] == o.balance[1] {
+                o.balance[0].into()
+            } else {
+                format!("{}–{}", o.balance[0], o.balance[1]).into()
+            })
+        },
     },
-    Measure { label: "compare.paused", finding: "compare.why_paused", score: |o| o.paused_ms.div_ceil(100), show: |o| millis(o.paused_ms) },
+    Measure {
+        label: "compare.paused",
+        finding: "compare.why_paused",
+        score: |o| o.paused_ms.div_ceil(100),
+        show: |o| millis(o.paused_ms),
+    },
     counted!("compare.peak_lag", "", peak_lag),
     counted!("compare.final_lag", "compare.why_lag", final_lag),
     Measure {
@@ -214,17 +231,21 @@ pub const MEASURES: [Measure; 9] = [
 /// Where the columns differ by more than a tenth: a headline from the figures, and what drives that figure.
 pub fn findings(outcomes: &[Outcome], setting: &str) -> Vec<Message> {
     let finding = |measure: &Measure| {
-        let (best, worst) = (outcomes.iter().min_by_key(|o| (measure.score)(o))?, outcomes.iter().max_by_key(|o| (measure.score)(o))?);
+        let (best, worst) =
+            (outcomes.iter().min_by_key(|o| (measure.score)(o))?, outcomes.iter().max_by_key(|o| (measure.score)(o))?);
         let (low, high) = ((measure.score)(best), (measure.score)(worst));
-        let named = |score| outcomes.iter().filter(|o| (measure.score)(o) == score).map(|o| o.value.clone()).collect::<Vec<_>>();
+        let named = |score| {
+            outcomes.iter().filter(|o| (measure.score)(o) == score).map(|o| o.value.clone()).collect::<Vec<_>>()
+        };
         let is_noise = measure.finding == "compare.why_lag" && high < 100;
         let key = match measure.finding {
             "compare.why_paused" if setting != "assignor" => "compare.why_paused_otherwise",
             "compare.why_moved" if setting != "assignor" => "compare.why_moved_otherwise",
             key => key,
         };
-        (!key.is_empty() && (high - low) * 10 > high && !is_noise)
-            .then(|| msg!(key, best = named(low), low = (measure.show)(best), worst = named(high), high = (measure.show)(worst)))
+        (!key.is_empty() && (high - low) * 10 > high && !is_noise).then(|| {
+            msg!(key, best = named(low), low = (measure.show)(best), worst = named(high), high = (measure.show)(worst))
+        })
     };
     let found: Vec<Message> = MEASURES.iter().filter_map(finding).collect();
     if found.is_empty() { vec![msg!("compare.alike")] } else { found }

@@ -21,9 +21,9 @@
 
 mod assign;
 #[doc(hidden)]
-pub mod config;
-#[doc(hidden)]
 pub mod compare;
+#[doc(hidden)]
+pub mod config;
 mod hash;
 #[doc(hidden)]
 pub mod link;

@@ -48,10 +48,11 @@ pub fn decode(link: &str) -> Result<Link, ScenarioError> {
     }
     let model_changed = number()? != MODEL_REVISION;
     let data = URL_SAFE_NO_PAD.decode(parts.next().unwrap_or_default()).map_err(|_| damaged())?;
-    let payload = decompress_to_vec_zlib_with_limit(&data, limits::FILE_BYTES + 2048).map_err(|error| match error.status {
-        TINFLStatus::HasMoreOutput => refuse("error.link_too_large"),
-        _ => damaged(),
-    })?;
+    let payload =
+        decompress_to_vec_zlib_with_limit(&data, limits::FILE_BYTES + 2048).map_err(|error| match error.status {
+            TINFLStatus::HasMoreOutput => refuse("error.link_too_large"),
+            _ => damaged(),
+        })?;
     let payload = String::from_utf8(payload).map_err(|_| damaged())?;
     let [at, group, text] = payload.splitn(3, '\n').collect::<Vec<_>>()[..] else { return Err(damaged()) };
     let at = at.parse().ok().filter(|&at| at <= limits::DURATION).ok_or_else(damaged)?;

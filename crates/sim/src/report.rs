@@ -168,7 +168,12 @@ impl World {
         let readable = RangeSet::of(slot.ledger.start..partition.visible_end(read_committed));
         let passed = slot.committed.map(|committed| committed.offset).max(slot.stored).unwrap_or(0);
         let passed = passed.min(slot.committed.map_or(u64::MAX, |committed| partition.log.valid_below(committed.era)));
-        slot.ledger.fates(&readable.without(partition.log.holes_for(read_committed)), in_hand, passed, partition.log.start)
+        slot.ledger.fates(
+            &readable.without(partition.log.holes_for(read_committed)),
+            in_hand,
+            passed,
+            partition.log.start,
+        )
     }
 
     /// A group's report without its members and offsets.
@@ -204,7 +209,8 @@ impl World {
 
     fn list_members(&self, id: GroupId, report: &mut GroupReport) {
         let group = &self.groups[id];
-        let place = |part: PartId| (self.topics[self.partitions[part].topic].name.clone(), self.partitions[part].number);
+        let place =
+            |part: PartId| (self.topics[self.partitions[part].topic].name.clone(), self.partitions[part].number);
         for (part, slot) in group.tracked().filter(|(_, slot)| slot.is_listed()) {
             let committed = slot.committed.map(|committed| committed.offset);
             let (topic, number) = place(part);
@@ -222,7 +228,8 @@ impl World {
             for part in member.holds() {
                 let (topic, number) = place(part);
                 if let Some(entry) = report.offsets.get_mut(&topic).and_then(|offsets| offsets.get_mut(&number)) {
-                    let holding = consumer.process.holding(part).filter(|_| consumer.process.member == Some(*member_id));
+                    let holding =
+                        consumer.process.holding(part).filter(|_| consumer.process.member == Some(*member_id));
                     (entry.owner, entry.position) = (Some(name.clone()), holding.and_then(|holding| holding.position));
                 }
                 let numbers = topics.entry(topic).or_default();

@@ -21,7 +21,12 @@ fn copyable(label: &'static str, value: String, rows: &'static str) -> Html {
 }
 
 fn copied(state: &State) -> Html {
-    let said = state.screen.refusal.as_ref().filter(|(place, _)| place == "copy").map(|(_, message)| crate::words::text(message));
+    let said = state
+        .screen
+        .refusal
+        .as_ref()
+        .filter(|(place, _)| place == "copy")
+        .map(|(_, message)| crate::words::text(message));
     with(text("p", "hint", said.unwrap_or_default()), &[("role", "status")])
 }
 
@@ -47,24 +52,40 @@ pub fn share(state: &State) -> Content {
     });
     let exports = [
         button("share.scenario", on(save_scenario)),
-        Button::new("SVG".into(), "").does(on(|state| browser::save("offset-lab.svg", "image/svg+xml", &export::svg(state)))),
+        Button::new("SVG".into(), "")
+            .does(on(|state| browser::save("offset-lab.svg", "image/svg+xml", &export::svg(state)))),
         Button::new("PNG".into(), "").does(save_png),
         button("share.lag_csv", on(|state| browser::save("lag.csv", "text/csv", &export::lag_csv(&state.run)))),
-        button("share.events_csv", on(|state| browser::save("events.csv", "text/csv", &export::events_csv(&state.run)))),
+        button(
+            "share.events_csv",
+            on(|state| browser::save("events.csv", "text/csv", &export::events_csv(&state.run))),
+        ),
     ];
     let address = match state.screen.link.len() > link::MOST_CHARACTERS {
         true => text("p", "refusal", t!("share.too_long")),
         false => copyable("share.link", format!("{}index.html{}", state.host.base, state.screen.link), "3"),
     };
-    let body = vec![text("p", "hint", t!("share.about")), address, name_hiding(state), copied(state), text("h3", "", t!("share.export")), div("row", exports)];
+    let body = vec![
+        text("p", "hint", t!("share.about")),
+        address,
+        name_hiding(state),
+        copied(state),
+        text("h3", "", t!("share.export")),
+        div("row", exports),
+    ];
     Some((t!("nav.share"), body))
 }
 
 pub fn embed(state: &State) -> Content {
     let (base, fragment) = (&state.host.base, &state.screen.link);
-    let element = format!("<script type=\"module\" src=\"{base}offset-lab.js\"></script>\n<offset-lab link=\"{fragment}\"></offset-lab>");
-    let frame = format!("<iframe src=\"{base}embed.html{fragment}\" title=\"Offset Lab\" width=\"100%\" height=\"640\" loading=\"lazy\"></iframe>");
-    let attributes = [("link", &**fragment), ("theme", if state.is_dark() { "dark" } else { "light" }), ("lang", state.language)];
+    let element = format!(
+        "<script type=\"module\" src=\"{base}offset-lab.js\"></script>\n<offset-lab link=\"{fragment}\"></offset-lab>"
+    );
+    let frame = format!(
+        "<iframe src=\"{base}embed.html{fragment}\" title=\"Offset Lab\" width=\"100%\" height=\"640\" loading=\"lazy\"></iframe>"
+    );
+    let attributes =
+        [("link", &**fragment), ("theme", if state.is_dark() { "dark" } else { "light" }), ("lang", state.language)];
     let body = vec![
         text("p", "hint", t!("embed.about")),
         with(tag("offset-lab", "preview", []), &attributes),
@@ -91,12 +112,15 @@ fn try_text(state: &mut State, text: String) {
 }
 
 pub fn open_files(files: Option<FileList>) {
-    let files: Vec<_> = files.iter().flat_map(|files| (0..files.length()).filter_map(|index| files.get(index))).collect();
+    let files: Vec<_> =
+        files.iter().flat_map(|files| (0..files.length()).filter_map(|index| files.get(index))).collect();
     spawn_local(async move {
         for file in files {
             let text = browser::read_text(&file).await;
             state::update(|state| match text {
-                Ok(text) if state.screen.page == Page::Import => state.screen.draft = format!("{}\n{text}", state.screen.draft),
+                Ok(text) if state.screen.page == Page::Import => {
+                    state.screen.draft = format!("{}\n{text}", state.screen.draft)
+                }
                 Ok(text) => try_text(state, text),
                 Err(message) => state.screen.notice = Some(message),
             });
@@ -105,7 +129,8 @@ pub fn open_files(files: Option<FileList>) {
 }
 
 pub fn on_drop(event: DragEvent) {
-    if let Some(files) = event.data_transfer().and_then(|transfer| transfer.files()).filter(|files| files.length() > 0) {
+    if let Some(files) = event.data_transfer().and_then(|transfer| transfer.files()).filter(|files| files.length() > 0)
+    {
         event.prevent_default();
         open_files(Some(files));
     }
@@ -133,19 +158,37 @@ pub fn editor(state: &State) -> Content {
             });
         });
     });
-    let examples = select("example", "", options("example", [""].into_iter().chain(EXAMPLES.lines())), Some(open_example));
+    let examples =
+        select("example", "", options("example", [""].into_iter().chain(EXAMPLES.lines())), Some(open_example));
     let area = html! {
         <textarea class="source" rows="22" wrap="off" spellcheck="false" aria-label={t!("nav.scenario")} value={state.screen.draft.clone()}
             oninput={edited::<InputEvent>(edit(|state, text| state.screen.draft = text))} />
     };
     let run = Button::new(t!("editor.run"), "primary").does(on(|state| try_text(state, state.screen.draft.clone())));
-    let save = button("editor.save", on(|state| browser::save("scenario.toml", "application/toml", &state.screen.draft)));
+    let save =
+        button("editor.save", on(|state| browser::save("scenario.toml", "application/toml", &state.screen.draft)));
     let refused = state.screen.refusal.as_ref().and_then(|(_, message)| match message.arg("line")? {
-        offsetlab_sim::message::Arg::Text(line) => state.screen.draft.lines().nth(line.parse::<usize>().ok()?.checked_sub(1)?),
+        offsetlab_sim::message::Arg::Text(line) => {
+            state.screen.draft.lines().nth(line.parse::<usize>().ok()?.checked_sub(1)?)
+        }
         _ => None,
     });
-    let quoted = when(refused.is_some(), || text("code", "quoted", refused.unwrap_or_default().chars().take(200).collect::<String>()));
-    let unmet = state.run.unmet_expectations().into_iter().take(10).map(|unmet| text("p", "bad", crate::words::text(&unmet.message())));
-    let body = vec![labelled(t!("editor.examples"), examples), area, refusal(state, "editor"), quoted, div("row", [run, file_picker(), save]), div("", unmet)];
+    let quoted = when(refused.is_some(), || {
+        text("code", "quoted", refused.unwrap_or_default().chars().take(200).collect::<String>())
+    });
+    let unmet = state
+        .run
+        .unmet_expectations()
+        .into_iter()
+        .take(10)
+        .map(|unmet| text("p", "bad", crate::words::text(&unmet.message())));
+    let body = vec![
+        labelled(t!("editor.examples"), examples),
+        area,
+        refusal(state, "editor"),
+        quoted,
+        div("row", [run, file_picker(), save]),
+        div("", unmet),
+    ];
     Some((t!("nav.scenario"), body))
 }

@@ -15,22 +15,39 @@ use yew::prelude::*;
 fn poison_forms(state: &State, fixed: &Value, offset: Option<Offset>) -> Html {
     let form = |label, extra: Value, mut asks: Vec<_>| {
         let mut fixed = fixed.clone();
-        fixed.as_object_mut().into_iter().for_each(|fixed| fixed.extend(extra.as_object().cloned().unwrap_or_default()));
+        fixed
+            .as_object_mut()
+            .into_iter()
+            .for_each(|fixed| fixed.extend(extra.as_object().cloned().unwrap_or_default()));
         asks.splice(..0, offset.map(|offset| ask("offset", &offset.to_string())));
         action_form(state, label, "poison", fixed, asks)
     };
-    let forms = [form("do.poison", json!({ "fails": true }), Vec::new()), form("do.slow", json!({}), vec![ask("process_time", "6m")])];
+    let forms = [
+        form("do.poison", json!({ "fails": true }), Vec::new()),
+        form("do.slow", json!({}), vec![ask("process_time", "6m")]),
+    ];
     when(state.is_full(), || div("stack", forms))
 }
 
 pub fn partition(state: &State, part: PartId) -> Content {
     let picture = state.run.picture(state.group());
-    let (topic, partition) = picture.topics.iter().find_map(|topic| Some((topic, topic.partitions.iter().find(|p| p.part == part)?)))?;
+    let (topic, partition) =
+        picture.topics.iter().find_map(|topic| Some((topic, topic.partitions.iter().find(|p| p.part == part)?)))?;
     let metrics = Metrics::fit(state.setting.width.min(400.0) - 40.0, partition.end, true);
     let records = state.run.tape(state.group(), part, metrics.slots(), None);
-    let drawing = Shape::svg(&partition.owner.map(hue).unwrap_or_default(), metrics.width, metrics.height(), tape::tape(&records, metrics));
+    let drawing = Shape::svg(
+        &partition.owner.map(hue).unwrap_or_default(),
+        metrics.width,
+        metrics.height(),
+        tape::tape(&records, metrics),
+    );
     let optional = |offset: Option<u64>| offset.map_or("–".into(), words::count);
-    let leader = state.run.replication(part, 4).replicas.iter().position(|replica| replica.as_ref().is_some_and(|replica| replica.leads));
+    let leader = state
+        .run
+        .replication(part, 4)
+        .replicas
+        .iter()
+        .position(|replica| replica.as_ref().is_some_and(|replica| replica.leads));
     let facts = [
         ("column.committed", optional(partition.committed)),
         ("column.position", optional(partition.position)),
@@ -39,7 +56,8 @@ pub fn partition(state: &State, part: PartId) -> Content {
         ("brokers.leader", leader.map_or("–".into(), |broker| t!("brokers.name", id = broker + 1))),
     ];
     let owner = partition.owner.filter(|_| state.has_control("settings")).map(|owner| {
-        Button::new(t!("inspect.owner", name = topics::name_of(&picture, owner)), "").does(opens(Dialog::Settings(Subject::Consumer(owner.id))))
+        Button::new(t!("inspect.owner", name = topics::name_of(&picture, owner)), "")
+            .does(opens(Dialog::Settings(Subject::Consumer(owner.id))))
     });
     let record = |cell: &offsetlab_sim::view::Cell| {
         let name = format!("{}: {}", t!("tape.record", offset = cell.offset), t!(cell.look.label()));
@@ -59,8 +77,11 @@ pub fn partition(state: &State, part: PartId) -> Content {
 
 pub fn record(state: &State, part: PartId, offset: Offset) -> Content {
     let (story, (topic, number)) = (state.run.story(state.group(), part, offset)?, state.run.place_of(part)?);
-    let line = |(at, message): &(u64, _)| tag("li", "", [text("span", "hint time", format_clock(*at)), Html::from(words::text(message))]);
-    let facts = vec![[t!("column.key"), story.key.unwrap_or_else(|| "–".into())], [t!("inspect.now"), t!(story.look.label())]];
+    let line = |(at, message): &(u64, _)| {
+        tag("li", "", [text("span", "hint time", format_clock(*at)), Html::from(words::text(message))])
+    };
+    let facts =
+        vec![[t!("column.key"), story.key.unwrap_or_else(|| "–".into())], [t!("inspect.now"), t!(story.look.label())]];
     let place = json!({ "topic": topic, "partition": number, "offset": offset });
     let mut cure = place.clone();
     cure["fails"] = false.into();
@@ -89,14 +110,20 @@ pub fn incidents(state: &State, mishap: Mishap) -> Content {
         (Mishap::DeadLettered, "total.dead_lettered"),
         (Mishap::OutOfOrder, "total.out_of_order"),
     ];
-    let tabs = kinds.map(|(kind, label)| Button::new(t!(label), "tab").pressed(kind == mishap).does(opens(Dialog::Incidents(kind))));
+    let tabs = kinds.map(|(kind, label)| {
+        Button::new(t!(label), "tab").pressed(kind == mishap).does(opens(Dialog::Incidents(kind)))
+    });
     let incidents = state.run.incidents(state.group()?, mishap);
     let entry = |incident: &Incident| {
         let key = if incident.count > 1 { "inspect.range" } else { "inspect.record" };
-        let name = t!(key, partition = &incident.label, offset = incident.from, last = incident.from + incident.count - 1);
+        let name =
+            t!(key, partition = &incident.label, offset = incident.from, last = incident.from + incident.count - 1);
         let open = Button::new(name, "small").does(opens(Dialog::Record(incident.part, incident.from)));
         tag("li", "", [open, text("p", "", words::text(&incident.cause))])
     };
     let none = when(incidents.is_empty(), || text("p", "hint", t!("inspect.none")));
-    Some((t!("inspect.incidents"), vec![div("row tabs", tabs), tag("ul", "incidents", incidents.iter().map(entry)), none]))
+    Some((
+        t!("inspect.incidents"),
+        vec![div("row tabs", tabs), tag("ul", "incidents", incidents.iter().map(entry)), none],
+    ))
 }

@@ -51,7 +51,10 @@ pub fn dialog(state: &State) -> Html {
 
 fn help(state: &State) -> Content {
     let shortcuts = keys::SHORTCUTS.iter().map(|&(key, meaning)| [key.into(), t!(meaning)]).collect();
-    let fidelity = with(text("a", "", t!("help.fidelity")), &[("href", &format!("{}fidelity.html", state.host.base)), ("target", "_blank")]);
+    let fidelity = with(
+        text("a", "", t!("help.fidelity")),
+        &[("href", &format!("{}fidelity.html", state.host.base)), ("target", "_blank")],
+    );
     let body = vec![
         tag("p", "", [Html::from(t!("help.about", version = offsetlab_sim::KAFKA_VERSION) + " "), fidelity]),
         text("p", "", t!("help.rings")),
@@ -78,7 +81,8 @@ impl Focus {
             return;
         }
         if before.is_none() {
-            self.opener = root.get_root_node().unchecked_into::<ShadowRoot>().active_element().map(JsCast::unchecked_into);
+            self.opener =
+                root.get_root_node().unchecked_into::<ShadowRoot>().active_element().map(JsCast::unchecked_into);
         }
         let target = if dialog.is_some() { find(root, ".drawer") } else { self.opener.take() };
         let options = web_sys::FocusOptions::new();

@@ -14,7 +14,9 @@ pub fn listing(settings: &Value, current: LoopLine) -> Html {
         Some("sarama") => sarama(settings),
         _ => librdkafka(settings),
     };
-    let line = |(role, line): (LoopLine, String)| text(if role == current && role != Nowhere { "mark" } else { "span" }, "line", line);
+    let line = |(role, line): (LoopLine, String)| {
+        text(if role == current && role != Nowhere { "mark" } else { "span" }, "line", line)
+    };
     code("listing", lines.into_iter().map(line))
 }
 
@@ -27,7 +29,8 @@ fn java(settings: &Value) -> Lines {
     let is = |style: &str| settings["commit"] == style;
     let next = if settings["off_by_one"] == true { "record.offset()" } else { "record.offset() + 1" };
     let offsets = if settings["off_by_one"] == true { "lastOffsets" } else { "" };
-    let process = if settings["workers"] != 0 { "    pool.submit(() -> process(record));" } else { "    process(record);" };
+    let process =
+        if settings["workers"] != 0 { "    pool.submit(() -> process(record));" } else { "    process(record);" };
     keep(&[
         (settings["commit_on_revoke"] == true, Revoke, "onPartitionsRevoked(p) { consumer.commitSync(); }"),
         (is("external"), Nowhere, "onPartitionsAssigned(p) { seekToStored(p); }"),
@@ -42,7 +45,15 @@ fn java(settings: &Value) -> Lines {
         (is("sync-each"), Commit, &format!("    consumer.commitSync(at({next}));")),
         (true, Nowhere, "  }"),
         (is("sync"), Commit, &format!("  consumer.commitSync({offsets});")),
-        (is("async"), Commit, if settings["retry_async"] == true { "  consumer.commitAsync(resendOnError);" } else { "  consumer.commitAsync();" }),
+        (
+            is("async"),
+            Commit,
+            if settings["retry_async"] == true {
+                "  consumer.commitAsync(resendOnError);"
+            } else {
+                "  consumer.commitAsync();"
+            },
+        ),
         (is("transactional"), Commit, "  producer.sendOffsetsToTransaction(…);"),
         (is("transactional"), Commit, "  producer.commitTransaction();"),
         (true, Nowhere, "}"),

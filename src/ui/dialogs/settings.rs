@@ -16,7 +16,9 @@ const PRODUCER_FIELDS: [&str; 6] = ["topic", "rate", "keys", "record_bytes", "tr
 
 /// The fields that name the subject in an action.
 fn address(settings: &Value) -> Value {
-    Value::Object(["group", "name"].into_iter().filter_map(|field| Some((field.into(), settings.get(field)?.clone()))).collect())
+    Value::Object(
+        ["group", "name"].into_iter().filter_map(|field| Some((field.into(), settings.get(field)?.clone()))).collect(),
+    )
 }
 
 /// Changes one field or Kafka key. A refusal is shown at `place`.
@@ -50,7 +52,14 @@ fn as_text(value: &Value) -> String {
     }
 }
 
-fn setting(state: &State, subject: Subject, name: &str, value: &Value, choices: &[&str], [label, hint]: [String; 2]) -> Html {
+fn setting(
+    state: &State,
+    subject: Subject,
+    name: &str,
+    value: &Value,
+    choices: &[&str],
+    [label, hint]: [String; 2],
+) -> Html {
     let (field, current) = (name.to_owned(), as_text(value));
     let change = edit(move |state, value| set_field(state, subject, &field, &value, &field));
     let control = match value {
@@ -61,7 +70,10 @@ fn setting(state: &State, subject: Subject, name: &str, value: &Value, choices: 
             select(name, &current, options(name, unlisted.into_iter().chain(choices.iter().copied())), Some(change))
         }
     };
-    div("setting", [tag("label", "", [text("span", "", label), control]), text("p", "hint", hint), refusal(state, name)])
+    div(
+        "setting",
+        [tag("label", "", [text("span", "", label), control]), text("p", "hint", hint), refusal(state, name)],
+    )
 }
 
 fn fields(state: &State, subject: Subject, settings: &Value, names: &[&str]) -> Vec<Html> {
@@ -82,7 +94,8 @@ fn fields(state: &State, subject: Subject, settings: &Value, names: &[&str]) -> 
 }
 
 fn kafka_keys(state: &State, subject: Subject, settings: &Value, scope: Scope) -> Vec<Html> {
-    let client = Client::NAMES.iter().find(|(name, _)| settings["client"] == *name).map_or(Client::Java, |known| known.1);
+    let client =
+        Client::NAMES.iter().find(|(name, _)| settings["client"] == *name).map_or(Client::Java, |known| known.1);
     let key = |(name, value): (&String, &Value)| {
         let choices = match scope.key(name).map(|key| key.kind) {
             Some(Kind::Flag) => &["true", "false"],
@@ -104,13 +117,20 @@ pub fn content(state: &State, subject: Subject) -> Content {
     let name = as_text(settings.get("name").unwrap_or(&settings["group"]));
     let on = address(&settings);
     let form = |label, action, fixed: &Value, asks| action_form(state, label, action, fixed.clone(), asks);
-    let application = |names: &[&str], open| section("settings.application", open, fields(state, subject, &settings, names));
+    let application =
+        |names: &[&str], open| section("settings.application", open, fields(state, subject, &settings, names));
     let habits = || section("settings.habits", false, fields(state, subject, &settings, &CONSUMER_HABITS));
     let kafka = |scope, open| section("settings.kafka", open, kafka_keys(state, subject, &settings, scope));
-    let commit_faults = || [form("do.fail_commit", "fail_commit", &on, vec![ask("after", "2s")]), form("do.delay_commit", "delay_commit", &on, vec![ask("by", "5s")])];
+    let commit_faults = || {
+        [
+            form("do.fail_commit", "fail_commit", &on, vec![ask("after", "2s")]),
+            form("do.delay_commit", "delay_commit", &on, vec![ask("by", "5s")]),
+        ]
+    };
     let body = match subject {
         Subject::Group(_) => {
-            let topics = || Ask::OneOf("topic", settings["topics"].as_array().into_iter().flatten().map(as_text).collect());
+            let topics =
+                || Ask::OneOf("topic", settings["topics"].as_array().into_iter().flatten().map(as_text).collect());
             let target = || vec![topics(), ask("partition", ""), ask("to", "earliest")];
             let operations = [
                 rolling_restart(state, &on),
@@ -118,22 +138,37 @@ pub fn content(state: &State, subject: Subject) -> Content {
                 form("do.seek", "seek", &on, target()),
                 form("do.remove", "remove_group", &json!({ "name": name }), Vec::new()),
             ];
-            let sections = [section("settings.operations", false, operations), section("settings.faults", false, commit_faults())];
-            [application(&CONSUMER_FIELDS, true), habits(), kafka(Scope::Consumer, false)].into_iter().chain(sections).collect()
+            let sections =
+                [section("settings.operations", false, operations), section("settings.faults", false, commit_faults())];
+            [application(&CONSUMER_FIELDS, true), habits(), kafka(Scope::Consumer, false)]
+                .into_iter()
+                .chain(sections)
+                .collect()
         }
         Subject::Consumer(id) => {
-            let faults = [form("do.freeze", "freeze_consumer", &on, vec![ask("for", "60s")])].into_iter().chain(commit_faults());
+            let faults =
+                [form("do.freeze", "freeze_consumer", &on, vec![ask("for", "60s")])].into_iter().chain(commit_faults());
             let set = settings["config"].as_object().into_iter().flatten().filter(|(_, value)| *value != "");
             let properties: String = set.map(|(key, value)| format!("{key}={}\n", as_text(value))).collect();
             let properties = format!("group.id={}\nclient.id={name}\n{properties}", as_text(&settings["group"]));
             let view = state.run.consumer(id);
             let life = match view.running {
-                true => div("row", [form("consumer.stop", "stop_consumer", &on, Vec::new()), form("consumer.crash", "crash_consumer", &on, Vec::new())]),
+                true => div(
+                    "row",
+                    [
+                        form("consumer.stop", "stop_consumer", &on, Vec::new()),
+                        form("consumer.crash", "crash_consumer", &on, Vec::new()),
+                    ],
+                ),
                 false => form("consumer.restart", "start_consumer", &on, Vec::new()),
             };
             vec![
                 text("p", "", words::text(&view.status)),
-                text("p", "hint", [view.member_id.clone().unwrap_or_default(), view.partitions.join(" ")].join("\n").trim()),
+                text(
+                    "p",
+                    "hint",
+                    [view.member_id.clone().unwrap_or_default(), view.partitions.join(" ")].join("\n").trim(),
+                ),
                 poll_loop::listing(&settings, view.line),
                 section("settings.faults", true, [life].into_iter().chain(faults)),
                 application(&CONSUMER_FIELDS, false),
@@ -148,10 +183,21 @@ pub fn content(state: &State, subject: Subject) -> Content {
             let faults = [
                 form("do.drop_ack", "drop_ack", &by_kind, Vec::new()),
                 when(settings["transaction"] != 0, || form("do.abort", "abort_transaction", &by_kind, Vec::new())),
-                div("row", [form("consumer.crash", "crash_producer", &on, Vec::new()), form("consumer.restart", "start_producer", &on, Vec::new())]),
+                div(
+                    "row",
+                    [
+                        form("consumer.crash", "crash_producer", &on, Vec::new()),
+                        form("consumer.restart", "start_producer", &on, Vec::new()),
+                    ],
+                ),
             ];
             let remove = form("do.remove", "remove_producer", &on, Vec::new());
-            vec![application(&PRODUCER_FIELDS, true), kafka(Scope::Producer, false), section("settings.faults", true, faults), remove]
+            vec![
+                application(&PRODUCER_FIELDS, true),
+                kafka(Scope::Producer, false),
+                section("settings.faults", true, faults),
+                remove,
+            ]
         }
         Subject::Topic(_) => {
             let grow = form("do.add_partitions", "add_partitions", &json!({ "topic": name }), vec![ask("total", "12")]);
@@ -162,6 +208,15 @@ pub fn content(state: &State, subject: Subject) -> Content {
 }
 
 fn rolling_restart(state: &State, on: &Value) -> Html {
-    let asks = vec![ask("every", "15s"), Ask::OneOf("partition.assignment.strategy", [""].into_iter().chain(["range", "roundrobin", "sticky", "cooperative-sticky", "cooperative-sticky,range"]).map(String::from).collect())];
+    let asks = vec![
+        ask("every", "15s"),
+        Ask::OneOf(
+            "partition.assignment.strategy",
+            [""].into_iter()
+                .chain(["range", "roundrobin", "sticky", "cooperative-sticky", "cooperative-sticky,range"])
+                .map(String::from)
+                .collect(),
+        ),
+    ];
     action_form(state, "do.rolling_restart", "rolling_restart", on.clone(), asks)
 }

@@ -118,7 +118,8 @@ pub(crate) struct ConsumerConfig {
 }
 
 impl ConsumerConfig {
-    pub const CLASSIC_ONLY: [&str; 3] = ["partition.assignment.strategy", "session.timeout.ms", "heartbeat.interval.ms"];
+    pub const CLASSIC_ONLY: [&str; 3] =
+        ["partition.assignment.strategy", "session.timeout.ms", "heartbeat.interval.ms"];
 
     pub fn resolve(app: ConsumerSettings, cluster: &ClusterConfig) -> Result<Self, Conflict> {
         let get = Lookup(&app.properties, Scope::Consumer, app.client);

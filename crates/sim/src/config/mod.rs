@@ -53,7 +53,9 @@ impl Key {
             Kind::Int(least) | Kind::Long(least) => {
                 let wide = matches!(self.kind, Kind::Long(_));
                 let number = value.parse::<i64>().ok().filter(|&n| wide || i32::try_from(n).is_ok());
-                match number.ok_or_else(|| invalid(msg!("error.not_a_number", kind = ["INT", "LONG"][wide as usize])))? {
+                match number
+                    .ok_or_else(|| invalid(msg!("error.not_a_number", kind = ["INT", "LONG"][wide as usize])))?
+                {
                     number if number < least => Err(invalid(msg!("error.at_least", least = least.to_string()))),
                     number => Ok(number.to_string()),
                 }
@@ -63,7 +65,9 @@ impl Key {
             Kind::Ratio if value.parse::<f64>().is_ok_and(|ratio| (0.0..=1.0).contains(&ratio)) => Ok(lower),
             Kind::Ratio => Err(invalid(msg!("error.ratio"))),
             Kind::OneOf(names) if names.contains(&lower.as_str()) => Ok(lower),
-            Kind::ListOf(names) if items().all(|item| names.contains(&item)) => Ok(items().collect::<Vec<_>>().join(",")),
+            Kind::ListOf(names) if items().all(|item| names.contains(&item)) => {
+                Ok(items().collect::<Vec<_>>().join(","))
+            }
             Kind::OneOf(names) | Kind::ListOf(names) => Err(one_of(names)),
             Kind::Assignors => {
                 let names: Option<Vec<&str>> = items().map(|item| Some(Assignor::parse(item)?.name())).collect();

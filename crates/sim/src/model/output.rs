@@ -36,18 +36,38 @@ pub(crate) struct Trace {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Happening {
-    Handed { from: Offset, to: Offset },
+    Handed {
+        from: Offset,
+        to: Offset,
+    },
     /// The first finished at the trace's time, and each of the others `each` later.
-    Finished { from: Offset, to: Offset, each: Micros },
+    Finished {
+        from: Offset,
+        to: Offset,
+        each: Micros,
+    },
     Failed(Offset),
     DeadLettered(Offset),
     /// Let go of without being finished, with a message key that says why.
-    Dropped { from: Offset, to: Offset, why: &'static str },
-    Committed { offset: Offset, log_offset: Offset },
+    Dropped {
+        from: Offset,
+        to: Offset,
+        why: &'static str,
+    },
+    Committed {
+        offset: Offset,
+        log_offset: Offset,
+    },
     /// The group's place in the partition jumped.
-    Moved { from: Offset, to: Offset, why: &'static str },
+    Moved {
+        from: Offset,
+        to: Offset,
+        why: &'static str,
+    },
     /// A consumer became, or (with no consumer) ceased to be, the one reading the partition.
-    Reader { why: &'static str },
+    Reader {
+        why: &'static str,
+    },
 }
 
 #[derive(Clone, Default)]
@@ -81,7 +101,14 @@ impl World {
         self.trace_at(self.now, group, part, consumer, what);
     }
 
-    pub(super) fn trace_at(&mut self, at: Micros, group: GroupId, part: PartId, consumer: Option<ConsumerId>, what: Happening) {
+    pub(super) fn trace_at(
+        &mut self,
+        at: Micros,
+        group: GroupId,
+        part: PartId,
+        consumer: Option<ConsumerId>,
+        what: Happening,
+    ) {
         let traces_all = self.output.traces_records && self.partitions.len() <= TRACED_PARTITIONS;
         if traces_all || self.output.watched == Some(part) || matches!(what, Happening::Reader { .. }) {
             self.output.traces.push(Trace { at, group, part, consumer, what });

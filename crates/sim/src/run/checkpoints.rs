@@ -53,8 +53,12 @@ impl Checkpoints {
 
 fn rough_bytes(world: &World) -> usize {
     const EACH: usize = 1024;
-    let logs = world.partitions.iter().map(|partition| (partition.log.spans.len() + 2 * partition.log.markers.len()) * size_of::<Span>());
-    let queued = world.producers.iter().map(|producer| producer.lanes.len() * EACH / 4 + producer.unresolved as usize * 16);
+    let logs = world
+        .partitions
+        .iter()
+        .map(|partition| (partition.log.spans.len() + 2 * partition.log.markers.len()) * size_of::<Span>());
+    let queued =
+        world.producers.iter().map(|producer| producer.lanes.len() * EACH / 4 + producer.unresolved as usize * 16);
     let slots = world.groups.iter().map(|group| group.tracked().count() * EACH / 2);
     logs.chain(queued).chain(slots).sum::<usize>() + (world.partitions.len() + 2 * world.consumers.len()) * EACH
 }

@@ -67,7 +67,10 @@ impl History {
 
     fn add_event(&mut self, event: Event) {
         let recent = self.events.iter_mut().rev().take(8).take_while(|earlier| event.at - earlier.at <= MERGE_WINDOW);
-        if !recent.filter(|earlier| earlier.group == event.group).any(|earlier| merge(&mut earlier.message, &event.message)) {
+        if !recent
+            .filter(|earlier| earlier.group == event.group)
+            .any(|earlier| merge(&mut earlier.message, &event.message))
+        {
             self.events.push_back(event);
         }
         if self.events.len() > MOST_EVENTS {
@@ -108,7 +111,9 @@ impl History {
 /// Joins two messages that differ only in their lists and their `sum`. Callbacks stay with their own consumer.
 fn merge(earlier: &mut Message, later: &Message) -> bool {
     let personal = earlier.key.starts_with("event.on_");
-    let joinable = |((name, a), (_, b)): (&(&str, Arg), &(&str, Arg))| a == b || *name == "sum" || (matches!(a, Arg::List(_)) && !personal);
+    let joinable = |((name, a), (_, b)): (&(&str, Arg), &(&str, Arg))| {
+        a == b || *name == "sum" || (matches!(a, Arg::List(_)) && !personal)
+    };
     let has_lists = earlier.args.iter().any(|(name, _)| ["who", "partitions"].contains(name));
     if earlier.key != later.key || !has_lists || !earlier.args.iter().zip(&later.args).all(joinable) {
         return false;

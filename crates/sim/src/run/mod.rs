@@ -58,7 +58,17 @@ impl Run {
         world.output.traces_records = keeps_detail;
         let checkpoints = Checkpoints::new(&world, keeps_detail);
         let (history, undone, redoable) = Default::default();
-        let mut run = Self { original: scenario.clone(), scenario, world, history, checkpoints, frontier: 0, reopened: false, undone, redoable };
+        let mut run = Self {
+            original: scenario.clone(),
+            scenario,
+            world,
+            history,
+            checkpoints,
+            frontier: 0,
+            reopened: false,
+            undone,
+            redoable,
+        };
         run.seek(0);
         run
     }
@@ -202,7 +212,10 @@ impl Run {
         }
         self.seek(step.until.unwrap_or(0).max(self.now()));
         let Some(expectation) = &step.expect else { return Ok((0, Vec::new())) };
-        Ok((expectation.len(), expectation.check(&self.report().to_json()).iter().map(|unmet| self.locate(unmet)).collect()))
+        Ok((
+            expectation.len(),
+            expectation.check(&self.report().to_json()).iter().map(|unmet| self.locate(unmet)).collect(),
+        ))
     }
 
     fn locate(&self, (path, cause): &(Vec<String>, Message)) -> ScenarioError {

@@ -59,7 +59,8 @@ impl Compiler {
     }
 
     fn act_on_producer(&mut self, action: &str, fields: &Fields) -> Parsed<()> {
-        let named = if action.ends_with("_producer") { subject(fields, "producer") } else { fields.required("producer") };
+        let named =
+            if action.ends_with("_producer") { subject(fields, "producer") } else { fields.required("producer") };
         let producer = self.producer(&named?)?;
         let op = match action {
             "configure_producer" => {
@@ -96,7 +97,9 @@ impl Compiler {
             "rebalance" => Op::Group(group, GroupOp::Rebalance),
             "reset_offsets" => Op::Group(group, GroupOp::ResetOffsets(self.read_target(fields)?)),
             "seek" => Op::Group(group, GroupOp::Seek(self.read_target(fields)?)),
-            "fail_commit" | "delay_commit" => Op::Group(group, self.read_commit_fault(group, fields, action == "fail_commit")?),
+            "fail_commit" | "delay_commit" => {
+                Op::Group(group, self.read_commit_fault(group, fields, action == "fail_commit")?)
+            }
             _ => {
                 let consumer = self.consumer(group, &fields.required("name")?)?;
                 let op = match action {

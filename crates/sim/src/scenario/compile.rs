@@ -100,7 +100,12 @@ pub(super) fn compile(root: &Node) -> Parsed<(Plan, Vec<Problem>)> {
     for (at, entry) in &entries {
         compiler.advance(*at);
         compiler.act(entry)?;
-        within_limit(entry, (compiler.steps.len() + compiler.restarts.len()) as u64, limits::STEPS as u64, "limit.steps")?;
+        within_limit(
+            entry,
+            (compiler.steps.len() + compiler.restarts.len()) as u64,
+            limits::STEPS as u64,
+            "limit.steps",
+        )?;
     }
     compiler.advance(Micros::MAX);
 

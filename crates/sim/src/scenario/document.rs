@@ -11,7 +11,8 @@ use toml::de::{DeTable, DeValue};
 /// Undoes what editors, chats and web pages do to text, without moving anything to another line.
 pub(crate) fn clean(text: &str) -> Cow<'_, str> {
     let text = text.trim_start_matches('\u{feff}');
-    let text: Cow<str> = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() };
+    let text: Cow<str> =
+        if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() };
     let is_odd_space = |c: char| !c.is_ascii() && (c.is_whitespace() || c == '\u{200b}' || c == '\u{feff}');
     if !text.contains(is_odd_space) || parse_as_is(&text).is_ok() {
         return text;
@@ -63,9 +64,9 @@ fn from_toml(value: &DeValue) -> Value {
         DeValue::Boolean(flag) => (*flag).into(),
         DeValue::Datetime(date) => date.to_string().into(),
         DeValue::Array(items) => items.iter().map(|item| from_toml(item.get_ref())).collect(),
-        DeValue::Table(table) => {
-            Value::Object(table.iter().map(|(key, item)| (key.get_ref().to_string(), from_toml(item.get_ref()))).collect())
-        }
+        DeValue::Table(table) => Value::Object(
+            table.iter().map(|(key, item)| (key.get_ref().to_string(), from_toml(item.get_ref()))).collect(),
+        ),
     }
 }
 
@@ -94,7 +95,9 @@ fn toml_position(text: &str, path: &[String]) -> Option<usize> {
     for step in path {
         let found = match value {
             DeValue::Table(table) => table.get_key_value(step.as_str()).map(|(key, item)| (key.span(), item)),
-            DeValue::Array(items) => step.parse().ok().and_then(|i: usize| items.get(i)).map(|item| (item.span(), item)),
+            DeValue::Array(items) => {
+                step.parse().ok().and_then(|i: usize| items.get(i)).map(|item| (item.span(), item))
+            }
             _ => None,
         };
         let Some((span, item)) = found else { break };

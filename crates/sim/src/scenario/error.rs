@@ -69,7 +69,11 @@ pub(crate) struct Problem {
 
 impl Problem {
     pub fn locate(&self, text: &str) -> ScenarioError {
-        ScenarioError { line: document::line_of(text, &self.path), field: self.path.join("."), cause: self.cause.clone() }
+        ScenarioError {
+            line: document::line_of(text, &self.path),
+            field: self.path.join("."),
+            cause: self.cause.clone(),
+        }
     }
 }
 

@@ -60,7 +60,11 @@ fn collect(node: &Node, path: &mut Vec<String>, leaves: &mut Vec<Leaf>) -> Parse
     let known = report::fields_at(&path.iter().map(String::as_str).collect::<Vec<_>>());
     for (key, child) in node.entries()? {
         if let Some(known) = known.as_ref().filter(|known| known.iter().all(|known| known != key)) {
-            return Err(child.problem(suggest(msg!("error.unknown_field", name = key), key, known.iter().map(String::as_str))));
+            return Err(child.problem(suggest(
+                msg!("error.unknown_field", name = key),
+                key,
+                known.iter().map(String::as_str),
+            )));
         }
         path.push(key.into());
         collect(&child, path, leaves)?;
@@ -77,7 +81,8 @@ fn satisfies(found: &Value, wanted: &Value) -> bool {
     match (found.as_f64(), wanted.as_f64()) {
         (Some(found), Some(wanted)) => found == wanted,
         (Some(found), None) if is_bounds(wanted) => {
-            wanted["min"].as_f64().is_none_or(|min| found >= min) && wanted["max"].as_f64().is_none_or(|max| found <= max)
+            wanted["min"].as_f64().is_none_or(|min| found >= min)
+                && wanted["max"].as_f64().is_none_or(|max| found <= max)
         }
         _ => found == wanted || (found.is_null() && wanted == "-"),
     }

@@ -181,7 +181,12 @@ impl<'a> Fields<'a> {
     }
 
     /// Overwrites `target` when the field is there.
-    pub fn update<T>(&self, name: &'static str, target: &mut T, read: impl FnOnce(&Node<'a>) -> Parsed<T>) -> Parsed<()> {
+    pub fn update<T>(
+        &self,
+        name: &'static str,
+        target: &mut T,
+        read: impl FnOnce(&Node<'a>) -> Parsed<T>,
+    ) -> Parsed<()> {
         if let Some(value) = self.read(name, read)? {
             *target = value;
         }

@@ -3,19 +3,40 @@
 pub type FieldList = &'static [&'static str];
 
 pub const TOP: FieldList = &[
-    "version", "title", "seed", "duration", "cluster", "topics", "producers", "groups", "timeline", "view", "steps",
+    "version",
+    "title",
+    "seed",
+    "duration",
+    "cluster",
+    "topics",
+    "producers",
+    "groups",
+    "timeline",
+    "view",
+    "steps",
     "$schema",
 ];
 pub const CLUSTER: FieldList = &["brokers", "latency", "config"];
 pub const VIEW: FieldList = &["start", "speed", "group", "caption", "controls", "panels"];
 pub const STEP: FieldList = &["say", "point", "until", "choices", "answer", "do", "expect", "group", "panel"];
-pub const TOPIC: FieldList = &["name", "partitions", "replication_factor", "replicas", "records", "log_start", "config"];
+pub const TOPIC: FieldList =
+    &["name", "partitions", "replication_factor", "replicas", "records", "log_start", "config"];
 pub const PRODUCER: FieldList = &["topic", "rate", "keys", "spread", "record_bytes", "transaction", "client", "config"];
 pub const GROUP: FieldList = &["name", "consumers", "committed"];
 pub const MEMBER: FieldList = &["name", "owns"];
 pub const CONSUMER: FieldList = &[
-    "topics", "process_time", "commit", "on_error", "static", "client", "output_topic", "commit_on_revoke",
-    "off_by_one", "retry_async", "workers", "config",
+    "topics",
+    "process_time",
+    "commit",
+    "on_error",
+    "static",
+    "client",
+    "output_topic",
+    "commit_on_revoke",
+    "off_by_one",
+    "retry_async",
+    "workers",
+    "config",
 ];
 
 const NAME: FieldList = &["name"];

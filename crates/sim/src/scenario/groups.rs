@@ -22,7 +22,8 @@ impl Compiler {
         let mut committed = Vec::new();
         for (topic, list) in fields.read("committed", Node::dotted_entries)?.unwrap_or_default() {
             let topic = self.topic_named(&list, &topic)?;
-            let offsets = list.each(|n| if n.is_blank() { Ok(None) } else { n.number(0..=2 * limits::OFFSET).map(Some) })?;
+            let offsets =
+                list.each(|n| if n.is_blank() { Ok(None) } else { n.number(0..=2 * limits::OFFSET).map(Some) })?;
             let offsets = one_each(&list, self.topics.all[topic].partitions, offsets)?;
             committed.extend((0..).zip(offsets).filter_map(|(partition, offset)| Some((topic, partition, offset?))));
         }
@@ -31,7 +32,9 @@ impl Compiler {
         self.emit(Op::AddGroup { name: name.into(), config: config.clone(), committed });
         match fields.get("consumers") {
             Some(list) if list.value.is_array() => self.add_listed_consumers(group, &list),
-            Some(count) => self.add_consumers(group, node, count.number(0..=limits::CONSUMERS)?, None, &config).map(drop),
+            Some(count) => {
+                self.add_consumers(group, node, count.number(0..=limits::CONSUMERS)?, None, &config).map(drop)
+            }
             None => Ok(()),
         }
     }
@@ -96,7 +99,11 @@ impl Compiler {
     }
 
     /// Shares `base` when the table changes nothing.
-    pub(super) fn override_consumer(&mut self, fields: &Fields, base: Rc<ConsumerConfig>) -> Parsed<Rc<ConsumerConfig>> {
+    pub(super) fn override_consumer(
+        &mut self,
+        fields: &Fields,
+        base: Rc<ConsumerConfig>,
+    ) -> Parsed<Rc<ConsumerConfig>> {
         if format::CONSUMER.iter().all(|name| fields.get(name).is_none()) {
             return Ok(base);
         }
@@ -106,14 +113,20 @@ impl Compiler {
     fn read_consumer(&mut self, fields: &Fields, mut app: ConsumerSettings) -> Parsed<Rc<ConsumerConfig>> {
         fields.update("topics", &mut app.topics, |list| {
             let topics: BTreeSet<TopicId> = list.each(|topic| self.topic(topic))?.into_iter().collect();
-            if topics.is_empty() { Err(list.problem(msg!("error.no_topics"))) } else { Ok(topics.into_iter().collect()) }
+            if topics.is_empty() {
+                Err(list.problem(msg!("error.no_topics")))
+            } else {
+                Ok(topics.into_iter().collect())
+            }
         })?;
         fields.update("process_time", &mut app.process_time, Node::duration)?;
         fields.update("commit", &mut app.commit, |node| node.choice(&CommitStyle::NAMES))?;
         fields.update("on_error", &mut app.on_error, |node| node.choice(&OnError::NAMES))?;
         fields.update("static", &mut app.is_static, Node::flag)?;
         fields.update("client", &mut app.client, |node| node.choice(&Client::NAMES))?;
-        fields.update("output_topic", &mut app.output_topic, |n| if n.is_blank() { Ok(None) } else { self.topic(n).map(Some) })?;
+        fields.update("output_topic", &mut app.output_topic, |n| {
+            if n.is_blank() { Ok(None) } else { self.topic(n).map(Some) }
+        })?;
         fields.update("commit_on_revoke", &mut app.commit_on_revoke, Node::flag)?;
         fields.update("off_by_one", &mut app.off_by_one, Node::flag)?;
         fields.update("retry_async", &mut app.retry_async, Node::flag)?;
@@ -128,7 +141,8 @@ impl Compiler {
         if app.output_topic.is_some_and(|output| app.topics.contains(&output)) {
             return Err(properties::blame(fields, Conflict("output_topic", msg!("error.output_is_input"))));
         }
-        let config = ConsumerConfig::resolve(app, &self.cluster).map_err(|conflict| properties::blame(fields, conflict))?;
+        let config =
+            ConsumerConfig::resolve(app, &self.cluster).map_err(|conflict| properties::blame(fields, conflict))?;
         // Keys inherited from before a change of protocol lie dormant, so that changing back restores them.
         let foreign: &[&str] = if config.modern { &ConsumerConfig::CLASSIC_ONLY } else { &["group.remote.assignor"] };
         if let Some(&key) = foreign.iter().find(|key| changes.contains_key(*key)) {
@@ -147,7 +161,8 @@ impl Compiler {
         let warnings = self.warnings.len();
         for &member in &members {
             let own = self.consumers[member].clone();
-            self.consumers[member] = if Rc::ptr_eq(&own, &old) { new.clone() } else { self.override_consumer(fields, own)? };
+            self.consumers[member] =
+                if Rc::ptr_eq(&own, &old) { new.clone() } else { self.override_consumer(fields, own)? };
         }
         self.warnings.truncate(warnings);
         self.groups.all[group].config = new.clone();
@@ -196,7 +211,11 @@ impl Compiler {
     }
 
     pub(super) fn read_commit_fault(&self, group: GroupId, fields: &Fields, fails: bool) -> Parsed<GroupOp> {
-        let delay = if fails { fields.read("after", Node::duration)?.unwrap_or(0) } else { fields.required("by")?.duration()? };
+        let delay = if fails {
+            fields.read("after", Node::duration)?.unwrap_or(0)
+        } else {
+            fields.required("by")?.duration()?
+        };
         let count = fields.read("count", |count| count.number(1..=limits::BURST))?.unwrap_or(1);
         let consumer = fields.read("name", |name| self.consumer(group, name))?;
         Ok(GroupOp::FaultCommits { consumer, fault: CommitFault { count, fails, delay } })

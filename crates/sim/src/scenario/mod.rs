@@ -16,8 +16,8 @@ mod properties;
 mod topics;
 pub(crate) mod write;
 
-pub(crate) use error::Problem;
 pub use encoding::decode;
+pub(crate) use error::Problem;
 pub use error::ScenarioError;
 
 use crate::time::{Micros, format_duration, parse_duration};
@@ -114,7 +114,8 @@ impl Scenario {
         }
         let time_of = |entry: &Value| entry["at"].as_str().and_then(parse_duration).unwrap_or(0);
         let old = self.document()["timeline"].as_array().map_or(&[][..], Vec::as_slice);
-        let mut timeline: Vec<Value> = old.iter().filter(|e| !(at + 1..=discard_until).contains(&time_of(e))).cloned().collect();
+        let mut timeline: Vec<Value> =
+            old.iter().filter(|e| !(at + 1..=discard_until).contains(&time_of(e))).cloned().collect();
         loop {
             let mut document = self.document().clone();
             document["timeline"] = timeline.iter().chain([&entry]).cloned().collect();
@@ -127,7 +128,8 @@ impl Scenario {
                 Ok(read) if read == document => Self::check(appended, document),
                 _ => Self::from_document(&document),
             };
-            match result.as_ref().err().and_then(ScenarioError::timeline_entry).filter(|&index| index < timeline.len()) {
+            match result.as_ref().err().and_then(ScenarioError::timeline_entry).filter(|&index| index < timeline.len())
+            {
                 Some(index) => drop(timeline.remove(index)),
                 None => return result.map_err(ScenarioError::without_line),
             }

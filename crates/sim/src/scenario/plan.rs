@@ -33,12 +33,24 @@ pub(crate) enum Op {
     ConfigureTopic(TopicId, Rc<TopicConfig>),
     AddPartitions(TopicId, u32),
     RemoveTopic(TopicId),
-    Poison { place: (TopicId, u32), offset: u64, poison: Option<Poison> },
+    Poison {
+        place: (TopicId, u32),
+        offset: u64,
+        poison: Option<Poison>,
+    },
     AddProducer(String, Rc<ProducerConfig>),
     Producer(ProducerId, ProducerOp),
-    AddGroup { name: String, config: Rc<ConsumerConfig>, committed: Vec<(TopicId, u32, u64)> },
+    AddGroup {
+        name: String,
+        config: Rc<ConsumerConfig>,
+        committed: Vec<(TopicId, u32, u64)>,
+    },
     Group(GroupId, GroupOp),
-    AddConsumer { group: GroupId, name: String, config: Rc<ConsumerConfig> },
+    AddConsumer {
+        group: GroupId,
+        name: String,
+        config: Rc<ConsumerConfig>,
+    },
     Consumer(ConsumerId, ConsumerOp),
     Broker(BrokerId, BrokerOp),
     Expect(Expectation),
@@ -80,7 +92,10 @@ pub(crate) enum GroupOp {
     RollingRestart,
     ResetOffsets(Target),
     Seek(Target),
-    FaultCommits { consumer: Option<ConsumerId>, fault: CommitFault },
+    FaultCommits {
+        consumer: Option<ConsumerId>,
+        fault: CommitFault,
+    },
     Remove,
 }
 

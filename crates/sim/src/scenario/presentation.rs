@@ -20,7 +20,11 @@ impl Words {
         if !node.value.is_object() {
             return Ok(Self(vec![(String::new(), node.text()?.into())]));
         }
-        node.entries()?.iter().map(|(language, text)| Ok(((*language).into(), text.text()?.into()))).collect::<Parsed<_>>().map(Self)
+        node.entries()?
+            .iter()
+            .map(|(language, text)| Ok(((*language).into(), text.text()?.into())))
+            .collect::<Parsed<_>>()
+            .map(Self)
     }
 
     pub fn has(&self, language: &str) -> bool {
@@ -68,12 +72,14 @@ fn one_of(node: &Node, names: &'static [&'static str]) -> Parsed<&'static str> {
 
 impl Presentation {
     pub(super) fn read(top: &Fields) -> Parsed<Self> {
-        let mut shown = Self { steps: top.read("steps", |list| list.each(read_step))?.unwrap_or_default(), ..Self::default() };
+        let mut shown =
+            Self { steps: top.read("steps", |list| list.each(read_step))?.unwrap_or_default(), ..Self::default() };
         top.update("title", &mut shown.title, Words::read)?;
         if let Some(view) = top.read("view", |view| view.fields_among(&[format::VIEW]))? {
             view.update("caption", &mut shown.caption, Words::read)?;
             view.update("start", &mut shown.start, Node::duration)?;
-            shown.speed = view.read("speed", |speed| speed.thousandths(1000))?.filter(|&n| n > 0).map(|n| n as f64 / 1000.0);
+            shown.speed =
+                view.read("speed", |speed| speed.thousandths(1000))?.filter(|&n| n > 0).map(|n| n as f64 / 1000.0);
             shown.group = view.read("group", Node::name)?.map(String::from);
             shown.controls = view.read("controls", |list| list.each(|name| one_of(name, CONTROLS)))?;
             shown.panels = view.read("panels", |list| list.each(|name| one_of(name, PANELS)))?;
@@ -85,15 +91,21 @@ impl Presentation {
 fn read_step(node: &Node) -> Parsed<LessonStep> {
     let fields = node.fields_among(&[format::STEP])?;
     let choices = fields.read("choices", |list| list.each(Words::read))?.unwrap_or_default();
-    let action = fields.read("do", |action| match action.fields_among(&[&format::action_names()]).and(action.entries())?.len() {
-        1 => Ok(action.value.clone()),
-        count => Err(action.problem(msg!("error.one_action", count = count))),
+    let action = fields.read("do", |action| {
+        match action.fields_among(&[&format::action_names()]).and(action.entries())?.len() {
+            1 => Ok(action.value.clone()),
+            count => Err(action.problem(msg!("error.one_action", count = count))),
+        }
     })?;
     Ok(LessonStep {
         say: Words::read(&fields.required("say")?)?,
         point: fields.read("point", Node::text)?.map(String::from),
         until: fields.read("until", Node::duration)?,
-        answer: if choices.is_empty() { 0 } else { fields.required("answer")?.number(1..=choices.len() as u64)? as usize - 1 },
+        answer: if choices.is_empty() {
+            0
+        } else {
+            fields.required("answer")?.number(1..=choices.len() as u64)? as usize - 1
+        },
         choices,
         action,
         group: fields.read("group", Node::name)?.map(String::from),

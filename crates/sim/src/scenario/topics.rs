@@ -41,7 +41,9 @@ impl Compiler {
         let replicas = fields.read("replicas", |node| one_each(node, partitions, node.each(replica_list)?))?;
         let replicas = replicas.unwrap_or_default();
         let factor = fields.read("replication_factor", |node| match node.number(1..=i16::MAX as u64)? {
-            factor if factor > brokers => Err(node.problem(msg!("error.replication", factor = factor, brokers = brokers))),
+            factor if factor > brokers => {
+                Err(node.problem(msg!("error.replication", factor = factor, brokers = brokers)))
+            }
             factor => Ok(factor as usize),
         })?;
         let replication_factor = factor.or(replicas.first().map(Vec::len)).unwrap_or(1);
@@ -55,7 +57,13 @@ impl Compiler {
             });
             list.map(Option::unwrap_or_default)
         };
-        Ok(TopicLayout { partitions, replication_factor, replicas, records: offsets("records")?, log_start: offsets("log_start")? })
+        Ok(TopicLayout {
+            partitions,
+            replication_factor,
+            replicas,
+            records: offsets("records")?,
+            log_start: offsets("log_start")?,
+        })
     }
 
     fn create_topic(&mut self, topic: TopicId, layout: TopicLayout) {
@@ -139,7 +147,9 @@ impl Compiler {
             one_each(node, self.topics.all[app.topic].partitions, running_totals(node, &node.items()?)?)
         })?;
         fields.update("record_bytes", &mut app.record_bytes, |node| node.number(0..=limits::RECORD_BYTES))?;
-        fields.update("transaction", &mut app.transaction, |n| Ok(Some(n.number(0..=limits::BURST)?).filter(|&n| n > 0)))?;
+        fields.update("transaction", &mut app.transaction, |n| {
+            Ok(Some(n.number(0..=limits::BURST)?).filter(|&n| n > 0))
+        })?;
         fields.update("client", &mut app.client, |node| node.choice(&Client::NAMES))?;
         app.properties.extend(properties::read(fields, Scope::Producer, &mut self.warnings)?);
         let config = ProducerConfig::resolve(app, &self.cluster);

@@ -16,7 +16,9 @@ pub(crate) fn to_toml(document: &Table) -> String {
     }
     for (key, value) in document.iter().filter(|(_, value)| is_section(value)) {
         match value {
-            Value::Array(items) => items.iter().for_each(|item| out += &section(&format!("[[{}]]", key.to_toml_key()), item)),
+            Value::Array(items) => {
+                items.iter().for_each(|item| out += &section(&format!("[[{}]]", key.to_toml_key()), item))
+            }
             table => out += &section(&format!("[{}]", key.to_toml_key()), table),
         }
     }
@@ -28,7 +30,9 @@ pub(crate) fn section(header: &str, table: &Value) -> String {
     for (key, value) in table.as_object().into_iter().flatten() {
         match value {
             Value::Object(config) if key == "config" => {
-                config.iter().for_each(|(key, value)| write_pair(&mut out, &format!("config.{}", key.to_toml_key()), value));
+                config
+                    .iter()
+                    .for_each(|(key, value)| write_pair(&mut out, &format!("config.{}", key.to_toml_key()), value));
             }
             _ => write_pair(&mut out, &key.to_toml_key(), value),
         }

@@ -43,7 +43,8 @@ impl World {
 
     fn diverged_look(&self, span: &Span, offset: Offset) -> Look {
         let origin = span.clip(offset..offset + 1).and_then(|record| record.origin);
-        let lost = origin.is_some_and(|o| self.producers[o.sender as usize].lanes[o.lane as usize].ledger.is_acked_lost(o.serial));
+        let lost = origin
+            .is_some_and(|o| self.producers[o.sender as usize].lanes[o.lane as usize].ledger.is_acked_lost(o.serial));
         if lost { Look::AckedLost } else { Look::Diverged }
     }
 }
@@ -53,7 +54,14 @@ impl Run {
     pub fn brokers(&self, group: Option<GroupId>) -> Vec<BrokerView> {
         let coordinator = group.and_then(|group| self.world.partitions[self.world.groups[group].home].leader);
         let brokers = self.world.brokers.iter().enumerate();
-        brokers.map(|(index, b)| BrokerView { id: index + 1, state: b.state, slow_by: b.slow_by, coordinates: coordinator == Some(index) }).collect()
+        brokers
+            .map(|(index, b)| BrokerView {
+                id: index + 1,
+                state: b.state,
+                slow_by: b.slow_by,
+                coordinates: coordinator == Some(index),
+            })
+            .collect()
     }
 
     /// The group's partition of `__consumer_offsets`.
@@ -75,7 +83,10 @@ impl Run {
                 }
                 _ => painter.cell(offset, count),
             };
-            let cells = fold(agreed.saturating_sub((slots as u64 / 3).max(1)), end, &[agreed], slots).into_iter().map(cell).collect();
+            let cells = fold(agreed.saturating_sub((slots as u64 / 3).max(1)), end, &[agreed], slots)
+                .into_iter()
+                .map(cell)
+                .collect();
             let leads = partition.leader == Some(replica.broker);
             replicas[replica.broker] = Some(ReplicaView { leads, in_sync: replica.in_sync, end, cells });
         }

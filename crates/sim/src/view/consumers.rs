@@ -61,10 +61,16 @@ impl World {
         let roll = &self.groups[group].roll;
         let is_late = |member: &Member| match roll.state {
             GroupState::PreparingRebalance => member.awaiting.is_none(),
-            GroupState::Reconciling => member.revoking.is_some() || member.assigned.iter().any(|p| !member.target.contains(p)),
+            GroupState::Reconciling => {
+                member.revoking.is_some() || member.assigned.iter().any(|p| !member.target.contains(p))
+            }
             _ => false,
         };
-        roll.members.iter().filter(|(_, member)| is_late(member)).map(|(id, _)| self.consumers[id.consumer].name.clone()).collect()
+        roll.members
+            .iter()
+            .filter(|(_, member)| is_late(member))
+            .map(|(id, _)| self.consumers[id.consumer].name.clone())
+            .collect()
     }
 
     pub(super) fn consumer_view(&self, id: ConsumerId, waiting_for: &[String]) -> ConsumerView {
@@ -72,10 +78,15 @@ impl World {
         let (process, config, roll) = (&consumer.process, &consumer.config, &self.groups[consumer.group].roll);
         let membership = self.membership(id);
         let member = membership.map(|(_, member)| member);
-        let hundredths = |until: u64, of: u64| (until.saturating_sub(self.now).saturating_mul(100) / of.max(1)).min(100) as u8;
+        let hundredths =
+            |until: u64, of: u64| (until.saturating_sub(self.now).saturating_mul(100) / of.max(1)).min(100) as u8;
         let outside_poll = !matches!(process.activity, Activity::Polling | Activity::Connecting);
         let (health, status) = self.status_of(id, member, waiting_for);
-        let parts = if consumer.is_running() { process.parts() } else { member.map(|m| m.assigned.clone()).unwrap_or_default() };
+        let parts = if consumer.is_running() {
+            process.parts()
+        } else {
+            member.map(|m| m.assigned.clone()).unwrap_or_default()
+        };
         ConsumerView {
             seat: self.seat_of(id),
             name: consumer.name.clone(),
@@ -87,9 +98,15 @@ impl World {
             is_static: config.instance_id(&consumer.name).is_some(),
             member_id: member.map(|member| member.subscription.text.to_string()),
             epoch: member.filter(|_| roll.modern).map(|member| member.epoch),
-            session_left: member.map(|m| if m.awaiting.is_some() { 100 } else { hundredths(m.expires_at, m.config().session_timeout) }),
-            poll_left: (consumer.is_running() && config.app.client != Client::Sarama)
-                .then(|| if outside_poll { hundredths(process.left_poll_at + config.max_poll_interval, config.max_poll_interval) } else { 100 }),
+            session_left: member
+                .map(|m| if m.awaiting.is_some() { 100 } else { hundredths(m.expires_at, m.config().session_timeout) }),
+            poll_left: (consumer.is_running() && config.app.client != Client::Sarama).then(|| {
+                if outside_poll {
+                    hundredths(process.left_poll_at + config.max_poll_interval, config.max_poll_interval)
+                } else {
+                    100
+                }
+            }),
             line: match process.activity {
                 _ if !consumer.is_running() => LoopLine::Nowhere,
                 Activity::Connecting | Activity::Polling => LoopLine::Poll,
@@ -123,20 +140,30 @@ impl World {
         let consumer = &self.consumers[id];
         let (process, group) = (&consumer.process, &self.groups[consumer.group]);
         let current = process.batch.front().or(process.pool.chunks().next());
-        let record = |key| current.map(|chunk| msg!(key, partition = self.label(chunk.part), offset = chunk.offsets.start));
+        let record =
+            |key| current.map(|chunk| msg!(key, partition = self.label(chunk.part), offset = chunk.offsets.start));
         let evicted = process.lost || (member.is_none() && !process.holdings.is_empty());
         let awaited = waiting_for.contains(&consumer.name);
         let busy = match process.activity {
             Activity::Connecting => return (Health::Rebalancing, msg!("status.connecting")),
-            Activity::Working if evicted => return (Health::Unwell, record("status.zombie").unwrap_or(msg!("status.caught_up"))),
+            Activity::Working if evicted => {
+                return (Health::Unwell, record("status.zombie").unwrap_or(msg!("status.caught_up")));
+            }
             Activity::Working if process.closing => record("status.closing"),
-            Activity::Working if awaited && (process.must_rejoin || process.offered.is_some()) && !consumer.config.modern => record("status.holding_up"),
+            Activity::Working
+                if awaited && (process.must_rejoin || process.offered.is_some()) && !consumer.config.modern =>
+            {
+                record("status.holding_up")
+            }
             Activity::Working => record("status.processing"),
             Activity::Committing(_) => Some(msg!("status.committing")),
             Activity::Writing => Some(msg!("status.writing")),
-            Activity::Draining | Activity::Polling => {
-                current.map(|_| msg!("status.workers", count = process.pool.chunks().map(|c| c.offsets.end - c.offsets.start).sum::<u64>()))
-            }
+            Activity::Draining | Activity::Polling => current.map(|_| {
+                msg!(
+                    "status.workers",
+                    count = process.pool.chunks().map(|c| c.offsets.end - c.offsets.start).sum::<u64>()
+                )
+            }),
         };
         if let Some(status) = busy {
             return (Health::Active, status);
@@ -144,24 +171,39 @@ impl World {
         let retried = process.holdings.iter().find(|holding| holding.paused_until > self.now);
         let awaits_release = member.is_some_and(|member| member.assigned.len() < member.target.len());
         let rebalancing = match process.standing {
-            Standing::Outside | Standing::Joining if self.live_leader(group.home).is_none() => Some(msg!("status.no_coordinator")),
-            Standing::Joining if !waiting_for.is_empty() => Some(msg!("status.waiting_for", who = waiting_for.to_vec())),
+            Standing::Outside | Standing::Joining if self.live_leader(group.home).is_none() => {
+                Some(msg!("status.no_coordinator"))
+            }
+            Standing::Joining if !waiting_for.is_empty() => {
+                Some(msg!("status.waiting_for", who = waiting_for.to_vec()))
+            }
             Standing::Outside | Standing::Joining => Some(msg!("status.joining")),
             Standing::Syncing => Some(msg!("status.syncing")),
-            Standing::Member if awaits_release && !waiting_for.is_empty() => Some(msg!("status.awaiting_release", who = waiting_for.to_vec())),
+            Standing::Member if awaits_release && !waiting_for.is_empty() => {
+                Some(msg!("status.awaiting_release", who = waiting_for.to_vec()))
+            }
             Standing::Member if awaits_release => Some(msg!("status.awaiting_heartbeat")),
-            Standing::Member if process.holdings.is_empty() && group.roll.state != GroupState::Stable => Some(msg!("status.awaiting_heartbeat")),
+            Standing::Member if process.holdings.is_empty() && group.roll.state != GroupState::Stable => {
+                Some(msg!("status.awaiting_heartbeat"))
+            }
             Standing::Member => None,
         };
         match (rebalancing, retried) {
             (Some(status), _) => (Health::Rebalancing, status),
-            (None, Some(holding)) => {
-                (Health::Unwell, msg!("status.retrying", partition = self.label(holding.part), offset = holding.position.unwrap_or(0)))
+            (None, Some(holding)) => (
+                Health::Unwell,
+                msg!("status.retrying", partition = self.label(holding.part), offset = holding.position.unwrap_or(0)),
+            ),
+            _ if process.holdings.is_empty() && self.awaits_second_round(consumer.group) => {
+                (Health::Rebalancing, msg!("status.second_round"))
             }
-            _ if process.holdings.is_empty() && self.awaits_second_round(consumer.group) => (Health::Rebalancing, msg!("status.second_round")),
             _ if process.holdings.is_empty() => (Health::Idle, msg!("status.idle")),
-            _ if process.holdings.iter().any(|h| self.live_leader(h.part).is_none()) => (Health::Idle, msg!("status.no_leader")),
-            _ if process.holdings.iter().any(|h| h.position.is_none()) => (Health::Active, msg!("status.finding_offsets")),
+            _ if process.holdings.iter().any(|h| self.live_leader(h.part).is_none()) => {
+                (Health::Idle, msg!("status.no_leader"))
+            }
+            _ if process.holdings.iter().any(|h| h.position.is_none()) => {
+                (Health::Active, msg!("status.finding_offsets"))
+            }
             _ => (Health::Active, msg!("status.caught_up")),
         }
     }

@@ -44,7 +44,9 @@ pub struct OffsetsRecord {
 pub fn table(rows: &[Vec<String>]) -> String {
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
-    let line = |row: &Vec<String>| row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}  ")).collect::<String>();
+    let line = |row: &Vec<String>| {
+        row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}  ")).collect::<String>()
+    };
     rows.iter().map(|row| format!("{}\n", line(row).trim_end())).collect()
 }
 
@@ -61,14 +63,22 @@ impl Run {
 
         let last = ((world.now / history.period) as usize).min(history.samples.len().saturating_sub(1));
         let half = (TREND_WINDOW / 2 / history.period).max(1) as usize;
-        let lowest = |to: usize| history.samples[to.saturating_sub(half)..=to].iter().filter_map(|groups| Some(groups.get(id)?.backlog)).min();
+        let lowest = |to: usize| {
+            history.samples[to.saturating_sub(half)..=to]
+                .iter()
+                .filter_map(|groups| Some(groups.get(id)?.backlog))
+                .min()
+        };
         if let Some((before, after)) = last.checked_sub(half).and_then(lowest).zip(lowest(last)) {
             let noise = 2 + world.groups[id].tracked().count() as u64 / 2;
             let (change, span) = (after as i64 - before as i64, half as u64 * history.period);
             if change.unsigned_abs() > noise {
                 view.change_per_minute = (i128::from(change) * i128::from(MINUTE) / i128::from(span)) as i64;
                 view.growing = change > 0;
-                view.drains_in = (change < 0).then(|| (after / change.unsigned_abs()).saturating_mul(span) + after % change.unsigned_abs() * span / change.unsigned_abs());
+                view.drains_in = (change < 0).then(|| {
+                    (after / change.unsigned_abs()).saturating_mul(span)
+                        + after % change.unsigned_abs() * span / change.unsigned_abs()
+                });
             }
         }
         view
@@ -87,7 +97,17 @@ impl Run {
         let members = group.roll.members.iter().filter(|_| group.roll.modern || group.roll.state == GroupState::Stable);
         let mut owners = vec![None; world.partitions.len()];
         members.for_each(|(id, member)| member.holds().for_each(|part| owners[part] = Some((id.consumer, member))));
-        let header = ["GROUP", "TOPIC", "PARTITION", "CURRENT-OFFSET", "LOG-END-OFFSET", "LAG", "CONSUMER-ID", "HOST", "CLIENT-ID"];
+        let header = [
+            "GROUP",
+            "TOPIC",
+            "PARTITION",
+            "CURRENT-OFFSET",
+            "LOG-END-OFFSET",
+            "LAG",
+            "CONSUMER-ID",
+            "HOST",
+            "CLIENT-ID",
+        ];
         let mut rows = vec![header.map(String::from).to_vec()];
         for part in world.live_parts() {
             let (partition, owner) = (&world.partitions[part], owners[part]);
@@ -115,7 +135,14 @@ impl Run {
         let (world, group) = (&self.world, &self.world.groups[id]);
         let record = |part: usize, log_offset, offset, at, superseded| {
             let partition = &world.partitions[part];
-            OffsetsRecord { log_offset, topic: world.topics[partition.topic].name.clone(), partition: partition.number, offset, at, superseded }
+            OffsetsRecord {
+                log_offset,
+                topic: world.topics[partition.topic].name.clone(),
+                partition: partition.number,
+                offset,
+                at,
+                superseded,
+            }
         };
         let (mut seen, mut records) = (BTreeSet::new(), Vec::new());
         let recent = self.history.traces.iter().rev().filter(|trace| trace.group == id && trace.at <= world.now);
@@ -130,8 +157,17 @@ impl Run {
             }
         }
         let older = group.tracked().filter(|(part, _)| !seen.contains(part));
-        records.extend(older.filter_map(|(part, slot)| slot.committed.map(|c| record(part, None, c.offset, c.at, false))).take(most - records.len()));
+        records.extend(
+            older
+                .filter_map(|(part, slot)| slot.committed.map(|c| record(part, None, c.offset, c.at, false)))
+                .take(most - records.len()),
+        );
         let home = &world.partitions[group.home];
-        OffsetsTopic { partition: home.number, partitions: world.cluster.offsets_partitions, coordinator: home.leader.map(|b| b + 1), records }
+        OffsetsTopic {
+            partition: home.number,
+            partitions: world.cluster.offsets_partitions,
+            coordinator: home.leader.map(|b| b + 1),
+            records,
+        }
     }
 }

@@ -124,7 +124,8 @@ impl World {
         for (id, member) in &self.groups[group].roll.members {
             let process = &self.consumers[id.consumer].process;
             // A live member that has already let go is not drawn as the owner.
-            let has = |part| process.member != Some(*id) || process.holding(part).is_some() || process.offered.is_some();
+            let has =
+                |part| process.member != Some(*id) || process.holding(part).is_some() || process.offered.is_some();
             member.holds().filter(|&part| has(part)).for_each(|part| owners[part].0 = Some(id.consumer));
             member.target.iter().for_each(|&part| owners[part].1 = Some(id.consumer));
         }
@@ -192,7 +193,8 @@ impl Run {
 
     /// The named group, or else the first.
     pub fn group_or_first(&self, name: Option<&str>) -> Option<GroupId> {
-        name.and_then(|name| self.group_named(name)).or_else(|| self.world.groups.iter().position(|group| !group.removed))
+        name.and_then(|name| self.group_named(name))
+            .or_else(|| self.world.groups.iter().position(|group| !group.removed))
     }
 
     pub fn picture(&self, group: Option<GroupId>) -> Picture {
@@ -213,7 +215,13 @@ impl Run {
         Picture {
             producers: world.declared_producers.iter().filter_map(producer).collect(),
             topics: world.topic_views(group),
-            groups: world.groups.iter().enumerate().filter(|(_, g)| !g.removed).map(|(id, g)| (id, g.name.clone())).collect(),
+            groups: world
+                .groups
+                .iter()
+                .enumerate()
+                .filter(|(_, g)| !g.removed)
+                .map(|(id, g)| (id, g.name.clone()))
+                .collect(),
             group: group.map(|group| world.group_view(group)),
             broker_count: world.brokers.len(),
         }
@@ -245,10 +253,18 @@ impl Run {
                 let producer = origin.sender as usize;
                 add(part, FlowKind::Write { producer }, Some(span.last_at));
                 let acked_at = world.producers[producer].lanes[origin.lane as usize].acked_at;
-                add(part, FlowKind::Ack { producer }, acked_at.filter(|_| span.end() == world.partitions[part].log.end));
+                add(
+                    part,
+                    FlowKind::Ack { producer },
+                    acked_at.filter(|_| span.end() == world.partitions[part].log.end),
+                );
             }
             let reader = group.and_then(|group| world.groups.get(group)?.slot(part)?.reader);
-            add(part, FlowKind::Read, reader.and_then(|reader| world.consumers[reader].process.holding(part)?.handed_at));
+            add(
+                part,
+                FlowKind::Read,
+                reader.and_then(|reader| world.consumers[reader].process.holding(part)?.handed_at),
+            );
         }
         flows
     }
@@ -264,9 +280,9 @@ impl Run {
         let events = &self.history.events;
         // At the present instant the timeline has acted, and nothing else has happened yet.
         let now = self.now();
-        events.range(..events.partition_point(|event| event.at <= now)).filter(move |event| {
-            event.at < now || event.tone == Tone::Action || now == self.frontier()
-        })
+        events
+            .range(..events.partition_point(|event| event.at <= now))
+            .filter(move |event| event.at < now || event.tone == Tone::Action || now == self.frontier())
     }
 
     /// For each group, how many rebalances and commits it has completed.

@@ -73,7 +73,8 @@ impl Run {
             _ => !config.modern || !ConsumerConfig::CLASSIC_ONLY.contains(&key),
         };
         let keys = Scope::Consumer.keys().iter().filter(|key| applies(key.name));
-        let properties: Map<String, Value> = keys.map(|key| (key.name.into(), config.property(key.name).into())).collect();
+        let properties: Map<String, Value> =
+            keys.map(|key| (key.name.into(), config.property(key.name).into())).collect();
         json!({
             "topics": app.topics.iter().map(name).collect::<Vec<_>>(),
             "process_time": format_duration(app.process_time),

@@ -26,17 +26,22 @@ impl World {
     }
 
     fn broker_trouble(&self) -> Option<Situation> {
-        let (broker, at) = self.brokers.iter().enumerate().find_map(|(id, broker)| Some((id + 1, broker.fenced_at?)))?;
+        let (broker, at) =
+            self.brokers.iter().enumerate().find_map(|(id, broker)| Some((id + 1, broker.fenced_at?)))?;
         self.waiting(Tone::Trouble, msg!("now.broker_crashed", broker = broker), at)
     }
 
     fn partition_trouble(&self) -> Option<Message> {
         let parts = self.live_parts();
         let those = |test: &dyn Fn(usize) -> bool| {
-            Some(self.labels(&parts.iter().copied().filter(|&part| test(part)).collect::<Vec<_>>())).filter(|found| !found.is_empty())
+            Some(self.labels(&parts.iter().copied().filter(|&part| test(part)).collect::<Vec<_>>()))
+                .filter(|found| !found.is_empty())
         };
-        let offline = those(&|part| self.partitions[part].leader.is_none()).map(|found| msg!("now.offline", partitions = found));
-        offline.or_else(|| Some(msg!("now.under_min_isr", partitions = those(&|part| self.partitions[part].under_min_in_sync())?)))
+        let offline =
+            those(&|part| self.partitions[part].leader.is_none()).map(|found| msg!("now.offline", partitions = found));
+        offline.or_else(|| {
+            Some(msg!("now.under_min_isr", partitions = those(&|part| self.partitions[part].under_min_in_sync())?))
+        })
     }
 
     /// Finished and not committed: what a new owner would do again.
@@ -56,7 +61,8 @@ impl World {
             let consumer = &self.consumers[member.consumer];
             consumer.process.member != Some(*member) || consumer.frozen_until(self.now).is_some()
         };
-        let absent = self.groups[id].roll.members.iter().filter(|(id, member)| is_absent(id) && member.awaiting.is_none());
+        let absent =
+            self.groups[id].roll.members.iter().filter(|(id, member)| is_absent(id) && member.awaiting.is_none());
         let (member_id, member) = absent.min_by_key(|(_, member)| member.expires_at)?;
         let consumer = &self.consumers[member_id.consumer];
         let is_static = member.subscription.instance.is_some();
@@ -82,24 +88,38 @@ impl World {
         let group = &self.groups[id];
         let late = self.stragglers(id);
         let consumers = || group.consumers.iter().map(|&id| &self.consumers[id]);
-        let next_heartbeat = || consumers().map(|c| c.process.heartbeat_at).filter(|&at| at >= self.now).min().unwrap_or(self.now);
-        let busy = consumers().find(|c| (c.process.must_rejoin || c.process.offered.is_some()) && c.process.activity == Activity::Working);
+        let next_heartbeat =
+            || consumers().map(|c| c.process.heartbeat_at).filter(|&at| at >= self.now).min().unwrap_or(self.now);
+        let busy = consumers().find(|c| {
+            (c.process.must_rejoin || c.process.offered.is_some()) && c.process.activity == Activity::Working
+        });
         match (group.roll.state, group.join_phase, busy) {
-            (_, Some(phase), _) if phase.initial.is_some() => self.waiting(Tone::Phase, msg!("now.initial_delay"), phase.ends_at),
+            (_, Some(phase), _) if phase.initial.is_some() => {
+                self.waiting(Tone::Phase, msg!("now.initial_delay"), phase.ends_at)
+            }
             (GroupState::PreparingRebalance | GroupState::Reconciling, _, Some(busy)) if late.contains(&busy.name) => {
                 let left: u64 = busy.process.batch.iter().map(|chunk| chunk.offsets.end - chunk.offsets.start).sum();
                 let (config, process) = (&busy.config, &busy.process);
-                let done = self.now.saturating_add(left.saturating_mul(config.app.process_time)).min(process.left_poll_at + config.max_poll_interval);
+                let done = self
+                    .now
+                    .saturating_add(left.saturating_mul(config.app.process_time))
+                    .min(process.left_poll_at + config.max_poll_interval);
                 self.waiting(Tone::Phase, msg!("now.busy_member", who = &busy.name, count = left), done)
             }
             (GroupState::PreparingRebalance, ..) => {
                 let key = if group.config.cooperative { "now.preparing_cooperative" } else { "now.preparing" };
                 self.waiting(Tone::Phase, msg!(key, who = late), next_heartbeat())
             }
-            (GroupState::CompletingRebalance, ..) => Some(Situation { message: msg!("now.completing"), tone: Tone::Phase, until: None }),
+            (GroupState::CompletingRebalance, ..) => {
+                Some(Situation { message: msg!("now.completing"), tone: Tone::Phase, until: None })
+            }
             (GroupState::Assigning, ..) => self.waiting(Tone::Phase, msg!("now.assigning"), next_heartbeat()),
-            (GroupState::Reconciling, ..) if late.is_empty() => self.waiting(Tone::Phase, msg!("now.handing_over"), next_heartbeat()),
-            (GroupState::Reconciling, ..) => self.waiting(Tone::Phase, msg!("now.reconciling", who = late), next_heartbeat()),
+            (GroupState::Reconciling, ..) if late.is_empty() => {
+                self.waiting(Tone::Phase, msg!("now.handing_over"), next_heartbeat())
+            }
+            (GroupState::Reconciling, ..) => {
+                self.waiting(Tone::Phase, msg!("now.reconciling", who = late), next_heartbeat())
+            }
             _ => None,
         }
     }
@@ -107,7 +127,11 @@ impl World {
     fn unnoticed_partitions(&self, id: GroupId) -> Option<Situation> {
         let leader = &self.consumers[self.groups[id].roll.leader?.consumer];
         let known = leader.process.assigned_from.as_ref()?;
-        let new: Vec<_> = known.iter().flat_map(|&(topic, count)| self.topics[topic].partitions.iter().skip(count as usize)).copied().collect();
+        let new: Vec<_> = known
+            .iter()
+            .flat_map(|&(topic, count)| self.topics[topic].partitions.iter().skip(count as usize))
+            .copied()
+            .collect();
         let message = msg!("now.unnoticed", partitions = self.labels(&new), who = &leader.name);
         self.waiting(Tone::Phase, message, leader.process.metadata_due).filter(|_| !new.is_empty())
     }
@@ -115,10 +139,15 @@ impl World {
     fn consumer_trouble(&self, id: GroupId) -> Option<Message> {
         self.groups[id].consumers.iter().map(|&id| &self.consumers[id]).find_map(|consumer| {
             let process = &consumer.process;
-            let stuck = process.holdings.iter().find(|holding| holding.paused_until + SECOND > self.now && holding.paused_until > 0);
+            let stuck = process
+                .holdings
+                .iter()
+                .find(|holding| holding.paused_until + SECOND > self.now && holding.paused_until > 0);
             match stuck {
                 Some(holding) => Some(msg!("now.poison", who = &consumer.name, partition = self.label(holding.part))),
-                None if process.lost && process.activity == Activity::Working => Some(msg!("now.zombie", who = &consumer.name)),
+                None if process.lost && process.activity == Activity::Working => {
+                    Some(msg!("now.zombie", who = &consumer.name))
+                }
                 None => None,
             }
         })
@@ -134,8 +163,15 @@ impl Run {
         let news = || {
             let recent = self.events().rev().take_while(|event| self.now() - event.at < NEWS_LASTS);
             let mut relevant = recent.filter(|event| event.group.is_none_or(|theirs| Some(theirs) == group));
-            let event = relevant.find(|event| event.tone != Tone::Detail && !["event.configured", "event.first_assignment"].contains(&event.message.key))?;
-            Some(Situation { message: event.message.clone(), tone: if event.tone == Tone::Trouble { event.tone } else { Tone::Action }, until: None })
+            let event = relevant.find(|event| {
+                event.tone != Tone::Detail
+                    && !["event.configured", "event.first_assignment"].contains(&event.message.key)
+            })?;
+            Some(Situation {
+                message: event.message.clone(),
+                tone: if event.tone == Tone::Trouble { event.tone } else { Tone::Action },
+                until: None,
+            })
         };
         (world.broker_trouble().or(waiting))
             .or_else(|| trouble().map(|message| Situation { message, tone: Tone::Trouble, until: None }))
@@ -155,8 +191,12 @@ impl Run {
         let at_stake = world.at_stake(id, group.tracked().map(|(part, _)| part));
         match lag.drains_in {
             _ if members.is_empty() => msg!("now.empty", group = &group.name),
-            _ if lag.growing => msg!("now.falling_behind", group = &group.name, rate = lag.change_per_minute.unsigned_abs()),
-            _ if !idle.is_empty() && members.len() > partitions => msg!("now.idle", who = idle, members = members.len(), count = partitions),
+            _ if lag.growing => {
+                msg!("now.falling_behind", group = &group.name, rate = lag.change_per_minute.unsigned_abs())
+            }
+            _ if !idle.is_empty() && members.len() > partitions => {
+                msg!("now.idle", who = idle, members = members.len(), count = partitions)
+            }
             _ if !idle.is_empty() => msg!("now.idle_by_assignor", who = idle, count = partitions),
             Some(time) if time > 3 * SECOND => msg!("now.catching_up", group = &group.name, time = Arg::Duration(time)),
             _ if at_stake > 0 => msg!("now.steady", members = members.len(), partitions = partitions, count = at_stake),

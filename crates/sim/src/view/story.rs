@@ -63,11 +63,15 @@ impl Run {
             let (who, mut at) = (self.who(trace), trace.at);
             let has = |from: Offset, to: Offset| (from..to).contains(&offset);
             let line = match trace.what {
-                Happening::Handed { from, to } if has(from, to) => match holder.replace(who).filter(|&other| other != who) {
-                    Some(other) => msg!("story.handed_twice", who = who, other = other),
-                    None => msg!("story.handed", who = who),
-                },
-                Happening::Finished { from, to, each } if has(from, to) && at + (offset - from) * each <= self.now() => {
+                Happening::Handed { from, to } if has(from, to) => {
+                    match holder.replace(who).filter(|&other| other != who) {
+                        Some(other) => msg!("story.handed_twice", who = who, other = other),
+                        None => msg!("story.handed", who = who),
+                    }
+                }
+                Happening::Finished { from, to, each }
+                    if has(from, to) && at + (offset - from) * each <= self.now() =>
+                {
                     (at, finishes, holder) = (at + (offset - from) * each, finishes + 1, None);
                     msg!(if finishes > 1 { "story.finished_again" } else { "story.finished" }, who = who)
                 }
@@ -81,15 +85,24 @@ impl Run {
                     covered = !covered;
                     msg!(if covered { "story.covered" } else { "story.uncovered" }, offset = next)
                 }
-                Happening::Moved { from, to, why } if has(to, from) => msg!("story.rewound", offset = to, why = msg!(why)),
-                Happening::Moved { from, to, why } if has(from, to) => msg!("story.jumped", offset = to, why = msg!(why)),
+                Happening::Moved { from, to, why } if has(to, from) => {
+                    msg!("story.rewound", offset = to, why = msg!(why))
+                }
+                Happening::Moved { from, to, why } if has(from, to) => {
+                    msg!("story.jumped", offset = to, why = msg!(why))
+                }
                 _ => continue,
             };
             lines.insert(lines.partition_point(|line| line.0 <= at), (at, line));
         }
         lines.truncate(MOST_LINES);
         let key = record.and_then(|record| record.key.text(&world.plan.keys));
-        (offset < partition.log.end).then(|| Story { key, look, poisoned: partition.poison.contains_key(&offset), lines })
+        (offset < partition.log.end).then(|| Story {
+            key,
+            look,
+            poisoned: partition.poison.contains_key(&offset),
+            lines,
+        })
     }
 
     /// Newest first within each partition.
@@ -109,7 +122,13 @@ impl Run {
             let room = MOST_INCIDENTS - incidents.len();
             for range in records.iter().collect::<Vec<_>>().into_iter().rev().take(room) {
                 let cause = self.cause(group, part, range.start, mishap);
-                incidents.push(Incident { part, label: world.label(part), from: range.start, count: range.end - range.start, cause });
+                incidents.push(Incident {
+                    part,
+                    label: world.label(part),
+                    from: range.start,
+                    count: range.end - range.start,
+                    cause,
+                });
             }
         }
         incidents
@@ -126,7 +145,9 @@ impl Run {
             (Mishap::Lost, Happening::Dropped { from, to, why }) if (from..to).contains(&offset) => {
                 Some(msg!("story.lost", who = self.who(trace), why = msg!(why)))
             }
-            (Mishap::DeadLettered, Happening::DeadLettered(dead)) if dead == offset => Some(msg!("story.dead_lettered", who = self.who(trace))),
+            (Mishap::DeadLettered, Happening::DeadLettered(dead)) if dead == offset => {
+                Some(msg!("story.dead_lettered", who = self.who(trace)))
+            }
             _ => None,
         };
         let deleted = mishap == Mishap::Skipped && offset < self.world.partitions[part].log.start;
@@ -139,15 +160,21 @@ impl Run {
         const MOST_RECORDS: usize = 5_000;
         let world = &self.world;
         let finishes = self.traces(group).rev().filter_map(|trace| match trace.what {
-            Happening::Finished { from, to, each } => Some((from..to).rev().map(move |o| (trace.at + (o - from) * each, trace.part, o))),
+            Happening::Finished { from, to, each } => {
+                Some((from..to).rev().map(move |o| (trace.at + (o - from) * each, trace.part, o)))
+            }
             _ => None,
         });
-        let mut finishes: Vec<_> = finishes.flatten().take(MOST_RECORDS).filter(|finish| finish.0 <= self.now()).collect();
+        let mut finishes: Vec<_> =
+            finishes.flatten().take(MOST_RECORDS).filter(|finish| finish.0 <= self.now()).collect();
         finishes.sort_unstable();
         let (mut latest, mut incidents) = (BTreeMap::new(), Vec::new());
         for (_, part, offset) in finishes {
             let partition = &world.partitions[part];
-            let Some((key, written)) = partition.log.key_of(offset).identity().zip(partition.log.time_of(offset)) else { continue };
+            let Some((key, written)) = partition.log.key_of(offset).identity().zip(partition.log.time_of(offset))
+            else {
+                continue;
+            };
             let newest = latest.entry((partition.topic, key)).or_insert((written, offset, part));
             if written < newest.0 || (part == newest.2 && offset < newest.1) {
                 let key = key.text(&world.plan.keys).unwrap_or_default();

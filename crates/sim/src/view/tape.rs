@@ -118,7 +118,8 @@ impl<'a> Painter<'a> {
     pub fn look(&self, offset: Offset) -> Look {
         let partition = &self.world.partitions[self.part];
         let slot = self.group.and_then(|group| self.world.groups[group].slot(self.part));
-        let passed = slot.and_then(|slot| slot.committed.map(|committed| committed.offset).max(slot.stored)).unwrap_or(0);
+        let passed =
+            slot.and_then(|slot| slot.committed.map(|committed| committed.offset).max(slot.stored)).unwrap_or(0);
         let finished = slot.is_some_and(|slot| slot.ledger.finished.contains(offset));
         match partition.log.markers.get(&offset) {
             Some(true) => Look::CommitMarker,
@@ -130,7 +131,9 @@ impl<'a> Painter<'a> {
             None if partition.log.holes.contains(offset) => Look::Compacted,
             None if partition.log.holes_when_committed.contains(offset) => Look::Aborted,
             None if offset >= partition.high_watermark => Look::Unreplicated,
-            None if !finished && slot.is_some_and(|slot| slot.ledger.dead_lettered.contains(offset)) => Look::DeadLettered,
+            None if !finished && slot.is_some_and(|slot| slot.ledger.dead_lettered.contains(offset)) => {
+                Look::DeadLettered
+            }
             None if offset < passed => Look::Committed,
             None if finished => Look::Processed,
             None if partition.is_undecided(offset) => Look::Undecided,
@@ -143,7 +146,8 @@ impl<'a> Painter<'a> {
         let slot = self.group.and_then(|group| self.world.groups[group].slot(self.part));
         let partition = &self.world.partitions[self.part];
         let origin = partition.log.span_from(offset).and_then(|span| span.clip(offset..offset + 1)?.origin);
-        let copied = origin.is_some_and(|o| self.world.producers[o.sender as usize].lanes[o.lane as usize].ledger.is_copied(o.serial));
+        let copied = origin
+            .is_some_and(|o| self.world.producers[o.sender as usize].lanes[o.lane as usize].ledger.is_copied(o.serial));
         Cell {
             offset,
             count,
@@ -221,7 +225,9 @@ impl Run {
         let first = anchors.iter().min().map_or(end.saturating_sub(slots as u64), |anchor| anchor.saturating_sub(lead));
         let from = if end <= slots as u64 { 0 } else { first };
         anchors.extend([partition.log.start].into_iter().filter(|&start| start > from));
-        for (other, rival) in world.groups.iter().enumerate().filter(|&(other, rival)| Some(other) != group && !rival.removed) {
+        for (other, rival) in
+            world.groups.iter().enumerate().filter(|&(other, rival)| Some(other) != group && !rival.removed)
+        {
             if let Some(committed) = world.groups[other].slot(part).and_then(|slot| slot.committed) {
                 markers.push(Marker { offset: committed.offset, kind: MarkerKind::Group(rival.name.clone()) });
             }

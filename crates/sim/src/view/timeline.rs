@@ -25,8 +25,12 @@ impl Run {
     pub fn timeline(&self, group: GroupId, points: usize, lanes: usize) -> Timeline {
         let (world, history) = (&self.world, &self.history);
         let stride = history.samples.len().div_ceil(points.max(1)).next_power_of_two();
-        let peak = |samples: &[Vec<_>]| samples.iter().filter_map(|groups: &Vec<crate::run::history::Sample>| Some(groups.get(group)?.lag)).max();
-        let lag = (0..).zip(history.samples.chunks(stride)).map(|(index, samples)| (index * stride as u64 * history.period, peak(samples).unwrap_or(0)));
+        let peak = |samples: &[Vec<_>]| {
+            samples.iter().filter_map(|groups: &Vec<crate::run::history::Sample>| Some(groups.get(group)?.lag)).max()
+        };
+        let lag = (0..)
+            .zip(history.samples.chunks(stride))
+            .map(|(index, samples)| (index * stride as u64 * history.period, peak(samples).unwrap_or(0)));
 
         let mut parts = world.live_parts();
         parts.retain(|&part| world.groups[group].slot(part).is_some_and(|slot| slot.subscribed));
@@ -35,11 +39,15 @@ impl Run {
             crate::scenario::plan::Op::AddConsumer { group, .. } => Some(group),
             _ => None,
         });
-        let members: Vec<usize> = members.enumerate().filter(|&(_, theirs)| theirs == group).map(|(id, _)| id).collect();
+        let members: Vec<usize> =
+            members.enumerate().filter(|&(_, theirs)| theirs == group).map(|(id, _)| id).collect();
         let seat = |id| Seat { id, hue: members.binary_search(&id).unwrap_or(0) };
         let lane = |&part: &usize| {
             let changes = history.readers.get(group).and_then(|parts| parts.get(part)).map_or(&[][..], Vec::as_slice);
-            Lane { label: world.label(part), readers: changes.iter().map(|&(at, reader)| (at, reader.map(seat))).collect() }
+            Lane {
+                label: world.label(part),
+                readers: changes.iter().map(|&(at, reader)| (at, reader.map(seat))).collect(),
+            }
         };
         let concerns = |event: &&Event| event.tone == Tone::Action && event.group.is_none_or(|theirs| theirs == group);
         Timeline {
@@ -51,7 +59,12 @@ impl Run {
 
     /// Every sample so far: its time, and each group's name and lag.
     pub fn lag_samples(&self) -> impl Iterator<Item = (Micros, &str, u64)> {
-        let moments = (0..).map(|index| index * self.history.period).zip(&self.history.samples).take_while(|(at, _)| *at <= self.now());
-        moments.flat_map(|(at, samples)| self.world.groups.iter().zip(samples).map(move |(group, s)| (at, group.name.as_str(), s.lag)))
+        let moments = (0..)
+            .map(|index| index * self.history.period)
+            .zip(&self.history.samples)
+            .take_while(|(at, _)| *at <= self.now());
+        moments.flat_map(|(at, samples)| {
+            self.world.groups.iter().zip(samples).map(move |(group, s)| (at, group.name.as_str(), s.lag))
+        })
     }
 }

@@ -25,7 +25,8 @@ impl World {
         let (mut start, mut deleted) = (log.start, 0);
         for (index, segment) in log.segments.iter().enumerate() {
             let end = log.segments.get(index + 1).map_or(log.end, |next| next.base);
-            let expired = self.now - segment.last_at > config.retention || bytes - segment.bytes >= config.retention_bytes;
+            let expired =
+                self.now - segment.last_at > config.retention || bytes - segment.bytes >= config.retention_bytes;
             if !expired || end > partition.high_watermark {
                 break;
             }
@@ -66,7 +67,8 @@ impl World {
             }
             removed.insert(span.base..span.end() - u64::from(keeps_last));
         }
-        let first_kept = |base: Offset| removed.within(base..Offset::MAX).next().filter(|r| r.start == base).map_or(base, |r| r.end);
+        let first_kept =
+            |base: Offset| removed.within(base..Offset::MAX).next().filter(|r| r.start == base).map_or(base, |r| r.end);
         log.spans = log.spans.iter().filter_map(|span| span.clip(first_kept(span.base)..Offset::MAX)).collect();
         removed.iter().for_each(|offsets| log.hide(offsets));
         (log.compacted_to, log.tombstones) = (limit, tombstones);

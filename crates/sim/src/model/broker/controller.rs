@@ -27,7 +27,11 @@ impl World {
             (BrokerOp::Crash, BrokerState::Up) => {
                 let last_heartbeat = self.now - self.now % self.cluster.broker_heartbeat_interval;
                 let fenced_at = (last_heartbeat + self.cluster.broker_session_timeout).max(self.now);
-                self.say(None, Tone::Action, about("event.broker_crashed").with("wait", Arg::Duration(fenced_at - self.now)));
+                self.say(
+                    None,
+                    Tone::Action,
+                    about("event.broker_crashed").with("wait", Arg::Duration(fenced_at - self.now)),
+                );
                 self.take_down(id, BrokerState::Crashed);
                 self.brokers[id].fenced_at = Some(fenced_at);
                 self.queue.at(fenced_at, Event::Chore(Chore::Fence(id)));
@@ -119,7 +123,9 @@ impl World {
         }
         // The controller counts a crashed broker as alive until it is fenced.
         let unfenced = |broker: BrokerId| self.is_up(broker) || self.brokers[broker].fenced_at.is_some();
-        let first = |suits: &dyn Fn(&super::Replica) -> bool| partition.replicas.iter().position(|r| suits(r) && unfenced(r.broker));
+        let first = |suits: &dyn Fn(&super::Replica) -> bool| {
+            partition.replicas.iter().position(|r| suits(r) && unfenced(r.broker))
+        };
         let nobody_safer = partition.replicas.iter().all(|replica| !replica.in_sync && !replica.eligible);
         let clean = first(&|replica| replica.in_sync)
             .or_else(|| first(&|replica| replica.eligible))

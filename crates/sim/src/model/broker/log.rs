@@ -97,7 +97,9 @@ impl Log {
     /// Counts a batch into the active segment, rolling a new one when that is full or old.
     pub fn make_room(&mut self, bytes: u64, now: Micros, config: &TopicConfig) {
         match self.segments.last_mut() {
-            Some(active) if active.bytes + bytes <= config.segment_bytes && now - active.first_at <= config.segment_age => {
+            Some(active)
+                if active.bytes + bytes <= config.segment_bytes && now - active.first_at <= config.segment_age =>
+            {
                 (active.bytes, active.last_at) = (active.bytes + bytes, now);
             }
             _ => self.segments.push(Segment { base: self.end, first_at: now, last_at: now, bytes }),
@@ -152,7 +154,9 @@ impl Log {
 
     /// The first offset written at or after `time`, or the end.
     pub fn offset_at(&self, time: Micros) -> Offset {
-        let Some(span) = self.spans.get(self.spans.partition_point(|span| span.last_at < time)) else { return self.end };
+        let Some(span) = self.spans.get(self.spans.partition_point(|span| span.last_at < time)) else {
+            return self.end;
+        };
         let elapsed = u128::from(time.saturating_sub(span.first_at)) * u128::from(span.count - 1);
         span.base + elapsed.div_ceil(u128::from((span.last_at - span.first_at).max(1))) as u64
     }

@@ -109,7 +109,8 @@ impl World {
     }
 
     fn answer_follower(&mut self, id: usize, leader: BrokerId, follower: BrokerId) {
-        let (connected, slow_by, now) = (self.is_up(leader) && self.is_up(follower), self.brokers[follower].slow_by, self.now);
+        let (connected, slow_by, now) =
+            (self.is_up(leader) && self.is_up(follower), self.brokers[follower].slow_by, self.now);
         let Link { due, carrying, busy, wakes_at } = &mut self.links[id];
         let mut wake = Micros::MAX;
         due.retain(|&(part, index)| {
@@ -177,7 +178,8 @@ impl World {
                 let partition = &self.partitions[part];
                 let replica = &partition.replicas[index];
                 let behind_since = partition.log.time_of(replica.end).filter(|_| replica.in_sync);
-                let lags = behind_since.is_some_and(|at| self.now - at.max(partition.elected_at) > self.cluster.replica_max_lag);
+                let lags = behind_since
+                    .is_some_and(|at| self.now - at.max(partition.elected_at) > self.cluster.replica_max_lag);
                 if lags && self.live_leader(part).is_some() {
                     self.say_of_partition(part, Tone::Trouble, msg!("event.isr_shrunk", broker = replica.broker + 1));
                     self.set_in_sync(part, index, false);

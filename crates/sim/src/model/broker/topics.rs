@@ -16,7 +16,8 @@ impl World {
             let index = number as usize;
             let replicas = layout.replicas.get(index).cloned();
             let replicas = replicas.unwrap_or_else(|| self.place(topic - 1 + index, layout.replication_factor));
-            let [start, records] = [&layout.log_start, &layout.records].map(|list| list.get(index).copied().unwrap_or(0));
+            let [start, records] =
+                [&layout.log_start, &layout.records].map(|list| list.get(index).copied().unwrap_or(0));
             let log = Log::preloaded(start, records, self.now, &self.topics[topic].config);
             self.add_partition(topic, number, &replicas, log);
         }
@@ -67,7 +68,8 @@ impl World {
 
     /// Of the partitions of `__consumer_offsets`, only those that a group uses are modelled.
     pub(in crate::model) fn offsets_part(&mut self, number: u32) -> PartId {
-        let known = self.topics[OFFSETS_TOPIC_ID].partitions.iter().find(|&&part| self.partitions[part].number == number);
+        let known =
+            self.topics[OFFSETS_TOPIC_ID].partitions.iter().find(|&&part| self.partitions[part].number == number);
         known.copied().unwrap_or_else(|| {
             let brokers = self.place(number as usize, self.cluster.offsets_replicas);
             self.add_partition(OFFSETS_TOPIC_ID, number, &brokers, Log::default())

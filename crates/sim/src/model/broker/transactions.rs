@@ -75,7 +75,10 @@ pub(in crate::model) enum TransactionAsk {
 #[derive(Clone, Copy)]
 pub(in crate::model) enum TransactionReply {
     /// The last transaction is over, and the next may begin.
-    Ready { epoch: u32, committed: bool },
+    Ready {
+        epoch: u32,
+        committed: bool,
+    },
     Fenced,
 }
 
@@ -156,7 +159,9 @@ impl World {
 
     fn drive_transaction(&mut self, id: TransactionId) {
         for part in self.transactions[id].parts.clone() {
-            let Some(commits) = self.transactions[id].outcome.filter(|_| self.live_leader(part).is_some()) else { continue };
+            let Some(commits) = self.transactions[id].outcome.filter(|_| self.live_leader(part).is_some()) else {
+                continue;
+            };
             let partition = &mut self.partitions[part];
             let unmarked = partition.open_transactions.iter_mut().find(|open| open.id == id && open.marker.is_none());
             if let Some(open) = unmarked {
@@ -176,7 +181,8 @@ impl World {
     /// Lets the last stable offset past transactions whose markers are replicated.
     pub(super) fn close_transactions(&mut self, part: PartId) {
         let partition = &mut self.partitions[part];
-        let replicated = |open: &mut OpenTransaction| open.marker.is_some_and(|marker| marker < partition.high_watermark);
+        let replicated =
+            |open: &mut OpenTransaction| open.marker.is_some_and(|marker| marker < partition.high_watermark);
         let closed: Vec<_> = partition.open_transactions.extract_if(.., replicated).collect();
         for open in closed {
             if self.transactions[open.id].outcome == Some(false) {
@@ -202,7 +208,11 @@ impl World {
             chunks.iter().for_each(|chunk| self.credit(consumer, chunk, self.now, 0));
         }
         if let Some((sender, life)) = waiter {
-            self.send(Event::Producer(sender, life, ProducerEvent::Transaction(TransactionReply::Ready { epoch, committed })));
+            self.send(Event::Producer(
+                sender,
+                life,
+                ProducerEvent::Transaction(TransactionReply::Ready { epoch, committed }),
+            ));
         }
     }
 }

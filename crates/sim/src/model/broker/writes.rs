@@ -117,13 +117,19 @@ impl World {
         let (log, first) = (&mut partition.log, batch.serial);
         let base = log.end;
         log.record_bytes = request.record_bytes;
-        log.make_room(Batch::HEADER_BYTES + batch.count * request.record_bytes, self.now, &self.topics[partition.topic].config);
+        log.make_room(
+            Batch::HEADER_BYTES + batch.count * request.record_bytes,
+            self.now,
+            &self.topics[partition.topic].config,
+        );
         for &(key, count) in &batch.keys {
-            let origin = Origin { sender: request.sender as u32, lane: batch.lane as u32, serial: first + log.end - base };
+            let origin =
+                Origin { sender: request.sender as u32, lane: batch.lane as u32, serial: first + log.end - base };
             log.push(count.into(), key, Some(origin), self.now);
         }
         if self.producers[request.sender].lanes[batch.lane].ledger.write(batch.serials()) {
-            let message = msg!("event.written_twice", producer = &self.producers[request.sender].name, count = batch.count);
+            let message =
+                msg!("event.written_twice", producer = &self.producers[request.sender].name, count = batch.count);
             self.say(None, Tone::Trouble, message.with("partition", self.label(batch.part).into()));
         }
         if let Some((transaction, _)) = request.transaction {
@@ -173,7 +179,8 @@ impl World {
             return;
         }
         self.waiting_writes.checked_at = None;
-        let deadlines: Vec<_> = self.waiting_writes.requests.iter().map(|(&id, entry)| (id, entry.0.deadline)).collect();
+        let deadlines: Vec<_> =
+            self.waiting_writes.requests.iter().map(|(&id, entry)| (id, entry.0.deadline)).collect();
         for (id, deadline) in deadlines {
             if deadline <= self.now { self.answer_waiting_write(id) } else { self.check_writes_by(deadline) }
         }

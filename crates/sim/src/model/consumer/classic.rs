@@ -47,7 +47,8 @@ impl World {
     pub(super) fn auto_commit_before_rejoining(&mut self, id: ConsumerId) -> bool {
         let Consumer { process, config, .. } = &self.consumers[id];
         if process.before_rejoin == Gate::Untried {
-            let commits = config.auto_commit && config.app.client == Client::Java && process.standing == Standing::Member;
+            let commits =
+                config.auto_commit && config.app.client == Client::Java && process.standing == Standing::Member;
             let waits = commits && self.commit_all(id, Purpose::Rejoin);
             self.consumers[id].process.before_rejoin = if waits { Gate::Waiting } else { Gate::Passed };
         }
@@ -71,7 +72,8 @@ impl World {
     pub(super) fn adopt_offer(&mut self, id: ConsumerId) -> Option<bool> {
         let process = &self.consumers[id].process;
         let offered = process.offered.clone().unwrap_or_default();
-        let leaving: Vec<PartId> = process.parts().into_iter().filter(|part| offered.binary_search(part).is_err()).collect();
+        let leaving: Vec<PartId> =
+            process.parts().into_iter().filter(|part| offered.binary_search(part).is_err()).collect();
         if !self.commit_before_revoking(id, &leaving) {
             return None;
         }
@@ -123,21 +125,24 @@ impl World {
         (process.uses_sticky, process.assigned_from, process.failures) = (joined.assignor == Assignor::Sticky, None, 0);
         let (interval, mut assignments) = (config.heartbeat_interval, Vec::new());
         if let Some((members, assigns)) = &joined.members {
-            let topics: BTreeSet<_> = members.iter().flat_map(|(_, member)| member.config.app.topics.iter().copied()).collect();
+            let topics: BTreeSet<_> =
+                members.iter().flat_map(|(_, member)| member.config.app.topics.iter().copied()).collect();
             // Its metadata covers only its own topics, so anyone else's force a refresh.
             if topics.iter().any(|topic| !config.app.topics.contains(topic) || *topic >= process.metadata.len()) {
                 self.refresh_metadata(id);
             }
             let counts = &self.consumers[id].process.metadata;
             let claims = members.iter().map(|(_, member)| {
-                let (parts, generation) = if joined.assignor == Assignor::Sticky { &member.remembered } else { &member.owned };
+                let (parts, generation) =
+                    if joined.assignor == Assignor::Sticky { &member.remembered } else { &member.owned };
                 (&**member, &parts[..], *generation)
             });
             if *assigns {
                 let parts = self.compute_assignment(joined.assignor, &claims.collect::<Vec<_>>(), counts);
                 assignments = members.iter().map(|(member, _)| *member).zip(parts).collect();
             }
-            self.consumers[id].process.assigned_from = Some(topics.into_iter().map(|topic| (topic, counts[topic])).collect());
+            self.consumers[id].process.assigned_from =
+                Some(topics.into_iter().map(|topic| (topic, counts[topic])).collect());
         }
         self.ask(id, Ask::Sync(assignments));
         self.schedule_heartbeat(id, self.now + interval);
@@ -158,7 +163,9 @@ impl World {
         (process.standing, process.must_rejoin, process.before_rejoin) = (Standing::Outside, true, Gate::Passed);
         match error {
             GroupError::Unavailable => self.retry_later(id),
-            GroupError::InconsistentProtocol => self.fail(id, "InconsistentGroupProtocolException", "why.no_common_assignor"),
+            GroupError::InconsistentProtocol => {
+                self.fail(id, "InconsistentGroupProtocolException", "why.no_common_assignor")
+            }
             error => self.on_membership_error(id, error),
         }
     }
@@ -226,7 +233,9 @@ impl World {
     pub(in crate::model) fn enforce_rebalance(&mut self, group: GroupId) {
         let is_able = |&id: &ConsumerId| {
             let consumer = &self.consumers[id];
-            consumer.process.standing == Standing::Member && !consumer.config.modern && consumer.frozen_until(self.now).is_none()
+            consumer.process.standing == Standing::Member
+                && !consumer.config.modern
+                && consumer.frozen_until(self.now).is_none()
         };
         match self.groups[group].consumers.iter().copied().find(is_able) {
             Some(id) => {
@@ -234,20 +243,30 @@ impl World {
                 self.consumers[id].process.must_rejoin = true;
                 self.poll_if_waiting(id);
             }
-            None if self.groups[group].roll.modern => self.say(Some(group), Tone::Trouble, msg!("event.rebalance_unsupported")),
+            None if self.groups[group].roll.modern => {
+                self.say(Some(group), Tone::Trouble, msg!("event.rebalance_unsupported"))
+            }
             None => self.say(Some(group), Tone::Note, msg!("event.rebalance_pointless")),
         }
     }
 
     /// Makes it a member that was there before the run began.
-    pub(in crate::model) fn take_seat(&mut self, id: ConsumerId, parts: &[PartId], leads: bool) -> (MemberId, Life, Rc<Subscription>) {
+    pub(in crate::model) fn take_seat(
+        &mut self,
+        id: ConsumerId,
+        parts: &[PartId],
+        leads: bool,
+    ) -> (MemberId, Life, Rc<Subscription>) {
         let subscription = self.subscription(id);
         let Consumer { process, config, life, memberships, group, .. } = &mut self.consumers[id];
-        (process.standing, process.generation, process.admitted, process.must_rejoin) = (Standing::Member, 1, true, false);
-        (process.offered, process.uses_sticky) = (Some(parts.to_vec()), config.assignors.first() == Some(&Assignor::Sticky));
+        (process.standing, process.generation, process.admitted, process.must_rejoin) =
+            (Standing::Member, 1, true, false);
+        (process.offered, process.uses_sticky) =
+            (Some(parts.to_vec()), config.assignors.first() == Some(&Assignor::Sticky));
         let known = self.groups[*group].topics.iter().map(|&topic| (topic, process.metadata[topic]));
         (process.assigned_from, process.heard_at) = (leads.then(|| known.collect()), self.now);
-        let (seat, interval) = ((MemberId { consumer: id, serial: *memberships }, *life, subscription), config.heartbeat_interval);
+        let (seat, interval) =
+            ((MemberId { consumer: id, serial: *memberships }, *life, subscription), config.heartbeat_interval);
         self.schedule_heartbeat(id, self.now + interval);
         self.wake_at(id, self.now, ConsumerEvent::Connected);
         seat

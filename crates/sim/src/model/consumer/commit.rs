@@ -86,7 +86,10 @@ impl World {
             Purpose::Rejoin => config.max_poll_interval,
             _ => config.api_timeout,
         };
-        self.send_commit(id, Commit { marks, purpose, transaction: None, generation: 0, deadline: self.now + patience, attempts: 0 });
+        self.send_commit(
+            id,
+            Commit { marks, purpose, transaction: None, generation: 0, deadline: self.now + patience, attempts: 0 },
+        );
         true
     }
 
@@ -126,7 +129,13 @@ impl World {
         self.send_in_line(id, request);
     }
 
-    pub(super) fn on_commit_reply(&mut self, id: ConsumerId, commit: Commit, outcome: Result<(), GroupError>, same_member: bool) {
+    pub(super) fn on_commit_reply(
+        &mut self,
+        id: ConsumerId,
+        commit: Commit,
+        outcome: Result<(), GroupError>,
+        same_member: bool,
+    ) {
         let Consumer { process, config, .. } = &mut self.consumers[id];
         let (purpose, retry_at) = (commit.purpose, self.now + backoff(config.retry_backoff, commit.attempts - 1));
         let Err(error) = outcome else {
@@ -141,7 +150,10 @@ impl World {
             }
             return self.wake_at(id, retry_at, ConsumerEvent::RetryCommit(Box::new(commit)));
         }
-        let applies = same_member && !config.modern && commit.generation == process.generation && process.standing == Standing::Member;
+        let applies = same_member
+            && !config.modern
+            && commit.generation == process.generation
+            && process.standing == Standing::Member;
         let (exception, why) = match error {
             GroupError::Unavailable if purpose.is_retried() => ("TimeoutException", "why.unreachable"),
             GroupError::Unavailable => ("RetriableCommitFailedException", "why.unreachable"),

@@ -69,20 +69,35 @@ impl World {
         let unread = process.buffered.iter().filter_map(|&part| process.holding(part)?.leader);
         let unread = unread.fold(0u64, |brokers, broker| brokers | 1 << broker);
         let (mut leaderless, mut changed) = (false, 0u64);
-        for holding in process.holdings.iter_mut().filter(|holding| !holding.in_fetch && holding.paused_until <= self.now) {
+        for holding in
+            process.holdings.iter_mut().filter(|holding| !holding.in_fetch && holding.paused_until <= self.now)
+        {
             let Some(from) = holding.position.filter(|_| holding.lookup == Lookup::Done) else { continue };
-            holding.leader = holding.leader.or_else(|| self.partitions[holding.part].leader.filter(|_| process.retry_at <= self.now));
+            holding.leader = holding
+                .leader
+                .or_else(|| self.partitions[holding.part].leader.filter(|_| process.retry_at <= self.now));
             leaderless |= holding.leader.is_none();
             let Some(broker) = holding.leader.filter(|broker| unread & 1 << broker == 0) else { continue };
             let index = process.sessions.iter().position(|session| session.broker == broker).unwrap_or_else(|| {
                 let items = SmallVec::new();
-                process.sessions.push(Session { broker, stage: Stage::Idle, arrives_at: 0, expiry: Expiry::Needless, items });
+                process.sessions.push(Session {
+                    broker,
+                    stage: Stage::Idle,
+                    arrives_at: 0,
+                    expiry: Expiry::Needless,
+                    items,
+                });
                 process.sessions.len() - 1
             });
             changed |= 1 << index;
             if process.sessions[index].stage == Stage::Idle {
                 holding.in_fetch = true;
-                process.sessions[index].items.push(Item { part: holding.part, from, era: holding.era, answer: Answer::WrongBroker });
+                process.sessions[index].items.push(Item {
+                    part: holding.part,
+                    from,
+                    era: holding.era,
+                    answer: Answer::WrongBroker,
+                });
             }
         }
         while changed != 0 {
@@ -91,7 +106,8 @@ impl World {
             let fetch = FetchRef { consumer: id as u32, life, session: index };
             let session = &mut self.consumers[id].process.sessions[index as usize];
             if session.stage == Stage::Idle {
-                (session.stage, session.expiry, session.arrives_at) = (Stage::Sent, Expiry::Needless, self.now + self.cluster.latency);
+                (session.stage, session.expiry, session.arrives_at) =
+                    (Stage::Sent, Expiry::Needless, self.now + self.cluster.latency);
                 self.send(Event::Fetch(fetch, false));
             } else if session.expiry == Expiry::Needless {
                 session.expiry = Expiry::Wanted;
@@ -108,7 +124,9 @@ impl World {
     /// The leader's side.
     pub(in crate::model) fn serve_fetch(&mut self, fetch: FetchRef, expired: bool) {
         let Consumer { process, config, life, .. } = &mut self.consumers[fetch.consumer as usize];
-        let Some(session) = process.sessions.get_mut(fetch.session as usize).filter(|_| *life == fetch.life) else { return };
+        let Some(session) = process.sessions.get_mut(fetch.session as usize).filter(|_| *life == fetch.life) else {
+            return;
+        };
         if expired && (session.stage != Stage::Held || session.expiry != Expiry::At(self.now)) {
             return;
         }
@@ -169,7 +187,10 @@ impl World {
         let mut items = std::mem::take(&mut session.items);
         for item in items.drain(..) {
             let process = &mut self.consumers[id].process;
-            let Some(holding) = process.holding_mut(item.part).filter(|h| h.in_fetch && h.position == Some(item.from)) else { continue };
+            let Some(holding) = process.holding_mut(item.part).filter(|h| h.in_fetch && h.position == Some(item.from))
+            else {
+                continue;
+            };
             holding.in_fetch = false;
             match item.answer {
                 Answer::Records(end) if end > item.from && !too_late => {

@@ -66,7 +66,8 @@ impl World {
         }
         process.holdings.sort_by_key(|holding| holding.part);
         process.lacks_positions |= !added.is_empty();
-        let key = if self.consumers[id].config.app.client == Client::Sarama { "event.on_setup" } else { "event.on_assigned" };
+        let key =
+            if self.consumers[id].config.app.client == Client::Sarama { "event.on_setup" } else { "event.on_assigned" };
         self.say_of(id, Tone::Detail, msg!(key, partitions = self.labels(&added)));
         for part in added {
             if self.is_in_group(id) {
@@ -116,7 +117,8 @@ impl World {
     /// `parts` is sorted. `callback` is the event that names the listener's method, if it is called.
     pub(super) fn give_up(&mut self, id: ConsumerId, parts: &[PartId], callback: &'static str, why: &'static str) {
         if !parts.is_empty() && !callback.is_empty() {
-            let key = if self.consumers[id].config.app.client == Client::Sarama { "event.on_cleanup" } else { callback };
+            let key =
+                if self.consumers[id].config.app.client == Client::Sarama { "event.on_cleanup" } else { callback };
             self.say_of(id, Tone::Detail, msg!(key, partitions = self.labels(parts)));
         }
         let process = &mut self.consumers[id].process;
@@ -157,12 +159,14 @@ impl World {
     pub(super) fn on_offsets(&mut self, id: ConsumerId, offsets: Option<Vec<(PartId, Option<(Offset, usize)>)>>) {
         self.consumers[id].process.fetching_offsets = false;
         let Some(offsets) = offsets else {
-            let asked = self.consumers[id].process.holdings.iter_mut().filter(|holding| holding.lookup == Lookup::Asked);
+            let asked =
+                self.consumers[id].process.holdings.iter_mut().filter(|holding| holding.lookup == Lookup::Asked);
             asked.for_each(|holding| holding.lookup = Lookup::Unasked);
             return self.retry_later(id);
         };
         for (part, committed) in offsets {
-            let holding = self.consumers[id].process.holding_mut(part).filter(|holding| holding.lookup == Lookup::Asked);
+            let holding =
+                self.consumers[id].process.holding_mut(part).filter(|holding| holding.lookup == Lookup::Asked);
             match (holding, committed) {
                 (Some(_), Some((offset, era))) => self.resume(id, part, offset, era),
                 (Some(holding), None) => holding.lookup = Lookup::NoCommit,
@@ -195,7 +199,9 @@ impl World {
         let config = self.consumers[id].config.clone();
         let partition = &self.partitions[part];
         let offset = match config.offset_reset {
-            OffsetReset::Fail if reason == Lookup::NoCommit => return self.fail(id, "NoOffsetForPartitionException", "why.no_offset"),
+            OffsetReset::Fail if reason == Lookup::NoCommit => {
+                return self.fail(id, "NoOffsetForPartitionException", "why.no_offset");
+            }
             OffsetReset::Fail => return self.fail(id, "OffsetOutOfRangeException", "why.out_of_range"),
             _ if self.live_leader(part).is_none() => return self.retry_later(id),
             OffsetReset::Earliest => partition.log.start,
@@ -204,9 +210,11 @@ impl World {
                 partition.log.offset_at(self.now.saturating_sub(ago)).min(partition.visible_end(config.read_committed))
             }
         };
-        let (era, why) = (partition.log.cuts.len(), if reason == Lookup::NoCommit { "why.no_offset" } else { "why.out_of_range" });
+        let (era, why) =
+            (partition.log.cuts.len(), if reason == Lookup::NoCommit { "why.no_offset" } else { "why.out_of_range" });
         let jumped = offset.saturating_sub(self.slot_mut(self.consumers[id].group, part).ledger.cursor);
-        let (key, tone) = if jumped > 0 { ("event.reset_skips", Tone::Trouble) } else { ("event.position_reset", Tone::Detail) };
+        let (key, tone) =
+            if jumped > 0 { ("event.reset_skips", Tone::Trouble) } else { ("event.position_reset", Tone::Detail) };
         let message = msg!(key, partitions = self.labels(&[part]), policy = config.property("auto.offset.reset"));
         self.say_of(id, tone, message.with("why", msg!(why).into()).with("sum", jumped.into()));
         self.set_position(id, part, offset.max(self.partitions[part].log.start), era, why);
@@ -243,7 +251,8 @@ impl World {
                 self.wake_at(id, self.now, ConsumerEvent::Poll);
             }
         }
-        let (tone, key) = if moves.is_empty() { (Tone::Trouble, "event.seek_refused") } else { (Tone::Action, "event.sought") };
+        let (tone, key) =
+            if moves.is_empty() { (Tone::Trouble, "event.seek_refused") } else { (Tone::Action, "event.sought") };
         self.say(Some(group), tone, msg!(key, moves = moves));
     }
 }

@@ -98,8 +98,15 @@ impl World {
         (consumer.status, consumer.life, consumer.restarts_at) = (Status::Running, consumer.life + 1, None);
         let metadata_due = self.now + consumer.config.metadata_max_age;
         let (generation, held_generation, remembered) = (-1, -1, (Vec::new(), -1));
-        consumer.process =
-            Process { must_rejoin: true, generation, held_generation, remembered, metadata, metadata_due, ..Process::default() };
+        consumer.process = Process {
+            must_rejoin: true,
+            generation,
+            held_generation,
+            remembered,
+            metadata,
+            metadata_due,
+            ..Process::default()
+        };
         if !std::mem::take(&mut consumer.switching) {
             self.say_of(id, Tone::Action, msg!("event.started"));
         }
@@ -131,7 +138,8 @@ impl World {
             [CommitStyle::Transactional, CommitStyle::External].map(|style| config.app.commit == style)
         };
         // These are woven into a running client, so it is closed and another takes its place.
-        let needs_new_client = (old.modern, old.app.client, old.read_committed) != (config.modern, config.app.client, config.read_committed)
+        let needs_new_client = (old.modern, old.app.client, old.read_committed)
+            != (config.modern, config.app.client, config.read_committed)
             || old.instance_id(name) != config.instance_id(name)
             || (holds_offsets(old), old.app.output_topic, old.app.workers > 0)
                 != (holds_offsets(&config), config.app.output_topic, config.app.workers > 0);
@@ -157,7 +165,8 @@ impl World {
             self.on_metadata_due(id);
         }
         // The coordinator learns a member's timeouts only from its JoinGroup.
-        let membership = |c: &ConsumerConfig| (c.app.topics.clone(), c.assignors.clone(), c.session_timeout, c.heartbeat_interval);
+        let membership =
+            |c: &ConsumerConfig| (c.app.topics.clone(), c.assignors.clone(), c.session_timeout, c.heartbeat_interval);
         if membership(&old) != membership(&config) {
             let process = &mut self.consumers[id].process;
             if !process.holdings.is_empty() {
@@ -186,7 +195,11 @@ impl World {
 
     pub(super) fn thaw(&mut self, id: ConsumerId) {
         let evicted = !self.is_in_group(id) && !self.consumers[id].process.holdings.is_empty();
-        self.say_of(id, if evicted { Tone::Trouble } else { Tone::Note }, msg!(if evicted { "event.zombie" } else { "event.thawed" }));
+        self.say_of(
+            id,
+            if evicted { Tone::Trouble } else { Tone::Note },
+            msg!(if evicted { "event.zombie" } else { "event.thawed" }),
+        );
         self.claim_partitions(id);
         match self.consumers[id].process.closing {
             true => self.close_if_waiting(id),
@@ -213,7 +226,9 @@ impl World {
 
     fn close_if_waiting(&mut self, id: ConsumerId) {
         let consumer = &self.consumers[id];
-        if matches!(consumer.process.activity, Activity::Polling | Activity::Connecting) && consumer.frozen_until(self.now).is_none() {
+        if matches!(consumer.process.activity, Activity::Polling | Activity::Connecting)
+            && consumer.frozen_until(self.now).is_none()
+        {
             self.close(id);
         }
     }
@@ -228,7 +243,10 @@ impl World {
         let leaves = config.instance_id(name).is_none() || config.modern || *switching;
         let orderly = !process.lost && (config.modern || process.standing == Standing::Member);
         let java_auto = config.auto_commit && config.app.client == Client::Java;
-        if std::mem::replace(&mut process.before_close, Gate::Passed) == Gate::Untried && java_auto && self.commit_all(id, Purpose::Close) {
+        if std::mem::replace(&mut process.before_close, Gate::Passed) == Gate::Untried
+            && java_auto
+            && self.commit_all(id, Purpose::Close)
+        {
             return;
         }
         let parts = self.consumers[id].process.parts();

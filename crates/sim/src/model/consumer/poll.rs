@@ -48,7 +48,9 @@ impl World {
         let (group, mut room) = (self.consumers[id].group, self.consumers[id].config.max_poll_records);
         while room > 0 {
             let Consumer { process, config, .. } = &mut self.consumers[id];
-            let leaving = |part| process.before_rejoin == Gate::Waiting && process.offered.as_ref().is_some_and(|o| !o.contains(part));
+            let leaving = |part| {
+                process.before_rejoin == Gate::Waiting && process.offered.as_ref().is_some_and(|o| !o.contains(part))
+            };
             let Some(place) = process.buffered.iter().position(|part| !leaving(part)) else { break };
             let part = process.buffered[place];
             let Some(holding) = process.holding_mut(part) else { break };
@@ -98,8 +100,13 @@ impl World {
 
     pub(super) fn on_poll_deadline(&mut self, id: ConsumerId) {
         let Consumer { process, config, name, .. } = &mut self.consumers[id];
-        let inside = matches!(process.activity, Activity::Polling | Activity::Committing(Purpose::Revoke | Purpose::Close));
-        if process.poll_checked_at.take_if(|at| *at <= self.now).is_none() || inside || process.member.is_none() || process.lost {
+        let inside =
+            matches!(process.activity, Activity::Polling | Activity::Committing(Purpose::Revoke | Purpose::Close));
+        if process.poll_checked_at.take_if(|at| *at <= self.now).is_none()
+            || inside
+            || process.member.is_none()
+            || process.lost
+        {
             return;
         }
         if self.now < process.left_poll_at + config.max_poll_interval {
@@ -110,7 +117,8 @@ impl World {
             return;
         }
         let leaves = config.modern || config.instance_id(name).is_none();
-        let (interval, key) = (config.max_poll_interval, if leaves { "event.poll_overdue" } else { "event.poll_overdue_static" });
+        let (interval, key) =
+            (config.max_poll_interval, if leaves { "event.poll_overdue" } else { "event.poll_overdue_static" });
         self.say_of(id, Tone::Trouble, msg!(key, interval = Arg::Duration(interval)));
         if leaves {
             self.ask(id, Ask::Leave);

@@ -39,7 +39,9 @@ impl World {
     pub(super) fn plan_stretch(&self, id: ConsumerId, chunk: &Chunk) -> Stretch {
         let (offsets, usual) = (&chunk.offsets, self.consumers[id].config.app.process_time);
         let (count, each, fails) = match self.partitions[chunk.part].poison.range(offsets.clone()).next() {
-            Some((&offset, poison)) if offset == offsets.start => (1, poison.process_time.unwrap_or(usual), poison.fails),
+            Some((&offset, poison)) if offset == offsets.start => {
+                (1, poison.process_time.unwrap_or(usual), poison.fails)
+            }
             Some((&offset, _)) => (offset - offsets.start, usual, false),
             None => (offsets.end - offsets.start, usual, false),
         };
@@ -53,7 +55,8 @@ impl World {
         if consumer.process.thaws_at > self.now {
             return;
         }
-        let done = self.now.saturating_sub(stretch.since + 1).checked_div(stretch.each).unwrap_or(0).min(stretch.count - 1);
+        let done =
+            self.now.saturating_sub(stretch.since + 1).checked_div(stretch.each).unwrap_or(0).min(stretch.count - 1);
         if done > 0 {
             let settled = Stretch { count: done, ..*stretch };
             (stretch.since, stretch.count) = (settled.ends_at(), stretch.count - done);
@@ -103,7 +106,9 @@ impl World {
     }
 
     pub(super) fn on_stretch_done(&mut self, id: ConsumerId) {
-        let Some(stretch) = self.consumers[id].process.stretch.take_if(|stretch| stretch.ends_at() <= self.now) else { return };
+        let Some(stretch) = self.consumers[id].process.stretch.take_if(|stretch| stretch.ends_at() <= self.now) else {
+            return;
+        };
         let Some(chunk) = self.take_from_batch(id, stretch.count) else { return self.work(id) };
         if stretch.fails {
             return self.on_record_failed(id, chunk);
@@ -246,7 +251,10 @@ impl World {
             return Some(sender);
         }
         let transaction = (consumer.config.app.commit == CommitStyle::Transactional).then_some(u64::MAX);
-        let config = Rc::new(ProducerConfig::resolve(ProducerSettings { transaction, ..ProducerSettings::new(0) }, &self.cluster).ok()?);
+        let config = Rc::new(
+            ProducerConfig::resolve(ProducerSettings { transaction, ..ProducerSettings::new(0) }, &self.cluster)
+                .ok()?,
+        );
         let name = format!("{}/{}", self.groups[consumer.group].name, consumer.name);
         let sender = match consumer.sender {
             Some(sender) => {

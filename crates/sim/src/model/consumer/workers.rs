@@ -29,7 +29,9 @@ impl World {
         let process = &mut self.consumers[id].process;
         for chunk in process.batch.drain(..) {
             match process.pool.queue.back_mut() {
-                Some(last) if (last.part, last.era, last.offsets.end) == (chunk.part, chunk.era, chunk.offsets.start) => {
+                Some(last)
+                    if (last.part, last.era, last.offsets.end) == (chunk.part, chunk.era, chunk.offsets.start) =>
+                {
                     last.offsets.end = chunk.offsets.end;
                 }
                 _ => process.pool.queue.push_back(chunk),

@@ -27,7 +27,8 @@ impl World {
         let mut input = Input { topics: Vec::new(), members: Vec::new() };
         input.topics.extend(topics.iter().map(|&topic| (self.topics[topic].name.as_str(), counts[topic])));
         for &(subscription, claim, generation) in members {
-            let mut reads: Vec<usize> = subscription.config.app.topics.iter().filter_map(|&topic| places[topic]).collect();
+            let mut reads: Vec<usize> =
+                subscription.config.app.topics.iter().filter_map(|&topic| places[topic]).collect();
             let slot = |&part: &PartId| Some((places[self.partitions[part].topic]?, self.partitions[part].number));
             reads.sort_unstable();
             let mut owned: Vec<Slot> = claim.iter().filter_map(slot).filter(|slot| reads.contains(&slot.0)).collect();
@@ -36,7 +37,8 @@ impl World {
             input.members.push(Candidate { id, instance_id, topics: reads, owned, generation });
         }
         let to_parts = |slots: Vec<Slot>| {
-            let mut parts: Vec<PartId> = slots.into_iter().filter_map(|(t, number)| self.part(topics[t], number)).collect();
+            let mut parts: Vec<PartId> =
+                slots.into_iter().filter_map(|(t, number)| self.part(topics[t], number)).collect();
             parts.sort_unstable();
             parts
         };
@@ -46,7 +48,8 @@ impl World {
     pub(super) fn seat(&mut self, id: GroupId, seats: &[(ConsumerId, Vec<(TopicId, u32)>)]) {
         let modern = seats.iter().any(|&(consumer, _)| self.consumers[consumer].config.modern);
         for (consumer, places) in seats {
-            let mut parts: Vec<PartId> = places.iter().filter_map(|&(topic, number)| self.part(topic, number)).collect();
+            let mut parts: Vec<PartId> =
+                places.iter().filter_map(|&(topic, number)| self.part(topic, number)).collect();
             parts.sort_unstable();
             parts.iter().for_each(|&part| self.note_owner(id, part, *consumer));
             let leads = !modern && self.groups[id].roll.members.is_empty();
@@ -62,7 +65,8 @@ impl World {
         let group = &mut self.groups[id];
         let roll = &mut group.roll;
         (roll.state, roll.modern, roll.generation, roll.assignment_epoch) = (GroupState::Stable, modern, 1, 1);
-        roll.assignor = if modern { group.config.assignors.first().copied().or(Some(Assignor::Uniform)) } else { roll.vote() };
+        roll.assignor =
+            if modern { group.config.assignors.first().copied().or(Some(Assignor::Uniform)) } else { roll.vote() };
         self.store_roll_if_settled(id);
     }
 
@@ -76,7 +80,8 @@ impl World {
         let parts: Vec<PartId> = group.tracked().map(|(part, _)| part).collect();
         let held = |consumer| parts.iter().copied().filter(|&part| before(part) == Some(consumer)).collect::<Vec<_>>();
         let claims: Vec<_> = group.roll.members.keys().map(|member| held(member.consumer)).collect();
-        let members: Vec<_> = group.roll.members.values().zip(&claims).map(|(m, claim)| (&*m.subscription, &claim[..], 0)).collect();
+        let members: Vec<_> =
+            group.roll.members.values().zip(&claims).map(|(m, claim)| (&*m.subscription, &claim[..], 0)).collect();
         let outcome = self.compute_assignment(assignor, &members, &self.partition_counts());
         let taken = |(member, parts): (&super::MemberId, Vec<PartId>)| {
             parts.into_iter().filter(|&part| before(part).is_some_and(|owner| owner != member.consumer)).count()

@@ -1,6 +1,8 @@
 //! The classic protocol: everyone joins, the leader assigns, everyone syncs.
 
-use super::{Awaiting, GroupError, GroupState, GroupTimer, JoinPhase, Joined, Member, MemberId, Reply, Roll, Subscription};
+use super::{
+    Awaiting, GroupError, GroupState, GroupTimer, JoinPhase, Joined, Member, MemberId, Reply, Roll, Subscription,
+};
 use crate::assign::Assignor;
 use crate::message::{Arg, Message};
 use crate::model::output::Tone;
@@ -93,7 +95,9 @@ impl World {
         if before == GroupState::PreparingRebalance {
             return;
         }
-        self.member_ids(id).into_iter().for_each(|member| self.release_waiting(id, member, GroupError::RebalanceInProgress));
+        self.member_ids(id)
+            .into_iter()
+            .for_each(|member| self.release_waiting(id, member, GroupError::RebalanceInProgress));
         let roll = &mut self.groups[id].roll;
         roll.state = GroupState::PreparingRebalance;
         let (timeout, delay) = (roll.rebalance_timeout(), self.cluster.initial_rebalance_delay);
@@ -156,7 +160,11 @@ impl World {
             self.become_empty(id);
             return self.store_roll_if_settled(id);
         };
-        self.say_of(leader.consumer, Tone::Phase, msg!("event.completing", generation = generation, assignor = assignor));
+        self.say_of(
+            leader.consumer,
+            Tone::Phase,
+            msg!("event.completing", generation = generation, assignor = assignor),
+        );
         self.member_ids(id).into_iter().for_each(|member| self.answer_join(id, member));
     }
 
@@ -167,7 +175,8 @@ impl World {
         if known.awaiting.take().is_some() {
             let everyone = || roll.members.iter().map(|(&id, member)| (id, member.subscription.clone())).collect();
             let members = (roll.leader == Some(member)).then(|| (everyone(), roll.state != GroupState::Stable));
-            let joined = Joined { generation: roll.generation, assignor: roll.assignor.unwrap_or(Assignor::Range), members };
+            let joined =
+                Joined { generation: roll.generation, assignor: roll.assignor.unwrap_or(Assignor::Range), members };
             self.reply(member, life, Reply::Join(Ok(joined)));
             self.renew_session(id, member);
         }
@@ -220,7 +229,8 @@ impl World {
     pub(super) fn on_heartbeat(&mut self, id: GroupId, member: MemberId, generation: i32) -> Result<(), GroupError> {
         let known = self.check_member(id, member, Some(generation))?;
         let (life, roll) = (known.life, &self.groups[id].roll);
-        let must_rejoin = if roll.modern { self.has_news_for(id, known) } else { roll.state == GroupState::PreparingRebalance };
+        let must_rejoin =
+            if roll.modern { self.has_news_for(id, known) } else { roll.state == GroupState::PreparingRebalance };
         self.renew_session(id, member);
         if must_rejoin {
             return Err(GroupError::RebalanceInProgress);

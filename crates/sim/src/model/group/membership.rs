@@ -10,15 +10,28 @@ use std::rc::Rc;
 
 impl World {
     /// The member, if it is in the group and in this generation.
-    pub(super) fn check_member(&self, id: GroupId, member: MemberId, generation: Option<i32>) -> Result<&Member, GroupError> {
+    pub(super) fn check_member(
+        &self,
+        id: GroupId,
+        member: MemberId,
+        generation: Option<i32>,
+    ) -> Result<&Member, GroupError> {
         let roll = &self.groups[id].roll;
         let Some(known) = roll.members.get(&member) else {
             let consumer = &self.consumers[member.consumer];
             let replaced = self.static_member(id, consumer.config.instance_id(&consumer.name)).is_some();
-            return Err(if replaced && !consumer.config.modern { GroupError::FencedInstance } else { GroupError::UnknownMember });
+            return Err(if replaced && !consumer.config.modern {
+                GroupError::FencedInstance
+            } else {
+                GroupError::UnknownMember
+            });
         };
         let current = if roll.modern { known.epoch } else { roll.generation };
-        if generation.is_some_and(|generation| generation != current) { Err(GroupError::IllegalGeneration) } else { Ok(known) }
+        if generation.is_some_and(|generation| generation != current) {
+            Err(GroupError::IllegalGeneration)
+        } else {
+            Ok(known)
+        }
     }
 
     pub(super) fn static_member(&self, id: GroupId, instance: Option<&str>) -> Option<MemberId> {
@@ -27,14 +40,22 @@ impl World {
     }
 
     /// Gives a static member's place and partitions to the process that has come back under its instance id.
-    pub(super) fn replace_member(&mut self, id: GroupId, old: MemberId, new: MemberId, life: Life, subscription: &Rc<Subscription>) {
+    pub(super) fn replace_member(
+        &mut self,
+        id: GroupId,
+        old: MemberId,
+        new: MemberId,
+        life: Life,
+        subscription: &Rc<Subscription>,
+    ) {
         self.release_waiting(id, old, GroupError::FencedInstance);
         self.stop_reading(old, "why.replaced");
         let roll = &mut self.groups[id].roll;
         let Some(member) = roll.members.remove(&old) else { return };
         roll.leader = roll.leader.map(|leader| if leader == old { new } else { leader });
         let held: Vec<PartId> = member.holds().collect();
-        roll.members.insert(new, Member { subscription: subscription.clone(), life, checked_at: None, away: false, ..member });
+        roll.members
+            .insert(new, Member { subscription: subscription.clone(), life, checked_at: None, away: false, ..member });
         for part in held {
             let slot = self.slot_mut(id, part);
             slot.holder = slot.holder.map(|(_, since)| (new, since));
@@ -68,7 +89,8 @@ impl World {
     /// Keeps one timer a member, which looks again later if the session has been renewed meanwhile.
     fn watch_session(&mut self, id: GroupId, member: MemberId) {
         let Some(known) = self.groups[id].roll.members.get_mut(&member) else { return };
-        let due = known.revoking.as_ref().map_or(known.expires_at, |revoking| revoking.1.min(known.expires_at)).max(self.now);
+        let due =
+            known.revoking.as_ref().map_or(known.expires_at, |revoking| revoking.1.min(known.expires_at)).max(self.now);
         if known.checked_at.is_none_or(|at| due < at) {
             known.checked_at = Some(due);
             self.queue.at(due, Event::GroupTimer(id, GroupTimer::Session(member)));
@@ -95,7 +117,8 @@ impl World {
 
     pub(super) fn on_leave(&mut self, id: GroupId, member: MemberId) -> Result<(), GroupError> {
         let known = self.check_member(id, member, None)?;
-        if known.subscription.instance.is_some() && known.config().modern && !self.consumers[member.consumer].switching {
+        if known.subscription.instance.is_some() && known.config().modern && !self.consumers[member.consumer].switching
+        {
             self.step_away(id, member);
         } else {
             self.depart(id, member, None);
@@ -134,7 +157,9 @@ impl World {
     /// The coordinator of these groups has gone.
     pub(in crate::model) fn unload_groups(&mut self, home: PartId) {
         for id in self.groups_at(home) {
-            self.member_ids(id).into_iter().for_each(|member| self.release_waiting(id, member, GroupError::Unavailable));
+            self.member_ids(id)
+                .into_iter()
+                .for_each(|member| self.release_waiting(id, member, GroupError::Unavailable));
             self.give_up_writes(id, u64::MAX);
         }
     }

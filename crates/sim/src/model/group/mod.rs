@@ -204,11 +204,14 @@ impl World {
     pub(super) fn on_group_request(&mut self, request: Request) {
         let id = self.consumers[request.member.consumer].group;
         let Request { member, life, broker, generation, ask } = request;
-        let reachable = broker.is_some() && broker == self.live_leader(self.groups[id].home) && !self.groups[id].removed;
+        let reachable =
+            broker.is_some() && broker == self.live_leader(self.groups[id].home) && !self.groups[id].removed;
         let outcome = match ask {
             _ if !reachable => Err((ask, GroupError::Unavailable)),
             Ask::Commit(commit) => return self.on_commit(id, member, life, generation, commit),
-            Ask::FetchOffsets(ref parts) => self.on_fetch_offsets(id, member, life, parts).map_err(|error| (ask, error)),
+            Ask::FetchOffsets(ref parts) => {
+                self.on_fetch_offsets(id, member, life, parts).map_err(|error| (ask, error))
+            }
             _ => self.on_membership_request(id, member, life, generation, &ask).map_err(|error| (ask, error)),
         };
         if let Some(refusal) = outcome.err().and_then(|(ask, error)| ask.refuse(generation, error)) {
@@ -216,11 +219,20 @@ impl World {
         }
     }
 
-    fn on_membership_request(&mut self, id: GroupId, member: MemberId, life: Life, generation: i32, ask: &Ask) -> Result<(), GroupError> {
+    fn on_membership_request(
+        &mut self,
+        id: GroupId,
+        member: MemberId,
+        life: Life,
+        generation: i32,
+        ask: &Ask,
+    ) -> Result<(), GroupError> {
         let modern = self.groups[id].roll.modern && !self.groups[id].roll.members.is_empty();
         match ask {
             Ask::Reconcile(subscription) => self.on_reconcile(id, member, life, generation, subscription),
-            Ask::Join { subscription, is_new } if modern => self.on_join_to_modern(id, member, life, subscription, *is_new),
+            Ask::Join { subscription, is_new } if modern => {
+                self.on_join_to_modern(id, member, life, subscription, *is_new)
+            }
             Ask::Join { subscription, is_new } => self.on_join(id, member, life, subscription, *is_new),
             Ask::Sync(assignments) => self.on_sync(id, member, generation, assignments),
             Ask::Heartbeat => self.on_heartbeat(id, member, generation),

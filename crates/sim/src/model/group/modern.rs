@@ -23,14 +23,18 @@ impl World {
     ) -> Result<(), GroupError> {
         if epoch == 0 {
             let twin = self.static_member(id, subscription.instance.as_deref()).filter(|&twin| twin != member);
-            if twin.map(|twin| &self.groups[id].roll.members[&twin]).is_some_and(|twin| twin.config().modern && !twin.away) {
+            if twin
+                .map(|twin| &self.groups[id].roll.members[&twin])
+                .is_some_and(|twin| twin.config().modern && !twin.away)
+            {
                 return Err(GroupError::UnreleasedInstance);
             }
             self.upgrade(id);
         } else {
             let known = self.check_member(id, member, None)?;
             // The answer that raised its epoch may have been lost.
-            let one_behind = epoch == known.previous_epoch && subscription.owned.0.iter().all(|p| has(&known.assigned, p));
+            let one_behind =
+                epoch == known.previous_epoch && subscription.owned.0.iter().all(|p| has(&known.assigned, p));
             if known.away || (epoch != known.epoch && !one_behind) {
                 return Err(GroupError::StaleEpoch);
             }
@@ -41,7 +45,13 @@ impl World {
     }
 
     /// Returns the member's epoch and partitions.
-    pub(super) fn admit_and_reconcile(&mut self, id: GroupId, member: MemberId, life: Life, subscription: &Rc<Subscription>) -> (i32, Vec<PartId>) {
+    pub(super) fn admit_and_reconcile(
+        &mut self,
+        id: GroupId,
+        member: MemberId,
+        life: Life,
+        subscription: &Rc<Subscription>,
+    ) -> (i32, Vec<PartId>) {
         let twin = || self.static_member(id, subscription.instance.as_deref());
         let existing = if self.groups[id].roll.members.contains_key(&member) { Some(member) } else { twin() };
         let changed = existing.is_none_or(|old| {
@@ -84,14 +94,21 @@ impl World {
             return;
         }
         let votes = |assignor| roll.members.values().filter(|member| member.config().assignors == [assignor]).count();
-        let assignor = if votes(Assignor::ServerRange) > votes(Assignor::Uniform) { Assignor::ServerRange } else { Assignor::Uniform };
-        let members: Vec<_> = roll.members.values().map(|member| (&*member.subscription, &member.target[..], -1)).collect();
+        let assignor = if votes(Assignor::ServerRange) > votes(Assignor::Uniform) {
+            Assignor::ServerRange
+        } else {
+            Assignor::Uniform
+        };
+        let members: Vec<_> =
+            roll.members.values().map(|member| (&*member.subscription, &member.target[..], -1)).collect();
         let targets = self.compute_assignment(assignor, &members, &self.partition_counts());
         let roll = &mut self.groups[id].roll;
         roll.members.values_mut().zip(targets).for_each(|(member, target)| member.target = target);
         (roll.assignor, roll.assignment_epoch, roll.assigned_at) = (Some(assignor), roll.generation, Some(self.now));
-        let leaving = roll.members.values().flat_map(|member| member.assigned.iter().filter(|part| !has(&member.target, part)));
-        let message = msg!("event.target", epoch = roll.generation as u64, assignor = assignor.name(), count = leaving.count());
+        let leaving =
+            roll.members.values().flat_map(|member| member.assigned.iter().filter(|part| !has(&member.target, part)));
+        let message =
+            msg!("event.target", epoch = roll.generation as u64, assignor = assignor.name(), count = leaving.count());
         self.say(Some(id), Tone::Phase, message);
     }
 
@@ -104,7 +121,8 @@ impl World {
         if known.revoking.as_ref().is_some_and(|revoking| still_holds(&revoking.0)) {
             return;
         }
-        let (kept, excess): (Vec<PartId>, Vec<PartId>) = known.assigned.iter().partition(|part| has(&known.target, part));
+        let (kept, excess): (Vec<PartId>, Vec<PartId>) =
+            known.assigned.iter().partition(|part| has(&known.target, part));
         let mut released = known.revoking.take().map(|revoking| revoking.0).unwrap_or_default();
         known.assigned = kept;
         if still_holds(&excess) {
@@ -128,7 +146,8 @@ impl World {
 
     fn update_modern_state(&mut self, id: GroupId) {
         let roll = &mut self.groups[id].roll;
-        let arrived = |m: &Member| m.epoch == roll.assignment_epoch && m.revoking.is_none() && m.assigned.len() == m.target.len();
+        let arrived =
+            |m: &Member| m.epoch == roll.assignment_epoch && m.revoking.is_none() && m.assigned.len() == m.target.len();
         roll.state = match () {
             () if roll.members.is_empty() => GroupState::Empty,
             () if roll.assignment_epoch < roll.generation => GroupState::Assigning,

@@ -64,7 +64,10 @@ impl World {
         }
         // An older epoch will do for partitions that the member has held since then.
         let held_since = |mark: &Mark| {
-            group.slot(mark.0).and_then(|slot| slot.holder).is_some_and(|(holder, since)| holder == member && since <= generation)
+            group
+                .slot(mark.0)
+                .and_then(|slot| slot.holder)
+                .is_some_and(|(holder, since)| holder == member && since <= generation)
         };
         let current = generation == known.epoch || (generation < known.epoch && commit.marks.iter().all(held_since));
         if group.roll.modern && (known.away || !current) { Err(GroupError::StaleEpoch) } else { Ok(()) }
@@ -134,10 +137,18 @@ impl World {
         }
     }
 
-    pub(super) fn on_fetch_offsets(&mut self, id: GroupId, member: MemberId, life: Life, parts: &[PartId]) -> Result<(), GroupError> {
+    pub(super) fn on_fetch_offsets(
+        &mut self,
+        id: GroupId,
+        member: MemberId,
+        life: Life,
+        parts: &[PartId],
+    ) -> Result<(), GroupError> {
         let group = &self.groups[id];
-        let in_transactions = self.transactions.iter().filter_map(|t| t.offsets.as_ref()).filter(|offsets| offsets.0 == id);
-        let mut unsettled = in_transactions.flat_map(|offsets| &offsets.1).chain(group.writes.iter().flat_map(|w| &w.marks));
+        let in_transactions =
+            self.transactions.iter().filter_map(|t| t.offsets.as_ref()).filter(|offsets| offsets.0 == id);
+        let mut unsettled =
+            in_transactions.flat_map(|offsets| &offsets.1).chain(group.writes.iter().flat_map(|w| &w.marks));
         if unsettled.any(|mark| parts.binary_search(&mark.0).is_ok()) {
             return Err(GroupError::Unavailable);
         }
@@ -178,7 +189,8 @@ impl World {
             _ if !group.roll.members.is_empty() => msg!("event.reset_refused", state = group.roll.state.name()),
             None => msg!("event.shift_refused"),
             Some(marks) => {
-                let steps: Vec<String> = marks.iter().map(|mark| format!("{}→{}", self.label(mark.0), mark.1)).collect();
+                let steps: Vec<String> =
+                    marks.iter().map(|mark| format!("{}→{}", self.label(mark.0), mark.1)).collect();
                 self.say(Some(id), Tone::Action, msg!("event.offsets_reset", moves = steps));
                 marks.iter().for_each(|&(part, offset, _)| self.move_cursor(id, part, None, offset, "why.reset"));
                 let roll = &mut self.groups[id].roll;
@@ -190,7 +202,14 @@ impl World {
     }
 
     /// Notes in the ledger that the group will next read this partition at `to`.
-    pub(in crate::model) fn move_cursor(&mut self, id: GroupId, part: PartId, by: Option<ConsumerId>, to: Offset, why: &'static str) {
+    pub(in crate::model) fn move_cursor(
+        &mut self,
+        id: GroupId,
+        part: PartId,
+        by: Option<ConsumerId>,
+        to: Offset,
+        why: &'static str,
+    ) {
         let external = by.is_some_and(|consumer| self.consumers[consumer].config.app.commit == CommitStyle::External);
         let slot = self.slot_mut(id, part);
         let from = slot.ledger.cursor;
@@ -212,7 +231,9 @@ impl World {
         if group.removed || self.live_leader(group.home).is_none() {
             return;
         }
-        let is_read = |part: PartId| group.roll.members.values().any(|m| m.config().app.topics.contains(&self.partitions[part].topic));
+        let is_read = |part: PartId| {
+            group.roll.members.values().any(|m| m.config().app.topics.contains(&self.partitions[part].topic))
+        };
         let has_expired = |part: PartId, committed: Committed| {
             let since = group.empty_since.filter(|_| empty && !group.roll.modern).unwrap_or(committed.at);
             self.now - since >= retention && !is_read(part)

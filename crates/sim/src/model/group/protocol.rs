@@ -39,7 +39,10 @@ pub(in crate::model) struct Request {
 
 #[derive(Clone)]
 pub(in crate::model) enum Ask {
-    Join { subscription: Rc<Subscription>, is_new: bool },
+    Join {
+        subscription: Rc<Subscription>,
+        is_new: bool,
+    },
     /// The leader's carries everyone's partitions.
     Sync(Vec<(MemberId, Vec<PartId>)>),
     Heartbeat,

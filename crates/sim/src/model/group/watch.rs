@@ -66,7 +66,8 @@ impl World {
             slots.resize(part + 1, None);
         }
         let ledger = || ReadLedger::starting_at(self.partitions[part].log.start);
-        slots[part].get_or_insert_with(|| Box::new(Slot { ledger: ledger(), released: "why.unknown", ..Slot::default() }))
+        slots[part]
+            .get_or_insert_with(|| Box::new(Slot { ledger: ledger(), released: "why.unknown", ..Slot::default() }))
     }
 
     /// Brings the group's topics up to date with its own settings and its consumers'.
@@ -136,7 +137,8 @@ impl World {
     }
 
     pub(super) fn note_owner(&mut self, id: GroupId, part: PartId, owner: ConsumerId) {
-        if let Some(previous) = self.slot_mut(id, part).last_owner.replace(owner).filter(|&previous| previous != owner) {
+        if let Some(previous) = self.slot_mut(id, part).last_owner.replace(owner).filter(|&previous| previous != owner)
+        {
             self.groups[id].totals.moved += 1;
             self.groups[id].moves.push((part, previous));
         }
@@ -168,10 +170,16 @@ impl World {
                 true => msg!("cause.would_move", assignor = other.name(), count = self.would_move(id, other)),
                 false => msg!("format.empty"),
             };
-            msg!("event.moved", count = group.moves.len(), moves = group.moves.iter().map(step).collect::<Vec<_>>(), aside = aside)
+            msg!(
+                "event.moved",
+                count = group.moves.len(),
+                moves = group.moves.iter().map(step).collect::<Vec<_>>(),
+                aside = aside
+            )
         };
         let round = msg!(if roll.modern { "term.epoch" } else { "term.generation" }, n = roll.generation as u64);
-        message = message.with("round", round.into()).with("total", total.into()).with("assignor", assignor.name().into());
+        message =
+            message.with("round", round.into()).with("total", total.into()).with("assignor", assignor.name().into());
         self.say(Some(id), Tone::Phase, message);
         let group = &mut self.groups[id];
         (group.totals.rebalances, group.empty_since) = (group.totals.rebalances + 1, None);

@@ -134,7 +134,12 @@ impl World {
         self.declared_producers.push(id);
     }
 
-    pub(super) fn add_producer(&mut self, name: &str, config: Rc<ProducerConfig>, owner: Option<ConsumerId>) -> SenderId {
+    pub(super) fn add_producer(
+        &mut self,
+        name: &str,
+        config: Rc<ProducerConfig>,
+        owner: Option<ConsumerId>,
+    ) -> SenderId {
         self.producers.push(Producer {
             name: name.into(),
             state: ProducerState::Crashed,

@@ -126,7 +126,8 @@ impl World {
         };
         // With acks=0 a write succeeds by reaching an open socket; a refused connection is still noticed.
         if request.acks == Acks::None && !self.is_up(broker) {
-            let batches = request.batches.into_iter().map(|batch| Batch { error: Some(WriteError::Disconnected), ..batch });
+            let batches =
+                request.batches.into_iter().map(|batch| Batch { error: Some(WriteError::Disconnected), ..batch });
             self.producers[id].outlets[broker].in_flight += 1;
             let refused = Box::new(WriteRequest { batches: batches.collect(), ..request });
             return self.send(Event::Producer(id, request.life, ProducerEvent::Answer(refused)));

@@ -86,10 +86,12 @@ impl World {
     pub(super) fn make_records(&mut self, id: SenderId, end: Micros) {
         let producer = &self.producers[id];
         let rate = producer.config.app.rate_per_kilosecond;
-        if producer.state != ProducerState::Running || producer.traffic.time_of_next(0, rate).is_none_or(|at| at >= end) {
+        if producer.state != ProducerState::Running || producer.traffic.time_of_next(0, rate).is_none_or(|at| at >= end)
+        {
             return;
         }
-        let (config, due, count) = (producer.config.clone(), producer.traffic.due_before(end, rate), producer.records_due(end));
+        let (config, due, count) =
+            (producer.config.clone(), producer.traffic.due_before(end, rate), producer.records_due(end));
         let [first, last] = [0, due - 1].map(|ahead| producer.traffic.time_of_next(ahead, rate).unwrap_or(end));
         let (route, gap) = (self.route(id, config.app.topic, first), (last - first) / (due - 1).max(1));
         let capacity = config.records_per_batch();
@@ -100,7 +102,14 @@ impl World {
         self.producers[id].traffic.made += due;
     }
 
-    pub(super) fn produce(&mut self, id: SenderId, count: u64, key: Option<Key>, partition: Option<u32>, tombstone: bool) {
+    pub(super) fn produce(
+        &mut self,
+        id: SenderId,
+        count: u64,
+        key: Option<Key>,
+        partition: Option<u32>,
+        tombstone: bool,
+    ) {
         let config = self.producers[id].config.clone();
         let mut route = self.route(id, config.app.topic, self.now);
         if partition.is_some_and(|number| number as usize >= self.producers[id].routes[route].lanes.len()) {
@@ -179,7 +188,19 @@ impl World {
         if opens_batch {
             let (part, serial, ready_at) = (lane.part, lane.next_serial, at + producer.config.linger);
             let (keys, is_oldest, error) = Default::default();
-            let batch = Batch { lane: lane_id, part, serial, count: 0, keys, is_oldest, error, created_at: at, ready_at, attempts: 0, unit };
+            let batch = Batch {
+                lane: lane_id,
+                part,
+                serial,
+                count: 0,
+                keys,
+                is_oldest,
+                error,
+                created_at: at,
+                ready_at,
+                attempts: 0,
+                unit,
+            };
             lane.queue.push_back(batch);
         }
         let Some(batch) = lane.queue.back_mut() else { return };
@@ -206,7 +227,14 @@ impl World {
     }
 
     /// A partition number, and whether the sticky partitioner chose it.
-    fn choose_partition(&mut self, id: SenderId, route: usize, key: Key, given: Option<u32>, at: Micros) -> Option<(usize, bool)> {
+    fn choose_partition(
+        &mut self,
+        id: SenderId,
+        route: usize,
+        key: Key,
+        given: Option<u32>,
+        at: Micros,
+    ) -> Option<(usize, bool)> {
         let Producer { config, routes, lanes, traffic, .. } = &mut self.producers[id];
         let route = &mut routes[route];
         let count = Some(route.lanes.len()).filter(|&count| count > 0)?;
@@ -223,7 +251,8 @@ impl World {
         let stays = |&(number, bytes, since): &(usize, u64, Micros)| match config.app.client {
             // Java finishes the batch that it has begun, within twice the size.
             Client::Java => {
-                let begun = lanes[route.lanes[number]].queue.back().is_some_and(|b| b.count < config.records_per_batch());
+                let begun =
+                    lanes[route.lanes[number]].queue.back().is_some_and(|b| b.count < config.records_per_batch());
                 bytes < config.batch_bytes * if begun { 2 } else { 1 }
             }
             Client::Librdkafka => at < since + LIBRDKAFKA_STICKINESS,

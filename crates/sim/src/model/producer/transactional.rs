@@ -78,7 +78,13 @@ impl World {
         }
         let name = producer.config.app.properties.get("transactional.id").unwrap_or(&producer.name).clone();
         let timeout = producer.config.transaction_timeout;
-        let transacting = Transacting { id: self.transaction_named(&name), epoch: 0, stage: Stage::Initialising, units: VecDeque::new(), current: 0 };
+        let transacting = Transacting {
+            id: self.transaction_named(&name),
+            epoch: 0,
+            stage: Stage::Initialising,
+            units: VecDeque::new(),
+            current: 0,
+        };
         self.ask_coordinator(id, transacting.id, TransactionAsk::Init { timeout });
         self.producers[id].transacting = Some(transacting);
     }
@@ -104,12 +110,14 @@ impl World {
         let producer = &mut self.producers[id];
         let Some(transacting) = producer.transacting.as_mut().filter(|t| t.stage == Stage::Open) else { return };
         // A consumer's transaction ends when the consumer says so, however its writes have fared.
-        let is_over = |unit: &&mut Unit| unit.unresolved == 0 && (unit.sealed || (unit.doomed && producer.owner.is_none()));
+        let is_over =
+            |unit: &&mut Unit| unit.unresolved == 0 && (unit.sealed || (unit.doomed && producer.owner.is_none()));
         let Some(unit) = transacting.units.front_mut().filter(is_over) else { return };
         unit.sealed = true;
         transacting.stage = Stage::Ending;
         let work = producer.owner.map(|owner| (owner, self.consumers[owner].process.uncommitted_work.clone()));
-        let (transaction, ask) = (transacting.id, TransactionAsk::End { epoch: transacting.epoch, commit: !unit.doomed, work });
+        let (transaction, ask) =
+            (transacting.id, TransactionAsk::End { epoch: transacting.epoch, commit: !unit.doomed, work });
         self.ask_coordinator(id, transaction, ask);
     }
 
