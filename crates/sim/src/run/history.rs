@@ -23,12 +23,15 @@ pub struct Sample {
     pub unread: u32,
 }
 
+/// From when a partition was read, and by whom.
+type ReaderChange = (Micros, Option<ConsumerId>);
+
 #[derive(Clone)]
 pub(crate) struct History {
     pub events: VecDeque<Event>,
     pub traces: VecDeque<Trace>,
-    /// For each group and partition: from when, and by whom.
-    pub readers: Vec<Vec<Vec<(Micros, Option<ConsumerId>)>>>,
+    /// For each group and partition.
+    pub readers: Vec<Vec<Vec<ReaderChange>>>,
     reader_changes: usize,
     /// Each group's, at every multiple of `period`.
     pub samples: Vec<Vec<Sample>>,

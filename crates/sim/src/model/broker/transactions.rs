@@ -2,6 +2,7 @@
 
 use super::Chore;
 use crate::model::consumer::Chunk;
+use crate::model::group::Mark;
 use crate::model::output::Tone;
 use crate::model::producer::ProducerEvent;
 use crate::model::queue::Event;
@@ -27,7 +28,7 @@ pub(crate) struct Transaction {
     watched: bool,
     parts: Vec<PartId>,
     /// Consumer offsets that take effect if it commits.
-    pub offsets: Option<(GroupId, Vec<(PartId, Offset, usize)>)>,
+    pub(in crate::model) offsets: Option<(GroupId, Vec<Mark>)>,
     /// The input that it is the result of.
     pub(in crate::model) work: Option<(ConsumerId, Vec<Chunk>)>,
     /// Whether it commits, once that is decided.

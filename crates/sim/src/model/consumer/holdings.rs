@@ -2,7 +2,7 @@
 
 use super::{ConsumerEvent, Gate, Purpose};
 use crate::config::{Client, CommitStyle, OffsetReset};
-use crate::model::group::Ask;
+use crate::model::group::{Ask, FetchedOffsets};
 use crate::model::output::Tone;
 use crate::model::{BrokerId, ConsumerId, GroupId, Offset, PartId, World};
 use crate::msg;
@@ -156,7 +156,7 @@ impl World {
         }
     }
 
-    pub(super) fn on_offsets(&mut self, id: ConsumerId, offsets: Option<Vec<(PartId, Option<(Offset, usize)>)>>) {
+    pub(super) fn on_offsets(&mut self, id: ConsumerId, offsets: Option<FetchedOffsets>) {
         self.consumers[id].process.fetching_offsets = false;
         let Some(offsets) = offsets else {
             let asked =

@@ -10,7 +10,7 @@ mod protocol;
 mod watch;
 
 pub(super) use offsets::Mark;
-pub(super) use protocol::{Ask, GroupError, Joined, Reply, Request};
+pub(super) use protocol::{Ask, FetchedOffsets, GroupError, Joined, Reply, Request};
 pub(crate) use protocol::{MemberId, Subscription};
 pub(crate) use watch::Slot;
 

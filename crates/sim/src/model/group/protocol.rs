@@ -61,16 +61,20 @@ pub(in crate::model) enum Reply {
     Heartbeat(i32, Result<(), GroupError>),
     Reconcile(Result<(i32, Vec<PartId>), GroupError>),
     Commit(Commit, Result<(), GroupError>),
-    /// Each partition's committed offset and the era of the log that it was read in.
-    Offsets(Result<Vec<(PartId, Option<(Offset, usize)>)>, GroupError>),
+    Offsets(Result<FetchedOffsets, GroupError>),
 }
+
+/// Each partition's committed offset and the era of the log that it was read in.
+pub(in crate::model) type FetchedOffsets = Vec<(PartId, Option<(Offset, usize)>)>;
+
+type Roster = Vec<(MemberId, Rc<Subscription>)>;
 
 #[derive(Clone)]
 pub(in crate::model) struct Joined {
     pub generation: i32,
     pub assignor: Assignor,
     /// For the leader: every member, and whether it is to assign them anew.
-    pub members: Option<(Vec<(MemberId, Rc<Subscription>)>, bool)>,
+    pub members: Option<(Roster, bool)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
