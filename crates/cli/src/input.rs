@@ -6,6 +6,9 @@ use std::fmt::Display;
 use std::io::Read;
 use std::path::Path;
 
+/// Each lesson's id and text.
+const LESSONS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/lessons.rs"));
+
 pub enum Failure {
     BadInput(String),
     Unmet(String),
@@ -35,4 +38,13 @@ pub fn read_scenario(file: &Path) -> Result<Scenario, Failure> {
         eprintln!("{}: warning: {warning}", file.display());
     }
     Ok(scenario)
+}
+
+pub fn lesson_ids() -> impl Iterator<Item = &'static str> {
+    LESSONS.iter().map(|(id, _)| *id)
+}
+
+pub fn read_lesson(id: &Path) -> Result<Scenario, Failure> {
+    let text = LESSONS.iter().find(|(known, _)| Path::new(known) == id).map_or("", |(_, text)| text);
+    Scenario::parse(text).map_err(|error| bad_input(id, error))
 }

@@ -5,6 +5,7 @@ mod input;
 mod run;
 
 use clap::Parser;
+use clap::builder::PossibleValuesParser;
 use input::{Failure, read_scenario, read_text};
 use offsetlab_sim::scenario::limits;
 use offsetlab_sim::time::{Micros, parse_duration};
@@ -18,7 +19,11 @@ use std::process::ExitCode;
 enum Command {
     /// Runs a scenario. Exits with 1 if an expectation fails, and 2 for bad input.
     Run {
-        file: PathBuf,
+        #[arg(required_unless_present = "lesson")]
+        file: Option<PathBuf>,
+        /// Run a bundled lesson instead of a file.
+        #[arg(long, value_name = "ID", conflicts_with = "file", value_parser = PossibleValuesParser::new(input::lesson_ids()))]
+        lesson: Option<String>,
         /// Stop at this time, such as 90s, instead of the scenario's end.
         #[arg(long, value_parser = duration)]
         until: Option<Micros>,
@@ -55,7 +60,11 @@ fn duration(text: &str) -> Result<Micros, &'static str> {
 fn main() -> ExitCode {
     let mut out = String::new();
     let outcome = match Command::parse() {
-        Command::Run { file, until, json, events } => run::run(&file, until, json, events, &mut out),
+        Command::Run { file, lesson, until, json, events } => {
+            let name = file.or(lesson.clone().map(PathBuf::from)).unwrap_or_default();
+            let scenario = if lesson.is_some() { input::read_lesson(&name) } else { read_scenario(&name) };
+            scenario.and_then(|scenario| run::run(&name, &scenario, until, json, events, &mut out))
+        }
         Command::Assign { file } => assign(&file, &mut out),
         Command::Compare { file, options } => compare::compare(&file, &options, &mut out),
         Command::Link { file, at } => read_scenario(&file).map(|scenario| {

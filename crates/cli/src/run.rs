@@ -1,18 +1,24 @@
 //! `offsetlab run`.
 
-use crate::input::{Failure, bad_input, read_scenario};
+use crate::input::{Failure, bad_input};
 use offsetlab_sim::message::Catalogue;
 use offsetlab_sim::report::GroupReport;
 use offsetlab_sim::time::{Micros, format_clock};
-use offsetlab_sim::{Run, ScenarioError};
+use offsetlab_sim::{Run, Scenario, ScenarioError};
 use std::fmt::Write;
 use std::path::Path;
 
 /// A larger group's partitions are left to `--json`.
 const MOST_ROWS: usize = 50;
 
-pub fn run(file: &Path, until: Option<Micros>, json: bool, events: bool, out: &mut String) -> Result<(), Failure> {
-    let scenario = read_scenario(file)?;
+pub fn run(
+    file: &Path,
+    scenario: &Scenario,
+    until: Option<Micros>,
+    json: bool,
+    events: bool,
+    out: &mut String,
+) -> Result<(), Failure> {
     let mut run = Run::lean(scenario.clone());
     let (mut checked, mut unmet) = (0, Vec::new());
     let steps = &scenario.presentation().steps;

@@ -1,0 +1,69 @@
+// What every browser test shares: the built site under a sub-path, and a handle on a figure.
+import { execFileSync } from "node:child_process";
+import { test as base, expect } from "@playwright/test";
+import { serve } from "./serve.js";
+
+export const STRICT_POLICY = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'";
+
+/** Runs the command line, which `./dev test` has built. */
+export function offsetlab(args, input) {
+  const program = process.env.OFFSETLAB ?? "target/debug/offsetlab";
+  return execFileSync(program, args, { input, encoding: "utf8", maxBuffer: 1 << 28 });
+}
+
+/** One <offset-lab> element: its methods, and its buttons by the names that a user sees. */
+export function figure(page, selector = "offset-lab") {
+  const element = page.locator(selector).first();
+  const call = (method, ...args) => element.evaluate((lab, [method, args]) => lab[method](...args), [method, args]);
+  const button = (name) => element.getByRole("button", { name, exact: true });
+  const report = () => call("report");
+  return {
+    element,
+    call,
+    button,
+    report,
+    ready: () => element.evaluate((lab) => customElements.whenDefined("offset-lab").then(() => lab.ready)),
+    click: (name) => button(name).first().click(),
+    group: async (name = "billing") => (await report()).groups[name],
+    wait: async (seconds) => call("seek", (await report()).time_ms + seconds * 1000),
+  };
+}
+
+export const test = base.extend({
+  site: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+    async ({}, use) => {
+      const headers = { "content-security-policy": STRICT_POLICY };
+      const server = await serve({ "/lab/": process.env.SITE ?? "dist" }, { headers });
+      await use({ ...server, url: `${server.origin}/lab/` });
+      server.close();
+    },
+    { scope: "worker" },
+  ],
+
+  /** Console errors fail the test, unless it takes them out of this list. */
+  errors: [
+    async ({ page }, use) => {
+      const errors = [];
+      const isIcon = (message) => message.location().url.endsWith("/favicon.ico");
+      page.on("console", (message) => message.type() === "error" && !isIcon(message) && errors.push(message.text()));
+      page.on("pageerror", (error) => errors.push(error.message));
+      await use(errors);
+      expect(errors).toEqual([]);
+    },
+    { auto: true },
+  ],
+
+  /** Opens the app at an address, paused. */
+  open: async ({ page, site }, use) => {
+    await use(async (fragment = "", on = page) => {
+      await on.goto(site.url + fragment);
+      const lab = figure(on);
+      await lab.ready();
+      await lab.call("pause");
+      return lab;
+    });
+  },
+});
+
+export { expect };
