@@ -3,11 +3,11 @@
 use super::State;
 use super::player::{BATCH, SLICE};
 use crate::browser;
-use offsetlab_sim::compare::{DIMENSIONS, MOST_COLUMNS, Outcome, vary};
+use offsetlab_sim::Scenario;
+use offsetlab_sim::compare::{DIMENSIONS, MOST_COLUMNS, Outcome, Trial, vary};
 use offsetlab_sim::message::Message;
 use offsetlab_sim::time::{MINUTE, Micros};
 use offsetlab_sim::view::{Timeline, Tone};
-use offsetlab_sim::{Run, Scenario};
 
 pub struct Column {
     pub value: String,
@@ -23,7 +23,7 @@ pub struct Comparison {
     pub end: Micros,
     pub columns: Vec<Column>,
     /// The column being worked on, and its run.
-    current: Option<(usize, Run)>,
+    current: Option<(usize, Trial)>,
 }
 
 impl Default for Comparison {
@@ -57,22 +57,24 @@ impl Comparison {
 
     /// From 0 to 1.
     pub fn progress(&self) -> Option<f64> {
-        let (index, run) = self.current.as_ref()?;
-        Some((*index as f64 + run.now() as f64 / self.end.max(1) as f64) / self.columns.len() as f64)
+        let (index, trial) = self.current.as_ref()?;
+        Some((*index as f64 + trial.run.now() as f64 / self.end.max(1) as f64) / self.columns.len() as f64)
     }
 
     fn start_from(&mut self, first: usize) {
-        let runnable = |(index, column): (usize, &Column)| Some((index, Run::lean(column.scenario.clone().ok()?)));
+        let runnable = |(index, column): (usize, &Column)| {
+            Some((index, Trial::new(column.scenario.clone().ok()?, &self.group, &column.value, self.end)))
+        };
         self.current = self.columns.iter().enumerate().skip(first).find_map(runnable);
     }
 
     pub fn work(&mut self) {
         let began = browser::now();
-        while let Some((index, run)) = self.current.as_mut().filter(|_| browser::now() - began < SLICE) {
-            if run.work_towards(self.end, BATCH) {
-                let (index, column) = (*index, &mut self.columns[*index]);
+        while let Some((index, trial)) = self.current.as_mut().filter(|_| browser::now() - began < SLICE) {
+            if trial.work(BATCH) {
+                let (index, column, run) = (*index, &mut self.columns[*index], &trial.run);
                 let timeline = run.group_named(&self.group).map(|group| run.timeline(group, 200, 12));
-                column.result = Outcome::measure(run, &self.group, &column.value).zip(timeline);
+                column.result = trial.outcome().zip(timeline);
                 self.start_from(index + 1);
             }
         }

@@ -23,7 +23,9 @@ pub fn page(state: &State) -> Html {
     if comparison.group.is_empty() {
         return div("page", [text("h2", "", t!("nav.compare")), text("p", "", t!("now.no_group"))]);
     }
-    let about = t!("comparing.about", group = &comparison.group, time = format_clock(comparison.end));
+    let about = t!("comparing.about", group = &comparison.group, time = format_clock(comparison.end))
+        + " "
+        + &t!("compare.counted_from");
     let outcomes: Vec<Outcome> =
         comparison.columns.iter().filter_map(|column| Some(column.result.as_ref()?.0.clone())).collect();
     let verdict = match comparison.progress() {

@@ -111,7 +111,7 @@ fn navigation(state: &State, lesson: &Lesson) -> Html {
                 if has_own_control { ("lesson.do_for_me", "onward") } else { ("lesson.do_it", "onward primary") };
             Button::new(t!(label), class).does(on(move |state| _ = state.act_from("", &action)))
         }
-        (_, Some(until)) => Button::new(t!("lesson.skip"), "onward").does(on(move |state| state.seek(until))),
+        (_, Some(until)) => Button::new(t!("lesson.skip"), "onward skip").does(on(move |state| state.seek(until))),
         _ => Button::new(t!("lesson.next"), "onward primary")
             .enabled(!lesson.awaits_choice())
             .does(on(move |state| state.go_to_step(index + 1))),
@@ -128,6 +128,9 @@ fn is_control(point: &str) -> bool {
         "assignor",
         "rebalance",
         "partition",
+        "key",
+        "commit",
+        "stop-broker",
         "crash-broker",
         "slow-broker",
         "start-broker",

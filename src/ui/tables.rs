@@ -1,7 +1,7 @@
 //! The panels that can take the timeline's place.
 
 use super::forms::{code, section, toggle};
-use super::{Button, acts, div, lag_text, tag, text, topics, when, with};
+use super::{Button, Size, acts, div, lag_text, tag, text, topics, when, with};
 use crate::draw::Shape;
 use crate::draw::tape::{self, Metrics};
 use crate::state::State;
@@ -37,7 +37,11 @@ fn headings(keys: &[&'static str]) -> Vec<Html> {
 
 pub fn brokers(state: &State, picture: &Picture) -> Html {
     let brokers = state.run.brokers(state.group());
-    let width = ((state.screen.dock_width - 150.0) / brokers.len() as f64 - 16.0).max(180.0);
+    // On a phone the replicas go one under another.
+    let width = match state.size() {
+        Size::Narrow => state.screen.dock_width - 84.0,
+        _ => ((state.screen.dock_width - 150.0) / brokers.len() as f64 - 16.0).max(150.0),
+    };
     let mut parts: Vec<_> = picture.topics.iter().flat_map(|topic| &topic.partitions).collect();
     if parts.len() > MOST_REPLICATED {
         parts.sort_by_key(|partition| (!partition.offline, std::cmp::Reverse(partition.behind)));
@@ -54,11 +58,9 @@ pub fn brokers(state: &State, picture: &Picture) -> Html {
             &[("scope", "row")],
         );
         let replicas = replication.replicas.iter().zip(&brokers).map(|(replica, broker)| {
-            tag(
-                "td",
-                if broker.state == BrokerState::Up { "" } else { "down" },
-                replica.as_ref().map(|replica| copy(replica, metrics)),
-            )
+            let class = if broker.state == BrokerState::Up { "" } else { "down" };
+            let cell = tag("td", class, replica.as_ref().map(|replica| copy(replica, metrics)));
+            with(cell, &[("data-broker", &t!("brokers.name", id = broker.id))])
         });
         tag("tr", "", [name].into_iter().chain(replicas))
     };

@@ -1,9 +1,9 @@
 //! `offsetlab compare`.
 
 use crate::input::{Failure, bad_input, read_scenario};
-use offsetlab_sim::compare::{DIMENSIONS, MEASURES, Outcome, findings, vary};
+use offsetlab_sim::compare::{DIMENSIONS, MEASURES, Outcome, Trial, findings, vary};
 use offsetlab_sim::message::Catalogue;
-use offsetlab_sim::{Run, Scenario, msg};
+use offsetlab_sim::{Scenario, msg};
 use serde_json::{Map, json};
 use std::fmt::Write;
 use std::path::Path;
@@ -44,9 +44,9 @@ pub fn compare(file: &Path, options: &Options, out: &mut String) -> Result<(), F
         for value in &values {
             match vary(&scenario, &group, &options.vary, value) {
                 Ok(variant) => {
-                    let mut run = Run::lean(variant);
-                    run.seek(scenario.duration());
-                    outcomes.extend(Outcome::measure(&run, &group, value));
+                    let mut trial = Trial::new(variant, &group, value, scenario.duration());
+                    while !trial.work(u64::MAX) {}
+                    outcomes.extend(trial.outcome());
                 }
                 Err(error) => {
                     eprintln!("{}: {group} cannot run with {value}: {error}", file.display());
@@ -83,6 +83,7 @@ fn tabulate(group: &str, setting: &str, outcomes: &[Outcome], out: &mut String) 
         rows.push(cells.map(|cell| words.text(&cell)).collect());
     }
     _ = writeln!(out, "{}", offsetlab_sim::view::table(&rows));
+    _ = writeln!(out, "{}", words.text(&msg!("compare.counted_from")));
     for finding in findings(outcomes, setting) {
         _ = writeln!(out, "{}. {}", words.text(&finding), words.detail(&finding));
     }

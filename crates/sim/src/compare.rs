@@ -2,7 +2,8 @@
 
 use crate::config::{ConsumerConfig, Scope};
 use crate::message::{Arg, Message};
-use crate::time::Micros;
+use crate::time::{MILLISECOND, MINUTE, Micros, parse_duration};
+use crate::view::GroupState;
 use crate::{Run, Scenario, ScenarioError, msg};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -169,6 +170,62 @@ impl Outcome {
             duplicates: totals.duplicates,
             lost: totals.lost,
         })
+    }
+}
+
+/// One column being run. Its rebalances count from when the group has first formed, because the protocols differ in
+/// how they start an empty group, and that would drown out what they do to a running one.
+pub struct Trial {
+    pub run: Run,
+    group: String,
+    value: String,
+    end: Micros,
+    /// The figures at the moment that the group had formed, or was first acted on.
+    formed: Option<Outcome>,
+    first_action: Micros,
+}
+
+impl Trial {
+    const LOOK_EVERY: Micros = 100 * MILLISECOND;
+    const FORMS_WITHIN: Micros = 10 * MINUTE;
+
+    pub fn new(variant: Scenario, group: &str, value: &str, end: Micros) -> Self {
+        let entries = variant.document()["timeline"].as_array().into_iter().flatten();
+        let is_ours = |entry: &&Value| entry.as_object().into_iter().flatten().any(|(_, body)| body["group"] == group);
+        let times = entries.filter(is_ours).filter_map(|entry| parse_duration(entry["at"].as_str()?));
+        let first_action = times.min().unwrap_or(Micros::MAX);
+        let formed = (first_action == 0).then(Outcome::default);
+        Self { run: Run::lean(variant), group: group.into(), value: value.into(), end, formed, first_action }
+    }
+
+    /// Does a bounded share of the run, and says whether it is over.
+    pub fn work(&mut self, budget: u64) -> bool {
+        if self.formed.is_some() || self.run.now() >= self.end.min(Self::FORMS_WITHIN) {
+            return self.run.work_towards(self.end, budget);
+        }
+        let look_at = (self.run.now() + 1).next_multiple_of(Self::LOOK_EVERY).min(self.first_action - 1).min(self.end);
+        if self.run.work_towards(look_at, budget) && (look_at + 1 == self.first_action || self.is_settled()) {
+            self.formed = Some(Outcome::measure(&self.run, &self.group, "").unwrap_or_default());
+        }
+        false
+    }
+
+    fn is_settled(&self) -> bool {
+        self.run.group_named(&self.group).is_some_and(|id| {
+            let latest = self.run.history.samples.last().and_then(|groups| groups.get(id));
+            self.run.world.groups[id].roll.state == GroupState::Stable
+                && latest.is_some_and(|sample| sample.unread == 0)
+        })
+    }
+
+    pub fn outcome(&self) -> Option<Outcome> {
+        let (mut outcome, formed) = (Outcome::measure(&self.run, &self.group, &self.value)?, self.formed.clone());
+        let formed = formed.unwrap_or_default();
+        outcome.partitions_moved = outcome.partitions_moved.saturating_sub(formed.partitions_moved);
+        outcome.partitions_revoked = outcome.partitions_revoked.saturating_sub(formed.partitions_revoked);
+        outcome.rebalances = outcome.rebalances.saturating_sub(formed.rebalances);
+        outcome.paused_ms = outcome.paused_ms.saturating_sub(formed.paused_ms);
+        Some(outcome)
     }
 }
 

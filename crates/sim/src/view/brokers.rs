@@ -73,6 +73,9 @@ impl Run {
         let (world, partition) = (&self.world, &self.world.partitions[part]);
         let painter = Painter::new(world, None, part);
         let mut replicas = vec![None; world.brokers.len()];
+        let ahead = partition.replicas.iter().map(|replica| replica.end.saturating_sub(partition.high_watermark));
+        let context =
+            (slots as u64 * 2 / 3).saturating_sub(ahead.max().unwrap_or(0).saturating_sub(slots as u64 / 3)).max(2);
         for replica in &partition.replicas {
             let end = replica.diverged.last().map_or(replica.end, Span::end);
             // Live replicas share their left edge, so that what one lacks shows as a shorter row.
@@ -83,10 +86,7 @@ impl Run {
                 }
                 _ => painter.cell(offset, count),
             };
-            let cells = fold(agreed.saturating_sub((slots as u64 / 3).max(1)), end, &[agreed], slots)
-                .into_iter()
-                .map(cell)
-                .collect();
+            let cells = fold(agreed.saturating_sub(context), end, &[agreed], slots).into_iter().map(cell).collect();
             let leads = partition.leader == Some(replica.broker);
             replicas[replica.broker] = Some(ReplicaView { leads, in_sync: replica.in_sync, end, cells });
         }

@@ -163,10 +163,9 @@ impl Run {
         let news = || {
             let recent = self.events().rev().take_while(|event| self.now() - event.at < NEWS_LASTS);
             let mut relevant = recent.filter(|event| event.group.is_none_or(|theirs| Some(theirs) == group));
-            let event = relevant.find(|event| {
-                event.tone != Tone::Detail
-                    && !["event.configured", "event.first_assignment"].contains(&event.message.key)
-            })?;
+            let latest = relevant.find(|event| event.tone != Tone::Detail && event.message.key != "event.configured");
+            // A group that has just formed is better described by how it stands.
+            let event = latest.filter(|event| event.message.key != "event.first_assignment")?;
             Some(Situation {
                 message: event.message.clone(),
                 tone: if event.tone == Tone::Trouble { event.tone } else { Tone::Action },

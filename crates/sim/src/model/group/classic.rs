@@ -102,7 +102,9 @@ impl World {
         roll.state = GroupState::PreparingRebalance;
         let (timeout, delay) = (roll.rebalance_timeout(), self.cluster.initial_rebalance_delay);
         if before == GroupState::Empty {
-            self.say(Some(id), Tone::Phase, msg!("event.initial_delay", delay = Arg::Duration(delay)));
+            if delay > 0 {
+                self.say(Some(id), Tone::Phase, msg!("event.initial_delay", delay = Arg::Duration(delay)));
+            }
             self.start_join_phase(id, delay, Some((timeout.saturating_sub(delay), false)));
         } else {
             if !roll.members.is_empty() {

@@ -166,9 +166,10 @@ impl World {
             };
             let positional = matches!(assignor, Assignor::Range | Assignor::RoundRobin | Assignor::ServerRange);
             let other = if positional { Assignor::Sticky } else { Assignor::Range };
-            let aside = match total <= TRACED_PARTITIONS {
-                true => msg!("cause.would_move", assignor = other.name(), count = self.would_move(id, other)),
-                false => msg!("format.empty"),
+            let theirs = (total <= TRACED_PARTITIONS).then(|| self.would_move(id, other));
+            let aside = match theirs.filter(|&count| count != group.moves.len()) {
+                Some(count) => msg!("cause.would_move", assignor = other.name(), count = count),
+                None => msg!("format.empty"),
             };
             msg!(
                 "event.moved",
