@@ -3,7 +3,7 @@
 use js_sys::{Array, Intl, Object, Reflect};
 use offsetlab_sim::message::{Catalogue, ENGLISH, Message};
 use offsetlab_sim::time::Micros;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 const PAGE_ENGLISH: &str = include_str!("../assets/locales/en.toml");
 /// Each line is a language's code and its name for itself.
@@ -11,6 +11,7 @@ const LANGUAGES: &str = include_str!("../assets/locales/languages.txt");
 
 thread_local! {
     static CATALOGUE: RefCell<Catalogue> = RefCell::new(catalogue("en", ""));
+    static EDITION: Cell<u32> = const { Cell::new(0) };
 }
 
 /// A message in the current language: `t!(key, name = value, …)`.
@@ -32,6 +33,17 @@ pub fn supported(tag: &str) -> &'static str {
 
 pub fn switch_to(language: &str, translation: &str) {
     CATALOGUE.set(catalogue(language, translation));
+    EDITION.set(EDITION.get() + 1);
+}
+
+/// Changes whenever the language does.
+pub fn edition() -> u32 {
+    EDITION.get()
+}
+
+/// For matching without regard to case. The browser has Unicode's tables, so they need not be downloaded.
+pub fn folded(text: &str) -> String {
+    if text.is_ascii() { text.to_ascii_lowercase() } else { js_sys::JsString::from(text).to_lower_case().into() }
 }
 
 /// Plural forms are written in CLDR's order, leaving out those that the language lacks.

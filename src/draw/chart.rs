@@ -121,15 +121,19 @@ impl Frame {
     /// The latest labels win where they would overlap.
     fn actions(&self, timeline: &Timeline, floor: f64) -> Vec<Shape> {
         const MOST: usize = 40;
-        let (mut shapes, mut free_below) = (Vec::new(), self.width);
+        let (mut lines, mut labels, mut free_below) = (Vec::new(), Vec::new(), self.width);
         for action in timeline.actions.iter().rev().filter(|action| action.at > 0).take(MOST) {
             let (x, label) = (self.x(action.at), words::text(&action.message));
-            shapes.push(Shape::path("action", path_data(&[('M', &[x, 6.0]), ('V', &[floor])])));
-            if x <= free_below && x - 8.0 - text_width(&label) >= 0.0 {
+            let is_named = x <= free_below && x - 8.0 - text_width(&label) >= 0.0;
+            // Only a line with a label reaches up to the labels.
+            let top = if is_named { 4.0 } else { 20.0 };
+            lines.push(Shape::path("action", path_data(&[('M', &[x, top]), ('V', &[floor])])));
+            if is_named {
                 free_below = x - 14.0 - text_width(&label);
-                shapes.push(Shape::text("note end", x - 8.0, 11.0, label));
+                labels.push(Shape::text("note end", x - 6.0, 11.0, label));
             }
         }
-        shapes
+        lines.extend(labels);
+        lines
     }
 }

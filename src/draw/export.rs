@@ -6,6 +6,7 @@ use super::{Shape, curve, hue, text_width};
 use crate::state::State;
 use crate::{t, ui, words};
 use offsetlab_sim::Run;
+use offsetlab_sim::sorting::Sorting;
 use offsetlab_sim::view::{GroupView, Look, Picture, Seat};
 
 const WIDTH: f64 = 1200.0;
@@ -62,7 +63,7 @@ fn tapes(state: &State, picture: &Picture, shapes: &mut Vec<Shape>) -> (Vec<(Sea
         }
         let mut partitions: Vec<_> = topic.partitions.iter().collect();
         if partitions.len() > room {
-            partitions.sort_by_key(|partition| std::cmp::Reverse(partition.behind));
+            partitions.order_by_key(|partition| std::cmp::Reverse(partition.behind));
             partitions.truncate(room);
         }
         room -= partitions.len();
@@ -85,7 +86,7 @@ fn tapes(state: &State, picture: &Picture, shapes: &mut Vec<Shape>) -> (Vec<(Sea
             y += metrics.height();
         }
     }
-    looks.sort_unstable();
+    looks.order_by(&Ord::cmp);
     looks.dedup();
     let mut x = MARGIN;
     for look in looks.into_iter().filter(|&look| look != Look::Replicated) {

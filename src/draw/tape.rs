@@ -2,11 +2,12 @@
 
 use super::{Shape, path_data, text_width};
 use crate::{t, words};
+use offsetlab_sim::sorting::Sorting;
 use offsetlab_sim::view::{Cell, Look, Marker, MarkerKind, Offset, Tape};
 
 const GAP: f64 = 3.0;
-/// Room for a marker before the first record.
-const INSET: f64 = 6.0;
+/// Room before the first record, for a marker or the edge of the record before it.
+const INSET: f64 = 11.0;
 /// Above the records, for other groups' markers and the duplicate badge.
 pub const TOP: f64 = 7.0;
 
@@ -31,7 +32,7 @@ impl Metrics {
     }
 
     pub fn slots(&self) -> usize {
-        (((self.width - 2.0 * INSET) / self.pitch) as usize).max(4)
+        (((self.width - INSET) / self.pitch) as usize).max(4)
     }
 
     pub fn height(&self) -> f64 {
@@ -61,13 +62,14 @@ pub fn cell(cell: &Cell, x: f64, metrics: Metrics) -> Shape {
     } else {
         t!("tape.record", offset = cell.offset)
     };
+    let note = if cell.poisoned { Some("tape.poisoned") } else { cell.repeated.then_some("tape.repeated") };
     let mut parts = vec![
-        Shape::title(format!("{name}: {}", t!(cell.look.label()))),
+        Shape::title(format!("{name}: {}{}", t!(cell.look.label()), note.map_or(String::new(), |note| t!(note)))),
         Shape::rect("", [x, TOP, width, height], 4.0),
         Shape::text("", x + width / 2.0, TOP + height / 2.0 + 4.0, label),
     ];
     let badge = if cell.poisoned { "!" } else { "×2" };
-    if cell.repeated || cell.poisoned {
+    if note.is_some() {
         parts.push(Shape::rect("badge", [x + width - 14.0, TOP - 6.0, 16.0, 12.0], 6.0));
         parts.push(Shape::text("badge-text", x + width - 6.0, TOP + 3.0, badge.into()));
     }
@@ -85,6 +87,9 @@ pub fn cells(cells: &[Cell], metrics: Metrics) -> (Vec<Shape>, f64) {
 }
 
 fn x_of(tape: &Tape, offset: Offset, metrics: Metrics) -> f64 {
+    if tape.cells.first().is_some_and(|first| offset < first.offset) {
+        return 2.0;
+    }
     let slots_before =
         |cell: &Cell| cell.slots() as f64 * (offset.saturating_sub(cell.offset) as f64 / cell.count as f64).min(1.0);
     INSET + metrics.pitch * tape.cells.iter().map(slots_before).sum::<f64>() - GAP / 2.0
@@ -92,13 +97,17 @@ fn x_of(tape: &Tape, offset: Offset, metrics: Metrics) -> f64 {
 
 pub fn tape(tape: &Tape, metrics: Metrics) -> Vec<Shape> {
     let (mut shapes, _) = cells(&tape.cells, metrics);
+    if let Some(look) = tape.before {
+        let edge = Shape::rect("", [0.0, TOP, INSET - GAP, metrics.cell_height], 2.0);
+        shapes.push(Shape::group(&format!("earlier {}", look_class(look)), vec![edge]));
+    }
     if tape.cells.is_empty() {
         shapes.push(Shape::text("note", INSET + 8.0, TOP + metrics.cell_height / 2.0 + 4.0, t!("tape.empty")));
     }
     let bottom = TOP + metrics.cell_height;
     // Labels go left to right, each kept clear of the one before and dropped if there is no room.
     let mut markers: Vec<&Marker> = tape.markers.iter().collect();
-    markers.sort_by_key(|marker| marker.offset);
+    markers.order_by_key(|marker| marker.offset);
     let mut taken = 0.0_f64;
     for marker in markers {
         let x = x_of(tape, marker.offset, metrics);

@@ -10,6 +10,7 @@ use serde_json::Value;
 
 /// However long a step lasts for Kafka, it is played in about this time.
 const LONGEST_PLAY: Micros = 6 * SECOND;
+const READING_MS: f64 = 2000.0;
 
 pub struct Lesson {
     pub id: Option<String>,
@@ -18,6 +19,8 @@ pub struct Lesson {
     pub chosen: Option<usize>,
     pub acted: bool,
     began_at: Micros,
+    /// On the page's clock.
+    shown_at: f64,
 }
 
 /// The bundled lessons: each one's id and its titles by language.
@@ -45,6 +48,11 @@ impl Lesson {
 
     pub fn awaits_choice(&self) -> bool {
         !self.step().choices.is_empty() && self.chosen.is_none()
+    }
+
+    /// A step that plays by itself first leaves a moment to read it.
+    pub fn is_being_read(&self) -> bool {
+        self.chosen.is_none() && !self.acted && browser::now() - self.shown_at < READING_MS
     }
 
     pub fn playing_until(&self, now: Micros) -> Option<(Micros, f64)> {
@@ -91,7 +99,8 @@ impl State {
     }
 
     pub(super) fn begin_lesson(&mut self, scenario: Scenario) {
-        self.lesson = Some(Lesson { id: None, scenario, index: 0, chosen: None, acted: false, began_at: 0 });
+        self.lesson =
+            Some(Lesson { id: None, scenario, index: 0, chosen: None, acted: false, began_at: 0, shown_at: 0.0 });
         self.go_to_step(0);
     }
 
@@ -108,6 +117,7 @@ impl State {
         (self.screen.panel, self.screen.dialog, self.player.lingering) =
             (so_far().find_map(|step| step.panel), None, None);
         (lesson.index, lesson.chosen, lesson.acted, lesson.began_at) = (index, None, false, self.run.now());
+        lesson.shown_at = browser::now();
         if let Some(id) =
             lesson.id.as_ref().filter(|id| self.setting.app && lesson.is_last() && !finished().contains(id))
         {

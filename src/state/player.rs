@@ -1,6 +1,6 @@
 //! Moving the run's clock: playing frame by frame, and long seeks in slices that leave the page responsive.
 
-use super::{Page, State, quietly, update};
+use super::{Lesson, Page, State, quietly, update};
 use crate::browser;
 use gloo::render::{AnimationFrame, request_animation_frame};
 use gloo::timers::callback::Timeout;
@@ -106,7 +106,8 @@ impl State {
         self.player.frame = None;
         let elapsed = (time - self.player.last_frame.replace(time).unwrap_or(time)).min(LONGEST_FRAME);
         let mut changed = self.player.lingering.take_if(|(_, until)| *until <= time).is_some();
-        if let Some((end, speed)) = self.course_to_play().filter(|_| self.player.lingering.is_none()) {
+        let waits = self.player.lingering.is_some() || self.lesson.as_ref().is_some_and(Lesson::is_being_read);
+        if let Some((end, speed)) = self.course_to_play().filter(|_| !waits) {
             let step = (elapsed * speed).round() as Micros * MILLISECOND;
             let target = (self.run.now() + step).next_multiple_of(MILLISECOND).min(end);
             changed |= self.play_to(target, time) || self.run.now() == end;

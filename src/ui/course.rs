@@ -49,8 +49,8 @@ pub fn card(state: &State) -> Html {
     let (step, title) = (lesson.step(), state.run.scenario().presentation().title.get(state.language));
     let said = step.say.get(state.language);
     // A term is matched by its stem, since Russian inflects it.
-    let mut terms = words::glossary();
-    terms.retain(|[term, _]| said.to_lowercase().contains(&term.to_lowercase().chars().take(7).collect::<String>()));
+    let (mut terms, folded) = (words::glossary(), words::folded(said));
+    terms.retain(|[term, _]| folded.contains(&words::folded(term).chars().take(7).collect::<String>()));
     let progress = t!("lesson.step", n = lesson.index + 1, count = lesson.steps().len());
     let kind = when(lesson.is_last(), || text("strong", "", t!("lesson.in_short") + " "));
     let parts = [

@@ -1,8 +1,8 @@
 //! Below the diagram: playback, the timeline or another panel, and the event log.
 
-use super::forms::{edit, edited, select, toggle};
+use super::forms::{edit, edited, select, toggle, typed};
 use super::sentence::tone_class;
-use super::{Button, Size, clicked, div, on, tables, tag, text, when, with};
+use super::{Button, Size, clicked, div, memo, on, tables, tag, text, when, with};
 use crate::draw::chart::{self, Frame};
 use crate::draw::{Shape, number};
 use crate::state::State;
@@ -49,7 +49,8 @@ fn playback(state: &State) -> Html {
     let icon = |symbol: &str, name: &'static str| Button::new(symbol.into(), "icon").named(t!(name));
     let speeds = SPEEDS.into_iter().chain((!SPEEDS.contains(&player.speed)).then_some(player.speed));
     let speeds = speeds.map(|speed| (number(speed), format!("{}×", number(speed)))).collect();
-    let set_speed = edit(|state, speed| state.player.speed = speed.parse::<f64>().unwrap_or(1.0).max(SPEEDS[0]));
+    let set_speed =
+        edit(|state, speed| state.player.speed = typed("speed", &speed).as_f64().unwrap_or(1.0).max(SPEEDS[0]));
     let full = state.is_full();
     let controls = [
         Button::new(String::new(), symbol).named(t!(name)).does(on(State::toggle_playing)),
@@ -91,16 +92,14 @@ fn timeline(state: &State, group: usize, seekable: bool) -> Html {
     div("timeline", [drawing.into_html(), when(seekable, || slider)])
 }
 
-#[derive(PartialEq, Properties)]
-struct LogProps {
+#[derive(PartialEq)]
+struct Log {
     /// Newest first, each with how many times it happened in a row.
     lines: Vec<(Event, u64)>,
     seekable: bool,
-    language: &'static str,
 }
 
-#[component]
-fn Lines(props: &LogProps) -> Html {
+fn draw_lines(props: &Log) -> Html {
     let line = |(event, times): &(Event, u64)| {
         let headline = words::text(&event.message) + &if *times > 1 { format!(" ×{times}") } else { String::new() };
         let parts = [
@@ -139,7 +138,7 @@ fn log(state: &State, picture: &Picture) -> Html {
         toggle("log.callbacks", state.screen.shows_callbacks, |state, on| state.screen.shows_callbacks = on)
     });
     let seekable = state.has_control("playback") && state.lesson.is_none();
-    let lines = html! { <Lines {lines} {seekable} language={state.language} /> };
+    let lines = memo(Log { lines, seekable }, draw_lines);
     with(
         div("panel log", [div("bar", [text("span", "kind", t!("log.title")), callbacks]), lines]),
         &[("data-point", "log")],

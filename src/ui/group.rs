@@ -1,12 +1,13 @@
 //! The selected group: its state, its settings at a glance, its consumers and its totals.
 
 use super::forms::{edit, labelled, options, select};
-use super::{Button, Dialog, acts, button, dialogs, div, on, opens, tag, text, topics, when, with};
+use super::{Button, Dialog, acts, button, dialogs, div, memo, on, opens, tag, text, topics, when, with};
 use crate::draw::{Shape, hue};
 use crate::state::{Controls, State};
 use crate::{t, words};
 use offsetlab_sim::compare::{ASSIGNORS, settings_for};
 use offsetlab_sim::config::CommitStyle;
+use offsetlab_sim::sorting::Sorting;
 use offsetlab_sim::time::parse_duration;
 use offsetlab_sim::view::{ConsumerView, GroupState, GroupView, Health, Mishap, Picture, Subject};
 use serde_json::json;
@@ -114,40 +115,36 @@ fn quick_settings(state: &State, group: &GroupView) -> Html {
         labelled(t!("group.commits"), select("commit", group.commit, styles, sets("commit"))),
         &[("data-point", "commit")],
     );
-    div(
-        "quick",
-        [commit, labelled(t!("group.per_record"), select("process_time", &current, times, sets("process_time")))],
-    )
+    let pace = when(state.lesson.is_none(), || {
+        labelled(t!("group.per_record"), select("process_time", &current, times, sets("process_time")))
+    });
+    div("quick", [commit, pace])
 }
 
 fn cards(state: &State, group: &GroupView) -> Html {
     let mut shown: Vec<&ConsumerView> = group.consumers.iter().collect();
     if shown.len() > MOST_SHOWN {
-        let search = state.screen.search.trim().to_lowercase();
-        let is_troubled = |consumer: &ConsumerView| matches!(consumer.health, Health::Crashed | Health::Unwell);
-        shown.sort_by_cached_key(|c| {
-            (c.name.to_lowercase() != search, !c.name.to_lowercase().contains(&search), !is_troubled(c))
-        });
-        shown.truncate(MOST_SHOWN / 2);
+        let search = words::folded(state.screen.search.trim());
+        let rank = |consumer: &ConsumerView| {
+            let name = words::folded(&consumer.name);
+            (name != search, !name.contains(&search), !matches!(consumer.health, Health::Crashed | Health::Unwell))
+        };
+        let mut ranked: Vec<_> = shown.iter().map(|&consumer| (rank(consumer), consumer)).collect();
+        ranked.order_by_key(|entry| entry.0);
+        shown = ranked.iter().take(MOST_SHOWN / 2).map(|entry| entry.1).collect();
     }
     let controls = ["stop", "crash", "settings"].map(|control| state.has_control(control));
-    let card = |&consumer: &&ConsumerView| {
-        html! { <Card key={consumer.seat.id} consumer={consumer.clone()} group={group.name.clone()} {controls} language={state.language} /> }
-    };
-    let list = shown.iter().map(card).collect::<Html>();
+    let list = shown
+        .iter()
+        .map(|&consumer| memo(Card { consumer: consumer.clone(), group: group.name.clone(), controls }, card));
     let rest = when(shown.len() < group.consumers.len(), || roster(group));
     let none = when(shown.is_empty(), || text("p", "hint nobody-here", t!("group.no_consumers")));
-    div(if shown.len() > ROOMY { "cards slim" } else { "cards" }, [list, rest, none])
+    div(if shown.len() > ROOMY { "cards slim" } else { "cards" }, list.chain([rest, none]))
 }
 
 /// Every member of a large group as one small square.
 fn roster(group: &GroupView) -> Html {
-    #[derive(PartialEq, Properties)]
-    struct Props {
-        members: Vec<(usize, String, Health)>,
-    }
-    #[component]
-    fn Roster(props: &Props) -> Html {
+    let squares = |members: &Vec<(usize, String, Health)>| {
         let square = |(id, name, health): &(usize, String, Health)| {
             let class = match health {
                 Health::Crashed | Health::Unwell => "bad",
@@ -160,8 +157,8 @@ fn roster(group: &GroupView) -> Html {
             // The keyboard's way to a member is the search field, not hundreds of tab stops.
             with(square, &[("tabindex", "-1")])
         };
-        with(div("roster", props.members.iter().map(square)), &[("aria-hidden", "true")])
-    }
+        with(div("roster", members.iter().map(square)), &[("aria-hidden", "true")])
+    };
     let calm = |health| if health == Health::Rebalancing { Health::Active } else { health };
     let members: Vec<_> = group
         .consumers
@@ -169,20 +166,18 @@ fn roster(group: &GroupView) -> Html {
         .map(|consumer| (consumer.seat.id, consumer.name.clone(), calm(consumer.health)))
         .collect();
     let summary = t!("group.roster", count = group.consumers.len(), idle = group.totals.idle);
-    div("", [text("p", "hint", summary), html! { <Roster {members} /> }])
+    div("", [text("p", "hint", summary), memo(members, squares)])
 }
 
-#[derive(PartialEq, Properties)]
-struct CardProps {
+#[derive(PartialEq)]
+struct Card {
     consumer: ConsumerView,
     group: String,
     /// Stop, crash and settings.
     controls: [bool; 3],
-    language: &'static str,
 }
 
-#[component]
-fn Card(CardProps { consumer, group, controls: [may_stop, may_crash, may_set], .. }: &CardProps) -> Html {
+fn card(Card { consumer, group, controls: [may_stop, may_crash, may_set] }: &Card) -> Html {
     let name = &consumer.name;
     let action = |label: &'static str, kind: &str| {
         let action = json!({ format!("{kind}_consumer"): { "group": group, "name": name } });

@@ -33,8 +33,8 @@ pub fn header(state: &State) -> Html {
     ];
     let preferences = [
         when(state.setting.app, || {
-            Button::new(next.to_uppercase(), "")
-                .named(format!("{}: {name}", next.to_uppercase()))
+            Button::new(next.to_ascii_uppercase(), "")
+                .named(format!("{}: {name}", next.to_ascii_uppercase()))
                 .does(on(move |state| state.choose_language(next)))
         }),
         when(state.setting.app, || {

@@ -8,6 +8,7 @@ mod forms;
 mod group;
 mod header;
 pub mod keys;
+mod memo;
 mod overview;
 mod producers;
 mod sentence;
@@ -17,6 +18,7 @@ pub mod wires;
 
 use crate::state::{self, Dialog, Page, State};
 use crate::{t, words};
+use memo::memo;
 use offsetlab_sim::view::{Look, Picture};
 use serde_json::Value;
 use std::rc::Rc;

@@ -4,7 +4,8 @@ use super::forms::{edit, edited};
 use super::{Dialog, USUAL_LOOKS, div, text, topics, when};
 use crate::draw::{Shape, path_data};
 use crate::state::{self, State};
-use crate::t;
+use crate::{t, words};
+use offsetlab_sim::sorting::Sorting;
 use offsetlab_sim::view::{PartId, PartitionView, Picture, TopicView};
 use std::cmp::Reverse;
 use yew::prelude::*;
@@ -22,20 +23,26 @@ pub fn column(state: &State, picture: &Picture) -> Html {
         .iter()
         .flat_map(|topic| topic.partitions.iter().map(move |partition| (topic, partition)))
         .collect();
-    let search = state.screen.search.trim().to_lowercase();
+    let search = words::folded(state.screen.search.trim());
     if !search.is_empty() {
         let members = picture.group.iter().flat_map(|group| &group.consumers);
         let named: Vec<_> =
-            members.filter(|consumer| consumer.name.to_lowercase() == search).map(|consumer| consumer.seat).collect();
+            members.filter(|consumer| words::folded(&consumer.name) == search).map(|consumer| consumer.seat).collect();
         all.retain(|(topic, partition)| match partition.owner {
-            _ if named.is_empty() => format!("{}-{}", topic.name.to_lowercase(), partition.number).contains(&search),
+            _ if named.is_empty() => {
+                format!("{}-{}", topic.name.to_ascii_lowercase(), partition.number).contains(&search)
+            }
             owner => owner.is_some_and(|owner| named.contains(&owner)),
         });
     }
     let is_exact = |(topic, partition): &Entry| {
-        !search.is_empty() && format!("{}-{}", topic.name.to_lowercase(), partition.number) == search
+        !search.is_empty() && format!("{}-{}", topic.name.to_ascii_lowercase(), partition.number) == search
     };
-    all.sort_by_cached_key(|entry| (!is_exact(entry), Reverse(entry.1.behind)));
+    all.order_by_key(|entry| Reverse(entry.1.behind));
+    if let Some(exact) = all.iter().position(is_exact) {
+        let entry = all.remove(exact);
+        all.insert(0, entry);
+    }
 
     let mut looks = USUAL_LOOKS.to_vec();
     let mut row = |&(topic, partition): &Entry| {

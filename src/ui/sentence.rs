@@ -1,6 +1,7 @@
 //! The sentence that says what is happening, and notices above it.
 
 use super::{Button, button, div, on, tag, text, when, with};
+use crate::state::lesson::Lesson;
 use crate::state::{Page, State};
 use crate::{t, words};
 use offsetlab_sim::time::{SECOND, format_clock};
@@ -35,7 +36,10 @@ pub fn sentence(state: &State) -> Html {
     // Only the headline is announced: the explanation's numbers change all the time.
     let headline =
         with(text("strong", "", format!("{headline}.")), &[("aria-live", "polite"), ("aria-atomic", "true")]);
-    let words = tag("p", "", [headline, Html::from(format!(" {}", words::detail(&situation.message)))]);
+    // The explanation could give away the answer to a prediction.
+    let is_asking = state.lesson.as_ref().is_some_and(Lesson::awaits_choice);
+    let detail = when(!is_asking, || Html::from(format!(" {}", words::detail(&situation.message))));
+    let words = tag("p", "", [headline, detail]);
     with(
         div(&format!("sentence {}", tone_class(situation.tone)), [words, skip.unwrap_or_default()]),
         &[("data-point", "sentence")],

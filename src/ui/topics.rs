@@ -1,10 +1,11 @@
 //! Topics, with a tape for each partition.
 
-use super::{Button, Dialog, USUAL_LOOKS, acts, div, lag_text, opens, overview, tag, text, when, with};
+use super::{Button, Dialog, USUAL_LOOKS, acts, div, lag_text, memo, opens, overview, tag, text, when, with};
 use crate::draw::tape::{self, Metrics, look_class};
 use crate::draw::{Shape, hue};
 use crate::state::{self, Controls, State};
 use crate::t;
+use offsetlab_sim::sorting::Sorting;
 use offsetlab_sim::view::{Look, PartId, PartitionView, Picture, Seat, Subject, Tape, TopicView};
 use serde_json::json;
 use wasm_bindgen::JsCast;
@@ -14,18 +15,15 @@ use yew::prelude::*;
 const LABELLED: usize = 9;
 pub const AS_TAPES: usize = 36;
 
-#[derive(PartialEq, Properties)]
-struct TapeProps {
+#[derive(PartialEq)]
+struct Records {
     part: PartId,
     tape: Tape,
     metrics: Metrics,
     opens: bool,
-    language: &'static str,
 }
 
-/// A component of its own, so that a tape is redrawn only when it has changed.
-#[component]
-fn Records(props: &TapeProps) -> Html {
+fn draw_records(props: &Records) -> Html {
     let part = props.part;
     let onclick = props.opens.then(|| {
         Callback::from(move |event: MouseEvent| {
@@ -132,7 +130,7 @@ pub fn row(
     let owner = partition.owner.map(|owner| initials(name_of(picture, owner)));
     let cells = [
         name,
-        html! { <Records {part} tape={records} {metrics} opens={interactive} language={state.language} /> },
+        memo(Records { part, tape: records, metrics, opens: interactive }, draw_records),
         text("span", if stalled && partition.lag > Some(0) { "lag bad" } else { "lag" }, lag_text(partition.lag)),
         text("span", if partition.is_read { "owner" } else { "owner unread" }, owner.unwrap_or_default()),
     ];
@@ -148,7 +146,11 @@ pub fn row(
 }
 
 pub fn legend(mut looks: Vec<Look>, has_rivals: bool) -> Html {
-    looks.sort_unstable();
+    // The two look the same, and a topic that the group does not read is unread.
+    if looks.contains(&Look::Unread) {
+        looks.retain(|&look| look != Look::Replicated);
+    }
+    looks.order_by(&Ord::cmp);
     looks.dedup();
     let entry = |swatch: Shape, label: String| {
         tag(

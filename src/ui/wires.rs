@@ -8,7 +8,6 @@ use crate::state::State;
 use offsetlab_sim::Run;
 use offsetlab_sim::time::{MILLISECOND, Micros};
 use offsetlab_sim::view::{FlowKind, GroupId, PartId};
-use std::collections::BTreeMap;
 use web_sys::Element;
 use yew::prelude::*;
 
@@ -61,13 +60,18 @@ pub struct Wires {
     links: Layer,
     dots: Layer,
     parts: Vec<PartId>,
-    writes: BTreeMap<(usize, PartId), (Point, Point)>,
-    reads: BTreeMap<PartId, (Point, Point, String)>,
+    writes: Vec<((usize, PartId), (Point, Point))>,
+    reads: Vec<(PartId, (Point, Point, String))>,
     shows_acks: bool,
 }
 
 pub fn canvas() -> Html {
     html! { <div class="wires" aria-hidden="true"><svg class="links" /><svg class="dots" /></div> }
+}
+
+/// Only what is on screen is listed, which is too little to need a map.
+fn lookup<K: PartialEq, V>(entries: &[(K, V)], key: K) -> Option<&V> {
+    entries.iter().find(|entry| entry.0 == key).map(|entry| &entry.1)
 }
 
 fn dot(class: String, (x, y): Point) -> [String; 2] {
@@ -81,13 +85,13 @@ pub fn lay(state: &mut State) {
     state.wires.links.attach(layer(".links"));
     state.wires.dots.attach(layer(".dots"));
     let (size, mut paths, mut parts) = (state.size(), Vec::new(), Vec::new());
-    let (mut writes, mut reads) = (BTreeMap::new(), BTreeMap::new());
+    let (mut writes, mut reads) = (Vec::new(), Vec::new());
     if let Some((stage, panel)) =
         find(&root, ".stage").zip(find(&root, ".topics:not(.overview)")).filter(|_| size > Size::Narrow)
     {
         let origin = stage.get_bounding_client_rect();
         // Each element's id, its left and right edges, and the height of its middle.
-        let places = |attribute: &str, inner: Option<&str>| -> BTreeMap<usize, [f64; 3]> {
+        let places = |attribute: &str, inner: Option<&str>| -> Vec<(usize, [f64; 3])> {
             let place = |element: Element| {
                 let id = element.get_attribute(attribute)?.parse().ok()?;
                 let rect = inner
@@ -111,23 +115,23 @@ pub fn lay(state: &mut State) {
         let (left, right) = (panel.left() - origin.left(), panel.right() - origin.left());
         for (topic, partitions) in state.run.wiring(state.group()) {
             for partition in partitions {
-                let Some(&[_, _, y]) = rows.get(&partition.part) else { continue };
+                let Some(&[_, _, y]) = lookup(&rows, partition.part) else { continue };
                 parts.push(partition.part);
-                for (&id, &[_, x, from]) in
-                    producers.iter().filter(|(id, _)| size == Size::Wide && state.run.topic_of(**id) == topic)
+                for &(id, [_, x, from]) in
+                    producers.iter().filter(|(id, _)| size == Size::Wide && state.run.topic_of(*id) == topic)
                 {
                     paths.push(["feed".into(), curve((x, from), (left, y))]);
-                    writes.insert((id, partition.part), ((x, from), (left, y)));
+                    writes.push(((id, partition.part), ((x, from), (left, y))));
                 }
                 let owner = if partition.is_read { "wire" } else { "wire unread" };
                 for (seat, class) in [(partition.target, "wire target"), (partition.owner, owner)] {
-                    let Some((seat, &[x, _, to])) = seat.and_then(|seat| Some((seat, cards.get(&seat.id)?))) else {
+                    let Some((seat, &[x, _, to])) = seat.and_then(|seat| Some((seat, lookup(&cards, seat.id)?))) else {
                         continue;
                     };
                     paths.push([format!("{class} {}", hue(seat)), curve((right, y), (x, to))]);
                     if class != "wire target" {
                         paths.push(dot(format!("dot plug {}", hue(seat)), (right, y)));
-                        reads.insert(partition.part, ((right, y), (x, to), hue(seat)));
+                        reads.push((partition.part, ((right, y), (x, to), hue(seat))));
                     }
                 }
             }
@@ -152,13 +156,13 @@ impl Wires {
             let t = flow.age as f64 / travel;
             Some(match flow.kind {
                 FlowKind::Write { producer } if t < 1.0 => {
-                    dot("dot".into(), along(*self.writes.get(&(producer, flow.part))?, t))
+                    dot("dot".into(), along(*lookup(&self.writes, (producer, flow.part))?, t))
                 }
                 FlowKind::Ack { producer } if t >= 1.0 && self.shows_acks => {
-                    dot("dot ack".into(), along(*self.writes.get(&(producer, flow.part))?, 2.0 - t))
+                    dot("dot ack".into(), along(*lookup(&self.writes, (producer, flow.part))?, 2.0 - t))
                 }
                 FlowKind::Read if t < 1.0 => {
-                    let (from, to, hue) = self.reads.get(&flow.part)?;
+                    let (from, to, hue) = lookup(&self.reads, flow.part)?;
                     dot(format!("dot {hue}"), along((*from, *to), t))
                 }
                 _ => return None,

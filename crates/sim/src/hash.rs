@@ -32,7 +32,8 @@ pub(crate) fn key_hash(partitioner: Partitioner, key: &[u8]) -> u32 {
     match partitioner {
         Partitioner::Murmur2 => murmur2(key) & 0x7fff_ffff,
         Partitioner::Fnv1a => (fnv1a(key) as i32).unsigned_abs(),
-        Partitioner::Crc32 => crc32fast::hash(key),
+        // The lookup tables would be 16 KB of the download.
+        Partitioner::Crc32 => crc::Crc::<u32, crc::NoTable>::new(&crc::CRC_32_ISO_HDLC).checksum(key),
     }
 }
 

@@ -37,6 +37,8 @@ mod run;
 #[doc(hidden)]
 pub mod scenario;
 #[doc(hidden)]
+pub mod sorting;
+#[doc(hidden)]
 pub mod time;
 #[doc(hidden)]
 pub mod view;

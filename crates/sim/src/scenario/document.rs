@@ -60,7 +60,7 @@ fn from_toml(value: &DeValue) -> Value {
     match value {
         DeValue::String(text) => text.as_ref().into(),
         DeValue::Integer(n) => number(i64::from_str_radix(n.as_str(), n.radix()).ok().map(Number::from), n.as_str()),
-        DeValue::Float(n) => number(n.as_str().parse().ok().and_then(Number::from_f64), n.as_str()),
+        DeValue::Float(n) => number(parse_number(n.as_str()), n.as_str()),
         DeValue::Boolean(flag) => (*flag).into(),
         DeValue::Datetime(date) => date.to_string().into(),
         DeValue::Array(items) => items.iter().map(|item| from_toml(item.get_ref())).collect(),
@@ -68,6 +68,11 @@ fn from_toml(value: &DeValue) -> Value {
             table.iter().map(|(key, item)| (key.get_ref().to_string(), from_toml(item.get_ref()))).collect(),
         ),
     }
+}
+
+/// By JSON's rules, whose reader is in the download already. The standard one would add 12 KB.
+pub(crate) fn parse_number(text: &str) -> Option<Number> {
+    serde_json::from_str::<Value>(text.trim_start_matches('+')).ok()?.as_number().cloned()
 }
 
 fn depth(value: &Value) -> usize {

@@ -8,6 +8,7 @@ use super::{format, limits, properties};
 use crate::config::{Client, CommitStyle, Conflict, ConsumerConfig, ConsumerSettings, OnError, Scope};
 use crate::model::{ConsumerId, GroupId, TopicId};
 use crate::msg;
+use crate::sorting::Sorting;
 use crate::time::SECOND;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
@@ -112,12 +113,10 @@ impl Compiler {
 
     fn read_consumer(&mut self, fields: &Fields, mut app: ConsumerSettings) -> Parsed<Rc<ConsumerConfig>> {
         fields.update("topics", &mut app.topics, |list| {
-            let topics: BTreeSet<TopicId> = list.each(|topic| self.topic(topic))?.into_iter().collect();
-            if topics.is_empty() {
-                Err(list.problem(msg!("error.no_topics")))
-            } else {
-                Ok(topics.into_iter().collect())
-            }
+            let mut topics: Vec<TopicId> = list.each(|topic| self.topic(topic))?;
+            topics.order_by(&Ord::cmp);
+            topics.dedup();
+            if topics.is_empty() { Err(list.problem(msg!("error.no_topics"))) } else { Ok(topics.into()) }
         })?;
         fields.update("process_time", &mut app.process_time, Node::duration)?;
         fields.update("commit", &mut app.commit, |node| node.choice(&CommitStyle::NAMES))?;
@@ -155,7 +154,7 @@ impl Compiler {
     /// Applies the table to the group's defaults and to each member, and returns the members in order of arrival.
     fn reconfigure(&mut self, group: GroupId, fields: &Fields) -> Parsed<Vec<ConsumerId>> {
         let mut members: Vec<ConsumerId> = self.groups.all[group].members.values().copied().collect();
-        members.sort_unstable();
+        members.order_by(&Ord::cmp);
         let old = self.groups.all[group].config.clone();
         let new = self.override_consumer(fields, old.clone())?;
         let warnings = self.warnings.len();

@@ -4,7 +4,6 @@ use super::{GroupId, GroupState, Offset};
 use crate::Run;
 use crate::model::output::Happening;
 use crate::time::{MINUTE, Micros, SECOND};
-use std::collections::BTreeSet;
 
 /// Long enough that the saw-tooth of committing is not taken for a trend.
 const TREND_WINDOW: Micros = 10 * SECOND;
@@ -144,19 +143,19 @@ impl Run {
                 superseded,
             }
         };
-        let (mut seen, mut records) = (BTreeSet::new(), Vec::new());
+        let (mut seen, mut records) = (vec![false; world.partitions.len()], Vec::new());
         let recent = self.history.traces.iter().rev().filter(|trace| trace.group == id && trace.at <= world.now);
         let commits = recent.filter_map(|trace| match trace.what {
             Happening::Committed { offset, log_offset } => Some((trace, offset, log_offset)),
             _ => None,
         });
         for (trace, offset, log_offset) in commits.take(most) {
-            let superseded = !seen.insert(trace.part);
+            let superseded = std::mem::replace(&mut seen[trace.part], true);
             if !(superseded && compacted) {
                 records.push(record(trace.part, Some(log_offset), offset, trace.at, superseded));
             }
         }
-        let older = group.tracked().filter(|(part, _)| !seen.contains(part));
+        let older = group.tracked().filter(|(part, _)| !seen[*part]);
         records.extend(
             older
                 .filter_map(|(part, slot)| slot.committed.map(|c| record(part, None, c.offset, c.at, false)))

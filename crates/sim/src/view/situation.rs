@@ -4,7 +4,7 @@ use super::{GroupId, GroupState, Tone};
 use crate::Run;
 use crate::message::{Arg, Message};
 use crate::model::World;
-use crate::model::consumer::{Activity, Status};
+use crate::model::consumer::{Activity, Chunk, Status};
 use crate::msg;
 use crate::time::{Micros, SECOND};
 
@@ -53,6 +53,22 @@ impl World {
             Some(slot.ledger.finished.count_in(resumes.or(from_start.then_some(0))?..u64::MAX))
         };
         parts.filter_map(repeats).sum()
+    }
+
+    /// Committed and not finished: what a crash would lose.
+    fn exposed(&self, id: GroupId) -> u64 {
+        let group = &self.groups[id];
+        let covered = |chunk: &Chunk| {
+            let slot = group.slot(chunk.part)?;
+            let offsets = chunk.offsets.start..chunk.offsets.end.min(slot.stored.or(slot.committed.map(|c| c.offset))?);
+            (!offsets.is_empty()).then(|| offsets.end - offsets.start - slot.ledger.finished.count_in(offsets))
+        };
+        group
+            .consumers
+            .iter()
+            .flat_map(|&consumer| self.consumers[consumer].process.in_hand())
+            .filter_map(covered)
+            .sum()
     }
 
     /// A member whose process has gone or stopped, while the coordinator still counts on it.
@@ -188,8 +204,12 @@ impl Run {
         let idle: Vec<String> = idle.map(|(id, _)| world.consumers[id.consumer].name.clone()).collect();
         let partitions: usize = members.values().map(|member| member.assigned.len()).sum();
         let at_stake = world.at_stake(id, group.tracked().map(|(part, _)| part));
+        let exposed = world.exposed(id);
         match lag.drains_in {
-            _ if members.is_empty() => msg!("now.empty", group = &group.name),
+            _ if members.is_empty() && group.tracked().any(|(_, slot)| slot.committed.is_some()) => {
+                msg!("now.empty", group = &group.name)
+            }
+            _ if members.is_empty() => msg!("now.new_group", group = &group.name),
             _ if lag.growing => {
                 msg!("now.falling_behind", group = &group.name, rate = lag.change_per_minute.unsigned_abs())
             }
@@ -198,6 +218,7 @@ impl Run {
             }
             _ if !idle.is_empty() => msg!("now.idle_by_assignor", who = idle, count = partitions),
             Some(time) if time > 3 * SECOND => msg!("now.catching_up", group = &group.name, time = Arg::Duration(time)),
+            _ if exposed > 0 => msg!("now.exposed", members = members.len(), partitions = partitions, count = exposed),
             _ if at_stake > 0 => msg!("now.steady", members = members.len(), partitions = partitions, count = at_stake),
             _ => msg!("now.committed", members = members.len(), partitions = partitions),
         }

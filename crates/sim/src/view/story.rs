@@ -6,6 +6,7 @@ use crate::Run;
 use crate::message::Message;
 use crate::model::output::{Happening, Trace};
 use crate::msg;
+use crate::sorting::Sorting;
 use crate::time::Micros;
 use std::collections::BTreeMap;
 
@@ -167,7 +168,7 @@ impl Run {
         });
         let mut finishes: Vec<_> =
             finishes.flatten().take(MOST_RECORDS).filter(|finish| finish.0 <= self.now()).collect();
-        finishes.sort_unstable();
+        finishes.order_by(&Ord::cmp);
         let (mut latest, mut incidents) = (BTreeMap::new(), Vec::new());
         for (_, part, offset) in finishes {
             let partition = &world.partitions[part];

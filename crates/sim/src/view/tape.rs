@@ -91,6 +91,8 @@ pub struct Marker {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tape {
+    /// How the record before the first cell looks, if the log goes further back.
+    pub before: Option<Look>,
     pub cells: Vec<Cell>,
     pub markers: Vec<Marker>,
     pub end: Offset,
@@ -194,6 +196,16 @@ pub(super) fn fold(from: Offset, end: Offset, anchors: &[Offset], slots: usize) 
     layout(&shown, cuts)
 }
 
+/// The window moves in jumps as the log grows, and not when a commit moves, so that committing never looks like
+/// deleting.
+fn window_start(end: Offset, first_anchor: Option<Offset>, slots: u64) -> Offset {
+    let fitting = end.saturating_sub(slots).next_multiple_of((slots / 3).max(1));
+    fitting.min(first_anchor.map_or(fitting, |anchor| anchor.saturating_sub(1)))
+}
+
+/// From this many slots, a tape reaches back to where other groups are.
+const ROOM_FOR_RIVALS: usize = 10;
+
 #[doc(hidden)]
 impl Run {
     /// `focus` is a record to keep in view.
@@ -220,20 +232,20 @@ impl Run {
             anchors.extend(painter.in_hand.iter().next().map(|held| held.start));
             anchors.extend([slot.ledger.finished.end()].into_iter().filter(|&done| done > 0));
         }
-        anchors.retain(|&anchor| anchor <= end);
-        let lead = (slots as u64 / 4).min(3);
-        let first = anchors.iter().min().map_or(end.saturating_sub(slots as u64), |anchor| anchor.saturating_sub(lead));
-        let from = if end <= slots as u64 { 0 } else { first };
-        anchors.extend([partition.log.start].into_iter().filter(|&start| start > from));
         for (other, rival) in
             world.groups.iter().enumerate().filter(|&(other, rival)| Some(other) != group && !rival.removed)
         {
             if let Some(committed) = world.groups[other].slot(part).and_then(|slot| slot.committed) {
                 markers.push(Marker { offset: committed.offset, kind: MarkerKind::Group(rival.name.clone()) });
+                anchors.extend((slots >= ROOM_FOR_RIVALS).then_some(committed.offset));
             }
         }
+        anchors.retain(|&anchor| anchor <= end);
+        let from = window_start(end, anchors.iter().copied().min(), slots as u64);
+        anchors.extend([partition.log.start].into_iter().filter(|&start| start > from));
+        let before = from.checked_sub(1).map(|offset| painter.look(offset));
         let cells = fold(from, end, &anchors, slots).into_iter().map(|(offset, count)| painter.cell(offset, count));
-        Tape { cells: cells.collect(), markers, end }
+        Tape { before, cells: cells.collect(), markers, end }
     }
 }
 
@@ -241,6 +253,12 @@ impl Run {
 mod tests {
     use super::*;
     use crate::random::Random;
+
+    #[test]
+    fn a_commit_does_not_move_the_window() {
+        assert_eq!([93, 96, 100].map(|committed| window_start(100, Some(committed), 12)), [88; 3]);
+        assert_eq!([window_start(12, Some(12), 12), window_start(100, Some(40), 12)], [0, 39]);
+    }
 
     #[test]
     fn folds_cover_the_range_and_fit() {

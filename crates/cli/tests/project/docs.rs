@@ -1,0 +1,55 @@
+use crate::*;
+use offsetlab_sim::scenario::format;
+
+fn pages() -> Vec<PathBuf> {
+    files("docs", "md").into_iter().chain(["README.md", "README.ru.md"].map(|name| root().join(name))).collect()
+}
+
+fn blocks(language: &str) -> Vec<String> {
+    let of_page = |page: PathBuf| -> Vec<String> {
+        let text = read(page);
+        text.split("```")
+            .skip(1)
+            .step_by(2)
+            .filter_map(|block| block.strip_prefix(language))
+            .map(String::from)
+            .collect()
+    };
+    pages().into_iter().flat_map(of_page).collect()
+}
+
+#[test]
+fn every_scenario_in_the_docs_runs() {
+    let scenarios: Vec<String> = blocks("toml\n").into_iter().filter(|block| block.contains("version = ")).collect();
+    assert!(scenarios.len() >= 2);
+    for scenario in scenarios {
+        assert!(succeeds(&["run", "-"], &scenario).contains("Group "));
+    }
+}
+
+#[test]
+fn every_command_in_the_docs_that_names_a_bundled_file_runs() {
+    let script = blocks("sh\n").concat();
+    let commands = script.lines().filter_map(|line| line.split(" #").next()?.strip_prefix("offsetlab "));
+    let runnable = commands.filter(|line| ["assets/", "conformance/", "--lesson"].iter().any(|own| line.contains(own)));
+    let ran = runnable.filter(|line| !succeeds(&line.split_whitespace().collect::<Vec<_>>(), "").is_empty());
+    assert!(ran.count() >= 4);
+}
+
+#[test]
+fn every_link_between_files_leads_somewhere() {
+    for page in pages() {
+        for target in read(&page).split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next()) {
+            let exists = target.contains("://") || page.parent().unwrap().join(target).exists();
+            assert!(exists, "{} links to {target}", page.display());
+        }
+    }
+}
+
+#[test]
+fn every_field_and_action_is_documented() {
+    let manual = read("docs/scenarios.md") + &read("docs/lessons.md");
+    let fields = format::ACTIONS.iter().flat_map(|(name, lists)| lists.concat().into_iter().chain([*name]));
+    let tables = [format::TOP, format::CLUSTER, format::VIEW, format::STEP, format::MEMBER].concat();
+    assert_eq!(fields.chain(tables).filter(|name| !manual.contains(&format!("`{name}`"))).collect::<Vec<_>>(), [""; 0]);
+}

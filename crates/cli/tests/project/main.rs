@@ -1,0 +1,65 @@
+//! The command line, and the files that ship beside the code: scenarios, lessons, messages, the schema and the docs.
+
+mod bundled;
+mod catalogue;
+mod commands;
+mod docs;
+mod schema;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+fn read(path: impl AsRef<Path>) -> String {
+    let path = root().join(path);
+    std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}
+
+/// Every file with this extension under a directory.
+fn files(directory: impl AsRef<Path>, extension: &str) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    for path in std::fs::read_dir(root().join(directory)).unwrap().map(|entry| entry.unwrap().path()) {
+        if path.is_dir() {
+            found.extend(files(&path, extension));
+        } else if path.extension().is_some_and(|theirs| theirs == extension) {
+            found.push(path);
+        }
+    }
+    found.sort();
+    found
+}
+
+fn stem(path: &Path) -> &str {
+    path.file_stem().unwrap().to_str().unwrap()
+}
+
+fn languages() -> Vec<String> {
+    read("assets/locales/languages.txt").lines().map(|line| line.split(' ').next().unwrap().into()).collect()
+}
+
+struct Output {
+    code: i32,
+    out: String,
+    err: String,
+}
+
+fn offsetlab(args: &[&str], input: &str) -> Output {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_offsetlab"));
+    command.args(args).current_dir(root()).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Output { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+}
+
+#[track_caller]
+fn succeeds(args: &[&str], input: &str) -> String {
+    let output = offsetlab(args, input);
+    assert_eq!((output.code, &*output.err), (0, ""), "{args:?}\n{input}");
+    output.out
+}

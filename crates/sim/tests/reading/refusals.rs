@@ -1,0 +1,85 @@
+use crate::*;
+use offsetlab_sim::scenario::{decode, limits};
+use serde_json::json;
+
+#[track_caller]
+fn refused(text: &str, parts: &[&str]) {
+    let error = Scenario::parse(text).expect_err("it should be refused").to_string();
+    assert!(parts.iter().all(|part| error.contains(part)), "{error:?} should have {parts:?}");
+}
+
+fn with_entry(action: &str) -> String {
+    format!("{BASE}[[timeline]]\nat = \"5s\"\n{action}\n")
+}
+
+#[test]
+fn a_misspelling_gets_its_line_and_the_nearest_name() {
+    refused(&BASE.replace("partitions =", "partitons ="), &["Line 6", "“partitions”?"]);
+    refused(&BASE.replace("topic = \"orders\"", "topic = \"order\""), &["Line 10", "“orders”?"]);
+    refused(&format!("{BASE}config.sesion.timeout.ms = 9000"), &["Line 19", "“session.timeout.ms”?"]);
+    refused(&format!("{BASE}commit = \"synk\""), &["Line 19", "“sync”?"]);
+    refused(&with_entry("crash_consumr = { group = \"billing\", name = \"c1\" }"), &["Line 21", "“crash_consumer”?"]);
+    refused(&with_entry("crash_consumer = { group = \"billing\", name = \"c9\" }"), &["Line 21", "“c9”"]);
+    refused(&with_entry("expect.groups.billing.duplicats = 0"), &["Line 21", "“duplicates”?"]);
+}
+
+#[test]
+fn json_errors_have_lines_too() {
+    refused("{\n\"version\": 1,\n\"topics\": [{\n\"name\": \"a\",\n\"partitions\": 0 }] }", &["Line 5", "from 1"]);
+    refused("{\n\"version\": 1,\n]", &["Line 3", "JSON"]);
+}
+
+#[test]
+fn settings_that_kafka_rejects_get_its_reason() {
+    let consumer = |line: &str, parts| refused(&format!("{BASE}{line}"), parts);
+    consumer("config.heartbeat.interval.ms = 45000", &["Line 19", "lower than session.timeout.ms"]);
+    consumer("config.session.timeout.ms = 4000", &["Line 19", "InvalidSessionTimeoutException"]);
+    consumer("config.max.poll.records = 0", &["Line 19", "at least 1"]);
+    consumer("config.group.protocol = \"consumer\"\nconfig.session.timeout.ms = 9000", &["Line 20", "cannot be set"]);
+    refused(&BASE.replace("partitions = 6", "partitions = 6\nreplication_factor = 2"), &["Line 7", "1 broker"]);
+    refused(&BASE.replace("keys = 100", "config = { acks = 1, enable.idempotence = true }"), &["acks=all"]);
+}
+
+#[test]
+fn a_real_key_that_is_not_modelled_is_only_a_warning() {
+    let scenario = parse(&format!("{BASE}config.check.crcs = false"));
+    let warnings: Vec<String> = scenario.warnings().iter().map(ToString::to_string).collect();
+    assert_eq!(warnings, ["Line 19: The model ignores “check.crcs”."]);
+}
+
+#[test]
+fn each_limit_is_named() {
+    refused(&BASE.replace("partitions = 6", "partitions = 50001"), &["Line 6", "50,000"]);
+    refused(&BASE.replace("consumers = 2", "consumers = 5001"), &["Line 17", "5,000"]);
+    refused(&BASE.replace("rate = 6", "rate = 1e30"), &["Line 11", "2,000,000"]);
+    refused(&BASE.replace("40s", "366d"), &["Line 2", "365"]);
+    refused(&format!("{BASE}#{}", "x".repeat(limits::FILE_BYTES)), &["8 MB"]);
+    refused(&format!("version = 1\ntitle = {}{}", "[".repeat(40), "]".repeat(40)), &["32 levels"]);
+    refused(&format!("version = 1\ntitle = {}", "[".repeat(100_000)), &["TOML"]);
+    refused(&format!("version = 1\n{}b = 1", "a.".repeat(100_000)), &["TOML"]);
+    refused(&"{\"a\":".repeat(100_000), &["JSON"]);
+    refused("version = 2", &["version 2"]);
+}
+
+#[test]
+fn production_sizes_are_within_the_limits() {
+    let text = BASE.replace("partitions = 6", "partitions = 10000").replace("consumers = 2", "consumers = 2000");
+    assert_eq!(Run::new(parse(&text)).report().topics["orders"].partitions.len(), 10_000);
+}
+
+#[test]
+fn bytes_that_are_not_text_are_refused_at_their_line() {
+    let error = decode(b"version = 1\ntitle = \"caf\xe9\"").unwrap_err().to_string();
+    assert!(error.starts_with("Line 2") && error.contains("UTF-8"), "{error}");
+}
+
+#[test]
+fn a_refused_action_leaves_the_run_as_it_was() {
+    let mut run = Run::new(parse(BASE));
+    run.seek(10 * SECOND);
+    let before = run.report().to_json();
+    for action in [json!({ "add_consumer": { "group": "biling" } }), json!({}), json!(7), json!({ "explode": {} })] {
+        run.act(&action).unwrap_err();
+    }
+    assert_eq!((run.report().to_json(), run.scenario().text()), (before, BASE));
+}

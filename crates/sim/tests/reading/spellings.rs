@@ -1,0 +1,59 @@
+use crate::*;
+use offsetlab_sim::scenario::decode;
+use serde_json::json;
+
+#[test]
+fn ordinary_damage_reads_like_a_clean_file() {
+    let clean = parse(BASE);
+    let utf16 = |unit: fn(u16) -> [u8; 2]| format!("\u{feff}{BASE}").encode_utf16().flat_map(unit).collect();
+    let files: [Vec<u8>; 8] = [
+        format!("\u{feff}{BASE}").into(),
+        BASE.replace('\n', "\r\n").into(),
+        BASE.replace('\n', "\r").into(),
+        BASE.replace('\n', " \t\n    ").into(),
+        BASE.replace(' ', "\u{a0}").into(),
+        format!("{:#}", clean.document()).into(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+    ];
+    for file in files {
+        assert_eq!(parse(&decode(&file).unwrap()).document(), clean.document());
+    }
+}
+
+#[test]
+fn a_kafka_key_may_be_quoted_or_dotted_and_its_value_text_or_a_number() {
+    let report = |line: &str| final_report(&parse(&format!("{BASE}{line}")));
+    let dotted = report("config.auto.commit.interval.ms = 1700");
+    assert_eq!(dotted, report("config.\"auto.commit.interval.ms\" = \"1700\""));
+    assert_ne!(dotted, report(""));
+}
+
+#[test]
+fn an_assignor_may_be_named_by_its_class() {
+    let class = "org.apache.kafka.clients.consumer.CooperativeStickyAssignor";
+    for value in [format!("\"{class}\""), format!("[\"{class}\", \"range\"]"), "\"cooperative-sticky, range\"".into()] {
+        let report = final_report(&parse(&format!("{BASE}config.partition.assignment.strategy = {value}")));
+        assert_eq!(report["groups"]["billing"]["assignor"], "cooperative-sticky");
+    }
+}
+
+#[test]
+fn the_text_after_actions_keeps_comments_and_gives_the_same_run() {
+    for start in [format!("# Mine.\n{BASE}"), parse(BASE).document().to_string()] {
+        let mut run = Run::new(parse(&start));
+        let actions = [
+            json!({ "add_consumer": { "group": "billing", "name": "a \"quoted\" имя" } }),
+            json!({ "produce": { "producer": "checkout", "key": "line\nbreak" } }),
+            json!({ "crash_consumer": { "group": "billing", "name": "c1" } }),
+        ];
+        for action in actions {
+            run.seek(run.now() + 7_000_123);
+            run.act(&action).unwrap();
+        }
+        run.seek(40 * SECOND);
+        let text = run.scenario().text();
+        assert_eq!(text.starts_with("# Mine."), start.starts_with('#'));
+        assert_eq!(final_report(&parse(text)), run.report().to_json());
+    }
+}

@@ -1,0 +1,126 @@
+import { expect, test } from "./lab.js";
+
+async function set(page, name, value) {
+  const field = page.getByRole("dialog").locator(`.setting [name="${name}"]`);
+  if (await field.evaluate((element) => element.matches("select"))) return field.selectOption(value);
+  await field.fill(value);
+  await field.press("Enter");
+}
+
+test("a setting that Kafka rejects is refused beside its field", async ({ open, page }) => {
+  const lab = await open();
+  const before = await lab.call("scenario");
+  await lab.click("Settings");
+  await page.getByText("Kafka settings").click();
+  await set(page, "heartbeat.interval.ms", "50000");
+  await expect(page.locator(".setting", { has: page.getByRole("alert") })).toContainText("must be lower than");
+  expect(await lab.call("scenario")).toBe(before);
+});
+
+test("committing before processing loses the record in hand at a crash", async ({ open, page }) => {
+  const lab = await open();
+  await page.getByLabel("Commits").selectOption("before");
+  await page.getByLabel("Per record").selectOption("2s");
+  await lab.wait(10);
+  await lab.click("Crash c1");
+  await lab.wait(60);
+  expect((await lab.group()).lost).toBeGreaterThan(0);
+  await page.locator("[data-point=lost]").click();
+  await expect(page.locator(".incidents")).toContainText("crashed");
+});
+
+test("a failing record is dead-lettered into a topic that appears", async ({ open, page }) => {
+  const lab = await open();
+  await lab.click("Settings");
+  await set(page, "on_error", "dead-letter");
+  await page.keyboard.press("Escape");
+  await lab.click("P0 of orders");
+  await lab.click("Make it fail");
+  await lab.wait(40);
+  expect((await lab.group()).dead_lettered).toBe(1);
+  await expect(page.locator("[data-point='topic:orders.dlq'] .cell")).toHaveCount(1);
+});
+
+test("a frozen consumer is put out, and its poll loop follows its client", async ({ open, page }) => {
+  const lab = await open();
+  await lab.click("Details of c1");
+  await expect(page.locator(".listing mark")).toHaveCount(1);
+  await lab.click("Freeze");
+  await lab.wait(55);
+  expect(Object.keys((await lab.group()).members)).toEqual(["c2"]);
+  await lab.wait(30);
+  expect((await lab.group()).member_count).toBe(2);
+  await page.getByText("Application", { exact: true }).click();
+  await set(page, "client", "sarama");
+  await expect(page.locator(".listing")).toContainText("MarkMessage");
+});
+
+test("offsets can be reset only once the group is empty, and are then replayed", async ({ open, page }) => {
+  const lab = await open();
+  await lab.click("Settings");
+  await page.getByText("Operations").click();
+  await lab.click("Reset offsets");
+  await lab.wait(1);
+  expect((await lab.group()).offsets.orders[0].committed).toBeGreaterThan(0);
+  for (const name of ["Stop c1", "Stop c2"]) await lab.click(name);
+  await lab.wait(5);
+  const { processed } = await lab.group();
+  await lab.click("Reset offsets");
+  await lab.wait(1);
+  await lab.click("Restart c1");
+  await lab.wait(90);
+  expect((await lab.group()).duplicates).toBe(processed);
+});
+
+test("commits arrive in __consumer_offsets, and compaction keeps one for each partition", async ({ open, page }) => {
+  const lab = await open();
+  await lab.wait(20);
+  await lab.click("__consumer_offsets");
+  const rows = page.locator("[data-point=offsets] tbody tr");
+  await expect(rows.nth(12)).toContainText("(billing, orders,");
+  await page.getByLabel("After compaction").check();
+  await expect(rows).toHaveCount(6);
+});
+
+test("killing a leader moves its partitions and loses nothing acknowledged", async ({ open, page }) => {
+  const lab = await open();
+  await lab.click("Brokers");
+  const { leader } = (await lab.report()).topics.orders.partitions[0];
+  await lab.click(`Crash: Broker ${leader}`);
+  await lab.wait(30);
+  const report = await lab.report();
+  expect(report.topics.orders.partitions[0].leader).not.toBe(leader);
+  expect(report.producers.checkout).toMatchObject({ acked_lost: 0, failed: 0 });
+  await expect(page.locator(".role.bad").first()).toContainText("Out of sync");
+  await lab.click(`Restart: Broker ${leader}`);
+  await lab.wait(30);
+  await expect(page.locator(".role.bad")).toHaveCount(0);
+});
+
+test("killing the coordinator makes commits wait, and keeps the offsets", async ({ open, page }) => {
+  const lab = await open();
+  await lab.click("Brokers");
+  const committed = async () => (await lab.group()).offsets.orders[0].committed;
+  const coordinator = page.locator(".broker", { hasText: "coordinator" });
+  const [name, before] = [await coordinator.locator("strong").innerText(), await committed()];
+  await lab.click(`Crash: ${name}`);
+  await lab.wait(6);
+  expect(await committed()).toBe(before);
+  await lab.wait(40);
+  await expect(coordinator.locator("strong")).not.toHaveText(name);
+  expect(await committed()).toBeGreaterThan(before);
+  expect(await lab.group()).toMatchObject({ state: "Stable", member_count: 2, lost: 0 });
+});
+
+test("a lost acknowledgement writes a record twice only without idempotence", async ({ open, page }) => {
+  const lab = await open();
+  await lab.click("Details of checkout");
+  await page.getByText("Kafka settings").click();
+  for (const [idempotent, twice] of [["true", false], ["false", true]]) {
+    await set(page, "enable.idempotence", idempotent);
+    await lab.click("Lose the next acknowledgement");
+    await lab.wait(40);
+    expect((await lab.report()).producers.checkout.written_twice > 0).toBe(twice);
+  }
+  await expect(page.locator(".producer")).toContainText("written twice");
+});

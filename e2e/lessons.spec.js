@@ -1,0 +1,56 @@
+import { readFileSync } from "node:fs";
+import { parse } from "smol-toml";
+import { expect, offsetlab, test } from "./lab.js";
+
+const INDEX = JSON.parse(readFileSync("assets/lessons/index.json", "utf8"));
+
+/** Texts that overflow the box meant to hold them. */
+const clipped = (page) =>
+  page.locator(".lesson, .lesson *, button, .sentence p, .status, .held, .pill").evaluateAll((elements) =>
+    elements.filter((one) => one.clientWidth && one.scrollWidth > one.clientWidth + 1).map((one) => one.textContent),
+  );
+
+for (const [locale, width] of [["en", 1366], ["ru", 375]]) {
+  test.describe(locale, () => {
+    test.use({ locale, viewport: { width, height: 768 } });
+
+    for (const [id, titles] of Object.entries(INDEX)) {
+      test(`the lesson ${id} can be walked to its end`, async ({ open, page }) => {
+        const { steps } = parse(readFileSync(`assets/lessons/${id}.toml`, "utf8"));
+        const lab = await open(`#lesson=${id}`);
+        const onward = page.locator(".onward");
+        for (const step of steps) {
+          await expect(page.locator(".say")).toContainText(step.say[locale].replaceAll("`", ""));
+          if (step.choices) {
+            await expect(onward).toBeDisabled();
+            await page.locator(".choice").nth(step.answer - 1).click();
+            await expect(page.locator(".choice.right")).toHaveCount(1);
+          }
+          if (step.do) {
+            const own = page.locator("button[data-pointed]");
+            await ((await own.count()) === 1 && !(await onward.evaluate((one) => one.matches(".primary"))) ? own : onward).click();
+          }
+          // Looked at and clicked in one go, since the step may finish playing by itself.
+          await lab.element.evaluate((element) => element.shadowRoot.querySelector(".onward.skip")?.click());
+          await expect(page.locator(".onward.skip, .notice")).toHaveCount(0);
+          if (step.point) await expect(page.locator("[data-pointed]").first(), step.point).toBeVisible();
+          expect(await clipped(page)).toEqual([]);
+          if (step !== steps.at(-1)) await onward.click();
+        }
+        expect(await lab.report()).toEqual(JSON.parse(offsetlab(["run", `assets/lessons/${id}.toml`, "--json"])));
+        await page.locator("nav a").nth(1).click();
+        await expect(page.locator(".course a", { has: page.locator(".pill") })).toContainText(titles[locale]);
+      });
+    }
+  });
+}
+
+test("the language can be switched, and is remembered", async ({ open, page }) => {
+  const lab = await open();
+  await page.getByRole("button", { name: /^RU/ }).click();
+  await expect(page.locator(".topic .title")).toContainText("6 партиций");
+  await page.reload();
+  await lab.call("load", 'version = 1\ntopics = [{ name = "a", partitions = 22 }]');
+  await expect(page.locator(".topic .title")).toContainText("22 партиции");
+  await expect(lab.call("load", "version = 1\ntopix = 1")).rejects.toThrow("Строка 2");
+});

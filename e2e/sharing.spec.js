@@ -1,0 +1,172 @@
+import { readdirSync, readFileSync } from "node:fs";
+import Ajv from "ajv";
+import { parse } from "smol-toml";
+import { expect, offsetlab, test } from "./lab.js";
+
+const tomlIn = (directory) => readdirSync(directory).filter((name) => name.endsWith(".toml")).map((name) => `${directory}/${name}`);
+
+async function meddle(lab) {
+  for (const button of ["+ Add consumer", "Sticky", "Crash c1"]) {
+    await lab.click(button);
+    await lab.wait(7.3);
+  }
+}
+
+async function download(page, lab, button) {
+  const [file] = await Promise.all([page.waitForEvent("download"), lab.button(button).last().click()]);
+  return readFileSync(await file.path());
+}
+
+test("the page and the command line give the same report for every bundled scenario", async ({ open }) => {
+  test.slow();
+  const lab = await open();
+  for (const file of tomlIn("assets/scenarios")) {
+    const native = JSON.parse(offsetlab(["run", file, "--json"]));
+    await lab.call("load", readFileSync(file, "utf8"));
+    await lab.call("seek", native.time_ms);
+    expect(await lab.report(), file).toEqual(native);
+  }
+});
+
+test("the schema accepts every bundled file and refuses a misspelling", () => {
+  const valid = new Ajv({ allowUnionTypes: true }).compile(JSON.parse(readFileSync("assets/scenario.schema.json", "utf8")));
+  const directories = ["assets/scenarios", "assets/lessons", "crates/sim/tests/reading/format-1"];
+  for (const file of directories.flatMap(tomlIn)) {
+    expect(valid(parse(readFileSync(file, "utf8"))), `${file}: ${JSON.stringify(valid.errors)}`).toBe(true);
+  }
+  expect(valid({ version: 1, topics: [{ name: "a", partitions: 1, replication: 1 }] })).toBe(false);
+});
+
+test("a shared link opens on the same moment in a fresh browser", async ({ open, page, browser, site }) => {
+  const lab = await open();
+  await meddle(lab);
+  await lab.click("Share");
+  const link = await page.getByRole("textbox", { name: "Link" }).inputValue();
+  const stranger = await browser.newPage();
+  const theirs = await open(link.replace(site.url, ""), stranger);
+  expect(await theirs.report()).toEqual(await lab.report());
+  await stranger.close();
+});
+
+test("a reload keeps the run, and neither a link nor a broken one destroys it", async ({ open, page, site }) => {
+  const lab = await open();
+  await meddle(lab);
+  const own = await lab.call("scenario");
+  await page.reload();
+  await lab.ready();
+  expect(await lab.call("scenario")).toBe(own);
+
+  const fragment = offsetlab(["link", "assets/scenarios/idle-consumer.toml", "--at", "10s"]).trim();
+  await page.goto(site.url + fragment);
+  await expect(page.locator(".partition")).toHaveCount(3);
+  await page.reload();
+  await lab.click("Back to my run");
+  expect(await lab.call("scenario")).toBe(own);
+
+  await page.goto(site.url + fragment.slice(0, -20));
+  await expect(page.getByRole("alert")).toContainText("cut off or garbled");
+  expect(await lab.call("scenario")).toBe(own);
+});
+
+test("storage of format 1 still opens", async ({ open, page }) => {
+  const [stored] = readFileSync("crates/sim/tests/reading/format-1/links.txt", "utf8").split("\n");
+  await page.addInitScript((run) => {
+    Object.assign(localStorage, { "offset-lab.run": run, "offset-lab.theme": "dark", "offset-lab.language": "ru" });
+  }, stored);
+  const lab = await open();
+  expect(Object.keys((await lab.report()).groups)).toEqual(["billing", "relay"]);
+  await expect(page.locator(".lab.dark")).toHaveAttribute("lang", "ru");
+});
+
+test("the timeline and the log go back, acting there forks, and undo takes it back", async ({ open, page }) => {
+  const lab = await open();
+  await meddle(lab);
+  const [report, scenario] = [await lab.report(), await lab.call("scenario")];
+  await page.locator(".log button", { hasText: "c3 asked to join" }).click();
+  expect((await lab.report()).time_ms).toBeLessThan(13_000);
+  const timeline = await page.getByLabel("Time", { exact: true }).boundingBox();
+  await page.mouse.move(timeline.x + 60, timeline.y + 40);
+  await page.mouse.down();
+  await page.mouse.move(timeline.x + 44 + (timeline.width - 58) / 3, timeline.y + 40, { steps: 5 });
+  await page.mouse.up();
+  expect(Math.abs((await lab.report()).time_ms - 20_000)).toBeLessThan(500);
+  await lab.click("Stop c2");
+  const forked = await lab.call("scenario");
+  expect(forked).not.toContain("crash_consumer");
+  await lab.click("Undo");
+  expect([await lab.report(), await lab.call("scenario")]).toEqual([report, scenario]);
+  await lab.click("Redo");
+  expect(await lab.call("scenario")).toBe(forked);
+});
+
+test("a long seek shows its progress and can be cancelled", async ({ open, page }) => {
+  const lab = await open();
+  const year = 365 * 86_400_000;
+  const seeking = lab.call("seek", year);
+  await expect(page.getByRole("progressbar")).toBeVisible();
+  await lab.click("Cancel");
+  await seeking;
+  expect((await lab.report()).time_ms).toBeLessThan(year);
+});
+
+test("the comparison replays the clicks, and a column opens in the playground", async ({ open, page }) => {
+  const lab = await open();
+  await lab.click("+ Add consumer");
+  await page.getByRole("link", { name: "Compare" }).click();
+  await expect(page.locator(".findings li").first()).toBeVisible();
+  await expect(page.locator(".variant svg")).toHaveCount(5);
+  const moved = await page.getByRole("row", { name: "Partitions moved" }).getByRole("cell").allInnerTexts();
+  expect(moved).toEqual(["3", "4", "2", "2", "2"]);
+  await page.getByLabel("Vary").selectOption("commit");
+  await lab.click("Open in the playground: commitSync");
+  await expect(page.getByLabel("Commits")).toHaveValue("sync");
+  expect((await lab.group()).member_count).toBe(3);
+});
+
+test("a bad edit shows its line while the run stays, and a file from Windows opens", async ({ open, page }) => {
+  const lab = await open();
+  const before = await lab.report();
+  await lab.click("Scenario");
+  await page.getByRole("textbox", { name: "Scenario" }).fill('version = 1\n[[topics]]\nname = "a"\npartitons = 2');
+  await lab.click("Run");
+  await expect(page.getByRole("alert")).toContainText(/Line 4.*“partitions”/);
+  expect(await lab.report()).toEqual(before);
+  const text = '\ufeffversion = 1\r\n[[topics]]\r\nname = "a"\r\npartitions = 2\r\n';
+  await page.locator("input[type=file]").setInputFiles({ name: "a.toml", mimeType: "text/plain", buffer: Buffer.from(text, "utf16le") });
+  await expect(page.locator(".partition")).toHaveCount(2);
+  const dataTransfer = await page.evaluateHandle((text) => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File([text.replace("= 2", "= 4")], "b.toml"));
+    return transfer;
+  }, text);
+  await page.locator(".lab").dispatchEvent("drop", { dataTransfer });
+  await expect(page.locator(".partition")).toHaveCount(4);
+  await expect(lab.call("load", "version = 1\ntopix = 1")).rejects.toThrow("Line 2");
+  await expect(page.locator(".partition")).toHaveCount(4);
+});
+
+test("exports keep names as text, and the saved scenario gives the same report", async ({ open, page, site }) => {
+  // A PNG is drawn from a blob, which the strict policy forbids.
+  await page.route(site.url, (route) => route.fulfill({ path: "dist/index.html" }));
+  const lab = await open();
+  const name = '=1+1,"<script>';
+  await lab.call("act", { add_group: { name, topics: ["orders"], consumers: [{ name }] } });
+  await lab.call("seek", 70_000);
+  await lab.click(name);
+  await lab.click("Share");
+  const svg = (await download(page, lab, "SVG")).toString();
+  const drawn = await page.evaluate((svg) => {
+    const picture = new DOMParser().parseFromString(svg.replace(/<style>.*<\/style>/s, ""), "image/svg+xml");
+    return { strays: picture.querySelectorAll("parsererror, script").length, text: picture.documentElement.textContent };
+  }, svg);
+  expect(drawn).toEqual({ strays: 0, text: expect.stringContaining(name) });
+  const png = await download(page, lab, "PNG");
+  expect([png.toString("latin1", 1, 4), png.length > 20_000]).toEqual(["PNG", true]);
+  for (const button of ["Lag CSV", "Events CSV"]) {
+    const csv = (await download(page, lab, button)).toString();
+    expect(csv).toContain(`"'=1+1,""<script>`);
+    expect(csv).not.toMatch(/(^|,)"?=/m);
+  }
+  const saved = await download(page, lab, "Scenario");
+  expect(JSON.parse(offsetlab(["run", "-", "--json"], saved))).toEqual(await lab.report());
+});
