@@ -47,6 +47,8 @@ pub mod view;
 pub const KAFKA_VERSION: &str = "4.4.0";
 
 pub use assign::assign_case;
+#[doc(hidden)]
+pub use assign::repeat_assignment;
 pub use report::Report;
 pub use run::Run;
 #[doc(inline)]

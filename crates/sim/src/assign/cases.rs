@@ -11,10 +11,26 @@ use serde_json::{Map, Value};
 /// The answer maps each member id to its topics and their partitions.
 pub fn assign_case(json: &str) -> Result<Value, ScenarioError> {
     let case = document::parse(json)?;
-    answer(Node::root(&case)).map_err(|problem| problem.locate(json))
+    let (assignor, input) = read(Node::root(&case)).map_err(|problem| problem.locate(json))?;
+    let mut answer = Map::new();
+    for (member, slots) in input.members.iter().zip(assignor.assign(&input)) {
+        let by_topic = slots.chunk_by(|a, b| a.0 == b.0);
+        let topics = by_topic.map(|run| (input.topics[run[0].0].0.into(), run.iter().map(|slot| slot.1).collect()));
+        answer.insert(member.id.into(), Value::Object(topics.collect()));
+    }
+    Ok(answer.into())
 }
 
-fn answer(case: Node) -> Parsed<Value> {
+/// Hands a benchmark the assignor's own work on a case, without the reading and writing of JSON around it.
+#[doc(hidden)]
+pub fn repeat_assignment(json: &str, time: &mut dyn FnMut(&dyn Fn())) -> Result<(), ScenarioError> {
+    let case = document::parse(json)?;
+    let (assignor, input) = read(Node::root(&case)).map_err(|problem| problem.locate(json))?;
+    time(&|| drop(std::hint::black_box(assignor.assign(&input))));
+    Ok(())
+}
+
+fn read(case: Node<'_>) -> Parsed<(Assignor, Input<'_>)> {
     let case = case.fields()?;
     let assignor = case.required("assignor")?.choice(&[
         ("range", Assignor::Range),
@@ -46,14 +62,7 @@ fn answer(case: Node) -> Parsed<Value> {
         }
         input.members.push(candidate);
     }
-
-    let mut answer = Map::new();
-    for (member, slots) in input.members.iter().zip(assignor.assign(&input)) {
-        let by_topic = slots.chunk_by(|a, b| a.0 == b.0);
-        let topics = by_topic.map(|run| (input.topics[run[0].0].0.into(), run.iter().map(|slot| slot.1).collect()));
-        answer.insert(member.id.into(), Value::Object(topics.collect()));
-    }
-    Ok(answer.into())
+    Ok((assignor, input))
 }
 
 fn read_member<'a>(member: &Node<'a>, subscription: &[&str], known: &[(&str, u32)]) -> Parsed<Candidate<'a>> {

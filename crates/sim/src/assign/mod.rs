@@ -9,13 +9,15 @@ mod sticky_mixed;
 mod uniform;
 mod uniform_mixed;
 
-pub use cases::assign_case;
+pub use cases::{assign_case, repeat_assignment};
 pub(crate) use order::java_order;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Assignor {
     Range,
     RoundRobin,
+    /// What `roundrobin` means when a sarama member leads.
+    SaramaRoundRobin,
     Sticky,
     CooperativeSticky,
     Uniform,
@@ -29,7 +31,7 @@ impl Assignor {
     pub fn name(self) -> &'static str {
         match self {
             Self::Range | Self::ServerRange => "range",
-            Self::RoundRobin => "roundrobin",
+            Self::RoundRobin | Self::SaramaRoundRobin => "roundrobin",
             Self::Sticky => "sticky",
             Self::CooperativeSticky => "cooperative-sticky",
             Self::Uniform => "uniform",
@@ -51,6 +53,7 @@ impl Assignor {
         let mut assignment = match self {
             Self::Range | Self::ServerRange => positional::range(input),
             Self::RoundRobin => positional::round_robin(input),
+            Self::SaramaRoundRobin => positional::sarama_round_robin(input),
             Self::Sticky => sticky::assign(input, false),
             Self::CooperativeSticky => sticky::assign(input, true),
             Self::Uniform => uniform::assign(input),

@@ -37,21 +37,22 @@ impl Input<'_> {
     }
 
     pub(super) fn members_by_id(&self) -> Vec<usize> {
-        self.sorted_members(&|a, b| java_order(self.members[a].id, self.members[b].id))
+        sorted_indices(self.members.len(), &|a, b| java_order(self.members[a].id, self.members[b].id))
     }
 
     /// Static members by instance id, then the others by member id.
     pub(super) fn members_static_first(&self) -> Vec<usize> {
-        self.sorted_members(&|a, b| match (self.members[a].instance_id, self.members[b].instance_id) {
+        sorted_indices(self.members.len(), &|a, b| match (self.members[a].instance_id, self.members[b].instance_id) {
             (Some(a), Some(b)) => java_order(a, b),
             (None, None) => java_order(self.members[a].id, self.members[b].id),
             (a, b) => a.is_none().cmp(&b.is_none()),
         })
     }
+}
 
-    fn sorted_members(&self, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
-        let mut order: Vec<usize> = (0..self.members.len()).collect();
-        order.sort_by(|&a, &b| compare(a, b));
-        order
-    }
+/// `compare` is not generic, so that the page downloads one copy of the sort.
+pub(super) fn sorted_indices(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..count).collect();
+    order.sort_by(|&a, &b| compare(a, b));
+    order
 }

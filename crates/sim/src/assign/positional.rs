@@ -1,6 +1,7 @@
 //! The assignors that look only at the members' order, never at who held what.
 
-use super::{Assignment, Input};
+use super::order::sorted_indices;
+use super::{Assignment, Input, Slot};
 
 pub(super) fn range(input: &Input) -> Assignment {
     let mut assignment = vec![Vec::new(); input.members.len()];
@@ -16,9 +17,22 @@ pub(super) fn range(input: &Input) -> Assignment {
 }
 
 pub(super) fn round_robin(input: &Input) -> Assignment {
-    let mut assignment = vec![Vec::new(); input.members.len()];
-    let mut ring = input.members_static_first().into_iter().cycle();
-    for slot in input.slots() {
+    deal(input, &input.members_static_first(), &input.slots().collect::<Vec<_>>())
+}
+
+/// sarama sorts partitions as text, so that `orders-10` comes before `orders-2`.
+pub(super) fn sarama_round_robin(input: &Input) -> Assignment {
+    let slots: Vec<Slot> = input.slots().collect();
+    let names: Vec<String> =
+        slots.iter().map(|&(topic, number)| format!("{}-{number}", input.topics[topic].0)).collect();
+    let order = sorted_indices(slots.len(), &|a, b| names[a].cmp(&names[b]));
+    deal(input, &input.members_by_id(), &order.iter().map(|&index| slots[index]).collect::<Vec<_>>())
+}
+
+fn deal(input: &Input, members: &[usize], slots: &[Slot]) -> Assignment {
+    let mut assignment = vec![Vec::new(); members.len()];
+    let mut ring = members.iter().copied().cycle();
+    for &slot in slots {
         if let Some(member) = ring.find(|&member| input.members[member].reads(slot.0)) {
             assignment[member].push(slot);
         }

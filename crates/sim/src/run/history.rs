@@ -97,6 +97,17 @@ impl History {
         }
     }
 
+    /// The latest time, by `time`, at which no event can have been joined by a later one.
+    pub fn seam_before(&self, mut time: Micros) -> Micros {
+        for event in self.events.iter().rev() {
+            if event.at + MERGE_WINDOW < time {
+                break;
+            }
+            time = time.min(event.at);
+        }
+        time
+    }
+
     /// Forgets everything from `time` on.
     pub fn truncate(&mut self, time: Micros) {
         self.events.retain(|event| event.at < time);

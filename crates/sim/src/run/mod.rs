@@ -173,10 +173,10 @@ impl Run {
     /// Swaps in another version of the scenario and goes back to before they part. Returns the one that it leaves.
     fn switch_to(&mut self, Version { scenario, fork, .. }: Version) -> Version {
         let left = Version { scenario: std::mem::replace(&mut self.scenario, scenario), fork, frontier: self.frontier };
+        (self.frontier, self.reopened) = (self.history.seam_before(fork.min(self.frontier)), true);
         // A checkpoint at the fork itself may already hold the action, so the one before it is needed.
-        let world = self.checkpoints.discard_from(fork);
+        let world = self.checkpoints.discard_from(self.frontier);
         self.restore(world);
-        (self.frontier, self.reopened) = (fork.min(self.frontier), true);
         self.history.truncate(self.frontier);
         left
     }

@@ -4,7 +4,7 @@ use super::{BrokerState, Chore, WriteError};
 use crate::message::{Arg, Message};
 use crate::model::output::Tone;
 use crate::model::queue::Event;
-use crate::model::{BrokerId, OFFSETS_TOPIC_ID, Offset, PartId, World};
+use crate::model::{BrokerId, OFFSETS_TOPIC_ID, PartId, World};
 use crate::msg;
 use crate::scenario::plan::BrokerOp;
 
@@ -166,44 +166,6 @@ impl World {
         self.advance_high_watermark(part);
         self.load_groups(part);
         self.drive_transactions();
-    }
-
-    /// The new leader's log becomes the log. Whatever only the others had is gone.
-    fn adopt_log_of(&mut self, part: PartId, index: usize) {
-        let end = self.partitions[part].replicas[index].end;
-        let own = std::mem::take(&mut self.partitions[part].replicas[index].diverged);
-        if end < self.partitions[part].log.end {
-            self.truncate(part, end);
-        }
-        for span in own {
-            self.recount(part, &span, true);
-            let log = &mut self.partitions[part].log;
-            log.hide(log.end..span.base);
-            log.spans.push(span);
-            log.end = span.end();
-        }
-        self.partitions[part].replicas[index].end = self.partitions[part].log.end;
-    }
-
-    fn truncate(&mut self, part: PartId, end: Offset) {
-        self.settle_all_work();
-        let partition = &mut self.partitions[part];
-        let count = partition.log.end - end;
-        let removed = partition.log.truncate(end);
-        partition.high_watermark = partition.high_watermark.min(end);
-        for replica in partition.replicas.iter_mut().filter(|replica| replica.end > end) {
-            replica.diverged.splice(..0, removed.iter().filter_map(|span| span.clip(end..replica.end)));
-            replica.end = end;
-        }
-        partition.open_transactions.iter_mut().for_each(|open| open.truncate(end));
-        let acked_lost = |world: &Self| world.producers.iter().map(|producer| producer.acked_lost()).sum::<u64>();
-        let before = acked_lost(self);
-        removed.iter().for_each(|span| self.recount(part, span, false));
-        if self.partitions[part].topic != OFFSETS_TOPIC_ID {
-            let message = msg!("event.truncated", offset = end, count = count, acked = acked_lost(self) - before);
-            self.say_of_partition(part, Tone::Trouble, message);
-        }
-        self.truncate_groups(part, end);
     }
 
     pub(super) fn say_of_partition(&mut self, part: PartId, tone: Tone, message: Message) {

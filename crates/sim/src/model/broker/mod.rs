@@ -3,6 +3,7 @@
 mod chores;
 mod cleanup;
 mod controller;
+mod divergence;
 pub(crate) mod log;
 mod replication;
 mod topics;
@@ -22,6 +23,7 @@ use crate::time::Micros;
 use log::{Log, Span};
 use smallvec::SmallVec;
 use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
 use std::rc::Rc;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -72,6 +74,7 @@ pub(crate) struct Replica {
     queued: bool,
     /// What it holds beyond `end` that the leader does not, until it truncates.
     pub diverged: Vec<Span>,
+    diverged_labels: Vec<(Range<Offset>, divergence::Label)>,
 }
 
 #[derive(Clone)]

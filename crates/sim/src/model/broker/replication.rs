@@ -82,8 +82,10 @@ impl World {
                     let partition = &mut self.partitions[copy.part];
                     let valid = up && partition.leader_epoch == copy.leader_epoch;
                     if valid {
-                        partition.replicas[copy.replica].end = copy.end;
-                        partition.replicas[copy.replica].diverged.clear();
+                        let replica = &mut partition.replicas[copy.replica];
+                        replica.end = copy.end;
+                        replica.diverged.clear();
+                        replica.diverged_labels.clear();
                     }
                     valid
                 });

@@ -42,6 +42,7 @@ impl World {
             eligible: false,
             queued: false,
             diverged: Vec::new(),
+            diverged_labels: Vec::new(),
         };
         let leader = brokers.iter().copied().find(|&broker| self.is_up(broker));
         self.partitions.push(Partition {

@@ -45,7 +45,7 @@ impl Transaction {
 /// A transaction's records in one partition, until its marker there is replicated.
 #[derive(Clone)]
 pub(in crate::model) struct OpenTransaction {
-    id: TransactionId,
+    pub id: TransactionId,
     pub first: Offset,
     pub records: RangeSet,
     marker: Option<Offset>,

@@ -34,6 +34,11 @@ impl World {
         if !self.commit_before_revoking(id, &leaving) {
             return false;
         }
+        let generation = self.consumers[id].process.generation;
+        if leaving.is_empty() && !config.cooperative && generation >= 0 && config.app.client == Client::Java {
+            // An eager member's listener is called even when it holds nothing.
+            self.say_of(id, Tone::Detail, msg!("event.on_revoked", partitions = self.labels(&[])));
+        }
         self.revoke(id, &leaving);
         let subscription = self.subscription(id);
         let process = &mut self.consumers[id].process;
@@ -57,6 +62,15 @@ impl World {
 
     /// False while the revocation callback is committing.
     fn accept_assignment(&mut self, id: ConsumerId) -> bool {
+        let Consumer { process, config, .. } = &mut self.consumers[id];
+        let is_foreign = |&part: &PartId| !config.app.topics.contains(&self.partitions[part].topic);
+        // An assignment made for an earlier subscription is turned down, without a callback.
+        if process.before_revoke == Gate::Untried
+            && process.offered.take_if(|parts| parts.iter().any(is_foreign)).is_some()
+        {
+            process.must_rejoin = true;
+            return true;
+        }
         let Some(revoked) = self.adopt_offer(id) else { return false };
         let process = &mut self.consumers[id].process;
         // Giving something up calls for the second round at once.
@@ -127,6 +141,10 @@ impl World {
         if let Some((members, assigns)) = &joined.members {
             let topics: BTreeSet<_> =
                 members.iter().flat_map(|(_, member)| member.config.app.topics.iter().copied()).collect();
+            let assignor = match (joined.assignor, config.app.client) {
+                (Assignor::RoundRobin, Client::Sarama) => Assignor::SaramaRoundRobin,
+                (assignor, _) => assignor,
+            };
             // Its metadata covers only its own topics, so anyone else's force a refresh.
             if topics.iter().any(|topic| !config.app.topics.contains(topic) || *topic >= process.metadata.len()) {
                 self.refresh_metadata(id);
@@ -138,7 +156,7 @@ impl World {
                 (&**member, &parts[..], *generation)
             });
             if *assigns {
-                let parts = self.compute_assignment(joined.assignor, &claims.collect::<Vec<_>>(), counts);
+                let parts = self.compute_assignment(assignor, &claims.collect::<Vec<_>>(), counts);
                 assignments = members.iter().map(|(member, _)| *member).zip(parts).collect();
             }
             self.consumers[id].process.assigned_from =

@@ -1,0 +1,237 @@
+//! Random scenarios: a small cluster, and a timeline of actions and faults.
+
+use crate::dice::Dice;
+use crate::settings::merged;
+use offsetlab_sim::scenario::format::ACTIONS;
+use serde_json::{Value, json};
+
+/// What a scenario's settings guarantee. Its title names one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Promise {
+    Nothing,
+    AtLeastOnce,
+    AtMostOnce,
+    StoredWithResults,
+    Durable,
+    ExactlyOnce,
+}
+
+impl Promise {
+    /// With nothing promised every setting and action is allowed, so that gets the most turns.
+    pub const ALL: [Self; 7] = [
+        Self::Nothing,
+        Self::AtLeastOnce,
+        Self::AtMostOnce,
+        Self::Nothing,
+        Self::StoredWithResults,
+        Self::Durable,
+        Self::ExactlyOnce,
+    ];
+
+    pub fn named(title: &str) -> Self {
+        Self::ALL.into_iter().find(|promise| format!("{promise:?}") == title).expect("the title names a promise")
+    }
+}
+
+/// These skip, repeat or delete records on purpose.
+const DELIBERATE: [&str; 6] = ["reset_offsets", "seek", "remove_topic", "configure_topic", "remove_group", "add_group"];
+const FREQUENT: [&str; 8] = [
+    "crash_consumer",
+    "start_consumer",
+    "add_consumer",
+    "freeze_consumer",
+    "crash_broker",
+    "start_broker",
+    "start_broker",
+    "slow_broker",
+];
+
+pub struct Generator {
+    pub dice: Dice,
+    pub promise: Promise,
+    /// Whether the settings that the promise needs are in place.
+    pub earned: bool,
+    pub brokers: u64,
+    names: u64,
+    topics: Vec<(String, u64)>,
+    /// Each with its topic.
+    producers: Vec<(String, String)>,
+    /// Each with its consumers.
+    groups: Vec<(String, Vec<String>)>,
+}
+
+pub fn schedule(seed: u64, promise: Promise, earned: bool) -> Value {
+    let mut dice = Dice::new(seed);
+    let brokers = if promise == Promise::Nothing { dice.pick(&[1, 2, 3, 3]) } else { dice.pick(&[3, 3, 4]) };
+    let (topics, producers, groups) = Default::default();
+    let mut generator = Generator { dice, promise, earned, brokers, names: 0, topics, producers, groups };
+    let mut document = json!({ "version": 1, "title": format!("{promise:?}"), "seed": seed, "duration": "" });
+    document["cluster"] = generator.cluster();
+    let results = json!({ "name": "results", "partitions": 2, "replication_factor": brokers.min(3), "config": { "min.insync.replicas": 2 } });
+    let count = 1 + generator.dice.below(2);
+    document["topics"] = (0..count).map(|_| generator.topic()).chain([results]).collect();
+    document["producers"] = (0..count).map(|_| generator.producer()).collect();
+    let groups = if promise == Promise::Nothing { generator.dice.pick(&[1, 1, 2]) } else { 1 };
+    document["groups"] = (0..groups).map(|_| generator.group()).collect();
+
+    let (mut at, mut timeline) = (generator.dice.below(8000), Vec::new());
+    for _ in 0..4 + generator.dice.below(30) {
+        // Races need actions within a round trip of each other, and timeouts need them far apart.
+        let reach = generator.dice.pick(&[1, 12, 300, 3000, 3000, 10000]);
+        at += generator.dice.below(reach);
+        let action =
+            if generator.dice.one_in(3) { generator.dice.pick(&FREQUENT) } else { generator.dice.pick(ACTIONS).0 };
+        if let Some(fields) = generator.action(action) {
+            timeline.push(json!({ "at": format!("{at}ms"), action: fields }));
+        }
+    }
+    document["timeline"] = timeline.into();
+    document["duration"] = format!("{}ms", at + 1 + generator.dice.below(15000)).into();
+    document
+}
+
+impl Generator {
+    pub fn lacks(&self, promise: Promise) -> bool {
+        self.promise == promise && !self.earned
+    }
+
+    fn name(&mut self, prefix: &str) -> String {
+        self.names += 1;
+        format!("{prefix}{}", self.names)
+    }
+
+    fn topic(&mut self) -> Value {
+        let (name, partitions) = (self.name("t"), 1 + self.dice.below(4));
+        self.topics.push((name.clone(), partitions));
+        let copies = if self.promise == Promise::Nothing { 1 + self.dice.below(self.brokers) } else { 3 };
+        // Records that were there from the start have no keys to be recognised by in the output.
+        let records = if self.promise == Promise::ExactlyOnce { 0 } else { self.dice.pick(&[0, 0, 12]) };
+        json!({ "name": name, "partitions": partitions, "replication_factor": copies, "records": records, "config": self.topic_config() })
+    }
+
+    fn producer(&mut self) -> Value {
+        let (name, topic) = (self.name("p"), self.dice.pick(&self.topics).0);
+        self.producers.push((name.clone(), topic.clone()));
+        merged(json!({ "name": name, "topic": topic }), self.producer_settings())
+    }
+
+    fn subscription(&mut self) -> Value {
+        let (one, all) = (self.dice.pick(&self.topics).0, self.topics.iter().map(|topic| &topic.0));
+        if self.dice.one_in(3) { json!({ "topics": [one] }) } else { json!({ "topics": all.collect::<Vec<_>>() }) }
+    }
+
+    fn group(&mut self) -> Value {
+        let (name, count) = (self.name("g"), 1 + self.dice.below(3));
+        self.groups.push((name.clone(), (1..=count).map(|number| format!("c{number}")).collect()));
+        let committed_only = match self.promise {
+            Promise::ExactlyOnce => self.earned,
+            _ => self.dice.one_in(2),
+        };
+        let isolation = if committed_only { "read_committed" } else { "read_uncommitted" };
+        let group = json!({ "name": name, "consumers": count, "config": { "isolation.level": isolation } });
+        [self.subscription(), self.membership(), self.style(), self.pace()].into_iter().fold(group, merged)
+    }
+
+    fn change(&mut self, fields: Value) -> Value {
+        let change = match self.dice.below(5) {
+            0 => self.subscription(),
+            1 => self.membership(),
+            2 => self.style(),
+            3 => self.pace(),
+            _ => json!({}),
+        };
+        merged(fields, change)
+    }
+
+    /// None when there is nothing to do it to, or the promise rules it out.
+    fn action(&mut self, action: &str) -> Option<Value> {
+        if self.promise != Promise::Nothing && DELIBERATE.contains(&action) {
+            return None;
+        }
+        let (topic, broker) = (self.dice.below(self.topics.len() as u64) as usize, 1 + self.dice.below(self.brokers));
+        let (name, partitions) = self.topics[topic].clone();
+        Some(match action {
+            "expect" => return None,
+            "stop_broker" | "crash_broker" | "start_broker" => json!({ "id": broker }),
+            "slow_broker" => json!({ "id": broker, "by": self.dice.pick(&["0s", "300ms", "3s", "1m"]) }),
+            "add_topic" => self.topic(),
+            "add_producer" => self.producer(),
+            "add_group" => self.group(),
+            "configure_topic" => json!({ "name": name, "config": self.topic_config() }),
+            "remove_topic" if self.topics.len() == 1 => return None,
+            "remove_topic" => json!({ "name": self.topics.remove(topic).0 }),
+            "add_partitions" => {
+                self.topics[topic].1 += self.dice.below(3);
+                json!({ "topic": name, "total": self.topics[topic].1 })
+            }
+            "poison" => {
+                let record =
+                    json!({ "topic": name, "partition": self.dice.below(partitions), "offset": self.dice.below(30) });
+                merged(record, self.dice.pick(&[json!({ "fails": true }), json!({ "process_time": "12s" })]))
+            }
+            "produce" | "drop_ack" | "abort_transaction" => self.producer_action(action)?,
+            _ if action.ends_with("_producer") => self.producer_action(action)?,
+            _ => self.group_action(action, &name)?,
+        })
+    }
+
+    fn producer_action(&mut self, action: &str) -> Option<Value> {
+        let index = self.dice.below(self.producers.len().max(1) as u64) as usize;
+        let name = self.producers.get(index)?.0.clone();
+        Some(match action {
+            "produce" if self.dice.one_in(3) => {
+                json!({ "producer": name, "key": "hot", "tombstone": self.dice.one_in(2) })
+            }
+            "produce" => json!({ "producer": name, "count": 1 + self.dice.below(40) }),
+            "drop_ack" => json!({ "producer": name, "count": 1 + self.dice.below(3) }),
+            "abort_transaction" => json!({ "producer": name }),
+            "configure_producer" => merged(json!({ "name": name }), self.producer_settings()),
+            "remove_producer" => json!({ "name": self.producers.remove(index).0 }),
+            _ => json!({ "name": name }),
+        })
+    }
+
+    fn group_action(&mut self, action: &str, topic: &str) -> Option<Value> {
+        let index = self.dice.below(self.groups.len().max(1) as u64) as usize;
+        let (group, consumers) = self.groups.get(index)?.clone();
+        let fields = json!({ "group": group });
+        let extra = match action {
+            "rebalance" => json!({}),
+            "remove_group" => return Some(json!({ "name": self.groups.remove(index).0 })),
+            "configure_group" => self.change(json!({})),
+            "rolling_restart" => {
+                let every = self.dice.pick(&["5ms", "1s", "4s"]);
+                self.change(json!({ "every": every }))
+            }
+            "add_consumer" => {
+                let name = self.name("n");
+                self.groups[index].1.push(name.clone());
+                let twin = self.dice.one_in(8).then(|| json!({ "config": { "group.instance.id": "c1" } }));
+                merged(json!({ "name": name }), twin.unwrap_or_else(|| self.change(json!({}))))
+            }
+            "reset_offsets" | "seek" => {
+                let targets = [
+                    json!({ "to": "earliest" }),
+                    json!({ "to": "latest" }),
+                    json!({ "to": 20 }),
+                    json!({ "shift_by": -3 }),
+                    json!({ "by_duration": "5s" }),
+                ];
+                merged(json!({ "topic": topic }), self.dice.pick(&targets))
+            }
+            "fail_commit" => json!({ "count": 1 + self.dice.below(4), "after": self.dice.pick(&["0s", "2s"]) }),
+            "delay_commit" => json!({ "count": 1 + self.dice.below(2), "by": self.dice.pick(&["500ms", "8s"]) }),
+            _ if consumers.is_empty() => return None,
+            _ => {
+                let name = self.dice.pick(&consumers);
+                self.groups[index].1.retain(|other| action != "remove_consumer" || *other != name);
+                match action {
+                    "freeze_consumer" => json!({ "name": name, "for": self.dice.pick(&["1s", "7s", "14s", "25s"]) }),
+                    "configure_consumer" => self.change(json!({ "name": name })),
+                    _ => json!({ "name": name }),
+                }
+            }
+        };
+        Some(merged(fields, extra))
+    }
+}

@@ -1,0 +1,41 @@
+//! The end of a schedule: every fault is lifted and the traffic stops. Consumers that are down stay down.
+
+use crate::dice::micros;
+use crate::settings::merged;
+use offsetlab_sim::time::{Micros, SECOND, format_duration};
+use serde_json::{Value, json};
+
+/// Long enough for a freeze, an abandoned transaction and a few rebalance timeouts, one after another.
+const QUIET: Micros = 240 * SECOND;
+
+pub fn healed(document: &Value) -> Value {
+    let list = |name: &str| document[name].as_array().cloned().unwrap_or_default();
+    let timeline = list("timeline");
+    let done = |action: &str| timeline.iter().filter_map(|entry| entry.get(action).cloned()).collect::<Vec<_>>();
+    let remaining = |kind: &str| {
+        let (all, removed) =
+            ([list(&format!("{kind}s")), done(&format!("add_{kind}"))], done(&format!("remove_{kind}")));
+        let names = all.concat().into_iter().map(|table| table["name"].clone());
+        names.filter(|name| removed.iter().all(|table| table["name"] != *name)).collect::<Vec<_>>()
+    };
+
+    let mut cures = Vec::new();
+    for id in 1..=document["cluster"]["brokers"].as_u64().unwrap_or(1) {
+        cures.extend([json!({ "start_broker": { "id": id } }), json!({ "slow_broker": { "id": id, "by": "0s" } })]);
+    }
+    for record in done("poison").iter().filter(|record| remaining("topic").contains(&record["topic"])) {
+        let (topic, partition, offset) = (&record["topic"], &record["partition"], &record["offset"]);
+        cures.push(json!({ "poison": { "topic": topic, "partition": partition, "offset": offset, "fails": false } }));
+    }
+    cures.extend(remaining("producer").iter().map(|name| json!({ "configure_producer": { "name": name, "rate": 0 } })));
+    // A batch that outlasts the poll interval is repeated for ever, in Kafka too.
+    cures.extend(
+        remaining("group").iter().map(|name| json!({ "configure_group": { "group": name, "process_time": "1ms" } })),
+    );
+
+    let (at, mut healed) = (&document["duration"], document.clone());
+    healed["timeline"] =
+        timeline.into_iter().chain(cures.into_iter().map(|cure| merged(json!({ "at": at }), cure))).collect();
+    healed["duration"] = format_duration(at.as_str().and_then(micros).unwrap() + QUIET).into();
+    healed
+}

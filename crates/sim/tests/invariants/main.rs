@@ -1,0 +1,128 @@
+//! What must hold under any schedule of actions and faults.
+//!
+//! `OFFSETLAB_SCHEDULES` sets how many random schedules are tried. One that fails is cut down and printed as a
+//! scenario: save it in `found/`, where it is run from then on.
+
+mod dice;
+mod fates;
+mod generate;
+mod healing;
+mod properties;
+mod replay;
+mod settings;
+
+use generate::{Promise, schedule};
+use offsetlab_sim::Scenario;
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+const QUICK_SAMPLE: u64 = 700;
+
+/// A property that does not hold, and what was seen.
+#[derive(Debug)]
+struct Breach {
+    property: String,
+    seen: String,
+}
+
+type Verdict = Result<(), Breach>;
+
+macro_rules! ensure {
+    ($holds:expr, $property:literal, $($seen:tt)+) => {
+        let holds: bool = $holds;
+        if !holds {
+            return Err($crate::Breach { property: $property.into(), seen: format!($($seen)+) });
+        }
+    };
+}
+use ensure;
+
+/// `thorough` adds the checks that run the schedule several times over.
+fn judge(document: &Value, thorough: bool) -> Verdict {
+    let checks = || {
+        let scenario = Scenario::parse(&healing::healed(document).to_string()).unwrap_or_else(|e| panic!("{e}"));
+        properties::check(&scenario, document["duration"].as_str().and_then(dice::micros).unwrap())?;
+        if thorough { replay::check(&Scenario::parse(&document.to_string()).unwrap()) } else { Ok(()) }
+    };
+    std::panic::catch_unwind(checks).unwrap_or_else(|panic| {
+        let seen = panic.downcast_ref::<String>().cloned().or(panic.downcast_ref::<&str>().map(|&text| text.into()));
+        Err(Breach { property: "nothing panics".into(), seen: seen.unwrap_or_default() })
+    })
+}
+
+/// Drops every part of the scenario that the breach does not need.
+fn shrink(mut document: Value, mut breach: Breach, thorough: bool) -> String {
+    for list in ["timeline", "groups", "producers", "timeline"] {
+        for index in (0..document[list].as_array().map_or(0, Vec::len)).rev() {
+            let mut smaller = document.clone();
+            smaller[list].as_array_mut().unwrap().remove(index);
+            if Scenario::parse(&smaller.to_string()).is_ok()
+                && let Err(again) = judge(&smaller, thorough)
+                && again.property == breach.property
+            {
+                (document, breach) = (smaller, again);
+            }
+        }
+    }
+    let text = Scenario::from_document(&document).map_or(document.to_string(), |scenario| scenario.text().into());
+    format!("# Broken: {}. Seen: {}\n{text}", breach.property, breach.seen)
+}
+
+#[test]
+fn random_schedules_keep_every_promise() {
+    let total = std::env::var("OFFSETLAB_SCHEDULES").map_or(QUICK_SAMPLE, |count| count.parse().unwrap());
+    let (next, breaches) = (AtomicU64::new(0), Mutex::new(BTreeMap::<String, Vec<u64>>::new()));
+    let work = || {
+        for seed in std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&seed| seed < total) {
+            let promise = Promise::ALL[seed as usize % Promise::ALL.len()];
+            let (document, thorough) = (schedule(seed, promise, true), seed.is_multiple_of(5));
+            let Err(breach) = judge(&document, thorough) else { continue };
+            let mut breaches = breaches.lock().unwrap();
+            let seeds = breaches.entry(breach.property.clone()).or_default();
+            seeds.push(seed);
+            if seeds.len() <= 3 {
+                println!("{}", shrink(document, breach, thorough));
+            }
+        }
+    };
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    std::thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(work))));
+    let breaches = breaches.into_inner().unwrap();
+    assert!(breaches.is_empty(), "seeds by broken property: {breaches:?}");
+}
+
+/// The same checks, with the setting that earns each promise taken away.
+#[test]
+fn weaker_settings_break_the_promises() {
+    for (promise, property) in [
+        (Promise::AtLeastOnce, "no record is lost"),
+        (Promise::AtMostOnce, "no record is processed twice"),
+        (Promise::StoredWithResults, "no record is lost"),
+        (Promise::StoredWithResults, "no record is processed twice"),
+        (Promise::Durable, "no acknowledged record is lost"),
+        (Promise::Durable, "no record is written twice"),
+        (Promise::ExactlyOnce, "the output holds each input once"),
+    ] {
+        let breaks = |seed| judge(&schedule(seed, promise, false), false).is_err_and(|b| b.property == property);
+        assert!((0..300).any(breaks), "{promise:?} without its settings never broke: {property}");
+    }
+}
+
+#[test]
+fn schedules_that_once_failed_pass() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/invariants/found");
+    for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        let scenario = Scenario::parse(&std::fs::read_to_string(&path).unwrap()).unwrap();
+        judge(scenario.document(), true).unwrap_or_else(|breach| panic!("{}: {breach:?}", path.display()));
+    }
+}
+
+#[test]
+fn the_quick_sample_takes_every_action() {
+    let text: String = (0..100).map(|seed| schedule(seed, Promise::Nothing, true)["timeline"].to_string()).collect();
+    for (action, _) in offsetlab_sim::scenario::format::ACTIONS.iter().filter(|(action, _)| *action != "expect") {
+        assert!(text.contains(&format!("\"{action}\":")), "{action}");
+    }
+}

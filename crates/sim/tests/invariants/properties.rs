@@ -1,0 +1,164 @@
+//! Plays a schedule once, and checks it on the way and when all is quiet.
+
+use crate::generate::Promise;
+use crate::{Verdict, ensure, fates};
+use offsetlab_sim::report::GroupReport;
+use offsetlab_sim::time::{Micros, SECOND};
+use offsetlab_sim::view::{Event, Health, Look, Subject, Tone};
+use offsetlab_sim::{Report, Run, Scenario};
+use std::collections::BTreeMap;
+
+/// Far more than any schedule needs between two looks. A run that uses it up is spinning.
+const EVENT_BUDGET: u64 = 200_000;
+
+pub fn check(scenario: &Scenario, healed_at: Micros) -> Verdict {
+    let (promise, mut run) = (Promise::named(scenario.title()), Run::new(scenario.clone()));
+    let is_turning_point = |event: &Event| event.tone == Tone::Phase || event.message.key == "event.on_assigned";
+    for end in [healed_at, scenario.duration()] {
+        while run.now() < end {
+            let before = run.now();
+            let stopped = run.play_towards(end, EVENT_BUDGET, &is_turning_point);
+            ensure!(run.now() > before || before == 0, "time moves on", "stuck at {before}");
+            if stopped.is_some() || run.now() == end {
+                let report = run.report();
+                one_owner(&run, &report)?;
+                promise_is_kept(promise, &report)?;
+            }
+        }
+        fates::check(&run)?;
+    }
+    let report = run.report();
+    for (name, group) in &report.groups {
+        settles(&run, name, group)?;
+        drains(&run, &report, name, promise)?;
+    }
+    for (name, p) in &report.producers {
+        ensure!(p.sent == p.acked + p.failed, "every send is answered", "{name}: {p:?}");
+    }
+    match promise {
+        Promise::Durable => log_agrees_with_producers(&run, &report),
+        Promise::ExactlyOnce => output_matches_input(&run, &report),
+        _ => Ok(()),
+    }
+}
+
+fn one_owner(run: &Run, report: &Report) -> Verdict {
+    for (name, group) in &report.groups {
+        let mut owners = BTreeMap::new();
+        for (member, topics) in &group.members {
+            for place in topics.iter().flat_map(|(topic, numbers)| numbers.iter().map(move |number| (topic, number))) {
+                let other = owners.insert(place, member);
+                ensure!(other.is_none(), "one owner", "{place:?}: {member} and {other:?} at {}", run.now());
+            }
+        }
+        // The consumers' own view. A static member keeps its place while it sits out a generation.
+        let consumers = run.picture(run.group_named(name)).group.unwrap().consumers;
+        let mut holders = BTreeMap::new();
+        for consumer in consumers.iter().filter(|c| c.running && !c.is_static && c.health != Health::Unwell) {
+            let is_current =
+                consumer.member_id.is_some() && !group.members.contains_key(&format!("{}~", consumer.name));
+            for partition in consumer.partitions.iter().filter(|_| is_current) {
+                let other = holders.insert(partition, &consumer.name);
+                ensure!(other.is_none(), "one holder", "{partition}: {} and {other:?} at {}", consumer.name, run.now());
+            }
+        }
+    }
+    Ok(())
+}
+
+fn promise_is_kept(promise: Promise, report: &Report) -> Verdict {
+    use Promise::*;
+    let at = report.time_ms;
+    for (name, group) in &report.groups {
+        if matches!(promise, AtLeastOnce | StoredWithResults | ExactlyOnce) {
+            ensure!(group.lost + group.skipped == 0, "no record is lost", "{name} at {at} ms: {group:?}");
+        }
+        if matches!(promise, AtMostOnce | StoredWithResults | ExactlyOnce) {
+            ensure!(group.duplicates == 0, "no record is processed twice", "{name} at {at} ms: {group:?}");
+        }
+    }
+    for (name, producer) in report.producers.iter().filter(|_| promise != Nothing) {
+        ensure!(producer.acked_lost == 0, "no acknowledged record is lost", "{name} at {at} ms: {producer:?}");
+        ensure!(producer.written_twice == 0, "no record is written twice", "{name} at {at} ms: {producer:?}");
+    }
+    Ok(())
+}
+
+fn settles(run: &Run, name: &str, group: &GroupReport) -> Verdict {
+    let consumers = run.picture(run.group_named(name)).group.unwrap().consumers;
+    let mut running: Vec<_> = consumers.iter().filter(|consumer| consumer.running).collect();
+    running.sort_by_key(|consumer| &consumer.name);
+    let settled = if running.is_empty() { ["Empty", "Dead"].contains(&&*group.state) } else { group.state == "Stable" };
+    let all_in = running.iter().map(|consumer| &consumer.name).eq(group.members.keys());
+    ensure!(settled && all_in, "the group settles", "{name}: {group:?} with {running:?}");
+    let id = run.group_named(name);
+    let stirred = run.events().rfind(|event| event.group == id && event.tone == Tone::Phase);
+    ensure!(stirred.is_none_or(|event| event.at + 30 * SECOND < run.now()), "the group stays settled", "{stirred:?}");
+    // Kafka hands a returning static member its old partitions, whatever has been added to its topics meanwhile.
+    let latest = |key| run.events().rfind(|event| event.group == id && event.message.key == key).map(|event| event.at);
+    let is_classic = running.iter().all(|consumer| consumer.epoch.is_none());
+    if is_classic && latest("event.static_returned") > latest("event.completing") {
+        return Ok(());
+    }
+    for consumer in running {
+        for topic in run.settings(Subject::Consumer(consumer.seat.id))["topics"].as_array().unwrap() {
+            let mut offsets = group.offsets.get(topic.as_str().unwrap()).into_iter().flatten();
+            let orphan = offsets.find(|(_, offset)| offset.owner.is_none());
+            ensure!(orphan.is_none(), "every partition gets an owner", "{name}, {topic}: {orphan:?}");
+        }
+    }
+    Ok(())
+}
+
+fn drains(run: &Run, report: &Report, name: &str, promise: Promise) -> Verdict {
+    let group = &report.groups[name];
+    let mut all_owned = true;
+    for (topic, offsets) in &group.offsets {
+        for (number, offset) in offsets {
+            let log = &report.topics[topic].partitions[number];
+            ensure!(log.last_stable == log.log_end, "the log settles", "{topic}-{number}: {log:?}");
+            let caught_up = offset.owner.is_none() || offset.position == Some(log.log_end);
+            ensure!(caught_up, "the group drains", "{name}, {topic}-{number}: {offset:?} in {log:?}");
+            all_owned &= offset.owner.is_some();
+        }
+    }
+    let finishes_all = matches!(promise, Promise::AtLeastOnce | Promise::StoredWithResults | Promise::ExactlyOnce);
+    ensure!(!(finishes_all && all_owned) || group.pending == 0, "nothing stays pending", "{group:?} at {}", run.now());
+    Ok(())
+}
+
+/// Counts the log itself, in case the producers' books are wrong.
+fn log_agrees_with_producers(run: &Run, report: &Report) -> Verdict {
+    let mut written = BTreeMap::<String, u64>::new();
+    for (part, offset) in (0..run.partition_count()).flat_map(|part| fates::offsets(run, part).map(move |o| (part, o)))
+    {
+        if let Some((_, first)) = run.story(None, part, offset).unwrap().lines.first() {
+            *written.entry(fates::text_of(first, "producer")).or_default() += 1;
+        }
+    }
+    for (name, producer) in &report.producers {
+        let found = written.get(name).copied().unwrap_or(0);
+        ensure!(found >= producer.acked, "no acknowledged record is lost", "{found} in the log from {producer:?}");
+        ensure!(found <= producer.sent, "no record is written twice", "{found} in the log from {producer:?}");
+    }
+    Ok(())
+}
+
+/// Results keep their input's key, so the two sides can be matched without the group's books.
+fn output_matches_input(run: &Run, report: &Report) -> Verdict {
+    let mut balance = BTreeMap::<Option<String>, i64>::new();
+    for part in 0..run.partition_count() {
+        let (topic, number) = run.place_of(part).unwrap();
+        let committed = report.groups.values().find_map(|group| group.offsets.get(topic)?.get(&number)?.committed);
+        let is_output = topic == "results" || topic.ends_with(".dlq");
+        for offset in fates::offsets(run, part).filter(|&offset| is_output || Some(offset) < committed) {
+            let story = run.story(None, part, offset).unwrap();
+            if story.look == Look::Replicated {
+                *balance.entry(story.key).or_default() += if is_output { 1 } else { -1 };
+            }
+        }
+    }
+    balance.retain(|_, surplus| *surplus != 0);
+    ensure!(balance.is_empty(), "the output holds each input once", "results less inputs, by key: {balance:?}");
+    Ok(())
+}
