@@ -50,12 +50,28 @@ public final class Application implements ConsumerRebalanceListener {
         config.computeIfPresent("partition.assignment.strategy", (key, names) -> Stream.of(names.toString().split(","))
                 .map(name -> Assignors.CLIENT_SIDE.get(name).get().getClass().getName())
                 .toList());
+        rehearse(new HashMap<>(config));
         consumer = new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
         if (style.equals("transactional")) {
             Map<String, Object> own = Map.of(
                     "bootstrap.servers", config.get("bootstrap.servers"),
                     "transactional.id", config.get("group.id") + "/" + config.get("client.id"));
             producer = new KafkaProducer<>(own, new ByteArraySerializer(), new ByteArraySerializer());
+        }
+    }
+
+    /** Joins a group of its own once, so that loading the client's classes is not taken for Kafka's time. */
+    private void rehearse(Map<String, Object> config) {
+        config.remove("group.instance.id");
+        config.put("group.id", "rehearsal-" + ProcessHandle.current().pid());
+        config.put("auto.offset.reset", "earliest");
+        try (var understudy = new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
+            understudy.subscribe(Json.strings(settings.get("topics")));
+            while (understudy.assignment().isEmpty()) {
+                understudy.poll(Duration.ofMillis(50));
+            }
+            understudy.poll(Duration.ofMillis(500));
+            understudy.commitSync();
         }
     }
 

@@ -67,6 +67,9 @@ final class Driver {
             }
         }
         steps.sort(Comparator.comparingLong(Step::at));
+        for (LiveGroup group : groups.values()) {
+            group.awaitReady();
+        }
     }
 
     private void create(JsonNode topic) throws Exception {

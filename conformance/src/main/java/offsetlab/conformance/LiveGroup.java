@@ -58,16 +58,23 @@ final class LiveGroup {
         own.set("topics", Json.MAPPER.valueToTree(Json.strings(own.get("topics")).stream().map(t -> prefix + t).toList()));
         own.put("output_topic", prefix + own.path("output_topic").asText()).put("store", cluster.directory.resolve(id).toString());
         Process process = Jvm.of(Application.class.getName(), own.toString()).start();
-        BufferedReader output = process.inputReader();
-        if (!"ready".equals(output.readLine())) {
-            throw new IllegalStateException(name + " of " + id + " did not start");
-        }
-        Thread listener = new Thread(() -> listen(name, output));
-        listener.setDaemon(true);
-        listener.start();
         all.add(process);
         waiting.computeIfAbsent(name, any -> new ArrayDeque<>()).add(process);
         return name;
+    }
+
+    void awaitReady() throws IOException {
+        for (var consumer : waiting.entrySet()) {
+            for (Process process : consumer.getValue()) {
+                BufferedReader output = process.inputReader();
+                if (!"ready".equals(output.readLine())) {
+                    throw new IllegalStateException(consumer.getKey() + " of " + id + " did not start");
+                }
+                Thread listener = new Thread(() -> listen(consumer.getKey(), output));
+                listener.setDaemon(true);
+                listener.start();
+            }
+        }
     }
 
     private void listen(String name, BufferedReader output) {

@@ -15,7 +15,7 @@ import java.util.concurrent.Future;
 /** Plays scenario files, a few at a time on each cluster, and writes a recording of each. */
 final class Recorder {
     private static final int AT_ONCE = 4;
-    /** Consumers load classes as they start; a stagger keeps that from happening all at once. */
+    /** Most scenarios act at the same times; a stagger keeps them from competing for the processor. */
     private static final long STAGGER_MS = 1300;
     /** The scenarios whose end is also described by Kafka's command-line tools. */
     private static final List<String> DESCRIBED = List.of("eager-join", "kip848-join");

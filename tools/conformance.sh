@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# Sourced by ./dev. Records real Kafka afresh and compares the model with that.
+# With --keep, the new recordings then replace the committed ones.
+
+# shellcheck source=tools/recorder.sh
+source tools/recorder.sh
+
+fresh="$PWD/target/recordings"
+rm -rf "$fresh"
+mkdir -p "$fresh/behaviour" "$fresh/kafka-keys"
+
+need_rust
+need_recorder
+need go go golang
+need cc c-compiler gcc
+
+say "Linting the Go recorder"
+unformatted=$(gofmt -l conformance/clients)
+[[ -z $unformatted ]] || die "Run gofmt on $unformatted"
+go -C conformance/clients vet .
+
+say "Recording keys, settings and 10,000 new assignor cases"
+recorder keys "$fresh/keys.jsonl" 1 200
+recorder definitions "$fresh/definitions.tsv" "$fresh/kafka-keys"
+recorder assignors "$fresh/assignors.jsonl" "$(date +%s)" 10000
+
+say "Recording sarama and librdkafka"
+go -C conformance/clients run . <"$fresh/keys.jsonl" >"$fresh/clients.jsonl"
+
+say "Playing the scenarios on real brokers, which takes about a quarter of an hour on an idle machine"
+recorder behaviour "$fresh/behaviour" conformance/scenarios/*.toml
+
+say "Comparing the model with the recordings in $fresh"
+OFFSETLAB_RECORDINGS="$fresh" cargo test --quiet --package offsetlab-sim --test conformance
+
+if [[ ${2:-} == --keep ]]; then
+  say "Replacing the committed recordings"
+  cp -r "$fresh"/{behaviour,clients.jsonl,definitions.tsv,keys.jsonl} conformance/recordings/
+  cp "$fresh"/kafka-keys/* crates/sim/kafka-keys/
+  recorder assignors conformance/recordings/assignors.jsonl 1 420
+fi
