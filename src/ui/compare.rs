@@ -12,7 +12,7 @@ use offsetlab_sim::config::Scope;
 use offsetlab_sim::time::format_clock;
 use yew::prelude::*;
 
-const OTHER_SETTINGS: [&str; 4] = ["process_time", "on_error", "commit_on_revoke", "workers"];
+const OTHER_SETTINGS: [&str; 5] = ["process_time", "on_error", "commit_on_revoke", "off_by_one", "workers"];
 
 fn title_of(comparison: &Comparison, value: &str) -> String {
     words::label(&comparison.setting, value)

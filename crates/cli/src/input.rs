@@ -18,7 +18,7 @@ pub fn bad_input(file: &Path, cause: impl Display) -> Failure {
     Failure::BadInput(format!("{}: {cause}", file.display()))
 }
 
-pub fn read_text(file: &Path, most_bytes: usize) -> Result<String, Failure> {
+pub fn read_bytes(file: &Path, most_bytes: usize) -> Result<Vec<u8>, Failure> {
     let source: Box<dyn Read> = match file.to_str() {
         Some("-") => Box::new(std::io::stdin()),
         _ => Box::new(std::fs::File::open(file).map_err(|error| bad_input(file, error))?),
@@ -28,7 +28,11 @@ pub fn read_text(file: &Path, most_bytes: usize) -> Result<String, Failure> {
     if bytes.len() > most_bytes {
         return Err(bad_input(file, msg!("error.too_large", megabytes = most_bytes >> 20)));
     }
-    decode(&bytes).map_err(|error| bad_input(file, error))
+    Ok(bytes)
+}
+
+pub fn read_text(file: &Path, most_bytes: usize) -> Result<String, Failure> {
+    decode(&read_bytes(file, most_bytes)?).map_err(|error| bad_input(file, error))
 }
 
 /// Prints its warnings on the way.

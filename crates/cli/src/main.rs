@@ -1,6 +1,7 @@
 //! The `offsetlab` command.
 
 mod compare;
+mod import;
 mod input;
 mod run;
 
@@ -42,6 +43,8 @@ enum Command {
         #[command(flatten)]
         options: compare::Options,
     },
+    /// Makes a scenario of a real group from the output of Kafka's tools and its settings, and diagnoses it.
+    Import(import::Options),
     /// Prints the fragment of a link that opens a scenario in the page.
     Link {
         file: PathBuf,
@@ -67,6 +70,7 @@ fn main() -> ExitCode {
         }
         Command::Assign { file } => assign(&file, &mut out),
         Command::Compare { file, options } => compare::compare(&file, &options, &mut out),
+        Command::Import(options) => import::import(&options, &mut out),
         Command::Link { file, at } => read_scenario(&file).map(|scenario| {
             out = offsetlab_sim::link::encode(&scenario, at.unwrap_or(scenario.presentation().start), None) + "\n";
         }),

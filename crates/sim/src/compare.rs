@@ -138,6 +138,7 @@ pub struct Outcome {
     pub recovery_ms: Option<u64>,
     pub duplicates: u64,
     pub lost: u64,
+    pub skipped: u64,
 }
 
 impl Outcome {
@@ -169,6 +170,7 @@ impl Outcome {
             recovery_ms: (upset == 0).then_some(longest / 1000),
             duplicates: totals.duplicates,
             lost: totals.lost,
+            skipped: totals.skipped,
         })
     }
 }
@@ -252,7 +254,7 @@ macro_rules! counted {
     };
 }
 
-pub const MEASURES: [Measure; 9] = [
+pub const MEASURES: [Measure; 10] = [
     counted!("compare.moved", "compare.why_moved", partitions_moved),
     counted!("compare.rebalances", "", rebalances),
     Measure {
@@ -283,6 +285,7 @@ pub const MEASURES: [Measure; 9] = [
     },
     counted!("compare.duplicates", "compare.why_duplicates", duplicates),
     counted!("compare.lost", "compare.why_lost", lost),
+    counted!("compare.skipped", "compare.why_skipped", skipped),
 ];
 
 /// Where the columns differ by more than a tenth: a headline from the figures, and what drives that figure.
@@ -294,7 +297,9 @@ pub fn findings(outcomes: &[Outcome], setting: &str) -> Vec<Message> {
         let named = |score| {
             outcomes.iter().filter(|o| (measure.score)(o) == score).map(|o| o.value.clone()).collect::<Vec<_>>()
         };
-        let is_noise = measure.finding == "compare.why_lag" && high < 100;
+        // A small lag is chance, unless what varies is the offset that gets committed.
+        let is_noise =
+            measure.finding == "compare.why_lag" && high < 100 && !["commit", "off_by_one"].contains(&setting);
         let key = match measure.finding {
             "compare.why_paused" if setting != "assignor" => "compare.why_paused_otherwise",
             "compare.why_moved" if setting != "assignor" => "compare.why_moved_otherwise",

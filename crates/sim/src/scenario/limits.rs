@@ -3,6 +3,8 @@
 use crate::time::{DAY, Micros};
 
 pub const FILE_BYTES: usize = 8 << 20;
+/// All the text given to the importer. Ten thousand partitions take about 2 MB.
+pub const PASTE_BYTES: usize = 16 << 20;
 pub const NESTING: usize = 32;
 pub const NAME_LENGTH: usize = 249;
 pub const BROKERS: u64 = 64;

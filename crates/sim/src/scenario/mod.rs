@@ -13,6 +13,7 @@ pub mod limits;
 pub(crate) mod plan;
 pub mod presentation;
 mod properties;
+mod rename;
 mod topics;
 pub(crate) mod write;
 

@@ -46,6 +46,8 @@ pub struct Presentation {
     pub group: Option<String>,
     pub controls: Option<Vec<&'static str>>,
     pub panels: Option<Vec<&'static str>>,
+    /// Its names are a real system's, so sharing replaces them unless told not to.
+    pub private: bool,
     pub steps: Vec<LessonStep>,
 }
 
@@ -77,6 +79,7 @@ impl Presentation {
         top.update("title", &mut shown.title, Words::read)?;
         if let Some(view) = top.read("view", |view| view.fields_among(&[format::VIEW]))? {
             view.update("caption", &mut shown.caption, Words::read)?;
+            view.update("private", &mut shown.private, Node::flag)?;
             view.update("start", &mut shown.start, Node::duration)?;
             shown.speed =
                 view.read("speed", |speed| speed.thousandths(1000))?.filter(|&n| n > 0).map(|n| n as f64 / 1000.0);

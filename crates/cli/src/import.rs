@@ -1,0 +1,109 @@
+//! `offsetlab import`. The result goes to standard output, and all that is said about it to standard error.
+
+use crate::input::{Failure, read_bytes};
+use offsetlab_import::{Answers, ENGLISH, Paste, Study};
+use offsetlab_sim::message::{self, Catalogue, Message};
+use offsetlab_sim::scenario::{decode, limits::PASTE_BYTES};
+use offsetlab_sim::time::Micros;
+use serde_json::Value;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Output of kafka-consumer-groups, kafka-topics or rpk, and consumer settings, in any mixture.
+    #[arg(default_value = "-")]
+    files: Vec<PathBuf>,
+    /// Print only what was read, as JSON.
+    #[arg(long, conflicts_with_all = ["assume", "show", "clear_in"])]
+    facts: bool,
+    /// Replace an assumption, such as rate=200 or process_time=25ms.
+    #[arg(long, value_name = "NAME=VALUE", value_parser = answer)]
+    assume: Vec<(String, String)>,
+    /// Print the scenario that shows this finding.
+    #[arg(long, value_name = "NUMBER", conflicts_with = "clear_in")]
+    show: Option<usize>,
+    /// Print how many consumers clear the lag in this time, such as 10m.
+    #[arg(long, value_name = "TIME", value_parser = crate::duration)]
+    clear_in: Option<Micros>,
+}
+
+fn answer(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=')
+        .map(|(name, value)| (name.trim().into(), value.into()))
+        .ok_or("expected NAME=VALUE, such as rate=200")
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+pub fn import(options: &Options, out: &mut String) -> Result<(), Failure> {
+    let words = Catalogue::new(&[message::ENGLISH, ENGLISH], Box::new(|count| usize::from(count != 1)));
+    let refused = |cause: Message| Failure::BadInput(words.text(&cause));
+    let mut pieces = Vec::new();
+    for file in &options.files {
+        let bytes = read_bytes(file, PASTE_BYTES)?;
+        // A comment or a prompt in some old encoding is no reason to refuse the rest.
+        let text = decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).replace('\u{fffd}', " "));
+        pieces.push((file.display().to_string(), text));
+    }
+    let pieces: Vec<(&str, &str)> = pieces.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect();
+    let paste = Paste::read(&pieces).map_err(refused)?;
+    let account = paste.account(&words);
+    for (section, prefix) in [("read", ""), ("skipped", ""), ("doubts", "warning: ")] {
+        items(&account[section]).for_each(|sentence| eprintln!("{prefix}{}", text(sentence)));
+    }
+    if options.facts {
+        *out = format!("{:#}\n", paste.facts().map_err(refused)?);
+        return Ok(());
+    }
+
+    let answers: Answers = options.assume.iter().cloned().collect();
+    let study = paste.study(&answers).map_err(refused)?;
+    explain(&study, &answers, &words)?;
+    *out = match (options.show, options.clear_in) {
+        (Some(number), _) => study.demonstrate(number.wrapping_sub(1), &words).map_err(refused)?.scenario.text().into(),
+        (_, Some(time)) => {
+            let (verdict, _) = study.clear_within(time, &words).map_err(refused)?;
+            format!("{}. {}\n", words.text(&verdict), words.detail(&verdict))
+        }
+        _ => study.scenario(&words).map_err(refused)?.text().into(),
+    };
+    Ok(())
+}
+
+fn explain(study: &Study, answers: &Answers, words: &Catalogue) -> Result<(), Failure> {
+    let overview = study.overview(words);
+    let assumptions = || items(&overview["assumptions"]);
+    for name in answers.keys() {
+        let cause = match assumptions().find(|asked| asked["name"] == *name) {
+            Some(asked) => text(&asked["refusal"]).to_owned(),
+            None => format!(
+                "This paste leaves open only {}.",
+                assumptions().map(|asked| text(&asked["name"])).collect::<Vec<_>>().join(", ")
+            ),
+        };
+        if !cause.is_empty() {
+            return Err(Failure::BadInput(format!("--assume {name}: {cause}")));
+        }
+    }
+    eprintln!("\n{}\n\nAssumptions, to change with --assume NAME=VALUE:", text(&overview["summary"]));
+    for asked in assumptions() {
+        let [name, value, basis, reason] = ["name", "value", "basis", "reason"].map(|field| text(&asked[field]));
+        eprintln!("{}", format!("  {name}={value} ({basis}) {reason}").trim_end());
+    }
+    items(&overview["caveats"]).for_each(|caveat| eprintln!("  {}", text(caveat)));
+    for (number, finding) in (1..).zip(items(&overview["findings"])) {
+        let [title, detail, setting] = ["title", "detail", "setting"].map(|field| text(&finding[field]));
+        let values = items(&finding["values"]).map(text).collect::<Vec<_>>().join(",");
+        eprintln!(
+            "\n{number}. {title}. {detail}\n   Try the fix: add --show {number} | offsetlab compare - --vary {setting} --values {values}"
+        );
+    }
+    eprintln!();
+    Ok(())
+}

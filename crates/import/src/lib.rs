@@ -1,0 +1,66 @@
+//! Turns the output of Kafka's tools and a consumer's settings into a scenario and a diagnosis.
+//!
+//! This crate serves `offsetlab import` and Offset Lab's page, and changes with them. The command line is the
+//! supported way to use it.
+#![doc(hidden)]
+
+mod account;
+mod facts;
+mod read;
+mod study;
+
+pub use study::{Answers, Demonstration, Study};
+
+use facts::Facts;
+use offsetlab_sim::message::{Catalogue, Message};
+use offsetlab_sim::msg;
+use offsetlab_sim::scenario::limits::PASTE_BYTES;
+use serde_json::Value;
+
+/// The importer's messages in English. They refer to the model's, so a catalogue needs both.
+pub const ENGLISH: &str = include_str!("../messages.toml");
+
+/// What some pieces of text say. It holds none of the text.
+pub struct Paste {
+    facts: Facts,
+    /// Each piece's name and the number of its first line.
+    pieces: Vec<(String, usize)>,
+}
+
+impl Paste {
+    /// Reads pieces given as a name, which may be empty, and a text.
+    pub fn read(texts: &[(&str, &str)]) -> Result<Self, Message> {
+        if texts.iter().map(|(_, text)| text.len()).sum::<usize>() > PASTE_BYTES {
+            return Err(msg!("refusal.too_large", megabytes = PASTE_BYTES >> 20));
+        }
+        let (mut paste, mut first) = (Self { facts: Facts::default(), pieces: Vec::new() }, 1);
+        for (name, text) in texts {
+            paste.pieces.push(((*name).into(), first));
+            first += read::read(text, first, &mut paste.facts);
+        }
+        Ok(paste)
+    }
+
+    /// The groups, topics and settings that were read.
+    pub fn facts(&self) -> Result<Value, Message> {
+        self.known().map(Facts::to_json)
+    }
+
+    /// Sentences about the lines, as `{ read, doubts, skipped }`. They never quote one.
+    pub fn account(&self, words: &Catalogue) -> Value {
+        account::account(&self.facts, &self.pieces, words)
+    }
+
+    /// Fills the gaps with these answers, or else with assumptions.
+    pub fn study(&self, answers: &Answers) -> Result<Study<'_>, Message> {
+        Study::new(self.known()?, answers)
+    }
+
+    fn known(&self) -> Result<&Facts, Message> {
+        match self.facts.notes.first() {
+            _ if !self.facts.is_empty() => Ok(&self.facts),
+            Some((cause, _)) => Err(msg!("refusal.unreadable", cause = cause.clone())),
+            None => Err(msg!("refusal.nothing")),
+        }
+    }
+}

@@ -1,0 +1,238 @@
+//! Undoes what terminals, chats, tickets, `grep` and source files do to lines of text.
+
+use std::collections::BTreeMap;
+
+pub(super) struct Line {
+    /// Counted across all the pieces. Lines unfolded from one string literal share a number.
+    pub number: usize,
+    /// With its indentation and trailing spaces, which show where a terminal wrapped it.
+    pub text: String,
+    /// A time of day on the line, in seconds.
+    pub clock: Option<u64>,
+}
+
+const FILE_TYPES: [&str; 22] = [
+    "txt",
+    "log",
+    "out",
+    "md",
+    "properties",
+    "yml",
+    "yaml",
+    "conf",
+    "cfg",
+    "ini",
+    "env",
+    "json",
+    "toml",
+    "sh",
+    "java",
+    "kt",
+    "scala",
+    "py",
+    "go",
+    "js",
+    "ts",
+    "rs",
+];
+
+/// Markup, and the spellings that logs and web pages give to characters.
+const RESPELLED: [(&str, &str); 22] = [
+    ("&nbsp;", " "),
+    ("&gt;", ">"),
+    ("&lt;", "<"),
+    ("&quot;", "\""),
+    ("&#39;", "'"),
+    ("&amp;", "&"),
+    ("<pre>", ""),
+    ("</pre>", ""),
+    ("<code>", ""),
+    ("</code>", ""),
+    ("<br>", "\\n"),
+    ("<br/>", "\\n"),
+    ("<br />", "\\n"),
+    ("{noformat}", ""),
+    ("{code}", ""),
+    ("{quote}", ""),
+    ("#012", "\\n"),
+    ("#011", "\t"),
+    ("\\_", "_"),
+    ("^[", "\u{1b}"),
+    ("\\u001b", "\u{1b}"),
+    ("\\033", "\u{1b}"),
+];
+
+/// Also returns how many lines the text has.
+pub(super) fn lines(text: &str, first: usize) -> (Vec<Line>, usize) {
+    let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n");
+    let scrubbed: Vec<String> = text.split(['\n', '\r', '\u{2028}', '\u{85}']).map(scrub).collect();
+    let mut bodies: Vec<&str> = scrubbed.iter().map(|line| unquote(line)).collect();
+    remove_file_names(&mut bodies);
+    remove_line_numbers(&mut bodies);
+    remove_diff_marks(&mut bodies);
+    let mut lines = Vec::new();
+    for (number, body) in (first..).zip(&bodies).filter(|(_, body)| !body.trim().is_empty()) {
+        let (clock, body) = (clock_in(body), without_fence(without_log_source(body)));
+        let body = inside_literal(body).map_or_else(|| body.into(), |inner| inner.replace("\\\"", "\""));
+        let body = body.replace("\\r\\n", "\\n").replace("\\t", "\t");
+        lines.extend(body.split("\\n").map(|text| Line { number, text: text.into(), clock }));
+    }
+    lines.retain(|line| !line.text.trim().is_empty());
+    (lines, scrubbed.len())
+}
+
+fn scrub(line: &str) -> String {
+    let mut line = line.to_owned();
+    if line.contains(['&', '<', '{', '#', '\\', '^']) {
+        for (from, to) in RESPELLED {
+            if line.contains(from) {
+                line = line.replace(from, to);
+            }
+        }
+    }
+    let (mut out, mut chars) = (String::with_capacity(line.len()), line.chars());
+    while let Some(c) = chars.next() {
+        match c {
+            '\u{1b}' | '␛' => match chars.next() {
+                Some('[') => _ = chars.find(|c| ('@'..='~').contains(c)),
+                Some(']') => _ = chars.find(|c| ['\u{7}', '\\'].contains(c)),
+                Some('(') => _ = chars.next(),
+                _ => {}
+            },
+            '\t' => out.push(c),
+            '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{ad}' => {}
+            '‘' | '’' => out.push('\''),
+            '“' | '”' => out.push('"'),
+            '\u{2010}'..='\u{2014}' | '−' => out.push('-'),
+            '│' | '┃' => out.push('|'),
+            '！'..='～' => out.extend(char::from_u32(c as u32 - '！' as u32 + '!' as u32)),
+            _ if c.is_control() => {}
+            _ if c.is_whitespace() => out.push(' '),
+            _ => out.push(c),
+        }
+    }
+    out
+}
+
+fn unquote(mut line: &str) -> &str {
+    while let Some(rest) = line.trim_start().strip_prefix('>') {
+        line = rest.strip_prefix(' ').unwrap_or(rest);
+    }
+    line
+}
+
+fn without_fence(line: &str) -> &str {
+    let text = line.trim();
+    if text.starts_with("{code:") {
+        return text.split_once('}').map_or("", |(_, rest)| rest);
+    }
+    match text.strip_prefix("```").or(text.strip_prefix("~~~")).map(|rest| rest.trim_matches(['`', '~'])) {
+        Some(language) if language.trim().chars().all(|c| c.is_ascii_alphanumeric() || c == '-') => "",
+        Some(rest) => rest,
+        None if text.starts_with('`') && text.ends_with('`') => text.trim_matches('`'),
+        None => line.trim_end().strip_suffix("```").unwrap_or(line),
+    }
+}
+
+/// The `app.yml` and the rest of `app.yml:rest`, or of `app.yml-rest` for a line of context.
+fn file_name(line: &str) -> Option<(&str, &str)> {
+    let word = line.split([' ', '\t', '=']).next()?;
+    let is_file = |name: &str| name.rsplit_once('.').is_some_and(|(_, kind)| FILE_TYPES.contains(&kind));
+    let (at, _) = word.match_indices([':', '-']).take(32).find(|&(at, _)| is_file(&word[..at]))?;
+    Some((&line[..at], &line[at + 1..]))
+}
+
+fn remove_file_names(lines: &mut [&str]) {
+    // `consumer.properties:` alone is a YAML key, and `app.log-readers` a group: a name counts once grep's colon
+    // has been seen after it twice, or directly before text.
+    let mut evidence = BTreeMap::new();
+    for (line, (name, rest)) in lines.iter().filter_map(|line| Some((*line, file_name(line)?))) {
+        if line[name.len()..].starts_with(':') && !["", "|", "|-"].contains(&rest.trim()) {
+            *evidence.entry(name).or_insert(0) += if rest.starts_with(' ') { 1 } else { 2 };
+        }
+    }
+    for line in lines {
+        if let Some((_, rest)) = file_name(line).filter(|(name, _)| evidence.get(name).is_some_and(|&seen| seen > 1)) {
+            *line = rest;
+        }
+    }
+}
+
+fn leading_number(line: &str) -> Option<(u32, char, &str)> {
+    let text = line.trim_start_matches(' ');
+    let (digits, rest) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let mut rest = rest.chars();
+    Some((digits.parse().ok()?, rest.next().unwrap_or(' '), rest.as_str()))
+}
+
+/// Those of `grep -n`, `cat -n` and editors.
+fn remove_line_numbers(lines: &mut [&str]) {
+    let numbers: Vec<_> = lines.iter().map(|line| leading_number(line)).collect();
+    let is = |index: usize, number: u32| numbers.get(index).copied().flatten().is_some_and(|found| found.0 == number);
+    for (index, line) in lines.iter_mut().enumerate() {
+        let Some((number, mark, rest)) = numbers[index] else { continue };
+        let in_sequence = is(index + 1, number.wrapping_add(1)) || is(index.wrapping_sub(1), number.wrapping_sub(1));
+        let is_time = rest.get(..2).is_some_and(|minutes| minutes.parse::<u8>().is_ok()) && rest[2..].starts_with(':');
+        if (mark == ':' && !is_time) || (in_sequence && "- \t|".contains(mark)) {
+            *line = rest;
+        }
+    }
+}
+
+fn remove_diff_marks(lines: &mut [&str]) {
+    let mut in_hunk = false;
+    for line in lines {
+        match line.chars().next() {
+            Some('@') if line.starts_with("@@ -") => (in_hunk, *line) = (true, ""),
+            Some('+' | ' ') if in_hunk => *line = &line[1..],
+            Some('-') if in_hunk => *line = "",
+            Some(_) => in_hunk = false,
+            None => {}
+        }
+    }
+}
+
+/// Compose's `app-1 | `, kubectl's `[pod/app/main] ` and the time that either, or a CI job, puts on every line.
+fn without_log_source(mut line: &str) -> &str {
+    let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+    if let Some((name, rest)) = line.split_once(" | ")
+        && is_name(name.trim_end())
+        && !rest.contains('|')
+    {
+        line = rest;
+    }
+    let is_stamp =
+        |word: &str| word.get(10..11) == Some("T") && word.get(4..5) == Some("-") && clock_in(word).is_some();
+    for _ in 0..2 {
+        match line.split_once(' ') {
+            Some((word, rest)) if word.starts_with("[pod/") || is_stamp(word.trim_start_matches('[')) => line = rest,
+            _ => break,
+        }
+    }
+    line
+}
+
+/// The text of a line that is one string literal, perhaps joined to its neighbours.
+fn inside_literal(line: &str) -> Option<&str> {
+    let text = line.trim().trim_start_matches(['+', ' ']).trim_end_matches(['+', ',', ';', ')', '\\', ' ']);
+    let quote = text.chars().next().filter(|c| ['"', '\''].contains(c))?;
+    let inner = text[1..].strip_suffix(quote)?;
+    inner.match_indices(quote).all(|(at, _)| inner[..at].ends_with('\\')).then_some(inner)
+}
+
+fn clock_in(text: &str) -> Option<u64> {
+    text.as_bytes().windows(8).find_map(|window| {
+        let pair = |at: usize| str::from_utf8(&window[at..at + 2]).ok()?.parse::<u64>().ok().filter(|&n| n < 60);
+        if window[2] != b':' || window[5] != b':' {
+            return None;
+        }
+        Some(pair(0).filter(|&hours| hours < 24)? * 3600 + pair(3)? * 60 + pair(6)?)
+    })
+}
+
+/// The line without the mark that makes it a comment, if it has one.
+pub(super) fn uncommented(line: &str) -> Option<&str> {
+    let marks = ["///", "//!", "//", "/**", "/*", "*/", "* ", "*\t", "#", "-- ", ";", "!"];
+    let rest = marks.iter().find_map(|mark| line.trim_start().strip_prefix(mark))?;
+    Some(rest).filter(|rest| !rest.starts_with("PARTITIONS") && !rest.starts_with("MEMBERS"))
+}

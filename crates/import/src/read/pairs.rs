@@ -1,0 +1,91 @@
+//! Keys and values on a line of a properties file, a log, a command or a program.
+
+use super::values::{self, KEYS};
+
+/// The key and value of a line in a properties or `.env` file.
+pub(super) fn property(text: &str) -> Option<(&str, &str)> {
+    let text = text.trim();
+    let text = ["export ", "ENV ", "- ", "• "].iter().find_map(|word| text.strip_prefix(word)).unwrap_or(text);
+    let is_key = |c: char| c.is_ascii_alphanumeric() || "._-[]".contains(c);
+    let (key, rest) = text.split_at(text.find(|c| !is_key(c)).unwrap_or(text.len()));
+    if !key.starts_with(|c: char| c.is_ascii_alphabetic()) {
+        return None;
+    }
+    match rest.trim_start().strip_prefix(['=', ':']) {
+        Some(value) if key.contains(['.', '_', '-']) || rest.trim_start().starts_with('=') => Some((key, value.trim())),
+        // A space alone parts them too, but so it does the words of a sentence.
+        None if key.trim_end_matches('.').contains('.') && rest.starts_with([' ', '\t']) => {
+            let value = rest.trim();
+            (!value.split(" #").next()?.trim().replace(", ", ",").contains(' ')).then_some((key, value))
+        }
+        _ => None,
+    }
+}
+
+/// The key and value of a line that a Java client logs at start-up, after whatever the logger put before it.
+pub(super) fn logged(text: &str) -> Option<(&str, &str)> {
+    let (head, value) = text.split_once(" = ").or_else(|| Some((text.trim_end().strip_suffix(" =")?, "")))?;
+    let key = head.split_whitespace().last()?;
+    key.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '.').then_some((key, value.trim()))
+}
+
+/// The pairs of a logged block whose line breaks were lost.
+pub(super) fn logged_in_one_line(text: &str) -> Vec<(&str, &str)> {
+    let parts: Vec<&str> = text.split(" =").collect();
+    let pair = |index: usize| {
+        let is_last = index + 2 == parts.len();
+        let value =
+            if is_last { parts[index + 1].split(" (").next()? } else { parts[index + 1].rsplit_once([' ', '\t'])?.0 };
+        Some((parts[index].split_whitespace().last()?, value.trim()))
+    };
+    (0..parts.len() - 1).filter_map(pair).collect()
+}
+
+/// Known settings anywhere in a line: `put("group.id", "x")`, `GROUP_ID_CONFIG to "x"`, `-X group.id=x`. The value is
+/// None where the program computes it.
+pub(super) fn embedded(text: &str) -> Vec<(String, Option<String>)> {
+    let is_word = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
+    let (mut found, mut rest) = (Vec::new(), text);
+    while let Some(start) = rest.find(is_word) {
+        let (before, from) = rest.split_at(start);
+        let (word, after) = from.split_at(from.find(|c| !is_word(c)).unwrap_or(from.len()));
+        rest = after;
+        let word = word.strip_prefix("-D").unwrap_or(word).trim_start_matches('-');
+        let constant =
+            word.strip_suffix("_CONFIG").filter(|name| !name.contains("Producer") && !name.contains("Admin"));
+        let key = match constant.and_then(|name| name.rsplit('.').next()) {
+            Some(name) => name.to_ascii_lowercase().replace('_', "."),
+            None => word.into(),
+        };
+        if !KEYS.contains(&key.as_str()) && !key.starts_with("spring.kafka.") && !values::is_librdkafka_key(&key) {
+            continue;
+        }
+        let is_code = constant.is_some() || (before.ends_with(['"', '\'']) && after.starts_with(['"', '\'']));
+        if is_code {
+            let after = after.trim_start_matches(['"', '\'', ']', ' ']);
+            let value = [",", ":", "=>", "=", "->", "to "].iter().find_map(|mark| after.strip_prefix(mark));
+            found.extend(value.map(|value| (key, literal(value.trim_start()))));
+        } else if let Some(value) = after.strip_prefix('=') {
+            let value = value.split([' ', '\t']).next().unwrap_or(value);
+            found.push((key, Some(value.trim_matches(['"', '\'', ',', ';', ')', '}', '`']).into())));
+        }
+    }
+    found
+}
+
+fn literal(code: &str) -> Option<String> {
+    let code = &code[..code.char_indices().nth(400).map_or(code.len(), |(at, _)| at)];
+    if let Some(quote) = code.chars().next().filter(|c| ['"', '\''].contains(c)) {
+        let (inner, after) = code[1..].split_once(quote)?;
+        return (!after.trim_start().starts_with('+')).then(|| inner.into());
+    }
+    let statement = code.split(';').next()?;
+    let classes: Vec<&str> =
+        statement.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| word.ends_with("Assignor")).collect();
+    if !classes.is_empty() {
+        return Some(classes.join(","));
+    }
+    let value = statement.split([',', ')', '}', '/', '#']).next()?.trim().trim_end_matches('L').replace('_', "");
+    let is_flag = ["true", "false"].contains(&value.to_ascii_lowercase().as_str());
+    (is_flag || value.parse::<u64>().is_ok()).then_some(value)
+}

@@ -1,0 +1,233 @@
+//! For each kind of finding: what to do to the group to bring it out, and which setting to vary to cure it.
+
+use super::client::{HEARTBEAT, POLL_INTERVAL, POLL_RECORDS, RESET, SESSION};
+use super::document::producer;
+use super::questions::written;
+use super::setup::Setup;
+use crate::facts::Place;
+use offsetlab_sim::message::{Arg, Message};
+use offsetlab_sim::msg;
+use offsetlab_sim::time::{DAY, MILLISECOND, MINUTE, Micros, SECOND, format_duration};
+use serde_json::{Value, json};
+
+/// Long enough to take in the group before anything happens to it.
+const LEAD_IN: Micros = 5 * SECOND;
+/// A longer run goes without the usual traffic, so that it opens at once.
+const MOST_RECORDS: f64 = 500_000.0;
+const SENDER: &str = "one-off";
+
+pub(super) struct Demo {
+    pub caption: Message,
+    pub setting: &'static str,
+    /// The group's present value first.
+    pub values: Vec<String>,
+    /// Fields of the group to replace.
+    changes: Value,
+    timeline: Vec<Value>,
+    start: Micros,
+    duration: Micros,
+    is_quiet: bool,
+    needs_member: bool,
+    /// A partition, and the rate to give it.
+    heated: Option<(Place, f64)>,
+}
+
+fn at(time: Micros, action: &str, body: Value) -> Value {
+    json!({ "at": format_duration(time), action: body })
+}
+
+fn first_place(setup: &Setup) -> Place {
+    let owned = setup.members.first().and_then(|member| member.owns.first()).cloned();
+    owned.unwrap_or_else(|| (setup.read_topics()[0].into(), 0))
+}
+
+fn first_member(setup: &Setup) -> &str {
+    setup.members.first().map_or("c1", |member| &member.name)
+}
+
+impl Demo {
+    pub fn new<T: ToString>(caption: Message, setting: &'static str, values: impl IntoIterator<Item = T>) -> Self {
+        let (changes, timeline) = (json!({}), Vec::new());
+        let demo = Self {
+            caption,
+            setting,
+            values: Vec::new(),
+            changes,
+            timeline,
+            start: 0,
+            duration: 2 * MINUTE,
+            is_quiet: false,
+            needs_member: true,
+            heated: None,
+        };
+        demo.varying(setting, values)
+    }
+
+    pub fn varying<T: ToString>(mut self, setting: &'static str, values: impl IntoIterator<Item = T>) -> Self {
+        (self.setting, self.values) = (setting, Vec::new());
+        for value in values.into_iter().map(|value| value.to_string()) {
+            if !self.values.contains(&value) {
+                self.values.push(value);
+            }
+        }
+        self
+    }
+
+    /// The group as it is, even if it is empty, with other numbers of consumers to compare.
+    pub fn resized(caption: Message, counts: impl IntoIterator<Item = usize>, duration: Micros) -> Self {
+        Self { duration, needs_member: false, ..Self::new(caption, "consumers", counts) }
+    }
+
+    /// A fresh assignment, since the pasted one stands until there is a rebalance.
+    pub fn rebalance(setup: &Setup) -> Self {
+        let caption = msg!("demo.rebalance");
+        let demo = match setup.settings.is_modern() {
+            true => Self::new(caption, "group.remote.assignor", ["range", "uniform"]),
+            false => Self::new(caption, "assignor", ["range", "roundrobin", "cooperative-sticky"]),
+        };
+        // KIP-848 has no way to ask for one, so a member comes and goes.
+        let visitor = json!({ "group": setup.name, "name": "visitor" });
+        let timeline = match setup.settings.is_modern() {
+            true => vec![
+                at(LEAD_IN, "add_consumer", visitor.clone()),
+                at(LEAD_IN + 20 * SECOND, "remove_consumer", visitor),
+            ],
+            false => vec![at(LEAD_IN, "rebalance", json!({ "group": setup.name }))],
+        };
+        Self { timeline, ..demo }
+    }
+
+    /// More consumers arrive, and the partition still has one. Without a measured rate it is given too high a one.
+    pub fn hot(setup: &Setup, place: Place, is_measured: bool) -> Self {
+        let (time, name) = (setup.process_time, format!("{}-{}", place.0, place.1));
+        let spare = setup.most_useful_members().saturating_sub(setup.members.len()).clamp(1, 8);
+        let caption = msg!(if is_measured { "demo.hot" } else { "demo.made_hot" }, partition = name, count = spare);
+        Self {
+            timeline: vec![at(3 * LEAD_IN, "add_consumer", json!({ "group": setup.name, "count": spare }))],
+            heated: (!is_measured).then(|| (place, (1.5 * SECOND as f64 / time as f64).min(100_000.0))),
+            ..Self::new(caption, "process_time", [time, time / 2, time / 4].map(|time| written(time.max(1))))
+        }
+    }
+
+    pub fn poison(setup: &Setup, place: Place) -> Self {
+        let offset = setup.partition(&place).offsets.committed.unwrap_or(0);
+        let caption = msg!("demo.poison", partition = format!("{}-{}", place.0, place.1), offset = offset);
+        let poison = json!({ "topic": place.0, "partition": place.1, "offset": offset, "fails": true });
+        Self {
+            timeline: vec![at(0, "poison", poison)],
+            ..Self::new(caption, "on_error", ["retry", "skip", "dead-letter"])
+        }
+    }
+
+    /// Full batches of records that are slow enough to overrun the poll interval.
+    pub fn slow_batch(setup: &Setup) -> Self {
+        let (interval, records) =
+            (setup.settings.time(POLL_INTERVAL).min(DAY), setup.settings.number(POLL_RECORDS).max(1));
+        let time = setup.process_time.max(interval / records * 5 / 4).max(1);
+        let (topic, partition) = first_place(setup);
+        let burst = json!({ "producer": SENDER, "count": (3 * records).min(100_000), "partition": partition });
+        let sender = json!({ "name": SENDER, "topic": topic, "record_bytes": 10, "config": { "batch.size": 1 << 20 } });
+        let batch = time.saturating_mul(records).min(10 * DAY);
+        let demo = Self::new(
+            msg!("demo.slow_batch", time = Arg::Duration(time)),
+            POLL_RECORDS,
+            [records, (interval / time / 2).max(1)],
+        );
+        Self {
+            changes: json!({ "process_time": written(time) }),
+            timeline: vec![at(0, "add_producer", sender), at(LEAD_IN, "produce", burst)],
+            start: interval.saturating_sub(LEAD_IN),
+            duration: 3 * batch.min(4 * interval) + MINUTE,
+            // Fewer records cannot help where one is too slow.
+            ..if time < interval {
+                demo
+            } else {
+                demo.varying(POLL_INTERVAL, [interval, 2 * batch].map(|time| time / MILLISECOND))
+            }
+        }
+    }
+
+    /// A pause that begins just before a heartbeat is due, and is a little longer than the margin.
+    pub fn pause(setup: &Setup) -> Self {
+        let (session, heartbeat) = (setup.settings.time(SESSION).min(DAY), setup.settings.time(HEARTBEAT).min(DAY));
+        let pause = session - heartbeat + session / 20;
+        let begins = heartbeat - heartbeat / 100;
+        let freeze = json!({ "group": setup.name, "name": first_member(setup), "for": format_duration(pause) });
+        let caption = msg!("demo.pause", name = first_member(setup), time = Arg::Duration(pause));
+        let safe = (session / 6).clamp(MILLISECOND, 3 * SECOND);
+        // A group that has to form first sends its heartbeats that much later.
+        let begins = begins + if setup.is_seated { 0 } else { 3 * SECOND * setup.members.len().clamp(1, 2) as u64 };
+        Self {
+            timeline: vec![at(begins, "freeze_consumer", freeze)],
+            start: begins.saturating_sub(LEAD_IN),
+            duration: 3 * session + MINUTE,
+            ..Self::new(caption, HEARTBEAT, [heartbeat, safe].map(|time| time / MILLISECOND))
+        }
+    }
+
+    pub fn new_partition(setup: &Setup) -> Self {
+        let topic = first_place(setup).0;
+        let (count, refresh) =
+            (setup.topics[&topic].partitions.len(), setup.settings.time("metadata.max.age.ms").min(DAY));
+        Self {
+            timeline: vec![
+                at(LEAD_IN, "add_partitions", json!({ "topic": topic, "total": count + 1 })),
+                at(LEAD_IN + SECOND, "add_producer", json!({ "name": SENDER, "topic": topic })),
+                at(LEAD_IN + SECOND, "produce", json!({ "producer": SENDER, "count": 100, "partition": count })),
+            ],
+            start: refresh.saturating_sub(LEAD_IN),
+            duration: refresh + MINUTE,
+            ..Self::new(msg!("demo.new_partition", topic = &topic), RESET, ["latest", "earliest"])
+        }
+    }
+
+    /// One last record on each of these partitions: in a transaction, or read by code that commits the wrong offset.
+    pub fn last_record(places: &[Place], is_marker: bool) -> Self {
+        let topic = &places[0].0;
+        let sender = json!({ "name": SENDER, "topic": topic, "transaction": u8::from(is_marker) });
+        let send = |(turn, place): (u64, &Place)| {
+            at(LEAD_IN + turn * 500 * MILLISECOND, "produce", json!({ "producer": SENDER, "partition": place.1 }))
+        };
+        let sends = (0..12).zip(places.iter().filter(|place| place.0 == *topic)).map(send);
+        let demo = match is_marker {
+            true => Self::new(msg!("demo.marker"), "commit", ["sync-each", "auto"]),
+            false => Self::new(msg!("demo.off_by_one"), "off_by_one", [true, false]),
+        };
+        let timeline = [at(0, "add_producer", sender)].into_iter().chain(sends).collect();
+        Self { changes: json!({ "commit": "sync-each", "off_by_one": !is_marker }), timeline, is_quiet: true, ..demo }
+    }
+
+    pub fn crash(setup: &Setup) -> Self {
+        let who = json!({ "group": setup.name, "name": first_member(setup) });
+        let session = setup.settings.time(SESSION).min(DAY);
+        let mut timeline = vec![at(2 * LEAD_IN + 2 * SECOND, "crash_consumer", who.clone())];
+        timeline.extend((setup.members.len() < 2).then(|| at(3 * LEAD_IN, "start_consumer", who)));
+        let caption = msg!("demo.crash", name = first_member(setup));
+        Self { timeline, duration: 3 * session + MINUTE, ..Self::new(caption, SESSION, [setup.settings.get(SESSION)]) }
+    }
+
+    /// Changes a document that has only this group.
+    pub fn apply(&self, document: &mut Value, setup: &Setup, caption: String) {
+        let group = &mut document["groups"][0];
+        self.changes.as_object().into_iter().flatten().for_each(|(field, value)| group[field] = value.clone());
+        if self.needs_member && setup.members.is_empty() {
+            group["consumers"] = 1.into();
+        }
+        let is_long = self.start > 0 && setup.rate() * (self.duration / SECOND) as f64 > MOST_RECORDS;
+        if let Some(producers) = document["producers"].as_array_mut() {
+            producers.retain(|table| {
+                !self.is_quiet && !is_long && self.heated.as_ref().is_none_or(|(place, _)| table["topic"] != place.0)
+            });
+            if let Some(((topic, number), rate)) = &self.heated {
+                let mut rates: Vec<f64> =
+                    setup.topics[topic].partitions.iter().map(|partition| partition.rate).collect();
+                rates[*number as usize] = *rate;
+                producers.extend(producer(topic, rates));
+            }
+        }
+        document["timeline"] = self.timeline.clone().into();
+        document["duration"] = format_duration(self.duration).into();
+        document["view"]["caption"] = caption.into();
+        document["view"]["start"] = format_duration(self.start).into();
+    }
+}

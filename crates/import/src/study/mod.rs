@@ -1,0 +1,181 @@
+//! Facts and answers to a scenario, a diagnosis and the runs that bear it out.
+
+mod client;
+mod demos;
+mod document;
+mod drain;
+mod findings;
+mod names;
+mod questions;
+mod setup;
+mod traffic;
+
+pub use questions::Answers;
+
+use crate::facts::{Facts, Group};
+use demos::Demo;
+use findings::Finding;
+use offsetlab_sim::message::{Catalogue, Message};
+use offsetlab_sim::scenario::limits;
+use offsetlab_sim::time::Micros;
+use offsetlab_sim::{Scenario, msg};
+use questions::{Assumption, Basis, Questions};
+use serde_json::{Value, json};
+use setup::{Setup, UNNAMED_GROUP, topic_sizes};
+
+/// The order to ask in: what changes the answers most comes first.
+const QUESTIONS: [&str; 9] =
+    ["group", "interval", "rate", "process_time", "members", "partitions", "assignor", "commit", "client"];
+
+/// One group of a paste, with every gap filled.
+pub struct Study<'a> {
+    facts: &'a Facts,
+    /// The group's name in the facts, where it may have none.
+    key: String,
+    setup: Setup,
+    assumptions: Vec<Assumption>,
+    findings: Vec<Finding>,
+}
+
+/// A run that shows something, and the comparison that goes with it.
+pub struct Demonstration {
+    pub scenario: Scenario,
+    pub setting: &'static str,
+    pub values: Vec<String>,
+}
+
+/// The group that settings name, or else the one that is furthest behind.
+fn choose_group(facts: &Facts, questions: &mut Questions) -> String {
+    let lag = |group: &Group| {
+        group.partitions().values().map(|(offsets, _)| i128::from(offsets.lag().unwrap_or(0))).sum::<i128>()
+    };
+    let mut names: Vec<&str> = facts.groups.keys().map(String::as_str).collect();
+    if names.is_empty() {
+        names.extend(facts.configured_groups());
+        names.sort_unstable();
+        names.dedup();
+    }
+    let configured =
+        facts.configured_groups().find(|name| names.contains(name)).map(|name| (name, "why.configured_group"));
+    let furthest = || {
+        facts.groups.iter().max_by_key(|(_, group)| lag(group)).map(|(name, _)| (name.as_str(), "why.lagging_group"))
+    };
+    let (usual, reason) = configured.or_else(furthest).unwrap_or_default();
+    if names.len() < 2 {
+        return usual.into();
+    }
+    let shown = |name| if name == "" { UNNAMED_GROUP } else { name };
+    let chosen = questions.choice(
+        "group",
+        (shown(usual), Basis::Derived, reason),
+        &names.iter().copied().map(shown).collect::<Vec<_>>(),
+    );
+    if names.contains(&chosen.as_str()) { chosen } else { String::new() }
+}
+
+impl<'a> Study<'a> {
+    pub(crate) fn new(facts: &'a Facts, answers: &Answers) -> Result<Self, Message> {
+        let mut questions = Questions::new(answers);
+        let key = choose_group(facts, &mut questions);
+        let setup = Setup::new(facts, &topic_sizes(facts), &key, &mut questions)?;
+        let mut assumptions = questions.asked;
+        assumptions.sort_by_key(|asked| QUESTIONS.iter().position(|name| *name == asked.name));
+        Ok(Self { facts, key, findings: findings::diagnose(&setup), setup, assumptions })
+    }
+
+    /// All that there is to say, as `{ summary, assumptions, caveats, findings }`.
+    pub fn overview(&self, words: &Catalogue) -> Value {
+        let setup = &self.setup;
+        let assumption = |asked: &Assumption| {
+            let label = words.entries().get(&format!("question.{}", asked.name)).map(|[label, _]| label);
+            json!({
+                "name": asked.name,
+                "label": label,
+                "value": asked.value,
+                "choices": asked.choices,
+                "is_guess": asked.basis == Basis::Guess,
+                "basis": words.text(&msg!(asked.basis.key())),
+                "reason": (asked.basis != Basis::Answer).then(|| words.text(&asked.reason)),
+                "refusal": asked.refusal.as_ref().map(|refusal| words.text(refusal)),
+            })
+        };
+        let finding = |Finding { message, is_present, demo }: &Finding| {
+            json!({
+                "kind": message.key.trim_start_matches("finding."),
+                "title": words.text(message),
+                "detail": words.detail(message),
+                "is_present": is_present,
+                "setting": demo.setting,
+                "values": demo.values,
+            })
+        };
+        let (members, topics, partitions) = (setup.members.len(), setup.read_topics().len(), setup.read().count());
+        let has_lag = setup.read().any(|(_, _, partition)| partition.offsets.lag().is_some());
+        let size = msg!("study.size", group = &setup.name, members = members, topics = topics, partitions = partitions);
+        json!({
+            "summary": words.text(&if has_lag { msg!("study.with_lag", size = size, lag = setup.lag()) } else { size }),
+            "has_lag": has_lag,
+            "assumptions": self.assumptions.iter().map(assumption).collect::<Value>(),
+            "caveats": setup.caveats.iter().map(|caveat| words.text(caveat)).collect::<Value>(),
+            "findings": self.findings.iter().map(finding).collect::<Value>(),
+        })
+    }
+
+    /// The group as it was pasted, with the paste's other groups beside it if a scenario can hold them all.
+    pub fn scenario(&self, words: &Catalogue) -> Result<Scenario, Message> {
+        let (sizes, no_answers) = (topic_sizes(self.facts), Answers::new());
+        let partitions: u64 = sizes.values().map(|&size| u64::from(size)).sum();
+        let groups = self.facts.groups.len() as u64;
+        let fits = groups <= limits::GROUPS && groups * partitions <= limits::PAIRS;
+        let others =
+            self.facts.groups.iter().filter(|(key, group)| fits && **key != self.key && !group.partitions().is_empty());
+        let others: Vec<Setup> = others
+            .filter_map(|(key, _)| Setup::new(self.facts, &sizes, key, &mut Questions::new(&no_answers)).ok())
+            .collect();
+        let all: Vec<&Setup> = [&self.setup].into_iter().chain(&others).collect();
+        self.finish(&self.document(&all, words), words)
+            .or_else(|_| self.finish(&self.document(&all[..1], words), words))
+    }
+
+    /// The run behind a finding, counted from zero.
+    pub fn demonstrate(&self, finding: usize, words: &Catalogue) -> Result<Demonstration, Message> {
+        let count = self.findings.len();
+        self.stage(&self.findings.get(finding).ok_or_else(|| msg!("refusal.finding", count = count))?.demo, words)
+    }
+
+    /// Says how many consumers clear the lag within `time`, by simulating.
+    pub fn clear_within(&self, time: Micros, words: &Catalogue) -> Result<(Message, Demonstration), Message> {
+        let mut document = self.document(&[&self.setup], words);
+        // Old commits on other topics will never be worked off.
+        if let Some(committed) = document["groups"][0].get_mut("committed").and_then(Value::as_object_mut) {
+            committed.retain(|topic, _| self.setup.topics[topic].is_read);
+        }
+        let drain = drain::search(&self.finish(&document, words)?, &self.setup, time)?;
+        Ok((drain.message, self.stage(&Demo::resized(msg!("demo.as_pasted"), drain.counts, time), words)?))
+    }
+
+    fn document(&self, setups: &[&Setup], words: &Catalogue) -> Value {
+        document::document(self.facts, setups, words.text(&msg!("study.title")))
+    }
+
+    fn stage(&self, demo: &Demo, words: &Catalogue) -> Result<Demonstration, Message> {
+        let mut document = self.document(&[&self.setup], words);
+        demo.apply(&mut document, &self.setup, words.text(&demo.caption));
+        Ok(Demonstration {
+            scenario: self.finish(&document, words)?,
+            setting: demo.setting,
+            values: demo.values.clone(),
+        })
+    }
+
+    /// The guesses go at the top, so that a saved scenario still owns up to them.
+    fn finish(&self, document: &Value, words: &Catalogue) -> Result<Scenario, Message> {
+        let guesses = self.assumptions.iter().filter(|asked| asked.basis == Basis::Guess);
+        let comment = |asked: &Assumption| {
+            format!("# {}\n", words.text(&msg!("study.guessed", name = asked.name, value = &asked.value)))
+        };
+        let comments: String = guesses.map(comment).collect();
+        let scenario = Scenario::from_document(document).and_then(|plain| Scenario::parse(&(comments + plain.text())));
+        scenario.map_err(|error| msg!("refusal.scenario", cause = error.cause().clone()))
+    }
+}

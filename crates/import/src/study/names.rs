@@ -1,0 +1,33 @@
+//! Names for the members: their client ids, made distinct and with any host taken out.
+
+use crate::facts::{Identity, without_uuid};
+use std::collections::BTreeMap;
+
+const ANONYMOUS: &str = "consumer";
+
+/// Client ids often carry the machine's name: after an `@`, or as an address or a domain.
+fn harmless<'a>(who: &'a Identity, group: &str) -> &'a str {
+    // A static member's id begins with its instance id, and an old one's ends with its host.
+    let from_id = || without_uuid(&who.id).filter(|_| !who.is_static).or(who.id.split_once("_/").map(|(name, _)| name));
+    let name = who.client.as_deref().or_else(from_id).unwrap_or(ANONYMOUS);
+    let name = name.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).next().unwrap_or_default();
+    let own_part = if group.is_empty() { name.into() } else { name.replace(group, "") };
+    let is_octet: Vec<bool> = own_part.split(['-', '_']).map(|word| word.parse::<u8>().is_ok()).collect();
+    let has_address = own_part.contains('.') || is_octet.windows(4).any(|words| words == [true; 4]);
+    if name.is_empty() || name.len() > 200 || has_address { ANONYMOUS } else { name }
+}
+
+/// Members that share a client id are numbered in the order given, which keeps the order that assignors see.
+pub(super) fn of(members: &[&Identity], group: &str) -> Vec<String> {
+    let names: Vec<&str> = members.iter().map(|who| harmless(who, group)).collect();
+    let mut uses: BTreeMap<&str, (usize, usize)> = BTreeMap::new();
+    names.iter().for_each(|name| uses.entry(name).or_default().0 += 1);
+    let distinct = |name| match uses.entry(name).or_default() {
+        (1, _) => String::from(name),
+        (all, seen) => {
+            *seen += 1;
+            format!("{name}#{seen:0width$}", width = all.to_string().len())
+        }
+    };
+    names.into_iter().map(distinct).collect()
+}

@@ -1,0 +1,305 @@
+//! One group with every gap filled: all that a scenario needs.
+
+use super::client::Settings;
+use super::names;
+use super::questions::{Basis, Questions};
+use super::traffic::{self, Change};
+use crate::facts::{Config, Facts, Group, Offsets, Place};
+use crate::read::values::CONCURRENCY;
+use offsetlab_sim::message::Message;
+use offsetlab_sim::msg;
+use offsetlab_sim::scenario::limits;
+use offsetlab_sim::time::Micros;
+use std::collections::{BTreeMap, BTreeSet};
+
+pub(super) const UNNAMED_GROUP: &str = "my-group";
+const UNNAMED_TOPIC: &str = "my-topic";
+
+#[derive(Clone, Default)]
+pub(super) struct Partition {
+    pub offsets: Offsets,
+    /// False for one that the paste leaves out while showing others.
+    pub is_listed: bool,
+    pub has_owner: bool,
+    /// Records a second.
+    pub rate: f64,
+    pub change: Option<Change>,
+}
+
+pub(super) struct Topic {
+    pub partitions: Vec<Partition>,
+    /// False where the group has only old commits.
+    pub is_read: bool,
+}
+
+pub(super) struct Member {
+    pub name: String,
+    pub owns: Vec<Place>,
+    pub is_static: bool,
+    /// Where it evidently reads fewer topics than the group.
+    pub topics: Option<Vec<String>>,
+}
+
+pub(super) struct Setup {
+    pub name: String,
+    pub topics: BTreeMap<String, Topic>,
+    /// Those without partitions come last.
+    pub members: Vec<Member>,
+    /// The owners are known, so the group starts stable.
+    pub is_seated: bool,
+    pub is_rebalancing: bool,
+    pub settings: Settings,
+    pub process_time: Micros,
+    /// Between the snapshots.
+    pub interval: Option<Micros>,
+    pub knows_rate: bool,
+    pub knows_process_time: bool,
+    /// What is taken for granted, and is not a single value to change.
+    pub caveats: Vec<Message>,
+}
+
+impl Partition {
+    pub fn lag(&self) -> u64 {
+        self.offsets.lag().unwrap_or(0).max(0) as u64
+    }
+}
+
+/// Each topic's number of partitions, by all that the paste shows of it.
+pub(super) fn topic_sizes(facts: &Facts) -> BTreeMap<&str, u32> {
+    let mut sizes: BTreeMap<&str, u32> =
+        facts.topics.iter().map(|(name, topic)| (name.as_str(), topic.partitions().max(1))).collect();
+    for (topic, number) in facts.groups.values().flat_map(|group| group.partitions().into_keys()) {
+        let size = sizes.entry(topic).or_default();
+        *size = number.saturating_add(1).max(*size);
+    }
+    sizes
+}
+
+impl Setup {
+    pub fn new(
+        facts: &Facts,
+        sizes: &BTreeMap<&str, u32>,
+        key: &str,
+        questions: &mut Questions,
+    ) -> Result<Self, Message> {
+        let unseen = Group::default();
+        let group = facts.groups.get(key).unwrap_or(&unseen);
+        let mut caveats = Vec::new();
+        let config = config_of(facts, key, &mut caveats);
+        let name =
+            Some(key).filter(|key| !key.is_empty()).or(config.get("group.id")).unwrap_or(UNNAMED_GROUP).to_owned();
+        let topics = topics(facts, group, sizes, questions, &mut caveats)?;
+        let members = members(group, &name, &config, questions)?;
+        let settings = Settings::decide(group, &config, questions, &mut caveats);
+        let mut setup = Self {
+            name,
+            topics,
+            is_seated: members.iter().any(|member| !member.owns.is_empty()),
+            members,
+            is_rebalancing: group.is_rebalancing(),
+            settings,
+            process_time: 0,
+            interval: None,
+            knows_rate: false,
+            knows_process_time: false,
+            caveats,
+        };
+        setup.narrow_subscriptions();
+        setup.add_caveats();
+        traffic::decide(&mut setup, group, questions);
+        Ok(setup)
+    }
+
+    /// The partitions of the topics that the group reads.
+    pub fn read(&self) -> impl Iterator<Item = (&str, u32, &Partition)> {
+        let topics = self.topics.iter().filter(|(_, topic)| topic.is_read);
+        topics.flat_map(|(name, topic)| {
+            (0..).zip(&topic.partitions).map(move |(number, partition)| (name.as_str(), number, partition))
+        })
+    }
+
+    pub fn read_topics(&self) -> Vec<&str> {
+        self.topics.iter().filter(|(_, topic)| topic.is_read).map(|(name, _)| name.as_str()).collect()
+    }
+
+    pub fn partition(&self, (topic, number): &Place) -> &Partition {
+        &self.topics[topic].partitions[*number as usize]
+    }
+
+    pub fn rate(&self) -> f64 {
+        self.read().map(|(_, _, partition)| partition.rate).sum()
+    }
+
+    pub fn lag(&self) -> u64 {
+        self.read().map(|(_, _, partition)| partition.lag()).sum()
+    }
+
+    /// The most members that the assignor can give work to. Range deals out each topic from the first member again.
+    pub fn most_useful_members(&self) -> usize {
+        let sizes = self.topics.values().filter(|topic| topic.is_read).map(|topic| topic.partitions.len());
+        let is_alike = self.members.iter().all(|member| member.topics.is_none());
+        if self.settings.assignor() == "range" && is_alike { sizes.max().unwrap_or(1) } else { sizes.sum() }
+    }
+
+    /// Range gives no member two partitions of a topic while another of its readers has none.
+    fn narrow_subscriptions(&mut self) {
+        let mut shared_out = BTreeSet::new();
+        for member in self.members.iter().filter(|_| self.settings.assignor() == "range") {
+            shared_out
+                .extend(member.owns.windows(2).filter(|pair| pair[0].0 == pair[1].0).map(|pair| pair[0].0.clone()));
+        }
+        let all: Vec<String> = self.read_topics().into_iter().map(String::from).collect();
+        for member in self.members.iter_mut().filter(|member| !member.owns.is_empty()) {
+            let owned: BTreeSet<&String> = member.owns.iter().map(|place| &place.0).collect();
+            let reads = all.iter().filter(|topic| !shared_out.contains(*topic) || owned.contains(topic));
+            member.topics = Some(reads.cloned().collect::<Vec<_>>()).filter(|topics| topics.len() < all.len());
+        }
+    }
+
+    fn add_caveats(&mut self) {
+        let named = |wanted: fn(&Partition) -> bool| -> Vec<String> {
+            self.read()
+                .filter(|(_, _, partition)| wanted(partition))
+                .map(|(topic, number, _)| format!("{topic}-{number}"))
+                .collect()
+        };
+        let unread = self.topics.iter().filter(|(_, topic)| !topic.is_read).map(|(name, _)| name.clone()).collect();
+        let lists = [
+            ("caveat.unlisted", named(|partition| !partition.is_listed)),
+            ("caveat.no_end", named(|partition| partition.is_listed && partition.offsets.end.is_none())),
+            (
+                "caveat.no_start",
+                named(|p| p.offsets.committed.is_none() && p.offsets.start.is_none() && p.offsets.end > Some(0)),
+            ),
+            ("caveat.past_end", named(|partition| partition.offsets.lag().is_some_and(|lag| lag < 0))),
+            ("caveat.unread", unread),
+        ];
+        self.caveats.extend(
+            lists.into_iter().filter(|(_, names)| !names.is_empty()).map(|(key, names)| msg!(key, names = names)),
+        );
+        if !self.is_seated && !self.members.is_empty() {
+            self.caveats.push(msg!(if self.is_rebalancing { "caveat.rebalancing" } else { "caveat.no_owners" }));
+        }
+        if self.read_topics().len() > 1 && self.members.len() > 1 {
+            let differ = self.members.iter().any(|member| member.topics.is_some());
+            self.caveats.push(msg!(if differ { "caveat.own_topics" } else { "caveat.same_topics" }));
+        }
+    }
+}
+
+fn config_of(facts: &Facts, key: &str, caveats: &mut Vec<Message>) -> Config {
+    let is_own = facts.configured_groups().any(|name| name == key);
+    let other = facts.configured_groups().next().filter(|_| !is_own);
+    match other {
+        // Files often hold a placeholder for the name, so beside a single group they are taken as its own.
+        Some(name) if facts.groups.len() <= 1 => {
+            caveats.extend((!key.is_empty()).then(|| msg!("caveat.other_group_used", name = name)));
+            facts.config_for(other)
+        }
+        _ => {
+            caveats.extend(other.map(|name| msg!("caveat.other_group_unused", name = name)));
+            facts.config_for(Some(key))
+        }
+    }
+}
+
+fn topics(
+    facts: &Facts,
+    group: &Group,
+    sizes: &BTreeMap<&str, u32>,
+    questions: &mut Questions,
+    caveats: &mut Vec<Message>,
+) -> Result<BTreeMap<String, Topic>, Message> {
+    let known = group.partitions();
+    let mut names: BTreeSet<&str> = known.keys().map(|place| place.0.as_str()).collect();
+    if names.is_empty() {
+        names.extend(facts.topics.keys().map(String::as_str).filter(|name| !name.starts_with("__")));
+        caveats.extend((!names.is_empty()).then(|| msg!("caveat.all_topics")));
+    }
+    names.remove("__consumer_offsets");
+    if names.iter().map(|name| u64::from(sizes[name])).sum::<u64>() > limits::PARTITIONS {
+        return Err(msg!("refusal.partitions", most = limits::PARTITIONS));
+    }
+    let blank = |count: usize| Topic {
+        partitions: vec![Partition { is_listed: known.is_empty(), ..Partition::default() }; count],
+        is_read: true,
+    };
+    let mut topics: BTreeMap<String, Topic> =
+        names.iter().map(|&name| (name.into(), blank(sizes[name] as usize))).collect();
+    if topics.is_empty() {
+        let most = limits::PARTITIONS as usize;
+        let held = group
+            .roster
+            .iter()
+            .flat_map(|roster| roster.seats.values())
+            .fold(0u32, |sum, seat| sum.saturating_add(seat.count)) as usize;
+        let usual = if held > 0 {
+            (held.min(most), Basis::Derived, "why.held_partitions")
+        } else {
+            (6, Basis::Guess, "why.no_topic")
+        };
+        return Ok([(UNNAMED_TOPIC.into(), blank(questions.count("partitions", usual, 1..=most)))].into());
+    }
+    for (&(name, number), &(offsets, owner)) in &known {
+        if [offsets.committed, offsets.start, offsets.end].into_iter().flatten().any(|offset| offset > limits::OFFSET) {
+            return Err(msg!("refusal.offset", most = limits::OFFSET));
+        }
+        if let Some(topic) = topics.get_mut(name) {
+            topic.partitions[*number as usize] =
+                Partition { offsets, is_listed: true, has_owner: owner.is_some(), ..Partition::default() };
+        }
+    }
+    let has_owner = |topic: &Topic| topic.partitions.iter().any(|partition| partition.has_owner);
+    if topics.values().any(has_owner) {
+        topics.values_mut().for_each(|topic| topic.is_read = has_owner(topic));
+    }
+    Ok(topics)
+}
+
+fn members(group: &Group, name: &str, config: &Config, questions: &mut Questions) -> Result<Vec<Member>, Message> {
+    let (listed, most) = (group.members(), limits::CONSUMERS as usize);
+    if listed.len().max(group.member_count()) > most {
+        return Err(msg!("refusal.members", most = most));
+    }
+    let mut owned: BTreeMap<&str, Vec<Place>> = BTreeMap::new();
+    for (place, owner) in group.partitions().into_iter().filter_map(|(place, (_, owner))| Some((place, owner?))) {
+        owned.entry(owner).or_default().extend((place.0 != "__consumer_offsets").then(|| place.clone()));
+    }
+    let named = listed.iter().zip(names::of(&listed, name));
+    let mut members: Vec<Member> = named
+        .map(|(who, name)| Member {
+            name,
+            owns: owned.remove(who.id.as_str()).unwrap_or_default(),
+            is_static: who.is_static,
+            topics: None,
+        })
+        .collect();
+    members.sort_by_key(|member| member.owns.is_empty());
+
+    let threads = config.get(CONCURRENCY).and_then(|count| count.parse::<usize>().ok()).map(|count| count.min(most));
+    let shows_idle = group.current_roster().is_some() || members.last().is_some_and(|member| member.owns.is_empty());
+    let is_empty = members.is_empty() && (group.state.as_deref() == Some("Empty") || group.stated_members == Some(0));
+    let usual = match (members.len(), threads) {
+        _ if is_empty => Some((0, Basis::Derived, "why.no_members")),
+        _ if group.stated_members.is_some() || shows_idle => None,
+        (0, Some(threads)) => Some((threads, Basis::Guess, "why.concurrency")),
+        (0, None) if group.latest.is_some() && !group.is_rebalancing() => Some((0, Basis::Guess, "why.no_owners")),
+        (0, None) => Some((2, Basis::Guess, "why.unknown_members")),
+        (seen, Some(threads))
+            if seen < threads && members.iter().all(|m| m.owns.windows(2).all(|pair| pair[0].0 != pair[1].0)) =>
+        {
+            Some((threads, Basis::Guess, "why.concurrency"))
+        }
+        (seen, _) => Some((seen, Basis::Guess, "why.hidden_members")),
+    };
+    let count = usual.map_or(group.member_count(), |usual| questions.count("members", usual, members.len()..=most));
+    // Idle members are the last in an assignor's order, and so is this name among the usual ones.
+    let stem = if members.is_empty() { "c" } else { "unseen-" };
+    let taken: BTreeSet<String> = members.iter().map(|member| member.name.clone()).collect();
+    let unseen = (1..)
+        .map(|number| format!("{stem}{number}"))
+        .filter(|name| !taken.contains(name))
+        .take(count.saturating_sub(taken.len()));
+    members.extend(unseen.map(|name| Member { name, owns: Vec::new(), is_static: false, topics: None }));
+    Ok(members)
+}
