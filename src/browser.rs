@@ -35,12 +35,12 @@ pub async fn fetch_text(url: &str) -> Result<String, Message> {
         JsFuture::from(window().fetch_with_str(url)).await.map_err(|_| msg!("notice.unreachable", url = url))?;
     let response: Response = response.unchecked_into();
     let body = response.blob().ok().filter(|_| response.ok()).ok_or_else(|| failed(response.status()))?;
-    read_text(&JsFuture::from(body).await.map_err(|_| failed(response.status()))?.unchecked_into()).await
+    read_text(&JsFuture::from(body).await.map_err(|_| failed(response.status()))?.unchecked_into(), limits::FILE_BYTES).await
 }
 
-pub async fn read_text(file: &Blob) -> Result<String, Message> {
-    if file.size() > limits::FILE_BYTES as f64 {
-        return Err(msg!("error.too_large", megabytes = limits::FILE_BYTES >> 20));
+pub async fn read_text(file: &Blob, most_bytes: usize) -> Result<String, Message> {
+    if file.size() > most_bytes as f64 {
+        return Err(msg!("error.too_large", megabytes = most_bytes >> 20));
     }
     let buffer = JsFuture::from(file.array_buffer()).await.map_err(|_| msg!("notice.unreadable"))?;
     decode(&Uint8Array::new(&buffer).to_vec()).map_err(|error| error.message())

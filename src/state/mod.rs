@@ -1,6 +1,7 @@
 //! Everything that the page knows, and the one way to change it.
 
 pub mod comparison;
+pub mod import;
 pub mod lesson;
 pub mod player;
 pub mod rescue;
@@ -142,6 +143,7 @@ pub struct State {
     pub lesson: Option<Lesson>,
     pub course: lesson::Course,
     pub comparison: Comparison,
+    pub import: import::Import,
     pub visit: route::Visit,
     /// Runs that were replaced whole, for undo.
     replaced: Vec<(Scenario, Micros)>,
@@ -167,6 +169,7 @@ impl State {
             lesson: None,
             course: Default::default(),
             comparison: Comparison::default(),
+            import: Default::default(),
             visit: Default::default(),
             replaced: Vec::new(),
             language: "en",
@@ -180,6 +183,7 @@ impl State {
 
     fn after_change(&mut self) {
         rescue::keep(self.run.scenario());
+        self.greet_importer();
         self.redraw.emit(());
         self.keep_going();
     }
@@ -243,7 +247,7 @@ impl State {
         self.cancel_seek();
         self.screen.notice = scenario.warnings().first().map(|warning| warning.message());
         (self.screen.group, self.screen.dialog, self.screen.panel) = (shown.group, None, None);
-        (self.screen.page, self.screen.search, self.screen.hides_names) = (Page::Playground, String::new(), false);
+        (self.screen.page, self.screen.search, self.screen.hides_names) = (Page::Playground, String::new(), shown.private);
         (self.run, self.fault, self.player.speed) = (Run::new(scenario.clone()), None, shown.speed.unwrap_or(1.0));
         self.player.tallies.clear();
         self.lesson = None;

@@ -61,7 +61,7 @@ async fn follow_address() {
     }
 }
 
-fn set_address(hash: &str) {
+pub(super) fn set_address(hash: &str) {
     _ = window().history().and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(hash)));
 }
 
@@ -178,12 +178,23 @@ impl State {
     }
 
     pub fn link(&self) -> String {
-        let at = self.player.seeking.map_or(self.run.now(), |seek| seek.to);
-        link::encode(self.run.scenario(), at, self.screen.group.as_deref())
+        self.link_to(self.run.scenario(), self.screen.group.as_deref())
+    }
+
+    fn link_to(&self, scenario: &Scenario, group: Option<&str>) -> String {
+        link::encode(scenario, self.player.seeking.map_or(self.run.now(), |seek| seek.to), group)
+    }
+
+    /// The scenario and the chosen group as others are to get them. None rather than names that were to be hidden.
+    pub fn shared(&self) -> Option<(Scenario, Option<String>)> {
+        match self.screen.hides_names {
+            true => self.run.scenario().renamed(self.screen.group.as_deref()).ok(),
+            false => Some((self.run.scenario().clone(), self.screen.group.clone())),
+        }
     }
 
     pub fn shared_link(&self) -> String {
-        self.link()
+        self.shared().map(|(scenario, group)| self.link_to(&scenario, group.as_deref())).unwrap_or_default()
     }
 
     /// Keeps the run for a reload: one's own in storage, a visited one in the address.

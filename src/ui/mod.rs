@@ -7,6 +7,7 @@ mod dock;
 mod forms;
 mod group;
 mod header;
+mod import;
 pub mod keys;
 mod memo;
 mod overview;
@@ -222,7 +223,7 @@ fn view(state: &State) -> Html {
         (None, Page::Playground) => playground(state, &state.run.picture(state.group())),
         (None, Page::Lessons) => course::list(state),
         (None, Page::Compare) => compare::page(state),
-        (None, Page::Import) => Html::default(),
+        (None, Page::Import) => import::page(state),
     };
     let onkeydown = Callback::from(|event: KeyboardEvent| keys::on_key(&event));
     let takes_files = state.is_full();

@@ -6,6 +6,7 @@ use crate::state::{self, Dialog, Page, State};
 use crate::ui::forms::{edit, edited, labelled, options, refusal, select, toggle};
 use crate::ui::{Button, button, div, on, tag, text, when, with};
 use crate::{browser, t};
+use offsetlab_sim::scenario::limits;
 use offsetlab_sim::{Scenario, link, msg};
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
@@ -38,7 +39,9 @@ fn name_hiding(state: &State) -> Html {
 }
 
 fn save_scenario(state: &mut State) {
-    browser::save("scenario.toml", "application/toml", state.run.scenario().lasting(state.run.now()).text());
+    if let Some((scenario, _)) = state.shared() {
+        browser::save("scenario.toml", "application/toml", scenario.lasting(state.run.now()).text());
+    }
 }
 
 pub fn share(state: &State) -> Content {
@@ -114,13 +117,13 @@ fn try_text(state: &mut State, text: String) {
 pub fn open_files(files: Option<FileList>) {
     let files: Vec<_> =
         files.iter().flat_map(|files| (0..files.length()).filter_map(|index| files.get(index))).collect();
+    let is_paste = state::read(|state| state.screen.page == Page::Import) == Some(true);
     spawn_local(async move {
         for file in files {
-            let text = browser::read_text(&file).await;
+            let text = browser::read_text(&file, if is_paste { limits::PASTE_BYTES } else { limits::FILE_BYTES }).await;
             state::update(|state| match text {
-                Ok(text) if state.screen.page == Page::Import => {
-                    state.screen.draft = format!("{}\n{text}", state.screen.draft)
-                }
+                Ok(text) if is_paste && state.import.text.is_empty() => state.paste(text),
+                Ok(text) if is_paste => state.paste(format!("{}\n{text}", state.import.text)),
                 Ok(text) => try_text(state, text),
                 Err(message) => state.screen.notice = Some(message),
             });

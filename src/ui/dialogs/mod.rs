@@ -6,7 +6,7 @@ mod inspect;
 mod poll_loop;
 mod settings;
 
-pub use files::on_drop;
+pub use files::{file_picker, on_drop};
 pub use settings::set_field;
 
 use super::forms::toggle;

@@ -1,0 +1,59 @@
+//! Answers the import page's requests, with every text already in the page's language. It keeps nothing between them.
+
+use offsetlab_import::{Answers, Demonstration, Paste};
+use offsetlab_sim::message::{self, Catalogue, Message};
+use offsetlab_sim::msg;
+use offsetlab_sim::time::{DAY, MINUTE, parse_duration};
+use serde_json::{Value, json};
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+extern "C" {
+    pub type Language;
+
+    /// The model's catalogue and the importer's, or none for English.
+    #[wasm_bindgen(method, getter)]
+    fn translations(this: &Language) -> Vec<String>;
+
+    #[wasm_bindgen(method, js_name = pluralForm)]
+    fn plural_form(this: &Language, count: f64) -> usize;
+}
+
+/// `request` has the user's `answers` and one thing to `ask`: for an `overview`, to `run` the group, to `show` a
+/// finding, or who clears the lag `within` some minutes. The reply has what was asked for, or a `refusal`.
+#[wasm_bindgen]
+pub fn answer(text: &str, request: &str, language: Language) -> String {
+    let translations = language.translations();
+    let sources: Vec<&str> = [message::ENGLISH, offsetlab_import::ENGLISH].into_iter().chain(translations.iter().map(String::as_str)).collect();
+    let words = Catalogue::new(&sources, Box::new(move |count| language.plural_form(count as f64)));
+    let labels = words.entries().iter().filter_map(|(key, [label, _])| Some((key.strip_prefix("intake.")?, label.as_str())));
+    let mut reply = json!({ "labels": labels.collect::<Value>(), "example": include_str!("example.txt") });
+    if !text.trim().is_empty()
+        && let Err(refusal) = fill(&mut reply, text, &serde_json::from_str(request).unwrap_or_default(), &words)
+    {
+        reply["refusal"] = words.text(&refusal).into();
+    }
+    reply.to_string()
+}
+
+fn fill(reply: &mut Value, text: &str, request: &Value, words: &Catalogue) -> Result<(), Message> {
+    let paste = Paste::read(&[("", text)])?;
+    reply["account"] = paste.account(words);
+    let answers: Answers = serde_json::from_value(request["answers"].clone()).unwrap_or_default();
+    let (study, ask) = (paste.study(&answers)?, &request["ask"]);
+    let staged = |shown: Demonstration| json!({ "scenario": shown.scenario.text(), "setting": shown.setting, "values": shown.values });
+    if let Some(finding) = ask["show"].as_u64() {
+        reply["run"] = staged(study.demonstrate(finding as usize, words)?);
+    } else if let Some(minutes) = ask["within"].as_str() {
+        let time = parse_duration(&format!("{}m", minutes.trim())).filter(|time| (MINUTE..=DAY).contains(time));
+        let (verdict, shown) = study.clear_within(time.ok_or_else(|| msg!("intake.bad_minutes"))?, words)?;
+        (reply["title"], reply["detail"], reply["run"]) = (words.text(&verdict).into(), words.detail(&verdict).into(), staged(shown));
+    } else if ask == "run" {
+        reply["run"] = json!({ "scenario": study.scenario(words)?.text() });
+    } else {
+        reply["overview"] = study.overview(words);
+    }
+    Ok(())
+}
+
+fn main() {}
