@@ -31,9 +31,13 @@ fn every_scenario_in_the_docs_runs() {
 fn every_command_in_the_docs_that_names_a_bundled_file_runs() {
     let script = blocks("sh\n").concat();
     let commands = script.lines().filter_map(|line| line.split(" #").next()?.strip_prefix("offsetlab "));
-    let runnable = commands.filter(|line| ["assets/", "conformance/", "--lesson"].iter().any(|own| line.contains(own)));
-    let ran = runnable.filter(|line| !succeeds(&line.split_whitespace().collect::<Vec<_>>(), "").is_empty());
-    assert!(ran.count() >= 4);
+    let runnable: Vec<&str> =
+        commands.filter(|line| ["assets/", "crates/", "--lesson"].iter().any(|own| line.contains(own))).collect();
+    assert!(runnable.len() >= 7);
+    for line in runnable {
+        let output = offsetlab(&line.split_whitespace().collect::<Vec<_>>(), "");
+        assert!(output.code == 0 && !output.out.is_empty(), "{line}: {}", output.err);
+    }
 }
 
 #[test]

@@ -1,0 +1,79 @@
+import { readFileSync } from "node:fs";
+import { expect, offsetlab, test } from "./lab.js";
+
+const sample = (name) => readFileSync(`crates/import/tests/pastes/${name}`, "utf8");
+const box = (page) => page.getByRole("textbox", { name: "Tool output and consumer settings" });
+const finding = (page, title) => page.locator(".finding", { hasText: title });
+
+test("a paste leads to a diagnosis, a comparison and back", async ({ open, page }) => {
+  const lab = await open("#import");
+  await lab.click("Try an example");
+  await expect(page.locator(".summary")).toContainText("billing: 2 members, 6 partitions in 1 topic, lag 4,350");
+  await expect(finding(page, "session-timeout-ms has no effect")).toContainText("45");
+  await finding(page, "is hot").getByRole("button", { name: "Try the fix" }).click();
+  await expect(page.locator(".findings li").first()).toBeVisible();
+  await expect(page.getByRole("table")).toContainText("Peak lag");
+  await page.goBack();
+  await finding(page, "is hot").getByRole("button", { name: "Show me" }).click();
+  await expect(page.getByText("still has one reader")).toBeVisible();
+});
+
+test("the group runs from its own offsets and owners, as the command line has it", async ({ open, page }) => {
+  const text = sample("d01-modern-two-topics.txt");
+  const lab = await open("#import");
+  await box(page).fill(text);
+  await page.locator("input[name=rate]").fill("7");
+  await expect(page.locator(".assumptions")).toContainText("yours");
+  await lab.click("Run this group");
+  await expect(page.locator(".tape").first()).toBeVisible();
+  await lab.call("pause");
+  await lab.call("seek", 20_000);
+  const scenario = offsetlab(["import", "--assume", "rate=7"], text);
+  const report = await lab.report();
+  expect(report).toEqual(JSON.parse(offsetlab(["run", "-", "--until", "20s", "--json"], scenario)));
+  expect(Object.values(report.groups)).toMatchObject([{ state: "Stable", rebalances: 0 }]);
+});
+
+test("the number of consumers that clears the lag is simulated", async ({ open, page }) => {
+  const lab = await open("#import");
+  await lab.click("Try an example");
+  await lab.click("Simulate");
+  await expect(page.locator(".result")).toContainText("No number of consumers clears the lag");
+  await page.locator("input[name=process_time]").fill("30ms");
+  await lab.click("Simulate");
+  await expect(page.locator(".result")).toContainText(/\d consumers? clears? the lag within 10/);
+});
+
+test("secrets stay out of everything, and a shared run has no real names", async ({ open, page, site, browser }) => {
+  const requests = [];
+  page.context().on("request", (request) => requests.push(request));
+  const secrets = JSON.parse(sample("c01-java-consumer.expected.json")).must_not_contain;
+  const lab = await open("#import");
+  await box(page).fill(`${sample("d01-modern-two-topics.txt")}\n${sample("c01-java-consumer.properties")}`);
+  await expect(page.locator(".account")).toContainText("left unread");
+  const said = await page.locator(".account, .assumptions, .caveats, .finding").allInnerTexts();
+  await lab.click("Run this group");
+  await lab.click("Share");
+  const kept = [...said, await lab.call("scenario"), await page.evaluate(() => JSON.stringify({ ...localStorage, ...sessionStorage }))].join();
+  expect(secrets.length).toBeGreaterThan(0);
+  expect(secrets.filter((secret) => kept.includes(secret))).toEqual([]);
+  expect(requests.filter((request) => request.method() !== "GET" || !request.url().startsWith(site.url))).toEqual([]);
+
+  const own = await lab.report();
+  const link = await page.getByRole("dialog").locator("input[readonly], textarea[readonly]").first().inputValue();
+  const theirs = await open(link.slice(link.indexOf("#")), await browser.newPage());
+  const shared = await theirs.call("scenario");
+  expect([...Object.keys(own.groups), ...Object.keys(own.topics)].filter((name) => shared.includes(name))).toEqual([]);
+  expect(Object.values((await theirs.report()).groups)[0].member_count).toBe(Object.values(own.groups)[0].member_count);
+});
+
+test("text that is no paste is refused, and the importer is fetched only here", async ({ open, page }) => {
+  const fetched = [];
+  page.context().on("request", (request) => fetched.push(request.url()));
+  await open();
+  expect(fetched.filter((url) => url.includes("import"))).toEqual([]);
+  await page.getByRole("link", { name: "Import" }).click();
+  await box(page).fill("<b>Dear colleague</b>, the lag is up again.");
+  await expect(page.getByRole("alert")).toContainText("Nothing here was recognised");
+  await expect(box(page)).toHaveValue(/Dear colleague/);
+});
