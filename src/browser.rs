@@ -35,7 +35,8 @@ pub async fn fetch_text(url: &str) -> Result<String, Message> {
         JsFuture::from(window().fetch_with_str(url)).await.map_err(|_| msg!("notice.unreachable", url = url))?;
     let response: Response = response.unchecked_into();
     let body = response.blob().ok().filter(|_| response.ok()).ok_or_else(|| failed(response.status()))?;
-    read_text(&JsFuture::from(body).await.map_err(|_| failed(response.status()))?.unchecked_into(), limits::FILE_BYTES).await
+    read_text(&JsFuture::from(body).await.map_err(|_| failed(response.status()))?.unchecked_into(), limits::FILE_BYTES)
+        .await
 }
 
 pub async fn read_text(file: &Blob, most_bytes: usize) -> Result<String, Message> {

@@ -109,3 +109,9 @@ need_chromium() {
     npx playwright install chromium
   fi
 }
+
+need_firefox() {
+  has firefox || need firefox-esr "" firefox-esr
+  FIREFOX=$(command -v firefox-esr || command -v firefox)
+  export FIREFOX
+}

@@ -127,7 +127,9 @@ impl State {
             _ if !queued.is_empty() => {}
             Some(Request::Drain) => self.import.drain = reply,
             _ if self.screen.page != super::Page::Import => {}
-            _ if reply["run"].is_null() => self.screen.notice = Some(msg!("format.value", value = reply["refusal"].as_str().unwrap_or(""))),
+            _ if reply["run"].is_null() => {
+                self.screen.notice = Some(msg!("format.value", value = reply["refusal"].as_str().unwrap_or("")))
+            }
             _ => self.open_imported(&reply["run"], matches!(request, Some(Request::Fix(_)))),
         }
         queued.into_iter().for_each(|request| self.ask_importer(request));

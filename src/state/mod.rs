@@ -247,7 +247,8 @@ impl State {
         self.cancel_seek();
         self.screen.notice = scenario.warnings().first().map(|warning| warning.message());
         (self.screen.group, self.screen.dialog, self.screen.panel) = (shown.group, None, None);
-        (self.screen.page, self.screen.search, self.screen.hides_names) = (Page::Playground, String::new(), shown.private);
+        (self.screen.page, self.screen.search, self.screen.hides_names) =
+            (Page::Playground, String::new(), shown.private);
         (self.run, self.fault, self.player.speed) = (Run::new(scenario.clone()), None, shown.speed.unwrap_or(1.0));
         self.player.tallies.clear();
         self.lesson = None;

@@ -9,6 +9,8 @@ use crate::{t, words};
 use offsetlab_sim::msg;
 use offsetlab_sim::scenario::limits::PASTE_BYTES;
 use serde_json::Value;
+use wasm_bindgen::JsCast;
+use web_sys::ClipboardEvent;
 use yew::prelude::*;
 
 const DESCRIBE: &str = "kafka-consumer-groups.sh --bootstrap-server HOST \\\n  --describe --group GROUP";
@@ -22,7 +24,9 @@ fn items(list: &Value) -> &[Value] {
 }
 
 fn list(class: &str, sentences: &Value) -> Html {
-    when(!items(sentences).is_empty(), || tag("ul", class, items(sentences).iter().map(|sentence| text("li", "", said(sentence)))))
+    when(!items(sentences).is_empty(), || {
+        tag("ul", class, items(sentences).iter().map(|sentence| text("li", "", said(sentence))))
+    })
 }
 
 fn refusal(reply: &Value) -> Html {
@@ -54,14 +58,19 @@ pub fn page(state: &State) -> Html {
         true => (Html::default(), guide(import)),
         false => (assumptions(import, overview), div("stack", [diagnosis(import, overview), drain(import, overview)])),
     };
-    let columns = with(div("intake", [paste_box(import), left, right]), &[("aria-busy", &import.pending.is_some().to_string())]);
-    div("page import", [text("h2", "", import.label("title")), text("p", "hint", import.label("about")), failure, columns])
+    let columns =
+        with(div("intake", [paste_box(import), left, right]), &[("aria-busy", &import.pending.is_some().to_string())]);
+    div(
+        "page import",
+        [text("h2", "", import.label("title")), text("p", "hint", import.label("about")), failure, columns],
+    )
 }
 
 fn paste_box(import: &Import) -> Html {
     // A browser takes many seconds to lay out that much text, so it never gets in.
-    let onbeforeinput = Callback::from(|event: InputEvent| {
-        if event.data().is_some_and(|text| text.len() > PASTE_BYTES) {
+    let onpaste = Callback::from(|event: Event| {
+        let pasted = event.unchecked_ref::<ClipboardEvent>().clipboard_data();
+        if pasted.and_then(|data| data.get_data("text").ok()).is_some_and(|text| text.len() > PASTE_BYTES) {
             event.prevent_default();
             state::update(|state| state.screen.notice = Some(msg!("error.too_large", megabytes = PASTE_BYTES >> 20)));
         }
@@ -70,15 +79,25 @@ fn paste_box(import: &Import) -> Html {
     let area = html! {
         <textarea rows={if import.text.is_empty() { "16" } else { "8" }} wrap={if import.text.is_empty() { "soft" } else { "off" }}
             spellcheck="false" autocomplete="off" autocapitalize="off" aria-label={import.label("box")}
-            placeholder={import.label("placeholder")} value={import.text.clone()} {onbeforeinput}
+            placeholder={import.label("placeholder")} value={import.text.clone()} {onpaste}
             oninput={edited::<InputEvent>(edit(State::paste))} />
     };
-    let (label, replacement) = if import.text.is_empty() { ("example", said(&import.overview["example"]).to_owned()) } else { ("clear", String::new()) };
+    let (label, replacement) = if import.text.is_empty() {
+        ("example", said(&import.overview["example"]).to_owned())
+    } else {
+        ("clear", String::new())
+    };
     let replace = Button::new(import.label(label), "").does(on(move |state| state.paste(replacement.clone())));
     let account = &import.overview["account"];
-    let lines = div("account", [list("doubts", &account["doubts"]), list("hint", &account["read"]), list("hint", &account["skipped"])]);
+    let lines = div(
+        "account",
+        [list("doubts", &account["doubts"]), list("hint", &account["read"]), list("hint", &account["skipped"])],
+    );
     let lines = with(lines, &[("role", "group"), ("aria-label", &import.label("lines"))]);
-    div("panel stack", [area, div("row", [file_picker(), replace]), refusal(&import.overview), when(!account.is_null(), || lines)])
+    div(
+        "panel stack",
+        [area, div("row", [file_picker(), replace]), refusal(&import.overview), when(!account.is_null(), || lines)],
+    )
 }
 
 fn guide(import: &Import) -> Html {
@@ -99,7 +118,10 @@ fn guide(import: &Import) -> Html {
 fn assumptions(import: &Import, overview: &Value) -> Html {
     let field = |asked: &Value| {
         let (name, value) = (said(&asked["name"]).to_owned(), said(&asked["value"]));
-        let options: Vec<_> = items(&asked["choices"]).iter().map(|choice| (said(choice).into(), words::label(&name, said(choice)))).collect();
+        let options: Vec<_> = items(&asked["choices"])
+            .iter()
+            .map(|choice| (said(choice).into(), words::label(&name, said(choice))))
+            .collect();
         let typed = import.answers[&name].as_str().unwrap_or("").to_owned();
         let answer = edit({
             let name = name.clone();
@@ -114,7 +136,9 @@ fn assumptions(import: &Import, overview: &Value) -> Html {
         });
         // An assumed value is the placeholder, so that it looks like one and emptying the field brings it back.
         let control = match options.is_empty() {
-            true => html! { <input name={name.clone()} value={typed} placeholder={value.to_owned()} autocomplete="off" oninput={edited::<InputEvent>(answer)} /> },
+            true => {
+                html! { <input name={name.clone()} value={typed} placeholder={value.to_owned()} autocomplete="off" oninput={edited::<InputEvent>(answer)} /> }
+            }
             false => select(&name, value, options, Some(answer)),
         };
         let basis = text("span", if asked["is_guess"] == true { "pill busy" } else { "pill" }, said(&asked["basis"]));
@@ -122,7 +146,14 @@ fn assumptions(import: &Import, overview: &Value) -> Html {
         html! { <div key={name}>{labelled(said(&asked["label"]).into(), control)}{reason}{refusal(asked)}</div> }
     };
     let fields = html! { <div class="assumptions">{for items(&overview["assumptions"]).iter().map(field)}</div> };
-    div("panel stack", [text("h3", "", import.label("assumptions")), fields, with(list("hint caveats", &overview["caveats"]), &[("aria-label", &import.label("caveats"))])])
+    div(
+        "panel stack",
+        [
+            text("h3", "", import.label("assumptions")),
+            fields,
+            with(list("hint caveats", &overview["caveats"]), &[("aria-label", &import.label("caveats"))]),
+        ],
+    )
 }
 
 fn diagnosis(import: &Import, overview: &Value) -> Html {
@@ -130,14 +161,21 @@ fn diagnosis(import: &Import, overview: &Value) -> Html {
         let (class, label) = if found["is_present"] == true { ("pill busy", "present") } else { ("pill", "possible") };
         let values: Vec<&str> = items(&found["values"]).iter().map(said).collect();
         let varied = text("span", "hint", format!("{}: {}", said(&found["setting"]), values.join(" → ")));
-        let actions = [import.asks("show", "small", Request::Show(index)), import.asks("fix", "small", Request::Fix(index)), varied];
-        let heading = div("bar", [text("h4", "grows", said(&found["title"])), text("span", class, import.label(label))]);
+        let actions = [
+            import.asks("show", "small", Request::Show(index)),
+            import.asks("fix", "small", Request::Fix(index)),
+            varied,
+        ];
+        let heading =
+            div("bar", [text("h4", "grows", said(&found["title"])), text("span", class, import.label(label))]);
         tag("li", "finding", [heading, text("p", "", said(&found["detail"])), div("row", actions)])
     };
     let found = items(&overview["findings"]);
     let findings = match found.is_empty() {
         true => text("p", "finding", import.label("healthy")),
-        false => with(tag("ul", "", found.iter().enumerate().map(finding)), &[("aria-label", &import.label("findings"))]),
+        false => {
+            with(tag("ul", "", found.iter().enumerate().map(finding)), &[("aria-label", &import.label("findings"))])
+        }
     };
     let summary = with(text("h3", "grows", said(&overview["summary"])), &[("aria-live", "polite")]);
     div("panel", [div("bar summary", [summary, import.asks("run", "primary", Request::Run)]), findings])
@@ -159,8 +197,16 @@ fn drain(import: &Import, overview: &Value) -> Html {
         div("row", [progress, button("play.cancel", on(|state| state.import.stop_simulating()))])
     });
     let verdict = when(!import.drain["run"].is_null(), || {
-        let compare = Button::new(import.label("compare"), "small").does(on(|state| state.open_imported(&state.import.drain["run"].clone(), true)));
-        div("result stack", [text("h4", "", said(&import.drain["title"])), text("p", "", said(&import.drain["detail"])), div("row", [compare])])
+        let compare = Button::new(import.label("compare"), "small")
+            .does(on(|state| state.open_imported(&state.import.drain["run"].clone(), true)));
+        div(
+            "result stack",
+            [
+                text("h4", "", said(&import.drain["title"])),
+                text("p", "", said(&import.drain["detail"])),
+                div("row", [compare]),
+            ],
+        )
     });
     let row = div("row chooser", [labelled(import.label("minutes"), minutes), simulate, working]);
     html! {

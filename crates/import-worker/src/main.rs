@@ -24,9 +24,13 @@ extern "C" {
 #[wasm_bindgen]
 pub fn answer(text: &str, request: &str, language: Language) -> String {
     let translations = language.translations();
-    let sources: Vec<&str> = [message::ENGLISH, offsetlab_import::ENGLISH].into_iter().chain(translations.iter().map(String::as_str)).collect();
+    let sources: Vec<&str> = [message::ENGLISH, offsetlab_import::ENGLISH]
+        .into_iter()
+        .chain(translations.iter().map(String::as_str))
+        .collect();
     let words = Catalogue::new(&sources, Box::new(move |count| language.plural_form(count as f64)));
-    let labels = words.entries().iter().filter_map(|(key, [label, _])| Some((key.strip_prefix("intake.")?, label.as_str())));
+    let labels =
+        words.entries().iter().filter_map(|(key, [label, _])| Some((key.strip_prefix("intake.")?, label.as_str())));
     let mut reply = json!({ "labels": labels.collect::<Value>(), "example": include_str!("example.txt") });
     if !text.trim().is_empty()
         && let Err(refusal) = fill(&mut reply, text, &serde_json::from_str(request).unwrap_or_default(), &words)
@@ -47,7 +51,8 @@ fn fill(reply: &mut Value, text: &str, request: &Value, words: &Catalogue) -> Re
     } else if let Some(minutes) = ask["within"].as_str() {
         let time = parse_duration(&format!("{}m", minutes.trim())).filter(|time| (MINUTE..=DAY).contains(time));
         let (verdict, shown) = study.clear_within(time.ok_or_else(|| msg!("intake.bad_minutes"))?, words)?;
-        (reply["title"], reply["detail"], reply["run"]) = (words.text(&verdict).into(), words.detail(&verdict).into(), staged(shown));
+        (reply["title"], reply["detail"], reply["run"]) =
+            (words.text(&verdict).into(), words.detail(&verdict).into(), staged(shown));
     } else if ask == "run" {
         reply["run"] = json!({ "scenario": study.scenario(words)?.text() });
     } else {

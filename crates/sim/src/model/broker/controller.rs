@@ -63,7 +63,8 @@ impl World {
 
     /// Fails everything that was waiting on a partition's leader.
     pub(super) fn drop_connections(&mut self, part: PartId) {
-        self.release_writes(part, Some(WriteError::NotLeader));
+        let crashed = self.partitions[part].leader.is_some_and(|id| self.brokers[id].state == BrokerState::Crashed);
+        self.release_writes(part, Some(if crashed { WriteError::Disconnected } else { WriteError::NotLeader }));
         self.wake_fetches(part);
         self.unload_groups(part);
     }

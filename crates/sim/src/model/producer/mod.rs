@@ -49,7 +49,9 @@ pub(crate) struct Producer {
     sent: u64,
     pub acked: u64,
     pub failed: u64,
-    /// The exception that it is retrying after, until a write succeeds.
+    /// Batches that have failed and are being tried again.
+    retrying: usize,
+    /// The exception that it is retrying after.
     pub trouble: Option<&'static str>,
 }
 
@@ -98,6 +100,7 @@ pub(super) struct Batch {
     created_at: Micros,
     ready_at: Micros,
     attempts: u64,
+    is_retried: bool,
     /// Which of the producer's transactions it belongs to.
     unit: u64,
 }
@@ -156,6 +159,7 @@ impl World {
             sent: 0,
             acked: 0,
             failed: 0,
+            retrying: 0,
             trouble: None,
             config,
         });
@@ -181,7 +185,7 @@ impl World {
         let producer = &mut self.producers[id];
         (producer.state, producer.life) = (state, producer.life + 1);
         producer.failed += std::mem::take(&mut producer.unresolved);
-        (producer.wakes_at, producer.transacting, producer.trouble) = (None, None, None);
+        (producer.wakes_at, producer.transacting, producer.trouble, producer.retrying) = (None, None, None, 0);
         for lane in &mut producer.lanes {
             lane.queue.clear();
             lane.in_flight.clear();

@@ -166,6 +166,7 @@ impl World {
                 }
                 Some(error) if error.is_retriable() && batch.attempts <= config.retries => {
                     batch.ready_at = self.now + backoff(config.retry_backoff, batch.attempts - 1);
+                    producer.retrying += usize::from(!std::mem::replace(&mut batch.is_retried, true));
                     let place = lane.queue.partition_point(|queued| queued.serial < batch.serial);
                     lane.queue.insert(place, batch);
                     self.list_lane(id, lane_id);
@@ -190,6 +191,7 @@ impl World {
     fn resolve(&mut self, id: SenderId, batch: &Batch, error: Option<WriteError>) {
         let producer = &mut self.producers[id];
         producer.unresolved -= batch.count;
+        producer.retrying -= usize::from(batch.is_retried);
         if let Some(transacting) = &mut producer.transacting {
             transacting.resolve(batch.unit, batch.count, error.is_none());
         }
@@ -199,7 +201,7 @@ impl World {
             self.say(None, Tone::Trouble, message);
         } else {
             producer.acked += batch.count;
-            producer.trouble = producer.trouble.filter(|_| producer.unresolved > 0);
+            producer.trouble = producer.trouble.filter(|_| producer.retrying > 0);
         }
         let producer = &self.producers[id];
         if let Some(owner) = producer.owner.filter(|_| producer.transacting.is_none()) {

@@ -199,6 +199,7 @@ impl World {
                 created_at: at,
                 ready_at,
                 attempts: 0,
+                is_retried: false,
                 unit,
             };
             lane.queue.push_back(batch);
