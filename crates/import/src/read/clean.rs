@@ -73,9 +73,8 @@ pub(super) fn lines(text: &str, first: usize) -> (Vec<Line>, usize) {
     let mut lines = Vec::new();
     for (number, body) in (first..).zip(&bodies).filter(|(_, body)| !body.trim().is_empty()) {
         let (clock, body) = (clock_in(body), without_fence(without_log_source(body)));
-        let body = inside_literal(body).map_or_else(|| body.into(), |inner| inner.replace("\\\"", "\""));
-        let body = body.replace("\\r\\n", "\\n").replace("\\t", "\t");
-        lines.extend(body.split("\\n").map(|text| Line { number, text: text.into(), clock }));
+        let body = inside_literal(body).map_or_else(|| unfolded(without_literal_end(body)), unescaped);
+        lines.extend(body.split('\n').map(|text| Line { number, text: text.into(), clock }));
     }
     lines.retain(|line| !line.text.trim().is_empty());
     (lines, scrubbed.len())
@@ -220,6 +219,21 @@ fn inside_literal(line: &str) -> Option<&str> {
     inner.match_indices(quote).all(|(at, _)| inner[..at].ends_with('\\')).then_some(inner)
 }
 
+/// The mark that closes a raw string. After a space, a backtick is PowerShell's continuation.
+fn without_literal_end(line: &str) -> &str {
+    let text = line.trim_end().trim_end_matches([';', ')', ',']);
+    let closes = |mark: &&str| text.strip_suffix(mark).filter(|rest| !rest.contains(mark) && !rest.ends_with(' '));
+    ["`", "\"\"\"", "'''"].iter().find_map(closes).unwrap_or(line)
+}
+
+fn unfolded(text: &str) -> String {
+    text.replace("\\r\\n", "\n").replace("\\n", "\n").replace("\\t", "\t")
+}
+
+fn unescaped(literal: &str) -> String {
+    literal.split("\\\\").map(|part| unfolded(&part.replace("\\\"", "\""))).collect::<Vec<_>>().join("\\")
+}
+
 fn clock_in(text: &str) -> Option<u64> {
     text.as_bytes().windows(8).find_map(|window| {
         let pair = |at: usize| str::from_utf8(&window[at..at + 2]).ok()?.parse::<u64>().ok().filter(|&n| n < 60);
@@ -233,6 +247,7 @@ fn clock_in(text: &str) -> Option<u64> {
 /// The line without the mark that makes it a comment, if it has one.
 pub(super) fn uncommented(line: &str) -> Option<&str> {
     let marks = ["///", "//!", "//", "/**", "/*", "*/", "* ", "*\t", "#", "-- ", ";", "!"];
-    let rest = marks.iter().find_map(|mark| line.trim_start().strip_prefix(mark))?;
-    Some(rest).filter(|rest| !rest.starts_with("PARTITIONS") && !rest.starts_with("MEMBERS"))
+    let text =
+        Some(line.trim_start()).filter(|text| !text.starts_with("#PARTITIONS") && !text.starts_with("#MEMBERS"))?;
+    marks.iter().find_map(|mark| text.strip_prefix(mark))
 }

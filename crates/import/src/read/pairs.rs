@@ -49,7 +49,7 @@ pub(super) fn embedded(text: &str) -> Vec<(String, Option<String>)> {
     while let Some(start) = rest.find(is_word) {
         let (before, from) = rest.split_at(start);
         let (word, after) = from.split_at(from.find(|c| !is_word(c)).unwrap_or(from.len()));
-        rest = after;
+        rest = after_secret(word, after).unwrap_or(after);
         let word = word.strip_prefix("-D").unwrap_or(word).trim_start_matches('-');
         let constant =
             word.strip_suffix("_CONFIG").filter(|name| !name.contains("Producer") && !name.contains("Admin"));
@@ -71,6 +71,15 @@ pub(super) fn embedded(text: &str) -> Vec<(String, Option<String>)> {
         }
     }
     found
+}
+
+/// What follows a quoted password or user name, which may itself look like a setting.
+fn after_secret<'a>(key: &str, after: &'a str) -> Option<&'a str> {
+    let is_secret = |word: &&str| key.to_ascii_lowercase().contains(word);
+    ["pass", "secret", "user", "token", "jaas", "credential"].into_iter().find(is_secret)?;
+    let value = after.trim_start_matches(['"', '\'', ' ']).strip_prefix(['=', ':', ','])?.trim_start();
+    let quote = value.chars().next().filter(|c| ['"', '\''].contains(c))?;
+    Some(value[1..].split_once(quote).map_or("", |(_, rest)| rest))
 }
 
 fn literal(code: &str) -> Option<String> {

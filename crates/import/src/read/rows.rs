@@ -12,6 +12,13 @@ pub(super) struct Row {
     pub doubt: Option<&'static str>,
 }
 
+impl Row {
+    /// Whole, without having had to take stray words for part of the group's name.
+    pub fn is_sound(&self) -> bool {
+        self.whole && self.group.as_ref().is_none_or(|name| !name.contains(' '))
+    }
+}
+
 pub(super) enum Content {
     /// Old releases list a member without partitions on a row of dashes.
     Offsets(Option<(Place, Offsets)>, Option<Identity>),
@@ -65,6 +72,7 @@ pub(super) fn read(text: &str, layout: &Layout) -> Option<Row> {
         while cells.len() > layout.columns.len() && cells.last() == Some(&"") {
             cells.pop();
         }
+        cells[0] = cells[0].splitn(layout.prefix + 1, ' ').nth(layout.prefix).unwrap_or(cells[0]);
         if cells.len() == layout.columns.len() {
             if layout.view == View::Offsets {
                 let first = layout.columns.iter().rposition(|column| column.is_number())? + 1;
@@ -281,8 +289,7 @@ pub(super) fn infer(text: &str) -> Option<(Layout, Row)> {
     let has_host = cells.iter().any(|cell| is_host(cell)) || cells.ends_with(&["-", "-"]);
     let layouts = OFFSETS.iter().map(|columns| (View::Offsets, *columns)).chain(OTHERS);
     layouts.map(|(view, columns)| Layout::of(view, columns)).find_map(|layout| {
-        let row =
-            read(text, &layout).filter(|row| row.whole && row.group.as_ref().is_none_or(|name| !name.contains(' ')))?;
+        let row = read(text, &layout).filter(Row::is_sound)?;
         let is_proven = match &row.content {
             Content::Offsets(place, owner) => {
                 let ends_there = layout.has(Member) || cells.len() == layout.columns.len();

@@ -94,7 +94,14 @@ impl Tables {
             }
             .or(alone.map(|row| (row, 1)))
         });
-        let (row, taken) = match under_header {
+        // A row of dashes proves nothing by itself, but may follow one that has.
+        let as_above = || {
+            let layout = self.layout.as_ref().filter(|_| self.inferred && self.gap <= 1)?;
+            let row = rows::read(text, layout).filter(Row::is_sound)?;
+            facts.note(lines[0].number, msg!("doubt.no_header"));
+            Some((row, 1))
+        };
+        let (row, taken) = match under_header.or_else(as_above) {
             Some(found) => found,
             None => {
                 let (layout, row) = rows::infer(text)?;
@@ -126,9 +133,11 @@ impl Tables {
             if next.len() > 400 || rows::read(next, layout).is_some() || is_header(next) {
                 return None;
             }
-            readings = readings.iter().flat_map(|text| [format!("{text}{next}"), format!("{text} {next}")]).collect();
-            let is_sound = |row: &Row| row.whole && row.group.as_ref().is_none_or(|name| !name.contains(' '));
-            if let Some(text) = readings.iter().find(|text| rows::read(text, layout).is_some_and(|row| is_sound(&row)))
+            // A terminal fills each line that it breaks, so a shorter one more likely ended between words.
+            let is_short = lines[..=index].iter().any(|other| other.text.len() > lines[index - 1].text.len());
+            let gaps = if is_short { [" ", ""] } else { ["", " "] };
+            readings = readings.iter().flat_map(|text| gaps.map(|gap| format!("{text}{gap}{next}"))).collect();
+            if let Some(text) = readings.iter().find(|text| rows::read(text, layout).is_some_and(|row| row.is_sound()))
             {
                 let longer = self.last_cell(text, &lines[index..], layout).map(|row| (row, index + 2));
                 return longer.or(Some((rows::read(text, layout)?, index + 1)));
@@ -217,6 +226,9 @@ impl Tables {
 
     /// The `GROUP billing`, `STATE Stable` and `MEMBERS 3` above rpk's table.
     fn summary(&mut self, text: &str, line: usize, facts: &mut Facts) -> bool {
+        let words: Vec<&str> = text.split_whitespace().collect();
+        let logged = super::is_log_line(text).then(|| words[words.len().saturating_sub(2)..].join(" "));
+        let text = logged.as_deref().unwrap_or(text);
         let (label, value) = text.split_once([' ', '\t']).map_or((text, ""), |(label, value)| (label, value.trim()));
         if label == "GROUP" && is_plain_name(value) && !value.contains("  ") && !header::may_continue(value) {
             (self.named, self.in_summary) = (Some(value.into()), true);

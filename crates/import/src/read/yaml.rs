@@ -127,7 +127,8 @@ pub(super) fn parse(lines: &[Line]) -> Result<Document, Refusal> {
                 levels.push(Level { path, is_mapping, key: None, anchor, first_leaf: leaves.len() });
             }
             Event::Scalar(value, ScalarStyle::Literal, ..) if value.trim().contains(['\n', '=']) => {
-                document.embedded.push(line..(line + value.trim_end().lines().count()).min(lines.len()));
+                let first = line + usize::from(value_of(&lines[line].text).is_some_and(|mark| mark.starts_with('|')));
+                document.embedded.push(first..(first + value.trim_end().lines().count()).min(lines.len()));
             }
             Event::Scalar(value, _, anchor, _) => {
                 anchors.insert(anchor, (path.len(), leaves.len()..leaves.len() + 1));

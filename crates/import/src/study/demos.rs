@@ -27,6 +27,7 @@ pub(super) struct Demo {
     start: Micros,
     duration: Micros,
     is_quiet: bool,
+    commit_interval: Option<Micros>,
     needs_member: bool,
     /// A partition, and the rate to give it.
     heated: Option<(Place, f64)>,
@@ -57,6 +58,7 @@ impl Demo {
             start: 0,
             duration: 2 * MINUTE,
             is_quiet: false,
+            commit_interval: None,
             needs_member: true,
             heated: None,
         };
@@ -158,6 +160,9 @@ impl Demo {
         // A group that has to form first sends its heartbeats that much later.
         let begins = begins + if setup.is_seated { 0 } else { 3 * SECOND * setup.members.len().clamp(1, 2) as u64 };
         Self {
+            // The coordinator takes a commit for a heartbeat too.
+            changes: json!({ "commit": "auto" }),
+            commit_interval: Some(2 * session),
             timeline: vec![at(begins, "freeze_consumer", freeze)],
             start: begins.saturating_sub(LEAD_IN),
             duration: 3 * session + MINUTE,
@@ -210,6 +215,9 @@ impl Demo {
     pub fn apply(&self, document: &mut Value, setup: &Setup, caption: String) {
         let group = &mut document["groups"][0];
         self.changes.as_object().into_iter().flatten().for_each(|(field, value)| group[field] = value.clone());
+        if let Some(interval) = self.commit_interval {
+            group["config"]["auto.commit.interval.ms"] = (interval / MILLISECOND).into();
+        }
         if self.needs_member && setup.members.is_empty() {
             group["consumers"] = 1.into();
         }

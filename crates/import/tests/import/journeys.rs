@@ -55,7 +55,9 @@ fn anything_survives_terminals_chats_tickets_and_grep() {
             ("a // comment", &prefixed("// ")),
             ("Javadoc", &|text| format!("/**\n{} */", prefixed(" * ")(text))),
             ("string literals", &|text| {
-                each_line(text, |_, line| format!("    \"{}\\n\" +", line.replace('"', "\\\"").replace('\t', "\\t")))
+                each_line(text, |_, line| {
+                    format!("    \"{}\\n\" +", line.replace('\\', "\\\\").replace('"', "\\\"").replace('\t', "\\t"))
+                })
             }),
             ("JSON", &|text| Value::from(text).to_string()),
             ("a diff", &|text| format!("@@ -0,0 +1,9 @@\n{}", prefixed("+")(text))),

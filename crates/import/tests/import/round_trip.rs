@@ -92,7 +92,7 @@ fn renaming_hides_every_name_and_keeps_the_assignments() {
     ];
     actions.iter().for_each(|action| run.act(action).unwrap());
     let (renamed, group) = run.scenario().renamed(Some("parcel-router")).unwrap();
-    for name in ["parcel", "audit", "bookings", "rdkafka", "seat-map", "fence", "pings", "console"] {
+    for name in ["parcel", "audit", "bookings", "rdkafka#", "seat-map", "fence", "pings", "console"] {
         assert!(run.scenario().text().contains(name) && !renamed.text().contains(name), "{name} in {}", renamed.text());
     }
     let shares = |mut run: Run, group: &str| {

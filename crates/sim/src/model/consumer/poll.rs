@@ -71,7 +71,9 @@ impl World {
                 process.batch.push_back(Chunk { part, offsets: offsets.clone(), era, dead: false });
                 let valid = offsets.start..offsets.end.min(self.partitions[part].log.valid_below(era));
                 if !valid.is_empty() {
-                    self.slot_mut(group, part).ledger.hand_over(valid);
+                    let slot = self.slot_mut(group, part);
+                    slot.ledger.hand_over(valid);
+                    slot.has_been_read = true;
                 }
                 self.trace(group, part, Some(id), Happening::Handed { from: offsets.start, to: offsets.end });
             }

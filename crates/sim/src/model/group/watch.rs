@@ -26,8 +26,10 @@ pub(crate) struct Slot {
     pub(super) last_owner: Option<ConsumerId>,
     /// The live consumer that is allowed to read it.
     pub reader: Option<ConsumerId>,
-    /// Why the last reader stopped, as a message key.
+    /// Why the last reader to leave uncommitted work stopped, as a message key.
     pub released: &'static str,
+    /// Whether the present reader has been handed anything.
+    pub has_been_read: bool,
     pub subscribed: bool,
     paused: Micros,
     changed_at: Micros,
@@ -130,7 +132,8 @@ impl World {
         let slot = self.slot_mut(id, part);
         slot.settle(now);
         slot.reader = reader;
-        if reader.is_none() {
+        let is_committed = slot.committed.is_some_and(|committed| committed.offset >= slot.ledger.cursor);
+        if std::mem::take(&mut slot.has_been_read) && !is_committed && reader.is_none() {
             slot.released = why;
         }
         self.trace(id, part, reader, Happening::Reader { why });
