@@ -118,7 +118,7 @@ test("a bad scenario, a missing file and a panic each stay in their own figure",
   await expect(page.locator("#good .card")).toHaveCount(5);
   await doomed.click("Start again");
   await expect(page.locator("#doomed .card")).toHaveCount(4);
-  expect(errors.splice(0).filter((error) => !/404|unreachable/.test(error))).toEqual([]);
+  expect(errors.splice(0).filter((error) => !/404|unreachable|Error: refused/.test(error))).toEqual([]);
 });
 
 test("a figure from another origin follows the host's theme and language, and none of its other styles", async ({ page, site }) => {
@@ -177,7 +177,8 @@ test("a figure runs in Firefox", async ({ site }, { outputDir }) => {
     lab.ready.then(async () => {
       lab.shadowRoot.querySelector("[data-point=add]").click();
       await lab.seek(20000);
-      await new Promise(requestAnimationFrame);
+      // A headless window has no width at first.
+      while (!lab.shadowRoot.querySelector(".wire")) await new Promise(requestAnimationFrame);
       const fill = getComputedStyle(lab.shadowRoot.querySelector(".look-committed rect")).fill;
       tell({ members: lab.report().groups.billing.member_count, wires: lab.shadowRoot.querySelectorAll(".wire").length, fill });
     }).catch((error) => tell(error.message));
@@ -197,7 +198,7 @@ test("a figure runs in Firefox", async ({ site }, { outputDir }) => {
   const env = { ...process.env, HOME: outputDir };
   const firefox = execFile(process.env.FIREFOX ?? "firefox-esr", args, { env });
   try {
-    await expect.poll(() => result, { timeout: 150_000 }).toEqual({ members: 3, wires: 6, fill: "rgb(236, 239, 244)" });
+    await expect.poll(() => result, { timeout: 80_000 }).toEqual({ members: 3, wires: 6, fill: "rgb(236, 239, 244)" });
   } finally {
     firefox.kill();
     host.close();

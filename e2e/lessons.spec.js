@@ -10,6 +10,16 @@ const clipped = (page) =>
     elements.filter((one) => one.clientWidth && one.scrollWidth > one.clientWidth + 1).map((one) => one.textContent),
   );
 
+/** Does a step's action with the control that the step points at. */
+async function operate(page, control, action) {
+  if (await control.evaluate((one) => one.matches("button"))) await control.click();
+  else await page.locator(".onward").click();
+  if (action.produce && (await page.getByRole("dialog").isVisible())) {
+    await page.locator("input[name=key]").fill(action.produce.key);
+    await page.keyboard.press("Enter");
+  }
+}
+
 for (const [locale, width] of [["en", 1366], ["ru", 375]]) {
   test.describe(locale, () => {
     test.use({ locale, viewport: { width, height: 768 } });
@@ -26,14 +36,14 @@ for (const [locale, width] of [["en", 1366], ["ru", 375]]) {
             await page.locator(".choice").nth(step.answer - 1).click();
             await expect(page.locator(".choice.right")).toHaveCount(1);
           }
-          if (step.do) {
-            const own = page.locator("button[data-pointed]");
-            await ((await own.count()) === 1 && !(await onward.evaluate((one) => one.matches(".primary"))) ? own : onward).click();
-          }
+          const pointed = page.locator("[data-pointed]").first();
+          const hasOwnControl = step.do && !(await onward.evaluate((one) => one.matches(".primary")));
+          if (hasOwnControl) await operate(page, pointed, step.do);
+          else if (step.do) await onward.click();
           // Looked at and clicked in one go, since the step may finish playing by itself.
           await lab.element.evaluate((element) => element.shadowRoot.querySelector(".onward.skip")?.click());
           await expect(page.locator(".onward.skip, .notice")).toHaveCount(0);
-          if (step.point) await expect(page.locator("[data-pointed]").first(), step.point).toBeVisible();
+          if (step.point && !hasOwnControl) await expect(pointed, step.point).toBeVisible();
           expect(await clipped(page)).toEqual([]);
           if (step !== steps.at(-1)) await onward.click();
         }

@@ -129,6 +129,7 @@ pub struct Screen {
     pub hides_names: bool,
     /// The link that the Share and Embed dialogs show, fixed when they open.
     pub link: String,
+    pub has_been_drawn: bool,
     pub tape_width: f64,
     pub dock_width: f64,
 }
@@ -333,9 +334,9 @@ impl State {
         });
     }
 
-    /// A translation is on its way, and showing English first would make the page flicker.
-    pub fn awaits_language(&self) -> bool {
-        self.wanted_language != self.language
+    /// The first drawing waits for its translation, since showing English first would make the page flicker.
+    pub fn can_be_drawn(&self) -> bool {
+        self.started && (self.screen.has_been_drawn || self.wanted_language == self.language)
     }
 
     pub fn copy(text: String) {

@@ -193,6 +193,7 @@ impl Component for App {
 
     fn rendered(&mut self, _: &Context<Self>, _: bool) {
         state::quietly(&mut |state| {
+            state.screen.has_been_drawn = state.can_be_drawn();
             let width = |selector| find(&state.host.root, selector).map(|element| f64::from(element.client_width()));
             let before = (state.screen.tape_width, state.screen.dock_width);
             let measured = (width(".tape").unwrap_or(before.0), width(".measured").unwrap_or(before.1));
@@ -211,8 +212,7 @@ impl Component for App {
 }
 
 fn view(state: &State) -> Html {
-    if !state.started || (state.awaits_language() && state.run.frontier() <= state.run.scenario().presentation().start)
-    {
+    if !state.can_be_drawn() {
         return Html::default();
     }
     let size = ["narrow", "medium", "wide"][state.size() as usize];

@@ -141,7 +141,9 @@ fn offsets(head: &[&str], tail: &[&str], layout: &Layout) -> Option<Row> {
     let is_cut = !whole && owner.is_some() && layout.has(Host) && tail.len() < 2;
     let doubt = if adds_up { is_cut.then_some("doubt.cut_short") } else { Some("doubt.lag_differs") };
     let group = cell(Group).filter(|name| !name.is_empty()).map(String::from);
-    Some(Row { group, content: Content::Offsets(place, owner), whole: whole && adds_up, doubt })
+    // The tools always print a lag that they can compute, so a blank one has run into the offset before it.
+    let lost_its_lag = cell(Lag) == Some("") && found.lag().is_some();
+    Some(Row { group, content: Content::Offsets(place, owner), whole: whole && adds_up && !lost_its_lag, doubt })
 }
 
 /// Reads the member's id and client id from the cells around its host, and says whether they are all there.

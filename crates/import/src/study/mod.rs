@@ -64,7 +64,7 @@ fn choose_group(facts: &Facts, questions: &mut Questions) -> String {
     if names.len() < 2 {
         return usual.into();
     }
-    let shown = |name| if name == "" { UNNAMED_GROUP } else { name };
+    let shown = |name| if str::is_empty(name) { UNNAMED_GROUP } else { name };
     let chosen = questions.choice(
         "group",
         (shown(usual), Basis::Derived, reason),

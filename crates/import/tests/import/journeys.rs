@@ -15,7 +15,10 @@ fn is_table(sample: &Sample) -> bool {
     sample.name.starts_with('d')
 }
 
-fn check(trips: &[(&str, &dyn Fn(&str) -> String)], applies: impl Fn(&Sample) -> bool) {
+/// Its name, and what it does to a text.
+type Trip<'a> = (&'a str, &'a dyn Fn(&str) -> String);
+
+fn check(trips: &[Trip], applies: impl Fn(&Sample) -> bool) {
     let mut wrong = Vec::new();
     for sample in samples().into_iter().filter(applies) {
         for (trip, travel) in trips {

@@ -116,7 +116,7 @@ impl Compiler {
             let mut topics: Vec<TopicId> = list.each(|topic| self.topic(topic))?;
             topics.order_by(&Ord::cmp);
             topics.dedup();
-            if topics.is_empty() { Err(list.problem(msg!("error.no_topics"))) } else { Ok(topics.into()) }
+            if topics.is_empty() { Err(list.problem(msg!("error.no_topics"))) } else { Ok(topics) }
         })?;
         fields.update("process_time", &mut app.process_time, Node::duration)?;
         fields.update("commit", &mut app.commit, |node| node.choice(&CommitStyle::NAMES))?;
