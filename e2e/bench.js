@@ -23,7 +23,7 @@ function instrument() {
     });
   WebAssembly.instantiate = async (...args) => {
     const instance = await instantiate(...args);
-    window.wasmMemory = instance.exports.memory;
+    window.wasmMemory = instance.exports.memory; // The last instance is the page's own.
     return instance;
   };
 }

@@ -1,4 +1,5 @@
 //! Sorting through one copy of the algorithm. The standard methods add about 4 KB of wasm for each place they are used.
+//! So does collecting into a `BTreeMap`, which sorts first; extending one does not.
 
 use std::cmp::Ordering;
 
@@ -18,10 +19,15 @@ impl<T> Sorting<T> for [T] {
     }
 }
 
+pub(crate) fn sorted_indices(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..count).collect();
+    order.sort_by(|&a, &b| compare(a, b));
+    order
+}
+
 /// For each place in turn, the place to swap it with.
 fn swaps_that_sort(length: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
-    let mut sources: Vec<usize> = (0..length).collect();
-    sources.sort_by(|&a, &b| compare(a, b));
+    let mut sources = sorted_indices(length, compare);
     for place in 0..length {
         // An item that was wanted from an earlier place has been swapped on from there.
         while sources[place] < place {

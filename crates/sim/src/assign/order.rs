@@ -2,6 +2,7 @@
 
 use super::Input;
 use crate::hash::java_hash;
+use crate::sorting::sorted_indices;
 use std::cmp::Ordering;
 
 /// Java compares UTF-16 units, which differs from byte order only outside the basic plane.
@@ -20,9 +21,8 @@ pub(super) fn bucket(hash: u32, table_size: usize) -> usize {
 
 /// Indices of `hashes` as a table of this size would iterate over them.
 pub(super) fn table_order(hashes: &[u32], table_size: usize) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..hashes.len()).collect();
-    order.sort_by_key(|&index| bucket(hashes[index], table_size));
-    order
+    let buckets: Vec<usize> = hashes.iter().map(|&hash| bucket(hash, table_size)).collect();
+    sorted_indices(hashes.len(), &|a, b| buckets[a].cmp(&buckets[b]))
 }
 
 /// The same for a `HashSet` built as a copy of another collection, which is sized up front.
@@ -48,11 +48,4 @@ impl Input<'_> {
             (a, b) => a.is_none().cmp(&b.is_none()),
         })
     }
-}
-
-/// `compare` is not generic, so that the page downloads one copy of the sort.
-pub(super) fn sorted_indices(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..count).collect();
-    order.sort_by(|&a, &b| compare(a, b));
-    order
 }

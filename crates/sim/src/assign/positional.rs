@@ -1,7 +1,7 @@
 //! The assignors that look only at the members' order, never at who held what.
 
-use super::order::sorted_indices;
 use super::{Assignment, Input, Slot};
+use crate::sorting::sorted_indices;
 
 pub(super) fn range(input: &Input) -> Assignment {
     let mut assignment = vec![Vec::new(); input.members.len()];

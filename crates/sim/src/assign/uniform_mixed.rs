@@ -1,6 +1,7 @@
 //! The uniform assignor when members read different topics.
 
 use super::{Assignment, Input, PerSlot, Slot};
+use crate::sorting::Sorting;
 
 const MAX_PASSES: usize = 16;
 
@@ -31,7 +32,7 @@ pub(super) fn assign(input: &Input, order: &[usize]) -> Assignment {
     // Most partitions per subscriber first, then fewest subscribers.
     let mut topics: Vec<usize> = (0..input.topics.len()).collect();
     let cross = |a: usize, b: usize| u64::from(input.topics[a].1) * readers[b].len() as u64;
-    topics.sort_by(|&a, &b| cross(b, a).cmp(&cross(a, b)).then(readers[a].len().cmp(&readers[b].len())));
+    topics.order_by(&|&a, &b| cross(b, a).cmp(&cross(a, b)).then(readers[a].len().cmp(&readers[b].len())));
 
     for &topic in &topics {
         let mut line = Line::new(&readers[topic], &shares.load);
@@ -93,7 +94,7 @@ struct Line {
 impl Line {
     fn new(readers: &[usize], load: &[i64]) -> Self {
         let mut members = readers.to_vec();
-        members.sort_by_key(|&member| load[member]);
+        members.order_by_key(|&member| load[member]);
         let count = members.len();
         // Each level starts one step outside the line and steps in on first use.
         let (low, high) = (load[members[0]] - 1, load[members[count - 1]] + 1);

@@ -102,7 +102,7 @@ pub(crate) struct TopicConfig {
 impl TopicConfig {
     pub fn resolve(properties: Properties) -> Self {
         let get = Lookup(&properties, Scope::Topic, Client::Java);
-        let dirty_ratio: f64 = get.text("min.cleanable.dirty.ratio").parse().unwrap_or_default();
+        let dirty_ratio = super::ratio(get.text("min.cleanable.dirty.ratio")).unwrap_or_default();
         Self {
             min_in_sync: get.number("min.insync.replicas") as usize,
             unclean_election: get.flag("unclean.leader.election.enable"),

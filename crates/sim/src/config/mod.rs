@@ -62,7 +62,7 @@ impl Key {
             }
             Kind::Flag if lower == "true" || lower == "false" => Ok(lower),
             Kind::Flag => Err(one_of(&["true", "false"])),
-            Kind::Ratio if is_ratio(&lower) => Ok(lower),
+            Kind::Ratio if ratio(&lower).is_some() => Ok(lower),
             Kind::Ratio => Err(invalid(msg!("error.ratio"))),
             Kind::OneOf(names) if names.contains(&lower.as_str()) => Ok(lower),
             Kind::ListOf(names) if items().all(|item| names.contains(&item)) => {
@@ -125,8 +125,8 @@ impl<'a> Lookup<'a> {
     }
 }
 
-fn is_ratio(text: &str) -> bool {
+fn ratio(text: &str) -> Option<f64> {
     let number =
         crate::scenario::document::parse_number(&if text.starts_with('.') { format!("0{text}") } else { text.into() });
-    number.and_then(|number| number.as_f64()).is_some_and(|ratio| (0.0..=1.0).contains(&ratio))
+    number.and_then(|number| number.as_f64()).filter(|ratio| (0.0..=1.0).contains(ratio))
 }

@@ -7,6 +7,7 @@ use crate::model::output::Tone;
 use crate::model::{BrokerId, ConsumerId, GroupId, Offset, PartId, World};
 use crate::msg;
 use crate::scenario::plan::{Destination, Target};
+use crate::sorting::Sorting;
 use crate::time::Micros;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -64,7 +65,7 @@ impl World {
             process.holdings.push(Holding { part, leader: self.partitions[part].leader, ..Holding::default() });
             self.partitions[part].readers.push(id);
         }
-        process.holdings.sort_by_key(|holding| holding.part);
+        process.holdings.order_by_key(|holding| holding.part);
         process.lacks_positions |= !added.is_empty();
         let key =
             if self.consumers[id].config.app.client == Client::Sarama { "event.on_setup" } else { "event.on_assigned" };

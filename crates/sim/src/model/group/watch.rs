@@ -7,6 +7,7 @@ use crate::model::output::{Happening, TRACED_PARTITIONS, Tone};
 use crate::model::{ConsumerId, GroupId, Offset, PartId, TopicId, World};
 use crate::msg;
 use crate::time::Micros;
+use std::collections::BTreeSet;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Committed {
@@ -76,7 +77,8 @@ impl World {
     pub(in crate::model) fn track_topics(&mut self, id: GroupId) {
         let group = &self.groups[id];
         let configs = group.consumers.iter().map(|&consumer| &self.consumers[consumer].config).chain([&group.config]);
-        let topics = configs.flat_map(|config| config.app.topics.iter().copied()).collect();
+        let mut topics = BTreeSet::new();
+        topics.extend(configs.flat_map(|config| config.app.topics.iter().copied()));
         let old = std::mem::replace(&mut self.groups[id].topics, topics);
         let changed: Vec<TopicId> = old.symmetric_difference(&self.groups[id].topics).copied().collect();
         changed.into_iter().for_each(|topic| self.track_partitions(id, topic));
