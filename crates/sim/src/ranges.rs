@@ -1,11 +1,12 @@
 //! Sets of offsets, held as ranges so that their cost does not depend on how many records they cover.
 
+use smallvec::SmallVec;
 use std::ops::Range;
 
 /// Sorted ranges that neither overlap nor touch. Nearly every insert extends the last one, which a flat list does
-/// several times faster than the tree in a general-purpose crate.
+/// several times faster than the tree in a general-purpose crate. Most sets are one range, which needs no allocation.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct RangeSet(Vec<Range<u64>>);
+pub(crate) struct RangeSet(SmallVec<[Range<u64>; 1]>);
 
 impl RangeSet {
     pub fn of(range: Range<u64>) -> Self {
@@ -14,20 +15,21 @@ impl RangeSet {
         set
     }
 
+    #[inline]
     pub fn insert(&mut self, range: Range<u64>) {
-        if range.is_empty() {
-            return;
-        }
         match self.0.last_mut() {
+            _ if range.is_empty() => {}
             Some(last) if last.end == range.start => last.end = range.end,
-            _ => {
-                let first = self.0.partition_point(|r| r.end < range.start);
-                let past = self.0.partition_point(|r| r.start <= range.end);
-                let touched = self.0.drain(first..past);
-                let merged = touched.fold(range, |all, r| all.start.min(r.start)..all.end.max(r.end));
-                self.0.insert(first, merged);
-            }
+            _ => self.insert_anywhere(range),
         }
+    }
+
+    #[cold]
+    fn insert_anywhere(&mut self, range: Range<u64>) {
+        let first = self.0.partition_point(|r| r.end < range.start);
+        let past = self.0.partition_point(|r| r.start <= range.end);
+        let merged = self.0.drain(first..past).fold(range, |all, r| all.start.min(r.start)..all.end.max(r.end));
+        self.0.insert(first, merged);
     }
 
     pub fn remove(&mut self, range: Range<u64>) {
@@ -42,7 +44,7 @@ impl RangeSet {
     }
 
     pub fn without(&self, other: &Self) -> Self {
-        let mut kept = Vec::new();
+        let mut kept = SmallVec::new();
         for range in &self.0 {
             let mut from = range.start;
             for hole in other.within(range.clone()) {

@@ -43,6 +43,8 @@ impl ClusterConfig {
             Err(Conflict(key, msg!("error.outside_bounds", key = key, least = least, most = most)))
         };
         let inherited = TOPIC_DEFAULTS.iter().filter_map(|(from, to)| Some((*to, properties.get(from)?.clone())));
+        let mut topic_defaults = Properties::new();
+        topic_defaults.extend(inherited);
         let config = Self {
             brokers,
             latency,
@@ -74,7 +76,7 @@ impl ClusterConfig {
             cleaner_interval: get.period("log.cleaner.backoff.ms"),
             max_transaction_timeout: get.millis("transaction.max.timeout.ms"),
             transaction_check_interval: get.millis("transaction.abort.timed.out.transaction.cleanup.interval.ms"),
-            topic_defaults: inherited.collect(),
+            topic_defaults,
         };
         if config.modern_heartbeat_interval >= config.modern_session_timeout {
             let (key, other) = ("group.consumer.heartbeat.interval.ms", "group.consumer.session.timeout.ms");

@@ -5,7 +5,7 @@ use super::consumer::{ConsumerEvent, FetchRef};
 use super::group::{GroupTimer, Request};
 use super::producer::ProducerEvent;
 use super::{ConsumerId, GroupId, Life, SenderId};
-use crate::time::Micros;
+use crate::time::{MILLISECOND, Micros};
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
@@ -29,8 +29,12 @@ type Due = (Micros, u64);
 #[derive(Clone, Default)]
 pub(super) struct Queue {
     scheduled: u64,
+    /// When the last event was due.
+    now: Micros,
     /// Latency is the same everywhere, so messages arrive in the order they were sent and need no sorting.
     network: VecDeque<(Due, Event)>,
+    /// Timers that are due within a millisecond and came in order, as most do.
+    soon: VecDeque<(Due, Event)>,
     timers: BinaryHeap<Reverse<(Due, usize)>>,
     /// The timers' events stay put while the heap moves their places around.
     parked: Vec<Option<Event>>,
@@ -45,6 +49,9 @@ impl Queue {
 
     pub fn at(&mut self, at: Micros, event: Event) {
         self.scheduled += 1;
+        if at <= self.now + MILLISECOND && self.soon.back().is_none_or(|(last, _)| last.0 <= at) {
+            return self.soon.push_back(((at, self.scheduled), event));
+        }
         let place = self.vacant.pop().unwrap_or_else(|| {
             self.parked.push(None);
             self.parked.len() - 1
@@ -54,15 +61,21 @@ impl Queue {
     }
 
     pub fn pop_before(&mut self, end: Micros) -> Option<(Micros, Event)> {
-        let message = self.network.front().map_or((Micros::MAX, 0), |(due, _)| *due);
-        match self.timers.peek() {
-            Some(&Reverse((due, place))) if due < message => (due.0 < end).then(|| {
-                self.timers.pop();
-                self.vacant.push(place);
-                self.parked[place].take().map(|event| (due.0, event))
-            })?,
-            _ if message.0 < end => self.network.pop_front().map(|(due, event)| (due.0, event)),
-            _ => None,
+        const NEVER: Due = (Micros::MAX, 0);
+        let [message, soon] = [&self.network, &self.soon].map(|line| line.front().map_or(NEVER, |(due, _)| *due));
+        let (timer, place) = self.timers.peek().map_or((NEVER, 0), |next| next.0);
+        let first = message.min(soon).min(timer);
+        if first.0 >= end {
+            return None;
         }
+        self.now = first.0;
+        let event = if first == timer {
+            self.timers.pop();
+            self.vacant.push(place);
+            self.parked[place].take()?
+        } else {
+            if first == soon { self.soon.pop_front() } else { self.network.pop_front() }?.1
+        };
+        Some((first.0, event))
     }
 }

@@ -210,11 +210,20 @@ impl Process {
     }
 
     pub fn holding(&self, part: PartId) -> Option<&Holding> {
-        self.holdings.binary_search_by_key(&part, |holding| holding.part).ok().map(|index| &self.holdings[index])
+        self.place_of(part).map(|index| &self.holdings[index])
     }
 
     fn holding_mut(&mut self, part: PartId) -> Option<&mut Holding> {
-        self.holdings.binary_search_by_key(&part, |holding| holding.part).ok().map(|index| &mut self.holdings[index])
+        self.place_of(part).map(|index| &mut self.holdings[index])
+    }
+
+    fn place_of(&self, part: PartId) -> Option<usize> {
+        // This runs several times for each record, and counting a few is quicker than a search, which has to guess.
+        let index = match self.holdings.len() {
+            ..=8 => self.holdings.iter().filter(|holding| holding.part < part).count(),
+            _ => self.holdings.partition_point(|holding| holding.part < part),
+        };
+        (self.holdings.get(index)?.part == part).then_some(index)
     }
 
     /// Records that it has been handed and has neither finished nor let go.
