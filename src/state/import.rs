@@ -11,6 +11,9 @@ use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{MessageEvent, Worker, WorkerOptions, WorkerType};
 use yew::AttrValue;
 
+/// The notice that says what a finding's run is about, which is no complaint.
+pub const CAPTION: &str = "notice.caption";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Request {
     Overview,
@@ -146,7 +149,7 @@ impl State {
         _ = window().history().and_then(|history| history.push_state(&JsValue::NULL, ""));
         self.adopt_at(scenario, compares.then_some(0));
         self.keep_as_own();
-        self.screen.notice = (!caption.is_empty()).then(|| msg!("format.value", value = caption));
+        self.screen.notice = (!caption.is_empty()).then(|| msg!(CAPTION, caption = caption));
         self.player.playing = !compares && !browser::prefers_stillness();
         if compares {
             let values = run["values"].as_array().into_iter().flatten();

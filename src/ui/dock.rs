@@ -52,15 +52,18 @@ fn playback(state: &State) -> Html {
     let set_speed =
         edit(|state, speed| state.player.speed = typed("speed", &speed).as_f64().unwrap_or(1.0).max(SPEEDS[0]));
     let full = state.is_full();
+    let history = [
+        when(full, || icon("↶", "play.undo").enabled(state.can_undo()).does(on(State::undo))),
+        when(full, || icon("↷", "play.redo").enabled(state.run.can_redo()).does(on(State::redo))),
+        Button::new(t!("play.reset"), "").does(on(State::reset)),
+    ];
     let controls = [
         Button::new(String::new(), symbol).named(t!(name)).does(on(State::toggle_playing)),
         icon("‹", "play.back").does(on(|state| state.step(false))),
         icon("›", "play.forward").does(on(|state| state.step(true))),
         with(select("speed", &number(player.speed), speeds, Some(set_speed)), &[("aria-label", &t!("play.speed"))]),
         text("strong", "clock", format_clock(state.run.now())),
-        when(full, || icon("↶", "play.undo").enabled(state.can_undo()).does(on(State::undo))),
-        when(full, || icon("↷", "play.redo").enabled(state.run.can_redo()).does(on(State::redo))),
-        Button::new(t!("play.reset"), "").does(on(State::reset)),
+        div("row", history),
         when(player.is_behind(), || text("span", "bad", t!("play.behind"))),
     ];
     div("row", controls)
@@ -138,7 +141,8 @@ fn log(state: &State, picture: &Picture) -> Html {
         toggle("log.callbacks", state.screen.shows_callbacks, |state, on| state.screen.shows_callbacks = on)
     });
     let seekable = state.has_control("playback") && state.lesson.is_none();
-    let lines = memo(Log { lines, seekable }, draw_lines);
+    let lines =
+        if lines.is_empty() { text("p", "hint", t!("log.empty")) } else { memo(Log { lines, seekable }, draw_lines) };
     with(
         div("panel log", [div("bar", [text("span", "kind", t!("log.title")), callbacks]), lines]),
         &[("data-point", "log")],

@@ -59,7 +59,7 @@ pub fn page(state: &State) -> Html {
         false => (assumptions(import, overview), div("stack", [diagnosis(import, overview), drain(import, overview)])),
     };
     let columns =
-        with(div("intake", [paste_box(import), left, right]), &[("aria-busy", &import.pending.is_some().to_string())]);
+        with(div("intake", [paste_box(import), right, left]), &[("aria-busy", &import.pending.is_some().to_string())]);
     div(
         "page import",
         [text("h2", "", import.label("title")), text("p", "hint", import.label("about")), failure, columns],

@@ -1,6 +1,7 @@
 //! The sentence that says what is happening, and notices above it.
 
 use super::{Button, button, div, on, tag, text, when, with};
+use crate::state::import::CAPTION;
 use crate::state::lesson::Lesson;
 use crate::state::{Page, State};
 use crate::{t, words};
@@ -50,7 +51,8 @@ pub fn notice(state: &State) -> Html {
     let notice = state.screen.notice.as_ref().map(|notice| {
         let dismiss =
             Button::new("✕".into(), "icon").named(t!("dialog.close")).does(on(|state| state.screen.notice = None));
-        with(div("notice", [text("p", "", words::text(notice)), dismiss]), &[("role", "alert")])
+        let (class, role) = if notice.key == CAPTION { ("notice quiet", "status") } else { ("notice", "alert") };
+        with(div(class, [text("p", "", words::text(notice)), dismiss]), &[("role", role)])
     });
     let visiting = when(
         state.visit.away && state.setting.app && state.lesson.is_none() && state.screen.page == Page::Playground,

@@ -96,10 +96,19 @@ pub fn name_of(picture: &Picture, seat: Seat) -> &str {
         .map_or("", |consumer| &consumer.name)
 }
 
-/// The last letters tell a fleet's names apart.
+/// A fleet's names differ in their last word or number, so `consumer-billing-12` becomes `b12`.
 pub fn initials(name: &str) -> String {
-    let letters: Vec<char> = name.chars().collect();
-    letters[letters.len().saturating_sub(if letters.len() > 4 { 3 } else { 4 })..].iter().collect()
+    let last = |text: &str, count| text.chars().skip(text.chars().count().saturating_sub(count)).collect::<String>();
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    let mut words = stem.rsplit(['-', '_', '.', '#', ' ']);
+    match words.find_map(|word| word.chars().next().filter(|c| !c.is_ascii_digit())) {
+        _ if name.chars().count() <= 4 => name.into(),
+        Some(letter) if stem != name => format!("{letter}{}", last(&name[stem.len()..], 3)),
+        Some(_) if stem.contains(['-', '_']) => {
+            name.rsplit(['-', '_']).next().unwrap_or(name).chars().take(3).collect()
+        }
+        _ => last(name, 3),
+    }
 }
 
 pub fn row(

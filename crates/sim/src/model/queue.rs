@@ -23,8 +23,16 @@ pub(super) enum Event {
     Chore(Chore),
 }
 
-/// A time and a sequence number.
-type Due = (Micros, u64);
+/// A time and then a sequence number, which compare in one step.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(Rust, packed(8))]
+struct Due(u128);
+
+impl Due {
+    fn time(self) -> Micros {
+        (self.0 >> 64) as Micros
+    }
+}
 
 #[derive(Clone, Default)]
 pub(super) struct Queue {
@@ -42,40 +50,51 @@ pub(super) struct Queue {
 }
 
 impl Queue {
-    pub fn send(&mut self, at: Micros, event: Event) {
+    fn due(&mut self, at: Micros) -> Due {
         self.scheduled += 1;
-        self.network.push_back(((at, self.scheduled), event));
+        Due(u128::from(at) << 64 | u128::from(self.scheduled))
     }
 
+    #[inline]
+    pub fn send(&mut self, at: Micros, event: Event) {
+        let due = self.due(at);
+        self.network.push_back((due, event));
+    }
+
+    #[inline]
     pub fn at(&mut self, at: Micros, event: Event) {
-        self.scheduled += 1;
-        if at <= self.now + MILLISECOND && self.soon.back().is_none_or(|(last, _)| last.0 <= at) {
-            return self.soon.push_back(((at, self.scheduled), event));
+        let due = self.due(at);
+        if at <= self.now + MILLISECOND && self.soon.back().is_none_or(|(last, _)| *last < due) {
+            self.soon.push_back((due, event));
+        } else {
+            self.park(due, event);
         }
+    }
+
+    fn park(&mut self, due: Due, event: Event) {
         let place = self.vacant.pop().unwrap_or_else(|| {
             self.parked.push(None);
             self.parked.len() - 1
         });
         self.parked[place] = Some(event);
-        self.timers.push(Reverse(((at, self.scheduled), place)));
+        self.timers.push(Reverse((due, place)));
     }
 
     pub fn pop_before(&mut self, end: Micros) -> Option<(Micros, Event)> {
-        const NEVER: Due = (Micros::MAX, 0);
+        const NEVER: Due = Due(u128::MAX);
         let [message, soon] = [&self.network, &self.soon].map(|line| line.front().map_or(NEVER, |(due, _)| *due));
         let (timer, place) = self.timers.peek().map_or((NEVER, 0), |next| next.0);
-        let first = message.min(soon).min(timer);
-        if first.0 >= end {
-            return None;
-        }
-        self.now = first.0;
-        let event = if first == timer {
+        let (first, line) = if soon < message { (soon, &mut self.soon) } else { (message, &mut self.network) };
+        let (due, event) = if timer < first && timer.time() < end {
             self.timers.pop();
             self.vacant.push(place);
-            self.parked[place].take()?
+            (timer, self.parked[place].take()?)
+        } else if first.time() < end {
+            line.pop_front()?
         } else {
-            if first == soon { self.soon.pop_front() } else { self.network.pop_front() }?.1
+            return None;
         };
-        Some((first.0, event))
+        self.now = due.time();
+        Some((self.now, event))
     }
 }

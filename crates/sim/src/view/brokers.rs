@@ -77,10 +77,11 @@ impl Run {
         let context =
             (slots as u64 * 2 / 3).saturating_sub(ahead.max().unwrap_or(0).saturating_sub(slots as u64 / 3)).max(2);
         for replica in &partition.replicas {
-            let end = replica.diverged.last().map_or(replica.end, Span::end);
+            let end = replica.diverged().last().map_or(replica.end, Span::end);
             // Live replicas share their left edge, so that what one lacks shows as a shorter row.
-            let agreed = if replica.diverged.is_empty() { partition.high_watermark.min(end) } else { replica.end };
-            let cell = |(offset, count): (Offset, u64)| match replica.diverged.iter().find(|span| offset < span.end()) {
+            let agreed = if replica.diverged().is_empty() { partition.high_watermark.min(end) } else { replica.end };
+            let cell = |(offset, count): (Offset, u64)| match replica.diverged().iter().find(|span| offset < span.end())
+            {
                 Some(span) if offset >= replica.end => {
                     Cell { offset, count, look: world.diverged_look(span, offset), repeated: false, poisoned: false }
                 }

@@ -212,7 +212,10 @@ impl Run {
     pub fn tape(&self, group: Option<GroupId>, part: PartId, slots: usize, focus: Option<Offset>) -> Tape {
         let world = &self.world;
         let Some(partition) = world.partitions.get(part) else { return Tape::default() };
-        let (painter, end) = (Painter::new(world, group, part), partition.log.end);
+        // A record that is replicated within a blink would only make the tape and its legend flicker.
+        let is_behind = world.replication_is_visible(part);
+        let end = if is_behind { partition.log.end } else { partition.high_watermark };
+        let painter = Painter::new(world, group, part);
         let slot = group.and_then(|group| world.groups[group].slot(part));
         let reader = slot.and_then(|slot| slot.reader);
         let mut markers: Vec<Marker> = [
@@ -220,7 +223,7 @@ impl Run {
             (slot.and_then(|slot| slot.stored), MarkerKind::Stored),
             (reader.and_then(|reader| world.consumers[reader].process.holding(part)?.position), MarkerKind::Position),
             (Some(partition.last_stable()).filter(|&stable| stable < partition.high_watermark), MarkerKind::LastStable),
-            (Some(partition.high_watermark).filter(|_| world.replication_is_visible(part)), MarkerKind::HighWatermark),
+            (Some(partition.high_watermark).filter(|_| is_behind), MarkerKind::HighWatermark),
         ]
         .into_iter()
         .filter_map(|(offset, kind)| Some(Marker { offset: offset?, kind }))

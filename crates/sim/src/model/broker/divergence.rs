@@ -1,15 +1,21 @@
 //! Logs that disagree after an election. A replica keeps its own tail until it next fetches, and brings it back if
 //! it is elected first.
 
-use super::{Partition, TransactionId};
+use super::{Partition, Span, TransactionId};
 use crate::model::output::Tone;
 use crate::model::{OFFSETS_TOPIC_ID, Offset, PartId, World};
 use crate::msg;
 use std::ops::Range;
 
+#[derive(Clone, Default)]
+pub(super) struct Tail {
+    pub spans: Vec<Span>,
+    labels: Vec<(Range<Offset>, Label)>,
+}
+
 /// What sets some offsets of a tail apart from ordinary records.
 #[derive(Clone, Copy)]
-pub(super) enum Label {
+enum Label {
     Hidden,
     Aborted,
     Marker { commits: bool },
@@ -51,12 +57,11 @@ impl World {
     /// The new leader's log becomes the log. Whatever only the others had is gone.
     pub(super) fn adopt_log_of(&mut self, part: PartId, index: usize) {
         let end = self.partitions[part].replicas[index].end;
-        let own = std::mem::take(&mut self.partitions[part].replicas[index].diverged);
-        let labels = std::mem::take(&mut self.partitions[part].replicas[index].diverged_labels);
+        let Tail { spans, labels } = *self.partitions[part].replicas[index].tail.take().unwrap_or_default();
         if end < self.partitions[part].log.end {
             self.truncate(part, end);
         }
-        for span in own {
+        for span in spans {
             self.recount(part, &span, true);
             let log = &mut self.partitions[part].log;
             log.hide(log.end..span.base);
@@ -75,9 +80,10 @@ impl World {
         let removed = partition.log.truncate(end);
         partition.high_watermark = partition.high_watermark.min(end);
         for replica in partition.replicas.iter_mut().filter(|replica| replica.end > end) {
-            replica.diverged.splice(..0, removed.iter().filter_map(|span| span.clip(end..replica.end)));
+            let tail = replica.tail.get_or_insert_default();
+            tail.spans.splice(..0, removed.iter().filter_map(|span| span.clip(end..replica.end)));
             let held = labels.iter().map(|(offsets, label)| (offsets.start..offsets.end.min(replica.end), *label));
-            replica.diverged_labels.extend(held.filter(|(offsets, _)| !offsets.is_empty()));
+            tail.labels.extend(held.filter(|(offsets, _)| !offsets.is_empty()));
             replica.end = end;
         }
         partition.open_transactions.iter_mut().for_each(|open| open.truncate(end));

@@ -116,19 +116,25 @@ impl Log {
         self.holes_when_committed.insert(offsets);
     }
 
+    /// Enough, since its spans were last merged, for that to be worth doing again.
+    pub fn has_grown(&self) -> bool {
+        self.spans.len() >= self.merge_at
+    }
+
     /// Merges all but the newest `detail` spans, more coarsely the older they are. Spans from `safe_below` on may
     /// yet be truncated, so they keep their serial numbers.
-    pub fn merge_old_spans(&mut self, detail: usize, safe_below: impl FnOnce() -> Offset, now: Micros) {
-        if self.spans.len() < self.merge_at.max(2 * detail) {
+    pub fn merge_old_spans(&mut self, detail: usize, safe_below: Offset, now: Micros) {
+        if self.spans.len() < 2 * detail {
             return;
         }
-        let (recent, safe_below) = (self.spans[self.spans.len() - detail].base, safe_below());
+        let recent = self.spans[self.spans.len() - detail].base;
         self.spans.dedup_by(|next, kept| {
+            if next.base >= recent || kept.end() != next.base || next.last_at - kept.first_at > (now - next.last_at) / 4
+            {
+                return false;
+            }
             let continues = kept.origin.map(|o| Origin { serial: o.serial + kept.count, ..o }) == next.origin;
-            let merges = next.base < recent
-                && kept.end() == next.base
-                && next.last_at - kept.first_at <= (now - next.last_at) / 4
-                && (continues || next.end() <= safe_below);
+            let merges = continues || next.end() <= safe_below;
             if merges {
                 (kept.count, kept.last_at) = (kept.count + next.count, next.last_at);
                 kept.key = if kept.key == next.key { kept.key } else { Key::UNKNOWN };
@@ -167,6 +173,9 @@ impl Log {
 
     /// The first unbroken stretch of `window` that a consumer is handed.
     pub fn next_readable(&self, window: Range<Offset>, read_committed: bool) -> Range<Offset> {
+        if self.holes_when_committed.end() <= window.start {
+            return window;
+        }
         let mut holes = self.holes_for(read_committed).within(window.clone());
         match holes.next() {
             Some(hole) if hole.start == window.start => hole.end..holes.next().map_or(window.end, |next| next.start),
@@ -177,7 +186,11 @@ impl Log {
 
     /// Where the log that a reader knew in `era` stops agreeing with this one.
     pub fn valid_below(&self, era: usize) -> Offset {
-        self.cuts[era..].iter().copied().min().unwrap_or(Offset::MAX)
+        if era == self.cuts.len() {
+            Offset::MAX
+        } else {
+            self.cuts[era..].iter().copied().fold(Offset::MAX, Offset::min)
+        }
     }
 
     /// Cuts the log at `offset`, and returns what was beyond it.

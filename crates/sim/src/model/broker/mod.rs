@@ -23,7 +23,6 @@ use crate::time::Micros;
 use log::{Log, Span};
 use smallvec::SmallVec;
 use std::collections::{BTreeMap, VecDeque};
-use std::ops::Range;
 use std::rc::Rc;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -73,8 +72,13 @@ pub(crate) struct Replica {
     /// Listed on its link as having something to copy.
     queued: bool,
     /// What it holds beyond `end` that the leader does not, until it truncates.
-    pub diverged: Vec<Span>,
-    diverged_labels: Vec<(Range<Offset>, divergence::Label)>,
+    tail: Option<Box<divergence::Tail>>,
+}
+
+impl Replica {
+    pub fn diverged(&self) -> &[Span] {
+        self.tail.as_ref().map_or(&[], |tail| &tail.spans)
+    }
 }
 
 #[derive(Clone)]
@@ -86,7 +90,7 @@ pub(crate) struct Partition {
     pub high_watermark: Offset,
     pub leader: Option<BrokerId>,
     pub leader_epoch: u32,
-    pub replicas: SmallVec<[Replica; 3]>,
+    pub replicas: Vec<Replica>,
     pub min_in_sync: usize,
     epoch_start: Offset,
     pub elected_at: Micros,

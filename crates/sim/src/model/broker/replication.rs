@@ -41,15 +41,19 @@ pub(in crate::model) enum Leg {
 
 impl World {
     pub(in crate::model) fn after_append(&mut self, part: PartId) {
-        let (total, least, most) = DETAILED_SPANS;
-        let detail = (total / self.partitions.len()).clamp(least, most);
-        let partition = &mut self.partitions[part];
-        if partition.topic == OFFSETS_TOPIC_ID || !self.topics[partition.topic].config.compacts {
-            let safe_below = || partition.replicas.iter().map(|replica| replica.end).min().unwrap_or(0);
-            partition.log.merge_old_spans(detail, safe_below, self.now);
+        let (count, partition) = (self.partitions.len(), &mut self.partitions[part]);
+        if partition.log.has_grown()
+            && (partition.topic == OFFSETS_TOPIC_ID || !self.topics[partition.topic].config.compacts)
+        {
+            let (total, least, most) = DETAILED_SPANS;
+            let safe_below = partition.replicas.iter().map(|replica| replica.end).min().unwrap_or(0);
+            partition.log.merge_old_spans((total / count).clamp(least, most), safe_below, self.now);
         }
+        let is_alone = partition.in_sync().nth(1).is_none();
         self.offer_to_followers(part);
-        self.advance_high_watermark(part);
+        if is_alone {
+            self.advance_high_watermark(part);
+        }
     }
 
     pub(super) fn offer_to_followers(&mut self, part: PartId) {
@@ -83,9 +87,7 @@ impl World {
                     let valid = up && partition.leader_epoch == copy.leader_epoch;
                     if valid {
                         let replica = &mut partition.replicas[copy.replica];
-                        replica.end = copy.end;
-                        replica.diverged.clear();
-                        replica.diverged_labels.clear();
+                        (replica.end, replica.tail) = (copy.end, None);
                     }
                     valid
                 });

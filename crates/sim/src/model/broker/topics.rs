@@ -41,8 +41,7 @@ impl World {
             in_sync: self.is_up(broker),
             eligible: false,
             queued: false,
-            diverged: Vec::new(),
-            diverged_labels: Vec::new(),
+            tail: None,
         };
         let leader = brokers.iter().copied().find(|&broker| self.is_up(broker));
         self.partitions.push(Partition {

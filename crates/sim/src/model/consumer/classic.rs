@@ -14,7 +14,9 @@ use std::rc::Rc;
 impl World {
     /// Whether `poll()` may go on to hand over records.
     pub(super) fn tend_classic(&mut self, id: ConsumerId) -> bool {
-        self.read_join_reply(id);
+        if self.consumers[id].process.unread_join.is_some() {
+            self.read_join_reply(id);
+        }
         if self.consumers[id].process.lost {
             self.lose_everything(id);
         }

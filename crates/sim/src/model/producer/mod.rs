@@ -78,6 +78,15 @@ pub(crate) struct Lane {
     pub ledger: WriteLedger,
 }
 
+impl Lane {
+    /// The batch with this serial number is no longer in flight.
+    fn land(&mut self, serial: u64) {
+        if let Some(place) = self.in_flight.iter().position(|&flying| flying == serial) {
+            self.in_flight.swap_remove(place);
+        }
+    }
+}
+
 #[derive(Clone, Default)]
 struct Outlet {
     lanes: Vec<usize>,

@@ -90,7 +90,9 @@ impl World {
                 lane.in_flight.push(batch.serial);
                 batches.push(batch);
             }
-            self.list_lane(id, lane_id);
+            if !lane.queue.is_empty() {
+                self.list_lane(id, lane_id);
+            }
         }
         if !batches.is_empty() {
             self.send_batches(id, broker, batches);
@@ -134,7 +136,7 @@ impl World {
         }
         if request.acks == Acks::None {
             for batch in &request.batches {
-                self.producers[id].lanes[batch.lane].in_flight.retain(|serial| *serial != batch.serial);
+                self.producers[id].lanes[batch.lane].land(batch.serial);
                 self.resolve(id, batch, None);
             }
         } else {
@@ -157,7 +159,7 @@ impl World {
             let producer = &mut self.producers[id];
             let (lane_id, config) = (batch.lane, &producer.config);
             let lane = &mut producer.lanes[lane_id];
-            lane.in_flight.retain(|serial| *serial != batch.serial);
+            lane.land(batch.serial);
             match batch.error.or(dropped.then_some(WriteError::Disconnected)) {
                 None => {
                     lane.ledger.acknowledge(batch.serials());
