@@ -1,7 +1,9 @@
 //! What a paste says, before anything is assumed.
 
+use crate::read::clock::Clock;
 use crate::read::values::{ACK_MODE, CONCURRENCY, OFFSET_STORE};
 use offsetlab_sim::message::Message;
+use offsetlab_sim::msg;
 use serde_json::{Map, Value, json};
 use std::collections::BTreeMap;
 
@@ -29,6 +31,8 @@ pub(crate) struct Group {
     pub roster: Option<Roster>,
     pub state: Option<String>,
     pub stated_members: Option<u32>,
+    /// The table of `--state` that gave those two.
+    pub state_table: Option<usize>,
     pub assignor: Option<&'static str>,
     pub has_foreign_assignor: bool,
 }
@@ -37,8 +41,9 @@ pub(crate) struct Group {
 #[derive(Default)]
 pub(crate) struct Snapshot {
     pub table: usize,
-    /// The time of day printed before it, in seconds.
-    pub clock: Option<u64>,
+    /// The time printed before it.
+    pub clock: Option<Clock>,
+    pub shows_owners: bool,
     pub offsets: BTreeMap<Place, Offsets>,
     pub owners: BTreeMap<Place, String>,
     pub members: BTreeMap<String, Identity>,
@@ -68,6 +73,8 @@ pub(crate) struct Identity {
     pub id: String,
     pub client: Option<String>,
     pub is_static: bool,
+    /// Its id has its host's name in it.
+    pub names_host: bool,
 }
 
 #[derive(Default)]
@@ -79,8 +86,25 @@ pub(crate) struct Topic {
     pub replicas: BTreeMap<u32, Vec<u32>>,
 }
 
+/// Where settings come from. Each overrides those before it.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Source {
+    /// A consumer outside any group, such as the one that restores Kafka Streams' state.
+    GrouplessLog,
+    #[default]
+    File,
+    ProfileFile,
+    /// What the client says that it runs with.
+    Log,
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Config {
+    pub source: Source,
+    /// The last that it has a value from.
+    pub line: usize,
+    /// There is an instance id, whose value is unknown.
+    pub is_static: bool,
     pub values: BTreeMap<&'static str, String>,
     pub unbound: Vec<Unbound>,
     pub is_spring: bool,
@@ -161,6 +185,26 @@ impl Group {
         all
     }
 
+    /// Tables with no partition in common are parts of one, as after a `grep` for each topic.
+    pub fn join_disjoint_snapshots(&mut self) {
+        let Some(latest) = &mut self.latest else { return };
+        let is_disjoint = |other: &mut Snapshot| other.offsets.keys().all(|place| !latest.offsets.contains_key(place));
+        if let Some(earlier) = self.earliest.take_if(is_disjoint) {
+            latest.offsets.extend(earlier.offsets);
+            latest.owners.extend(earlier.owners);
+            latest.members.extend(earlier.members);
+        }
+    }
+
+    fn forget_outdated_state(&mut self) {
+        if let Some((earliest, latest)) = self.earliest.as_ref().zip(self.latest.as_ref())
+            && self.state_table.is_some_and(|table| table < latest.table)
+            && !earliest.members.keys().eq(latest.members.keys())
+        {
+            (self.state, self.stated_members) = (None, None);
+        }
+    }
+
     fn roster_is_later(&self) -> bool {
         self.roster.as_ref().map(|roster| roster.table) > self.latest.as_ref().map(|snapshot| snapshot.table)
     }
@@ -204,6 +248,26 @@ impl Facts {
         }
     }
 
+    /// Settles what the pieces say about one another, once all have been read.
+    pub fn reconcile(&mut self) {
+        for group in self.groups.values_mut() {
+            group.join_disjoint_snapshots();
+            group.forget_outdated_state();
+        }
+        self.configs.sort_by_key(|config| config.source);
+        if self.configs.last().is_some_and(|config| config.source > Source::GrouplessLog) {
+            self.configs.retain(|config| config.source > Source::GrouplessLog);
+        }
+        let group = self.configured_groups().next();
+        let merged = self.config_for(group);
+        let mut overridden = Vec::new();
+        for config in self.configs_for(group) {
+            let differs = |(key, value): &(&&str, &String)| merged.get(key) != Some(value);
+            overridden.extend(config.values.iter().filter(differs).map(|(key, _)| (config.line, *key)));
+        }
+        overridden.into_iter().for_each(|(line, key)| self.note(line, msg!("doubt.overridden", key = key)));
+    }
+
     pub fn is_empty(&self) -> bool {
         self.groups.is_empty() && self.topics.is_empty() && self.configs.is_empty()
     }
@@ -213,10 +277,15 @@ impl Facts {
         self.configs.iter().rev().filter_map(|config| config.get("group.id"))
     }
 
-    /// The settings that name this group or none, later ones overriding earlier.
+    /// The settings that name this group or none.
+    fn configs_for(&self, group: Option<&str>) -> impl Iterator<Item = &Config> {
+        self.configs.iter().filter(move |config| config.get("group.id").is_none_or(|id| Some(id) == group))
+    }
+
     pub fn config_for(&self, group: Option<&str>) -> Config {
         let mut merged = Config::default();
-        for config in self.configs.iter().filter(|config| config.get("group.id").is_none_or(|id| Some(id) == group)) {
+        for config in self.configs_for(group) {
+            merged.is_static |= config.is_static;
             merged.values.extend(config.values.clone());
             merged.unbound.retain(|old| config.unbound.iter().all(|new| new.key != old.key));
             merged.unbound.extend(config.unbound.clone());

@@ -36,8 +36,9 @@ impl Paste {
         let (mut paste, mut first) = (Self { facts: Facts::default(), pieces: Vec::new() }, 1);
         for (name, text) in texts {
             paste.pieces.push(((*name).into(), first));
-            first += read::read(text, first, &mut paste.facts);
+            first += read::read(name, text, first, &mut paste.facts);
         }
+        paste.facts.reconcile();
         Ok(paste)
     }
 

@@ -168,12 +168,11 @@ impl World {
         let readable = RangeSet::of(slot.ledger.start..partition.visible_end(read_committed));
         let passed = slot.committed.map(|committed| committed.offset).max(slot.stored).unwrap_or(0);
         let passed = passed.min(slot.committed.map_or(u64::MAX, |committed| partition.log.valid_below(committed.era)));
-        slot.ledger.fates(
-            &readable.without(partition.log.holes_for(read_committed)),
-            in_hand,
-            passed,
-            partition.log.start,
-        )
+        let mut within_reach = RangeSet::of(partition.log.start..u64::MAX);
+        if let Some(holding) = slot.reader.and_then(|reader| self.consumers[reader].process.holding(part)) {
+            within_reach.insert(holding.position.unwrap_or(holding.fetched)..holding.fetched);
+        }
+        slot.ledger.fates(&readable.without(partition.log.holes_for(read_committed)), in_hand, passed, &within_reach)
     }
 
     /// A group's report without its members and offsets.

@@ -1,5 +1,6 @@
 //! Undoes what terminals, chats, tickets, `grep` and source files do to lines of text.
 
+use super::clock::Clock;
 use std::collections::BTreeMap;
 
 pub(super) struct Line {
@@ -7,8 +8,7 @@ pub(super) struct Line {
     pub number: usize,
     /// With its indentation and trailing spaces, which show where a terminal wrapped it.
     pub text: String,
-    /// A time of day on the line, in seconds.
-    pub clock: Option<u64>,
+    pub clock: Option<Clock>,
 }
 
 const FILE_TYPES: [&str; 22] = [
@@ -72,12 +72,27 @@ pub(super) fn lines(text: &str, first: usize) -> (Vec<Line>, usize) {
     remove_diff_marks(&mut bodies);
     let mut lines = Vec::new();
     for (number, body) in (first..).zip(&bodies).filter(|(_, body)| !body.trim().is_empty()) {
-        let (clock, body) = (clock_in(body), without_fence(without_log_source(body)));
+        let (clock, body) = (Clock::find(body), without_fence(without_log_source(body)));
         let body = inside_literal(body).map_or_else(|| unfolded(without_literal_end(body)), unescaped);
         lines.extend(body.split('\n').map(|text| Line { number, text: text.into(), clock }));
     }
     lines.retain(|line| !line.text.trim().is_empty());
+    mark_block_comments(&mut lines);
     (lines, scrubbed.len())
+}
+
+/// Gives each line inside `/* */` a comment mark of its own.
+fn mark_block_comments(lines: &mut [Line]) {
+    let mut opened = None;
+    for index in 0..lines.len() {
+        let text = lines[index].text.trim();
+        opened = opened.or(text.starts_with("/*").then_some(index));
+        if let Some(first) = opened.take_if(|_| text.ends_with("*/")) {
+            let inside = lines[first..=index].iter_mut();
+            let is_marked = |text: &str| text.trim_start().starts_with(['/', '*']);
+            inside.filter(|line| !is_marked(&line.text)).for_each(|line| line.text.insert_str(0, "//"));
+        }
+    }
 }
 
 fn scrub(line: &str) -> String {
@@ -88,6 +103,12 @@ fn scrub(line: &str) -> String {
                 line = line.replace(from, to);
             }
         }
+    }
+    // Slack makes a link of anything with a dot in it.
+    while let Some((before, link)) = line.split_once("<http://").filter(|_| line.len() < 2_000)
+        && let Some((shown, after)) = link.split_once('|').and_then(|(_, rest)| rest.split_once('>'))
+    {
+        line = format!("{before}{shown}{after}");
     }
     let (mut out, mut chars) = (String::with_capacity(line.len()), line.chars());
     while let Some(c) = chars.next() {
@@ -136,7 +157,11 @@ fn without_fence(line: &str) -> &str {
 /// The `app.yml` and the rest of `app.yml:rest`, or of `app.yml-rest` for a line of context.
 fn file_name(line: &str) -> Option<(&str, &str)> {
     let word = line.split([' ', '\t', '=']).next()?;
-    let is_file = |name: &str| name.rsplit_once('.').is_some_and(|(_, kind)| FILE_TYPES.contains(&kind));
+    let is_file = |name: &str| {
+        name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+            .rsplit_once('.')
+            .is_some_and(|(_, kind)| FILE_TYPES.contains(&kind))
+    };
     let (at, _) = word.match_indices([':', '-']).take(32).find(|&(at, _)| is_file(&word[..at]))?;
     Some((&line[..at], &line[at + 1..]))
 }
@@ -183,6 +208,7 @@ fn remove_diff_marks(lines: &mut [&str]) {
     for line in lines {
         match line.chars().next() {
             Some('@') if line.starts_with("@@ -") => (in_hunk, *line) = (true, ""),
+            Some('`') if line.trim_end() == "```diff" => in_hunk = true,
             Some('+' | ' ') if in_hunk => *line = &line[1..],
             Some('-') if in_hunk => *line = "",
             Some(_) => in_hunk = false,
@@ -200,8 +226,14 @@ fn without_log_source(mut line: &str) -> &str {
     {
         line = rest;
     }
+    // journald's `Dec 21 09:00:00 host program[pid]: `, and librdkafka's before each line of `debug=conf`.
+    if let Some((source, rest)) = line.split_once("]: ")
+        && (source.contains("|CONF|") || (source.split_whitespace().count() == 5 && source.get(9..10) == Some(":")))
+    {
+        line = rest;
+    }
     let is_stamp =
-        |word: &str| word.get(10..11) == Some("T") && word.get(4..5) == Some("-") && clock_in(word).is_some();
+        |word: &str| word.get(10..11) == Some("T") && word.get(4..5) == Some("-") && Clock::find(word).is_some();
     for _ in 0..2 {
         match line.split_once(' ') {
             Some((word, rest)) if word.starts_with("[pod/") || is_stamp(word.trim_start_matches('[')) => line = rest,
@@ -232,16 +264,6 @@ fn unfolded(text: &str) -> String {
 
 fn unescaped(literal: &str) -> String {
     literal.split("\\\\").map(|part| unfolded(&part.replace("\\\"", "\""))).collect::<Vec<_>>().join("\\")
-}
-
-fn clock_in(text: &str) -> Option<u64> {
-    text.as_bytes().windows(8).find_map(|window| {
-        let pair = |at: usize| str::from_utf8(&window[at..at + 2]).ok()?.parse::<u64>().ok().filter(|&n| n < 60);
-        if window[2] != b':' || window[5] != b':' {
-            return None;
-        }
-        Some(pair(0).filter(|&hours| hours < 24)? * 3600 + pair(3)? * 60 + pair(6)?)
-    })
 }
 
 /// The line without the mark that makes it a comment, if it has one.

@@ -1,6 +1,7 @@
 //! Text to facts. Each line is offered to the readers in turn, and every line ends up accounted for.
 
 mod clean;
+pub(crate) mod clock;
 mod header;
 mod pairs;
 mod rows;
@@ -11,14 +12,14 @@ mod topics;
 pub(crate) mod values;
 mod yaml;
 
-use crate::facts::Facts;
+use crate::facts::{Facts, Source};
 use clean::{Line, uncommented};
 use offsetlab_sim::msg;
 use settings::Entry;
 use tables::Tables;
 
 /// Reads one piece, whose first line has this number, and returns how many lines it has.
-pub(crate) fn read(text: &str, first: usize, facts: &mut Facts) -> usize {
+pub(crate) fn read(name: &str, text: &str, first: usize, facts: &mut Facts) -> usize {
     let (mut lines, count) = clean::lines(text, first);
     // Settings in a comment are switched off, unless the comment is all there is.
     let is_all_comment = !lines.is_empty() && lines.iter().all(|line| uncommented(&line.text).is_some());
@@ -28,7 +29,8 @@ pub(crate) fn read(text: &str, first: usize, facts: &mut Facts) -> usize {
     let mut reader = Reader { facts, tables: Tables::default(), entries: Vec::new(), document: 0, depth: 0 };
     reader.read(&lines);
     let (entries, configs) = (reader.entries, facts.configs.len());
-    settings::resolve(&entries, "read.properties", facts);
+    let is_profile = name.rsplit(['/', '\\']).next().is_some_and(|file| file.starts_with("application-"));
+    settings::resolve(&entries, if is_profile { Source::ProfileFile } else { Source::File }, facts);
     if is_all_comment && facts.configs.len() > configs {
         facts.note(lines[0].number, msg!("doubt.all_comment"));
     }
@@ -94,7 +96,9 @@ impl Reader<'_> {
         }
         if before.ends_with("Consumer") {
             self.facts.recognise(lines[0].number, "read.log");
-            settings::resolve(&entries, "read.log", self.facts);
+            let is_groupless =
+                entries.iter().any(|entry| entry.key == "group.id" && entry.value.as_deref() == Some("null"));
+            settings::resolve(&entries, if is_groupless { Source::GrouplessLog } else { Source::Log }, self.facts);
         } else {
             lines[..taken].iter().for_each(|line| self.facts.skip(line.number, "skipped.noise"));
         }

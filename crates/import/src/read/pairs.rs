@@ -5,7 +5,10 @@ use super::values::{self, KEYS};
 /// The key and value of a line in a properties or `.env` file.
 pub(super) fn property(text: &str) -> Option<(&str, &str)> {
     let text = text.trim();
-    let text = ["export ", "ENV ", "- ", "• "].iter().find_map(|word| text.strip_prefix(word)).unwrap_or(text);
+    let text = ["export ", "ENV ", "set ", "$env:", "- ", "• "]
+        .iter()
+        .find_map(|word| text.strip_prefix(word))
+        .unwrap_or(text);
     let is_key = |c: char| c.is_ascii_alphanumeric() || "._-[]".contains(c);
     let (key, rest) = text.split_at(text.find(|c| !is_key(c)).unwrap_or(text.len()));
     if !key.starts_with(|c: char| c.is_ascii_alphabetic()) {
@@ -45,7 +48,7 @@ pub(super) fn logged_in_one_line(text: &str) -> Vec<(&str, &str)> {
 /// None where the program computes it.
 pub(super) fn embedded(text: &str) -> Vec<(String, Option<String>)> {
     let is_word = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
-    let (mut found, mut rest) = (Vec::new(), text);
+    let (mut found, mut rest) = (Vec::new(), before_comment(text));
     while let Some(start) = rest.find(is_word) {
         let (before, from) = rest.split_at(start);
         let (word, after) = from.split_at(from.find(|c| !is_word(c)).unwrap_or(from.len()));
@@ -73,6 +76,23 @@ pub(super) fn embedded(text: &str) -> Vec<(String, Option<String>)> {
     found
 }
 
+fn before_comment(code: &str) -> &str {
+    let mut quote = None;
+    for (at, c) in code.char_indices() {
+        match c {
+            '"' | '\'' if quote.is_none_or(|open| open == c) => quote = quote.xor(Some(c)),
+            // A root prompt ends in `#` too, but with no space before it.
+            ' ' | '\t' | ';' | ','
+                if quote.is_none() && ["//", "#"].iter().any(|mark| code[at + 1..].starts_with(mark)) =>
+            {
+                return &code[..at];
+            }
+            _ => {}
+        }
+    }
+    code
+}
+
 /// What follows a quoted password or user name, which may itself look like a setting.
 fn after_secret<'a>(key: &str, after: &'a str) -> Option<&'a str> {
     let is_secret = |word: &&str| key.to_ascii_lowercase().contains(word);
@@ -94,7 +114,8 @@ fn literal(code: &str) -> Option<String> {
     if !classes.is_empty() {
         return Some(classes.join(","));
     }
-    let value = statement.split([',', ')', '}', '/', '#']).next()?.trim().trim_end_matches('L').replace('_', "");
+    let value =
+        statement.split("/*").next()?.split([',', ')', '}']).next()?.trim().trim_end_matches('L').replace('_', "");
     let is_flag = ["true", "false"].contains(&value.to_ascii_lowercase().as_str());
     (is_flag || value.parse::<u64>().is_ok()).then_some(value)
 }

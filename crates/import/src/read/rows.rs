@@ -158,7 +158,7 @@ fn identity(cells: &[&str], columns: &[Column]) -> (Option<Identity>, bool) {
     let Some(host_column) = place(Host) else {
         let id = if columns.len() == 1 { cells.join(" ") } else { cells[0].into() };
         let client = place(Client).and_then(|at| text(cells.get(at..=at)?));
-        return (Some(Identity { id, client, is_static: false }), cells.len() == columns.len());
+        return (Some(Identity { id, client, is_static: false, names_host: false }), cells.len() == columns.len());
     };
     let is_plain = cells.len() == columns.len();
     let uuid_end = cells.iter().position(|cell| without_uuid(cell).is_some()).map(|at| at + 1);
@@ -179,7 +179,9 @@ fn identity(cells: &[&str], columns: &[Column]) -> (Option<Identity>, bool) {
     let names_client = client.as_deref().is_some_and(|client| without_uuid(&id) == Some(client));
     let lacks_instance = place(Instance).is_some() && cells.len() + 1 == columns.len() && client.is_some();
     let whole = host.is_some() && ((is_plain && host == Some(host_column)) || names_client || lacks_instance);
-    (Some(Identity { id, client, is_static: text(&between[..instances]).is_some() }), whole)
+    let machine = cells.get(host_at).and_then(|host| host.split(['.', '/']).next());
+    let names_host = machine.is_some_and(|name| name.contains(char::is_alphabetic) && id.contains(name));
+    (Some(Identity { id, client, is_static: text(&between[..instances]).is_some(), names_host }), whole)
 }
 
 fn member(cells: &[&str], layout: &Layout) -> Option<Row> {

@@ -2,7 +2,7 @@
 
 use super::spring::{self, Binding, Layer};
 use super::values::{self, ASSIGNORS, KEYS};
-use crate::facts::{Config, Facts, Unbound};
+use crate::facts::{Config, Facts, Source, Unbound};
 use offsetlab_sim::msg;
 use std::collections::BTreeMap;
 
@@ -25,38 +25,53 @@ fn plain_key(key: &str) -> Option<(&'static str, bool)> {
     }
     let parents: Vec<&str> = prefix.strip_suffix('.')?.split('.').collect();
     let is_foreign = |parent: &&str| ["producer", "admin", "group", "outgoing", "restore", "global"].contains(parent);
-    let holders = ["consumer", "kafka", "properties", "config", "configuration", "override", "kafka-clients"];
+    let holders = [
+        "consumer",
+        "kafka",
+        "properties",
+        "config",
+        "configuration",
+        "override",
+        "kafka-clients",
+        "consumer-properties",
+    ];
     let is_held = parents.last().is_some_and(|parent| holders.contains(parent)) || parents.contains(&"incoming");
     (is_held && !parents.iter().any(is_foreign)).then_some((known, true))
 }
 
 /// One file's settings, or one logged block's.
-pub(super) fn resolve(entries: &[Entry], kind: &'static str, facts: &mut Facts) {
+pub(super) fn resolve(entries: &[Entry], source: Source, facts: &mut Facts) {
+    let kind = if matches!(source, Source::Log | Source::GrouplessLog) { "read.log" } else { "read.properties" };
     let last = |key: &str| entries.iter().rfind(|entry| entry.key == key).and_then(|entry| entry.value.as_deref());
     let application = last("spring.application.name");
-    let active = last("spring.profiles.active").and_then(|value| fill(value, None)).unwrap_or_default();
+    let active = last("SPRING_PROFILES_ACTIVE")
+        .or(last("spring.profiles.active"))
+        .and_then(|value| fill(value, None))
+        .unwrap_or_default();
     let is_condition =
         |entry: &&Entry| ["spring.config.activate.on-profile", "spring.profiles"].contains(&entry.key.as_str());
     let is_active = |entry: &Entry| {
         let mut wanted = entry.value.as_deref().unwrap_or("").split([',', '|']).map(str::trim);
         let is_on =
             |name: &str| active.split(',').any(|on| on.trim() == name) || (active.is_empty() && name == "default");
-        wanted.any(|name| name.strip_prefix('!').map_or_else(|| is_on(name), |name| !is_on(name)))
+        let holds = |name: &str| name.strip_prefix('!').map_or_else(|| is_on(name), |name| !is_on(name));
+        wanted.any(|all| all.split('&').map(str::trim).all(holds))
     };
     let applies: BTreeMap<usize, bool> =
         entries.iter().filter(is_condition).map(|entry| (entry.document, is_active(entry))).collect();
 
-    let mut config = Config::default();
-    let mut chosen: BTreeMap<&'static str, (Layer, Option<String>)> = BTreeMap::new();
+    let mut config = Config { source, ..Config::default() };
+    let mut chosen: BTreeMap<&'static str, ((Layer, bool), Option<String>)> = BTreeMap::new();
     let has_spring = entries.iter().any(|entry| spring::below_kafka(&entry.key).is_some());
     for entry in entries {
         config.is_librdkafka |= values::is_librdkafka_key(&entry.key);
         let plain = plain_key(&entry.key);
         let orphan = spring::below_missing_parents(&entry.key).filter(|_| !has_spring);
         let in_spring = spring::below_kafka(&entry.key).or(orphan.clone());
+        let is_dormant = applies.get(&entry.document) == Some(&false);
         let (key, layer) = match (in_spring.as_deref().map(spring::bind), plain) {
             (Some(Binding::Bound(key, layer)), _) => (key, layer),
-            (Some(Binding::Unbound(key)), _) => {
+            (Some(Binding::Unbound(key)), _) if !is_dormant => {
                 facts.recognise(entry.line, "read.spring");
                 let value = entry.value.as_deref().and_then(|value| fill(value, None));
                 let value = value.map(|value| spring::milliseconds(&value).unwrap_or(value));
@@ -77,7 +92,7 @@ pub(super) fn resolve(entries: &[Entry], kind: &'static str, facts: &mut Facts) 
                 continue;
             }
         };
-        if applies.get(&entry.document) == Some(&false) {
+        if is_dormant {
             facts.note(entry.line, msg!("doubt.profile"));
             continue;
         }
@@ -93,7 +108,14 @@ pub(super) fn resolve(entries: &[Entry], kind: &'static str, facts: &mut Facts) 
             }
             _ => {}
         }
-        let Some(value) = read_value(entry, key, layer, application, &mut config, facts) else { continue };
+        let Some(value) = read_value(entry, key, layer, application, &mut config, facts) else {
+            // Whatever fills it in, the members are static.
+            config.is_static |= key == "group.instance.id";
+            continue;
+        };
+        config.line = entry.line;
+        // An environment variable overrides the same key in a file.
+        let layer = (layer, entry.key.starts_with("SPRING_"));
         match chosen.get(key) {
             Some((held, _)) if *held > layer => continue,
             Some((held, old)) if *held == layer && *old != value => {
@@ -104,7 +126,7 @@ pub(super) fn resolve(entries: &[Entry], kind: &'static str, facts: &mut Facts) 
         chosen.insert(key, (layer, value));
     }
     config.values.extend(chosen.into_iter().filter_map(|(key, (_, value))| Some((key, value?))));
-    if !config.values.is_empty() || config.is_spring || config.is_librdkafka {
+    if !config.values.is_empty() || config.is_static || config.is_spring || config.is_librdkafka {
         facts.configs.push(config);
     }
 }

@@ -1,6 +1,7 @@
 //! Tables that describe groups, with the commands and banners that say which group they are about.
 
 use super::clean::{Line, uncommented};
+use super::clock::Clock;
 use super::header::{self, Column, Layout, View};
 use super::rows::{self, Content, Row};
 use crate::facts::{Facts, Group, Roster, Seat, Snapshot, is_plain_name};
@@ -19,7 +20,9 @@ pub(super) struct Tables {
     /// Inside the lines that rpk prints above its table.
     in_summary: bool,
     /// The time last seen outside a table.
-    clock: Option<u64>,
+    clock: Option<Clock>,
+    /// It came after the last table, and from no logger.
+    has_fresh_clock: bool,
     /// Lines since the last header or row.
     gap: usize,
     /// The width at which the last row was wrapped inside its last cell.
@@ -41,10 +44,12 @@ impl Tables {
         self.gap += 1;
         let taken = self.header(lines, facts).or_else(|| self.row(lines, facts));
         if taken.is_some() {
-            (self.gap, self.in_summary) = (0, false);
+            (self.gap, self.in_summary, self.has_fresh_clock) = (0, false, false);
             return taken;
         }
-        self.clock = lines[0].clock.or(self.clock);
+        if let Some(clock) = lines[0].clock.filter(|clock| !(clock.is_logged && self.has_fresh_clock)) {
+            (self.clock, self.has_fresh_clock) = (Some(clock), !clock.is_logged);
+        }
         let text = bare(&lines[0]).trim();
         if self.banner(text, lines[0].number, facts) || self.summary(text, lines[0].number, facts) {
             return Some(1);
@@ -88,9 +93,12 @@ impl Tables {
         let text = bare(&lines[0]);
         let under_header = self.layout.as_ref().filter(|_| !self.inferred).and_then(|layout| {
             let alone = rows::read(text, layout);
-            match alone.as_ref().is_some_and(|row| row.whole) {
-                true => self.with_last_cell(lines, layout),
-                false => self.unwrapped(lines, layout),
+            let is_unowned = |row: &Row| matches!(row.content, Content::Offsets(_, None));
+            match alone.as_ref().filter(|row| row.whole) {
+                // rpk leaves the cells of an absent owner blank, so such a row may as well have been wrapped.
+                Some(row) if is_unowned(row) => self.unwrapped(lines, layout).filter(|(row, _)| !is_unowned(row)),
+                Some(_) => self.with_last_cell(lines, layout),
+                None => self.unwrapped(lines, layout),
             }
             .or(alone.map(|row| (row, 1)))
         });
@@ -178,7 +186,14 @@ impl Tables {
                 let repeats =
                     |last: &Snapshot| place.as_ref().is_some_and(|(place, _)| last.offsets.contains_key(place));
                 if group.latest.as_ref().is_none_or(|last| last.table != table || repeats(last)) {
-                    let previous = group.latest.replace(Snapshot { table, clock: self.clock, ..Snapshot::default() });
+                    group.join_disjoint_snapshots();
+                    let shows_owners = self.layout.as_ref().is_some_and(|layout| layout.has(Column::Member));
+                    let previous = group.latest.replace(Snapshot {
+                        table,
+                        clock: self.clock,
+                        shows_owners,
+                        ..Snapshot::default()
+                    });
                     group.earliest = group.earliest.take().or(previous);
                 }
                 let snapshot = group.latest.get_or_insert_default();
@@ -195,7 +210,7 @@ impl Tables {
                 group.roster.get_or_insert_default().seats.insert(who.id.clone(), Seat { who, count, partitions });
             }
             Content::State { assignor, state, members } => {
-                (group.state, group.stated_members) = (Some(state), Some(members));
+                (group.state, group.stated_members, group.state_table) = (Some(state), Some(members), Some(table));
                 name_assignor(group, &assignor);
             }
         }
@@ -230,7 +245,11 @@ impl Tables {
         let logged = super::is_log_line(text).then(|| words[words.len().saturating_sub(2)..].join(" "));
         let text = logged.as_deref().unwrap_or(text);
         let (label, value) = text.split_once([' ', '\t']).map_or((text, ""), |(label, value)| (label, value.trim()));
-        if label == "GROUP" && is_plain_name(value) && !value.contains("  ") && !header::may_continue(value) {
+        if label == "GROUP"
+            && is_plain_name(value)
+            && !value.contains("  ")
+            && !(header::may_continue(value) && header::may_begin(value))
+        {
             (self.named, self.in_summary) = (Some(value.into()), true);
         }
         let labels = ["GROUP", "STATE", "BALANCER", "MEMBERS", "TOTAL-LAG", "PROTOCOL"];

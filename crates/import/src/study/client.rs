@@ -38,7 +38,7 @@ impl Settings {
         let mut settings = Self {
             client: client(group, pasted, questions),
             commit: String::new(),
-            is_static: pasted.get("group.instance.id").is_some(),
+            is_static: pasted.is_static || pasted.get("group.instance.id").is_some(),
             config,
             was_pasted: !pasted.values.is_empty() || pasted.is_spring,
             unbound: pasted.unbound.clone(),
@@ -80,8 +80,11 @@ impl Settings {
             self.config.insert(ASSIGNORS, names.join(","));
         }
         // A KIP-848 member makes its own id: 16 bytes in Base64.
-        let is_modern_id =
-            |id: &str| id.len() == 22 && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_+/".contains(c));
+        let is_modern_id = |id: &str| {
+            id.len() == 22
+                && id.ends_with(['A', 'Q', 'g', 'w'])
+                && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_+/".contains(c))
+        };
         let members = group.members();
         let has_modern_ids = !members.is_empty() && members.iter().all(|who| is_modern_id(&who.id));
         let has_classic_ids = members.iter().any(|who| who.client.is_some() && without_uuid(&who.id).is_some());

@@ -104,10 +104,11 @@ impl Demo {
         let (time, name) = (setup.process_time, format!("{}-{}", place.0, place.1));
         let spare = setup.most_useful_members().saturating_sub(setup.members.len()).clamp(1, 8);
         let caption = msg!(if is_measured { "demo.hot" } else { "demo.made_hot" }, partition = name, count = spare);
+        let keeps_up = ((0.8 * SECOND as f64 / setup.partition(&place).rate) as Micros).min(time / 4);
         Self {
             timeline: vec![at(3 * LEAD_IN, "add_consumer", json!({ "group": setup.name, "count": spare }))],
             heated: (!is_measured).then(|| (place, (1.5 * SECOND as f64 / time as f64).min(100_000.0))),
-            ..Self::new(caption, "process_time", [time, time / 2, time / 4].map(|time| written(time.max(1))))
+            ..Self::new(caption, "process_time", [time, time / 2, keeps_up].map(|time| written(time.max(1))))
         }
     }
 

@@ -53,9 +53,11 @@ pub(super) fn search(scenario: &Scenario, setup: &Setup, time: Micros) -> Result
         return Err(msg!("refusal.too_long", time = Arg::Duration((MOST_RECORDS / setup.rate()) as u64 * SECOND)));
     }
     let (now, most) = (setup.members.len(), setup.most_useful_members().min(limits::CONSUMERS as usize));
+    let has_stall = setup.read().any(|(_, _, partition)| super::findings::is_stalled(partition));
     let say = |key| {
         msg!(
             key,
+            proviso = msg!(if has_stall { "drain.stall_cured" } else { "format.empty" }),
             time = Arg::Duration(time),
             lag = setup.lag(),
             now = now,

@@ -3,6 +3,7 @@
 use super::client::{HEARTBEAT, POLL_INTERVAL, POLL_RECORDS, RESET, SESSION};
 use super::demos::Demo;
 use super::setup::{Partition, Setup};
+use super::traffic::Change;
 use crate::facts::{Place, Unbound};
 use crate::read::values::{ACK_MODE, ASSIGNORS, CONCURRENCY, assignor_name};
 use offsetlab_sim::config::Client;
@@ -60,8 +61,9 @@ fn nobody(setup: &Setup) -> Option<Finding> {
     (setup.members.is_empty() && setup.lag() > 0).then(|| present(msg!("finding.nobody", lag = setup.lag()), demo))
 }
 
-fn is_stalled(partition: &Partition) -> bool {
-    partition.has_owner && partition.change.is_some_and(|change| change.consumed == Some(0) && change.earlier_lag > 1)
+pub(super) fn is_stalled(partition: &Partition) -> bool {
+    let has_waited = |change: Change| change.earlier_lag > 1 || partition.lag() >= NOTABLE_LAG;
+    partition.has_owner && partition.change.is_some_and(|change| change.consumed == Some(0) && has_waited(change))
 }
 
 fn stalled(setup: &Setup) -> Option<Finding> {
@@ -118,13 +120,10 @@ fn hot(setup: &Setup) -> Option<Finding> {
 
 fn outpaced(setup: &Setup) -> Option<Finding> {
     let (count, most) = (setup.members.len(), setup.most_useful_members());
-    let working = if setup.is_seated {
-        setup.members.iter().filter(|member| !member.owns.is_empty()).count()
-    } else {
-        count.min(most)
-    };
+    let working = setup.working_members();
     let capacity = working as f64 * SECOND as f64 / setup.process_time as f64;
-    if !setup.knows_rate || !setup.knows_process_time || count == 0 || setup.rate() <= capacity {
+    // The processing time is rounded, and in a steady group it is derived from the same figures as the rate.
+    if !setup.knows_rate || !setup.knows_process_time || count == 0 || setup.rate() <= 1.01 * capacity {
         return None;
     }
     let needed = (setup.rate() * setup.process_time as f64 / SECOND as f64) as usize + 1;
@@ -162,15 +161,13 @@ fn slow_batch(setup: &Setup) -> Option<Finding> {
 
 fn idle(setup: &Setup) -> Option<Finding> {
     let (count, most) = (setup.members.len(), setup.most_useful_members());
-    let working = if setup.is_seated {
-        setup.members.iter().filter(|member| !member.owns.is_empty()).count()
-    } else {
-        count.min(most)
-    };
+    let working = setup.working_members();
     let partitions = setup.read().count();
     let fewer = Demo::resized(msg!("demo.as_pasted"), [count, working], 2 * MINUTE);
     let (key, demo) = match working {
-        _ if working == count => return None,
+        _ if working == count || !setup.knows_partitions => return None,
+        // The others may own the partitions that the paste leaves out.
+        _ if count <= partitions && setup.read().any(|(_, _, partition)| !partition.is_listed) => return None,
         _ if working == partitions => ("finding.idle", fewer),
         _ if working == most => ("finding.idle_by_range", Demo::rebalance(setup)),
         _ => ("finding.idle_with_spare", fewer),
@@ -216,9 +213,15 @@ fn heartbeat(setup: &Setup) -> Option<Finding> {
 fn lag_of_one(setup: &Setup) -> Vec<Finding> {
     let is_stuck =
         |partition: &Partition| partition.lag() == 1 && partition.change.is_none_or(|change| change.earlier_lag == 1);
-    let (stuck, caught_up) = (places(setup, is_stuck), places(setup, |partition| partition.offsets.lag() == Some(0)));
-    // Among partitions that do reach zero, a lag of 1 is a record on its way.
-    if stuck.len() <= caught_up.len() || setup.members.is_empty() {
+    // In a topic whose other partitions reach zero, a lag of 1 is a record on its way.
+    let is_mostly_stuck = |name: &&str| {
+        let partitions = || setup.topics[*name].partitions.iter();
+        partitions().filter(|p| is_stuck(p)).count() > partitions().filter(|p| p.offsets.lag() == Some(0)).count()
+    };
+    let topics: Vec<&str> = setup.read_topics().into_iter().filter(is_mostly_stuck).collect();
+    let mut stuck = places(setup, is_stuck);
+    stuck.retain(|(topic, _)| topics.contains(&topic.as_str()));
+    if stuck.is_empty() || setup.members.is_empty() {
         return Vec::new();
     }
     let names: Vec<String> = stuck.iter().map(label).collect();

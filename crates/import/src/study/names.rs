@@ -9,10 +9,18 @@ const ANONYMOUS: &str = "consumer";
 fn harmless<'a>(who: &'a Identity, group: &str) -> &'a str {
     // A static member's id begins with its instance id, and an old one's ends with its host.
     let from_id = || without_uuid(&who.id).filter(|_| !who.is_static).or(who.id.split_once("_/").map(|(name, _)| name));
-    let name = who.client.as_deref().or_else(from_id).unwrap_or(ANONYMOUS);
+    let name = match (who.client.as_deref(), without_uuid(&who.id)) {
+        _ if who.names_host => ANONYMOUS,
+        // Anything after it is a prompt that ran into the last row.
+        (Some(client), Some(stem)) if client.starts_with(stem) && !who.is_static => stem,
+        // Java's default for a static member ends with the instance id.
+        (Some(client), Some(stem)) if client.ends_with(stem) => ANONYMOUS,
+        (client, _) => client.or_else(from_id).unwrap_or(ANONYMOUS),
+    };
     let name = name.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).next().unwrap_or_default();
     let own_part = if group.is_empty() { name.into() } else { name.replace(group, "") };
-    let is_octet: Vec<bool> = own_part.split(['-', '_']).map(|word| word.parse::<u8>().is_ok()).collect();
+    let is_octet: Vec<bool> =
+        own_part.split(['-', '_']).map(|word| word.trim_start_matches("ip").parse::<u8>().is_ok()).collect();
     let has_address = own_part.contains('.') || is_octet.windows(4).any(|words| words == [true; 4]);
     if name.is_empty() || name.len() > 200 || has_address { ANONYMOUS } else { name }
 }

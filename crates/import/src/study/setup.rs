@@ -52,6 +52,9 @@ pub(super) struct Setup {
     pub process_time: Micros,
     /// Between the snapshots.
     pub interval: Option<Micros>,
+    /// Members that a list of them shows without partitions.
+    listed_idle: usize,
+    pub knows_partitions: bool,
     pub knows_rate: bool,
     pub knows_process_time: bool,
     /// What is taken for granted, and is not a single value to change.
@@ -91,6 +94,7 @@ impl Setup {
         let topics = topics(facts, group, sizes, questions, &mut caveats)?;
         let members = members(group, &name, &config, questions)?;
         let settings = Settings::decide(group, &config, questions, &mut caveats);
+        let seats = group.current_roster().into_iter().flat_map(|roster| roster.seats.values());
         let mut setup = Self {
             name,
             topics,
@@ -100,6 +104,8 @@ impl Setup {
             settings,
             process_time: 0,
             interval: None,
+            listed_idle: seats.filter(|seat| seat.count == 0 && !group.is_rebalancing()).count(),
+            knows_partitions: !questions.is_guess("partitions"),
             knows_rate: false,
             knows_process_time: false,
             caveats,
@@ -134,6 +140,13 @@ impl Setup {
         self.read().map(|(_, _, partition)| partition.lag()).sum()
     }
 
+    pub fn working_members(&self) -> usize {
+        match self.is_seated {
+            true => self.members.iter().filter(|member| !member.owns.is_empty()).count(),
+            false => self.members.len().saturating_sub(self.listed_idle).min(self.most_useful_members()),
+        }
+    }
+
     /// The most members that the assignor can give work to. Range deals out each topic from the first member again.
     pub fn most_useful_members(&self) -> usize {
         let sizes = self.topics.values().filter(|topic| topic.is_read).map(|topic| topic.partitions.len());
@@ -166,6 +179,7 @@ impl Setup {
         let unread = self.topics.iter().filter(|(_, topic)| !topic.is_read).map(|(name, _)| name.clone()).collect();
         let lists = [
             ("caveat.unlisted", named(|partition| !partition.is_listed)),
+            ("caveat.unowned", if self.is_seated { named(|p| p.is_listed && !p.has_owner) } else { Vec::new() }),
             ("caveat.no_end", named(|partition| partition.is_listed && partition.offsets.end.is_none())),
             (
                 "caveat.no_start",
@@ -283,7 +297,10 @@ fn members(group: &Group, name: &str, config: &Config, questions: &mut Questions
         _ if is_empty => Some((0, Basis::Derived, "why.no_members")),
         _ if group.stated_members.is_some() || shows_idle => None,
         (0, Some(threads)) => Some((threads, Basis::Guess, "why.concurrency")),
-        (0, None) if group.latest.is_some() && !group.is_rebalancing() => Some((0, Basis::Guess, "why.no_owners")),
+        (0, None) if group.latest.as_ref().is_some_and(|table| table.shows_owners) && !group.is_rebalancing() => {
+            Some((0, Basis::Guess, "why.no_owners"))
+        }
+        (0, None) if group.partitions().len() == 1 => Some((1, Basis::Guess, "why.unknown_members")),
         (0, None) => Some((2, Basis::Guess, "why.unknown_members")),
         (seen, Some(threads))
             if seen < threads && members.iter().all(|m| m.owns.windows(2).all(|pair| pair[0].0 != pair[1].0)) =>

@@ -45,8 +45,10 @@ pub(super) fn decide(setup: &mut Setup, group: &Group, questions: &mut Questions
 
 fn compare_snapshots(setup: &mut Setup, earliest: &Snapshot, latest: &Snapshot, questions: &mut Questions) {
     let pairs = || latest.offsets.iter().filter_map(|(place, now)| Some((place, earliest.offsets.get(place)?, now)));
-    let elapsed =
-        earliest.clock.zip(latest.clock).map(|(from, to)| (to + 86_400 - from) % 86_400).filter(|&seconds| seconds > 0);
+    let elapsed = earliest.clock.zip(latest.clock).and_then(|(from, to)| from.seconds_until(to));
+    let dropped = earliest.offsets.keys().filter(|place| !latest.offsets.contains_key(place));
+    let dropped: Vec<String> = dropped.map(|(topic, number)| format!("{topic}-{number}")).collect();
+    setup.caveats.extend((!dropped.is_empty()).then(|| msg!("caveat.only_earlier", names = dropped)));
     if pairs().any(|(_, then, now)| then.end.zip(now.end).is_some_and(|(then, now)| then > now)) {
         return setup.caveats.push(msg!("caveat.snapshots_reversed"));
     }

@@ -211,3 +211,44 @@ fn an_answer_that_cannot_be_used_is_refused_beside_its_question() {
     assert_eq!([&asked["name"], &asked["value"]], ["rate", "10"]);
     assert!(asked["refusal"].as_str().unwrap().contains("without separators"));
 }
+
+#[test]
+fn the_interval_is_derived_only_from_times_that_can_be_compared() {
+    let warning = "\n[2026-12-21 08:01:02,123] WARN something";
+    for (first, second, expected) in [
+        ("Mon Dec 21 12:59:30 PM UTC 2026", "Mon Dec 21 01:00:30 PM UTC 2026".into(), ("1m", "derived")),
+        ("Mon Dec 21 09:00:00 UTC 2026", "Tue Dec 22 09:01:00 UTC 2026".into(), ("1441m", "derived")),
+        ("Monday, 21 December 2026 9:00:00 AM", "Monday, 21 December 2026 9:02:00 AM".into(), ("2m", "derived")),
+        ("2026-12-31 23:59:00", "2027-01-01 00:02:00".into(), ("3m", "derived")),
+        ("09:00:00", format!("09:04:00{warning}"), ("4m", "derived")),
+        ("09:00:00", warning.into(), ("1m", "assumed")),
+        ("09:00:00", "08:00:00".into(), ("1m", "assumed")),
+    ] {
+        let text = format!("{first}\n{}{second}\n{}", table(&[("t", 0, 1, 2, 1)]), table(&[("t", 0, 8, 9, 1)]));
+        let asked = &overview(&text, &[])["assumptions"][0];
+        assert_eq!((asked["value"].as_str().unwrap(), asked["basis"].as_str().unwrap()), expected, "{text}");
+    }
+}
+
+#[test]
+fn a_finding_needs_its_evidence() {
+    let twice = |first: String, second: String| format!("09:00:00\n{first}09:01:00\n{second}");
+    let state = |members| {
+        format!("GROUP COORDINATOR (ID) ASSIGNMENT-STRATEGY STATE #MEMBERS\ng b:9092 (1) range Stable {members}\n")
+    };
+    let seats = "GROUP CONSUMER-ID HOST CLIENT-ID #PARTITIONS\ng a-1 /192.0.2.1 a 2\ng b-1 /192.0.2.1 b 0\n";
+    let owned_by = |second| table(&[("t", 0, 5, 5, 1), ("t", 1, 5, 5, second)]);
+    let cases: [(String, &[&str]); 8] = [
+        (twice(table(&[("t", 0, 0, 120, 1)]), table(&[("t", 0, 410, 530, 1)])), &[]),
+        (twice(table(&[("t", 0, 7, 7, 1)]), table(&[("t", 0, 7, 507, 1)])), &["stalled"]),
+        ("GROUP TOPIC PARTITION CURRENT-OFFSET LOG-END-OFFSET LAG\ng t 0 10 60 50\n".into(), &[]),
+        (owned_by(2) + &state(2) + &owned_by(1), &[]),
+        (table(&[("t", 7, 10, 60, 1)]) + &state(3), &[]),
+        (state(8), &[]),
+        (seats.into(), &["idle_with_spare"]),
+        (table(&[("a", 0, 4, 5, 1), ("b", 0, 5, 5, 1)]), &["marker", "off_by_one"]),
+    ];
+    for (text, expected) in cases {
+        assert_eq!(kinds(&text, &[]), expected, "{text}");
+    }
+}

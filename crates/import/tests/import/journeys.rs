@@ -51,6 +51,8 @@ fn anything_survives_terminals_chats_tickets_and_grep() {
             ("grep -n", &|text| each_line(text, |number, line| format!("{number}:{line}"))),
             ("grep -H", &prefixed("notes/out.txt:")),
             ("grep -rn", &|text| each_line(text, |number, line| format!("./my-app/app.yml:{number}:{line}"))),
+            ("a rotated log", &prefixed("lag.log.1:")),
+            ("journald", &prefixed("Dec 21 09:00:00 node7 lag.sh[2231]: ")),
             ("cat -n", &|text| each_line(text, |number, line| format!("{number:6}\t{line}"))),
             ("Compose", &prefixed("kafka-1  | ")),
             ("a CI log", &prefixed("2026-03-01T10:00:00.1234567Z ")),

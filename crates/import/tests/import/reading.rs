@@ -125,6 +125,15 @@ fn a_name_with_spaces_and_the_later_of_two_tables() {
 }
 
 #[test]
+fn tables_without_a_partition_in_common_make_one() {
+    let table = |topic| format!("GROUP TOPIC PARTITION CURRENT-OFFSET LOG-END-OFFSET LAG\ng {topic} 0 1 2 1\n");
+    assert_eq!(
+        rows(&["a", "b", "c"].map(table).concat(), "g"),
+        ["a", "b", "c"].map(|topic| json!([topic, 0, 1, 2, null]))
+    );
+}
+
+#[test]
 fn settings_wherever_they_are_kept() {
     let places = [
         "props.put(ConsumerConfig.GROUP_ID_CONFIG, \"g\");\nprops.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG,\n  7);\n// props.put(\"max.poll.records\", 9);",
@@ -140,6 +149,14 @@ fn settings_wherever_they_are_kept() {
         "base: &base\n  group-id: old\n  max-poll-records: 7\nspring:\n  version: @project.version@\n  kafka:\n    consumer:\n      group-id: g\n      <<: *base",
         "spring: { kafka: { consumer: { group-id: g, max-poll-records: 7 } } }",
         "spring:\n  profiles.active: b\n  kafka.consumer.group-id: g\n---\nspring:\n  config.activate.on-profile: b\n  kafka.consumer.max-poll-records: 7\n---\nspring:\n  config.activate.on-profile: c\n  kafka.consumer.max-poll-records: 9",
+        "c = {'group.id': 'g', 'max.poll.records': 7}  # 'session.timeout.ms': 6000",
+        "p.put(\"group.id\", \"g\");\n/*\np.put(\"session.timeout.ms\", 1);\n*/\np.put(\"max.poll.records\", 7); // p.put(\"max.poll.records\", 9);",
+        "```diff\n group.id=g\n+max.poll.records=7\n-session.timeout.ms=10000\n```",
+        "$env:SPRING_KAFKA_CONSUMER_GROUP_ID=\"g\"\nset SPRING_KAFKA_CONSUMER_MAX_POLL_RECORDS=7\nspring.kafka.consumer.max-poll-records=9",
+        "%7|1.1|CONF|rdkafka#consumer-1| [thrd:app]:   group.id = g\nmax.poll.records=7",
+        "SPRING_PROFILES_ACTIVE=a,b\nspring.kafka.consumer.group-id=g\n#---\nspring.config.activate.on-profile=a & b\nspring.kafka.consumer.max-poll-records=7",
+        "ConsumerConfig values:\n\tgroup.id = g\n\tmax.poll.records = 7\nConsumerConfig values:\n\tgroup.id = null\n\tmax.poll.records = 9",
+        "ConsumerConfig values:\n\tgroup.id = g\n\tmax.poll.records = 7\n\nspring.kafka.consumer.max-poll-records=9",
         "    consumer:\n      group-id: g\n      max-poll-records: 7",
         "INFO ConsumerConfig values:\n\tgroup.id = g\n\tmax.poll.records = 7\n\nINFO ProducerConfig values:\n\tmetadata.max.age.ms = 1\n",
     ];
@@ -168,6 +185,11 @@ fn doubts_name_their_line_and_cause() {
         ("max.poll.records=lots".into(), "Line 1: max.poll.records has a value"),
         ("group.id=${GROUP}".into(), "Line 1: group.id is a placeholder without"),
         ("p.put(\"group.id\", name);".into(), "Line 1: group.id is computed"),
+        ("p.put(\"session.timeout.ms\", 60000 / 2);".into(), "Line 1: session.timeout.ms is computed"),
+        (
+            "max.poll.records=9\nConsumerConfig values:\n\tmax.poll.records = 7".into(),
+            "Line 1: max.poll.records has another",
+        ),
         ("group.id=a\ngroup.id=b".into(), "Line 2: group.id is set again"),
         ("# group.id=a".into(), "Line 1: every line is a comment"),
         ("spring:\n  kafka:\n\tconsumer: x".into(), "Line 3: YAML cannot be indented with a tab"),

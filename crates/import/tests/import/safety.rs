@@ -57,7 +57,7 @@ fn a_secret_beside_or_inside_a_known_key_stays_out() {
 
 #[test]
 fn hosts_inside_client_ids_stay_out() {
-    for client in ["app@HOSTED", "HOSTED.example.com", "ip-10-77-0-1", "app-10.77.0.1"] {
+    for client in ["app@HOSTED", "HOSTED.example.com", "ip-10-77-0-1", "app-10.77.0.1", "app-ip10-77-0-1"] {
         let text = format!("g t 0 1 2 1 {client}-0b9d2c1e-7c55-4f0a-9d53-2f6a1c0e8b47 /192.0.2.1 {client}");
         let out = scenario(&text, &[]).text().to_owned();
         assert!(out.contains("owns") && !out.contains("HOSTED") && !out.contains("77"), "{out}");
@@ -156,5 +156,18 @@ fn damaged_pastes_never_panic_or_make_a_scenario_that_is_refused() {
         let refusal =
             out.split_once("This group cannot be simulated.").map(|(_, why)| why.chars().take(200).collect::<String>());
         assert!(refusal.is_none_or(|why| why.contains("50,000")), "seed {seed}:\n{text}\n{out}");
+    }
+}
+
+#[test]
+fn a_client_id_made_of_a_host_an_instance_id_or_a_prompt_stays_out() {
+    const UUID: &str = "0b9d2c1e-7c55-4f0a-9d53-2f6a1c0e8b47";
+    let header = "GROUP TOPIC PARTITION CURRENT-OFFSET LOG-END-OFFSET LAG CONSUMER-ID HOST CLIENT-ID";
+    for (stem, host, client) in
+        [("HOSTED", "HOSTED", "HOSTED"), ("HOSTED", "", "consumer-g-HOSTED"), ("app", "", "appHOSTED@x:~$")]
+    {
+        let out =
+            scenario(&format!("{header}\ng t 0 1 2 1 {stem}-{UUID} {host}/192.0.2.1 {client}"), &[]).text().to_owned();
+        assert!(out.contains("owns") && !out.contains("HOSTED"), "{out}");
     }
 }

@@ -121,11 +121,12 @@ impl ReadLedger {
         self.finished.len() + self.truncated
     }
 
-    /// Sorts the unfinished records. `readable` includes those that retention has deleted.
-    pub fn fates(&self, readable: &RangeSet, in_hand: &RangeSet, committed: Offset, log_start: Offset) -> Fates {
+    /// Sorts the unfinished records. `readable` includes those that retention has deleted, and `within_reach` is
+    /// what is in the log or has been fetched from it.
+    pub fn fates(&self, readable: &RangeSet, in_hand: &RangeSet, committed: Offset, within_reach: &RangeSet) -> Fates {
         let open = readable.without(&self.finished).without(&self.dead_lettered);
         let unseen = open.without(&self.handed);
-        let skipped = unseen.without(&RangeSet::of(self.cursor.max(log_start)..Offset::MAX));
+        let skipped = unseen.without(&within_reach.without(&RangeSet::of(0..self.cursor)));
         let lost = open.without(&unseen).without(in_hand).without(&RangeSet::of(committed..Offset::MAX));
         Fates { pending: open.without(&lost).without(&skipped), lost, skipped }
     }

@@ -88,9 +88,13 @@ impl<'a> Node<'a> {
     }
 
     pub fn duration(&self) -> Parsed<Micros> {
+        self.duration_up_to(limits::DURATION)
+    }
+
+    pub fn duration_up_to(&self, most: Micros) -> Parsed<Micros> {
         match self.value.as_str().and_then(parse_duration) {
-            Some(time) if time <= limits::DURATION => Ok(time),
-            Some(_) => Err(self.expected(msg!("error.want_shorter", most = format_duration(limits::DURATION)))),
+            Some(time) if time <= most => Ok(time),
+            Some(_) => Err(self.expected(msg!("error.want_shorter", most = format_duration(most)))),
             None => Err(self.expected(msg!("error.want_duration"))),
         }
     }

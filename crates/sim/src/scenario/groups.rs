@@ -210,11 +210,9 @@ impl Compiler {
     }
 
     pub(super) fn read_commit_fault(&self, group: GroupId, fields: &Fields, fails: bool) -> Parsed<GroupOp> {
-        let delay = if fails {
-            fields.read("after", Node::duration)?.unwrap_or(0)
-        } else {
-            fields.required("by")?.duration()?
-        };
+        // A client waits no longer than request.timeout.ms for any answer.
+        let wait = |node: &Node| node.duration_up_to(30 * SECOND);
+        let delay = if fails { fields.read("after", wait)?.unwrap_or(0) } else { wait(&fields.required("by")?)? };
         let count = fields.read("count", |count| count.number(1..=limits::BURST))?.unwrap_or(1);
         let consumer = fields.read("name", |name| self.consumer(group, name))?;
         Ok(GroupOp::FaultCommits { consumer, fault: CommitFault { count, fails, delay } })

@@ -10,8 +10,9 @@ use serde_json::{Map, Value, json};
 /// A real client takes up to a second to load its classes and connect, which the model does in 12 ms. That also
 /// shifts its heartbeats, which are a second apart in these scenarios and carry the news of a rebalance.
 const TIME_TOLERANCE_MS: u64 = 2_000;
-/// The same late start changes how far a batch has got when a crash comes: up to a second, at 400 ms a record.
-const CRASH_TOLERANCE_RECORDS: u64 = 3;
+/// The same late start changes how far a batch has got when a crash or the end comes: up to a second, at 400 ms a
+/// record or more.
+const MID_BATCH_TOLERANCE_RECORDS: u64 = 3;
 
 /// The model's callbacks and exceptions, in the shape of a recording.
 fn callbacks(run: &Run) -> Value {
@@ -63,7 +64,7 @@ fn compare_callbacks(real: &Value, model: &Value, differences: &mut Vec<String>)
     }
 }
 
-/// Compares everything that the recording holds. `slack` is for the counts that a crash in mid-batch decides.
+/// Compares everything that the recording holds. `slack` is for the counts that are cut off in mid-batch.
 fn compare_report(path: &str, real: &Value, model: &Value, slack: u64, differences: &mut Vec<String>) {
     let field = path.rsplit('.').next().unwrap();
     let agrees = match (real.as_u64(), model.as_u64()) {
@@ -104,7 +105,10 @@ fn compare(scenario: Scenario, real: &Value) -> Vec<String> {
     let mut differences = Vec::new();
     compare_callbacks(&real["callbacks"], &callbacks(&run), &mut differences);
     let crashes_mid_batch = scenario.text().contains("crash_consumer") && scenario.text().contains("process_time");
-    let slack = if crashes_mid_batch { CRASH_TOLERANCE_RECORDS } else { 0 };
+    let mut later = run.clone();
+    later.seek(run.now() + TIME_TOLERANCE_MS * MILLISECOND);
+    let finishes = |run: &Run| run.report().groups.values().map(|g| g.processed + g.duplicates).sum::<u64>();
+    let slack = if crashes_mid_batch || finishes(&later) > finishes(&run) { MID_BATCH_TOLERANCE_RECORDS } else { 0 };
     compare_report("report", &real["report"], &report_as_kafka_names_members(&run), slack, &mut differences);
     let refusals = run.events().filter(|event| event.message.key == "event.reset_refused").count();
     if real["refusals"].as_array().unwrap().len() != refusals {

@@ -2,7 +2,10 @@
 
 use crate::model::queue::Event;
 use crate::model::{BrokerId, World};
-use crate::time::MILLISECOND;
+use crate::time::{MILLISECOND, MINUTE, Micros};
+
+/// `unclean.leader.election.interval.ms`, which Kafka keeps internal.
+pub(super) const UNCLEAN_ELECTION_INTERVAL: Micros = 5 * MINUTE;
 
 #[derive(Clone, Copy)]
 pub(in crate::model) enum Chore {
@@ -11,6 +14,7 @@ pub(in crate::model) enum Chore {
     ExpireTransaction(super::TransactionId),
     ShrinkInSyncSets,
     RestoreLeaders,
+    ElectUncleanly,
     Retention,
     Compaction,
     ExpireOffsets,
@@ -23,6 +27,7 @@ impl World {
         self.repeat(Chore::ExpireOffsets);
         if self.brokers.len() > 1 {
             self.repeat(Chore::ShrinkInSyncSets);
+            self.repeat(Chore::ElectUncleanly);
         }
         if self.brokers.len() > 1 && self.cluster.restores_preferred_leaders {
             self.repeat(Chore::RestoreLeaders);
@@ -33,6 +38,7 @@ impl World {
         let period = match chore {
             Chore::ShrinkInSyncSets => (self.cluster.replica_max_lag / 2).max(MILLISECOND),
             Chore::RestoreLeaders => self.cluster.leader_check_interval,
+            Chore::ElectUncleanly => UNCLEAN_ELECTION_INTERVAL,
             Chore::Retention => self.cluster.retention_check_interval,
             Chore::Compaction => self.cluster.cleaner_interval,
             Chore::ExpireOffsets => self.cluster.offsets_check_interval,
@@ -48,6 +54,7 @@ impl World {
             Chore::ExpireTransaction(id) => self.expire_transaction(id),
             Chore::ShrinkInSyncSets => self.shrink_in_sync_sets(),
             Chore::RestoreLeaders => self.restore_preferred_leaders(),
+            Chore::ElectUncleanly => self.live_parts().into_iter().for_each(|part| _ = self.elect_if_leaderless(part)),
             Chore::Retention => self.clean_logs(|config| config.deletes, Self::apply_retention),
             Chore::Compaction => self.clean_logs(|config| config.compacts, Self::compact),
             Chore::ExpireOffsets => (0..self.groups.len()).for_each(|group| self.expire_offsets(group)),

@@ -36,7 +36,8 @@ impl World {
             log.segments.drain(..deleted);
             log.spans = log.spans.iter().filter_map(|span| span.clip(start..Offset::MAX)).collect();
             log.markers = log.markers.split_off(&start);
-            let count = start - std::mem::replace(&mut log.start, start);
+            let gone = std::mem::replace(&mut log.start, start)..start;
+            let count = gone.end - gone.start - log.holes.count_in(gone);
             self.say_of_partition(part, Tone::Note, msg!("event.retention", count = count, offset = start));
         }
     }
@@ -49,7 +50,8 @@ impl World {
         let Some(limit) = log.segments.iter().map(|segment| segment.base).rfind(|&base| base <= stable) else { return };
         let held = |from: Offset| limit.saturating_sub(from) - log.holes.count_in(from..limit);
         let dirty_enough = held(log.compacted_to.max(log.start)) * 1000 > held(log.start) * config.min_dirty_per_mille;
-        if !dirty_enough && log.tombstones.values().all(|&due| due > self.now) {
+        // Even an expired tombstone waits for that.
+        if !dirty_enough {
             return;
         }
 
@@ -71,6 +73,13 @@ impl World {
         let first_kept =
             |base: Offset| removed.within(base..Offset::MAX).next().filter(|r| r.start == base).map_or(base, |r| r.end);
         log.spans = log.spans.iter().filter_map(|span| span.clip(first_kept(span.base)..Offset::MAX)).collect();
+        for index in 1..log.segments.len() {
+            let offsets = log.segments[index - 1].base..log.segments[index].base;
+            let held = offsets.end - offsets.start - log.holes.count_in(offsets.clone());
+            let bytes = &mut log.segments[index - 1].bytes;
+            *bytes -=
+                (u128::from(*bytes) * u128::from(removed.count_in(offsets).min(held)) / u128::from(held.max(1))) as u64;
+        }
         removed.iter().for_each(|offsets| log.hide(offsets));
         (log.compacted_to, log.tombstones) = (limit, tombstones);
         if removed.len() > 0 {

@@ -1,12 +1,15 @@
 //! Creating, growing and removing topics.
 
+use super::chores::UNCLEAN_ELECTION_INTERVAL;
 use super::log::Log;
 use super::{Partition, Replica};
 use crate::config::TopicConfig;
+use crate::message::Arg;
 use crate::model::output::Tone;
 use crate::model::{BrokerId, OFFSETS_TOPIC_ID, Offset, PartId, TopicId, World};
 use crate::msg;
 use crate::scenario::plan::{Poison, TopicLayout};
+use crate::sorting::Sorting;
 use std::rc::Rc;
 
 impl World {
@@ -15,7 +18,11 @@ impl World {
         for number in existing..layout.partitions {
             let index = number as usize;
             let replicas = layout.replicas.get(index).cloned();
-            let replicas = replicas.unwrap_or_else(|| self.place(topic - 1 + index, layout.replication_factor));
+            let replicas = replicas.unwrap_or_else(|| {
+                let mut brokers = self.place(topic - 1 + index, self.brokers.len());
+                brokers.order_by_key(|&broker| !self.is_up(broker));
+                brokers[..layout.replication_factor].to_vec()
+            });
             let [start, records] =
                 [&layout.log_start, &layout.records].map(|list| list.get(index).copied().unwrap_or(0));
             let log = Log::preloaded(start, records, self.now, &self.topics[topic].config);
@@ -78,11 +85,16 @@ impl World {
 
     pub(in crate::model) fn configure_topic(&mut self, topic: TopicId, config: Rc<TopicConfig>) {
         self.say(None, Tone::Action, msg!("event.configured", name = &self.topics[topic].name));
-        self.topics[topic].config = config.clone();
+        let old = std::mem::replace(&mut self.topics[topic].config, config.clone());
         for part in self.topics[topic].partitions.clone() {
             let partition = &mut self.partitions[part];
             partition.min_in_sync = config.min_in_sync.min(partition.replicas.len());
-            self.elect_if_leaderless(part);
+            // Under another minimum the high watermark may pass a replica that had everything.
+            partition.replicas.iter_mut().for_each(|replica| replica.eligible &= old.min_in_sync == config.min_in_sync);
+            if partition.leader.is_none() && config.unclean_election && !old.unclean_election {
+                let wait = Arg::Duration(UNCLEAN_ELECTION_INTERVAL - self.now % UNCLEAN_ELECTION_INTERVAL);
+                self.say_of_partition(part, Tone::Note, msg!("event.unclean_awaited", wait = wait));
+            }
             self.advance_high_watermark(part);
         }
     }

@@ -15,6 +15,7 @@ use std::collections::BTreeMap;
 pub(in crate::model) enum WriteError {
     Disconnected,
     NotLeader,
+    NoLeader,
     NotEnoughReplicas,
     TimedOut,
     OutOfOrder,
@@ -27,6 +28,7 @@ impl WriteError {
         match self {
             Self::Disconnected => "NetworkException",
             Self::NotLeader => "NotLeaderOrFollowerException",
+            Self::NoLeader => "LeaderNotAvailableException",
             Self::NotEnoughReplicas => "NotEnoughReplicasException",
             Self::TimedOut => "TimeoutException",
             Self::OutOfOrder => "OutOfOrderSequenceException",

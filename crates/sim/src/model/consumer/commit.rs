@@ -165,7 +165,9 @@ impl World {
         };
         if error == GroupError::Unavailable && purpose == Purpose::Async && config.app.retry_async {
             process.failed_async.push(commit);
-        } else if error == GroupError::Unavailable && purpose == Purpose::Auto && retry_at < process.auto_commit_at {
+        } else if (error, purpose, config.app.client) == (GroupError::Unavailable, Purpose::Auto, Client::Java)
+            && retry_at < process.auto_commit_at
+        {
             process.auto_commit_at = retry_at;
             self.wake_at(id, retry_at, ConsumerEvent::AutoCommit);
         }
@@ -238,11 +240,18 @@ impl World {
     }
 
     pub(super) fn auto_commit_if_due(&mut self, id: ConsumerId) {
-        let Consumer { process, config, .. } = &self.consumers[id];
+        let Consumer { process, config, group, .. } = &self.consumers[id];
         let settled = process.standing == Standing::Member && (config.modern || !process.must_rejoin);
-        if config.auto_commit && process.auto_commit_at <= self.now && settled && config.app.client == Client::Java {
-            self.commit_all(id, Purpose::Auto);
-            self.schedule_auto_commit(id);
+        if !(config.auto_commit && process.auto_commit_at <= self.now && settled && config.app.client == Client::Java) {
+            return;
         }
+        if self.live_leader(self.groups[*group].home).is_some() {
+            self.commit_all(id, Purpose::Auto);
+            return self.schedule_auto_commit(id);
+        }
+        // The client looks for its coordinator first, and tries no commit without one.
+        let at = self.now + backoff(config.retry_backoff, 2);
+        self.consumers[id].process.auto_commit_at = at;
+        self.wake_at(id, at, ConsumerEvent::AutoCommit);
     }
 }

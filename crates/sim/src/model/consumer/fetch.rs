@@ -2,7 +2,7 @@
 
 use super::holdings::Lookup;
 use super::{Activity, Consumer, ConsumerEvent};
-use crate::config::OffsetReset;
+use crate::config::{Client, OffsetReset};
 use crate::model::output::Tone;
 use crate::model::queue::Event;
 use crate::model::{BrokerId, ConsumerId, Life, Offset, PartId, World};
@@ -137,7 +137,7 @@ impl World {
             let (log, valid_below) = (&partition.log, partition.log.valid_below(item.era));
             item.answer = if !up || partition.leader != Some(session.broker) {
                 Answer::WrongBroker
-            } else if valid_below < item.from {
+            } else if valid_below < item.from && config.app.client != Client::Sarama {
                 Answer::Diverged(valid_below)
             } else if !(log.start..=log.end).contains(&item.from) {
                 Answer::OutOfRange
@@ -186,7 +186,7 @@ impl World {
         session.stage = Stage::Idle;
         let mut items = std::mem::take(&mut session.items);
         for item in items.drain(..) {
-            let process = &mut self.consumers[id].process;
+            let Consumer { process, config, .. } = &mut self.consumers[id];
             let Some(holding) = process.holding_mut(item.part).filter(|h| h.in_fetch && h.position == Some(item.from))
             else {
                 continue;
@@ -202,6 +202,10 @@ impl World {
                     holding.leader = None;
                     self.retry_later(id);
                     self.refresh_metadata(id);
+                }
+                // sarama stops reading the partition, which ends its session. The next one resets.
+                Answer::OutOfRange if config.app.client == Client::Sarama && holding.handed_at.is_some() => {
+                    (holding.in_fetch, process.must_rejoin) = (true, true);
                 }
                 Answer::OutOfRange => (holding.lookup, process.lacks_positions) = (Lookup::OutOfRange, true),
                 Answer::Diverged(offset) => self.rewind_to_divergence(id, item.part, offset),

@@ -27,7 +27,7 @@ pub(crate) struct Holding {
     pub position: Option<Offset>,
     pub(super) lookup: Lookup,
     /// The end of what has been fetched.
-    pub(super) fetched: Offset,
+    pub fetched: Offset,
     pub(super) era: usize,
     pub(super) leader: Option<BrokerId>,
     pub(super) in_fetch: bool,

@@ -118,9 +118,9 @@ impl World {
         if process.standing == super::Standing::Joining && !config.modern && config.app.client == Client::Java {
             return;
         }
-        let leaves = config.modern || config.instance_id(name).is_none();
-        let (interval, key) =
-            (config.max_poll_interval, if leaves { "event.poll_overdue" } else { "event.poll_overdue_static" });
+        let is_static = config.instance_id(name).is_some();
+        let (interval, leaves) = (config.max_poll_interval, config.modern || !is_static);
+        let key = if is_static { "event.poll_overdue_static" } else { "event.poll_overdue" };
         self.say_of(id, Tone::Trouble, msg!(key, interval = Arg::Duration(interval)));
         if leaves {
             self.ask(id, Ask::Leave);

@@ -1,7 +1,7 @@
 //! Worker threads: the poll loop queues records for them and moves on without waiting.
 
 use super::work::{RETRY_PAUSE, take_front};
-use super::{Activity, Chunk, ConsumerEvent};
+use super::{Activity, Chunk, Consumer, ConsumerEvent};
 use crate::config::OnError;
 use crate::model::{ConsumerId, World};
 use crate::time::Micros;
@@ -65,6 +65,12 @@ impl World {
         let busy = &mut self.consumers[id].process.pool.busy;
         let Some(index) = busy.iter().position(|job| job.1 <= self.now) else { return };
         let (record, _, failed) = busy.remove(index);
+        let Consumer { process, config, .. } = &mut self.consumers[id];
+        let is_done = !failed || config.app.on_error != OnError::Retry;
+        // A stored offset passes whatever earlier record another thread is still on.
+        if let Some(holding) = process.holding_mut(record.part).filter(|_| is_done && !config.stores_on_delivery) {
+            holding.marked = holding.marked.max(Some(record.offsets.end).min(holding.position));
+        }
         match failed.then(|| self.note_failure(id, &record)) {
             None => self.credit(id, &record, self.now, 0),
             Some(OnError::DeadLetter) => self.credit(id, &Chunk { dead: true, ..record }, self.now, 0),

@@ -240,15 +240,17 @@ impl World {
         };
         let expired = group.tracked().filter(|&(part, slot)| slot.committed.is_some_and(|c| has_expired(part, c)));
         let expired: Vec<PartId> = expired.map(|(part, _)| part).collect();
-        if expired.is_empty() {
-            return;
+        let has_been_used = group.roll.generation > 0 || !expired.is_empty();
+        if !expired.is_empty() {
+            self.say(Some(id), Tone::Trouble, msg!("event.offsets_expired", partitions = self.labels(&expired)));
         }
-        self.say(Some(id), Tone::Trouble, msg!("event.offsets_expired", partitions = self.labels(&expired)));
         for part in expired {
             let slot = self.slot_mut(id, part);
             (slot.committed, slot.released) = (None, "why.expired");
         }
-        if empty && self.groups[id].tracked().all(|(_, slot)| slot.committed.is_none()) {
+        let is_forming = self.groups[id].join_phase.is_some();
+        if empty && has_been_used && !is_forming && self.groups[id].tracked().all(|(_, slot)| slot.committed.is_none())
+        {
             self.groups[id].roll = super::Roll { state: GroupState::Dead, ..super::Roll::empty() };
         }
     }

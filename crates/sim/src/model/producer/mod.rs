@@ -9,7 +9,7 @@ use super::ledger::WriteLedger;
 use super::output::Tone;
 use super::queue::Event;
 use super::{ConsumerId, Key, Life, PartId, SenderId, TopicId, World};
-use crate::config::ProducerConfig;
+use crate::config::{Acks, ProducerConfig};
 use crate::msg;
 use crate::scenario::plan::ProducerOp;
 use crate::time::Micros;
@@ -223,7 +223,7 @@ impl World {
             ProducerOp::Produce { count, key, partition, tombstone } if running => {
                 self.produce(id, count, key, partition, tombstone);
             }
-            ProducerOp::DropAcks(count) => {
+            ProducerOp::DropAcks(count) if self.producers[id].config.acks != Acks::None => {
                 self.say(None, Tone::Action, about("event.ack_doomed"));
                 self.producers[id].acks_to_drop += count;
             }

@@ -1,13 +1,16 @@
 //! Sending batches to their leaders, and retrying or giving up.
 
-use super::{Batch, ProducerEvent, ProducerState};
-use crate::config::Acks;
+use super::{Batch, Lane, Producer, ProducerEvent, ProducerState};
+use crate::config::{Acks, Client};
 use crate::model::broker::{WriteError, WriteRequest};
 use crate::model::output::Tone;
 use crate::model::queue::Event;
 use crate::model::{SenderId, World, backoff};
 use crate::msg;
 use crate::time::{MILLISECOND, Micros};
+
+/// sarama asks for metadata three more times, 250 ms apart, and then fails the record.
+const SARAMA_LEADER_WAIT: Micros = 750 * MILLISECOND;
 
 impl World {
     /// Makes the records that are due, sends the batches that are ready, and sleeps until there is more to do.
@@ -101,13 +104,17 @@ impl World {
 
     fn expire_batches(&mut self, id: SenderId, lane: usize) {
         loop {
-            let producer = &mut self.producers[id];
-            let queue = &mut producer.lanes[lane].queue;
-            if queue.front().is_none_or(|batch| self.now < batch.created_at + producer.config.delivery_timeout) {
+            let Producer { config, lanes, .. } = &mut self.producers[id];
+            let Lane { queue, part, .. } = &mut lanes[lane];
+            let (patience, error) = match config.app.client {
+                Client::Sarama if self.partitions[*part].leader.is_none() => (SARAMA_LEADER_WAIT, WriteError::NoLeader),
+                _ => (config.delivery_timeout, WriteError::TimedOut),
+            };
+            if queue.front().is_none_or(|batch| self.now < batch.created_at + patience) {
                 return;
             }
             if let Some(batch) = queue.pop_front() {
-                self.resolve(id, &batch, Some(WriteError::TimedOut));
+                self.resolve(id, &batch, Some(error));
             }
         }
     }
@@ -115,6 +122,7 @@ impl World {
     fn send_batches(&mut self, id: SenderId, broker: usize, batches: Vec<Batch>) {
         let producer = &self.producers[id];
         let config = &producer.config;
+        let expires_at = batches.iter().map(|batch| batch.created_at).max().unwrap_or(0) + config.delivery_timeout;
         let request = WriteRequest {
             sender: id,
             life: producer.life,
@@ -123,7 +131,7 @@ impl World {
             idempotent: config.idempotent,
             record_bytes: config.record_bytes(),
             transaction: producer.transacting.as_ref().map(|transacting| (transacting.id, transacting.epoch)),
-            deadline: self.now + self.cluster.latency + config.request_timeout,
+            deadline: (self.now + config.request_timeout).min(expires_at) + self.cluster.latency,
             batches,
         };
         // With acks=0 a write succeeds by reaching an open socket; a refused connection is still noticed.
@@ -160,13 +168,14 @@ impl World {
             let (lane_id, config) = (batch.lane, &producer.config);
             let lane = &mut producer.lanes[lane_id];
             lane.land(batch.serial);
+            let is_in_time = self.now < batch.created_at + config.delivery_timeout;
             match batch.error.or(dropped.then_some(WriteError::Disconnected)) {
                 None => {
                     lane.ledger.acknowledge(batch.serials());
                     lane.acked_at = Some(self.now);
                     self.resolve(id, &batch, None);
                 }
-                Some(error) if error.is_retriable() && batch.attempts <= config.retries => {
+                Some(error) if error.is_retriable() && batch.attempts <= config.retries && is_in_time => {
                     batch.ready_at = self.now + backoff(config.retry_backoff, batch.attempts - 1);
                     producer.retrying += usize::from(!std::mem::replace(&mut batch.is_retried, true));
                     let place = lane.queue.partition_point(|queued| queued.serial < batch.serial);

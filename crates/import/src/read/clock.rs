@@ -1,0 +1,66 @@
+//! The times that `date`, a prompt or a logger prints beside a table.
+
+const DAY: u64 = 86_400;
+const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+
+#[derive(Clone, Copy)]
+pub(crate) struct Clock {
+    second: u64,
+    /// A month, from 0, and its day.
+    date: Option<(usize, u64)>,
+    /// A logger may keep another time zone than the shell.
+    pub is_logged: bool,
+}
+
+impl Clock {
+    pub fn find(text: &str) -> Option<Self> {
+        let second = text.match_indices(':').find_map(|(at, _)| time_of_day(text, at))?;
+        Some(Self { second, date: date(text), is_logged: super::is_log_line(text) })
+    }
+
+    /// None where that cannot be told, or where it is not later.
+    pub fn seconds_until(self, later: Self) -> Option<u64> {
+        let days = match self.date.zip(later.date) {
+            // Without the year, February's length is unknown.
+            Some(((1, _), (month, _))) if month != 1 => return None,
+            Some((from, to)) => (day_of_year(to) + 365 - day_of_year(from)) % 365,
+            None => u64::from(later.second < self.second),
+        };
+        let seconds = (days * DAY + later.second).checked_sub(self.second)?;
+        let most = if self.date.and(later.date).is_some() { 100 * DAY } else { DAY / 2 };
+        ((1..=most).contains(&seconds) && self.is_logged == later.is_logged).then_some(seconds)
+    }
+}
+
+/// `colon` is the one after the hours.
+fn time_of_day(text: &str, colon: usize) -> Option<u64> {
+    let number = |from: usize, to: usize| text.get(from..to)?.parse::<u64>().ok().filter(|&number| number < 60);
+    let hours = number(colon.saturating_sub(2), colon).or_else(|| number(colon.checked_sub(1)?, colon))?;
+    let (minutes, seconds) = (number(colon + 1, colon + 3)?, number(colon + 4, colon + 6)?);
+    let hours = match text[colon + 6..].split_whitespace().next() {
+        _ if hours > 23 || text.as_bytes()[colon + 3] != b':' => return None,
+        Some("AM" | "am") => hours % 12,
+        Some("PM" | "pm") => hours % 12 + 12,
+        _ => hours,
+    };
+    Some((hours * 60 + minutes) * 60 + seconds)
+}
+
+/// `2026-12-21`, `Dec 21` or `21 December`.
+fn date(text: &str) -> Option<(usize, u64)> {
+    let words: Vec<&str> = text.split([' ', ',', '[']).filter(|word| !word.is_empty()).take(8).collect();
+    let day = |word: &str| word.parse().ok().filter(|day| (1..=31).contains(day));
+    (0..words.len()).find_map(|at| match words[at].splitn(3, '-').collect::<Vec<_>>()[..] {
+        [year, month, rest] if year.len() == 4 => {
+            Some((month.parse::<usize>().ok()?.checked_sub(1).filter(|&month| month < 12)?, day(rest.get(..2)?)?))
+        }
+        _ => {
+            let month = MONTHS.iter().position(|month| words[at].starts_with(month))?;
+            Some((month, [at + 1, at.wrapping_sub(1)].into_iter().find_map(|at| day(words.get(at)?))?))
+        }
+    })
+}
+
+fn day_of_year((month, day): (usize, u64)) -> u64 {
+    [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30][..month].iter().sum::<u64>() + day - 1
+}
