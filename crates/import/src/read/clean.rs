@@ -186,7 +186,7 @@ fn leading_number(line: &str) -> Option<(u32, char, &str)> {
     let text = line.trim_start_matches(' ');
     let (digits, rest) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
     let mut rest = rest.chars();
-    Some((digits.parse().ok()?, rest.next().unwrap_or(' '), rest.as_str()))
+    Some((digits.parse().ok().filter(|&number| number > 0)?, rest.next().unwrap_or(' '), rest.as_str()))
 }
 
 /// Those of `grep -n`, `cat -n` and editors.

@@ -172,7 +172,7 @@ impl Setup {
     fn add_caveats(&mut self) {
         let named = |wanted: fn(&Partition) -> bool| -> Vec<String> {
             self.read()
-                .filter(|(_, _, partition)| wanted(partition))
+                .filter(|&(topic, _, partition)| topic != UNNAMED_TOPIC && wanted(partition))
                 .map(|(topic, number, _)| format!("{topic}-{number}"))
                 .collect()
         };
