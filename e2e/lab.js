@@ -8,7 +8,7 @@ export const STRICT_POLICY = "default-src 'self'; script-src 'self' 'wasm-unsafe
 /** Runs the command line, which `./dev test` has built. */
 export function offsetlab(args, input) {
   const program = process.env.OFFSETLAB ?? "target/debug/offsetlab";
-  return execFileSync(program, args, { input, encoding: "utf8", maxBuffer: 1 << 28 });
+  return execFileSync(program, args, { input, encoding: "utf8", maxBuffer: 1 << 28, stdio: "pipe" });
 }
 
 /** One <offset-lab> element: its methods, and its buttons by the names that a user sees. */

@@ -40,7 +40,7 @@ pub fn brokers(state: &State, picture: &Picture) -> Html {
     let brokers = state.run.brokers(state.group());
     // On a phone the replicas go one under another.
     let width = match state.size() {
-        Size::Narrow => state.screen.dock_width - 84.0,
+        Size::Narrow => state.screen.dock_width.max(200.0) - 84.0,
         _ => ((state.screen.dock_width - 150.0) / brokers.len() as f64 - 16.0).max(150.0),
     };
     let mut parts: Vec<_> = picture.topics.iter().flat_map(|topic| &topic.partitions).collect();
