@@ -23,8 +23,11 @@ function build(name, files, copyTo, command) {
   return directory;
 }
 
-async function use(page, directory, { instant, darken }) {
-  const host = await serve({ "/manual/": directory });
+/** `make` builds the site for an origin, and returns its directory. */
+async function use(page, make, { instant, darken }) {
+  const mounts = {};
+  const host = await serve(mounts);
+  mounts["/manual/"] = make(host.origin);
   // The themes ask for fonts and statistics, which a test has no business fetching.
   await page.route((url) => url.origin !== host.origin, (route) => route.fulfill({ body: "" }));
   await page.goto(`${host.origin}/manual/`);
@@ -41,7 +44,7 @@ async function use(page, directory, { instant, darken }) {
   await expect(page.locator("offset-lab .lab.dark")).toHaveCount(0);
   await darken();
   await expect(page.locator("offset-lab .lab.dark")).toHaveCount(1);
-  await page.screenshot({ path: join(directory, "../figure.png") });
+  await page.screenshot({ path: join(mounts["/manual/"], "../figure.png") });
   host.close();
 }
 
@@ -62,21 +65,22 @@ test("mdBook", async ({ page }) => {
     await page.getByRole("button", { name: "Change theme" }).click();
     await page.getByRole("menuitem", { name: "Navy" }).click();
   };
-  await use(page, join(build("mdbook", files, "src/offsetlab", "mdbook build"), "book"), { instant: false, darken });
+  await use(page, () => join(build("mdbook", files, "src/offsetlab", "mdbook build"), "book"), { instant: false, darken });
 });
 
 test("MkDocs Material with instant navigation", async ({ page }) => {
   const [config, chapter] = recipe("MkDocs Material");
   const palette = [["default", "Dark"], ["slate", "Light"]].map(([scheme, name]) => ({ scheme, toggle: { icon: "material/brightness-4", name } }));
   const theme = { name: "material", font: false, features: ["navigation.instant"], palette };
-  const files = {
-    "mkdocs.yml": `site_name: Manual\nsite_url: http://127.0.0.1/manual/\ntheme: ${JSON.stringify(theme)}\n${config}`,
+  // Instant navigation works only at the address that the site was built for.
+  const files = (origin) => ({
+    "mkdocs.yml": `site_name: Manual\nsite_url: ${origin}/manual/\ntheme: ${JSON.stringify(theme)}\n${config}`,
     "docs/index.md": HOME,
     "docs/figure.md": `# Figure\n\n${chapter}`,
     "docs/rebalance.toml": SCENARIO,
-  };
+  });
   const darken = () => page.locator("label[title=Dark]").click();
-  await use(page, join(build("mkdocs", files, "docs/offsetlab", "mkdocs build"), "site"), { instant: true, darken });
+  await use(page, (origin) => join(build("mkdocs", files(origin), "docs/offsetlab", "mkdocs build"), "site"), { instant: true, darken });
 });
 
 test("Docusaurus with the packed package", async ({ page }) => {
@@ -93,5 +97,5 @@ test("Docusaurus with the packed package", async ({ page }) => {
   };
   const command = `set -e\n${install.replace("path/to", "..")}npx docusaurus build --no-minify`;
   const darken = () => page.getByRole("button", { name: /Switch between dark and light/ }).click();
-  await use(page, join(build("docusaurus", files, undefined, command), "build"), { instant: true, darken });
+  await use(page, () => join(build("docusaurus", files, undefined, command), "build"), { instant: true, darken });
 });
