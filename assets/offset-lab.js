@@ -22,7 +22,10 @@ const BUILD = "";
 const base = new URL(".", import.meta.url);
 const SOURCES = ["src", "lesson", "link"];
 const FRAME = `:host{all:initial;display:block}:host([hidden]){display:none}
-.mount:empty{min-height:var(--offset-lab-height,520px)}
+:host{--usual:570px;--narrow:980px}:host([controls=none]){--usual:400px;--narrow:640px}
+:host([lesson]){--usual:700px;--narrow:1050px}:host([controls=full]){--usual:1050px;--narrow:1800px}
+.mount{display:grid;grid-template-columns:minmax(0,1fr)}.mount:empty{min-height:var(--offset-lab-height,var(--usual))}
+@media(max-width:680px){.mount:empty{min-height:var(--offset-lab-narrow-height,var(--narrow))}}
 .fault{font:15px/1.5 system-ui,sans-serif;padding:16px;border:1px solid #b3261e;border-radius:10px;color:#8c1d18;background:#fdeeec}`;
 
 /** @type {Promise<WebAssembly.Module> | undefined} */
@@ -98,6 +101,7 @@ class OffsetLab extends (globalThis.HTMLElement ?? Object) {
   /** @type {boolean | undefined} */
   #playing;
   #visible = false;
+  #heldWidth = 0;
 
   constructor() {
     super();
@@ -118,7 +122,10 @@ class OffsetLab extends (globalThis.HTMLElement ?? Object) {
       this.#visible = seen.at(-1)?.isIntersecting ?? false;
       refresh();
     });
-    const size = new ResizeObserver(refresh);
+    const size = new ResizeObserver(() => {
+      refresh();
+      this.#holdHeight();
+    });
     // A theme's colours may still be fading in when its attribute changes.
     const host = new MutationObserver(() => [0, 500].forEach((wait) => setTimeout(refresh, wait)));
     [near, inView, size].forEach((observer) => observer.observe(this));
@@ -233,6 +240,15 @@ class OffsetLab extends (globalThis.HTMLElement ?? Object) {
     this.#engine = engine;
     this.#configure();
     return engine;
+  }
+
+  /** A figure grows when it must but does not shrink back, so the text below it does not bob. */
+  #holdHeight() {
+    const mount = this.#root.querySelector(".mount");
+    if (!(mount instanceof HTMLElement) || !mount.querySelector(".figure:not(:has(.top)) .stage")) return;
+    const width = this.#heldWidth;
+    this.#heldWidth = this.clientWidth;
+    mount.style.minHeight = width === this.#heldWidth ? `${mount.offsetHeight}px` : "";
   }
 
   #clear() {

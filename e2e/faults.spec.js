@@ -97,6 +97,19 @@ test("killing a leader moves its partitions and loses nothing acknowledged", asy
   await expect(page.locator(".role.bad")).toHaveCount(0);
 });
 
+test("records that acks=1 loses with a leader are counted and explained", async ({ open, page }) => {
+  const lab = await open();
+  await lab.call("act", { configure_producer: { name: "checkout", config: { acks: 1 } } });
+  await lab.click("Brokers");
+  await lab.click("Slow: Broker 2");
+  await lab.wait(10);
+  await lab.click("Crash: Broker 1");
+  await lab.wait(20);
+  const lost = (await lab.report()).producers.checkout.acked_lost;
+  await page.getByRole("button", { name: `${lost} lost by brokers` }).click();
+  await expect(page.getByRole("dialog")).toContainText("from checkout vanished from the log");
+});
+
 test("killing the coordinator makes commits wait, and keeps the offsets", async ({ open, page }) => {
   const lab = await open();
   await lab.click("Brokers");

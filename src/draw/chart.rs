@@ -89,13 +89,11 @@ impl Frame {
         for (index, lane) in timeline.lanes.iter().enumerate() {
             let y = top + index as f64 * pitch;
             if index % every == 0 {
-                let skipped = lane.label.chars().count().saturating_sub(14);
-                shapes.push(Shape::text(
-                    "note small",
-                    0.0,
-                    y + thickness / 2.0 + 3.5,
-                    lane.label.chars().skip(skipped).collect(),
-                ));
+                let label = match lane.label.chars().count() {
+                    ..=14 => lane.label.clone(),
+                    length => ['…'].into_iter().chain(lane.label.chars().skip(length - 13)).collect(),
+                };
+                shapes.push(Shape::text("note small", 0.0, y + thickness.max(8.0) / 2.0 + 3.5, label));
             }
             shapes.push(Shape::rect("nobody", [self.left, y, self.x(self.end) - self.left, thickness], 0.0));
             let ends = lane.readers.iter().skip(1).map(|change| change.0).chain([self.end]);

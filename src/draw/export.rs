@@ -118,12 +118,19 @@ fn cards(group: &GroupView, rows: &[(Seat, f64)], shapes: &mut Vec<Shape>) -> f6
         let wire = if consumer.running { "wire" } else { "wire unread" };
         let mut parts: Vec<Shape> =
             links.map(|row| Shape::path(wire, curve((775.0, row.1), (CARDS_X, y + 24.0)))).collect();
-        parts.push(Shape::rect("card-outline", [CARDS_X, y, WIDTH - MARGIN - CARDS_X, 48.0], 8.0));
+        parts.push(Shape::rect(
+            if consumer.running { "card-outline" } else { "card-outline down" },
+            [CARDS_X, y, WIDTH - MARGIN - CARDS_X, 48.0],
+            8.0,
+        ));
         parts.push(Shape::text(
             "heading",
             CARDS_X + 12.0,
             y + 20.0,
-            cut(format!("{}: {}", consumer.name, consumer.partitions.join(" ")), 34),
+            cut(
+                format!("{}: {}", consumer.name, consumer.partitions.join(" ")).trim_end_matches([':', ' ']).into(),
+                34,
+            ),
         ));
         parts.push(Shape::text("note", CARDS_X + 12.0, y + 38.0, cut(words::text(&consumer.status), 48)));
         shapes.push(Shape::group(&hue(consumer.seat), parts));

@@ -130,6 +130,8 @@ pub struct Screen {
     /// The link that the Share and Embed dialogs show, fixed when they open.
     pub link: String,
     pub has_been_drawn: bool,
+    /// A panel has just been chosen, and may be below the fold.
+    pub reveals_panel: bool,
     pub tape_width: f64,
     pub dock_width: f64,
 }

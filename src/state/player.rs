@@ -5,7 +5,7 @@ use crate::browser;
 use gloo::render::{AnimationFrame, request_animation_frame};
 use gloo::timers::callback::Timeout;
 use js_sys::Function;
-use offsetlab_sim::time::{HOUR, MILLISECOND, Micros};
+use offsetlab_sim::time::{MILLISECOND, Micros, SECOND};
 use offsetlab_sim::view::{Event, Situation, Tone};
 use serde_json::json;
 use wasm_bindgen::JsValue;
@@ -216,7 +216,7 @@ impl State {
     pub fn step(&mut self, forwards: bool) {
         self.player.playing = false;
         if forwards {
-            const LOOKAHEAD: Micros = HOUR / 60;
+            const LOOKAHEAD: Micros = 15 * SECOND;
             let waits_until = self.run.situation(self.group()).until.unwrap_or(0);
             return self.begin_seek(Seek { to: waits_until.max(self.run.now()) + LOOKAHEAD, to_event: true });
         }

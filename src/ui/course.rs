@@ -5,7 +5,6 @@ use super::{Button, div, find_all, on, tag, text, when, with};
 use crate::state::State;
 use crate::state::lesson::{self, Lesson};
 use crate::{t, words};
-use web_sys::{ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::prelude::*;
 
 pub fn list(state: &State) -> Html {
@@ -150,9 +149,7 @@ pub fn point(state: &State, shown_step: &mut Option<usize>) {
         let is_wanted = wanted.is_some() && element.get_attribute("data-point") == wanted;
         _ = element.toggle_attribute_with_force("data-pointed", is_wanted);
         if is_wanted && is_new && state.setting.app {
-            let options = ScrollIntoViewOptions::new();
-            options.set_block(ScrollLogicalPosition::Nearest);
-            element.scroll_into_view_with_scroll_into_view_options(&options);
+            super::reveal(&element);
         }
     }
 }

@@ -19,9 +19,10 @@ pub fn dock(state: &State, picture: &Picture) -> Html {
     let panels: Vec<&'static str> = PANELS.into_iter().filter(|panel| state.has_panel(panel)).collect();
     let current = state.screen.panel.filter(|panel| panels.contains(panel)).or(panels.first().copied());
     let tab = |&panel: &&'static str| {
-        Button::new(words::label("panel", panel), "tab")
-            .pressed(Some(panel) == current)
-            .does(on(move |state| state.screen.panel = Some(panel)))
+        Button::new(words::label("panel", panel), "tab").pressed(Some(panel) == current).does(on(move |state| {
+            state.screen.panel = Some(panel);
+            state.screen.reveals_panel = state.setting.app;
+        }))
     };
     let has_playback = state.has_control("playback") && state.lesson.is_none();
     let bar =

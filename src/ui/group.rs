@@ -21,14 +21,14 @@ const PROCESS_TIMES: [&str; 9] = ["1ms", "10ms", "50ms", "100ms", "250ms", "500m
 pub fn panel(state: &State, picture: &Picture) -> Html {
     let Some(group) = &picture.group else {
         let add = when(state.is_full(), || button("add.group", opens(Dialog::Add)));
-        return div("panel group", [text("p", "hint", t!("now.no_group")), add]);
+        return when(state.lesson.is_none(), || div("panel group", [text("p", "hint", t!("now.no_group")), add]));
     };
     let parts = [
         heading(state, picture, group),
         assignors(state, group),
         quick_settings(state, group),
         cards(state, group),
-        totals(state, group),
+        totals(state, picture, group),
     ];
     with(div("panel group", parts), &[("data-point", "group")])
 }
@@ -213,7 +213,10 @@ fn card(Card { consumer, group, controls: [may_stop, may_crash, may_set] }: &Car
     let notes: String = notes.into_iter().flatten().map(|note| format!(" · {note}")).collect();
     let status = words::text(&consumer.status);
     let summary = [
-        tag("p", "held", [text("strong", "", held), text("span", "hint", notes)]),
+        with(
+            tag("p", "held", [text("strong", "", &held), text("span", "hint", &notes)]),
+            &[("title", &(held + &notes))],
+        ),
         with(text("p", "status", status.clone()), &[("title", &status)]),
     ];
     let health = match consumer.health {
@@ -257,7 +260,7 @@ fn rings(consumer: &ConsumerView) -> Html {
     Shape::svg("rings", 48.0, 48.0, shapes).with("viewBox", "0 0 48 48".into()).with("role", "img".into()).into_html()
 }
 
-fn totals(state: &State, group: &GroupView) -> Html {
+fn totals(state: &State, picture: &Picture, group: &GroupView) -> Html {
     if !state.has_panel("totals") {
         return Html::default();
     }
@@ -277,11 +280,13 @@ fn totals(state: &State, group: &GroupView) -> Html {
         }
     };
     let mishap = |key, point, count: u64, mishap| figure(key, point, count, count > 0, Some(mishap));
+    let vanished: u64 = picture.feeding_producers().map(|producer| producer.totals.acked_lost).sum();
     let figures = [
         figure(if lag.growing { "total.lag_growing" } else { "total.lag" }, "lag", totals.lag, lag.growing, None),
         figure("total.processed", "processed", totals.processed, false, None),
         mishap("total.duplicates", "duplicates", totals.duplicates, Mishap::Duplicated),
         mishap("total.lost", "lost", totals.lost, Mishap::Lost),
+        when(vanished > 0, || mishap("total.vanished", "vanished", vanished, Mishap::Lost)),
         when(totals.skipped > 0, || mishap("total.skipped", "skipped", totals.skipped, Mishap::Skipped)),
         when(totals.dead_lettered > 0, || {
             mishap("total.dead_lettered", "dead_lettered", totals.dead_lettered, Mishap::DeadLettered)

@@ -24,7 +24,7 @@ use offsetlab_sim::view::{Look, Picture};
 use serde_json::Value;
 use std::rc::Rc;
 use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlElement};
+use web_sys::{Element, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::prelude::*;
 
 pub const DRAWING_STYLES: &str =
@@ -147,6 +147,13 @@ fn find(root: &Element, selector: &str) -> Option<HtmlElement> {
     root.query_selector(selector).ok().flatten().map(JsCast::unchecked_into)
 }
 
+/// Scrolls no further than is needed to show it.
+fn reveal(element: &Element) {
+    let options = ScrollIntoViewOptions::new();
+    options.set_block(ScrollLogicalPosition::Nearest);
+    element.scroll_into_view_with_scroll_into_view_options(&options);
+}
+
 fn find_all(root: &Element, selector: &str) -> Vec<Element> {
     let nodes = root.query_selector_all(selector).into_iter();
     nodes
@@ -200,6 +207,9 @@ impl Component for App {
             (state.screen.tape_width, state.screen.dock_width) = measured;
             if measured != before {
                 state.redraw.emit(());
+            }
+            if std::mem::take(&mut state.screen.reveals_panel) {
+                find(&state.host.root, ".measured").iter().for_each(|panel| reveal(panel));
             }
             wires::lay(state);
             course::point(state, &mut self.pointed_step);

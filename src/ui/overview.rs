@@ -10,7 +10,7 @@ use offsetlab_sim::view::{PartId, PartitionView, Picture, TopicView};
 use std::cmp::Reverse;
 use yew::prelude::*;
 
-const TAPES: usize = 5;
+const TAPES: usize = 6;
 const LEVELS: u64 = 5;
 /// Lag below this is not worth a warm colour, however it compares with the rest.
 const CALM_LAG: u64 = 50;
@@ -68,9 +68,11 @@ pub fn column(state: &State, picture: &Picture) -> Html {
     let parts = [
         div("heading", [title, search]),
         heat_map(&all, state.screen.tape_width + 110.0),
-        text("p", "hint", t!("overview.key")),
+        text("p", "hint", t!(if all.is_empty() { "overview.no_match" } else { "overview.key" })),
         div("rows", rows),
-        when(state.has_control("settings"), || div("row", names)),
+        when(state.has_control("settings"), || {
+            div("row", [text("span", "kind", t!("overview.topics"))].into_iter().chain(names))
+        }),
         topics::legend(looks, false),
     ];
     div("panel topics overview", parts)

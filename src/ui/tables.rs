@@ -54,6 +54,7 @@ pub fn brokers(state: &State, picture: &Picture) -> Html {
         looks.extend(replication.replicas.iter().flatten().flat_map(|replica| &replica.cells).map(|cell| cell.look));
         let about = t!("brokers.watermark", offset = replication.high_watermark, epoch = replication.leader_epoch);
         let warning = when(replication.under_min_in_sync, || text("p", "bad", t!("brokers.under_min")));
+        let point = format!("replicas:{}", replication.label);
         let name = with(
             tag("th", "", [text("strong", "", replication.label), text("p", "hint", about), warning]),
             &[("scope", "row")],
@@ -63,7 +64,7 @@ pub fn brokers(state: &State, picture: &Picture) -> Html {
             let cell = tag("td", class, replica.as_ref().map(|replica| copy(replica, metrics)));
             with(cell, &[("data-broker", &t!("brokers.name", id = broker.id))])
         });
-        tag("tr", "", [name].into_iter().chain(replicas))
+        with(tag("tr", "", [name].into_iter().chain(replicas)), &[("data-point", &point)])
     };
     let home = state.group().filter(|_| state.is_full()).map(|group| (state.run.home_of(group), 1000));
     let rows: Vec<Html> = parts
@@ -78,7 +79,9 @@ pub fn brokers(state: &State, picture: &Picture) -> Html {
         .chain(brokers.iter().map(|broker| broker_heading(state, broker)))
         .collect();
     looks.push(Look::Replicated);
-    div("brokers", [table(&words::label("panel", "brokers"), head, rows), topics::legend(looks, false)])
+    let acks =
+        when(state.size() == Size::Wide && state.has_panel("producers"), || text("p", "hint", t!("brokers.acks")));
+    div("brokers", [table(&words::label("panel", "brokers"), head, rows), topics::legend(looks, false), acks])
 }
 
 fn copy(replica: &ReplicaView, metrics: Metrics) -> Html {

@@ -81,21 +81,24 @@ pub fn share(state: &State) -> Content {
 
 pub fn embed(state: &State) -> Content {
     let (base, fragment) = (&state.host.base, &state.screen.link);
+    // Near enough to the figure's own, in a column of 700 px.
+    let picture = state.run.picture(state.group());
+    let tapes: usize = picture.topics.iter().map(|topic| 40 + 46 * topic.partitions.len()).sum();
+    let cards = 130 + 62 * picture.group.map_or(0, |group| group.consumers.len());
+    let height = (290 + tapes.max(cards)).min(1000);
     let element = format!(
         "<script type=\"module\" src=\"{base}offset-lab.js\"></script>\n<offset-lab link=\"{fragment}\"></offset-lab>"
     );
     let frame = format!(
-        "<iframe src=\"{base}embed.html{fragment}\" title=\"Offset Lab\" width=\"100%\" height=\"640\" loading=\"lazy\"></iframe>"
+        "<iframe src=\"{base}embed.html{fragment}\" title=\"Offset Lab\" width=\"100%\" height=\"{height}\" loading=\"lazy\"></iframe>"
     );
     let attributes =
         [("link", &**fragment), ("theme", if state.is_dark() { "dark" } else { "light" }), ("lang", state.language)];
     let body = vec![
         text("p", "hint", t!("embed.about")),
+        div("snippets", [copyable("embed.element", element, "3"), copyable("embed.iframe", frame, "3")]),
+        div("bar", [name_hiding(state), copied(state)]),
         with(tag("offset-lab", "preview", []), &attributes),
-        name_hiding(state),
-        copyable("embed.element", element, "3"),
-        copyable("embed.iframe", frame, "2"),
-        copied(state),
     ];
     Some((t!("nav.embed"), body))
 }

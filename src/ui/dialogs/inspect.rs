@@ -121,9 +121,11 @@ pub fn incidents(state: &State, mishap: Mishap) -> Content {
         let open = Button::new(name, "small").does(opens(Dialog::Record(incident.part, incident.from)));
         tag("li", "", [open, text("p", "", words::text(&incident.cause))])
     };
-    let none = when(incidents.is_empty(), || text("p", "hint", t!("inspect.none")));
-    Some((
-        t!("inspect.incidents"),
-        vec![div("row tabs", tabs), tag("ul", "incidents", incidents.iter().map(entry)), none],
-    ))
+    let mut entries: Vec<Html> = incidents.iter().map(entry).collect();
+    for producer in state.run.picture(state.group()).feeding_producers().filter(|_| mishap == Mishap::Lost) {
+        let (name, count) = (&producer.name, producer.totals.acked_lost);
+        entries.extend((count > 0).then(|| text("li", "", t!("inspect.vanished", producer = name, count = count))));
+    }
+    let none = when(entries.is_empty(), || text("p", "hint", t!("inspect.none")));
+    Some((t!("inspect.incidents"), vec![div("row tabs", tabs), tag("ul", "incidents", entries), none]))
 }

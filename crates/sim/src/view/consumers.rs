@@ -174,7 +174,7 @@ impl World {
             Standing::Outside | Standing::Joining if self.live_leader(group.home).is_none() => {
                 Some(msg!("status.no_coordinator"))
             }
-            Standing::Joining if !waiting_for.is_empty() => {
+            Standing::Joining if !waiting_for.is_empty() && !awaited => {
                 Some(msg!("status.waiting_for", who = waiting_for.to_vec()))
             }
             Standing::Outside | Standing::Joining => Some(msg!("status.joining")),

@@ -6,7 +6,7 @@ use crate::model::output::Happening;
 use crate::time::{MINUTE, Micros, SECOND};
 
 /// Long enough that the saw-tooth of committing is not taken for a trend.
-const TREND_WINDOW: Micros = 10 * SECOND;
+const TREND_STEP: Micros = 5 * SECOND;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct LagView {
@@ -52,7 +52,7 @@ pub fn table(rows: &[Vec<String>]) -> String {
 #[doc(hidden)]
 impl Run {
     pub fn lag_view(&self, id: GroupId) -> LagView {
-        let (world, history) = (&self.world, &self.history);
+        let world = &self.world;
         let written = |(part, slot): (usize, &crate::model::group::Slot)| {
             let (partition, from) = (&world.partitions[part], slot.committed?.offset);
             partition.log.time_of(from).filter(|_| from < partition.high_watermark)
@@ -60,27 +60,30 @@ impl Run {
         let oldest = world.groups[id].tracked().filter_map(written).min().map_or(0, |at| world.now - at);
         let mut view = LagView { records: world.total_lag(id), oldest, ..LagView::default() };
 
-        let last = ((world.now / history.period) as usize).min(history.samples.len().saturating_sub(1));
-        let half = (TREND_WINDOW / 2 / history.period).max(1) as usize;
-        let lowest = |to: usize| {
-            history.samples[to.saturating_sub(half)..=to]
-                .iter()
-                .filter_map(|groups| Some(groups.get(id)?.backlog))
-                .min()
-        };
-        if let Some((before, after)) = last.checked_sub(half).and_then(lowest).zip(lowest(last)) {
-            let noise = 2 + world.groups[id].tracked().count() as u64 / 2;
-            let (change, span) = (after as i64 - before as i64, half as u64 * history.period);
-            if change.unsigned_abs() > noise {
-                view.change_per_minute = (i128::from(change) * i128::from(MINUTE) / i128::from(span)) as i64;
-                view.growing = change > 0;
-                view.drains_in = (change < 0).then(|| {
-                    (after / change.unsigned_abs()).saturating_mul(span)
-                        + after % change.unsigned_abs() * span / change.unsigned_abs()
-                });
-            }
+        let slow_growth = || self.backlog_trend(id, 4 * TREND_STEP).filter(|trend| trend.0 > 0);
+        if let Some((change, span, backlog)) = self.backlog_trend(id, TREND_STEP).or_else(slow_growth) {
+            view.change_per_minute = (i128::from(change) * i128::from(MINUTE) / i128::from(span)) as i64;
+            view.growing = change > 0;
+            let drains_in = u128::from(backlog) * u128::from(span) / u128::from(change.unsigned_abs());
+            view.drains_in =
+                Some(drains_in.min(Micros::MAX.into()) as Micros).filter(|&time| change < 0 && time >= SECOND);
         }
         view
+    }
+
+    /// How the lowest backlog has changed from one step to the next, if that is more than noise; the step's length;
+    /// and that backlog.
+    fn backlog_trend(&self, id: GroupId, step: Micros) -> Option<(i64, Micros, u64)> {
+        let history = &self.history;
+        let last = ((self.now() / history.period) as usize).min(history.samples.len().saturating_sub(1));
+        let count = (step / history.period).max(1) as usize;
+        let lowest = |to: usize| {
+            let samples = history.samples[to.saturating_sub(count)..=to].iter();
+            samples.filter_map(|groups| Some(groups.get(id)?.backlog)).min()
+        };
+        let (before, after) = (lowest(last.checked_sub(count)?)?, lowest(last)?);
+        let noise = 2 + self.world.groups[id].tracked().count() as u64 / 2;
+        (after.abs_diff(before) > noise).then_some((after as i64 - before as i64, count as u64 * history.period, after))
     }
 
     /// What `kafka-consumer-groups --describe` would print.

@@ -38,6 +38,14 @@ pub struct Picture {
     pub broker_count: usize,
 }
 
+impl Picture {
+    /// Those that write to a topic that the group reads.
+    pub fn feeding_producers(&self) -> impl Iterator<Item = &ProducerView> {
+        let is_read = |id| self.topics.iter().any(|topic| topic.id == id && topic.subscribed);
+        self.producers.iter().filter(move |producer| is_read(producer.topic))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct ProducerView {
     pub id: usize,

@@ -82,3 +82,20 @@ fn a_record_that_is_replicated_at_once_is_never_drawn_above_the_high_watermark()
     let log = &run.report().topics["t"].partitions[&0];
     assert_eq!((log.log_end, log.high_watermark, run.tape(None, 0, 10, None).cells.len()), (1, 0, 0));
 }
+
+#[test]
+fn a_group_that_falls_behind_slowly_is_told_so_and_one_that_keeps_up_is_not() {
+    for (consumers, expected) in [(1, true), (2, false)] {
+        let scenario = json!({
+            "version": 1,
+            "topics": [{ "name": "t", "partitions": 6 }],
+            "producers": [{ "name": "p", "topic": "t", "rate": 5, "keys": 100 }],
+            "groups": [{ "name": "g", "topics": ["t"], "consumers": consumers, "process_time": "250ms" }],
+        });
+        let mut run = played(&scenario.to_string());
+        for seconds in 60..120 {
+            run.seek(seconds * 1_000_000);
+            assert_eq!(run.lag_view(0).growing, expected, "{consumers} at {seconds} s");
+        }
+    }
+}

@@ -91,8 +91,10 @@ impl World {
         let before = acked_lost(self);
         removed.iter().for_each(|span| self.recount(part, span, false));
         if self.partitions[part].topic != OFFSETS_TOPIC_ID {
-            let message = msg!("event.truncated", offset = end, count = count, acked = acked_lost(self) - before);
-            self.say_of_partition(part, Tone::Trouble, message);
+            let acked = acked_lost(self) - before;
+            let (key, tone) =
+                if acked > 0 { ("event.truncated", Tone::Trouble) } else { ("event.truncated_unacked", Tone::Note) };
+            self.say_of_partition(part, tone, msg!(key, offset = end, count = count, acked = acked));
         }
         self.truncate_groups(part, end);
     }

@@ -12,6 +12,9 @@ use crate::msg;
 use crate::time::Micros;
 use std::rc::Rc;
 
+/// A generation that no member has, which makes its next JoinGroup count as a change.
+const AMENDED: i32 = -2;
+
 impl Roll {
     /// The assignors among `wanted` that every classic member but `except` lists.
     fn shared_assignors(&self, wanted: &[Assignor], except: Option<MemberId>) -> Vec<Assignor> {
@@ -20,6 +23,13 @@ impl Roll {
     }
 
     pub(super) fn admits(&self, subscription: &Subscription, member: MemberId) -> Result<(), GroupError> {
+        // Asking every other member each time would make a rebalance quadratic.
+        let is_unchanged = |known: &Member| {
+            Rc::ptr_eq(&known.subscription.config, &subscription.config) && known.subscription.owned.1 != AMENDED
+        };
+        if self.members.get(&member).is_some_and(is_unchanged) {
+            return Ok(());
+        }
         let shared = self.shared_assignors(&subscription.config.assignors, Some(member));
         if shared.is_empty() { Err(GroupError::InconsistentProtocol) } else { Ok(()) }
     }
@@ -249,8 +259,7 @@ impl World {
         for (_, known) in self.groups[id].roll.members.range_mut(memberships) {
             if !known.config().modern && !config.modern && known.config().assignors != config.assignors {
                 let amended = Rc::make_mut(&mut known.subscription);
-                // The odd generation makes its next JoinGroup count as a change.
-                (amended.config, amended.owned.1) = (config.clone(), -2);
+                (amended.config, amended.owned.1) = (config.clone(), AMENDED);
             }
         }
     }

@@ -132,10 +132,11 @@ impl World {
             self.say_of(member.consumer, Tone::Phase, message);
         }
         self.remove_member(id, member);
+        let cause = msg!("cause.left", who = &self.consumers[member.consumer].name);
         if self.groups[id].roll.modern {
-            self.after_modern_departure(id);
+            self.after_modern_departure(id, cause);
         } else {
-            self.prepare_rebalance(id, msg!("cause.left", who = &self.consumers[member.consumer].name));
+            self.prepare_rebalance(id, cause);
             self.end_join_phase_if_all_joined(id);
         }
     }

@@ -1,6 +1,7 @@
 //! A live group changing protocol, and classic members being served by a KIP-848 coordinator meanwhile.
 
 use super::{GroupError, GroupState, Joined, Member, MemberId, Reply, Roll, Subscription};
+use crate::message::Message;
 use crate::model::output::Tone;
 use crate::model::{GroupId, Life, PartId, World};
 use crate::msg;
@@ -36,7 +37,7 @@ impl World {
     }
 
     /// The last KIP-848 member has gone, and classic ones remain.
-    pub(super) fn downgrade(&mut self, id: GroupId) {
+    pub(super) fn downgrade(&mut self, id: GroupId, cause: Message) {
         let roll = &mut self.groups[id].roll;
         let held: Vec<PartId> = roll.members.values().flat_map(Member::holds).collect();
         roll.members.values_mut().for_each(|member| (member.revoking, member.target) = (None, Vec::new()));
@@ -45,7 +46,7 @@ impl World {
         held.into_iter().for_each(|part| self.slot_mut(id, part).holder = None);
         self.say(Some(id), Tone::Phase, msg!("event.downgraded"));
         self.store_roll_if_settled(id);
-        self.prepare_rebalance(id, msg!("cause.someone_left"));
+        self.prepare_rebalance(id, cause);
     }
 
     pub(super) fn on_join_to_modern(
@@ -64,7 +65,7 @@ impl World {
         let joined = Joined { generation, assignor: subscription.config.assignors[0], members: None };
         self.reply(member, life, Reply::Join(Ok(joined)));
         if self.groups[id].roll.members.values().all(|member| !member.config().modern) {
-            self.downgrade(id);
+            self.downgrade(id, msg!("cause.joined", who = &self.consumers[member.consumer].name));
         }
         Ok(())
     }

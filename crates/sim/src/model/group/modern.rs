@@ -107,8 +107,9 @@ impl World {
         (roll.assignor, roll.assignment_epoch, roll.assigned_at) = (Some(assignor), roll.generation, Some(self.now));
         let leaving =
             roll.members.values().flat_map(|member| member.assigned.iter().filter(|part| !has(&member.target, part)));
-        let message =
-            msg!("event.target", epoch = roll.generation as u64, assignor = assignor.name(), count = leaving.count());
+        let count = leaving.count();
+        let key = if count == 0 { "event.target_takes_nothing" } else { "event.target" };
+        let message = msg!(key, epoch = roll.generation as u64, assignor = assignor.name(), count = count);
         self.say(Some(id), Tone::Phase, message);
     }
 
@@ -161,15 +162,15 @@ impl World {
         }
     }
 
-    pub(super) fn after_modern_departure(&mut self, id: GroupId) {
+    pub(super) fn after_modern_departure(&mut self, id: GroupId, cause: Message) {
         let roll = &mut self.groups[id].roll;
         if roll.members.is_empty() {
             roll.generation += 1;
             self.update_modern_state(id);
         } else if roll.members.values().any(|member| member.config().modern) {
-            self.raise_epoch(id, msg!("cause.someone_left"));
+            self.raise_epoch(id, cause);
         } else {
-            self.downgrade(id);
+            self.downgrade(id, cause);
         }
     }
 
