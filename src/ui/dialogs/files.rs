@@ -95,9 +95,9 @@ pub fn embed(state: &State) -> Content {
     let attributes =
         [("link", &**fragment), ("theme", if state.is_dark() { "dark" } else { "light" }), ("lang", state.language)];
     let body = vec![
-        text("p", "hint", t!("embed.about")),
         div("snippets", [copyable("embed.element", element, "3"), copyable("embed.iframe", frame, "3")]),
         div("bar", [name_hiding(state), copied(state)]),
+        text("p", "hint", t!("embed.about")),
         with(tag("offset-lab", "preview", []), &attributes),
     ];
     Some((t!("nav.embed"), body))
