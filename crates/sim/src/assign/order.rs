@@ -21,8 +21,20 @@ pub(super) fn bucket(hash: u32, table_size: usize) -> usize {
 
 /// Indices of `hashes` as a table of this size would iterate over them.
 pub(super) fn table_order(hashes: &[u32], table_size: usize) -> Vec<usize> {
-    let buckets: Vec<usize> = hashes.iter().map(|&hash| bucket(hash, table_size)).collect();
-    sorted_indices(hashes.len(), &|a, b| buckets[a].cmp(&buckets[b]))
+    by_small_key(&hashes.iter().map(|&hash| bucket(hash, table_size)).collect::<Vec<_>>())
+}
+
+/// Indices of `keys` in a stable order of them, by counting.
+pub(super) fn by_small_key(keys: &[usize]) -> Vec<usize> {
+    let mut starts = vec![0; keys.iter().max().map_or(0, |most| most + 2)];
+    keys.iter().for_each(|&key| starts[key + 1] += 1);
+    (1..starts.len()).for_each(|key| starts[key] += starts[key - 1]);
+    let mut order = vec![0; keys.len()];
+    for (index, &key) in keys.iter().enumerate() {
+        order[starts[key]] = index;
+        starts[key] += 1;
+    }
+    order
 }
 
 /// The same for a `HashSet` built as a copy of another collection, which is sized up front.

@@ -11,14 +11,14 @@ pub(super) fn assign(input: &Input) -> Assignment {
         return uniform_mixed::assign(input, &order);
     }
     let mut claimed = input.per_slot(false);
-    let owned: Assignment = input.members.iter().map(|member| in_set_order(input, &member.owned)).collect();
-    owned.iter().flatten().for_each(|&slot| claimed[slot] = true);
+    let mut assignment: Assignment = input.members.iter().map(|member| member.owned.clone()).collect();
+    assignment.iter_mut().for_each(|slots| slots.retain(|&slot| input.exists(slot)));
+    assignment.iter().flatten().for_each(|&slot| claimed[slot] = true);
     let topics = copied_set_order(&(1..=input.topics.len() as u32).collect::<Vec<_>>());
     let mut free: Vec<Slot> = topics.into_iter().flat_map(|t| input.slots_of(t)).filter(|&s| !claimed[s]).collect();
 
     let share = input.partition_count() / order.len();
     let mut extras = input.partition_count() % order.len();
-    let mut assignment = owned;
     let mut quotas = Vec::with_capacity(order.len());
     for (place, &member) in order.iter().enumerate() {
         let slots = &mut assignment[member];
@@ -26,7 +26,10 @@ pub(super) fn assign(input: &Input) -> Assignment {
         let gets_extra = extras > 0 && (slots.len() > share || order.len() - place <= extras);
         extras -= usize::from(gets_extra);
         let quota = share + usize::from(gets_extra);
-        free.extend(slots.drain(quota.min(slots.len())..));
+        if slots.len() > quota {
+            *slots = in_set_order(input, &input.members[member].owned);
+            free.extend(slots.drain(quota..));
+        }
         quotas.push(quota);
     }
     let mut free = free.into_iter();

@@ -1,5 +1,6 @@
 //! The uniform assignor when members read different topics.
 
+use super::order::by_small_key;
 use super::{Assignment, Input, PerSlot, Slot};
 use crate::sorting::Sorting;
 
@@ -93,8 +94,8 @@ struct Line {
 
 impl Line {
     fn new(readers: &[usize], load: &[i64]) -> Self {
-        let mut members = readers.to_vec();
-        members.order_by_key(|&member| load[member]);
+        let loads: Vec<usize> = readers.iter().map(|&member| load[member] as usize).collect();
+        let members: Vec<usize> = by_small_key(&loads).into_iter().map(|index| readers[index]).collect();
         let count = members.len();
         // Each level starts one step outside the line and steps in on first use.
         let (low, high) = (load[members[0]] - 1, load[members[count - 1]] + 1);
