@@ -1,7 +1,7 @@
 //! What must hold under any schedule of actions and faults.
 //!
-//! `OFFSETLAB_SCHEDULES` sets how many random schedules are tried. One that fails is cut down and printed as a
-//! scenario: save it in `found/`, where it is run from then on.
+//! `OFFSETLAB_SCHEDULES` sets how many random schedules are tried or, with commas, their seeds. One that fails is cut
+//! down and printed as a scenario: save it in `found/`, where it is run from then on.
 
 mod dice;
 mod fates;
@@ -16,7 +16,7 @@ use offsetlab_sim::Scenario;
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 const QUICK_SAMPLE: u64 = 700;
 
@@ -72,10 +72,12 @@ fn shrink(mut document: Value, mut breach: Breach, thorough: bool) -> String {
 
 #[test]
 fn random_schedules_keep_every_promise() {
-    let total = std::env::var("OFFSETLAB_SCHEDULES").map_or(QUICK_SAMPLE, |count| count.parse().unwrap());
-    let (next, breaches) = (AtomicU64::new(0), Mutex::new(BTreeMap::<String, Vec<u64>>::new()));
+    let wanted = std::env::var("OFFSETLAB_SCHEDULES").unwrap_or(QUICK_SAMPLE.to_string());
+    let numbers: Vec<u64> = wanted.split_terminator(',').map(|number| number.parse().unwrap()).collect();
+    let seeds = if wanted.contains(',') { numbers } else { (0..numbers[0]).collect() };
+    let (next, breaches) = (AtomicUsize::new(0), Mutex::new(BTreeMap::<String, Vec<u64>>::new()));
     let work = || {
-        for seed in std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&seed| seed < total) {
+        while let Some(&seed) = seeds.get(next.fetch_add(1, Ordering::Relaxed)) {
             let promise = Promise::ALL[seed as usize % Promise::ALL.len()];
             let (document, thorough) = (schedule(seed, promise, true), seed.is_multiple_of(5));
             let Err(breach) = judge(&document, thorough) else { continue };

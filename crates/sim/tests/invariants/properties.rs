@@ -52,7 +52,10 @@ fn one_owner(run: &Run, report: &Report) -> Verdict {
             }
         }
         // The consumers' own view. A static member keeps its place while it sits out a generation.
-        let consumers = run.picture(run.group_named(name)).group.unwrap().consumers;
+        // Kafka upgrades a group by its last assignment, which a classic member may not have caught up with.
+        let view = run.picture(run.group_named(name)).group.unwrap();
+        let mut consumers = view.consumers;
+        consumers.retain(|consumer| !view.modern || consumer.epoch.is_some());
         let mut holders = BTreeMap::new();
         for consumer in consumers.iter().filter(|c| c.running && !c.is_static && c.health != Health::Unwell) {
             let is_current =
@@ -98,6 +101,10 @@ fn settles(run: &Run, name: &str, group: &GroupReport) -> Verdict {
     let latest = |key| run.events().rfind(|event| event.group == id && event.message.key == key).map(|event| event.at);
     let is_classic = running.iter().all(|consumer| consumer.epoch.is_none());
     if is_classic && latest("event.static_returned") > latest("event.completing") {
+        return Ok(());
+    }
+    // So it does when the return of a static member upgrades a group that had not finished rebalancing.
+    if !is_classic && latest("event.upgraded") > latest("event.epoch_raised") {
         return Ok(());
     }
     for consumer in running {

@@ -28,7 +28,8 @@ impl World {
         let Some(chunk) = self.consumers[id].process.batch.front() else { return self.finish_batch(id) };
         let mut stretch = self.plan_stretch(id, chunk);
         let Consumer { process, config, .. } = &mut self.consumers[id];
-        if matches!(config.app.commit, CommitStyle::SyncEach | CommitStyle::Transactional) {
+        // These write somewhere after each record, where another consumer may get in between.
+        if matches!(config.app.commit, CommitStyle::SyncEach | CommitStyle::Transactional | CommitStyle::External) {
             stretch.count = 1;
         }
         (process.activity, process.stretch) = (Activity::Working, Some(stretch));
@@ -117,12 +118,19 @@ impl World {
         self.after_record(id, &chunk);
     }
 
-    fn after_record(&mut self, id: ConsumerId, chunk: &Chunk) {
+    /// Where offsets are not stored on delivery, the application marks each record that it is done with.
+    fn mark(&mut self, id: ConsumerId, chunk: &Chunk) {
         let Consumer { process, config, .. } = &mut self.consumers[id];
-        if let Some(holding) = process.holding_mut(chunk.part).filter(|_| !config.stores_on_delivery) {
+        if !config.stores_on_delivery
+            && let Some(holding) = process.holding_mut(chunk.part)
+        {
             holding.marked = Some(chunk.offsets.end);
         }
-        if config.app.commit == CommitStyle::SyncEach {
+    }
+
+    fn after_record(&mut self, id: ConsumerId, chunk: &Chunk) {
+        self.mark(id, chunk);
+        if self.consumers[id].config.app.commit == CommitStyle::SyncEach {
             self.commit(id, vec![(chunk.part, chunk.offsets.end - self.slip(id), chunk.era)], Purpose::AfterRecord);
         } else {
             self.work(id);
@@ -197,7 +205,7 @@ impl World {
             OnError::Retry => return self.retry_record(id, &record),
             OnError::Skip => {}
             OnError::DeadLetter if config.app.commit == CommitStyle::Transactional => {
-                process.uncommitted_work.push(Chunk { dead: true, ..record });
+                process.uncommitted_work.push(Chunk { dead: true, ..record.clone() });
             }
             OnError::DeadLetter => {
                 process.batch.push_front(Chunk { dead: true, ..record });
@@ -205,6 +213,7 @@ impl World {
                 return;
             }
         }
+        self.mark(id, &record);
         self.work(id);
     }
 
