@@ -109,7 +109,7 @@ impl Compiler {
                     "freeze_consumer" => ConsumerOp::Freeze(fields.required("for")?.duration()?),
                     "configure_consumer" => {
                         self.consumers[consumer] = self.override_consumer(fields, self.consumers[consumer].clone())?;
-                        ConsumerOp::Configure(self.consumers[consumer].clone())
+                        self.changed(consumer)
                     }
                     _ => {
                         self.groups.all[group].members.retain(|_, known| *known != consumer);

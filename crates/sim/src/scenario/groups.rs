@@ -171,9 +171,17 @@ impl Compiler {
 
     pub(super) fn configure_group(&mut self, group: GroupId, fields: &Fields) -> Parsed<()> {
         for member in self.reconfigure(group, fields)? {
-            self.emit(Op::Consumer(member, ConsumerOp::Configure(self.consumers[member].clone())));
+            let change = self.changed(member);
+            self.emit(Op::Consumer(member, change));
         }
         Ok(())
+    }
+
+    /// Gives a consumer its present settings, which a restart that is still to come must not undo.
+    pub(super) fn changed(&mut self, consumer: ConsumerId) -> ConsumerOp {
+        let config = &self.consumers[consumer];
+        self.restarts.iter_mut().filter(|restart| restart.1 == consumer).for_each(|restart| restart.2 = config.clone());
+        ConsumerOp::Configure(config.clone())
     }
 
     pub(super) fn rolling_restart(&mut self, group: GroupId, fields: &Fields) -> Parsed<()> {

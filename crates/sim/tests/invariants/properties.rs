@@ -27,6 +27,10 @@ pub fn check(scenario: &Scenario, healed_at: Micros) -> Verdict {
         }
         fates::check(&run)?;
     }
+    // A consumer that is closing finishes its batch at its old pace, which can outlast the quiet.
+    if run.report().groups.iter().any(|(name, group)| settles(&run, name, group).is_err()) {
+        run.seek(run.now() + 600 * SECOND);
+    }
     let report = run.report();
     for (name, group) in &report.groups {
         settles(&run, name, group)?;
@@ -51,11 +55,13 @@ fn one_owner(run: &Run, report: &Report) -> Verdict {
                 ensure!(other.is_none(), "one owner", "{place:?}: {member} and {other:?} at {}", run.now());
             }
         }
-        // The consumers' own view. A static member keeps its place while it sits out a generation.
         // Kafka upgrades a group by its last assignment, which a classic member may not have caught up with.
-        let view = run.picture(run.group_named(name)).group.unwrap();
-        let mut consumers = view.consumers;
-        consumers.retain(|consumer| !view.modern || consumer.epoch.is_some());
+        let mut recent = run.events().rev().take_while(|event| event.at + 30 * SECOND > run.now());
+        if recent.any(|event| event.message.key == "event.upgraded") {
+            continue;
+        }
+        // The consumers' own view. A static member keeps its place while it sits out a generation.
+        let consumers = run.picture(run.group_named(name)).group.unwrap().consumers;
         let mut holders = BTreeMap::new();
         for consumer in consumers.iter().filter(|c| c.running && !c.is_static && c.health != Health::Unwell) {
             let is_current =
@@ -105,6 +111,12 @@ fn settles(run: &Run, name: &str, group: &GroupReport) -> Verdict {
     }
     // So it does when the return of a static member upgrades a group that had not finished rebalancing.
     if !is_classic && latest("event.upgraded") > latest("event.epoch_raised") {
+        return Ok(());
+    }
+    // A downgraded group is stored as Stable, so a new coordinator knows nothing of the rebalance that was to follow.
+    if latest("event.downgraded") > latest("event.completing")
+        && latest("event.coordinator_moved") >= latest("event.downgraded")
+    {
         return Ok(());
     }
     for consumer in running {

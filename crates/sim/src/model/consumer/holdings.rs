@@ -134,7 +134,12 @@ impl World {
     /// For partitions without a position: the application's own store, else the committed offset, else the policy.
     pub(super) fn find_positions(&mut self, id: ConsumerId) {
         let (group, config) = (self.consumers[id].group, self.consumers[id].config.clone());
-        let may_ask = !self.consumers[id].process.fetching_offsets && self.consumers[id].process.retry_at <= self.now;
+        let process = &mut self.consumers[id].process;
+        let may_ask = !process.fetching_offsets && process.retry_at <= self.now;
+        // Before any partition here can ask for another pause, which would keep the rest from ever looking.
+        for holding in process.holdings.iter_mut().filter(|_| process.retry_at <= self.now) {
+            holding.leader = holding.leader.or(self.partitions[holding.part].leader);
+        }
         let mut unknown = Vec::new();
         for index in 0..self.consumers[id].process.holdings.len() {
             let Holding { part, lookup, .. } = self.consumers[id].process.holdings[index];

@@ -143,7 +143,12 @@ impl World {
             || old.instance_id(name) != config.instance_id(name)
             || (holds_offsets(old), old.app.output_topic, old.app.workers > 0)
                 != (holds_offsets(&config), config.app.output_topic, config.app.workers > 0);
-        if consumer.is_running() && (needs_new_client || consumer.process.closing) {
+        // It has kept partitions through its JoinGroup, and an eager assignor would hand them to others regardless.
+        let is_caught_joining = old.cooperative
+            && !config.cooperative
+            && matches!(consumer.process.standing, Standing::Joining | Standing::Syncing)
+            && !consumer.process.holdings.is_empty();
+        if consumer.is_running() && (needs_new_client || is_caught_joining || consumer.process.closing) {
             consumer.next_config = Some(config);
             if !consumer.process.closing {
                 (consumer.switching, consumer.restart_after, consumer.process.closing) = (true, Some(0), true);

@@ -27,7 +27,10 @@ impl World {
 
         let mut input = Input { topics: Vec::new(), members: Vec::new() };
         input.topics.extend(topics.iter().map(|&topic| (self.topics[topic].name.as_str(), counts[topic])));
-        for &(subscription, claim, generation) in members {
+        // To the sticky assignors an empty subscription would look like everyone else's.
+        let has_topics =
+            |subscription: &Subscription| subscription.config.app.topics.iter().any(|&t| places[t].is_some());
+        for &(subscription, claim, generation) in members.iter().filter(|member| has_topics(member.0)) {
             let mut reads: Vec<usize> =
                 subscription.config.app.topics.iter().filter_map(|&topic| places[topic]).collect();
             let slot = |&part: &PartId| Some((places[self.partitions[part].topic]?, self.partitions[part].number));
@@ -43,7 +46,8 @@ impl World {
             parts.sort_unstable();
             parts
         };
-        assignor.assign(&input).into_iter().map(to_parts).collect()
+        let mut shares = assignor.assign(&input).into_iter().map(to_parts);
+        members.iter().map(|member| has_topics(member.0).then(|| shares.next()).flatten().unwrap_or_default()).collect()
     }
 
     pub(super) fn seat(&mut self, id: GroupId, seats: &[(ConsumerId, Vec<(TopicId, u32)>)]) {
