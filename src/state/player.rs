@@ -1,6 +1,6 @@
 //! Moving the run's clock: playing frame by frame, and long seeks in slices that leave the page responsive.
 
-use super::{Lesson, Page, State, quietly, update};
+use super::{Lesson, Page, State, quietly};
 use crate::browser;
 use gloo::render::{AnimationFrame, request_animation_frame};
 use gloo::timers::callback::Timeout;
@@ -93,13 +93,27 @@ impl State {
             self.player.frame = Some(request_animation_frame(|time| quietly(&mut |state| state.on_frame(time))));
         }
         if (self.player.seeking.is_some() || self.comparison.is_running()) && self.player.slice.is_none() {
-            self.player.slice = Some(Timeout::new(0, || {
-                update(|state| {
-                    state.player.slice = None;
-                    if state.player.seeking.is_some() { state.work_on_seek() } else { state.comparison.work() }
-                });
-            }));
+            self.player.slice = Some(Timeout::new(0, || quietly(&mut State::on_slice)));
         }
+    }
+
+    fn on_slice(&mut self) {
+        self.player.slice = None;
+        if self.player.seeking.is_some() {
+            self.work_on_seek()
+        } else {
+            self.comparison.work()
+        }
+        // Drawing after every slice would take as long as the seek itself.
+        if self.player.seeking.is_some() && browser::now() - self.player.last_redraw < self.redraw_interval() {
+            return self.keep_going();
+        }
+        self.player.last_redraw = browser::now();
+        self.after_change();
+    }
+
+    fn redraw_interval(&self) -> f64 {
+        REDRAW_INTERVALS[usize::from(self.run.partition_count() > LARGE)]
     }
 
     fn on_frame(&mut self, time: f64) {
@@ -116,8 +130,7 @@ impl State {
             self.announce();
         }
         self.wires.move_dots(&self.run, self.group(), self.player.speed);
-        let interval = REDRAW_INTERVALS[usize::from(self.run.partition_count() > LARGE)];
-        if changed || (self.player.lingering.is_none() && time - self.player.last_redraw >= interval) {
+        if changed || (self.player.lingering.is_none() && time - self.player.last_redraw >= self.redraw_interval()) {
             self.player.last_redraw = time;
             self.redraw.emit(());
         }
