@@ -9,6 +9,7 @@ mod group;
 mod header;
 mod import;
 pub mod keys;
+mod markup;
 mod memo;
 mod overview;
 mod producers;
@@ -18,13 +19,10 @@ mod topics;
 pub mod wires;
 
 use crate::state::{self, Dialog, Page, State};
-use crate::{t, words};
+use crate::words;
+use markup::{Button, acts, button, clicked, div, find, find_all, on, opens, reveal, tag, text, when, with};
 use memo::memo;
 use offsetlab_sim::view::{Look, Picture};
-use serde_json::Value;
-use std::rc::Rc;
-use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::prelude::*;
 
 pub const DRAWING_STYLES: &str =
@@ -42,124 +40,6 @@ pub fn styles() -> String {
 
 pub fn lag_text(lag: Option<i64>) -> String {
     lag.map_or("–".into(), |lag| format!("{}{}", if lag < 0 { "−" } else { "" }, words::count(lag.unsigned_abs())))
-}
-
-/// What a control does to the state.
-type Change = Rc<dyn Fn(&mut State)>;
-
-fn on(change: impl Fn(&mut State) + 'static) -> Change {
-    Rc::new(change)
-}
-
-fn acts(action: Value) -> Change {
-    on(move |state| _ = state.act_from("", &action))
-}
-
-fn opens(dialog: Dialog) -> Change {
-    on(move |state| state.open_dialog(dialog))
-}
-
-fn clicked(change: Change) -> Callback<MouseEvent> {
-    Callback::from(move |_| state::update(&*change))
-}
-
-#[derive(Default)]
-struct Button {
-    label: String,
-    class: &'static str,
-    /// For a button whose label is a symbol, or does not say what it acts on.
-    name: Option<String>,
-    /// What a lesson calls it.
-    point: Option<String>,
-    pressed: Option<bool>,
-    disabled: bool,
-}
-
-impl Button {
-    fn new(label: String, class: &'static str) -> Self {
-        Self { label, class, ..Self::default() }
-    }
-
-    fn named(self, name: String) -> Self {
-        Self { name: Some(name), ..self }
-    }
-
-    fn point(self, point: &str) -> Self {
-        Self { point: Some(point.into()), ..self }
-    }
-
-    fn pressed(self, pressed: bool) -> Self {
-        Self { pressed: Some(pressed), ..self }
-    }
-
-    fn enabled(self, enabled: bool) -> Self {
-        Self { disabled: !enabled, ..self }
-    }
-
-    fn does(self, change: Change) -> Html {
-        html! {
-            <button type="button" class={self.class} aria-label={self.name.clone()} title={self.name} data-point={self.point}
-                aria-pressed={self.pressed.map(|pressed| pressed.to_string())} disabled={self.disabled} onclick={clicked(change)}>
-                {self.label}
-            </button>
-        }
-    }
-}
-
-fn button(key: &'static str, change: Change) -> Html {
-    Button::new(t!(key), "").does(change)
-}
-
-/// An element with a class and children, which is most of them.
-fn tag(name: &'static str, class: &str, children: impl IntoIterator<Item = Html>) -> Html {
-    fn build(name: &'static str, class: &str, children: Vec<Html>) -> Html {
-        let mut tag = yew::virtual_dom::VTag::new(name);
-        if !class.is_empty() {
-            tag.add_attribute("class", class.to_owned());
-        }
-        tag.add_children(children);
-        tag.into()
-    }
-    build(name, class, children.into_iter().collect())
-}
-
-fn div(class: &str, children: impl IntoIterator<Item = Html>) -> Html {
-    tag("div", class, children)
-}
-
-fn text(name: &'static str, class: &str, text: impl Into<String>) -> Html {
-    tag(name, class, [Html::from(text.into())])
-}
-
-/// Adds attributes to an element made by [`tag`].
-fn with(mut element: Html, attributes: &[(&'static str, &str)]) -> Html {
-    if let Html::VTag(tag) = &mut element {
-        attributes.iter().for_each(|&(name, value)| Rc::make_mut(tag).add_attribute(name, value.to_owned()));
-    }
-    element
-}
-
-fn when(condition: bool, draw: impl FnOnce() -> Html) -> Html {
-    if condition { draw() } else { Html::default() }
-}
-
-fn find(root: &Element, selector: &str) -> Option<HtmlElement> {
-    root.query_selector(selector).ok().flatten().map(JsCast::unchecked_into)
-}
-
-/// Scrolls no further than is needed to show it.
-fn reveal(element: &Element) {
-    let options = ScrollIntoViewOptions::new();
-    options.set_block(ScrollLogicalPosition::Nearest);
-    element.scroll_into_view_with_scroll_into_view_options(&options);
-}
-
-fn find_all(root: &Element, selector: &str) -> Vec<Element> {
-    let nodes = root.query_selector_all(selector).into_iter();
-    nodes
-        .flat_map(|nodes| (0..nodes.length()).filter_map(move |index| nodes.get(index)))
-        .map(JsCast::unchecked_into)
-        .collect()
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
