@@ -119,6 +119,21 @@ func (g *group) topicNames() (names []string) {
 	return names
 }
 
+func (g *group) partitionCount() (total int) {
+	for _, count := range g.Topics {
+		total += int(count)
+	}
+	return total
+}
+
+func pollAndCountHeld(consumers []*kafka.Consumer) (held int) {
+	for _, consumer := range consumers {
+		consumer.Poll(20)
+		held += len(must(consumer.Assignment()))
+	}
+	return held
+}
+
 func planWithSarama(g *group, strategy sarama.BalanceStrategy) {
 	members := map[string]sarama.ConsumerGroupMemberMetadata{}
 	for number := 1; number <= g.Members; number++ {
@@ -152,9 +167,14 @@ func joinWithLibrdkafka(g *group, servers string) {
 		must(0, consumer.SubscribeTopics(g.topicNames(), nil))
 		consumers = append(consumers, consumer)
 	}
-	for until := time.Now().Add(10 * time.Second); time.Now().Before(until); {
-		for _, consumer := range consumers {
-			consumer.Poll(20)
+	// An early generation can lack a member, so a complete assignment counts only once it has lasted.
+	deadline := time.Now().Add(2 * time.Minute)
+	for completeSince := time.Now(); time.Since(completeSince) < 10*time.Second; {
+		if time.Now().After(deadline) {
+			log.Fatalf("librdkafka's %s group on %v did not settle", g.Assignor, g.topicNames())
+		}
+		if pollAndCountHeld(consumers) != g.partitionCount() {
+			completeSince = time.Now()
 		}
 	}
 	for index, consumer := range consumers {
