@@ -19,6 +19,7 @@
 //! What this documentation shows is supported. The hidden items serve Offset Lab's own page and command line, and
 //! change with them.
 
+mod agenda;
 mod assign;
 #[doc(hidden)]
 pub mod compare;
@@ -36,6 +37,7 @@ pub mod report;
 mod run;
 #[doc(hidden)]
 pub mod scenario;
+mod short_queue;
 #[doc(hidden)]
 pub mod sorting;
 #[doc(hidden)]

@@ -58,13 +58,13 @@ impl Key {
         if number & NAMED != 0 {
             return Some(read(names[(number ^ NAMED) as usize].as_bytes()));
         }
-        let mut bytes = [0; 16];
-        let length = PREFIX.len() + 1 + number.checked_ilog10().unwrap_or(0) as usize;
-        bytes[..PREFIX.len()].copy_from_slice(PREFIX.as_bytes());
-        for digit in bytes[PREFIX.len()..length].iter_mut().rev() {
-            *digit = b'0' + (number % 10) as u8;
+        let (mut bytes, mut start) = ([0; 16], 16);
+        while start == bytes.len() || number > 0 {
+            start -= 1;
+            bytes[start] = b'0' + (number % 10) as u8;
             number /= 10;
         }
-        Some(read(&bytes[..length]))
+        bytes[start - PREFIX.len()..start].copy_from_slice(PREFIX.as_bytes());
+        Some(read(&bytes[start - PREFIX.len()..]))
     }
 }

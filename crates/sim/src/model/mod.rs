@@ -102,8 +102,8 @@ impl World {
         let mut judged = self.output.events.len();
         loop {
             let step = plan.steps.get(self.next_step).filter(|step| step.at <= end);
-            if let Some((at, event)) = self.queue.pop_before(step.map_or(end, |step| step.at)) {
-                self.now = at;
+            if let Some(event) = self.queue.pop_before(step.map_or(end, |step| step.at)) {
+                self.now = self.queue.now;
                 self.dispatch(event);
             } else if let Some(step) = step {
                 self.now = step.at;
@@ -162,8 +162,9 @@ impl World {
     }
 
     /// Puts a message on the network.
+    #[inline]
     fn send(&mut self, event: Event) {
-        self.queue.send(self.now + self.cluster.latency, event);
+        self.queue.at(self.now + self.cluster.latency, event);
     }
 }
 

@@ -4,6 +4,7 @@ use crate::config::{ProducerSettings, TopicConfig};
 use crate::model::{Key, Offset};
 use crate::ranges::RangeSet;
 use crate::time::Micros;
+use smallvec::SmallVec;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -66,7 +67,7 @@ pub(crate) struct Log {
     pub record_bytes: u64,
     pub spans: Vec<Span>,
     merge_at: usize,
-    pub segments: Vec<Segment>,
+    pub segments: SmallVec<[Segment; 1]>,
     /// Offsets that nobody is handed: markers, and what compaction removed. Kept after retention, for the ledger.
     pub holes: RangeSet,
     /// The same, and aborted records.

@@ -19,10 +19,11 @@ pub(super) use writes::{WaitingWrites, WriteError, WriteRequest};
 use super::{BrokerId, ConsumerId, Offset, PartId, SenderId, TopicId, World};
 use crate::config::TopicConfig;
 use crate::scenario::plan::Poison;
+use crate::short_queue::ShortQueue;
 use crate::time::Micros;
 use log::{Log, Span};
 use smallvec::SmallVec;
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -90,13 +91,13 @@ pub(crate) struct Partition {
     pub high_watermark: Offset,
     pub leader: Option<BrokerId>,
     pub leader_epoch: u32,
-    pub replicas: Vec<Replica>,
+    pub replicas: SmallVec<[Replica; 3]>,
     pub min_in_sync: usize,
     epoch_start: Offset,
     pub elected_at: Micros,
     last_leader: BrokerId,
     /// Writes that wait for the high watermark: the offset to reach, the request, and the batch within it.
-    waiters: VecDeque<(Offset, u64, usize)>,
+    waiters: ShortQueue<(Offset, u64, usize)>,
     /// The next serial number due from each idempotent producer.
     sequences: SmallVec<[(SenderId, u64); 1]>,
     pub(super) open_transactions: Vec<OpenTransaction>,

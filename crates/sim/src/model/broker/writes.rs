@@ -9,7 +9,7 @@ use crate::model::queue::Event;
 use crate::model::{BrokerId, Key, Life, PartId, SenderId, World};
 use crate::msg;
 use crate::time::Micros;
-use std::collections::BTreeMap;
+use std::collections::VecDeque;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::model) enum WriteError {
@@ -59,16 +59,31 @@ pub(in crate::model) struct WriteRequest {
 /// `acks=all` requests, each with its count of batches still short of the high watermark.
 #[derive(Clone, Default)]
 pub(in crate::model) struct WaitingWrites {
-    requests: BTreeMap<u64, (Box<WriteRequest>, usize)>,
-    issued: u64,
+    /// In the order they came, from the oldest that is unanswered.
+    requests: VecDeque<Option<(Box<WriteRequest>, usize)>>,
+    first_id: u64,
     /// One timer serves them all.
     checked_at: Option<Micros>,
 }
 
+impl WaitingWrites {
+    fn entry(&mut self, id: u64) -> Option<&mut Option<(Box<WriteRequest>, usize)>> {
+        self.requests.get_mut(id.checked_sub(self.first_id)? as usize)
+    }
+
+    fn remove(&mut self, id: u64) -> Option<Box<WriteRequest>> {
+        let (request, _) = self.entry(id)?.take()?;
+        while self.requests.front().is_some_and(Option::is_none) {
+            self.requests.pop_front();
+            self.first_id += 1;
+        }
+        Some(request)
+    }
+}
+
 impl World {
     pub(in crate::model) fn on_write(&mut self, mut request: Box<WriteRequest>) {
-        let (id, mut waiting) = (self.waiting_writes.issued, 0);
-        self.waiting_writes.issued += 1;
+        let (id, mut waiting) = (self.waiting_writes.first_id + self.waiting_writes.requests.len() as u64, 0);
         for index in 0..request.batches.len() {
             let batch = &request.batches[index];
             let part = batch.part;
@@ -87,7 +102,7 @@ impl World {
         }
         if waiting > 0 {
             self.check_writes_by(request.deadline);
-            self.waiting_writes.requests.insert(id, (request, waiting));
+            self.waiting_writes.requests.push_back(Some((request, waiting)));
         } else if request.acks != Acks::None {
             self.answer_write(request);
         }
@@ -167,7 +182,7 @@ impl World {
                 break;
             }
             self.partitions[part].waiters.pop_front();
-            let Some((request, waiting)) = self.waiting_writes.requests.get_mut(&id) else { continue };
+            let Some(Some((request, waiting))) = self.waiting_writes.entry(id) else { continue };
             request.batches[index].error = error;
             *waiting -= 1;
             if *waiting == 0 {
@@ -181,8 +196,8 @@ impl World {
             return;
         }
         self.waiting_writes.checked_at = None;
-        let deadlines: Vec<_> =
-            self.waiting_writes.requests.iter().map(|(&id, entry)| (id, entry.0.deadline)).collect();
+        let entries = (self.waiting_writes.first_id..).zip(&self.waiting_writes.requests);
+        let deadlines: Vec<_> = entries.filter_map(|(id, entry)| Some((id, entry.as_ref()?.0.deadline))).collect();
         for (id, deadline) in deadlines {
             if deadline <= self.now { self.answer_waiting_write(id) } else { self.check_writes_by(deadline) }
         }
@@ -196,7 +211,7 @@ impl World {
     }
 
     fn answer_waiting_write(&mut self, id: u64) {
-        if let Some((request, _)) = self.waiting_writes.requests.remove(&id) {
+        if let Some(request) = self.waiting_writes.remove(id) {
             self.answer_write(request);
         }
     }

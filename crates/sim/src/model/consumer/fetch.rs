@@ -1,6 +1,6 @@
 //! Fetching: one request at a time to each leader, which holds it until there is something to send.
 
-use super::holdings::Lookup;
+use super::held::Lookup;
 use super::{Activity, Consumer, ConsumerEvent};
 use crate::config::{Client, OffsetReset};
 use crate::model::output::Tone;
@@ -20,7 +20,7 @@ enum Stage {
 
 /// A consumer's fetch to one broker. It stays here while it travels, and the messages point at it.
 #[derive(Clone)]
-pub(super) struct Session {
+struct Session {
     broker: BrokerId,
     stage: Stage,
     arrives_at: Micros,
@@ -28,6 +28,29 @@ pub(super) struct Session {
     /// for, that would only be followed by the same request, so an idle consumer costs nothing.
     expiry: Expiry,
     items: SmallVec<[Item; 2]>,
+}
+
+/// In the order of their first use.
+#[derive(Clone, Default)]
+pub(super) struct Sessions {
+    list: Vec<Session>,
+    /// By broker.
+    places: SmallVec<[Option<u8>; 8]>,
+}
+
+impl Sessions {
+    fn place_of(&self, broker: BrokerId) -> Option<usize> {
+        self.places.get(broker).copied().flatten().map(usize::from)
+    }
+
+    #[cold]
+    fn open(&mut self, broker: BrokerId) -> usize {
+        self.places.resize(self.places.len().max(broker + 1), None);
+        self.places[broker] = Some(self.list.len() as u8);
+        let items = SmallVec::new();
+        self.list.push(Session { broker, stage: Stage::Idle, arrives_at: 0, expiry: Expiry::Needless, items });
+        self.list.len() - 1
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -69,42 +92,27 @@ impl World {
         let unread = process.buffered.iter().filter_map(|&part| process.holding(part)?.leader);
         let unread = unread.fold(0u64, |brokers, broker| brokers | 1 << broker);
         let (mut leaderless, mut changed) = (false, 0u64);
-        for holding in
-            process.holdings.iter_mut().filter(|holding| !holding.in_fetch && holding.paused_until <= self.now)
-        {
-            let Some(from) = holding.position.filter(|_| holding.lookup == Lookup::Done) else { continue };
-            holding.leader = holding
-                .leader
-                .or_else(|| self.partitions[holding.part].leader.filter(|_| process.retry_at <= self.now));
-            leaderless |= holding.leader.is_none();
-            let Some(broker) = holding.leader.filter(|broker| unread & 1 << broker == 0) else { continue };
-            let index = process.sessions.iter().position(|session| session.broker == broker).unwrap_or_else(|| {
-                let items = SmallVec::new();
-                process.sessions.push(Session {
-                    broker,
-                    stage: Stage::Idle,
-                    arrives_at: 0,
-                    expiry: Expiry::Needless,
-                    items,
-                });
-                process.sessions.len() - 1
-            });
-            changed |= 1 << index;
-            if process.sessions[index].stage == Stage::Idle {
-                holding.in_fetch = true;
-                process.sessions[index].items.push(Item {
-                    part: holding.part,
-                    from,
-                    era: holding.era,
-                    answer: Answer::WrongBroker,
-                });
+        process.holdings.visit_unfetched(|holding| {
+            let is_ready = holding.paused_until <= self.now && holding.lookup == Lookup::Done;
+            let Some(from) = holding.position.filter(|_| is_ready) else { return };
+            if holding.leader.is_none() && process.retry_at <= self.now {
+                holding.leader = self.partitions[holding.part].leader;
             }
-        }
+            leaderless |= holding.leader.is_none();
+            let Some(broker) = holding.leader.filter(|broker| unread & 1 << broker == 0) else { return };
+            let index = process.sessions.place_of(broker).unwrap_or_else(|| process.sessions.open(broker));
+            changed |= 1 << index;
+            let session = &mut process.sessions.list[index];
+            if session.stage == Stage::Idle {
+                holding.in_fetch = true;
+                session.items.push(Item { part: holding.part, from, era: holding.era, answer: Answer::WrongBroker });
+            }
+        });
         while changed != 0 {
             let index = changed.trailing_zeros();
             changed &= changed - 1;
             let fetch = FetchRef { consumer: id as u32, life, session: index };
-            let session = &mut self.consumers[id].process.sessions[index as usize];
+            let session = &mut self.consumers[id].process.sessions.list[index as usize];
             if session.stage == Stage::Idle {
                 (session.stage, session.expiry, session.arrives_at) =
                     (Stage::Sent, Expiry::Needless, self.now + self.cluster.latency);
@@ -124,7 +132,8 @@ impl World {
     /// The leader's side.
     pub(in crate::model) fn serve_fetch(&mut self, fetch: FetchRef, expired: bool) {
         let Consumer { process, config, life, .. } = &mut self.consumers[fetch.consumer as usize];
-        let Some(session) = process.sessions.get_mut(fetch.session as usize).filter(|_| *life == fetch.life) else {
+        let Some(session) = process.sessions.list.get_mut(fetch.session as usize).filter(|_| *life == fetch.life)
+        else {
             return;
         };
         if expired && (session.stage != Stage::Held || session.expiry != Expiry::At(self.now)) {
@@ -170,8 +179,8 @@ impl World {
             let id = self.partitions[part].readers[reader];
             let Consumer { process, life, .. } = &self.consumers[id];
             let leader = process.holding(part).and_then(|holding| holding.leader);
-            let held = |session: &Session| session.stage == Stage::Held && Some(session.broker) == leader;
-            if let Some(session) = process.sessions.iter().position(held) {
+            let is_held = |&place: &usize| process.sessions.list[place].stage == Stage::Held;
+            if let Some(session) = leader.and_then(|broker| process.sessions.place_of(broker)).filter(is_held) {
                 self.serve_fetch(FetchRef { consumer: id as u32, life: *life, session: session as u32 }, false);
             }
         }
@@ -179,14 +188,14 @@ impl World {
 
     pub(super) fn on_fetched(&mut self, id: ConsumerId, index: usize) {
         let Consumer { process, config, .. } = &mut self.consumers[id];
-        let session = &mut process.sessions[index];
+        let session = &mut process.sessions.list[index];
         // With the application away, the real fetch would have come back empty and not been sent again.
         let gave_up_at = session.arrives_at.max(process.left_poll_at) + config.fetch_max_wait + self.cluster.latency;
         let too_late = process.activity != Activity::Polling && self.now > gave_up_at;
         session.stage = Stage::Idle;
-        let mut items = std::mem::take(&mut session.items);
-        for item in items.drain(..) {
+        for place in 0..session.items.len() {
             let Consumer { process, config, .. } = &mut self.consumers[id];
+            let item = process.sessions.list[index].items[place];
             let Some(holding) = process.holding_mut(item.part).filter(|h| h.in_fetch && h.position == Some(item.from))
             else {
                 continue;
@@ -211,7 +220,7 @@ impl World {
                 Answer::Diverged(offset) => self.rewind_to_divergence(id, item.part, offset),
             }
         }
-        self.consumers[id].process.sessions[index].items = items;
+        self.consumers[id].process.sessions.list[index].items.clear();
         self.poll_if_waiting(id);
     }
 

@@ -1,44 +1,13 @@
 //! The partitions that a consumer holds: taking them, giving them up, and finding a position in each.
 
+use super::held::{Holding, Lookup};
 use super::{ConsumerEvent, Gate, Purpose};
 use crate::config::{Client, CommitStyle, OffsetReset};
 use crate::model::group::{Ask, FetchedOffsets};
 use crate::model::output::Tone;
-use crate::model::{BrokerId, ConsumerId, GroupId, Offset, PartId, World};
+use crate::model::{ConsumerId, GroupId, Offset, PartId, World};
 use crate::msg;
 use crate::scenario::plan::{Destination, Target};
-use crate::sorting::Sorting;
-use crate::time::Micros;
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Lookup {
-    #[default]
-    Unasked,
-    Asked,
-    /// There is no committed offset.
-    NoCommit,
-    OutOfRange,
-    Done,
-}
-
-#[derive(Clone, Default)]
-pub(crate) struct Holding {
-    pub part: PartId,
-    pub position: Option<Offset>,
-    pub(super) lookup: Lookup,
-    /// The end of what has been fetched.
-    pub fetched: Offset,
-    pub(super) era: usize,
-    pub(super) leader: Option<BrokerId>,
-    pub(super) in_fetch: bool,
-    /// One past the last record handed over or finished, whichever this client counts.
-    pub(super) marked: Option<Offset>,
-    pub(super) last_committed: Option<Offset>,
-    /// While a failing record waits for its next try.
-    pub paused_until: Micros,
-    /// When it last handed records over.
-    pub handed_at: Option<Micros>,
-}
 
 impl World {
     pub(super) fn is_in_group(&self, id: ConsumerId) -> bool {
@@ -61,11 +30,9 @@ impl World {
     pub(super) fn take(&mut self, id: ConsumerId, parts: &[PartId]) {
         let process = &mut self.consumers[id].process;
         let added: Vec<PartId> = parts.iter().copied().filter(|&part| process.holding(part).is_none()).collect();
-        for &part in &added {
-            process.holdings.push(Holding { part, leader: self.partitions[part].leader, ..Holding::default() });
-            self.partitions[part].readers.push(id);
-        }
-        process.holdings.order_by_key(|holding| holding.part);
+        let holding = |&part: &PartId| Holding { part, leader: self.partitions[part].leader, ..Holding::default() };
+        process.holdings.edit(|list| list.extend(added.iter().map(holding)));
+        added.iter().for_each(|&part| self.partitions[part].readers.push(id));
         process.lacks_positions |= !added.is_empty();
         let key =
             if self.consumers[id].config.app.client == Client::Sarama { "event.on_setup" } else { "event.on_assigned" };
@@ -123,7 +90,7 @@ impl World {
             self.say_of(id, Tone::Detail, msg!(key, partitions = self.labels(parts)));
         }
         let process = &mut self.consumers[id].process;
-        process.holdings.retain(|holding| parts.binary_search(&holding.part).is_err());
+        process.holdings.edit(|list| list.retain(|holding| parts.binary_search(&holding.part).is_err()));
         process.buffered.retain(|part| parts.binary_search(part).is_err());
         for &part in parts {
             self.partitions[part].readers.retain(|reader| *reader != id);

@@ -3,6 +3,7 @@
 mod classic;
 mod commit;
 mod fetch;
+mod held;
 mod holdings;
 mod lifecycle;
 mod modern;
@@ -13,7 +14,7 @@ mod workers;
 pub(super) use commit::Commit;
 pub(crate) use commit::Purpose;
 pub(super) use fetch::FetchRef;
-pub(crate) use holdings::Holding;
+pub(crate) use held::Holding;
 
 use super::group::{Ask, Joined, MemberId, Reply, Request};
 use super::queue::Event;
@@ -21,9 +22,10 @@ use super::{ConsumerId, GroupId, Life, Offset, PartId, SenderId, World};
 use crate::config::ConsumerConfig;
 use crate::random::Random;
 use crate::scenario::plan::CommitFault;
+use crate::short_queue::ShortQueue;
 use crate::time::Micros;
-use fetch::Session;
-use std::collections::VecDeque;
+use fetch::Sessions;
+use held::Holdings;
 use std::ops::Range;
 use std::rc::Rc;
 use workers::Pool;
@@ -150,15 +152,14 @@ pub(crate) struct Process {
     /// For the leader: the topics and counts that it assigned from.
     pub assigned_from: Option<Vec<(usize, u32)>>,
 
-    /// Sorted by partition.
-    pub holdings: Vec<Holding>,
+    pub holdings: Holdings,
     /// Partitions with fetched records, in the order they arrived.
-    buffered: VecDeque<PartId>,
-    sessions: Vec<Session>,
+    buffered: ShortQueue<PartId>,
+    sessions: Sessions,
     lacks_positions: bool,
     fetching_offsets: bool,
 
-    pub batch: VecDeque<Chunk>,
+    pub batch: ShortQueue<Chunk>,
     pub stretch: Option<Stretch>,
     pub left_poll_at: Micros,
     poll_checked_at: Option<Micros>,
@@ -210,20 +211,11 @@ impl Process {
     }
 
     pub fn holding(&self, part: PartId) -> Option<&Holding> {
-        self.place_of(part).map(|index| &self.holdings[index])
+        self.holdings.of(part)
     }
 
     fn holding_mut(&mut self, part: PartId) -> Option<&mut Holding> {
-        self.place_of(part).map(|index| &mut self.holdings[index])
-    }
-
-    fn place_of(&self, part: PartId) -> Option<usize> {
-        // This runs several times for each record, and counting a few is quicker than a search, which has to guess.
-        let index = match self.holdings.len() {
-            ..=8 => self.holdings.iter().filter(|holding| holding.part < part).count(),
-            _ => self.holdings.partition_point(|holding| holding.part < part),
-        };
-        (self.holdings.get(index)?.part == part).then_some(index)
+        self.holdings.of_mut(part)
     }
 
     /// Records that it has been handed and has neither finished nor let go.

@@ -46,13 +46,14 @@ impl World {
     /// Drains one partition's fetched records before the next's, up to `max.poll.records`.
     fn collect(&mut self, id: ConsumerId) {
         let (group, mut room) = (self.consumers[id].group, self.consumers[id].config.max_poll_records);
-        while room > 0 {
+        while room > 0 && !self.consumers[id].process.buffered.is_empty() {
             let Consumer { process, config, .. } = &mut self.consumers[id];
             let leaving = |part| {
                 process.before_rejoin == Gate::Waiting && process.offered.as_ref().is_some_and(|o| !o.contains(part))
             };
-            let Some(place) = process.buffered.iter().position(|part| !leaving(part)) else { break };
-            let part = process.buffered[place];
+            let Some((place, &part)) = process.buffered.iter().enumerate().find(|(_, part)| !leaving(part)) else {
+                break;
+            };
             let Some(holding) = process.holding_mut(part) else { break };
             let unread = holding.position.unwrap_or(holding.fetched)..holding.fetched;
             let mut offsets = self.partitions[part].log.next_readable(unread, config.read_committed);

@@ -7,6 +7,7 @@ use crate::model::producer::ProducerState;
 use crate::model::{ConsumerId, Key, PartId, TopicId, World};
 use crate::msg;
 use crate::scenario::plan::TopicLayout;
+use crate::short_queue::ShortQueue;
 use crate::time::{Micros, SECOND};
 use std::rc::Rc;
 
@@ -334,7 +335,7 @@ impl World {
 }
 
 /// Splits the first `count` records off a queue of chunks.
-pub(super) fn take_front(chunks: &mut std::collections::VecDeque<Chunk>, count: u64) -> Option<Chunk> {
+pub(super) fn take_front(chunks: &mut ShortQueue<Chunk>, count: u64) -> Option<Chunk> {
     let first = chunks.front_mut()?;
     let taken = Chunk { offsets: first.offsets.start..first.offsets.start + count, ..*first };
     first.offsets.start += count;

@@ -4,12 +4,12 @@ use super::work::{RETRY_PAUSE, take_front};
 use super::{Activity, Chunk, Consumer, ConsumerEvent};
 use crate::config::OnError;
 use crate::model::{ConsumerId, World};
+use crate::short_queue::ShortQueue;
 use crate::time::Micros;
-use std::collections::VecDeque;
 
 #[derive(Clone, Default)]
 pub(crate) struct Pool {
-    queue: VecDeque<Chunk>,
+    queue: ShortQueue<Chunk>,
     /// Each busy thread's record, when it will be done with it, and whether it will fail.
     pub busy: Vec<(Chunk, Micros, bool)>,
 }
@@ -20,14 +20,14 @@ impl Pool {
     }
 
     pub fn chunks(&self) -> impl Iterator<Item = &Chunk> {
-        self.busy.iter().map(|job| &job.0).chain(&self.queue)
+        self.busy.iter().map(|job| &job.0).chain(self.queue.iter())
     }
 }
 
 impl World {
     pub(super) fn hand_to_workers(&mut self, id: ConsumerId) {
         let process = &mut self.consumers[id].process;
-        for chunk in process.batch.drain(..) {
+        while let Some(chunk) = process.batch.pop_front() {
             match process.pool.queue.back_mut() {
                 Some(last)
                     if (last.part, last.era, last.offsets.end) == (chunk.part, chunk.era, chunk.offsets.start) =>

@@ -12,9 +12,9 @@ use super::{ConsumerId, Key, Life, PartId, SenderId, TopicId, World};
 use crate::config::{Acks, ProducerConfig};
 use crate::msg;
 use crate::scenario::plan::ProducerOp;
+use crate::short_queue::ShortQueue;
 use crate::time::Micros;
 use smallvec::SmallVec;
-use std::collections::VecDeque;
 use std::ops::Range;
 use std::rc::Rc;
 use traffic::Traffic;
@@ -41,6 +41,8 @@ pub(crate) struct Producer {
     routes: Vec<Route>,
     /// One for each broker, and a last one for partitions without a leader.
     outlets: Vec<Outlet>,
+    /// The lists of answered requests, emptied for the next ones.
+    spare_lists: Vec<Vec<Batch>>,
     wakes_at: Option<Micros>,
     transacting: Option<Transacting>,
     acks_to_drop: u64,
@@ -70,7 +72,7 @@ struct Route {
 #[derive(Clone)]
 pub(crate) struct Lane {
     pub part: PartId,
-    queue: VecDeque<Batch>,
+    queue: ShortQueue<Batch>,
     next_serial: u64,
     in_flight: SmallVec<[u64; 5]>,
     listed: bool,
@@ -102,7 +104,7 @@ pub(super) struct Batch {
     pub serial: u64,
     pub count: u64,
     /// Runs of equal keys.
-    pub keys: SmallVec<[(Key, u32); 2]>,
+    pub keys: SmallVec<[(Key, u32); 4]>,
     /// Nothing sent before it is still unanswered.
     pub is_oldest: bool,
     pub error: Option<WriteError>,
@@ -161,6 +163,7 @@ impl World {
             lanes: Vec::new(),
             routes: Vec::new(),
             outlets: Vec::new(),
+            spare_lists: Vec::new(),
             wakes_at: None,
             transacting: None,
             acks_to_drop: 0,
@@ -196,7 +199,7 @@ impl World {
         producer.failed += std::mem::take(&mut producer.unresolved);
         (producer.wakes_at, producer.transacting, producer.trouble, producer.retrying) = (None, None, None, 0);
         for lane in &mut producer.lanes {
-            lane.queue.clear();
+            lane.queue = ShortQueue::default();
             lane.in_flight.clear();
             lane.listed = false;
         }

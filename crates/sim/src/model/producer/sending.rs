@@ -72,10 +72,9 @@ impl World {
     fn drain(&mut self, id: SenderId, broker: usize) {
         let outlet = &mut self.producers[id].outlets[broker];
         outlet.due = None;
-        let capacity = outlet.lanes.len();
-        let lanes = std::mem::replace(&mut outlet.lanes, Vec::with_capacity(capacity));
-        let mut batches = Vec::with_capacity(capacity);
-        for lane_id in lanes {
+        let (listed, mut batches) = (outlet.lanes.len(), self.producers[id].spare_lists.pop().unwrap_or_default());
+        for place in 0..listed {
+            let lane_id = self.producers[id].outlets[broker].lanes[place];
             self.expire_batches(id, lane_id);
             let producer = &mut self.producers[id];
             let lane = &mut producer.lanes[lane_id];
@@ -97,6 +96,7 @@ impl World {
                 self.list_lane(id, lane_id);
             }
         }
+        self.producers[id].outlets[broker].lanes.drain(..listed);
         if !batches.is_empty() {
             self.send_batches(id, broker, batches);
         }
@@ -153,7 +153,7 @@ impl World {
         self.send(Event::Write(Box::new(request)));
     }
 
-    pub(super) fn on_write_answer(&mut self, request: WriteRequest) {
+    pub(super) fn on_write_answer(&mut self, mut request: WriteRequest) {
         let id = request.sender;
         let producer = &mut self.producers[id];
         producer.outlets[request.broker].in_flight -= 1;
@@ -163,7 +163,7 @@ impl World {
             let message = msg!("event.ack_dropped", producer = &producer.name);
             self.say(None, Tone::Trouble, message);
         }
-        for mut batch in request.batches {
+        for mut batch in request.batches.drain(..) {
             let producer = &mut self.producers[id];
             let (lane_id, config) = (batch.lane, &producer.config);
             let lane = &mut producer.lanes[lane_id];
@@ -178,7 +178,7 @@ impl World {
                 Some(error) if error.is_retriable() && batch.attempts <= config.retries && is_in_time => {
                     batch.ready_at = self.now + backoff(config.retry_backoff, batch.attempts - 1);
                     producer.retrying += usize::from(!std::mem::replace(&mut batch.is_retried, true));
-                    let place = lane.queue.partition_point(|queued| queued.serial < batch.serial);
+                    let place = lane.queue.iter().take_while(|queued| queued.serial < batch.serial).count();
                     lane.queue.insert(place, batch);
                     self.list_lane(id, lane_id);
                     if error != WriteError::OutOfOrder && !dropped {
@@ -188,6 +188,7 @@ impl World {
                 error => self.resolve(id, &batch, error),
             }
         }
+        self.producers[id].spare_lists.push(request.batches);
     }
 
     fn note_trouble(&mut self, id: SenderId, error: WriteError) {
