@@ -164,6 +164,7 @@ func joinWithLibrdkafka(g *group, servers string) {
 			"group.instance.id":             fmt.Sprint("c", number),
 			"partition.assignment.strategy": g.Assignor,
 		}))
+		defer consumer.Close()
 		must(0, consumer.SubscribeTopics(g.topicNames(), nil))
 		consumers = append(consumers, consumer)
 	}
