@@ -154,10 +154,17 @@ impl World {
             && !config.modern
             && commit.generation == process.generation
             && process.standing == Standing::Member;
+        let fences_java =
+            error == GroupError::FencedInstance && config.app.client == Client::Java && purpose != Purpose::Transaction;
         let (exception, why) = match error {
             GroupError::Unavailable if purpose.is_retried() => ("TimeoutException", "why.unreachable"),
             GroupError::Unavailable => ("RetriableCommitFailedException", "why.unreachable"),
             GroupError::RebalanceInProgress => ("RebalanceInProgressException", "why.rebalancing"),
+            // The client takes it for news of a generation that it has already left.
+            _ if fences_java && !applies => match process.standing {
+                Standing::Joining => ("RebalanceInProgressException", "why.rebalancing"),
+                _ => ("CommitFailedException", "why.replaced"),
+            },
             GroupError::FencedInstance => ("FencedInstanceIdException", "why.replaced"),
             GroupError::FencedProducer => ("InvalidProducerEpochException", "why.transaction_expired"),
             GroupError::IllegalGeneration | GroupError::StaleEpoch => ("CommitFailedException", "why.old_generation"),
@@ -172,7 +179,10 @@ impl World {
             self.wake_at(id, retry_at, ConsumerEvent::AutoCommit);
         }
         self.note_failed_commit(id, exception, why);
-        if applies && purpose != Purpose::Transaction {
+        if applies && fences_java {
+            // Unlike a fenced heartbeat, this leaves the generation, so `close()` revokes and does not lose.
+            self.fail(id, exception, why);
+        } else if applies && purpose != Purpose::Transaction {
             self.on_membership_error(id, error);
         }
         self.after_commit(id, purpose, false);
