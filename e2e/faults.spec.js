@@ -72,6 +72,19 @@ test("offsets can be reset only once the group is empty, and are then replayed",
   expect((await lab.group()).duplicates).toBe(processed);
 });
 
+test("an empty group's offsets expire, and it comes back past what it missed", async ({ open, page }) => {
+  const lab = await open();
+  await lab.click("Scenario");
+  await page.getByLabel("Examples").selectOption("offsets-expire");
+  await expect(page.locator(".tape")).toHaveCount(3);
+  await lab.call("seek", 80_000);
+  await expect(page.locator(".log")).toContainText("offsets expired");
+  await expect(page.locator("[data-point=lag]")).toHaveText("0lag");
+  await expect(page.locator(".rate")).toHaveText("1 record/s");
+  await lab.call("seek", 100_000);
+  expect((await lab.group()).skipped).toBeGreaterThanOrEqual(75);
+});
+
 test("commits arrive in __consumer_offsets, and compaction keeps one for each partition", async ({ open, page }) => {
   const lab = await open();
   await lab.wait(20);

@@ -281,8 +281,10 @@ fn totals(state: &State, picture: &Picture, group: &GroupView) -> Html {
     };
     let mishap = |key, point, count: u64, mishap| figure(key, point, count, count > 0, Some(mishap));
     let vanished: u64 = picture.feeding_producers().map(|producer| producer.totals.acked_lost).sum();
+    // Without commits there is no lag to grow, even while the backlog does.
+    let growing = lag.growing && totals.lag > 0;
     let figures = [
-        figure(if lag.growing { "total.lag_growing" } else { "total.lag" }, "lag", totals.lag, lag.growing, None),
+        figure(if growing { "total.lag_growing" } else { "total.lag" }, "lag", totals.lag, growing, None),
         figure("total.processed", "processed", totals.processed, false, None),
         mishap("total.duplicates", "duplicates", totals.duplicates, Mishap::Duplicated),
         mishap("total.lost", "lost", totals.lost, Mishap::Lost),

@@ -43,7 +43,11 @@ fn card(state: &State, producer: &ProducerView) -> Html {
     let shown_rate = if rate < 1000.0 { number(rate) } else { crate::words::count(rate as u64) };
     let parts = [
         div("title", [text("span", "kind", t!("kind.producer")), name]),
-        text("span", "hint rate", t!("producer.rate", rate = shown_rate.clone())),
+        text(
+            "span",
+            "hint rate",
+            t!(if rate == 1.0 { "producer.rate_one" } else { "producer.rate" }, rate = shown_rate.clone()),
+        ),
         when(state.has_control("rate"), || slider(producer, rate, shown_rate)),
         when(state.has_control("key"), || {
             Button::new(t!("producer.send_key"), "").point("key").does(opens(Dialog::SendKey(id)))
