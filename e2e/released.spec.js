@@ -1,0 +1,34 @@
+// Each folder of e2e/released holds one run as that commit's page wrote it. People hold such files, so none is edited.
+import { readdirSync, readFileSync } from "node:fs";
+import { expect, test } from "./lab.js";
+
+for (const commit of readdirSync("e2e/released")) {
+  const read = (name) => readFileSync(`e2e/released/${commit}/${name}`, "utf8");
+  const report = JSON.parse(read("report.json"));
+
+  test.describe(`what ${commit} wrote`, () => {
+    test.use({ contextOptions: { reducedMotion: "reduce" } });
+
+    test("opens from its link", async ({ open, page }) => {
+      const lab = await open(read("link.txt").trim());
+      expect(await lab.report()).toEqual(report);
+      await expect(page.locator(".topic .title").first()).toContainText("as audit sees it");
+    });
+
+    test("opens from its file", async ({ open }) => {
+      const lab = await open();
+      await lab.call("load", read("scenario.toml"));
+      await lab.call("seek", report.time_ms);
+      expect(await lab.report()).toEqual(report);
+    });
+
+    test("opens from storage, with the theme, the language and the finished lessons", async ({ open, page }) => {
+      await page.addInitScript((stored) => Object.assign(localStorage, stored), JSON.parse(read("storage.json")));
+      const lab = await open();
+      expect(await lab.report()).toEqual(report);
+      await expect(page.locator(".lab.dark")).toHaveAttribute("lang", "ru");
+      await page.locator("nav a").nth(1).click();
+      await expect(page.locator(".course a:has(.pill)")).toHaveAttribute("href", "#lesson=scaling-a-group");
+    });
+  });
+}
