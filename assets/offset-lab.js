@@ -43,19 +43,6 @@ function sheet(text) {
   return made;
 }
 
-/** A release's wasm is self-extracting; see crates/packer. @param {WebAssembly.Module} module */
-async function unpacked(module) {
-  const [packed] = WebAssembly.Module.customSections(module, "packed");
-  if (!packed) return module;
-  const { exports } = await WebAssembly.instantiate(module);
-  const { reserve, unpack, address } = /** @type {Record<string, (length?: number) => number>} */ (exports);
-  const memory = /** @type {WebAssembly.Memory} */ (exports.memory);
-  const start = reserve(packed.byteLength);
-  new Uint8Array(memory.buffer).set(new Uint8Array(packed), start);
-  const length = unpack();
-  return WebAssembly.compile(new Uint8Array(memory.buffer, address(), length));
-}
-
 /** @returns {Promise<Engine>} */
 async function takeEngine() {
   const reused = spare.pop();
@@ -64,7 +51,7 @@ async function takeEngine() {
     .then(async (response) => {
       if (!response.ok) throw new Error(`Could not load ${response.url} (${response.status}).`);
       // Not streamed: many static hosts do not know the wasm media type.
-      return unpacked(await WebAssembly.compile(await response.arrayBuffer()));
+      return WebAssembly.compile(await response.arrayBuffer());
     })
     .catch((error) => {
       compiled = undefined;

@@ -6,7 +6,6 @@ use super::{Shape, curve, hue, text_width};
 use crate::state::State;
 use crate::{t, ui, words};
 use offsetlab_sim::Run;
-use offsetlab_sim::sorting::Sorting;
 use offsetlab_sim::view::{GroupView, Look, Picture, Seat};
 
 const WIDTH: f64 = 1200.0;
@@ -63,7 +62,7 @@ fn tapes(state: &State, picture: &Picture, shapes: &mut Vec<Shape>) -> (Vec<(Sea
         }
         let mut partitions: Vec<_> = topic.partitions.iter().collect();
         if partitions.len() > room {
-            partitions.order_by_key(|partition| std::cmp::Reverse(partition.behind));
+            partitions.sort_by_key(|partition| std::cmp::Reverse(partition.behind));
             partitions.truncate(room);
         }
         room -= partitions.len();
@@ -86,7 +85,7 @@ fn tapes(state: &State, picture: &Picture, shapes: &mut Vec<Shape>) -> (Vec<(Sea
             y += metrics.height();
         }
     }
-    looks.order_by(&Ord::cmp);
+    looks.sort();
     looks.dedup();
     let mut x = MARGIN;
     for look in looks.into_iter().filter(|&look| look != Look::Replicated) {

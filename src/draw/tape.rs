@@ -2,7 +2,6 @@
 
 use super::{Shape, path_data, text_width};
 use crate::{t, words};
-use offsetlab_sim::sorting::Sorting;
 use offsetlab_sim::view::{Cell, Look, Marker, MarkerKind, Offset, Tape};
 
 const GAP: f64 = 3.0;
@@ -107,7 +106,7 @@ pub fn tape(tape: &Tape, metrics: Metrics) -> Vec<Shape> {
     let bottom = TOP + metrics.cell_height;
     // Labels go left to right, each kept clear of the one before and dropped if there is no room.
     let mut markers: Vec<&Marker> = tape.markers.iter().collect();
-    markers.order_by_key(|marker| marker.offset);
+    markers.sort_by_key(|marker| marker.offset);
     let mut taken = 0.0_f64;
     for marker in markers {
         let x = x_of(tape, marker.offset, metrics);

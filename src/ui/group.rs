@@ -7,7 +7,6 @@ use crate::state::{Controls, State};
 use crate::{t, words};
 use offsetlab_sim::compare::{ASSIGNORS, settings_for};
 use offsetlab_sim::config::CommitStyle;
-use offsetlab_sim::sorting::Sorting;
 use offsetlab_sim::time::parse_duration;
 use offsetlab_sim::view::{ConsumerView, GroupState, GroupView, Health, Mishap, Picture, Subject};
 use serde_json::json;
@@ -130,7 +129,7 @@ fn cards(state: &State, group: &GroupView) -> Html {
             (name != search, !name.contains(&search), !matches!(consumer.health, Health::Crashed | Health::Unwell))
         };
         let mut ranked: Vec<_> = shown.iter().map(|&consumer| (rank(consumer), consumer)).collect();
-        ranked.order_by_key(|entry| entry.0);
+        ranked.sort_by_key(|entry| entry.0);
         shown = ranked.iter().take(MOST_SHOWN / 2).map(|entry| entry.1).collect();
     }
     let controls = ["stop", "crash", "settings"].map(|control| state.has_control(control));

@@ -5,7 +5,6 @@ use super::{Dialog, USUAL_LOOKS, div, text, topics, when};
 use crate::draw::{Shape, path_data};
 use crate::state::{self, State};
 use crate::{t, words};
-use offsetlab_sim::sorting::Sorting;
 use offsetlab_sim::view::{PartId, PartitionView, Picture, TopicView};
 use std::cmp::Reverse;
 use yew::prelude::*;
@@ -38,7 +37,7 @@ pub fn column(state: &State, picture: &Picture) -> Html {
     let is_exact = |(topic, partition): &Entry| {
         !search.is_empty() && format!("{}-{}", topic.name.to_ascii_lowercase(), partition.number) == search
     };
-    all.order_by_key(|entry| Reverse(entry.1.behind));
+    all.sort_by_key(|entry| Reverse(entry.1.behind));
     if let Some(exact) = all.iter().position(is_exact) {
         let entry = all.remove(exact);
         all.insert(0, entry);

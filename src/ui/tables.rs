@@ -6,7 +6,6 @@ use crate::draw::Shape;
 use crate::draw::tape::{self, Metrics};
 use crate::state::State;
 use crate::{t, words};
-use offsetlab_sim::sorting::Sorting;
 use offsetlab_sim::time::format_clock;
 use offsetlab_sim::view::{BrokerState, BrokerView, GroupView, Look, PartId, Picture, ReplicaView};
 use serde_json::json;
@@ -45,7 +44,7 @@ pub fn brokers(state: &State, picture: &Picture) -> Html {
     };
     let mut parts: Vec<_> = picture.topics.iter().flat_map(|topic| &topic.partitions).collect();
     if parts.len() > MOST_REPLICATED {
-        parts.order_by_key(|partition| (!partition.offline, std::cmp::Reverse(partition.behind)));
+        parts.sort_by_key(|partition| (!partition.offline, std::cmp::Reverse(partition.behind)));
     }
     let mut looks = Vec::new();
     let mut row = |(part, end): (PartId, u64)| {

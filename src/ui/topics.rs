@@ -5,7 +5,6 @@ use crate::draw::tape::{self, Metrics, look_class};
 use crate::draw::{Shape, hue};
 use crate::state::{self, Controls, State};
 use crate::t;
-use offsetlab_sim::sorting::Sorting;
 use offsetlab_sim::view::{Look, PartId, PartitionView, Picture, Seat, Subject, Tape, TopicView};
 use serde_json::json;
 use wasm_bindgen::JsCast;
@@ -159,7 +158,7 @@ pub fn legend(mut looks: Vec<Look>, has_rivals: bool) -> Html {
     if looks.contains(&Look::Unread) {
         looks.retain(|&look| look != Look::Replicated);
     }
-    looks.order_by(&Ord::cmp);
+    looks.sort();
     looks.dedup();
     let entry = |swatch: Shape, label: String| {
         tag(

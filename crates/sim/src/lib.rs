@@ -39,8 +39,6 @@ mod run;
 pub mod scenario;
 mod short_queue;
 #[doc(hidden)]
-pub mod sorting;
-#[doc(hidden)]
 pub mod time;
 #[doc(hidden)]
 pub mod view;

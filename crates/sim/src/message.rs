@@ -61,7 +61,6 @@ impl Message {
         Self { key, args: Vec::new() }
     }
 
-    #[inline(never)]
     pub fn with(mut self, name: &'static str, value: Arg) -> Self {
         self.args.push((name, value));
         self

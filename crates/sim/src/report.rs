@@ -104,8 +104,8 @@ impl World {
     pub(crate) fn report(&self) -> Report {
         let mut report = Report { time_ms: self.now / MILLISECOND, ..Report::default() };
         for topic in self.topics.iter().skip(1).filter(|topic| !topic.partitions.is_empty()) {
-            let mut partitions = BTreeMap::new();
-            partitions.extend((0..).zip(topic.partitions.iter().map(|&part| self.partition_report(part))));
+            let partitions: BTreeMap<_, _> =
+                (0..).zip(topic.partitions.iter().map(|&part| self.partition_report(part))).collect();
             report.topics.insert(topic.name.clone(), TopicReport { partitions });
         }
         for &id in &self.declared_producers {

@@ -1,8 +1,7 @@
 //! The orders in which Java sorts strings and walks hash tables.
 
-use super::Input;
+use super::{Candidate, Input};
 use crate::hash::java_hash;
-use crate::sorting::sorted_indices;
 use std::cmp::Ordering;
 
 /// Java compares UTF-16 units, which differs from byte order only outside the basic plane.
@@ -48,15 +47,21 @@ impl Input<'_> {
         table_order(&hashes, table_size(hashes.len()))
     }
 
+    fn members_by(&self, compare: impl Fn(&Candidate, &Candidate) -> Ordering) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..self.members.len()).collect();
+        order.sort_by(|&a, &b| compare(&self.members[a], &self.members[b]));
+        order
+    }
+
     pub(super) fn members_by_id(&self) -> Vec<usize> {
-        sorted_indices(self.members.len(), &|a, b| java_order(self.members[a].id, self.members[b].id))
+        self.members_by(|a, b| java_order(a.id, b.id))
     }
 
     /// Static members by instance id, then the others by member id.
     pub(super) fn members_static_first(&self) -> Vec<usize> {
-        sorted_indices(self.members.len(), &|a, b| match (self.members[a].instance_id, self.members[b].instance_id) {
+        self.members_by(|a, b| match (a.instance_id, b.instance_id) {
             (Some(a), Some(b)) => java_order(a, b),
-            (None, None) => java_order(self.members[a].id, self.members[b].id),
+            (None, None) => java_order(a.id, b.id),
             (a, b) => a.is_none().cmp(&b.is_none()),
         })
     }

@@ -1,7 +1,6 @@
 //! The assignors that look only at the members' order, never at who held what.
 
 use super::{Assignment, Input, Slot};
-use crate::sorting::sorted_indices;
 
 pub(super) fn range(input: &Input) -> Assignment {
     let mut assignment = vec![Vec::new(); input.members.len()];
@@ -22,11 +21,9 @@ pub(super) fn round_robin(input: &Input) -> Assignment {
 
 /// sarama sorts partitions as text, so that `orders-10` comes before `orders-2`.
 pub(super) fn sarama_round_robin(input: &Input) -> Assignment {
-    let slots: Vec<Slot> = input.slots().collect();
-    let names: Vec<String> =
-        slots.iter().map(|&(topic, number)| format!("{}-{number}", input.topics[topic].0)).collect();
-    let order = sorted_indices(slots.len(), &|a, b| names[a].cmp(&names[b]));
-    deal(input, &input.members_by_id(), &order.iter().map(|&index| slots[index]).collect::<Vec<_>>())
+    let mut slots: Vec<Slot> = input.slots().collect();
+    slots.sort_by_cached_key(|&(topic, number)| format!("{}-{number}", input.topics[topic].0));
+    deal(input, &input.members_by_id(), &slots)
 }
 
 fn deal(input: &Input, members: &[usize], slots: &[Slot]) -> Assignment {

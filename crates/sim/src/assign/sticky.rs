@@ -1,7 +1,6 @@
 //! The sticky assignors: whose claims stand, and the answer when every member reads the same topics.
 
 use super::{Assignment, Input, PerSlot, sticky_mixed};
-use crate::sorting::Sorting;
 use std::collections::VecDeque;
 
 struct Claims {
@@ -69,7 +68,7 @@ fn share_equally(
     for &member in order {
         let slots = &mut held[member];
         slots.retain(|&slot| !contested[slot]);
-        slots.order_by_key(|&(topic, partition)| (partition, topic));
+        slots.sort_by_key(|&(topic, partition)| (partition, topic));
         let keeps_extra = slots.len() > quota && extras > 0;
         extras -= usize::from(keeps_extra);
         let keep = slots.len().min(quota + usize::from(keeps_extra));

@@ -3,7 +3,6 @@
 use super::order::{bucket, table_size};
 use super::{Assignment, Input, PerSlot, Slot};
 use crate::hash::java_hash;
-use crate::sorting::Sorting;
 use std::collections::BTreeMap;
 
 /// Kafka sweeps without a bound, and stale claims can make it go round in circles.
@@ -24,7 +23,7 @@ pub(super) fn assign(input: &Input, order: &[usize], held: &Assignment) -> Assig
     let fresh = balancer.load.iter().all(|&load| load == 0);
 
     let mut topics: Vec<usize> = (0..input.topics.len()).collect();
-    topics.order_by_key(|&topic| balancer.readers[topic].len());
+    topics.sort_by_key(|&topic| balancer.readers[topic].len());
     let mut all: Vec<Slot> = topics.into_iter().flat_map(|topic| input.slots_of(topic)).collect();
     let mut free: Vec<Slot> = all.iter().copied().filter(|&slot| balancer.owner[slot].is_none()).collect();
     for &slot in &free {

@@ -2,7 +2,6 @@
 
 use super::order::by_small_key;
 use super::{Assignment, Input, PerSlot, Slot};
-use crate::sorting::Sorting;
 
 const MAX_PASSES: usize = 16;
 
@@ -33,7 +32,7 @@ pub(super) fn assign(input: &Input, order: &[usize]) -> Assignment {
     // Most partitions per subscriber first, then fewest subscribers.
     let mut topics: Vec<usize> = (0..input.topics.len()).collect();
     let cross = |a: usize, b: usize| u64::from(input.topics[a].1) * readers[b].len() as u64;
-    topics.order_by(&|&a, &b| cross(b, a).cmp(&cross(a, b)).then(readers[a].len().cmp(&readers[b].len())));
+    topics.sort_by(|&a, &b| cross(b, a).cmp(&cross(a, b)).then(readers[a].len().cmp(&readers[b].len())));
 
     for &topic in &topics {
         let mut line = Line::new(&readers[topic], &shares.load);

@@ -7,7 +7,6 @@ use super::{FORMAT_VERSION, format, limits};
 use crate::config::{ClusterConfig, ConsumerConfig, ProducerConfig, Properties, Scope, TopicConfig};
 use crate::model::{ConsumerId, GroupId, Key, OFFSETS_TOPIC, ProducerId, TopicId};
 use crate::msg;
-use crate::sorting::Sorting;
 use crate::time::{MILLISECOND, MINUTE, Micros};
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
@@ -96,7 +95,7 @@ pub(super) fn compile(root: &Node) -> Parsed<(Plan, Vec<Problem>)> {
         let fields = entry.fields_among(&[&["at"], &format::action_names()])?;
         entries.push((fields.required("at")?.duration()?, entry));
     }
-    entries.order_by_key(|(at, _)| *at);
+    entries.sort_by_key(|(at, _)| *at);
     compiler.announced = true;
     for (at, entry) in &entries {
         compiler.advance(*at);

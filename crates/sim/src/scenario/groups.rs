@@ -8,7 +8,6 @@ use super::{format, limits, properties};
 use crate::config::{Client, CommitStyle, Conflict, ConsumerConfig, ConsumerSettings, OnError, Scope};
 use crate::model::{ConsumerId, GroupId, TopicId};
 use crate::msg;
-use crate::sorting::Sorting;
 use crate::time::SECOND;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
@@ -114,7 +113,7 @@ impl Compiler {
     fn read_consumer(&mut self, fields: &Fields, mut app: ConsumerSettings) -> Parsed<Rc<ConsumerConfig>> {
         fields.update("topics", &mut app.topics, |list| {
             let mut topics: Vec<TopicId> = list.each(|topic| self.topic(topic))?;
-            topics.order_by(&Ord::cmp);
+            topics.sort();
             topics.dedup();
             if topics.is_empty() { Err(list.problem(msg!("error.no_topics"))) } else { Ok(topics) }
         })?;
@@ -154,7 +153,7 @@ impl Compiler {
     /// Applies the table to the group's defaults and to each member, and returns the members in order of arrival.
     fn reconfigure(&mut self, group: GroupId, fields: &Fields) -> Parsed<Vec<ConsumerId>> {
         let mut members: Vec<ConsumerId> = self.groups.all[group].members.values().copied().collect();
-        members.order_by(&Ord::cmp);
+        members.sort();
         let old = self.groups.all[group].config.clone();
         let new = self.override_consumer(fields, old.clone())?;
         let warnings = self.warnings.len();

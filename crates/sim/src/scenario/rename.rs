@@ -2,7 +2,6 @@
 
 use super::{Scenario, ScenarioError};
 use crate::assign::java_order;
-use crate::sorting::Sorting;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -57,7 +56,7 @@ fn new_names(found: &BTreeSet<(Kind, String)>) -> BTreeMap<(Kind, &str), String>
         // A member id is the name, a dash and a UUID.
         let mut old: Vec<(String, &str)> =
             of_kind.map(|name| (format!("{name}{}", if kind == Consumer { "-" } else { "" }), name)).collect();
-        old.order_by(&|a, b| java_order(&a.0, &b.0));
+        old.sort_by(|a, b| java_order(&a.0, &b.0));
         let width = old.len().to_string().len();
         for (number, (order, name)) in (1..).zip(&old) {
             let source = name.strip_suffix(DEAD_LETTERS).and_then(|source| names.get(&(Topic, source)));

@@ -6,7 +6,6 @@ use crate::Run;
 use crate::message::Message;
 use crate::model::output::{Happening, Trace};
 use crate::msg;
-use crate::sorting::Sorting;
 use crate::time::Micros;
 use std::collections::BTreeMap;
 
@@ -168,7 +167,7 @@ impl Run {
         });
         let mut finishes: Vec<_> =
             finishes.flatten().take(MOST_RECORDS).filter(|finish| finish.0 <= self.now()).collect();
-        finishes.order_by(&Ord::cmp);
+        finishes.sort();
         let (mut latest, mut incidents) = (BTreeMap::new(), Vec::new());
         for (_, part, offset) in finishes {
             let partition = &world.partitions[part];

@@ -57,8 +57,7 @@ impl World {
 
         let keyed = || log.spans.iter().filter_map(|span| Some((span.key.identity()?, span.clip(0..limit)?)));
         let survivors = keyed().filter(|(_, span)| !log.holes_when_committed.contains(span.end() - 1));
-        let mut latest = BTreeMap::new();
-        latest.extend(survivors.map(|(key, span)| (key, span.end() - 1)));
+        let latest: BTreeMap<_, _> = survivors.map(|(key, span)| (key, span.end() - 1)).collect();
         let (mut removed, mut tombstones) = (RangeSet::default(), BTreeMap::new());
         for (key, span) in keyed() {
             let last = span.end() - 1;

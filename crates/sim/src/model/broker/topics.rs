@@ -9,7 +9,6 @@ use crate::model::output::Tone;
 use crate::model::{BrokerId, OFFSETS_TOPIC_ID, Offset, PartId, TopicId, World};
 use crate::msg;
 use crate::scenario::plan::{Poison, TopicLayout};
-use crate::sorting::Sorting;
 use std::rc::Rc;
 
 impl World {
@@ -20,7 +19,7 @@ impl World {
             let replicas = layout.replicas.get(index).cloned();
             let replicas = replicas.unwrap_or_else(|| {
                 let mut brokers = self.place(topic - 1 + index, self.brokers.len());
-                brokers.order_by_key(|&broker| !self.is_up(broker));
+                brokers.sort_by_key(|&broker| !self.is_up(broker));
                 brokers[..layout.replication_factor].to_vec()
             });
             let [start, records] =

@@ -141,8 +141,8 @@ impl World {
         (process.uses_sticky, process.assigned_from, process.failures) = (joined.assignor == Assignor::Sticky, None, 0);
         let (interval, mut assignments) = (config.heartbeat_interval, Vec::new());
         if let Some((members, assigns)) = &joined.members {
-            let mut topics = BTreeSet::new();
-            topics.extend(members.iter().flat_map(|(_, member)| member.config.app.topics.iter().copied()));
+            let topics: BTreeSet<_> =
+                members.iter().flat_map(|(_, member)| member.config.app.topics.iter().copied()).collect();
             let assignor = match (joined.assignor, config.app.client) {
                 (Assignor::RoundRobin, Client::Sarama) => Assignor::SaramaRoundRobin,
                 (assignor, _) => assignor,

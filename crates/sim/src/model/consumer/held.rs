@@ -1,7 +1,6 @@
 //! The list of what a consumer holds, laid out for the lookups that each record makes.
 
 use crate::model::{BrokerId, Offset, PartId};
-use crate::sorting::Sorting;
 use crate::time::Micros;
 use smallvec::SmallVec;
 
@@ -65,7 +64,7 @@ impl std::ops::DerefMut for Holdings {
 impl Holdings {
     pub(super) fn edit(&mut self, edit: impl FnOnce(&mut Vec<Holding>)) {
         edit(&mut self.list);
-        self.order_by_key(|holding| holding.part);
+        self.sort_by_key(|holding| holding.part);
         self.parts = self.list.iter().map(|holding| holding.part as u32).collect();
     }
 

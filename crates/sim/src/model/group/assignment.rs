@@ -3,7 +3,6 @@
 use super::{GroupState, Member, Subscription};
 use crate::assign::{Assignor, Candidate, Input, Slot, java_order};
 use crate::model::{ConsumerId, GroupId, PartId, TopicId, World};
-use crate::sorting::Sorting;
 
 impl World {
     /// Metadata: each topic's number of partitions.
@@ -21,7 +20,7 @@ impl World {
         let mut wanted = vec![false; self.topics.len()];
         members.iter().flat_map(|member| &member.0.config.app.topics).for_each(|&topic| wanted[topic] = true);
         let mut topics: Vec<TopicId> = (0..counts.len()).filter(|&topic| wanted[topic] && counts[topic] > 0).collect();
-        topics.order_by(&|&a, &b| java_order(&self.topics[a].name, &self.topics[b].name));
+        topics.sort_by(|&a, &b| java_order(&self.topics[a].name, &self.topics[b].name));
         let mut places = vec![None; self.topics.len()];
         topics.iter().enumerate().for_each(|(place, &topic)| places[topic] = Some(place));
 

@@ -77,8 +77,7 @@ impl World {
     pub(in crate::model) fn track_topics(&mut self, id: GroupId) {
         let group = &self.groups[id];
         let configs = group.consumers.iter().map(|&consumer| &self.consumers[consumer].config).chain([&group.config]);
-        let mut topics = BTreeSet::new();
-        topics.extend(configs.flat_map(|config| config.app.topics.iter().copied()));
+        let topics: BTreeSet<_> = configs.flat_map(|config| config.app.topics.iter().copied()).collect();
         let old = std::mem::replace(&mut self.groups[id].topics, topics);
         let changed: Vec<TopicId> = old.symmetric_difference(&self.groups[id].topics).copied().collect();
         changed.into_iter().for_each(|topic| self.track_partitions(id, topic));
