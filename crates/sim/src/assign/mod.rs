@@ -8,12 +8,15 @@ mod sticky;
 mod sticky_mixed;
 mod uniform;
 mod uniform_mixed;
+mod working;
 
 pub use cases::{assign_case, repeat_assignment};
 pub(crate) use order::java_order;
+pub use working::Rule;
+pub(crate) use working::{Step, Unwatched, Witness};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Assignor {
+pub enum Assignor {
     Range,
     RoundRobin,
     /// What `roundrobin` means when a sarama member leads.
@@ -38,6 +41,11 @@ impl Assignor {
         }
     }
 
+    /// Whether it runs in the coordinator, as under KIP-848.
+    pub fn is_server_side(self) -> bool {
+        matches!(self, Self::Uniform | Self::ServerRange)
+    }
+
     /// A client-side assignor, from its name or its Java class.
     pub fn parse(text: &str) -> Option<Self> {
         let class = text.strip_prefix("org.apache.kafka.clients.consumer.").unwrap_or(text);
@@ -46,17 +54,22 @@ impl Assignor {
     }
 
     /// Each member's partitions, sorted, in the order that the members were given.
-    pub fn assign(self, input: &Input) -> Assignment {
+    pub(crate) fn assign(self, input: &Input) -> Assignment {
+        self.work(input, &mut Unwatched)
+    }
+
+    /// The same, with each step reported.
+    pub(crate) fn work(self, input: &Input, witness: &mut impl Witness) -> Assignment {
         if input.members.is_empty() {
             return Vec::new();
         }
         let mut assignment = match self {
-            Self::Range | Self::ServerRange => positional::range(input),
-            Self::RoundRobin => positional::round_robin(input),
-            Self::SaramaRoundRobin => positional::sarama_round_robin(input),
-            Self::Sticky => sticky::assign(input, false),
-            Self::CooperativeSticky => sticky::assign(input, true),
-            Self::Uniform => uniform::assign(input),
+            Self::Range | Self::ServerRange => positional::range(input, witness),
+            Self::RoundRobin => positional::round_robin(input, witness),
+            Self::SaramaRoundRobin => positional::sarama_round_robin(input, witness),
+            Self::Sticky => sticky::assign(input, false, witness),
+            Self::CooperativeSticky => sticky::assign(input, true, witness),
+            Self::Uniform => uniform::assign(input, witness),
         };
         assignment.iter_mut().for_each(|partitions| partitions.sort_unstable());
         assignment

@@ -1,6 +1,6 @@
 //! The sticky assignors: whose claims stand, and the answer when every member reads the same topics.
 
-use super::{Assignment, Input, PerSlot, sticky_mixed};
+use super::{Assignment, Input, PerSlot, Rule, Witness, sticky_mixed};
 use std::collections::VecDeque;
 
 struct Claims {
@@ -9,7 +9,7 @@ struct Claims {
     contested: PerSlot<bool>,
 }
 
-pub(super) fn assign(input: &Input, cooperative: bool) -> Assignment {
+pub(super) fn assign(input: &Input, cooperative: bool, witness: &mut impl Witness) -> Assignment {
     let order = input.members_by_hash();
     let Claims { held, contested } = settle_claims(input, &order);
     // A member without topics is overlooked until one with topics has been seen.
@@ -19,13 +19,14 @@ pub(super) fn assign(input: &Input, cooperative: bool) -> Assignment {
 
     let (mut target, withheld) = if equal {
         let mut withheld = contested.clone();
-        (share_equally(input, &order, held, &contested, &mut withheld), withheld)
+        (share_equally(input, &order, held, &contested, &mut withheld, witness), withheld)
     } else {
-        let target = sticky_mixed::assign(input, &order, &held);
+        let target = sticky_mixed::assign(input, &order, &held, witness);
         let withheld = changing_hands(input, &target);
         (target, withheld)
     };
     if cooperative {
+        witness.note(Rule::Withhold, None, input.slots().filter(|&slot| withheld[slot]));
         target.iter_mut().for_each(|slots| slots.retain(|&slot| !withheld[slot]));
     }
     target
@@ -61,9 +62,11 @@ fn share_equally(
     mut held: Assignment,
     contested: &PerSlot<bool>,
     revoked: &mut PerSlot<bool>,
+    witness: &mut impl Witness,
 ) -> Assignment {
     let quota = input.partition_count() / order.len();
     let mut extras = input.partition_count() % order.len();
+    witness.note(Rule::Quota { each: quota, extras }, None, []);
     let mut taken = input.per_slot(false);
     for &member in order {
         let slots = &mut held[member];
@@ -72,6 +75,8 @@ fn share_equally(
         let keeps_extra = slots.len() > quota && extras > 0;
         extras -= usize::from(keeps_extra);
         let keep = slots.len().min(quota + usize::from(keeps_extra));
+        witness.note(Rule::Keep, Some(member), slots[..keep].iter().copied());
+        witness.note(Rule::Spare, Some(member), slots[keep..].iter().copied());
         slots.drain(keep..).for_each(|slot| revoked[slot] = true);
         slots.iter().for_each(|&slot| taken[slot] = true);
     }
@@ -82,6 +87,7 @@ fn share_equally(
     for slot in input.slots().filter(|&slot| !taken[slot]) {
         let Some(member) = short.pop_front().or_else(|| at_quota.pop_front()) else { break };
         held[member].push(slot);
+        witness.note(Rule::Hand, Some(member), [slot]);
         if held[member].len() < quota {
             short.push_back(member);
         } else if held[member].len() == quota {

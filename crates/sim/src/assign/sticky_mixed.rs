@@ -1,14 +1,14 @@
 //! The sticky assignor when members read different topics: a greedy placement, then sweeps that even it out.
 
 use super::order::{bucket, table_size};
-use super::{Assignment, Input, PerSlot, Slot};
+use super::{Assignment, Input, PerSlot, Rule, Slot, Witness};
 use crate::hash::java_hash;
 use std::collections::BTreeMap;
 
 /// Kafka sweeps without a bound, and stale claims can make it go round in circles.
 const MAX_SWEEPS: usize = 1000;
 
-pub(super) fn assign(input: &Input, order: &[usize], held: &Assignment) -> Assignment {
+pub(super) fn assign(input: &Input, order: &[usize], held: &Assignment, witness: &mut impl Witness) -> Assignment {
     let mut balancer = Balancer::new(input, order);
     let mut dropped_a_claim = false;
     for (member, slots) in held.iter().enumerate() {
@@ -19,6 +19,11 @@ pub(super) fn assign(input: &Input, order: &[usize], held: &Assignment) -> Assig
                 dropped_a_claim = true;
             }
         }
+        witness.note(
+            Rule::Keep,
+            Some(member),
+            slots.iter().copied().filter(|slot| input.members[member].reads(slot.0)),
+        );
     }
     let fresh = balancer.load.iter().all(|&load| load == 0);
 
@@ -28,6 +33,7 @@ pub(super) fn assign(input: &Input, order: &[usize], held: &Assignment) -> Assig
     let mut free: Vec<Slot> = all.iter().copied().filter(|&slot| balancer.owner[slot].is_none()).collect();
     for &slot in &free {
         balancer.give(slot, balancer.lightest(slot.0));
+        witness.note(Rule::Hand, balancer.owner[slot], [slot]);
     }
     for slots in [&mut all, &mut free] {
         slots.retain(|slot| balancer.readers[slot.0].len() > 1);
@@ -35,9 +41,12 @@ pub(super) fn assign(input: &Input, order: &[usize], held: &Assignment) -> Assig
 
     let (owners_before, spread_before) = (balancer.owner.clone(), balancer.spread());
     if !dropped_a_claim {
-        balancer.sweep(&free);
+        balancer.sweep(&free, witness);
     }
-    let fruitless = balancer.sweep(&all) && !fresh && balancer.spread() >= spread_before;
+    let fruitless = balancer.sweep(&all, witness) && !fresh && balancer.spread() >= spread_before;
+    for &slot in all.iter().filter(|&&slot| fruitless && balancer.owner[slot] != owners_before[slot]) {
+        witness.note(Rule::Restore, owners_before[slot], [slot]);
+    }
     input.gather(if fruitless { &owners_before } else { &balancer.owner })
 }
 
@@ -127,7 +136,7 @@ impl<'a> Balancer<'a> {
         uneven.is_none()
     }
 
-    fn sweep(&mut self, slots: &[Slot]) -> bool {
+    fn sweep(&mut self, slots: &[Slot], witness: &mut impl Witness) -> bool {
         let mut moved_any = false;
         let mut balanced = self.is_balanced();
         for _ in 0..MAX_SWEEPS {
@@ -143,7 +152,9 @@ impl<'a> Balancer<'a> {
                 let claimant = self.stale_claimant[slot].filter(|member| self.movable.binary_search(member).is_ok());
                 let mut takers = claimant.into_iter().chain([light]);
                 if let Some(taker) = takers.find(|&taker| self.load[owner] > self.load[taker] + 1) {
-                    self.shift(self.prefer_undoing(slot, owner, taker), taker);
+                    let shifted = self.prefer_undoing(slot, owner, taker);
+                    self.shift(shifted, taker);
+                    witness.note(Rule::Shift, Some(taker), [shifted]);
                     (moved, lightest, balanced) = (true, None, self.is_balanced());
                 }
             }

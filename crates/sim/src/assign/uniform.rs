@@ -3,12 +3,12 @@
 //! Kafka's answer also depends on the topics' random UUIDs. Here they rise with the topics' names.
 
 use super::order::copied_set_order;
-use super::{Assignment, Input, Slot, uniform_mixed};
+use super::{Assignment, Input, Rule, Slot, Witness, uniform_mixed};
 
-pub(super) fn assign(input: &Input) -> Assignment {
+pub(super) fn assign(input: &Input, witness: &mut impl Witness) -> Assignment {
     let order = input.members_by_hash();
     if !input.subscriptions_are_equal() {
-        return uniform_mixed::assign(input, &order);
+        return uniform_mixed::assign(input, &order, witness);
     }
     let mut claimed = input.per_slot(false);
     let mut assignment: Assignment = input.members.iter().map(|member| member.owned.clone()).collect();
@@ -19,6 +19,7 @@ pub(super) fn assign(input: &Input) -> Assignment {
 
     let share = input.partition_count() / order.len();
     let mut extras = input.partition_count() % order.len();
+    witness.note(Rule::Quota { each: share, extras }, None, []);
     let mut quotas = Vec::with_capacity(order.len());
     for (place, &member) in order.iter().enumerate() {
         let slots = &mut assignment[member];
@@ -28,14 +29,18 @@ pub(super) fn assign(input: &Input) -> Assignment {
         let quota = share + usize::from(gets_extra);
         if slots.len() > quota {
             *slots = in_set_order(input, &input.members[member].owned);
-            free.extend(slots.drain(quota..));
         }
+        let keep = slots.len().min(quota);
+        witness.note(Rule::Keep, Some(member), slots[..keep].iter().copied());
+        witness.note(Rule::Spare, Some(member), slots[keep..].iter().copied());
+        free.extend(slots.drain(keep..));
         quotas.push(quota);
     }
     let mut free = free.into_iter();
     for (&member, quota) in order.iter().zip(quotas) {
-        let missing = quota - assignment[member].len();
-        assignment[member].extend(free.by_ref().take(missing));
+        let kept = assignment[member].len();
+        assignment[member].extend(free.by_ref().take(quota - kept));
+        witness.note(Rule::Hand, Some(member), assignment[member][kept..].iter().copied());
     }
     assignment
 }

@@ -1,7 +1,7 @@
 //! The uniform assignor when members read different topics.
 
 use super::order::by_small_key;
-use super::{Assignment, Input, PerSlot, Slot};
+use super::{Assignment, Input, PerSlot, Rule, Slot, Witness};
 
 const MAX_PASSES: usize = 16;
 
@@ -19,14 +19,14 @@ impl Shares {
     }
 }
 
-pub(super) fn assign(input: &Input, order: &[usize]) -> Assignment {
+pub(super) fn assign(input: &Input, order: &[usize], witness: &mut impl Witness) -> Assignment {
     let readers = input.subscribers(order);
     let mut shares = Shares { owner: input.per_slot(None), load: vec![0; order.len()] };
     for &member in order {
         let candidate = &input.members[member];
-        for &slot in candidate.owned.iter().filter(|&&slot| input.exists(slot) && candidate.reads(slot.0)) {
-            shares.give(slot, member);
-        }
+        let kept = || candidate.owned.iter().copied().filter(|&slot| input.exists(slot) && candidate.reads(slot.0));
+        kept().for_each(|slot| shares.give(slot, member));
+        witness.note(Rule::Keep, Some(member), kept());
     }
 
     // Most partitions per subscriber first, then fewest subscribers.
@@ -40,6 +40,7 @@ pub(super) fn assign(input: &Input, order: &[usize]) -> Assignment {
             if shares.owner[slot].is_none() {
                 let member = line.next_lightest(&shares.load);
                 shares.give(slot, member);
+                witness.note(Rule::Hand, Some(member), [slot]);
             }
         }
     }
@@ -50,14 +51,14 @@ pub(super) fn assign(input: &Input, order: &[usize]) -> Assignment {
         if last_changed == Some(topic) {
             break;
         }
-        if even_out(input, topic, &readers[topic], &mut shares) || last_changed.is_none() {
+        if even_out(input, topic, &readers[topic], &mut shares, witness) || last_changed.is_none() {
             last_changed = Some(topic);
         }
     }
     input.gather(&shares.owner)
 }
 
-fn even_out(input: &Input, topic: usize, readers: &[usize], shares: &mut Shares) -> bool {
+fn even_out(input: &Input, topic: usize, readers: &[usize], shares: &mut Shares, witness: &mut impl Witness) -> bool {
     let mut line = Line::new(readers, &shares.load);
     if line.high - line.low <= 3 {
         return false;
@@ -74,6 +75,7 @@ fn even_out(input: &Input, topic: usize, readers: &[usize], shares: &mut Shares)
             break;
         }
         shares.give(slot, taker);
+        witness.note(Rule::Shift, Some(taker), [slot]);
         moved = true;
     }
     moved

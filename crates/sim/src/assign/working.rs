@@ -1,0 +1,109 @@
+//! The steps that an assignor takes, which it reports as it runs to whoever is watching.
+
+use super::Slot;
+
+/// Why a step was taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rule {
+    /// Range begins on a topic that this many members read.
+    Divide {
+        readers: usize,
+    },
+    /// Range gives a member the next run of the topic.
+    Cut,
+    /// Round-robin gives a partition to the next member that reads its topic.
+    Deal,
+    /// Every member is due `each`, and `extras` of them one more.
+    Quota {
+        each: usize,
+        extras: usize,
+    },
+    Keep,
+    /// A member has these over its quota.
+    Spare,
+    /// A free partition goes to a member that is short.
+    Hand,
+    /// A partition goes from a heavily loaded member to a lighter one.
+    Shift,
+    /// Shifting made the group no more even, so a partition goes back.
+    Restore,
+    /// The cooperative assignor gives these to nobody until their owners have let go.
+    Withhold,
+}
+
+impl Rule {
+    /// Whether the step's partitions are now its member's. After any other step they are nobody's.
+    pub fn gives(self) -> bool {
+        matches!(self, Self::Cut | Self::Deal | Self::Keep | Self::Hand | Self::Shift | Self::Restore)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Step {
+    pub rule: Rule,
+    /// An index into the input's members.
+    pub member: Option<usize>,
+    pub slots: Vec<Slot>,
+}
+
+/// The assignors are generic over this, so that an unwatched one is compiled without its reporting.
+pub(crate) trait Witness {
+    fn note(&mut self, rule: Rule, member: Option<usize>, slots: impl IntoIterator<Item = Slot>);
+}
+
+pub(crate) struct Unwatched;
+
+impl Witness for Unwatched {
+    fn note(&mut self, _: Rule, _: Option<usize>, _: impl IntoIterator<Item = Slot>) {}
+}
+
+impl Witness for Vec<Step> {
+    fn note(&mut self, rule: Rule, member: Option<usize>, slots: impl IntoIterator<Item = Slot>) {
+        let slots: Vec<Slot> = slots.into_iter().collect();
+        if !slots.is_empty() || matches!(rule, Rule::Quota { .. } | Rule::Cut) {
+            self.push(Step { rule, member, slots });
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::{Assignor, Candidate, Input};
+    use super::*;
+    use crate::random::Random;
+
+    #[test]
+    fn the_steps_end_in_the_assignment_whatever_the_subscriptions_and_claims() {
+        use Assignor::*;
+        let mut random = Random::new(3, "working", "");
+        let ids: Vec<String> = (0..8).map(|_| random.uuid()).collect();
+        let mut rules = Vec::new();
+        for _ in 0..1500 {
+            let names = &["a", "b", "c", "d"][..1 + random.below(4) as usize];
+            let topics = names.iter().map(|&name| (name, 1 + random.below(12) as u32)).collect();
+            let mut input = Input { topics, members: Vec::new() };
+            let (count, is_mixed) = (1 + random.below(8) as usize, random.below(2) == 0);
+            let mut owners = input.per_slot(0);
+            input.slots().for_each(|slot| owners[slot] = random.below(count as u64 + 1) as usize);
+            for (member, id) in ids[..count].iter().enumerate() {
+                let reads = |&topic: &usize| !is_mixed || member == 0 || topic == 0 || random.below(2) == 0;
+                let topics: Vec<usize> = (0..names.len()).filter(reads).collect();
+                let owned = input.slots().filter(|&slot| owners[slot] == member && topics.contains(&slot.0)).collect();
+                let generation = random.below(2) as i32;
+                input.members.push(Candidate { id, instance_id: None, topics, owned, generation });
+            }
+            for assignor in [Range, RoundRobin, SaramaRoundRobin, Sticky, CooperativeSticky, Uniform, ServerRange] {
+                let (mut steps, mut owners) = (Vec::new(), input.per_slot(None));
+                assignor.work(&input, &mut steps);
+                for step in steps {
+                    step.slots.iter().for_each(|&slot| owners[slot] = step.member.filter(|_| step.rule.gives()));
+                    rules.push(step.rule);
+                }
+                assert_eq!(input.gather(&owners), assignor.assign(&input), "{assignor:?}");
+            }
+        }
+        for rule in [Rule::Cut, Rule::Deal, Rule::Keep, Rule::Spare, Rule::Hand, Rule::Shift, Rule::Withhold] {
+            assert!(rules.contains(&rule), "no case took a {rule:?} step");
+        }
+    }
+}
