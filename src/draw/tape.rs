@@ -96,7 +96,7 @@ fn x_of(tape: &Tape, offset: Offset, metrics: Metrics) -> f64 {
 
 pub fn tape(tape: &Tape, metrics: Metrics) -> Vec<Shape> {
     let (mut shapes, _) = cells(&tape.cells, metrics);
-    if let Some(look) = tape.before {
+    if let Some(look) = tape.before.last().map(|cell| cell.look) {
         let edge = Shape::rect("", [0.0, TOP, INSET - GAP, metrics.cell_height], 2.0);
         shapes.push(Shape::group(&format!("earlier {}", look_class(look)), vec![edge]));
     }
@@ -118,15 +118,6 @@ pub fn tape(tape: &Tape, metrics: Metrics) -> Vec<Shape> {
             MarkerKind::Position => ("marker position", "tape.position", line),
             MarkerKind::HighWatermark => ("marker limit", "tape.high_watermark", line),
             MarkerKind::LastStable => ("marker limit", "tape.last_stable", line),
-            MarkerKind::Group(name) => {
-                let pointer =
-                    Shape::path("", path_data(&[('M', &[x, TOP]), ('l', &[4.5, -7.0]), ('h', &[-9.0]), ('z', &[])]));
-                shapes.push(Shape::group(
-                    "rival",
-                    vec![Shape::title(t!("tape.rival", group = name, offset = marker.offset)), pointer],
-                ));
-                continue;
-            }
         };
         shapes.push(Shape::path(class, data));
         let text = t!(label, offset = marker.offset);

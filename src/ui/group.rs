@@ -240,19 +240,21 @@ fn rings(consumer: &ConsumerView) -> Html {
             .with("pathLength", "100".into())
             .with("stroke-dasharray", format!("{} 100", left.unwrap_or(0)))
     };
+    let left =
+        |timeout| consumer.countdown.filter(|c| c.timeout == timeout).map(|c| (c.left * 100 / c.of.max(1)) as u8);
     let percent = |left: Option<u8>| left.map_or("–".into(), |left| format!("{left}%"));
     let label = t!(
         "consumer.rings",
         name = &consumer.name,
-        session = percent(consumer.session_left),
-        poll = percent(consumer.poll_left)
+        session = percent(left(offsetlab_sim::view::Timeout::Session)),
+        poll = percent(left(offsetlab_sim::view::Timeout::Poll))
     );
     let initials = topics::initials(&consumer.name);
     let shapes = vec![
         Shape::title(label),
         circle("track", 22.0),
-        arc("session", 22.0, consumer.session_left),
-        arc("poll", 17.8, consumer.poll_left),
+        arc("session", 22.0, left(offsetlab_sim::view::Timeout::Session)),
+        arc("poll", 17.8, left(offsetlab_sim::view::Timeout::Poll)),
         circle("face", 15.0),
         Shape::text(if initials.chars().count() > 3 { "long" } else { "" }, 24.0, 28.5, initials),
     ];

@@ -113,13 +113,14 @@ pub fn lay(state: &mut State) {
             (places("data-part", Some(".lag")), places("data-consumer", None), places("data-producer", None));
         let panel = panel.get_bounding_client_rect();
         let (left, right) = (panel.left() - origin.left(), panel.right() - origin.left());
-        for (topic, partitions) in state.run.wiring(state.group()) {
-            for partition in partitions {
+        let picture = state.run.picture(state.group());
+        for topic in &picture.topics {
+            for partition in &topic.partitions {
                 let Some(&[_, _, y]) = lookup(&rows, partition.part) else { continue };
                 parts.push(partition.part);
-                for &(id, [_, x, from]) in
-                    producers.iter().filter(|(id, _)| size == Size::Wide && state.run.topic_of(*id) == topic)
-                {
+                for &(id, [_, x, from]) in producers.iter().filter(|(id, _)| {
+                    size == Size::Wide && picture.producers.iter().any(|p| (p.id, p.topic) == (*id, topic.id))
+                }) {
                     paths.push(["feed".into(), curve((x, from), (left, y))]);
                     writes.push(((id, partition.part), ((x, from), (left, y))));
                 }
@@ -153,7 +154,7 @@ impl Wires {
             (from.0 + (to.0 - from.0) * x, from.1 + (to.1 - from.1) * y)
         };
         let flows = run.flows(group, &self.parts, 2 * travel as Micros).into_iter().filter_map(|flow| {
-            let t = flow.age as f64 / travel;
+            let t = (run.now() - flow.at) as f64 / travel;
             Some(match flow.kind {
                 FlowKind::Write { producer } if t < 1.0 => {
                     dot("dot".into(), along(*lookup(&self.writes, (producer, flow.part))?, t))

@@ -27,13 +27,14 @@ pub(crate) fn java_hash(text: &str) -> u32 {
     text.encode_utf16().fold(0, |hash: u32, unit| hash.wrapping_mul(31).wrapping_add(unit.into()))
 }
 
+const CRC32: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
+
 /// The non-negative number that a client divides by the partition count.
 pub(crate) fn key_hash(partitioner: Partitioner, key: &[u8]) -> u32 {
     match partitioner {
         Partitioner::Murmur2 => murmur2(key) & 0x7fff_ffff,
         Partitioner::Fnv1a => (fnv1a(key) as i32).unsigned_abs(),
-        // The lookup tables would be 16 KB of the download.
-        Partitioner::Crc32 => crc::Crc::<u32, crc::NoTable>::new(&crc::CRC_32_ISO_HDLC).checksum(key),
+        Partitioner::Crc32 => CRC32.checksum(key),
     }
 }
 

@@ -63,6 +63,8 @@ pub(crate) struct ReadLedger {
     pub start: Offset,
     /// Where the group will read next. Whatever lies before it and was never handed over has been skipped.
     pub cursor: Offset,
+    /// How far its processing has got since it last jumped.
+    pub progress: Offset,
     pub handed: RangeSet,
     pub finished: RangeSet,
     pub repeated: RangeSet,
@@ -82,12 +84,13 @@ pub(crate) struct Fates {
 
 impl ReadLedger {
     pub fn starting_at(start: Offset) -> Self {
-        Self { start, cursor: start, ..Self::default() }
+        Self { start, cursor: start, progress: start, ..Self::default() }
     }
 
     pub fn move_to(&mut self, offset: Offset) {
         self.start = self.start.min(offset);
         self.cursor = offset;
+        self.progress = offset;
     }
 
     pub fn hand_over(&mut self, offsets: Range<Offset>) {
@@ -106,6 +109,10 @@ impl ReadLedger {
                 self.repeated.insert(again);
             }
         }
+        // A record that was in hand during a jump back is no progress from there.
+        if valid.end <= self.cursor {
+            self.progress = self.progress.max(valid.end);
+        }
         self.finished.insert(valid);
     }
 
@@ -114,7 +121,9 @@ impl ReadLedger {
         for set in [&mut self.handed, &mut self.repeated, &mut self.dead_lettered] {
             set.cut_from(offset);
         }
+        let progress = self.progress.min(offset);
         self.move_to(self.cursor.min(offset));
+        self.progress = progress;
     }
 
     pub fn processed(&self) -> u64 {

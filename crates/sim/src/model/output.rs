@@ -1,8 +1,11 @@
 //! What the model tells the outside as it runs. Nothing here is read back.
 
+use super::group::Round;
 use super::{ConsumerId, GroupId, OFFSETS_TOPIC_ID, Offset, PartId, World};
 use crate::message::Message;
 use crate::time::Micros;
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tone {
@@ -22,6 +25,23 @@ pub struct Event {
     pub group: Option<GroupId>,
     pub tone: Tone,
     pub message: Message,
+}
+
+impl Event {
+    /// Whether Kafka turned an action down.
+    pub fn is_refusal(&self) -> bool {
+        let refusals = [
+            "event.no_change",
+            "event.partitions_refused",
+            "event.rebalance_pointless",
+            "event.rebalance_unsupported",
+            "event.reset_refused",
+            "event.reset_unreachable",
+            "event.seek_refused",
+            "event.shift_refused",
+        ];
+        refusals.contains(&self.message.key)
+    }
 }
 
 /// Something that happened to a partition's records in one group.
@@ -70,13 +90,28 @@ pub(crate) enum Happening {
     },
 }
 
+/// A point in a rebalance that its working is later shown from.
+#[derive(Clone)]
+pub(crate) enum Milestone {
+    /// An assignor ran. A classic group may yet start over before anyone hears its answer.
+    Assigned {
+        generation: i32,
+        round: Rc<Round>,
+        before: BTreeMap<PartId, ConsumerId>,
+    },
+    /// A cooperative round ended by taking partitions away, so another follows.
+    Withheld,
+    Settled,
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Output {
     pub events: Vec<Event>,
     pub traces: Vec<Trace>,
+    pub milestones: Vec<(Micros, GroupId, Milestone)>,
     pub(super) muted: bool,
-    /// Whether anyone wants to know about single records.
-    pub traces_records: bool,
+    /// Whether anyone wants to know about single records and assignments.
+    pub keeps_detail: bool,
     /// In a large cluster, the one partition whose records are traced.
     pub watched: Option<PartId>,
 }
@@ -97,6 +132,12 @@ impl World {
         self.say(Some(consumer.group), tone, message.with("who", vec![consumer.name.clone()].into()));
     }
 
+    pub(super) fn note_milestone(&mut self, group: GroupId, milestone: Milestone) {
+        if self.output.keeps_detail {
+            self.output.milestones.push((self.now, group, milestone));
+        }
+    }
+
     pub(super) fn trace(&mut self, group: GroupId, part: PartId, consumer: Option<ConsumerId>, what: Happening) {
         self.trace_at(self.now, group, part, consumer, what);
     }
@@ -109,7 +150,10 @@ impl World {
         consumer: Option<ConsumerId>,
         what: Happening,
     ) {
-        let traces_all = self.output.traces_records && self.partitions.len() <= TRACED_PARTITIONS;
+        // What goes wrong is rare enough to trace in a cluster of any size.
+        let is_routine =
+            matches!(what, Happening::Handed { .. } | Happening::Finished { .. } | Happening::Committed { .. });
+        let traces_all = self.output.keeps_detail && (!is_routine || self.partitions.len() <= TRACED_PARTITIONS);
         if traces_all || self.output.watched == Some(part) || matches!(what, Happening::Reader { .. }) {
             self.output.traces.push(Trace { at, group, part, consumer, what });
         }

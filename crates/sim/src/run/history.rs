@@ -2,14 +2,16 @@
 //! that checkpoints stay small.
 
 use crate::message::{Arg, Message};
-use crate::model::output::{Event, Happening, Trace};
-use crate::model::{ConsumerId, World};
+use crate::model::output::{Event, Happening, Milestone, Trace};
+use crate::model::{ConsumerId, GroupId, World};
 use crate::time::{MILLISECOND, Micros};
 use std::collections::VecDeque;
 
 const MOST_EVENTS: usize = 10_000;
 const MOST_TRACES: usize = 100_000;
 const MOST_READER_CHANGES: usize = 200_000;
+/// Members and partitions, added up over the rebalances that are kept.
+const MOST_ASSIGNED: usize = 500_000;
 const MOST_SAMPLES: usize = 4_000;
 /// Events of one kind this close together read as one.
 const MERGE_WINDOW: Micros = 20 * MILLISECOND;
@@ -17,7 +19,7 @@ const MERGE_WINDOW: Micros = 20 * MILLISECOND;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Sample {
     pub lag: u64,
-    /// Written and not yet finished, whatever has been committed.
+    /// Still to be processed, or to be processed again, whatever has been committed.
     pub backlog: u64,
     /// Partitions that nobody is reading.
     pub unread: u32,
@@ -30,6 +32,8 @@ type ReaderChange = (Micros, Option<ConsumerId>);
 pub(crate) struct History {
     pub events: VecDeque<Event>,
     pub traces: VecDeque<Trace>,
+    pub milestones: VecDeque<(Micros, GroupId, Milestone)>,
+    assigned: usize,
     /// For each group and partition.
     pub readers: Vec<Vec<Vec<ReaderChange>>>,
     reader_changes: usize,
@@ -40,8 +44,8 @@ pub(crate) struct History {
 
 impl Default for History {
     fn default() -> Self {
-        let (events, traces, readers, samples) = Default::default();
-        Self { events, traces, readers, reader_changes: 0, samples, period: 200 * MILLISECOND }
+        let (events, traces, milestones, readers, samples) = Default::default();
+        Self { events, traces, milestones, assigned: 0, readers, reader_changes: 0, samples, period: 200 * MILLISECOND }
     }
 }
 
@@ -59,6 +63,7 @@ impl History {
             self.traces.push_back(trace);
         }
         self.traces.drain(..self.traces.len().saturating_sub(MOST_TRACES));
+        world.output.milestones.drain(..).for_each(|milestone| self.add_milestone(milestone));
         if world.now >= self.next_sample_at() {
             self.samples.push((0..world.groups.len()).map(|group| world.sample(group)).collect());
         }
@@ -78,6 +83,14 @@ impl History {
         }
         if self.events.len() > MOST_EVENTS {
             self.events.pop_front();
+        }
+    }
+
+    fn add_milestone(&mut self, entry: (Micros, GroupId, Milestone)) {
+        self.assigned += weight(&entry.2);
+        self.milestones.push_back(entry);
+        while self.assigned > MOST_ASSIGNED {
+            self.assigned -= self.milestones.pop_front().map_or(0, |oldest| weight(&oldest.2));
         }
     }
 
@@ -117,8 +130,17 @@ impl History {
             }
             trace.at < time
         });
+        self.milestones.retain(|milestone| milestone.0 < time);
+        self.assigned = self.milestones.iter().map(|milestone| weight(&milestone.2)).sum();
         self.readers.iter_mut().flatten().for_each(|changes| changes.retain(|change| change.0 < time));
         self.samples.truncate(time.div_ceil(self.period) as usize);
+    }
+}
+
+fn weight(milestone: &Milestone) -> usize {
+    match milestone {
+        Milestone::Assigned { round, before, .. } => round.members.len() + before.len(),
+        Milestone::Withheld | Milestone::Settled => 1,
     }
 }
 
@@ -146,8 +168,7 @@ impl World {
     fn sample(&self, group: usize) -> Sample {
         let mut sample = Sample { lag: self.total_lag(group), ..Sample::default() };
         for (part, slot) in self.groups[group].tracked().filter(|(_, slot)| slot.subscribed) {
-            let reached = slot.ledger.finished.end().max(slot.ledger.start).max(slot.committed.map_or(0, |c| c.offset));
-            sample.backlog += self.partitions[part].high_watermark.saturating_sub(reached);
+            sample.backlog += self.partitions[part].high_watermark.saturating_sub(slot.ledger.progress);
             sample.unread += u32::from(slot.reader.is_none());
         }
         sample

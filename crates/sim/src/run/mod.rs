@@ -55,7 +55,7 @@ impl Run {
 
     fn begin(scenario: Scenario, keeps_detail: bool) -> Self {
         let mut world = World::new(scenario.plan().clone());
-        world.output.traces_records = keeps_detail;
+        world.output.keeps_detail = keeps_detail;
         let checkpoints = Checkpoints::new(&world, keeps_detail);
         let (history, undone, redoable) = Default::default();
         let mut run = Self {
@@ -160,6 +160,7 @@ impl Run {
             let news_from = if self.reopened { self.frontier } else { Micros::MAX };
             self.world.output.events.retain(|event| event.at >= news_from);
             self.world.output.traces.retain(|trace| trace.at >= news_from);
+            self.world.output.milestones.retain(|milestone| milestone.0 >= news_from);
         }
         if self.now() >= self.frontier {
             self.reopened = false;

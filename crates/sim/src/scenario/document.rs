@@ -70,7 +70,7 @@ fn from_toml(value: &DeValue) -> Value {
     }
 }
 
-/// By JSON's rules, whose reader is in the download already. The standard one would add 12 KB.
+/// By JSON's rules, so that a number reads the same in both formats.
 pub(crate) fn parse_number(text: &str) -> Option<Number> {
     serde_json::from_str::<Value>(text.trim_start_matches('+')).ok()?.as_number().cloned()
 }

@@ -17,7 +17,7 @@ pub const TOP: FieldList = &[
     "$schema",
 ];
 pub const CLUSTER: FieldList = &["brokers", "latency", "config"];
-pub const VIEW: FieldList = &["start", "speed", "group", "caption", "controls", "panels", "private"];
+pub const VIEW: FieldList = &["start", "speed", "group", "scene", "caption", "controls", "panels", "private"];
 pub const STEP: FieldList = &["say", "point", "until", "choices", "answer", "do", "expect", "group", "panel"];
 pub const TOPIC: FieldList =
     &["name", "partitions", "replication_factor", "replicas", "records", "log_start", "config"];

@@ -11,6 +11,20 @@ pub const CONTROLS: &[&str] =
     &["add", "stop", "crash", "assignor", "commit", "rebalance", "rate", "key", "partition", "settings", "playback"];
 pub const PANELS: &[&str] = &["producers", "totals", "timeline", "log", "brokers", "offsets", "describe"];
 
+/// What the panel beside the group shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Scene {
+    #[default]
+    Offsets,
+    Assignment,
+    Brokers,
+}
+
+impl Scene {
+    pub const NAMES: [(&str, Self); 3] =
+        [("offsets", Self::Offsets), ("assignment", Self::Assignment), ("brokers", Self::Brokers)];
+}
+
 /// One text, or one for each language.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Words(Vec<(String, String)>);
@@ -44,6 +58,7 @@ pub struct Presentation {
     pub start: Micros,
     pub speed: Option<f64>,
     pub group: Option<String>,
+    pub scene: Scene,
     pub controls: Option<Vec<&'static str>>,
     pub panels: Option<Vec<&'static str>>,
     /// Its names are a real system's, so sharing replaces them unless told not to.
@@ -80,6 +95,7 @@ impl Presentation {
         if let Some(view) = top.read("view", |view| view.fields_among(&[format::VIEW]))? {
             view.update("caption", &mut shown.caption, Words::read)?;
             view.update("private", &mut shown.private, Node::flag)?;
+            view.update("scene", &mut shown.scene, |scene| scene.choice(&Scene::NAMES))?;
             view.update("start", &mut shown.start, Node::duration)?;
             shown.speed =
                 view.read("speed", |speed| speed.thousandths(1000))?.filter(|&n| n > 0).map(|n| n as f64 / 1000.0);

@@ -83,7 +83,12 @@ impl Run {
             let cell = |(offset, count): (Offset, u64)| match replica.diverged().iter().find(|span| offset < span.end())
             {
                 Some(span) if offset >= replica.end => {
-                    Cell { offset, count, look: world.diverged_look(span, offset), repeated: false, poisoned: false }
+                    // Acknowledgements come in order, so the two ends tell whether all look alike.
+                    let last = offset + count - 1;
+                    let ending = replica.diverged().iter().find(|span| last < span.end()).unwrap_or(span);
+                    let look = Some(world.diverged_look(span, offset))
+                        .filter(|&look| look == world.diverged_look(ending, last));
+                    Cell { offset, count, look: look.unwrap_or(Look::Mixed), repeated: false, poisoned: false }
                 }
                 _ => painter.cell(offset, count),
             };

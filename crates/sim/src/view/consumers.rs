@@ -7,6 +7,7 @@ use crate::model::World;
 use crate::model::consumer::{Activity, Purpose, Standing, Status};
 use crate::model::group::{Member, MemberId};
 use crate::msg;
+use crate::time::Micros;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Health {
@@ -30,6 +31,21 @@ pub enum LoopLine {
     Nowhere,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timeout {
+    Session,
+    Poll,
+    InitialDelay,
+    Rebalance,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Countdown {
+    pub timeout: Timeout,
+    pub left: Micros,
+    pub of: Micros,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct ConsumerView {
     pub seat: Seat,
@@ -37,15 +53,16 @@ pub struct ConsumerView {
     pub running: bool,
     pub health: Health,
     pub status: Message,
+    /// What it believes that it holds.
     pub partitions: Vec<String>,
     pub leads: bool,
     pub is_static: bool,
     pub member_id: Option<String>,
     /// Under KIP-848.
     pub epoch: Option<i32>,
-    /// Hundredths of the session timeout and of the poll interval that remain.
-    pub session_left: Option<u8>,
-    pub poll_left: Option<u8>,
+    pub countdown: Option<Countdown>,
+    /// Stopped or crashed, out of the group, and not due back.
+    pub has_gone: bool,
     pub line: LoopLine,
 }
 
@@ -56,21 +73,35 @@ impl World {
         self.groups[self.consumers[consumer].group].roll.members.range(range).next_back()
     }
 
-    /// The members that a rebalance is waiting for.
-    pub(super) fn stragglers(&self, group: GroupId) -> Vec<String> {
-        let roll = &self.groups[group].roll;
-        let is_late = |member: &Member| match roll.state {
-            GroupState::PreparingRebalance => member.awaiting.is_none(),
-            GroupState::Reconciling => {
-                member.revoking.is_some() || member.assigned.iter().any(|p| !member.target.contains(p))
-            }
-            _ => false,
+    pub(super) fn consumer_views(&self, group: GroupId) -> Vec<ConsumerView> {
+        // One that was removed keeps its card for as long as the coordinator counts on it.
+        let shown = |&&id: &&ConsumerId| {
+            !self.consumers[id].removed || self.consumers[id].is_running() || self.membership(id).is_some()
         };
-        roll.members
-            .iter()
-            .filter(|(_, member)| is_late(member))
-            .map(|(id, _)| self.consumers[id.consumer].name.clone())
-            .collect()
+        let waiting_for = self.names(&self.stragglers(group));
+        self.groups[group].consumers.iter().filter(shown).map(|&id| self.consumer_view(id, &waiting_for)).collect()
+    }
+
+    /// The timeout that will put it out of the group, once that is in prospect.
+    fn countdown(&self, id: ConsumerId) -> Option<Countdown> {
+        let (consumer, (member_id, member)) = (&self.consumers[id], self.membership(id)?);
+        let (process, config) = (&consumer.process, &consumer.config);
+        let is_absent = process.member != Some(*member_id) || consumer.frozen_until(self.now).is_some();
+        let is_watched = self.live_leader(self.groups[consumer.group].home).is_some();
+        if is_watched && member.awaiting.is_none() && (is_absent || self.is_silent(member)) {
+            let left = member.expires_at.saturating_sub(self.now);
+            return Some(Countdown { timeout: Timeout::Session, left, of: member.config().session_timeout });
+        }
+        let outside_poll = !matches!(process.activity, Activity::Polling | Activity::Connecting);
+        let (of, spent) = (config.max_poll_interval, self.now.saturating_sub(process.left_poll_at));
+        let records: u64 = process.batch.iter().map(|chunk| chunk.offsets.end - chunk.offsets.start).sum();
+        let ahead = records.saturating_mul(config.app.process_time);
+        let is_close = spent.saturating_add(ahead) > of / 2 && spent <= of;
+        (outside_poll && is_close && !is_absent && config.app.client != Client::Sarama).then(|| Countdown {
+            timeout: Timeout::Poll,
+            left: of - spent,
+            of,
+        })
     }
 
     pub(super) fn consumer_view(&self, id: ConsumerId, waiting_for: &[String]) -> ConsumerView {
@@ -78,9 +109,6 @@ impl World {
         let (process, config, roll) = (&consumer.process, &consumer.config, &self.groups[consumer.group].roll);
         let membership = self.membership(id);
         let member = membership.map(|(_, member)| member);
-        let hundredths =
-            |until: u64, of: u64| (until.saturating_sub(self.now).saturating_mul(100) / of.max(1)).min(100) as u8;
-        let outside_poll = !matches!(process.activity, Activity::Polling | Activity::Connecting);
         let (health, status) = self.status_of(id, member, waiting_for);
         let parts = if consumer.is_running() {
             process.parts()
@@ -98,15 +126,10 @@ impl World {
             is_static: config.instance_id(&consumer.name).is_some(),
             member_id: member.map(|member| member.subscription.text.to_string()),
             epoch: member.filter(|_| roll.modern).map(|member| member.epoch),
-            session_left: member
-                .map(|m| if m.awaiting.is_some() { 100 } else { hundredths(m.expires_at, m.config().session_timeout) }),
-            poll_left: (consumer.is_running() && config.app.client != Client::Sarama).then(|| {
-                if outside_poll {
-                    hundredths(process.left_poll_at + config.max_poll_interval, config.max_poll_interval)
-                } else {
-                    100
-                }
-            }),
+            countdown: self.countdown(id),
+            has_gone: member.is_none()
+                && matches!(consumer.status, Status::Stopped | Status::Crashed)
+                && consumer.restarts_at.is_none(),
             line: match process.activity {
                 _ if !consumer.is_running() => LoopLine::Nowhere,
                 Activity::Connecting | Activity::Polling => LoopLine::Poll,
@@ -121,18 +144,15 @@ impl World {
     fn status_of(&self, id: ConsumerId, member: Option<&Member>, waiting_for: &[String]) -> (Health, Message) {
         let consumer = &self.consumers[id];
         let until = |time: u64| Arg::Duration(time.saturating_sub(self.now));
-        let expiring = member.filter(|member| member.awaiting.is_none()).map(|member| until(member.expires_at));
-        match (consumer.status, expiring) {
-            (Status::Running, _) => match consumer.frozen_until(self.now) {
+        match consumer.status {
+            Status::Running => match consumer.frozen_until(self.now) {
                 Some(thaw) => (Health::Unwell, msg!("status.frozen", time = until(thaw))),
                 None => self.running_status(id, member, waiting_for),
             },
-            (Status::Failed(exception), _) => (Health::Crashed, msg!("format.value", value = exception)),
-            (Status::Crashed, Some(time)) => (Health::Crashed, msg!("status.crashed_expiring", time = time)),
-            (Status::Crashed, None) => (Health::Crashed, msg!("status.crashed")),
-            (Status::Stopped, _) if consumer.restarts_at.is_some() => (Health::Stopped, msg!("status.restarting")),
-            (Status::Stopped, Some(time)) => (Health::Stopped, msg!("status.away", time = time)),
-            (Status::Stopped, None) => (Health::Stopped, msg!("status.stopped")),
+            Status::Failed(exception) => (Health::Crashed, msg!("format.value", value = exception)),
+            Status::Crashed => (Health::Crashed, msg!("status.crashed")),
+            Status::Stopped if consumer.restarts_at.is_some() => (Health::Stopped, msg!("status.restarting")),
+            Status::Stopped => (Health::Stopped, msg!("status.stopped")),
         }
     }
 

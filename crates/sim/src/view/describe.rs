@@ -8,6 +8,8 @@ use crate::time::{MINUTE, Micros, SECOND};
 /// Long enough that the saw-tooth of committing is not taken for a trend.
 const TREND_STEP: Micros = 5 * SECOND;
 
+const JUMPS: [&str; 3] = ["event.offsets_reset", "event.sought", "event.reset_skips"];
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct LagView {
     pub records: u64,
@@ -60,7 +62,10 @@ impl Run {
         let oldest = world.groups[id].tracked().filter_map(written).min().map_or(0, |at| world.now - at);
         let mut view = LagView { records: world.total_lag(id), oldest, ..LagView::default() };
 
-        let slow_growth = || self.backlog_trend(id, 4 * TREND_STEP).filter(|trend| trend.0 > 0);
+        let slow_growth = || {
+            let is_draining = self.backlog_trend(id, 2 * TREND_STEP).is_some_and(|trend| trend.0 < 0);
+            self.backlog_trend(id, 4 * TREND_STEP).filter(|trend| trend.0 > 0 && !is_draining)
+        };
         if let Some((change, span, backlog)) = self.backlog_trend(id, TREND_STEP).or_else(slow_growth) {
             view.change_per_minute = (i128::from(change) * i128::from(MINUTE) / i128::from(span)) as i64;
             view.growing = change > 0;
@@ -77,6 +82,12 @@ impl Run {
         let history = &self.history;
         let last = ((self.now() / history.period) as usize).min(history.samples.len().saturating_sub(1));
         let count = (step / history.period).max(1) as usize;
+        // A jump of the offsets is no trend, so only what came after it is compared.
+        let from = last.saturating_sub(2 * count) as u64 * history.period;
+        let mut recent = self.events().rev().take_while(|event| event.at >= from);
+        if recent.any(|event| event.group == Some(id) && JUMPS.contains(&event.message.key)) {
+            return None;
+        }
         let lowest = |to: usize| {
             let samples = history.samples[to.saturating_sub(count)..=to].iter();
             samples.filter_map(|groups| Some(groups.get(id)?.backlog)).min()

@@ -2,21 +2,28 @@
 
 mod brokers;
 mod consumers;
+mod coordinator;
 mod describe;
+mod frame;
+mod rebalance;
 mod settings;
 mod situation;
 mod story;
 mod tape;
 mod timeline;
 
+pub use crate::assign::{Assignor, Rule};
 pub use crate::model::broker::BrokerState;
-pub use crate::model::group::GroupState;
+pub use crate::model::group::{GroupState, Move};
 pub use crate::model::output::{Event, Tone};
 pub use crate::model::producer::ProducerState;
 pub use crate::model::{ConsumerId, GroupId, OFFSETS_TOPIC, Offset, PartId, TopicId};
 pub use brokers::{BrokerView, ReplicaView, Replication};
-pub use consumers::{ConsumerView, Health, LoopLine};
+pub use consumers::{ConsumerView, Countdown, Health, LoopLine, Timeout};
+pub use coordinator::{CoordinatorView, Wait};
 pub use describe::{LagView, OffsetsRecord, OffsetsTopic, table};
+pub use frame::{Found, Frame, MOST_TAPES, Neighbour, Viewport};
+pub use rebalance::{Owners, Participant, Presence, Rebalance, RebalanceId, Working};
 pub use settings::Subject;
 pub use situation::Situation;
 pub use story::{Incident, Mishap, Story};
@@ -79,9 +86,27 @@ pub struct PartitionView {
     pub owner: Option<Seat>,
     /// Whether the owner is alive and allowed to read it.
     pub is_read: bool,
+    /// Whether the owner is gone, frozen or out of the group, and so is not about to read it either.
+    pub is_stalled: bool,
+    /// Who had it before the latest rebalance, unless that is still its owner.
+    pub origin: Option<Seat>,
     /// Under KIP-848, who is to have it next.
     pub target: Option<Seat>,
     pub offline: bool,
+}
+
+impl PartitionView {
+    pub fn has_moved(&self) -> bool {
+        self.owner.is_some() && self.origin.is_some()
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Ownership {
+    owner: Option<ConsumerId>,
+    is_stalled: bool,
+    origin: Option<ConsumerId>,
+    target: Option<ConsumerId>,
 }
 
 /// A consumer, and its place in its group, which gives it its colour.
@@ -97,7 +122,7 @@ pub struct GroupView {
     pub name: String,
     pub state: GroupState,
     pub modern: bool,
-    pub assignment_epoch: i32,
+    pub coordinator: CoordinatorView,
     /// The entry of [`crate::compare::ASSIGNORS`] that its settings ask for.
     pub choice: &'static str,
     pub commit: &'static str,
@@ -111,7 +136,7 @@ pub struct GroupView {
 pub struct Flow {
     pub part: PartId,
     pub kind: FlowKind,
-    pub age: Micros,
+    pub at: Micros,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -126,19 +151,36 @@ impl World {
         Seat { id, hue: self.groups[self.consumers[id].group].consumers.binary_search(&id).unwrap_or(0) }
     }
 
-    /// For each partition: the consumer that the diagram links it to, and the one it is bound for.
-    fn owners(&self, group: GroupId) -> Vec<(Option<ConsumerId>, Option<ConsumerId>)> {
-        let mut owners = vec![(None, None); self.partitions.len()];
-        for (id, member) in &self.groups[group].roll.members {
-            let process = &self.consumers[id.consumer].process;
-            // A live member that has already let go is not drawn as the owner.
-            let has =
-                |part| process.member != Some(*id) || process.holding(part).is_some() || process.offered.is_some();
-            member.holds().filter(|&part| has(part)).for_each(|part| owners[part].0 = Some(id.consumer));
-            member.target.iter().for_each(|&part| owners[part].1 = Some(id.consumer));
+    fn names(&self, consumers: &[ConsumerId]) -> Vec<String> {
+        consumers.iter().map(|&id| self.consumers[id].name.clone()).collect()
+    }
+
+    /// For each partition. It is its owner's from when the coordinator gives it until either side lets go.
+    fn owners(&self, group: GroupId) -> Vec<Ownership> {
+        let (group_id, group) = (group, &self.groups[group]);
+        let mut owners = vec![Ownership::default(); self.partitions.len()];
+        for (id, member) in &group.roll.members {
+            let consumer = &self.consumers[id.consumer];
+            let process = &consumer.process;
+            let is_absent = process.member != Some(*id);
+            let is_stalled = is_absent || process.lost || consumer.frozen_until(self.now).is_some();
+            let is_on_its_way = member.config().modern
+                || process.offered.is_some()
+                || (group.roll.state == GroupState::Stable && process.held_generation < group.roll.generation);
+            for part in member.holds() {
+                if is_absent || process.holding(part).is_some() || (is_on_its_way && member.assigned.contains(&part)) {
+                    owners[part] = Ownership { owner: Some(id.consumer), is_stalled, ..owners[part] };
+                }
+            }
+            member.target.iter().for_each(|&part| owners[part].target = Some(id.consumer));
         }
-        for (part, slot) in self.groups[group].tracked() {
-            owners[part].0 = slot.reader.or(owners[part].0);
+        for (part, slot) in group.tracked().filter(|(_, slot)| slot.reader.is_some()) {
+            owners[part] = Ownership { owner: slot.reader, is_stalled: false, ..owners[part] };
+        }
+        for (part, origin) in
+            self.owners_before_moves(group_id).into_iter().chain(group.settled_moves.iter().rev().copied())
+        {
+            owners[part].origin = Some(origin);
         }
         owners
     }
@@ -146,7 +188,7 @@ impl World {
     fn topic_views(&self, group: Option<GroupId>) -> Vec<TopicView> {
         let owners = group.map(|group| self.owners(group)).unwrap_or_default();
         let partition = |&part: &PartId| {
-            let (owner, target) = owners.get(part).copied().unwrap_or_default();
+            let Ownership { owner, is_stalled, origin, target } = owners.get(part).copied().unwrap_or_default();
             let (slot, partition) = (group.and_then(|group| self.groups[group].slot(part)), &self.partitions[part]);
             let committed = slot.and_then(|slot| slot.committed).map(|committed| committed.offset);
             let from = committed.or(slot.map(|slot| slot.stored.unwrap_or(slot.ledger.start)));
@@ -160,6 +202,8 @@ impl World {
                 behind: from.map_or(0, |from| partition.high_watermark.saturating_sub(from)),
                 owner: owner.map(|owner| self.seat_of(owner)),
                 is_read: slot.is_some_and(|slot| slot.reader.is_some()),
+                is_stalled,
+                origin: origin.filter(|_| origin != owner).map(|origin| self.seat_of(origin)),
                 target: target.filter(|_| target != owner).map(|target| self.seat_of(target)),
                 offline: self.live_leader(part).is_none(),
             }
@@ -176,19 +220,17 @@ impl World {
 
     fn group_view(&self, id: GroupId) -> GroupView {
         let (group, config) = (&self.groups[id], &self.groups[id].config);
-        let shown = |&&id: &&ConsumerId| !self.consumers[id].removed || self.consumers[id].is_running();
-        let waiting_for = self.stragglers(id);
         GroupView {
             id,
             name: group.name.clone(),
             state: group.roll.state,
             modern: group.roll.modern,
-            assignment_epoch: group.roll.assignment_epoch,
+            coordinator: self.coordinator_view(id),
             choice: config.assignors.first().filter(|_| !config.modern).map_or("kip-848", |assignor| assignor.name()),
             commit: crate::config::name_of(&crate::config::CommitStyle::NAMES, config.app.commit),
             auto_commit_interval: config.auto_commit.then_some(config.auto_commit_interval),
             totals: self.group_totals(id),
-            consumers: group.consumers.iter().filter(shown).map(|&id| self.consumer_view(id, &waiting_for)).collect(),
+            consumers: self.consumer_views(id),
         }
     }
 }
@@ -235,17 +277,8 @@ impl Run {
         }
     }
 
-    /// Each topic's partitions with their owners, and nothing else of the picture.
-    pub fn wiring(&self, group: Option<GroupId>) -> impl Iterator<Item = (TopicId, Vec<PartitionView>)> + use<> {
-        self.world.topic_views(group).into_iter().map(|topic| (topic.id, topic.partitions))
-    }
-
     pub fn consumer(&self, id: ConsumerId) -> ConsumerView {
-        self.world.consumer_view(id, &self.world.stragglers(self.world.consumers[id].group))
-    }
-
-    pub fn topic_of(&self, producer: usize) -> TopicId {
-        self.world.producers.get(producer).map_or(0, |producer| producer.config.app.topic)
+        self.world.consumer_view(id, &self.world.names(&self.world.stragglers(self.world.consumers[id].group)))
     }
 
     /// Writes, acknowledgements and deliveries of the last `window`.
@@ -253,7 +286,7 @@ impl Run {
         const WRITES_EACH: usize = 3;
         let (world, mut flows) = (&self.world, Vec::new());
         let mut add = |part, kind, at: Option<Micros>| {
-            flows.extend(at.map(|at| world.now - at).filter(|&age| age < window).map(|age| Flow { part, kind, age }));
+            flows.extend(at.filter(|&at| world.now - at < window).map(|at| Flow { part, kind, at }));
         };
         for &part in parts.iter().filter(|&&part| part < world.partitions.len()) {
             for span in world.partitions[part].log.spans.iter().rev().take(WRITES_EACH) {

@@ -1,6 +1,6 @@
 //! The one sentence that says what is happening now.
 
-use super::{GroupId, GroupState, Tone};
+use super::{Event, GroupId, GroupState, ProducerState, Tone};
 use crate::Run;
 use crate::message::{Arg, Message};
 use crate::model::World;
@@ -102,7 +102,7 @@ impl World {
 
     fn rebalance_wait(&self, id: GroupId) -> Option<Situation> {
         let group = &self.groups[id];
-        let late = self.stragglers(id);
+        let late = self.names(&self.stragglers(id));
         let consumers = || group.consumers.iter().map(|&id| &self.consumers[id]);
         let next_heartbeat =
             || consumers().map(|c| c.process.heartbeat_at).filter(|&at| at >= self.now).min().unwrap_or(self.now);
@@ -176,23 +176,57 @@ impl Run {
         let world = &self.world;
         let waiting = group.and_then(|id| world.absent_member(id).or_else(|| world.rebalance_wait(id)));
         let trouble = || world.partition_trouble().or_else(|| world.consumer_trouble(group?));
-        let news = || {
-            let recent = self.events().rev().take_while(|event| self.now() - event.at < NEWS_LASTS);
-            let mut relevant = recent.filter(|event| event.group.is_none_or(|theirs| Some(theirs) == group));
-            let latest = relevant.find(|event| event.tone != Tone::Detail && event.message.key != "event.configured");
-            // A group that has just formed is better described by how it stands.
-            let event = latest.filter(|event| event.message.key != "event.first_assignment")?;
-            Some(Situation {
-                message: event.message.clone(),
-                tone: if event.tone == Tone::Trouble { event.tone } else { Tone::Action },
-                until: None,
-            })
-        };
-        (world.broker_trouble().or(waiting))
+        (self.loss(group).or_else(|| world.broker_trouble()).or(waiting))
             .or_else(|| trouble().map(|message| Situation { message, tone: Tone::Trouble, until: None }))
             .or_else(|| world.unnoticed_partitions(group?))
-            .or_else(news)
+            .or_else(|| self.news(group))
             .unwrap_or_else(|| Situation { message: self.steady_state(group), tone: Tone::Note, until: None })
+    }
+
+    /// While playback rests on a phase.
+    pub fn situation_at(&self, group: Option<GroupId>, phase: &Event) -> Situation {
+        self.loss(group).unwrap_or_else(|| Situation { message: phase.message.clone(), tone: Tone::Phase, until: None })
+    }
+
+    /// Newest first.
+    fn recent(&self, group: Option<GroupId>) -> impl Iterator<Item = &Event> {
+        let recent = self.events().rev().take_while(|event| self.now() - event.at < NEWS_LASTS);
+        recent.filter(move |event| {
+            event.group.is_none_or(|theirs| Some(theirs) == group)
+                && event.tone != Tone::Detail
+                && event.message.key != "event.configured"
+        })
+    }
+
+    /// Acknowledged records that have just vanished outrank everything but what the user has done since.
+    fn loss(&self, group: Option<GroupId>) -> Option<Situation> {
+        let (world, mut partitions) = (&self.world, Vec::new());
+        for event in self.recent(group).take_while(|event| event.tone != Tone::Action) {
+            if let ("event.truncated", Some(Arg::List(cut))) = (event.message.key, event.message.arg("partitions")) {
+                partitions.splice(..0, cut.iter().cloned());
+            }
+        }
+        let feeding = world.declared_producers.iter().map(|&id| &world.producers[id]).filter(|producer| {
+            producer.state != ProducerState::Removed
+                && group.is_none_or(|group| world.groups[group].topics.contains(&producer.config.app.topic))
+        });
+        let count: u64 = feeding.filter(|_| !partitions.is_empty()).map(|producer| producer.acked_lost()).sum();
+        let message = msg!("now.vanished", count = count, partitions = partitions);
+        (count > 0).then_some(Situation { message, tone: Tone::Trouble, until: None })
+    }
+
+    /// The latest event, or trouble that came in the same instant.
+    fn news(&self, group: Option<GroupId>) -> Option<Situation> {
+        let latest = self.recent(group).next()?;
+        let mut instant = self.recent(group).take_while(|event| event.at == latest.at);
+        let event = instant.find(|event| event.tone == Tone::Trouble).unwrap_or(latest);
+        let tone = if event.tone == Tone::Trouble { event.tone } else { Tone::Action };
+        // A group that has just formed is better described by how it stands.
+        (event.message.key != "event.first_assignment").then(|| Situation {
+            message: event.message.clone(),
+            tone,
+            until: None,
+        })
     }
 
     fn steady_state(&self, group: Option<GroupId>) -> Message {

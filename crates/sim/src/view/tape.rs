@@ -5,6 +5,7 @@ use crate::Run;
 use crate::model::World;
 use crate::model::ledger::Fates;
 use crate::ranges::RangeSet;
+use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Look {
@@ -27,6 +28,8 @@ pub enum Look {
     /// The same, and its producer was told that it was written.
     AckedLost,
     Replicated,
+    /// A fold of records that do not all look alike.
+    Mixed,
 }
 
 impl Look {
@@ -49,11 +52,12 @@ impl Look {
             Self::Diverged => "look.diverged",
             Self::AckedLost => "look.acked_lost",
             Self::Replicated => "look.replicated",
+            Self::Mixed => "look.mixed",
         }
     }
 }
 
-/// One record, or a fold of several that looks like its first.
+/// One record, or a fold of several.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cell {
     pub offset: Offset,
@@ -71,7 +75,7 @@ impl Cell {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum MarkerKind {
     Committed,
     /// Kept by the application, outside Kafka.
@@ -79,7 +83,6 @@ pub enum MarkerKind {
     Position,
     HighWatermark,
     LastStable,
-    Group(String),
 }
 
 /// It stands just before the record at its offset.
@@ -91,8 +94,8 @@ pub struct Marker {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tape {
-    /// How the record before the first cell looks, if the log goes further back.
-    pub before: Option<Look>,
+    /// The records just before the first cell, which slide out of view when the window moves.
+    pub before: Vec<Cell>,
     pub cells: Vec<Cell>,
     pub markers: Vec<Marker>,
     pub end: Offset,
@@ -144,6 +147,22 @@ impl<'a> Painter<'a> {
         }
     }
 
+    /// The offsets in a range that look different from the one before.
+    fn edges(&self, range: Range<Offset>) -> impl Iterator<Item = Offset> {
+        let partition = &self.world.partitions[self.part];
+        let (log, slot) = (&partition.log, self.group.and_then(|group| self.world.groups[group].slot(self.part)));
+        let sets = [&self.in_hand, &self.fates.lost, &self.fates.skipped, &log.holes, &log.holes_when_committed];
+        let sets = (slot.into_iter().flat_map(|slot| [&slot.ledger.finished, &slot.ledger.dead_lettered]))
+            .chain(sets)
+            .chain(partition.undecided());
+        let (start, end) = (range.start, range.end);
+        let commits = slot.into_iter().flat_map(|slot| [slot.committed.map(|committed| committed.offset), slot.stored]);
+        (commits.flatten().chain([log.start, partition.high_watermark]))
+            .chain(sets.flat_map(move |set| set.within(start..end)).flat_map(|run| [run.start, run.end]))
+            .chain(log.markers.range(range).flat_map(|(&offset, _)| [offset, offset + 1]))
+            .filter(move |&edge| start < edge && edge < end && self.look(edge) != self.look(edge - 1))
+    }
+
     pub fn cell(&self, offset: Offset, count: u64) -> Cell {
         let slot = self.group.and_then(|group| self.world.groups[group].slot(self.part));
         let partition = &self.world.partitions[self.part];
@@ -153,8 +172,9 @@ impl<'a> Painter<'a> {
         Cell {
             offset,
             count,
-            look: self.look(offset),
-            repeated: copied || slot.is_some_and(|slot| slot.ledger.repeated.contains(offset)),
+            look: if self.edges(offset..offset + count).next().is_some() { Look::Mixed } else { self.look(offset) },
+            repeated: (copied && count == 1)
+                || slot.is_some_and(|slot| slot.ledger.repeated.count_in(offset..offset + count) == count),
             poisoned: count == 1 && partition.poison.contains_key(&offset),
         }
     }
@@ -200,11 +220,9 @@ pub(super) fn fold(from: Offset, end: Offset, anchors: &[Offset], slots: usize) 
 /// deleting.
 fn window_start(end: Offset, first_anchor: Option<Offset>, slots: u64) -> Offset {
     let fitting = end.saturating_sub(slots).next_multiple_of((slots / 3).max(1));
-    fitting.min(first_anchor.map_or(fitting, |anchor| anchor.saturating_sub(1)))
+    // A short tape needs all its room for what comes after the anchor.
+    fitting.min(first_anchor.map_or(fitting, |anchor| anchor.saturating_sub(u64::from(slots > 6))))
 }
-
-/// From this many slots, a tape reaches back to where other groups are.
-const ROOM_FOR_RIVALS: usize = 10;
 
 #[doc(hidden)]
 impl Run {
@@ -218,7 +236,7 @@ impl Run {
         let painter = Painter::new(world, group, part);
         let slot = group.and_then(|group| world.groups[group].slot(part));
         let reader = slot.and_then(|slot| slot.reader);
-        let mut markers: Vec<Marker> = [
+        let markers: Vec<Marker> = [
             (slot.and_then(|slot| slot.committed).map(|committed| committed.offset), MarkerKind::Committed),
             (slot.and_then(|slot| slot.stored), MarkerKind::Stored),
             (reader.and_then(|reader| world.consumers[reader].process.holding(part)?.position), MarkerKind::Position),
@@ -235,20 +253,29 @@ impl Run {
             anchors.extend(painter.in_hand.iter().next().map(|held| held.start));
             anchors.extend([slot.ledger.finished.end()].into_iter().filter(|&done| done > 0));
         }
-        for (other, rival) in
-            world.groups.iter().enumerate().filter(|&(other, rival)| Some(other) != group && !rival.removed)
-        {
-            if let Some(committed) = world.groups[other].slot(part).and_then(|slot| slot.committed) {
-                markers.push(Marker { offset: committed.offset, kind: MarkerKind::Group(rival.name.clone()) });
-                anchors.extend((slots >= ROOM_FOR_RIVALS).then_some(committed.offset));
-            }
-        }
+        let others = world.groups.iter().filter(|other| !other.removed);
+        anchors.extend(others.filter_map(|other| Some(other.slot(part)?.committed?.offset)).take(slots));
         anchors.retain(|&anchor| anchor <= end);
         let from = window_start(end, anchors.iter().copied().min(), slots as u64);
-        anchors.extend([partition.log.start].into_iter().filter(|&start| start > from));
-        let before = from.checked_sub(1).map(|offset| painter.look(offset));
+        anchors.extend(painter.edges(from..end).take(slots));
+        let mut seen = std::collections::BTreeSet::new();
+        anchors.retain(|&anchor| seen.insert(anchor));
+        let before = (from.saturating_sub(slots as u64 / 3 + 1)..from).map(|offset| painter.cell(offset, 1));
         let cells = fold(from, end, &anchors, slots).into_iter().map(|(offset, count)| painter.cell(offset, count));
-        Tape { before, cells: cells.collect(), markers, end }
+        Tape { before: before.collect(), cells: cells.collect(), markers, end }
+    }
+
+    /// The first record that the group has yet to be handed, unless it can still come to `offset`.
+    pub fn has_passed(&self, group: GroupId, part: PartId, offset: Offset) -> Option<Offset> {
+        let next = self.next_unread(group, part)?;
+        (offset < next && !Painter::new(&self.world, Some(group), part).in_hand.contains(offset)).then_some(next)
+    }
+
+    pub fn next_unread(&self, group: GroupId, part: PartId) -> Option<Offset> {
+        let slot = self.world.groups.get(group)?.slot(part).filter(|slot| slot.subscribed)?;
+        // Without a reader, the next one starts from the commit.
+        let resumes = slot.stored.or(slot.committed.map(|committed| committed.offset));
+        Some(resumes.filter(|_| slot.reader.is_none()).unwrap_or(slot.ledger.cursor))
     }
 }
 

@@ -28,6 +28,8 @@ pub fn check(scenario: &Scenario) -> Verdict {
         ensure!(stepped.report() == *report, "any step size gives the same run", "at {moment}");
         look_at(&stepped);
     }
+    let rebalances = |run: &Run| run.group_or_first(None).map(|group| run.rebalances(group));
+    let seen = rebalances(&stepped);
     let events = |run: &Run| run.events().cloned().collect::<Vec<Event>>();
     ensure!(events(&stepped) == events(&straight), "any step size gives the same events", "");
 
@@ -49,6 +51,7 @@ pub fn check(scenario: &Scenario) -> Verdict {
     stepped.seek(end);
     ensure!(stepped.report() == straight.report(), "undoing restores the run", "");
     ensure!(events(&stepped) == events(&straight), "undoing restores the events", "");
+    ensure!(rebalances(&stepped) == seen, "undoing restores the rebalances", "");
     Ok(())
 }
 
@@ -60,6 +63,7 @@ fn look_at(run: &Run) {
         drop((run.tape(group, part, 12, None), run.replication(part, 12)));
     }
     if let Some(group) = group {
+        (0..run.rebalances(group).len()).for_each(|index| drop(run.rebalance(group, index)));
         drop((
             run.describe(group),
             run.lag_view(group),

@@ -124,7 +124,12 @@ impl Partition {
     }
 
     pub fn is_undecided(&self, offset: Offset) -> bool {
-        self.open_transactions.iter().any(|open| open.records.contains(offset))
+        self.undecided().any(|records| records.contains(offset))
+    }
+
+    /// The records of each open transaction.
+    pub fn undecided(&self) -> impl Iterator<Item = &crate::ranges::RangeSet> {
+        self.open_transactions.iter().map(|open| &open.records)
     }
 }
 

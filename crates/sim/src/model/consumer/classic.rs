@@ -3,7 +3,7 @@
 use super::{Activity, Consumer, ConsumerEvent, Gate, Purpose, Standing};
 use crate::assign::Assignor;
 use crate::config::Client;
-use crate::model::group::{Ask, GroupError, Joined, MemberId, Subscription};
+use crate::model::group::{Applicant, Ask, GroupError, Joined, MemberId, Round, Subscription};
 use crate::model::output::Tone;
 use crate::model::{ConsumerId, GroupId, Life, PartId, World};
 use crate::msg;
@@ -151,18 +151,19 @@ impl World {
             if topics.iter().any(|topic| !config.app.topics.contains(topic) || *topic >= process.metadata.len()) {
                 self.refresh_metadata(id);
             }
-            let counts = &self.consumers[id].process.metadata;
-            let claims = members.iter().map(|(_, member)| {
-                let (parts, generation) =
-                    if joined.assignor == Assignor::Sticky { &member.remembered } else { &member.owned };
-                (&**member, &parts[..], *generation)
-            });
-            if *assigns {
-                let parts = self.compute_assignment(assignor, &claims.collect::<Vec<_>>(), counts);
-                assignments = members.iter().map(|(member, _)| *member).zip(parts).collect();
-            }
+            let counts = self.consumers[id].process.metadata.clone();
             self.consumers[id].process.assigned_from =
                 Some(topics.into_iter().map(|topic| (topic, counts[topic])).collect());
+            let applicant = |(id, member): &(MemberId, Rc<Subscription>)| {
+                let (claim, generation) =
+                    if joined.assignor == Assignor::Sticky { member.remembered.clone() } else { member.owned.clone() };
+                Applicant { consumer: id.consumer, subscription: member.clone(), claim, generation }
+            };
+            if *assigns {
+                let round = Round { assignor, members: members.iter().map(applicant).collect(), counts };
+                let parts = self.assign(self.consumers[id].group, joined.generation, round);
+                assignments = members.iter().map(|(member, _)| *member).zip(parts).collect();
+            }
         }
         self.ask(id, Ask::Sync(assignments));
         self.schedule_heartbeat(id, self.now + interval);

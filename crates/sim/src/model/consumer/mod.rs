@@ -128,7 +128,7 @@ pub(crate) struct Process {
     /// Under KIP-848, the member epoch.
     pub generation: i32,
     /// The generation that gave it what it holds.
-    held_generation: i32,
+    pub held_generation: i32,
     pub must_rejoin: bool,
     /// It knows that its partitions are no longer its own, and has yet to tell the application.
     pub lost: bool,

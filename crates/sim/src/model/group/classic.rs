@@ -42,7 +42,7 @@ impl Roll {
         candidates.iter().copied().rev().max_by_key(votes)
     }
 
-    fn rebalance_timeout(&self) -> Micros {
+    pub fn rebalance_timeout(&self) -> Micros {
         self.members.values().map(|member| member.config().max_poll_interval).max().unwrap_or(0)
     }
 }
@@ -108,6 +108,7 @@ impl World {
         self.member_ids(id)
             .into_iter()
             .for_each(|member| self.release_waiting(id, member, GroupError::RebalanceInProgress));
+        self.groups[id].settled_moves.clear();
         let roll = &mut self.groups[id].roll;
         roll.state = GroupState::PreparingRebalance;
         let (timeout, delay) = (roll.rebalance_timeout(), self.cluster.initial_rebalance_delay);

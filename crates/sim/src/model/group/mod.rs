@@ -9,6 +9,8 @@ mod offsets;
 mod protocol;
 mod watch;
 
+pub use assignment::Move;
+pub(crate) use assignment::{Applicant, Round};
 pub(super) use offsets::Mark;
 pub(super) use protocol::{Ask, FetchedOffsets, GroupError, Joined, Reply, Request};
 pub(crate) use protocol::{MemberId, Subscription};
@@ -74,6 +76,8 @@ pub(crate) struct Group {
     pub totals: Totals,
     /// Partitions that have changed hands in the rebalance under way, with their old owners.
     moves: Vec<(PartId, ConsumerId)>,
+    /// The same for the latest rebalance, until another begins.
+    pub settled_moves: Vec<(PartId, ConsumerId)>,
 }
 
 /// Who is in the group, and with what.
@@ -159,6 +163,7 @@ impl World {
             slots: Vec::new(),
             totals: Totals::default(),
             moves: Vec::new(),
+            settled_moves: Vec::new(),
         });
         self.say(Some(id), Tone::Action, msg!("event.group_added", group = name));
         for &(topic, number, offset) in committed {

@@ -1,6 +1,6 @@
 //! KIP-848: the coordinator computes a target, and each member moves towards it on its own.
 
-use super::{GroupError, GroupState, Member, MemberId, Reply, Subscription};
+use super::{Applicant, GroupError, GroupState, Member, MemberId, Reply, Round, Subscription};
 use crate::assign::Assignor;
 use crate::message::Message;
 use crate::model::output::Tone;
@@ -81,6 +81,7 @@ impl World {
     }
 
     fn raise_epoch(&mut self, id: GroupId, cause: Message) {
+        self.groups[id].settled_moves.clear();
         let roll = &mut self.groups[id].roll;
         (roll.generation, roll.partitions_changed, roll.state) = (roll.generation + 1, false, GroupState::Assigning);
         let epoch = roll.generation as u64;
@@ -99,9 +100,14 @@ impl World {
         } else {
             Assignor::Uniform
         };
-        let members: Vec<_> =
-            roll.members.values().map(|member| (&*member.subscription, &member.target[..], -1)).collect();
-        let targets = self.compute_assignment(assignor, &members, &self.partition_counts());
+        let applicant = |(id, member): (&MemberId, &Member)| Applicant {
+            consumer: id.consumer,
+            subscription: member.subscription.clone(),
+            claim: member.target.clone(),
+            generation: -1,
+        };
+        let members = roll.members.iter().map(applicant).collect();
+        let targets = self.assign(id, roll.generation, Round { assignor, members, counts: self.partition_counts() });
         let roll = &mut self.groups[id].roll;
         roll.members.values_mut().zip(targets).for_each(|(member, target)| member.target = target);
         (roll.assignor, roll.assignment_epoch, roll.assigned_at) = (Some(assignor), roll.generation, Some(self.now));

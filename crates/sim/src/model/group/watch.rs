@@ -3,7 +3,7 @@
 use super::{Group, MemberId};
 use crate::assign::Assignor;
 use crate::model::ledger::ReadLedger;
-use crate::model::output::{Happening, TRACED_PARTITIONS, Tone};
+use crate::model::output::{Happening, Milestone, TRACED_PARTITIONS, Tone};
 use crate::model::{ConsumerId, GroupId, Offset, PartId, TopicId, World};
 use crate::msg;
 use crate::time::Micros;
@@ -189,8 +189,9 @@ impl World {
         let group = &mut self.groups[id];
         (group.totals.rebalances, group.empty_since) = (group.totals.rebalances + 1, None);
         if withheld.is_empty() {
-            group.moves.clear();
+            group.settled_moves = std::mem::take(&mut group.moves);
         }
+        self.note_milestone(id, if withheld.is_empty() { Milestone::Settled } else { Milestone::Withheld });
     }
 
     pub(super) fn become_empty(&mut self, id: GroupId) {

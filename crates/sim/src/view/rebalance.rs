@@ -1,0 +1,196 @@
+//! A rebalance of the run, worked step by step by its own assignor and by the others from the same start.
+
+use super::{ConsumerId, GroupId, Move, PartId, Seat};
+use crate::Run;
+use crate::assign::Assignor;
+use crate::config::Client;
+use crate::model::World;
+use crate::model::group::Round;
+use crate::model::output::Milestone;
+use crate::time::Micros;
+use std::collections::{BTreeMap, BTreeSet};
+
+pub type Owners = BTreeMap<PartId, ConsumerId>;
+
+/// Tells a group's rebalances apart, and changes when one gains a round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RebalanceId {
+    pub at: Micros,
+    pub generation: i32,
+    pub rounds: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rebalance {
+    pub id: RebalanceId,
+    /// The generation or epoch of its last round so far.
+    pub last_generation: i32,
+    /// In the order of their cards, with those that have gone but owned something.
+    pub members: Vec<Participant>,
+    /// Each topic's name, and its partitions with their numbers.
+    pub topics: Vec<(String, Vec<(PartId, u32)>)>,
+    pub before: Owners,
+    pub workings: Vec<Working>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Participant {
+    pub seat: Seat,
+    pub name: String,
+    pub presence: Presence,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    Joined,
+    Stayed,
+    Left,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Working {
+    pub assignor: Assignor,
+    /// Whether it is the one that ran. The others say what they would have given.
+    pub in_use: bool,
+    pub rounds: Vec<Vec<Move>>,
+}
+
+impl Rebalance {
+    pub fn in_use(&self) -> &Working {
+        self.workings.iter().find(|working| working.in_use).expect("one assignor ran")
+    }
+
+    /// Whether the coordinator did the assigning, as under KIP-848.
+    pub fn has_target(&self) -> bool {
+        self.in_use().assignor.is_server_side()
+    }
+}
+
+/// The history's record of one rebalance.
+struct Entry<'a> {
+    at: Micros,
+    rounds: Vec<(i32, &'a Round)>,
+    before: &'a Owners,
+}
+
+impl Entry<'_> {
+    fn id(&self) -> RebalanceId {
+        RebalanceId { at: self.at, generation: self.rounds[0].0, rounds: self.rounds.len() }
+    }
+
+    fn last_generation(&self) -> i32 {
+        self.rounds[self.rounds.len() - 1].0
+    }
+
+    fn last(&self) -> &Round {
+        self.rounds[self.rounds.len() - 1].1
+    }
+}
+
+fn consumers(round: &Round) -> BTreeSet<ConsumerId> {
+    round.members.iter().map(|member| member.consumer).collect()
+}
+
+impl World {
+    fn workings(&self, entry: &Entry, before: &Owners) -> Vec<Working> {
+        let round = entry.last();
+        let by_sarama = round.members.iter().all(|member| member.subscription.config.app.client == Client::Sarama);
+        let round_robin = if by_sarama { Assignor::SaramaRoundRobin } else { Assignor::RoundRobin };
+        let mut assignors = vec![Assignor::Range, round_robin, Assignor::Sticky];
+        match round.assignor {
+            Assignor::Range | Assignor::ServerRange => assignors[0] = round.assignor,
+            Assignor::RoundRobin | Assignor::SaramaRoundRobin => assignors[1] = round.assignor,
+            Assignor::Sticky | Assignor::CooperativeSticky => assignors[2] = round.assignor,
+            Assignor::Uniform => assignors.push(round.assignor),
+        }
+        let work = |assignor| {
+            let in_use = assignor == round.assignor;
+            let rounds = match in_use {
+                true => entry.rounds.iter().map(|(_, round)| self.working(round)).collect(),
+                false => vec![self.working(&round.retried(assignor, before))],
+            };
+            Working { assignor, in_use, rounds }
+        };
+        assignors.into_iter().map(work).collect()
+    }
+}
+
+#[doc(hidden)]
+impl Run {
+    /// A classic assignment counts once the coordinator has accepted it, and a target as soon as it is computed.
+    fn entries(&self, group: GroupId) -> Vec<Entry<'_>> {
+        let (mut entries, mut proposed, mut continues) = (Vec::<Entry>::new(), None, false);
+        let so_far = self.history.milestones.iter().filter(|entry| entry.1 == group && entry.0 < self.now());
+        for (at, _, milestone) in so_far {
+            match milestone {
+                Milestone::Assigned { generation, round, before } => {
+                    proposed = Some(Entry { at: *at, rounds: vec![(*generation, &**round)], before });
+                    if round.assignor.is_server_side() {
+                        entries.extend(proposed.take());
+                        continues = false;
+                    }
+                }
+                Milestone::Withheld | Milestone::Settled => {
+                    match (proposed.take(), entries.last_mut().filter(|_| continues)) {
+                        (Some(entry), Some(earlier)) if entry.id().generation == earlier.last_generation() + 1 => {
+                            earlier.rounds.extend(entry.rounds)
+                        }
+                        (Some(entry), _) => entries.push(entry),
+                        (None, _) => continue,
+                    }
+                    continues = matches!(milestone, Milestone::Withheld);
+                }
+            }
+        }
+        entries
+    }
+
+    /// The group's rebalances so far, oldest first.
+    pub fn rebalances(&self, group: GroupId) -> Vec<RebalanceId> {
+        self.entries(group).iter().map(Entry::id).collect()
+    }
+
+    /// One of [`Run::rebalances`]. This runs every assignor, so keep the answer.
+    pub fn rebalance(&self, group: GroupId, index: usize) -> Option<Rebalance> {
+        let (world, entries) = (&self.world, self.entries(group));
+        let entry = entries.get(index)?;
+        let round = entry.last();
+        let mut before = entry.before.clone();
+        if round.assignor.is_server_side() {
+            // The coordinator starts from its previous target, which the members may not have reached.
+            before.extend(round.members.iter().flat_map(|m| m.claim.iter().map(|&part| (part, m.consumer))));
+        }
+        let workings = world.workings(entry, &before);
+        let steps = workings.iter().flat_map(|working| working.rounds.last()).flatten();
+        let parts: BTreeSet<PartId> = steps.flat_map(|step| step.parts.iter().copied()).collect();
+        before.retain(|part, _| parts.contains(part));
+        let mut topics: BTreeMap<&str, Vec<(PartId, u32)>> = BTreeMap::new();
+        for &part in &parts {
+            let partition = &world.partitions[part];
+            topics.entry(&world.topics[partition.topic].name).or_default().push((part, partition.number));
+        }
+
+        let present = consumers(round);
+        let mut earlier = index.checked_sub(1).map(|index| consumers(entries[index].last())).unwrap_or_default();
+        earlier.extend(before.values());
+        // One that came and went between two cooperative rounds still appears in the first.
+        earlier.extend(entry.rounds.iter().flat_map(|(_, round)| consumers(round)).filter(|id| !present.contains(id)));
+        let participant = |&id: &ConsumerId| Participant {
+            seat: world.seat_of(id),
+            name: world.consumers[id].name.clone(),
+            presence: match (earlier.contains(&id), present.contains(&id)) {
+                (false, _) => Presence::Joined,
+                (true, true) => Presence::Stayed,
+                (true, false) => Presence::Left,
+            },
+        };
+        Some(Rebalance {
+            id: entry.id(),
+            last_generation: entry.last_generation(),
+            members: earlier.union(&present).map(participant).collect(),
+            topics: topics.into_iter().map(|(name, parts)| (name.into(), parts)).collect(),
+            before,
+            workings,
+        })
+    }
+}

@@ -1,0 +1,74 @@
+use crate::*;
+use offsetlab_sim::message::Arg;
+use offsetlab_sim::view::Mishap;
+
+#[test]
+fn a_group_that_drains_a_replay_is_not_falling_behind() {
+    let reset = json!({ "reset_offsets": { "group": "g", "topic": "t", "to": "earliest" } });
+    let seek = json!({ "seek": { "group": "g", "topic": "t", "to": "earliest" } });
+    for (rewind, downtime) in [(&reset, Some(0)), (&reset, Some(30)), (&seek, None)] {
+        let mut run = opening(json!({}), json!({}), 120);
+        if downtime.is_some() {
+            ["c1", "c2"].into_iter().for_each(|name| act(&mut run, "stop_consumer", name));
+            wait(&mut run, 5);
+        }
+        run.act(rewind).unwrap();
+        if let Some(downtime) = downtime {
+            wait(&mut run, downtime);
+            ["c1", "c2"].into_iter().for_each(|name| act(&mut run, "start_consumer", name));
+        }
+        wait(&mut run, 12);
+        let mut said = Vec::new();
+        for _ in 0..100 {
+            said.push(run.situation(Some(0)).message.key);
+            wait(&mut run, 1);
+        }
+        assert!(said.contains(&"now.catching_up") && !said.contains(&"now.falling_behind"), "{downtime:?} {said:?}");
+    }
+}
+
+#[test]
+fn acknowledged_records_that_vanish_are_the_news_with_the_total_that_is_reported() {
+    let producers = json!([{ "name": "p", "topic": "t", "rate": 50, "keys": 100, "config": { "acks": 1 } }]);
+    let coordinator = opening(json!({}), json!({}), 10).report().groups["g"].coordinator.unwrap();
+    let mut run = opening(json!({ "process_time": "1ms" }), json!({ "producers": producers }), 10);
+    for id in (1..=3).filter(|&id| id != coordinator) {
+        run.act(&json!({ "slow_broker": { "id": id, "by": "2s" } })).unwrap();
+    }
+    wait(&mut run, 10);
+    run.act(&json!({ "crash_broker": { "id": coordinator } })).unwrap();
+    wait(&mut run, 10);
+    let moved = run.events().rfind(|event| event.message.key == "event.coordinator_moved").unwrap();
+    let lost = Arg::Count(run.report().producers["p"].acked_lost);
+    for situation in [run.situation(Some(0)), run.situation_at(Some(0), moved)] {
+        assert_eq!((situation.message.key, situation.message.arg("count")), ("now.vanished", Some(&lost)));
+    }
+    wait(&mut run, 20);
+    assert_ne!(run.situation(Some(0)).message.key, "now.vanished");
+}
+
+#[test]
+fn another_assignor_is_tried_on_only_the_partitions_that_the_leader_knew() {
+    let topics = json!({ "topics": [{ "name": "t", "partitions": 2 }], "producers": [] });
+    let mut run = opening(json!({ "consumers": 1 }), topics, 10);
+    run.act(&json!({ "add_partitions": { "topic": "t", "total": 4 } })).unwrap();
+    wait(&mut run, 10);
+    act(&mut run, "add_consumer", "c2");
+    wait(&mut run, 10);
+    // Sticky would move one too, so there is no difference to mention.
+    let moved = run.events().rfind(|event| event.message.key == "event.moved").unwrap();
+    assert_eq!(moved.message.to_string(), "Generation 2: 1 of 2 partitions moved");
+    assert_eq!(moved.message.arg("aside"), Some(&offsetlab_sim::msg!("format.empty").into()));
+}
+
+#[test]
+fn a_large_cluster_still_gives_the_cause_of_duplicates_and_losses() {
+    let topics = json!({ "topics": [{ "name": "t", "partitions": 200 }] });
+    for (commit, each, mishap) in [("auto", "10ms", Mishap::Duplicated), ("before", "5s", Mishap::Lost)] {
+        let mut run = opening(json!({ "commit": commit, "process_time": each }), topics.clone(), 19);
+        act(&mut run, "crash_consumer", "c1");
+        wait(&mut run, 400);
+        let causes: Vec<String> = run.incidents(0, mishap).iter().map(|incident| incident.cause.to_string()).collect();
+        assert!(!causes.is_empty() && causes.iter().all(|cause| cause.contains("the owner crashed")), "{causes:?}");
+    }
+}

@@ -1,0 +1,34 @@
+use crate::*;
+use offsetlab_sim::view::Look;
+
+#[test]
+fn a_fold_has_a_look_only_if_every_record_in_it_does() {
+    let producers = json!({ "producers": [{ "name": "p", "topic": "t", "rate": 100, "keys": 100 }] });
+    let mut run = opening(json!({ "process_time": "30ms" }), producers, 18);
+    act(&mut run, "crash_consumer", "c2");
+    wait(&mut run, 10);
+    let mut folded = Vec::new();
+    for (partition, slots) in partitions(&run).iter().flat_map(|partition| (4..16).map(move |slots| (partition, slots)))
+    {
+        for cell in run.tape(Some(0), partition.part, slots, None).cells.iter().filter(|cell| cell.count > 1) {
+            let look = |offset| run.story(Some(0), partition.part, offset).unwrap().look;
+            let is_alike = (cell.offset..cell.offset + cell.count).all(|offset| look(offset) == look(cell.offset));
+            assert_eq!(cell.look, if is_alike { look(cell.offset) } else { Look::Mixed }, "{slots} slots: {cell:?}");
+            // A crashed owner leaves two stretches, for which even the shortest tape has room.
+            assert!(is_alike || !partition.is_stalled, "{slots} slots: {cell:?}");
+            folded.push(cell.look);
+        }
+    }
+    assert!([Look::Processed, Look::Unread].iter().all(|look| folded.contains(look)));
+}
+
+#[test]
+fn a_record_is_passed_once_the_group_will_not_come_to_it() {
+    let mut run = opening(json!({}), json!({}), 60);
+    let partition = partitions(&run).remove(0);
+    let next = run.next_unread(0, partition.part).unwrap();
+    assert_eq!(Some(next), partition.position);
+    assert_eq!([0, next].map(|offset| run.has_passed(0, partition.part, offset)), [Some(next), None]);
+    ["c1", "c2"].into_iter().for_each(|name| act(&mut run, "crash_consumer", name));
+    assert_eq!(run.next_unread(0, partition.part), partition.committed);
+}
