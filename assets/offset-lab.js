@@ -74,7 +74,7 @@ function looksDark(element) {
 
 // On a server that renders the host's pages there is nothing to extend.
 class OffsetLab extends (globalThis.HTMLElement ?? Object) {
-  static observedAttributes = [...SOURCES, "controls", "theme", "lang", "paused"];
+  static observedAttributes = [...SOURCES, "controls", "scene", "theme", "lang", "paused"];
 
   #root = this.attachShadow({ mode: "open" });
   /** @type {Engine | undefined} */
@@ -279,6 +279,8 @@ class OffsetLab extends (globalThis.HTMLElement ?? Object) {
       JSON.stringify({
         app,
         controls: this.getAttribute("controls"),
+        scene: this.getAttribute("scene"),
+        touch: matchMedia("(pointer: coarse)").matches,
         dark: theme === "dark" || (theme !== "light" && pageIsDark()),
         lang: (app ? this : this.closest("[lang]"))?.getAttribute("lang") || navigator.language,
         width: this.clientWidth,

@@ -1,10 +1,9 @@
 //! Offset Lab's page. It draws the model's views and sends it actions, and knows none of Kafka's rules.
 //!
-//! Every figure has a wasm instance to itself, so the state here is simply global.
+//! Components in `ui` send intents to the reducer in `state`, and `shell` carries out the effects that it asks for.
 
 mod api;
-mod browser;
-mod draw;
+mod shell;
 mod state;
 mod ui;
 mod words;

@@ -1,23 +1,21 @@
 //! The catalogue that every visible word goes through.
 
-use js_sys::{Array, Intl, Object, Reflect};
-use offsetlab_sim::message::{Catalogue, ENGLISH, Message};
+use offsetlab_sim::message::{Catalogue, Message};
 use offsetlab_sim::time::Micros;
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
+use std::rc::Rc;
 
 const PAGE_ENGLISH: &str = include_str!("../assets/locales/en.toml");
 /// Each line is a language's code and its name for itself.
 const LANGUAGES: &str = include_str!("../assets/locales/languages.txt");
 
 thread_local! {
-    static CATALOGUE: RefCell<Catalogue> = RefCell::new(catalogue("en", ""));
-    static EDITION: Cell<u32> = const { Cell::new(0) };
+    static CATALOGUE: RefCell<Rc<Catalogue>> = RefCell::new(over_english("", Box::new(|count| usize::from(count != 1))));
 }
 
 /// A message in the current language: `t!(key, name = value, …)`.
 #[macro_export]
 macro_rules! t {
-    ($key:expr) => { $crate::words::plain($key) };
     ($($message:tt)*) => { $crate::words::text(&offsetlab_sim::msg!($($message)*)) };
 }
 
@@ -31,57 +29,43 @@ pub fn supported(tag: &str) -> &'static str {
     languages().map(|(known, _)| known).find(|known| known.eq_ignore_ascii_case(code)).unwrap_or("en")
 }
 
-pub fn switch_to(language: &str, translation: &str) {
-    CATALOGUE.set(catalogue(language, translation));
-    EDITION.set(EDITION.get() + 1);
+fn over_english(translation: &str, plural_form: Box<dyn Fn(u64) -> usize>) -> Rc<Catalogue> {
+    let sources = [offsetlab_sim::message::ENGLISH, offsetlab_scene::ENGLISH, PAGE_ENGLISH, translation];
+    Rc::new(Catalogue::new(&sources, plural_form))
 }
 
-/// Changes whenever the language does.
-pub fn edition() -> u32 {
-    EDITION.get()
+pub fn switch_to(translation: &str, plural_form: Box<dyn Fn(u64) -> usize>) {
+    CATALOGUE.set(over_english(translation, plural_form));
 }
 
-/// For matching without regard to case. The browser has Unicode's tables, so they need not be downloaded.
-pub fn folded(text: &str) -> String {
-    if text.is_ascii() { text.to_ascii_lowercase() } else { js_sys::JsString::from(text).to_lower_case().into() }
-}
-
-/// Plural forms are written in CLDR's order, leaving out those that the language lacks.
-fn catalogue(language: &str, translation: &str) -> Catalogue {
-    let rules = Intl::PluralRules::new(&Array::of1(&language.into()), &Object::new());
-    let used = Array::from(&Reflect::get(&rules.resolved_options(), &"pluralCategories".into()).unwrap_or_default());
-    let mut forms = vec!["zero", "one", "two", "few", "many", "other"];
-    forms.retain(|form| used.includes(&(*form).into(), 0));
-    let plural_form = move |count: u64| {
-        let category = String::from(rules.select(count as f64));
-        forms.iter().position(|form| *form == category).unwrap_or(0)
-    };
-    Catalogue::new(&[ENGLISH, PAGE_ENGLISH, translation], Box::new(plural_form))
-}
-
-pub fn plain(key: &'static str) -> String {
-    text(&Message::new(key))
+pub fn catalogue() -> Rc<Catalogue> {
+    CATALOGUE.with_borrow(Rc::clone)
 }
 
 pub fn text(message: &Message) -> String {
-    CATALOGUE.with_borrow(|catalogue| catalogue.text(message))
+    catalogue().text(message)
 }
 
 pub fn detail(message: &Message) -> String {
-    CATALOGUE.with_borrow(|catalogue| catalogue.detail(message))
+    catalogue().detail(message)
 }
 
 pub fn count(count: u64) -> String {
-    CATALOGUE.with_borrow(|catalogue| catalogue.count(count))
+    catalogue().count(count)
+}
+
+/// A dash for an offset that there is not.
+pub fn offset(offset: Option<u64>) -> String {
+    offset.map_or("–".into(), count)
 }
 
 pub fn duration(time: Micros) -> String {
-    CATALOGUE.with_borrow(|catalogue| catalogue.duration(time))
+    catalogue().duration(time)
 }
 
 /// The entry for a name from the scenario format or from Kafka, in a section that is keyed by such names.
 pub fn about(section: &str, name: &str) -> Option<[String; 2]> {
-    CATALOGUE.with_borrow(|catalogue| catalogue.entries().get(&format!("{section}.{name}")).cloned())
+    catalogue().entries().get(&format!("{section}.{name}")).cloned()
 }
 
 pub fn label(section: &str, name: &str) -> String {
@@ -89,8 +73,6 @@ pub fn label(section: &str, name: &str) -> String {
 }
 
 pub fn glossary() -> Vec<[String; 2]> {
-    let is_term = |key: &str| key.starts_with("glossary.");
-    CATALOGUE.with_borrow(|words| {
-        words.entries().iter().filter(|(key, _)| is_term(key)).map(|(_, term)| term.clone()).collect()
-    })
+    let words = catalogue();
+    words.entries().iter().filter(|(key, _)| key.starts_with("glossary.")).map(|(_, term)| term.clone()).collect()
 }

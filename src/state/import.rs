@@ -1,20 +1,29 @@
-//! The import page's text and answers, and the worker that makes sense of them. None of it is ever stored.
+//! The import page's text and answers, and its questions to the worker that makes sense of them. None of it is stored.
 
-use super::{State, update};
-use crate::browser;
-use gloo::events::EventListener;
-use gloo::utils::window;
-use js_sys::Array;
+use super::{Effect, Page, State};
 use offsetlab_sim::{Scenario, msg};
 use serde_json::{Value, json};
-use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{MessageEvent, Worker, WorkerOptions, WorkerType};
-use yew::AttrValue;
+use std::rc::Rc;
 
 /// The notice that says what a finding's run is about, which is no complaint.
 pub const CAPTION: &str = "notice.caption";
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
+pub enum ImportIntent {
+    Paste(String),
+    Answer {
+        name: String,
+        value: String,
+    },
+    Minutes(String),
+    Ask(Request),
+    /// None if the worker could not be loaded, or crashed.
+    Reply(Option<String>),
+    StopSimulating,
+    CompareDrain,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Request {
     Overview,
     Run,
@@ -25,63 +34,46 @@ pub enum Request {
 
 #[derive(Default)]
 pub struct Import {
-    pub text: AttrValue,
+    pub text: Rc<str>,
     pub answers: Value,
-    pub minutes: Option<String>,
+    minutes: Option<String>,
     /// The worker's replies about the present text and answers.
     pub overview: Value,
     pub drain: Value,
-    /// The worker could not be loaded, or it crashed.
     pub has_failed: bool,
     pub pending: Option<Request>,
     /// What to ask once the pending reply has come. Only the latest matters, however fast someone types.
     queued: Vec<Request>,
     language: &'static str,
-    connection: Option<Connection>,
-}
-
-struct Connection {
-    worker: Worker,
-    _listeners: [EventListener; 2],
-}
-
-impl Drop for Connection {
-    fn drop(&mut self) {
-        self.worker.terminate();
-    }
-}
-
-impl Connection {
-    fn open(base: &str) -> Option<Self> {
-        let options = WorkerOptions::new();
-        options.set_type(WorkerType::Module);
-        let worker = Worker::new_with_options(&format!("{base}import-worker.js"), &options).ok()?;
-        let listen = |kind| {
-            EventListener::new(&worker, kind, |event| {
-                let reply = event.unchecked_ref::<MessageEvent>().data().as_string();
-                // Not at once, since a failure drops this very listener.
-                wasm_bindgen_futures::spawn_local(async { update(|state| state.take_reply(reply)) });
-            })
-        };
-        Some(Self { _listeners: [listen("message"), listen("error")], worker })
-    }
 }
 
 impl Import {
     pub fn minutes(&self) -> &str {
         self.minutes.as_deref().unwrap_or("10")
     }
-
-    /// A worker cannot be interrupted, so a simulation is stopped by ending it.
-    pub fn stop_simulating(&mut self) {
-        if self.pending == Some(Request::Drain) {
-            (self.connection, self.pending) = (None, None);
-        }
-    }
 }
 
 impl State {
-    pub fn paste(&mut self, text: String) {
+    pub(super) fn apply_to_import(&mut self, intent: ImportIntent) {
+        match intent {
+            ImportIntent::Paste(text) => self.paste(text),
+            ImportIntent::Answer { name, value } => {
+                // Answers about one group say nothing about the next.
+                if name == "group" {
+                    self.import.answers = Value::Null;
+                }
+                self.import.answers[&name] = value.into();
+                self.ask_importer(Request::Overview);
+            }
+            ImportIntent::Minutes(minutes) => self.import.minutes = Some(minutes),
+            ImportIntent::Ask(request) => self.ask_importer(request),
+            ImportIntent::Reply(reply) => self.take_reply(reply),
+            ImportIntent::StopSimulating => self.stop_simulating(),
+            ImportIntent::CompareDrain => self.compare_imported(&self.import.drain["run"].clone()),
+        }
+    }
+
+    pub(super) fn paste(&mut self, text: String) {
         if text.trim().is_empty() {
             self.import.answers = Value::Null;
         }
@@ -89,17 +81,24 @@ impl State {
         self.ask_importer(Request::Overview);
     }
 
+    /// A worker cannot be interrupted, so a simulation is stopped by ending it.
+    fn stop_simulating(&mut self) {
+        if self.import.pending.take_if(|pending| *pending == Request::Drain).is_some() {
+            self.effects.push(Effect::StopImporter);
+        }
+    }
+
     /// Loads the importer when its page is opened, and asks again in another language.
     pub(super) fn greet_importer(&mut self) {
-        if self.screen.page == super::Page::Import && self.import.language != self.language {
-            self.import.language = self.language;
+        if self.screen.page == Page::Import && self.import.language != self.language.current {
+            self.import.language = self.language.current;
             self.ask_importer(Request::Overview);
         }
     }
 
-    pub fn ask_importer(&mut self, request: Request) {
+    fn ask_importer(&mut self, request: Request) {
+        self.stop_simulating();
         let import = &mut self.import;
-        import.stop_simulating();
         if matches!(request, Request::Overview | Request::Drain) {
             import.drain = Value::Null;
         }
@@ -114,50 +113,63 @@ impl State {
             Request::Drain => json!({ "within": import.minutes() }),
         };
         let question = json!({ "ask": ask, "answers": import.answers }).to_string();
-        let message = Array::of3(&import.text.as_str().into(), &question.into(), &self.language.into());
-        import.connection = import.connection.take().or_else(|| Connection::open(&self.host.base));
-        import.has_failed = import.connection.as_ref().is_none_or(|open| open.worker.post_message(&message).is_err());
-        import.pending = (!import.has_failed).then_some(request);
+        import.has_failed = false;
+        import.pending = Some(request);
+        let (text, language) = (import.text.to_string(), self.language.current);
+        self.effects.push(Effect::AskImporter { text, question, language });
     }
 
     fn take_reply(&mut self, reply: Option<String>) {
         let (request, queued) = (self.import.pending.take(), std::mem::take(&mut self.import.queued));
         let Some(reply) = reply.and_then(|reply| serde_json::from_str::<Value>(&reply).ok()) else {
-            return (self.import.connection, self.import.has_failed) = (None, true);
+            self.import.has_failed = true;
+            return self.effects.push(Effect::StopImporter);
         };
         match request {
             Some(Request::Overview) => self.import.overview = reply,
             _ if !queued.is_empty() => {}
             Some(Request::Drain) => self.import.drain = reply,
-            _ if self.screen.page != super::Page::Import => {}
+            _ if self.screen.page != Page::Import => {}
             _ if reply["run"].is_null() => {
-                self.screen.notice = Some(msg!("format.value", value = reply["refusal"].as_str().unwrap_or("")))
+                self.screen.notice = Some(msg!("format.value", value = reply["refusal"].as_str().unwrap_or("")));
             }
-            _ => self.open_imported(&reply["run"], matches!(request, Some(Request::Fix(_)))),
+            Some(Request::Fix(_)) => self.compare_imported(&reply["run"]),
+            _ => {
+                if self.open_imported(&reply["run"], None) {
+                    self.player.playing = !self.surroundings.prefers_stillness;
+                }
+            }
         }
-        queued.into_iter().for_each(|request| self.ask_importer(request));
+        for request in queued {
+            self.ask_importer(request);
+        }
     }
 
-    /// Puts a run from the worker into the playground, or into the comparison.
-    pub fn open_imported(&mut self, run: &Value, compares: bool) {
+    /// Says whether the worker's run could be put into the playground.
+    fn open_imported(&mut self, run: &Value, at: Option<u64>) -> bool {
         let scenario = match Scenario::parse(run["scenario"].as_str().unwrap_or("")) {
             Ok(scenario) => scenario,
-            Err(error) => return self.screen.notice = Some(error.message()),
+            Err(error) => {
+                self.screen.notice = Some(error.message());
+                return false;
+            }
         };
         let caption = scenario.presentation().caption.get("").to_owned();
-        // A new entry, so that Back returns to the diagnosis.
-        _ = window().history().and_then(|history| history.push_state(&JsValue::NULL, ""));
-        self.adopt_at(scenario, compares.then_some(0));
+        // So that Back returns to the diagnosis.
+        self.effects.push(Effect::PushHistory);
+        self.adopt(scenario, at);
         self.keep_as_own();
         self.screen.notice = (!caption.is_empty()).then(|| msg!(CAPTION, caption = caption));
-        self.player.playing = !compares && !browser::prefers_stillness();
-        if compares {
-            let values = run["values"].as_array().into_iter().flatten();
+        true
+    }
+
+    fn compare_imported(&mut self, run: &Value) {
+        if self.open_imported(run, Some(0)) {
+            self.player.playing = false;
             self.comparison.setting = run["setting"].as_str().unwrap_or("").into();
-            self.comparison.values = values.filter_map(|value| Some(value.as_str()?.into())).collect();
-            self.screen.page = super::Page::Compare;
-            super::route::set_address("#compare");
-            self.compare();
+            self.comparison.try_values(run["values"].as_array().into_iter().flatten().filter_map(Value::as_str));
+            self.screen.page = Page::Compare;
+            self.effects.push(Effect::ReplaceAddress("#compare".into()));
         }
     }
 }

@@ -1,8 +1,6 @@
 //! Walking through a lesson's steps.
 
-use super::{State, read, update};
-use crate::browser;
-use offsetlab_sim::message::Message;
+use super::{Effect, Panel, Resource, State, Stored};
 use offsetlab_sim::scenario::presentation::LessonStep;
 use offsetlab_sim::time::{Micros, SECOND};
 use offsetlab_sim::{Run, Scenario, msg};
@@ -11,6 +9,16 @@ use serde_json::Value;
 /// However long a step lasts for Kafka, it is played in about this time.
 const LONGEST_PLAY: Micros = 6 * SECOND;
 const READING_MS: f64 = 2000.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LessonIntent {
+    GoTo(usize),
+    Choose(usize),
+    /// Takes the step's action for the learner.
+    DoIt,
+    SkipTo(Micros),
+    Leave,
+}
 
 pub struct Lesson {
     pub id: Option<String>,
@@ -51,8 +59,8 @@ impl Lesson {
     }
 
     /// A step that plays by itself first leaves a moment to read it.
-    pub fn is_being_read(&self) -> bool {
-        self.chosen.is_none() && !self.acted && browser::now() - self.shown_at < READING_MS
+    pub(super) fn is_being_read(&self, time: f64) -> bool {
+        self.chosen.is_none() && !self.acted && time - self.shown_at < READING_MS
     }
 
     pub fn playing_until(&self, now: Micros) -> Option<(Micros, f64)> {
@@ -61,41 +69,37 @@ impl Lesson {
     }
 }
 
-pub fn finished() -> Vec<String> {
-    browser::recall("lessons").unwrap_or_default().split_whitespace().map(String::from).collect()
-}
-
-pub async fn open(id: &str) -> Result<(), Message> {
-    let unknown = || msg!("notice.no_lesson", name = id);
-    if !id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
-        return Err(unknown());
-    }
-    let url = read(|state| format!("{}lessons/{id}.toml", state.host.base)).unwrap_or_default();
-    // A development server answers a missing file with the page itself.
-    let scenario = Scenario::parse(&browser::fetch_text(&url).await?).map_err(|_| unknown())?;
-    update(|state| {
-        state.leave_home();
-        state.start(scenario, None);
-        state.lesson.iter_mut().for_each(|lesson| lesson.id = Some(id.into()));
-        state.load_course();
-    });
-    Ok(())
-}
-
 impl State {
-    pub(super) fn load_course(&mut self) {
-        if !self.course.lessons.is_empty() || !self.setting.app {
-            return;
+    pub(super) fn apply_to_lesson(&mut self, intent: LessonIntent) {
+        let Some(lesson) = &mut self.lesson else { return };
+        match intent {
+            LessonIntent::GoTo(index) => self.go_to_step(index),
+            LessonIntent::Choose(choice) => _ = lesson.chosen.get_or_insert(choice),
+            LessonIntent::DoIt => {
+                if let Some(action) = lesson.step().action.clone() {
+                    self.act_in_lesson(&action);
+                }
+            }
+            LessonIntent::SkipTo(time) => self.seek(time),
+            LessonIntent::Leave => self.leave_lesson(),
         }
-        let url = format!("{}lessons/index.json", self.host.base);
-        wasm_bindgen_futures::spawn_local(async move {
-            let index = browser::fetch_text(&url).await;
-            update(|state| match index.map(|index| serde_json::from_str::<Value>(&index)) {
-                Ok(Ok(Value::Object(lessons))) => state.course.lessons = lessons.into_iter().collect(),
-                Ok(_) => state.screen.notice = Some(msg!("notice.unreadable")),
-                Err(message) => state.screen.notice = Some(message),
-            });
-        });
+    }
+
+    pub fn finished_lessons(&self) -> Vec<String> {
+        (self.surroundings.recall)(Stored::Lessons).unwrap_or_default().split_whitespace().map(String::from).collect()
+    }
+
+    pub(super) fn load_course(&mut self) {
+        if self.course.lessons.is_empty() && self.host.app {
+            self.effects.push(Effect::Fetch(Resource::Course));
+        }
+    }
+
+    pub(super) fn read_course(&mut self, index: &str) {
+        match serde_json::from_str(index) {
+            Ok(Value::Object(lessons)) => self.course.lessons = lessons.into_iter().collect(),
+            _ => self.screen.notice = Some(msg!("notice.unreadable")),
+        }
     }
 
     pub(super) fn begin_lesson(&mut self, scenario: Scenario) {
@@ -105,7 +109,7 @@ impl State {
     }
 
     /// Replays the earlier steps, so that a step is the same however it is reached.
-    pub fn go_to_step(&mut self, index: usize) {
+    pub(super) fn go_to_step(&mut self, index: usize) {
         let Some(lesson) = self.lesson.as_mut().filter(|lesson| index < lesson.steps().len()) else { return };
         let shown = lesson.scenario.presentation();
         self.run = Run::new(lesson.scenario.clone());
@@ -114,14 +118,22 @@ impl State {
             lesson.steps()[..index].iter().find_map(|step| self.run.perform(step).err()).map(|error| error.message());
         let so_far = || lesson.steps()[..=index].iter().rev();
         self.screen.group = so_far().find_map(|step| step.group.clone()).or(shown.group.clone());
-        (self.screen.panel, self.screen.dialog, self.player.lingering) =
-            (so_far().find_map(|step| step.panel), None, None);
-        (lesson.index, lesson.chosen, lesson.acted, lesson.began_at) = (index, None, false, self.run.now());
-        lesson.shown_at = browser::now();
-        if let Some(id) =
-            lesson.id.as_ref().filter(|id| self.setting.app && lesson.is_last() && !finished().contains(id))
-        {
-            browser::remember("lessons", &[finished().join(" "), id.clone()].join(" "));
+        self.screen.panel = so_far().find_map(|step| step.panel).and_then(Panel::named);
+        self.screen.dialog = None;
+        self.player.lingering = None;
+        self.player.seeking = None;
+        self.working.forget();
+        lesson.index = index;
+        lesson.chosen = None;
+        lesson.acted = false;
+        lesson.began_at = self.run.now();
+        lesson.shown_at = (self.surroundings.now)();
+        if let Some(id) = lesson.id.clone().filter(|_| self.host.app && lesson.is_last()) {
+            let mut finished = self.finished_lessons();
+            if !finished.contains(&id) {
+                finished.push(id);
+                self.effects.push(Effect::Remember(Stored::Lessons, finished.join(" ")));
+            }
         }
     }
 
@@ -144,7 +156,7 @@ impl State {
     }
 
     /// Leaves the steps behind, and keeps the run.
-    pub fn leave_lesson(&mut self) {
+    fn leave_lesson(&mut self) {
         let at = self.run.now();
         match self.free_scenario() {
             Some(scenario) => self.start(scenario, Some(at)),
@@ -155,9 +167,10 @@ impl State {
     }
 
     /// The scenario without a lesson's steps or its limits on the controls.
-    pub fn free_scenario(&self) -> Option<Scenario> {
+    fn free_scenario(&self) -> Option<Scenario> {
         let mut document = self.run.scenario().document().clone();
-        (document["steps"], document["view"]) = (Value::Null, Value::Null);
+        document["steps"] = Value::Null;
+        document["view"] = Value::Null;
         Scenario::from_document(&document).ok()
     }
 }

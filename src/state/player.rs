@@ -1,41 +1,42 @@
 //! Moving the run's clock: playing frame by frame, and long seeks in slices that leave the page responsive.
 
-use super::{Lesson, Page, State, quietly};
-use crate::browser;
-use gloo::render::{AnimationFrame, request_animation_frame};
-use gloo::timers::callback::Timeout;
-use js_sys::Function;
+use super::{Effect, Page, Panel, State, Switch};
+use offsetlab_sim::scenario::limits;
 use offsetlab_sim::time::{MILLISECOND, Micros, SECOND};
-use offsetlab_sim::view::{Event, Situation, Tone};
+use offsetlab_sim::view::{Event, Flow, FlowKind, GroupId, Situation, Tone};
 use serde_json::json;
-use wasm_bindgen::JsValue;
 
 /// Events between two looks at the clock.
-pub const BATCH: u64 = 400;
+pub(super) const BATCH: u64 = 400;
 /// All in milliseconds of real time.
-pub const SLICE: f64 = 25.0;
+pub(super) const SLICE: f64 = 25.0;
 const FRAME_BUDGET: f64 = 12.0;
 const LONGEST_FRAME: f64 = 100.0;
 const LINGER: f64 = 1300.0;
+const FLIGHT: f64 = 500.0;
 const SAVE_INTERVAL: f64 = 5000.0;
-/// How often the page is redrawn while playing, for small and for large clusters. Only the dots move every frame.
-const REDRAW_INTERVALS: [f64; 2] = [80.0, 400.0];
+/// A redraw says where things are, and the browser moves them there in the frames between.
+const REDRAW_INTERVAL: f64 = 100.0;
+const LARGE_REDRAW_INTERVAL: f64 = 400.0;
+/// In partitions.
 const LARGE: usize = 64;
+const MOST_DEPARTURES: usize = 12;
 
+#[derive(Default)]
 pub struct Player {
     pub playing: bool,
     pub speed: f64,
-    pub lingers: bool,
-    /// The phase on show, and until when.
-    pub lingering: Option<(Event, f64)>,
     pub seeking: Option<Seek>,
+    pub(super) lingers: bool,
+    /// The phase on show, and until when.
+    pub(super) lingering: Option<(Event, f64)>,
+    /// The dots on the links, and when each set out.
+    flights: Vec<(Flow, f64)>,
+    flown_to: Micros,
     /// Milliseconds by which the model has lately fallen short of the chosen speed.
     shortfall: f64,
-    pub tallies: Vec<[u64; 2]>,
-    waiting: Vec<Function>,
-    frame: Option<AnimationFrame>,
-    slice: Option<Timeout>,
-    last_frame: Option<f64>,
+    tallies: Vec<[u64; 2]>,
+    last_frame: f64,
     last_redraw: f64,
     last_save: f64,
 }
@@ -47,116 +48,119 @@ pub struct Seek {
     to_event: bool,
 }
 
-impl Default for Player {
-    fn default() -> Self {
-        Self {
-            playing: !browser::prefers_stillness(),
-            speed: 1.0,
-            lingers: true,
-            lingering: None,
-            seeking: None,
-            shortfall: 0.0,
-            tallies: Vec::new(),
-            waiting: Vec::new(),
-            frame: None,
-            slice: None,
-            last_frame: None,
-            last_redraw: 0.0,
-            last_save: 0.0,
-        }
-    }
-}
-
 impl Player {
+    pub(super) fn new(playing: bool) -> Self {
+        Self { playing, speed: 1.0, lingers: true, ..Self::default() }
+    }
+
+    pub(super) fn begin(&mut self, speed: f64) {
+        *self = Self { speed, lingers: self.lingers, ..Self::new(self.playing) };
+    }
+
     pub fn is_behind(&self) -> bool {
         self.playing && self.shortfall > 300.0
+    }
+
+    pub fn flows(&self) -> Vec<Flow> {
+        self.flights.iter().map(|flight| flight.0).collect()
     }
 }
 
 impl State {
+    fn is_on_show(&self) -> bool {
+        self.started && self.host.visible && self.fault.is_none() && self.screen.page == Page::Playground
+    }
+
     /// The time to play up to and how fast, if the clock should be running.
     fn course_to_play(&self) -> Option<(Micros, f64)> {
-        let on_show =
-            self.started && self.setting.visible && self.fault.is_none() && self.screen.page == Page::Playground;
-        let course = match &self.lesson {
-            Some(lesson) => lesson.playing_until(self.run.now())?,
-            None => (offsetlab_sim::scenario::limits::DURATION, self.player.speed),
-        };
-        (on_show && self.player.seeking.is_none() && (self.player.playing || self.lesson.is_some())).then_some(course)
-    }
-
-    /// Asks for a frame or a slice if there is work for one. Otherwise nothing runs at all.
-    pub(super) fn keep_going(&mut self) {
-        if self.course_to_play().is_none() {
-            (self.player.frame, self.player.last_frame) = (None, None);
-        } else if self.player.frame.is_none() {
-            self.player.frame = Some(request_animation_frame(|time| quietly(&mut |state| state.on_frame(time))));
-        }
-        if (self.player.seeking.is_some() || self.comparison.is_running()) && self.player.slice.is_none() {
-            self.player.slice = Some(Timeout::new(0, || quietly(&mut State::on_slice)));
+        match &self.lesson {
+            _ if self.player.seeking.is_some() => None,
+            Some(lesson) => lesson.playing_until(self.run.now()),
+            None => self.player.playing.then_some((limits::DURATION, self.player.speed)),
         }
     }
 
-    fn on_slice(&mut self) {
-        self.player.slice = None;
-        if self.player.seeking.is_some() {
-            self.work_on_seek()
-        } else {
-            self.comparison.work()
+    /// Without work for a frame or a slice, nothing runs at all.
+    pub fn wants_frame(&self) -> bool {
+        self.is_on_show() && (self.course_to_play().is_some() || self.working.is_replaying())
+    }
+
+    pub fn wants_slice(&self) -> bool {
+        self.player.seeking.is_some() || self.comparison.is_running()
+    }
+
+    fn is_redraw_due(&self, time: f64) -> bool {
+        let interval = if self.run.partition_count() > LARGE { LARGE_REDRAW_INTERVAL } else { REDRAW_INTERVAL };
+        time - self.player.last_redraw >= interval
+    }
+
+    fn redraw(&mut self, time: f64) {
+        self.player.last_redraw = time;
+        self.effects.push(Effect::Redraw);
+    }
+
+    pub(super) fn on_slice(&mut self) {
+        match self.player.seeking {
+            Some(seek) => self.work_on(seek),
+            None => self.work_on_comparison(),
         }
         // Drawing after every slice would take as long as the seek itself.
-        if self.player.seeking.is_some() && browser::now() - self.player.last_redraw < self.redraw_interval() {
-            return self.keep_going();
+        if self.player.seeking.is_none() || self.is_redraw_due(self.now()) {
+            self.redraw(self.now());
         }
-        self.player.last_redraw = browser::now();
-        self.after_change();
     }
 
-    fn redraw_interval(&self) -> f64 {
-        REDRAW_INTERVALS[usize::from(self.run.partition_count() > LARGE)]
-    }
-
-    fn on_frame(&mut self, time: f64) {
-        self.player.frame = None;
-        let elapsed = (time - self.player.last_frame.replace(time).unwrap_or(time)).min(LONGEST_FRAME);
-        let mut changed = self.player.lingering.take_if(|(_, until)| *until <= time).is_some();
-        let waits = self.player.lingering.is_some() || self.lesson.as_ref().is_some_and(Lesson::is_being_read);
-        if let Some((end, speed)) = self.course_to_play().filter(|_| !waits) {
-            let step = (elapsed * speed).round() as Micros * MILLISECOND;
-            let target = (self.run.now() + step).next_multiple_of(MILLISECOND).min(end);
-            changed |= self.play_to(target, time) || self.run.now() == end;
-            let missed = if changed { 0.0 } else { (target - self.run.now()) as f64 / 1000.0 / speed };
-            self.player.shortfall = self.player.shortfall * 0.98 + missed;
-            self.announce();
+    pub(super) fn on_frame(&mut self, time: f64) {
+        let elapsed = (time - std::mem::replace(&mut self.player.last_frame, time)).min(LONGEST_FRAME);
+        self.replay_working(time);
+        let Some((end, speed)) = self.course_to_play() else { return };
+        self.player.lingering.take_if(|(_, until)| *until <= time);
+        if self.player.lingering.is_some() || self.lesson.as_ref().is_some_and(|lesson| lesson.is_being_read(time)) {
+            return;
         }
-        self.wires.move_dots(&self.run, self.group(), self.player.speed);
-        if changed || (self.player.lingering.is_none() && time - self.player.last_redraw >= self.redraw_interval()) {
-            self.player.last_redraw = time;
-            self.redraw.emit(());
+        let step = (elapsed * speed).round() as Micros * MILLISECOND;
+        let target = (self.run.now() + step).next_multiple_of(MILLISECOND).min(end);
+        self.play_to(target, time);
+        let has_stopped = self.player.lingering.is_some() || self.run.now() == end;
+        let missed = if has_stopped { 0.0 } else { (target - self.run.now()) as f64 / 1000.0 / speed };
+        self.player.shortfall = self.player.shortfall * 0.98 + missed;
+        self.announce();
+        if has_stopped || self.is_redraw_due(time) {
+            self.launch_dots(time, speed);
+            self.redraw(time);
         }
         if time - self.player.last_save >= SAVE_INTERVAL {
             self.player.last_save = time;
             self.save();
         }
-        self.keep_going();
     }
 
-    /// Says whether it stopped to linger on a phase.
-    fn play_to(&mut self, target: Micros, time: f64) -> bool {
-        let (group, began) = (self.group(), browser::now());
+    /// Stops early to linger on a phase.
+    fn play_to(&mut self, target: Micros, time: f64) {
+        let (group, began) = (self.group(), self.now());
         let lingers = self.player.lingers && self.player.speed <= 2.0 && self.run.partition_count() <= LARGE;
-        let is_phase = |event: &Event| {
-            lingers && event.tone == Tone::Phase && event.group.is_none_or(|theirs| Some(theirs) == group)
-        };
-        while self.run.now() < target && browser::now() - began < FRAME_BUDGET {
+        let is_phase = |event: &Event| lingers && event.tone == Tone::Phase && is_step(event, group);
+        while self.run.now() < target && self.now() - began < FRAME_BUDGET {
             if let Some(phase) = self.run.play_towards(target, BATCH, &is_phase) {
                 // The log has it merged with the same step of other members.
                 let merged = self.run.events().rfind(|event| event.message.key == phase.message.key).cloned();
                 self.player.lingering = Some((merged.unwrap_or(phase), time + LINGER));
-                return true;
+                return;
             }
         }
-        false
+    }
+
+    fn launch_dots(&mut self, time: f64, speed: f64) {
+        let window = self.run.now().saturating_sub(std::mem::replace(&mut self.player.flown_to, self.run.now()));
+        self.player.flights.retain(|(_, left_at)| time - left_at < FLIGHT);
+        if speed > 20.0 || self.run.partition_count() > LARGE {
+            return;
+        }
+        let shows_acks = self.is_on(Switch::Acknowledgements) || matches!(self.panel(), Some((_, Panel::Brokers)));
+        let parts: Vec<_> = (0..self.run.partition_count()).collect();
+        let flows = self.run.flows(self.group(), &parts, window.min(2 * SECOND)).into_iter();
+        let flows = flows.filter(|flow| shows_acks || !matches!(flow.kind, FlowKind::Ack { .. }));
+        self.player.flights.extend(flows.take(MOST_DEPARTURES).map(|flow| (flow, time)));
     }
 
     /// Tells the host page about rebalances and commits since it was last told.
@@ -165,101 +169,83 @@ impl State {
         for (group, now) in self.player.tallies.iter().enumerate() {
             for (index, kind) in ["rebalance", "commit"].into_iter().enumerate() {
                 if now[index] > before.get(group).map_or(0, |tally| tally[index]) {
-                    let time_ms = self.run.now() / MILLISECOND;
-                    self.emit(
-                        kind,
-                        &json!({ "group": self.run.group_name(group), "time_ms": time_ms, "count": now[index] }),
-                    );
+                    let (group, time_ms) = (self.run.group_name(group), self.run.now() / MILLISECOND);
+                    let detail = json!({ "group": group, "time_ms": time_ms, "count": now[index] });
+                    self.effects.push(Effect::Emit(kind, detail));
                 }
             }
         }
     }
 
-    pub fn seek(&mut self, to: Micros) {
+    /// The slices that follow do the work.
+    pub(super) fn seek(&mut self, to: Micros) {
         self.begin_seek(Seek { to, to_event: false });
     }
 
     fn begin_seek(&mut self, seek: Seek) {
-        (self.player.seeking, self.player.lingering) = (Some(seek), None);
-        super::rescue::keep(self.run.scenario());
-        self.work_on_seek();
+        self.player.seeking = Some(seek);
+        self.player.lingering = None;
+        self.player.flights.clear();
     }
 
-    fn work_on_seek(&mut self) {
-        let Some(seek) = self.player.seeking else { return };
-        let (group, began) = (self.group(), browser::now());
-        while browser::now() - began < SLICE {
-            let arrived = match seek.to_event {
-                true => {
-                    self.run.play_towards(seek.to, BATCH, &|event| is_step(event, group)).is_some()
-                        || self.run.now() >= seek.to
-                }
-                false => self.run.work_towards(seek.to, BATCH),
+    fn work_on(&mut self, seek: Seek) {
+        let (group, began) = (self.group(), self.now());
+        while self.now() - began < SLICE {
+            let has_arrived = if seek.to_event {
+                self.run.play_towards(seek.to, BATCH, &|event| is_step(event, group)).is_some()
+                    || self.run.now() >= seek.to
+            } else {
+                self.run.work_towards(seek.to, BATCH)
             };
-            if arrived {
-                self.announce();
-                return self.cancel_seek();
+            if has_arrived {
+                self.player.seeking = None;
+                self.player.flown_to = self.run.now();
+                return self.announce();
             }
         }
     }
 
-    pub fn cancel_seek(&mut self) {
-        self.player.seeking = None;
-        self.player.waiting.drain(..).for_each(|resolve| drop(resolve.call0(&JsValue::NULL)));
-    }
-
-    pub fn when_settled(&mut self, resolve: Function) {
-        self.player.waiting.push(resolve);
-        if self.player.seeking.is_none() {
-            self.cancel_seek();
-        }
-    }
-
-    pub fn toggle_playing(&mut self) {
-        self.player.playing = !self.player.playing;
+    pub(super) fn set_playing(&mut self, playing: bool) {
+        self.player.playing = playing;
         self.save();
     }
 
-    /// Pauses just after an event.
-    pub fn show_event(&mut self, event: &Event) {
+    pub(super) fn pause_at(&mut self, time: Micros) {
         self.player.playing = false;
-        self.seek(after(event));
+        self.seek(time);
     }
 
-    pub fn step(&mut self, forwards: bool) {
+    pub(super) fn step_forward(&mut self) {
+        const LOOKAHEAD: Micros = 15 * SECOND;
+        let waits_until = self.run.situation(self.group()).until.unwrap_or(0);
         self.player.playing = false;
-        if forwards {
-            const LOOKAHEAD: Micros = 15 * SECOND;
-            let waits_until = self.run.situation(self.group()).until.unwrap_or(0);
-            return self.begin_seek(Seek { to: waits_until.max(self.run.now()) + LOOKAHEAD, to_event: true });
-        }
-        let earlier =
-            self.run.events().filter(|event| is_step(event, self.group())).map(after).rfind(|&at| at < self.run.now());
-        self.seek(earlier.unwrap_or(0));
+        self.begin_seek(Seek { to: waits_until.max(self.run.now()) + LOOKAHEAD, to_event: true });
+    }
+
+    pub(super) fn step_back(&mut self) {
+        let steps = self.run.events().filter(|event| is_step(event, self.group()));
+        let earlier = steps.map(|event| event.at + 1).rfind(|&after| after < self.run.now());
+        self.pause_at(earlier.unwrap_or(0));
     }
 
     /// Goes to the end of a wait: just before it when playing, so that what follows can be watched.
-    pub fn skip_to(&mut self, until: Micros) {
+    pub(super) fn skip_to(&mut self, until: Micros) {
         const RUN_UP: Micros = 150 * MILLISECOND;
         self.seek(if self.player.playing { until.saturating_sub(RUN_UP).max(self.run.now()) } else { until + 1 });
     }
 
     pub fn situation(&self) -> Situation {
-        let just_now = |event: &&Event| {
-            event.tone == Tone::Phase && is_step(event, self.group()) && after(event) == self.run.now()
-        };
+        let group = self.group();
+        let just_now =
+            |event: &&Event| event.tone == Tone::Phase && is_step(event, group) && event.at + 1 == self.run.now();
         let paused_on = || self.run.events().rev().take(50).find(just_now).filter(|_| !self.player.playing);
         match self.player.lingering.as_ref().map(|(event, _)| event).or_else(paused_on) {
-            Some(event) => Situation { message: event.message.clone(), tone: Tone::Phase, until: None },
-            None => self.run.situation(self.group()),
+            Some(phase) => self.run.situation_at(group, phase),
+            None => self.run.situation(group),
         }
     }
 }
 
-fn is_step(event: &Event, group: Option<usize>) -> bool {
+fn is_step(event: &Event, group: Option<GroupId>) -> bool {
     event.tone != Tone::Detail && event.group.is_none_or(|theirs| Some(theirs) == group)
-}
-
-fn after(event: &Event) -> Micros {
-    event.at + 1
 }

@@ -1,74 +1,79 @@
-//! The bar along the top, and a figure's line along the bottom.
+//! The bar along the top.
 
-use super::{Button, button, div, on, opens, tag, text, when, with};
-use crate::state::{Controls, Dialog, Page, State};
-use crate::{browser, t, words};
+use super::Snapshot;
+use super::controls::{Button, Menu};
+use crate::state::{Dialog, Intent, Page, Size, Switch};
+use crate::{t, words};
+use offsetlab_sim::view::Mishap;
 use yew::prelude::*;
+use yew_autoprops::autoprops;
 
-pub fn header(state: &State) -> Html {
-    let current = if state.lesson.is_some() { Page::Lessons } else { state.screen.page };
-    let pages = [
-        (Page::Playground, "#playground", "nav.playground"),
-        (Page::Lessons, "#lessons", "nav.lessons"),
-        (Page::Compare, "#compare", "nav.compare"),
-        (Page::Import, "#import", "nav.import"),
-    ];
-    let link = |(page, href, label): (Page, &str, &'static str)| {
-        with(
-            text("a", "", t!(label)),
-            &[("href", href), ("aria-current", if page == current { "page" } else { "false" })],
-        )
-    };
-    let (next, name) = words::languages()
-        .skip_while(|(code, _)| *code != state.language)
-        .chain(words::languages())
-        .nth(1)
-        .unwrap_or_default();
-    let dark = state.is_dark();
-    let in_playground = current == Page::Playground;
-    let tools = [
-        when(in_playground, || button("nav.scenario", opens(Dialog::Editor))),
-        when(in_playground, || button("nav.share", opens(Dialog::Share))),
-        when(in_playground, || button("nav.embed", opens(Dialog::Embed))),
-    ];
-    let preferences = [
-        when(state.setting.app, || {
-            Button::new(next.to_ascii_uppercase(), "")
-                .named(format!("{}: {name}", next.to_ascii_uppercase()))
-                .does(on(move |state| state.choose_language(next)))
-        }),
-        when(state.setting.app, || {
-            let switch = on(move |state| {
-                state.chosen_dark = Some(!dark);
-                browser::remember("theme", if dark { "light" } else { "dark" });
-            });
-            button(if dark { "nav.light" } else { "nav.dark" }, switch)
-        }),
-        Button::new("?".into(), "icon").named(t!("help.title")).does(opens(Dialog::Help)),
-    ];
-    let nav = when(state.setting.app, || tag("nav", "", pages.map(link)));
-    let (frame, title) = if state.setting.app { ("header", "h1") } else { ("div", "strong") };
-    tag(
-        frame,
-        "top",
-        [text(title, "brand", "Offset Lab"), nav, div("row tools", tools), div("row preferences", preferences)],
-    )
+fn title(page: Page) -> String {
+    t!(match page {
+        Page::Playground => "nav.playground",
+        Page::Lessons => "nav.lessons",
+        Page::Compare => "nav.compare",
+        Page::Import => "nav.import",
+    })
 }
 
-pub fn footer(state: &State) -> Html {
-    if state.setting.app {
-        return Html::default();
-    }
-    let caption = state.run.scenario().presentation().caption.get(state.language);
-    // The link is made when it is about to be used, since it holds the present moment.
-    let refresh = || Callback::from(|()| crate::state::update(|state| state.screen.link = state.link()));
-    let link = when(state.setting.controls != Controls::None, || {
-        html! {
-            <a href={format!("{}index.html{}", state.host.base, state.screen.link)} target="_blank" rel="noopener"
-                onfocus={refresh().reform(|_| ())} onpointerdown={refresh().reform(|_| ())} onpointerenter={refresh().reform(|_| ())}>
-                {t!("nav.open_playground")}
-            </a>
+#[autoprops]
+#[component]
+pub fn Header(snapshot: &Snapshot) -> Html {
+    let state = snapshot.read();
+    let (is_app, is_narrow) = (state.host.app, state.size() == Size::Narrow);
+    let current = if state.lesson.is_some() { Page::Lessons } else { state.screen.page };
+    let links = html! {
+        for (page, address) in Page::ADDRESSES {
+            <a href={address} aria-current={(page == current).then_some("page")}>{title(page)}</a>
         }
-    });
-    div("foot", [text("span", "caption", caption), link])
+    };
+    let mut others =
+        words::languages().skip_while(|(code, _)| *code != state.language.current).chain(words::languages());
+    let (language, language_name) = others.nth(1).unwrap_or_default();
+    let code = language.to_ascii_uppercase();
+
+    let opens = |label: &'static str, dialog| html! { <Button label={t!(label)} intent={Intent::Open(dialog)} /> };
+    let switches = |label: &'static str, switch| {
+        let is_on = state.is_on(switch);
+        html! { <Button label={t!(label)} pressed={is_on} intent={Intent::Switch(switch, !is_on)} /> }
+    };
+    let files = html! { <>{opens("nav.scenario", Dialog::Editor)}{opens("nav.share", Dialog::Share)}</> };
+    html! {
+        <@{if is_app { "header" } else { "div" }} class="top">
+            <@{if is_app { "h1" } else { "strong" }} class="brand">{"Offset Lab"}</@>
+            if is_app && is_narrow {
+                <nav><Menu class="pages" label={title(current)} name={title(current)}>{links}</Menu></nav>
+            } else if is_app {
+                <nav>{links}</nav>
+            }
+            <div class="row tools">
+                if current == Page::Playground && !is_narrow {
+                    {files.clone()}
+                }
+                if is_app {
+                    <Button label={code.clone()} name={format!("{code}: {language_name}")} intent={Intent::ChooseLanguage(language)} />
+                }
+                <Menu class="icon" label="⋯" name={t!("nav.more")}>
+                    if current == Page::Playground {
+                        if is_narrow {
+                            {files}
+                        }
+                        {opens("nav.embed", Dialog::Embed)}
+                        {opens("add.open", Dialog::Add)}
+                        if state.group().is_some() {
+                            {opens("inspect.incidents", Dialog::Incidents(Mishap::Duplicated))}
+                        }
+                        <hr />
+                        {switches("nav.callbacks", Switch::Callbacks)}
+                        {switches("nav.acknowledgements", Switch::Acknowledgements)}
+                    }
+                    if is_app {
+                        {switches("nav.dark", Switch::Dark)}
+                    }
+                    {opens("help.title", Dialog::Help)}
+                </Menu>
+            </div>
+        </@>
+    }
 }

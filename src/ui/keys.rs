@@ -1,9 +1,11 @@
-//! Keyboard shortcuts. They act only on keys pressed inside the element.
+//! Keyboard shortcuts. In a figure they act only on keys pressed inside it.
 
-use crate::state::{self, Dialog, Page, State};
-use serde_json::json;
+use super::{Dispatch, Snapshot};
+use crate::state::{Action, Address, Dialog, Intent, Page, State};
+use gloo::events::{EventListener, EventListenerOptions};
 use wasm_bindgen::JsCast;
-use web_sys::{Element, KeyboardEvent};
+use web_sys::Element;
+use yew::prelude::*;
 
 /// Each key as it is printed, and what it does.
 pub const SHORTCUTS: [(&str, &str); 8] = [
@@ -17,37 +19,55 @@ pub const SHORTCUTS: [(&str, &str); 8] = [
     ("Esc", "shortcut.close"),
 ];
 
-pub fn on_key(event: &KeyboardEvent) {
-    let target: Option<Element> = event.target().map(JsCast::unchecked_into);
-    let is_typing = target
-        .is_some_and(|target| target.matches("textarea, select, input:not([type=range], [type=checkbox])") == Ok(true));
-    // By position, so that they work on a Cyrillic layout too.
-    let code = event.code();
-    let held = event.alt_key() || ((event.ctrl_key() || event.meta_key()) && code != "KeyZ");
-    let mut handled = false;
-    state::quietly(&mut |state| {
-        handled = (code == "Escape" || !(is_typing || held)) && press(state, &code, event.shift_key())
-    });
-    if handled {
-        event.prevent_default();
-        event.stop_propagation();
-        state::update(|_| {});
-    }
+fn is_on(event: &Event, selector: &str) -> bool {
+    event.target_dyn_into::<Element>().is_some_and(|target| target.matches(selector) == Ok(true))
 }
 
-fn press(state: &mut State, code: &str, shift: bool) -> bool {
-    let group = state.group().map(|group| json!({ "group": state.run.group_name(group) }));
-    match (code, group) {
-        ("Escape", _) => return state.screen.dialog.take().is_some(),
-        _ if state.screen.page != Page::Playground || !state.is_full() => return false,
-        ("KeyK", _) => state.toggle_playing(),
-        ("KeyJ" | "KeyL", _) => state.step(code == "KeyL"),
-        ("KeyA", Some(group)) => _ = state.act_from("", &json!({ "add_consumer": group })),
-        ("KeyR", Some(group)) => _ = state.act_from("", &json!({ "rebalance": group })),
-        ("KeyZ", _) if shift => state.redo(),
-        ("KeyZ", _) => state.undo(),
-        ("Slash", _) if shift => state.open_dialog(Dialog::Help),
-        _ => return false,
-    }
-    true
+fn intent_of(state: &State, event: &KeyboardEvent) -> Option<Intent> {
+    let is_typing = is_on(event, "textarea, select, input:not([type=range], [type=checkbox])");
+    // By position, so that they work on a Cyrillic layout too.
+    let code = event.code();
+    let is_held = event.alt_key() || ((event.ctrl_key() || event.meta_key()) && code != "KeyZ");
+    let group = state.group().map(|group| Address::Group { group: state.run.group_name(group).into() });
+    Some(match &*code {
+        "Escape" if state.screen.dialog.is_some() => Intent::Close,
+        _ if is_typing || is_held || state.screen.page != Page::Playground || !state.is_full() => return None,
+        "KeyK" => Intent::SetPlaying(!state.player.playing),
+        "KeyJ" => Intent::StepBack,
+        "KeyL" => Intent::StepForward,
+        "KeyA" => Intent::Act(Action::AddConsumer(group?)),
+        "KeyR" => Intent::Act(Action::Rebalance(group?)),
+        "KeyZ" if event.shift_key() => Intent::Redo,
+        "KeyZ" => Intent::Undo,
+        "Slash" if event.shift_key() => Intent::Open(Dialog::Help),
+        _ => return None,
+    })
+}
+
+/// The root's handler. As the whole page it also listens before anything has the focus.
+#[hook]
+pub fn use_shortcuts(snapshot: &Snapshot, dispatch: &Dispatch) -> Callback<KeyboardEvent> {
+    let is_app = snapshot.read().host.app;
+    let (snapshot, dispatch) = (snapshot.clone(), dispatch.clone());
+    let onkeydown = use_callback((), move |event: KeyboardEvent, _| {
+        let intent = intent_of(&snapshot.read(), &event);
+        if let Some(intent) = intent {
+            event.prevent_default();
+            event.stop_propagation();
+            dispatch.emit(intent);
+        }
+    });
+    let handler = onkeydown.clone();
+    use_effect_with(is_app, move |is_app| {
+        let listener = is_app.then(|| {
+            let options = EventListenerOptions::enable_prevent_default();
+            EventListener::new_with_options(&gloo::utils::document(), "keydown", options, move |event| {
+                if is_on(event, "body") {
+                    handler.emit(event.clone().unchecked_into());
+                }
+            })
+        });
+        move || drop(listener)
+    });
+    onkeydown
 }

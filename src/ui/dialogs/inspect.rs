@@ -1,108 +1,117 @@
 //! Looking closely at a partition, a record, or the records that something happened to.
 
-use super::Content;
-use crate::draw::tape::{self, Metrics};
-use crate::draw::{Shape, hue};
-use crate::state::{Dialog, State};
-use crate::ui::forms::{action_form, ask};
-use crate::ui::{Button, course, div, lag_text, opens, tag, text, topics, when};
+use crate::state::{Action, Dialog, Intent, Record, State};
+use crate::ui::Snapshot;
+use crate::ui::controls::{Button, Definitions};
+use crate::ui::drawing::Picture;
+use crate::ui::fields::{Ask, Form, ask};
 use crate::{t, words};
+use offsetlab_scene::names::{hue, lag_text};
+use offsetlab_scene::offsets::tape::Metrics;
 use offsetlab_sim::time::format_clock;
-use offsetlab_sim::view::{Incident, Mishap, Offset, PartId, Subject};
-use serde_json::{Value, json};
+use offsetlab_sim::view::{Cell, Incident, Mishap, Offset, PartId, Subject};
 use yew::prelude::*;
+use yew_autoprops::autoprops;
 
-fn poison_forms(state: &State, fixed: &Value, offset: Option<Offset>) -> Html {
-    let form = |label, extra: Value, mut asks: Vec<_>| {
-        let mut fixed = fixed.clone();
-        fixed
-            .as_object_mut()
-            .into_iter()
-            .for_each(|fixed| fixed.extend(extra.as_object().cloned().unwrap_or_default()));
-        asks.splice(..0, offset.map(|offset| ask("offset", &offset.to_string())));
-        action_form(state, label, "poison", fixed, asks)
-    };
-    let forms = [
-        form("do.poison", json!({ "fails": true }), Vec::new()),
-        form("do.slow", json!({}), vec![ask("process_time", "6m")]),
-    ];
-    when(state.is_full(), || div("stack", forms))
+/// It fits the narrowest drawer, with the labels that run on past its end.
+const TAPE_WIDTH: f64 = 230.0;
+
+fn record(state: &State, part: PartId, offset: Option<Offset>) -> Record {
+    let (topic, partition) = state.run.place_of(part).unwrap_or_default();
+    Record { part, topic: topic.into(), partition, offset }
 }
 
-pub fn partition(state: &State, part: PartId) -> Content {
+#[autoprops]
+#[component]
+fn Poison(snapshot: &Snapshot, record: &Record) -> Html {
+    let offset = record.offset.is_none().then(|| Ask::Optional("offset", t!("inspect.next_unread")));
+    let fail = Action::Poison { record: record.clone(), fails: true };
+    html! {
+        <>
+            <Form snapshot={snapshot.clone()} message="do.poison" action={fail} asks={Vec::from_iter(offset.clone())} />
+            <Form snapshot={snapshot.clone()} message="do.slow" action={Action::SlowRecord(record.clone())}
+                asks={Vec::from_iter(offset.into_iter().chain([ask("process_time", "6m")]))} />
+        </>
+    }
+}
+
+#[autoprops]
+#[component]
+pub fn PartitionDetails(snapshot: &Snapshot, part: PartId) -> Html {
+    let (state, catalogue) = (snapshot.read(), words::catalogue());
     let picture = state.run.picture(state.group());
-    let (topic, partition) =
-        picture.topics.iter().find_map(|topic| Some((topic, topic.partitions.iter().find(|p| p.part == part)?)))?;
-    let metrics = Metrics::fit(state.setting.width.min(400.0) - 40.0, partition.end, true);
-    let records = state.run.tape(state.group(), part, metrics.slots(), None);
-    let drawing = Shape::svg(
-        &partition.owner.map(hue).unwrap_or_default(),
-        metrics.width,
-        metrics.height(),
-        tape::tape(&records, metrics),
-    );
-    let optional = |offset: Option<u64>| offset.map_or("–".into(), words::count);
-    let leader = state
-        .run
-        .replication(part, 4)
-        .replicas
-        .iter()
-        .position(|replica| replica.as_ref().is_some_and(|replica| replica.leads));
-    let facts = [
-        ("column.committed", optional(partition.committed)),
-        ("column.position", optional(partition.position)),
-        ("column.end", words::count(partition.end)),
-        ("chart.lag", lag_text(partition.lag)),
-        ("brokers.leader", leader.map_or("–".into(), |broker| t!("brokers.name", id = broker + 1))),
+    let Some((_, view)) = picture.partition(part) else { return html! { <p>{t!("dialog.gone")}</p> } };
+    let metrics = Metrics::fit(TAPE_WIDTH, view.end, 24.0, true);
+    let tape = state.run.tape(state.group(), part, metrics.slots(), None);
+    let replicas = state.run.replication(part, 4).replicas;
+    let leader = replicas.iter().position(|replica| replica.as_ref().is_some_and(|replica| replica.leads));
+    let facts = vec![
+        [t!("column.committed"), words::offset(view.committed)],
+        [t!("column.position"), words::offset(view.position)],
+        [t!("column.end"), words::count(view.end)],
+        [t!("chart.lag"), lag_text(view.lag, &catalogue)],
+        [t!("brokers.leader"), leader.map_or("–".into(), |broker| t!("brokers.name", id = broker + 1))],
     ];
-    let owner = partition.owner.filter(|_| state.has_control("settings")).map(|owner| {
-        Button::new(t!("inspect.owner", name = topics::name_of(&picture, owner)), "")
-            .does(opens(Dialog::Settings(Subject::Consumer(owner.id))))
-    });
-    let record = |cell: &offsetlab_sim::view::Cell| {
+    let owner = picture.consumers().iter().find(|consumer| Some(consumer.seat) == view.owner);
+    let opens = |cell: &Cell| {
         let name = format!("{}: {}", t!("tape.record", offset = cell.offset), t!(cell.look.label()));
-        Button::new(words::count(cell.offset), "small").named(name).does(opens(Dialog::Record(part, cell.offset)))
+        html! { <Button class="small" label={words::count(cell.offset)} {name} intent={Intent::Open(Dialog::Record(part, cell.offset))} /> }
     };
-    // A little ahead, so that it is still to come once the form has been read.
-    let upcoming = records.end + 10;
-    let body = vec![
-        drawing.with("aria-hidden", "true".into()).into_html(),
-        course::definitions(facts.map(|(label, value)| [t!(label), value]).to_vec()),
-        div("row", owner),
-        div("row", records.cells.iter().map(record)),
-        poison_forms(state, &json!({ "topic": topic.name, "partition": partition.number }), Some(upcoming)),
-    ];
-    Some((format!("{}-{}", topic.name, partition.number), body))
+    html! {
+        <>
+            <div class={view.owner.map(hue)}>
+                <Picture shapes={metrics.draw(&tape, &catalogue)} width={metrics.width} height={metrics.height()} />
+            </div>
+            <Definitions terms={facts} />
+            if state.is_full() {
+                <Poison snapshot={snapshot.clone()} record={record(&state, part, None)} />
+            }
+            <div class="row">{for tape.cells.iter().map(opens)}</div>
+            if let Some(owner) = owner.filter(|_| state.has_control("settings")) {
+                <div class="row">
+                    <Button label={t!("inspect.owner", name = &owner.name)} intent={Intent::Open(Dialog::Settings(Subject::Consumer(owner.seat.id)))} />
+                </div>
+            }
+        </>
+    }
 }
 
-pub fn record(state: &State, part: PartId, offset: Offset) -> Content {
-    let (story, (topic, number)) = (state.run.story(state.group(), part, offset)?, state.run.place_of(part)?);
-    let line = |(at, message): &(u64, _)| {
-        tag("li", "", [text("span", "hint time", format_clock(*at)), Html::from(words::text(message))])
-    };
+#[autoprops]
+#[component]
+pub fn RecordStory(snapshot: &Snapshot, part: PartId, offset: Offset) -> Html {
+    let state = snapshot.read();
+    let Some(story) = state.run.story(state.group(), part, offset) else { return Html::default() };
     let facts =
         vec![[t!("column.key"), story.key.unwrap_or_else(|| "–".into())], [t!("inspect.now"), t!(story.look.label())]];
-    let place = json!({ "topic": topic, "partition": number, "offset": offset });
-    let mut cure = place.clone();
-    cure["fails"] = false.into();
     let neighbour = |label: &'static str, to: Option<Offset>| {
         let to = to.filter(|&to| state.run.story(None, part, to).is_some());
-        Button::new(t!(label), "small").enabled(to.is_some()).does(opens(Dialog::Record(part, to.unwrap_or(offset))))
+        html! { <Button class="small" label={t!(label)} disabled={to.is_none()} intent={Intent::Open(Dialog::Record(part, to.unwrap_or(offset)))} /> }
     };
-    let body = vec![
-        course::definitions(facts),
-        tag("ol", "story", story.lines.iter().map(line)),
-        when(story.lines.is_empty(), || text("p", "hint", t!("inspect.no_story"))),
-        div("row", [neighbour("inspect.previous", offset.checked_sub(1)), neighbour("inspect.next", Some(offset + 1))]),
-        match story.poisoned {
-            true => when(state.is_full(), || action_form(state, "do.cure", "poison", cure, Vec::new())),
-            false => poison_forms(state, &place, None),
-        },
-    ];
-    Some((t!("inspect.record", partition = format!("{topic}-{number}"), offset = offset), body))
+    let record = record(&state, part, Some(offset));
+    html! {
+        <>
+            <Definitions terms={facts} />
+            <ol class="story">
+                for (at, message) in &story.lines {
+                    <li><span class="hint time">{format_clock(*at)}</span>{words::text(message)}</li>
+                }
+            </ol>
+            if story.lines.is_empty() {
+                <p class="hint">{t!("inspect.no_story")}</p>
+            }
+            <div class="row">{neighbour("inspect.previous", offset.checked_sub(1))}{neighbour("inspect.next", Some(offset + 1))}</div>
+            if state.is_full() && story.poisoned {
+                <Form snapshot={snapshot.clone()} message="do.cure" action={Action::Poison { record, fails: false }} />
+            } else if state.is_full() {
+                <Poison snapshot={snapshot.clone()} {record} />
+            }
+        </>
+    }
 }
 
-pub fn incidents(state: &State, mishap: Mishap) -> Content {
+#[autoprops]
+#[component]
+pub fn Incidents(snapshot: &Snapshot, mishap: &Mishap) -> Html {
     let kinds = [
         (Mishap::Duplicated, "total.duplicates"),
         (Mishap::Lost, "total.lost"),
@@ -110,22 +119,34 @@ pub fn incidents(state: &State, mishap: Mishap) -> Content {
         (Mishap::DeadLettered, "total.dead_lettered"),
         (Mishap::OutOfOrder, "total.out_of_order"),
     ];
-    let tabs = kinds.map(|(kind, label)| {
-        Button::new(t!(label), "tab").pressed(kind == mishap).does(opens(Dialog::Incidents(kind)))
-    });
-    let incidents = state.run.incidents(state.group()?, mishap);
-    let entry = |incident: &Incident| {
+    let state = snapshot.read();
+    let entry = |incident: Incident| {
         let key = if incident.count > 1 { "inspect.range" } else { "inspect.record" };
-        let name =
+        let label =
             t!(key, partition = &incident.label, offset = incident.from, last = incident.from + incident.count - 1);
-        let open = Button::new(name, "small").does(opens(Dialog::Record(incident.part, incident.from)));
-        tag("li", "", [open, text("p", "", words::text(&incident.cause))])
+        let intent = Intent::Open(Dialog::Record(incident.part, incident.from));
+        html! { <li><Button class="small" {label} {intent} /><p>{words::text(&incident.cause)}</p></li> }
     };
-    let mut entries: Vec<Html> = incidents.iter().map(entry).collect();
-    for producer in state.run.picture(state.group()).feeding_producers().filter(|_| mishap == Mishap::Lost) {
-        let (name, count) = (&producer.name, producer.totals.acked_lost);
-        entries.extend((count > 0).then(|| text("li", "", t!("inspect.vanished", producer = name, count = count))));
+    let mut entries: Vec<Html> =
+        state.group().iter().flat_map(|&group| state.run.incidents(group, *mishap)).map(entry).collect();
+    if *mishap == Mishap::Lost {
+        for producer in
+            state.run.picture(state.group()).feeding_producers().filter(|producer| producer.totals.acked_lost > 0)
+        {
+            entries.push(html! { <li>{t!("inspect.vanished", producer = &producer.name, count = producer.totals.acked_lost)}</li> });
+        }
     }
-    let none = when(entries.is_empty(), || text("p", "hint", t!("inspect.none")));
-    Some((t!("inspect.incidents"), vec![div("row tabs", tabs), tag("ul", "incidents", entries), none]))
+    html! {
+        <>
+            <div class="row tabs">
+                for (kind, label) in kinds {
+                    <Button class="tab" label={t!(label)} pressed={kind == *mishap} intent={Intent::Open(Dialog::Incidents(kind))} />
+                }
+            </div>
+            if entries.is_empty() {
+                <p class="hint">{t!("inspect.none")}</p>
+            }
+            <ul class="incidents">{for entries}</ul>
+        </>
+    }
 }

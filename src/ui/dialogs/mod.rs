@@ -2,91 +2,101 @@
 
 mod additions;
 mod files;
+mod help;
 mod inspect;
 mod poll_loop;
+mod setting;
 mod settings;
 
-pub use files::{file_picker, on_drop};
-pub use settings::set_field;
-
-use super::forms::toggle;
-use super::{Button, course, div, find, keys, on, tag, text, with};
-use crate::state::{Dialog, State};
+use super::controls::Button;
+use super::{Snapshot, dom};
+use crate::state::{Dialog, Intent, State};
 use crate::t;
+use additions::{Add, SendKey};
+use files::{Editor, Embed, Share};
+use help::Help;
+use inspect::{Incidents, PartitionDetails, RecordStory};
 use offsetlab_sim::view::Subject;
+use settings::Settings;
 use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlElement, ShadowRoot};
+use web_sys::{HtmlElement, ShadowRoot};
 use yew::prelude::*;
+use yew_autoprops::autoprops;
 
-/// A dialog's title and body, or none if its subject does not exist at this moment.
-type Content = Option<(String, Vec<Html>)>;
-
-pub fn dialog(state: &State) -> Html {
-    let Some(dialog) = state.screen.dialog else { return Html::default() };
-    let content = match dialog {
-        Dialog::Settings(subject) => settings::content(state, subject),
-        Dialog::Partition(part) => inspect::partition(state, part),
-        Dialog::Record(part, offset) => inspect::record(state, part, offset),
-        Dialog::Incidents(mishap) => inspect::incidents(state, mishap),
-        Dialog::SendKey(producer) => additions::send_key(state, producer),
-        Dialog::Add => additions::add(state),
-        Dialog::Share => files::share(state),
-        Dialog::Embed => files::embed(state),
-        Dialog::Editor => files::editor(state),
-        Dialog::Help => help(state),
+/// None if its subject does not exist at this moment.
+fn title(state: &State, dialog: Dialog) -> Option<String> {
+    let name = |subject| {
+        let settings = state.run.settings(subject);
+        settings["name"].as_str().or(settings["group"].as_str()).map(String::from)
     };
-    let (title, body) = content.unwrap_or_else(|| (t!("dialog.gone"), Vec::new()));
-    // On the side away from the thing that it is about.
-    let class = match dialog {
-        Dialog::Settings(Subject::Group(_) | Subject::Consumer(_)) | Dialog::Incidents(_) => "drawer left",
-        Dialog::Embed | Dialog::Editor => "drawer broad",
-        _ => "drawer",
-    };
-    let close = Button::new("✕".into(), "icon").named(t!("dialog.close")).does(on(|state| state.screen.dialog = None));
-    // Keyed, so that what was typed into one dialog does not turn up in the next.
-    let body = html! { <div key={format!("{dialog:?}")} class="stack">{for body}</div> };
-    let drawer = div(class, [div("bar", [text("h2", "", title.clone()), close]), div("drawer-body", [body])]);
-    with(drawer, &[("role", "dialog"), ("aria-label", &title), ("tabindex", "-1")])
-}
-
-fn help(state: &State) -> Content {
-    let shortcuts = keys::SHORTCUTS.iter().map(|&(key, meaning)| [key.into(), t!(meaning)]).collect();
-    let fidelity = with(
-        text("a", "", t!("help.fidelity")),
-        &[("href", &format!("{}fidelity.html", state.host.base)), ("target", "_blank")],
-    );
-    let body = vec![
-        tag("p", "", [Html::from(t!("help.about", version = offsetlab_sim::KAFKA_VERSION) + " "), fidelity]),
-        text("p", "", t!("help.rings")),
-        toggle("help.linger", state.player.lingers, |state, on| state.player.lingers = on),
-        text("h3", "", t!("help.shortcuts")),
-        course::definitions(shortcuts),
-        super::forms::section("lesson.glossary", false, [course::definitions(crate::words::glossary())]),
-        text("p", "hint", t!("help.independent")),
-    ];
-    Some((t!("help.title"), body))
+    let partition = |part| state.run.place_of(part).map(|(topic, number)| format!("{topic}-{number}"));
+    Some(match dialog {
+        Dialog::Settings(subject) => name(subject)?,
+        Dialog::Partition(part) => partition(part)?,
+        Dialog::Record(part, offset) => {
+            state.run.story(None, part, offset)?;
+            t!("inspect.record", partition = partition(part)?, offset = offset)
+        }
+        Dialog::Incidents(_) => t!("inspect.incidents"),
+        Dialog::SendKey(producer) => t!("producer.send_from", name = name(Subject::Producer(producer))?),
+        Dialog::Add => t!("add.title"),
+        Dialog::Share => t!("nav.share"),
+        Dialog::Embed => t!("nav.embed"),
+        Dialog::Editor => t!("nav.scenario"),
+        Dialog::Help => t!("help.title"),
+    })
 }
 
 /// Moves the keyboard's focus into a dialog that opens, and back when it closes.
-#[derive(Default)]
-pub struct Focus {
-    open: Option<Dialog>,
-    opener: Option<HtmlElement>,
+#[hook]
+fn use_focus(dialog: Dialog) -> NodeRef {
+    let node = use_node_ref();
+    use_effect_with(node.clone(), |node| {
+        let root = node.get().map(|drawer| drawer.get_root_node().unchecked_into::<ShadowRoot>());
+        let opener = root.and_then(|root| root.active_element()).map(JsCast::unchecked_into::<HtmlElement>);
+        move || opener.iter().for_each(dom::focus)
+    });
+    use_effect_with((node.clone(), dialog), |(node, _)| {
+        if let Some(drawer) = node.cast::<HtmlElement>() {
+            dom::focus(&drawer);
+            dom::reveal(&drawer);
+        }
+    });
+    node
 }
 
-impl Focus {
-    pub fn follow(&mut self, root: &Element, dialog: Option<Dialog>) {
-        let before = std::mem::replace(&mut self.open, dialog);
-        if before == dialog {
-            return;
-        }
-        if before.is_none() {
-            self.opener =
-                root.get_root_node().unchecked_into::<ShadowRoot>().active_element().map(JsCast::unchecked_into);
-        }
-        let target = if dialog.is_some() { find(root, ".drawer") } else { self.opener.take() };
-        let options = web_sys::FocusOptions::new();
-        options.set_prevent_scroll(true);
-        target.into_iter().for_each(|target| _ = target.focus_with_options(&options));
+#[autoprops]
+#[component]
+pub fn Drawer(snapshot: &Snapshot, dialog: &Dialog) -> Html {
+    let (node, dialog) = (use_focus(*dialog), *dialog);
+    let (title, snapshot) = (title(&snapshot.read(), dialog), snapshot.clone());
+    let body = match dialog {
+        _ if title.is_none() => Html::default(),
+        Dialog::Settings(subject) => html! { <Settings {snapshot} {subject} /> },
+        Dialog::Partition(part) => html! { <PartitionDetails {snapshot} {part} /> },
+        Dialog::Record(part, offset) => html! { <RecordStory {snapshot} {part} {offset} /> },
+        Dialog::Incidents(mishap) => html! { <Incidents {snapshot} {mishap} /> },
+        Dialog::SendKey(producer) => html! { <SendKey {snapshot} {producer} /> },
+        Dialog::Add => html! { <Add {snapshot} /> },
+        Dialog::Share => html! { <Share {snapshot} /> },
+        Dialog::Embed => html! { <Embed {snapshot} /> },
+        Dialog::Editor => html! { <Editor {snapshot} /> },
+        Dialog::Help => html! { <Help {snapshot} /> },
+    };
+    let title = title.unwrap_or_else(|| t!("dialog.gone"));
+    let class = match dialog {
+        Dialog::Embed | Dialog::Editor => "drawer floating broad",
+        _ if dialog.is_docked() => "drawer docked",
+        _ => "drawer floating",
+    };
+    html! {
+        <div ref={node} {class} role="dialog" aria-label={title.clone()} tabindex="-1">
+            <div class="bar">
+                <h2>{title}</h2>
+                <Button class="icon" label="✕" name={t!("dialog.close")} intent={Intent::Close} />
+            </div>
+            // Keyed, so that what was typed into one dialog does not turn up in the next.
+            <div key={format!("{dialog:?}")} class="drawer-body stack">{body}</div>
+        </div>
     }
 }

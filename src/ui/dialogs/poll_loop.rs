@@ -1,23 +1,27 @@
 //! A consumer's settings as the few lines of code that would behave that way.
 
-use crate::ui::forms::code;
-use crate::ui::text;
 use offsetlab_sim::view::LoopLine::{self, Close, Commit, Nowhere, Poll, Process, Revoke};
 use serde_json::Value;
-use yew::Html;
+use yew::prelude::*;
+use yew_autoprops::autoprops;
 
 type Lines = Vec<(LoopLine, String)>;
 
-pub fn listing(settings: &Value, current: LoopLine) -> Html {
+#[autoprops]
+#[component]
+pub fn PollLoop(settings: &Value, current: &LoopLine) -> Html {
     let lines = match settings["client"].as_str() {
         Some("java") => java(settings),
         Some("sarama") => sarama(settings),
         _ => librdkafka(settings),
     };
-    let line = |(role, line): (LoopLine, String)| {
-        text(if role == current && role != Nowhere { "mark" } else { "span" }, "line", line)
-    };
-    code("listing", lines.into_iter().map(line))
+    html! {
+        <pre class="listing" tabindex="0">
+            for (role, line) in lines {
+                <@{if role == *current && role != Nowhere { "mark" } else { "span" }} class="line">{line}</@>
+            }
+        </pre>
+    }
 }
 
 /// The lines whose condition holds.

@@ -9,7 +9,7 @@ fn entries(sources: &[&str]) -> BTreeMap<String, [String; 2]> {
 }
 
 fn english() -> BTreeMap<String, [String; 2]> {
-    entries(&[ENGLISH, &read("assets/locales/en.toml")])
+    entries(&[ENGLISH, &read("crates/scene/messages.toml"), &read("assets/locales/en.toml")])
 }
 
 fn placeholders(template: &str) -> BTreeSet<&str> {
@@ -18,7 +18,9 @@ fn placeholders(template: &str) -> BTreeSet<&str> {
 
 /// Every piece of the source between two quotes, which includes every string literal.
 fn literals() -> BTreeSet<String> {
-    let sources = ["src", "crates/sim/src", "crates/cli/src"].into_iter().flat_map(|directory| files(directory, "rs"));
+    let sources = ["src", "crates/scene/src", "crates/sim/src", "crates/cli/src"]
+        .into_iter()
+        .flat_map(|directory| files(directory, "rs"));
     sources.flat_map(|path| read(path).split('"').map(String::from).collect::<Vec<_>>()).collect()
 }
 

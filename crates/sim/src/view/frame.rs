@@ -13,8 +13,8 @@ const MOST_NEIGHBOURS: usize = 3;
 
 pub struct Viewport<'a> {
     pub group: Option<GroupId>,
-    /// How many records fit across a tape that ends at an offset. None while no tapes are on show.
-    pub slots: Option<&'a dyn Fn(Offset) -> usize>,
+    /// How many records fit across a tape, given the number of partitions and where the tape ends. None while no tapes are on show.
+    pub slots: Option<&'a dyn Fn(usize, Offset) -> usize>,
     /// Chooses the tapes among many partitions.
     pub search: &'a str,
     /// A record to keep in view.
@@ -96,10 +96,10 @@ fn worst_first<'a>(partitions: impl Iterator<Item = (&'a TopicView, &'a Partitio
 impl Run {
     pub fn frame(&self, viewport: &Viewport) -> Frame {
         let (world, picture) = (&self.world, self.picture(viewport.group));
-        let is_crowded = picture.partitions().count() > MOST_TAPES;
+        let total = picture.partitions().count();
         let found = (!viewport.search.trim().is_empty()).then(|| picture.search(viewport.search));
         let shown: Vec<PartId> = match &found {
-            _ if !is_crowded => picture.partitions().map(|(_, partition)| partition.part).collect(),
+            _ if total <= MOST_TAPES => picture.partitions().map(|(_, partition)| partition.part).collect(),
             Some(found) => found.parts.iter().copied().take(FEW_TAPES).collect(),
             None => worst_first(picture.partitions()).into_iter().take(FEW_TAPES).collect(),
         };
@@ -107,7 +107,7 @@ impl Run {
             let (topic, partition) = picture.partition(part)?;
             let focus = viewport.focus.filter(|focus| focus.0 == part).map(|focus| focus.1);
             let group = viewport.group.filter(|_| topic.subscribed);
-            Some((part, self.tape(group, part, viewport.slots?(partition.end), focus)))
+            Some((part, self.tape(group, part, viewport.slots?(total, partition.end), focus)))
         };
         let neighbour = |(id, name): &(GroupId, String)| {
             let (group, topics) = (&world.groups[*id], world.topic_views(Some(*id)));

@@ -1,0 +1,122 @@
+//! What is said about a rebalance and its working, all of it read off the steps.
+
+use super::Board;
+use super::progress::Progress;
+use offsetlab_sim::message::Message;
+use offsetlab_sim::msg;
+use offsetlab_sim::view::{Assignor, Move, Presence, Rebalance, Rule, Working};
+
+/// "Generation 2: c3 joined".
+pub fn title(rebalance: &Rebalance) -> Message {
+    let (first, last) = (rebalance.id.generation.max(0) as u64, rebalance.last_generation.max(0) as u64);
+    let round = match rebalance.has_target() {
+        true => msg!("term.epoch", n = first),
+        false if first == last => msg!("term.generation", n = first),
+        false => msg!("working.generations", first = first, last = last),
+    };
+    let who = |presence| -> Vec<String> {
+        rebalance
+            .members
+            .iter()
+            .filter(|member| member.presence == presence)
+            .map(|member| member.name.clone())
+            .collect()
+    };
+    let (joined, left) = (who(Presence::Joined), who(Presence::Left));
+    let key = match (joined.is_empty(), left.is_empty()) {
+        (true, true) => "working.same_members",
+        (false, true) => "working.joined",
+        (true, false) => "working.left",
+        (false, false) => "working.joined_and_left",
+    };
+    msg!(key, round = round, joined = joined, left = left)
+}
+
+pub fn assignor_name(assignor: Assignor) -> Message {
+    msg!(match assignor {
+        Assignor::Range | Assignor::ServerRange => "working.range",
+        Assignor::RoundRobin | Assignor::SaramaRoundRobin => "working.round_robin",
+        Assignor::Sticky => "working.sticky",
+        Assignor::CooperativeSticky => "working.cooperative",
+        Assignor::Uniform => "working.uniform",
+    })
+}
+
+impl Board<'_> {
+    /// The step just taken, or else the rule in short.
+    pub(super) fn caption(&self, working: &Working, progress: &Progress) -> Message {
+        match progress.step {
+            Some((round, step)) if working.rounds.len() > 1 => {
+                msg!("working.in_round", n = round + 1, text = self.step_caption(step))
+            }
+            Some((_, step)) => self.step_caption(step),
+            None => self.summary(working),
+        }
+    }
+
+    fn step_caption(&self, step: &Move) -> Message {
+        let key = match step.rule {
+            Rule::Divide { readers } => {
+                let topic = self
+                    .rebalance
+                    .topics
+                    .iter()
+                    .find(|topic| topic.1.iter().any(|entry| step.parts.contains(&entry.0)));
+                let (count, topic) = (step.parts.len(), topic.map_or("", |topic| &topic.0));
+                return msg!("working.divide", topic = topic, share = division(count, readers));
+            }
+            Rule::Quota { each, extras: 0 } => return msg!("working.quota", count = each),
+            Rule::Quota { each, extras } => return msg!("working.quota_extras", count = each, extras = extras),
+            Rule::Cut if step.parts.is_empty() => "working.cut_nothing",
+            Rule::Cut => "working.cut",
+            Rule::Deal => "working.deal",
+            Rule::Keep => "working.keep",
+            Rule::Spare => "working.spare",
+            Rule::Hand => "working.hand",
+            Rule::Shift => "working.shift",
+            Rule::Restore => "working.restore",
+            Rule::Withhold => "working.withhold",
+        };
+        let labels: Vec<String> = step.parts.iter().filter_map(|part| self.labels.get(part).cloned()).collect();
+        msg!(key, who = step.member.map(|id| self.initials_of(id)).unwrap_or_default(), partitions = labels)
+    }
+
+    fn summary(&self, working: &Working) -> Message {
+        let steps = working.rounds.first().map_or(&[][..], Vec::as_slice);
+        let members = |rule: Rule| {
+            let mut members = Vec::new();
+            for member in steps.iter().filter(|step| step.rule == rule).filter_map(|step| step.member) {
+                if !members.contains(&member) {
+                    members.push(member);
+                }
+            }
+            members.into_iter().map(|id| self.initials_of(id)).collect::<Vec<_>>()
+        };
+        let (keepers, takers) = (members(Rule::Keep), members(Rule::Hand));
+        match steps.first().map(|step| (step.rule, step.parts.len())) {
+            None => msg!("format.empty"),
+            Some((Rule::Divide { readers }, count)) if self.rebalance.topics.len() == 1 => {
+                msg!("working.about_range", share = division(count, readers))
+            }
+            Some((Rule::Divide { .. }, _)) => msg!("working.about_ranges"),
+            Some((Rule::Deal, _)) => msg!("working.about_dealing", who = members(Rule::Deal)),
+            Some(_) if keepers.is_empty() => msg!("working.about_fresh"),
+            Some((Rule::Quota { .. }, _)) if takers.is_empty() => msg!("working.about_keeping_all"),
+            Some((Rule::Quota { each, extras }, _)) => {
+                msg!("working.about_keeping", count = each + usize::from(extras > 0), who = takers)
+            }
+            Some(_) => msg!("working.about_evening"),
+        }
+    }
+}
+
+fn division(partitions: usize, readers: usize) -> Message {
+    let (each, over) = (partitions / readers.max(1), partitions % readers.max(1));
+    msg!(
+        if over == 0 { "working.even" } else { "working.uneven" },
+        partitions = partitions,
+        readers = readers,
+        each = each,
+        over = over
+    )
+}

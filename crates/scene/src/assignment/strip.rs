@@ -1,0 +1,117 @@
+//! All the partitions in a row, a line for each topic, coloured as they are given out.
+
+use super::Board;
+use super::progress::{Note, Round};
+use crate::chip::{ChipSize, Holder, Lettering};
+use crate::names::hue;
+use crate::shape::path_data;
+use crate::squares::Squares;
+use crate::{Point, Rect, Shape, text};
+use offsetlab_sim::view::PartId;
+use std::collections::BTreeMap;
+
+const NOTE_SIZE: f64 = 9.5;
+
+/// Where each partition lies in a strip that begins at the origin.
+pub(super) struct Strip {
+    size: ChipSize,
+    pub places: BTreeMap<PartId, Point>,
+    names: Vec<Shape>,
+    pub height: f64,
+}
+
+impl Board<'_> {
+    pub(super) fn strip(&self, width: f64) -> Strip {
+        let topics = &self.rebalance.topics;
+        let is_named = topics.len() > 1;
+        let longest_name = topics.iter().map(|topic| text::width(&topic.0, 10.0) + 5.0).fold(0.0, f64::max);
+        let left = if is_named { longest_name.min(width * 0.25) } else { 0.0 };
+        let longest = topics.iter().map(|topic| topic.1.len()).max().unwrap_or(1);
+        let pitch = ((width - left + 3.0) / longest as f64).clamp(20.0, 37.0);
+        let (size, notes) = match pitch {
+            _ if self.is_crowded => (ChipSize { lettering: Lettering::None, width: 5.0, height: 5.0, gap: 1.0 }, 0.0),
+            30.0.. => (ChipSize { lettering: Lettering::Full, width: pitch - 3.0, height: 21.0, gap: 3.0 }, 14.0),
+            26.0.. => (ChipSize { lettering: Lettering::Small, width: pitch - 3.0, height: 18.0, gap: 3.0 }, 14.0),
+            _ => (ChipSize { lettering: Lettering::Small, width: pitch - 2.0, height: 15.0, gap: 2.0 }, 5.0),
+        };
+        let mut strip = Strip { size, places: BTreeMap::new(), names: Vec::new(), height: 0.0 };
+        for (name, parts) in topics {
+            let label = Shape::text(
+                "note small",
+                0.0,
+                strip.height + size.height.max(9.0) / 2.0 + 3.5,
+                text::shortened(name, 10.0, left - 4.0),
+            );
+            strip.names.extend(is_named.then_some(label));
+            for line in parts.chunks(size.per_row(width - left + 0.01)) {
+                let place = |(column, &(part, _)): (usize, &(PartId, u32))| {
+                    (part, Point::new(left + column as f64 * (size.width + size.gap), strip.height))
+                };
+                strip.places.extend(line.iter().enumerate().map(place));
+                strip.height += size.height + size.gap + notes;
+            }
+            strip.height += if self.is_crowded { 5.0 } else { 0.0 };
+        }
+        strip
+    }
+
+    /// `current` are the partitions that the step on show is about.
+    pub(super) fn draw_strip(&self, strip: &Strip, round: &Round, current: &[PartId]) -> Vec<Shape> {
+        let (size, mut shapes, mut squares) = (strip.size, strip.names.clone(), Squares::default());
+        let cell = |point: Point| Rect::new(point.x, point.y, size.width, size.height);
+        for &(part, number) in self.rebalance.topics.iter().flat_map(|topic| &topic.1) {
+            let (point, seat) = (strip.places[&part], round.owners.get(&part).and_then(|&id| self.seat_of(id)));
+            if self.is_crowded {
+                squares.add(seat.map_or("square-dim".into(), |seat| format!("square {}", hue(seat))), cell(point));
+                if seat.zip(self.rebalance.before.get(&part)).is_some_and(|(seat, &old)| seat.id != old) {
+                    squares.mark_moved(cell(point));
+                }
+                continue;
+            }
+            shapes.push(
+                size.draw(
+                    &format!("P{number}"),
+                    self.tooltip(part, seat),
+                    seat.map_or(Holder::Nobody, Holder::Reader),
+                    false,
+                )
+                .at(point),
+            );
+            let note = round.notes.get(&part).filter(|_| size.height > 15.0).map(|note| match note {
+                Note::Dealt(place) => place.to_string(),
+                Note::Kept => say!(self.words, "working.note_kept"),
+                Note::Spare => say!(self.words, "working.note_spare"),
+                Note::Free => say!(self.words, "working.note_free"),
+                Note::Withheld => say!(self.words, "working.note_withheld"),
+            });
+            let note = text::first_fitting(note, NOTE_SIZE, size.width + size.gap).unwrap_or_default();
+            shapes.push(Shape::text(
+                "note small middle",
+                point.x + size.width / 2.0,
+                point.y + size.height + 11.0,
+                note,
+            ));
+        }
+        shapes.push(squares.draw());
+        for (owner, parts) in round.cuts.iter().filter(|_| !self.is_crowded) {
+            let points: Vec<Point> = parts.iter().filter_map(|part| strip.places.get(part).copied()).collect();
+            for line in points.chunk_by(|a, b| a.y == b.y) {
+                let (from, to, depth) = (line[0], line[line.len() - 1], if size.height > 15.0 { 5.0 } else { 2.0 });
+                let data = path_data(&[
+                    ('M', &[from.x + 1.0, from.y + size.height + 2.0]),
+                    ('v', &[depth]),
+                    ('H', &[to.x + size.width - 1.0]),
+                    ('v', &[-depth]),
+                ]);
+                shapes.push(Shape::path(&format!("cut {}", self.seat_of(*owner).map(hue).unwrap_or_default()), data));
+            }
+        }
+        shapes.extend(
+            current
+                .iter()
+                .filter_map(|part| strip.places.get(part))
+                .map(|&point| Shape::rect("current", cell(point).inset(-1.0), 5.0)),
+        );
+        shapes
+    }
+}

@@ -1,0 +1,101 @@
+//! The two tokens that every drawing of ownership uses: a partition's chip and a consumer's face.
+
+use crate::names::{hue, initials};
+use crate::{Point, Rect, Shape, text};
+use offsetlab_sim::view::Seat;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Lettering {
+    Full,
+    Small,
+    /// Too small for words, so only its tooltip names it.
+    None,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct ChipSize {
+    pub lettering: Lettering,
+    pub width: f64,
+    pub height: f64,
+    pub gap: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Holder {
+    Reader(Seat),
+    /// It has been given the partition and is about to read it.
+    Heir(Seat),
+    /// It owns the partition and cannot read it.
+    Absentee(Seat),
+    Nobody,
+    /// The place that the chip has left.
+    Ghost,
+}
+
+impl ChipSize {
+    /// Wide enough for the longest of these labels.
+    pub fn fitting<'a>(lettering: Lettering, labels: impl Iterator<Item = &'a str>) -> Self {
+        let widest = |size: f64| {
+            let widths = labels.map(|label| text::width(shown(label, lettering), size * text::BOLD));
+            widths.fold(0.0, f64::max).ceil()
+        };
+        match lettering {
+            Lettering::Full => Self { lettering, width: (widest(11.5) + 8.0).max(28.0), height: 21.0, gap: 5.0 },
+            Lettering::Small => Self { lettering, width: (widest(9.5) + 4.0).max(17.0), height: 15.0, gap: 3.0 },
+            Lettering::None => Self { lettering, width: 8.0, height: 8.0, gap: 2.5 },
+        }
+    }
+
+    pub fn per_row(&self, room: f64) -> usize {
+        (((room + self.gap) / (self.width + self.gap)) as usize).max(1)
+    }
+
+    /// The height of this many, and of one row even for none.
+    pub fn block_height(&self, count: usize, room: f64) -> f64 {
+        count.div_ceil(self.per_row(room)).max(1) as f64 * (self.height + self.gap) - self.gap
+    }
+
+    /// Where the chip with this index goes, in rows that begin at `start`.
+    pub fn place(&self, start: Point, room: f64, index: usize) -> Point {
+        let (row, column) = (index / self.per_row(room), index % self.per_row(room));
+        Point::new(start.x + column as f64 * (self.width + self.gap), start.y + row as f64 * (self.height + self.gap))
+    }
+
+    /// A chip at the origin. Its parts are the same in every state, so that it stays one element.
+    pub fn draw(&self, label: &str, tooltip: String, holder: Holder, has_moved: bool) -> Shape {
+        let state = match holder {
+            Holder::Reader(seat) => hue(seat),
+            Holder::Heir(seat) => format!("heir {}", hue(seat)),
+            Holder::Absentee(seat) => format!("absentee {}", hue(seat)),
+            Holder::Nobody => "free".into(),
+            Holder::Ghost => "ghost".into(),
+        };
+        let (body, radius) = (Rect::new(0.0, 0.0, self.width, self.height), self.height / 4.0);
+        let (size, baseline) = if self.lettering == Lettering::Full { ("", 4.0) } else { ("tiny", 3.4) };
+        let parts = vec![
+            Shape::title(tooltip),
+            Shape::rect("ring", body.inset(-self.gap * 0.42), radius + 1.5),
+            Shape::rect("body", body, radius),
+            Shape::text(size, self.width / 2.0, self.height / 2.0 + baseline, shown(label, self.lettering).into()),
+        ];
+        Shape::group(&format!("chip {state}{}", if has_moved { " moved" } else { "" }), parts)
+    }
+}
+
+fn shown(label: &str, lettering: Lettering) -> &str {
+    match lettering {
+        Lettering::Full => label,
+        Lettering::Small => label.strip_prefix('P').filter(|rest| !rest.contains('-')).unwrap_or(label),
+        Lettering::None => "",
+    }
+}
+
+pub(crate) fn face(seat: Seat, name: &str, centre: Point, radius: f64) -> Shape {
+    let initials = initials(name);
+    let size = (radius * 1.72 / text::width(&initials, text::BOLD)).min(radius * 0.55 + 4.5);
+    let label = Shape::text("", centre.x, centre.y + size * 0.35, initials).with("font-size", crate::number(size));
+    Shape::group(
+        &format!("face {}", hue(seat)),
+        vec![Shape::title(name.into()), Shape::circle("", centre, radius), label],
+    )
+}

@@ -1,0 +1,256 @@
+//! One consumer's card, without its chips, which lie over all the cards.
+
+use super::Layout;
+use super::tier::{Buttons, Tier};
+use crate::chip::{ChipSize, face};
+use crate::names::{hue, initials};
+use crate::shape::path_data;
+use crate::{Point, Rect, Shape, text};
+use offsetlab_sim::message::{Arg, Catalogue};
+use offsetlab_sim::view::{ConsumerView, Countdown, Health, Seat, Timeout};
+
+const STATUS_SIZE: f64 = 12.0;
+const LINE: f64 = 15.0;
+const FINGER: f64 = 46.0;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Card {
+    pub seat: Seat,
+    pub name: String,
+    pub running: bool,
+    pub rect: Rect,
+    /// In the card's own coordinates.
+    pub shapes: Vec<Shape>,
+    /// What the shapes say, for those who cannot see them.
+    pub summary: String,
+    pub buttons: Buttons,
+    /// The height of the middle of its buttons.
+    pub buttons_at: f64,
+    /// Where its chips go.
+    pub(super) shelf: Rect,
+}
+
+pub(super) struct Plan<'a> {
+    layout: &'a Layout<'a>,
+    consumer: &'a ConsumerView,
+    tier: Tier,
+    size: ChipSize,
+    pub width: f64,
+}
+
+pub(super) fn countdown_text(countdown: Countdown, words: &Catalogue) -> String {
+    let key = match countdown.timeout {
+        Timeout::Session => "countdown.session",
+        Timeout::Poll => "countdown.poll",
+        Timeout::InitialDelay => "countdown.initial_delay",
+        Timeout::Rebalance => "countdown.rebalance",
+    };
+    say!(words, key, time = Arg::Duration(countdown.left.next_multiple_of(100_000)))
+}
+
+/// A bar that drains along the lower edge of a box.
+pub(super) fn countdown_bar(countdown: Countdown, within: Rect) -> Shape {
+    let track = Rect::new(within.x + 8.0, within.bottom() - 4.5, within.width - 16.0, 3.0);
+    let left = Rect { width: track.width * (countdown.left as f64 / countdown.of.max(1) as f64).min(1.0), ..track };
+    Shape::group("countdown", vec![Shape::rect("track", track, 1.5), Shape::rect("left", left, 1.5)])
+}
+
+impl<'a> Layout<'a> {
+    pub(super) fn card_plan(&'a self, consumer: &'a ConsumerView, tier: Tier, size: ChipSize) -> Plan<'a> {
+        let width = (self.width + tier.gap) / tier.columns as f64 - tier.gap;
+        Plan { layout: self, consumer, tier, size, width }
+    }
+}
+
+impl Plan<'_> {
+    fn left(&self) -> f64 {
+        self.tier.padding.max(4.0) + 2.0 * self.tier.face + if self.tier.status_line { 10.0 } else { 6.0 }
+    }
+
+    fn has_finger_buttons(&self) -> bool {
+        self.layout.buttons.touch && self.tier.buttons != Buttons::None && self.layout.buttons.all > 0.0
+    }
+
+    /// The width between the face and the buttons.
+    fn room(&self) -> f64 {
+        let buttons = match self.tier.buttons {
+            Buttons::All => self.layout.buttons.all,
+            Buttons::Few => self.layout.buttons.few,
+            Buttons::None => 0.0,
+        };
+        self.width - self.left() - buttons - 6.0
+    }
+
+    /// A name that its face cannot hold gets a line above the chips.
+    fn name_height(&self) -> f64 {
+        if self.tier.status_line && initials(&self.consumer.name) != self.consumer.name { LINE + 1.0 } else { 0.0 }
+    }
+
+    fn status(&self) -> String {
+        let words = self.layout.words;
+        let countdown = self.consumer.countdown.map(|countdown| format!(" · {}", countdown_text(countdown, words)));
+        words.text(&self.consumer.status) + &countdown.unwrap_or_default()
+    }
+
+    fn status_room(&self) -> f64 {
+        if self.has_finger_buttons() { self.room() } else { self.width - self.left() - 6.0 }
+    }
+
+    fn status_lines(&self) -> Vec<String> {
+        let (status, room) = (self.status(), self.status_room());
+        if text::width(&status, STATUS_SIZE) <= room {
+            return vec![status];
+        }
+        status.split(" · ").flat_map(|part| text::wrapped(part, STATUS_SIZE, room)).collect()
+    }
+
+    pub fn height(&self, places: usize, status_lines: usize) -> f64 {
+        let status = if self.tier.status_line { status_lines as f64 * LINE + 2.0 } else { 0.0 };
+        let content =
+            self.name_height() + self.size.block_height(places, self.room()).max(2.0 * self.tier.face.min(10.5));
+        (content + status + 2.0 * self.tier.padding).max(if self.has_finger_buttons() { FINGER } else { 0.0 })
+    }
+
+    pub fn actual_height(&self, has_chips: bool) -> f64 {
+        let places = if has_chips { self.layout.holdings.places_of(self.consumer).len() } else { 0 };
+        let bar = if self.consumer.countdown.is_some() && self.tier.padding < 6.0 { 3.0 } else { 0.0 };
+        self.height(places, self.status_lines().len()) + bar
+    }
+
+    pub fn draw(&self, rect: Rect, has_chips: bool) -> Card {
+        let (consumer, tier, words, holdings) = (self.consumer, self.tier, self.layout.words, &self.layout.holdings);
+        let places = if has_chips { holdings.places_of(consumer).len() } else { 0 };
+        let block = self.size.block_height(places, self.room());
+        let top = match tier.status_line {
+            true => tier.padding + self.name_height() + (21.0 - block).max(0.0) / 2.0,
+            false => (rect.height - block) / 2.0,
+        };
+        let shelf = Rect::new(self.left(), top, self.room(), block);
+        let centre = Point::new(tier.padding.max(4.0) + tier.face, rect.height / 2.0);
+        let mut shapes = vec![
+            Shape::rect("outline", rect.local().inset(0.75), if tier.status_line { 9.0 } else { 7.0 }),
+            face(consumer.seat, &consumer.name, centre, tier.face),
+        ];
+        shapes.extend(self.badge(centre));
+        if self.name_height() > 0.0 {
+            let name = text::shortened(&consumer.name, STATUS_SIZE * text::BOLD, self.room());
+            shapes.push(Shape::text("strong", shelf.x, tier.padding + 11.0, name));
+        }
+
+        // Beside the chips goes as much as fits, the most important first.
+        let used = if places > self.size.per_row(shelf.width) {
+            shelf.width
+        } else {
+            places as f64 * (self.size.width + self.size.gap)
+        };
+        let held = say!(words, "card.partitions", count = holdings.owned_by(consumer).count());
+        let choices = match (tier.status_line, has_chips) {
+            (true, _) => self.notes(),
+            (false, true) => self.brief_statuses(),
+            (false, false) => {
+                let statuses = self.brief_statuses();
+                statuses
+                    .iter()
+                    .map(|status| format!("{held} · {status}"))
+                    .chain(statuses.clone())
+                    .chain([held.clone()])
+                    .collect()
+            }
+        };
+        let beside = text::first_fitting(choices, STATUS_SIZE, shelf.width - used - 2.0).unwrap_or_default();
+        let baseline = top + self.size.height / 2.0 + 4.0;
+        shapes.push(match tier.status_line {
+            true => Shape::text("aside end", shelf.right(), baseline, beside),
+            false => Shape::text("status", shelf.x + used + 2.0, baseline, beside),
+        });
+        if tier.status_line {
+            let first = (shelf.bottom() + LINE - 1.0).max(tier.padding + self.name_height() + 20.0 + LINE);
+            let line =
+                |(index, line): (usize, String)| Shape::text("status", shelf.x, first + index as f64 * LINE, line);
+            shapes.push(Shape::group("", self.status_lines().into_iter().enumerate().map(line).collect()));
+        }
+        shapes.extend(consumer.countdown.map(|countdown| countdown_bar(countdown, rect.local())));
+
+        let health = match consumer.health {
+            Health::Active => "",
+            Health::Idle => "idle",
+            Health::Rebalancing => "waiting",
+            Health::Unwell | Health::Crashed => "unwell",
+            Health::Stopped => "stopped",
+        };
+        let owned = holdings.places_of(consumer).iter().map(|&index| &holdings.tokens[index]);
+        let owned: Vec<String> =
+            owned.filter(|token| token.view.owner == Some(consumer.seat)).map(|token| token.name.clone()).collect();
+        let has_top_buttons = tier.status_line && !self.has_finger_buttons();
+        Card {
+            seat: consumer.seat,
+            name: consumer.name.clone(),
+            running: consumer.running,
+            rect,
+            shapes: vec![Shape::group(&format!("member {} {health}", hue(consumer.seat)), shapes)],
+            summary: say!(words, "card.summary", who = &consumer.name, partitions = owned, status = self.status()),
+            buttons: tier.buttons,
+            buttons_at: if has_top_buttons { tier.padding + 10.5 } else { rect.height / 2.0 },
+            shelf: Rect { x: rect.x + shelf.x, y: rect.y + shelf.y, ..shelf },
+        }
+    }
+
+    /// All of them, then fewer and fewer.
+    fn notes(&self) -> Vec<String> {
+        let (consumer, words) = (self.consumer, self.layout.words);
+        let notes = [
+            consumer.leads.then(|| say!(words, "card.leader")),
+            consumer.is_static.then(|| say!(words, "card.static")),
+            consumer.epoch.map(|epoch| say!(words, "card.epoch", n = epoch.max(0) as u64)),
+        ];
+        let notes: Vec<String> = notes.into_iter().flatten().collect();
+        (1..=notes.len()).rev().map(|count| notes[..count].join(" · ")).collect()
+    }
+
+    /// The whole status, then shorter ways to say what matters in it.
+    fn brief_statuses(&self) -> Vec<String> {
+        let (consumer, words) = (self.consumer, self.layout.words);
+        let is_cramped = self.tier.columns > 1;
+        let word = match consumer.health {
+            // It changes with every record, which in a small card is only flicker.
+            Health::Active if is_cramped && consumer.countdown.is_none() => return Vec::new(),
+            Health::Idle => Some("card.idle"),
+            Health::Rebalancing => Some("card.waiting"),
+            _ => None,
+        };
+        let countdown = consumer.countdown.into_iter().flat_map(|countdown| {
+            let key =
+                if countdown.timeout == Timeout::Poll { "countdown.poll_brief" } else { "countdown.session_brief" };
+            [
+                countdown_text(countdown, words),
+                say!(words, key, time = Arg::Duration(countdown.left.next_multiple_of(1_000_000))),
+            ]
+        });
+        [self.status()]
+            .into_iter()
+            .chain(countdown)
+            .chain([words.text(&consumer.status)])
+            .chain(word.map(|key| say!(words, key)))
+            .collect()
+    }
+
+    /// A sign on the face of one that is joining, or that a rebalance has left with nothing to read.
+    fn badge(&self, face: Point) -> Option<Shape> {
+        let (consumer, holdings) = (self.consumer, &self.layout.holdings);
+        if consumer.health != Health::Rebalancing || holdings.owned_by(consumer).next().is_some() {
+            return None;
+        }
+        let at = Point::new(face.x + self.tier.face * 0.75, face.y + self.tier.face * 0.62);
+        let (class, sign) = match holdings.places_of(consumer).is_empty() {
+            true => (
+                "sign new",
+                path_data(&[('M', &[at.x - 3.5, at.y]), ('h', &[7.0]), ('M', &[at.x, at.y - 3.5]), ('v', &[7.0])]),
+            ),
+            false => (
+                "sign paused",
+                path_data(&[('M', &[at.x - 1.8, at.y - 3.2]), ('v', &[6.4]), ('m', &[3.6, 0.0]), ('v', &[-6.4])]),
+            ),
+        };
+        Some(Shape::group(class, vec![Shape::circle("", at, 7.0), Shape::path("", sign)]))
+    }
+}

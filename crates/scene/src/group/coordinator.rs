@@ -1,0 +1,157 @@
+//! The coordinator: its broker, the group's state, whom it waits for, and the tray of partitions that have no owner.
+
+use super::Layout;
+use super::card::{countdown_bar, countdown_text};
+use crate::chip::{ChipSize, face};
+use crate::{Point, Rect, Shape, text};
+use offsetlab_sim::view::{GroupState, Wait};
+
+const PADDING: f64 = 10.0;
+const TRAY_TOP: f64 = 30.0;
+const FACE: f64 = 10.0;
+
+pub(super) struct Desk<'a> {
+    layout: &'a Layout<'a>,
+    /// Every partition has a place of its own here, so the tray does not change size in a rebalance.
+    tray: Rect,
+    chips: Option<(ChipSize, f64)>,
+}
+
+impl<'a> Desk<'a> {
+    pub fn new(layout: &'a Layout<'a>, size: Option<ChipSize>) -> Self {
+        let left = PADDING + text::width(&say!(layout.words, "coordinator.tray"), 11.5) + 8.0;
+        let waiting = text::width(&say!(layout.words, "coordinator.waits"), 11.5) + 4.0 * FACE + 14.0;
+        let width = layout.width - left - waiting - PADDING;
+        let count = layout.holdings.tokens.len();
+        let height_at = |size: ChipSize, scale: f64| size.block_height(count, width / scale) * scale;
+        // One row if shrinking a little allows it, and otherwise as few as keep the chips legible.
+        let scale = |size: ChipSize| {
+            let scales = [(1.0, 21.0), (0.9, 21.0), (0.8, 21.0), (0.7, 21.0), (1.0, 36.0), (0.85, 36.0), (0.7, 36.0)];
+            scales.into_iter().find(|&(scale, most)| height_at(size, scale) <= most).map_or(0.7, |found| found.0)
+        };
+        let chips = size.map(|size| (size, scale(size)));
+        let height = chips.map_or(0.0, |(size, scale)| height_at(size, scale));
+        Self { layout, tray: Rect::new(left, TRAY_TOP + (21.0 - height).max(0.0) / 2.0, width, height), chips }
+    }
+
+    pub fn height(&self) -> f64 {
+        let countdown = if self.layout.group.coordinator.countdown.is_some() { 19.0 } else { 0.0 };
+        self.tray.bottom().max(TRAY_TOP + 21.0) + 7.0 + countdown
+    }
+
+    pub fn tray_place(&self, index: usize) -> (Point, f64) {
+        let Some((size, scale)) = self.chips else { return (self.tray.corner(), 1.0) };
+        let point = size.place(Point::default(), self.tray.width / scale, index);
+        (Point::new(self.tray.x + point.x * scale, self.tray.y + point.y * scale), scale)
+    }
+
+    pub fn draw(&self) -> (Rect, Vec<Shape>) {
+        let (layout, words, coordinator) = (self.layout, self.layout.words, &self.layout.group.coordinator);
+        let rect = Rect::new(0.0, 0.0, layout.width, self.height());
+        let class = if coordinator.broker.is_some() { "desk" } else { "desk down" };
+        let mut shapes = vec![Shape::rect(class, rect.inset(0.5), 9.0)];
+        shapes.extend(self.heading());
+
+        let (unowned, baseline) = (layout.holdings.unowned(), TRAY_TOP + 14.5);
+        let room = self.tray.right() - PADDING;
+        let tray = match unowned {
+            0 if layout.holdings.tokens.is_empty() => None,
+            0 => text::first_fitting([say!(words, "coordinator.all_owned")], 11.5, room),
+            _ if self.chips.is_some() => Some(say!(words, "coordinator.tray")),
+            count => Some(say!(words, "coordinator.tray_count", count = count)),
+        };
+        shapes.push(Shape::text(
+            if unowned > 0 { "aside alert" } else { "aside" },
+            PADDING,
+            baseline,
+            tray.unwrap_or_default(),
+        ));
+        shapes.push(Shape::group("awaited", self.awaited(baseline)));
+        if let Some(countdown) = coordinator.countdown {
+            shapes.push(Shape::text("aside alert", PADDING, rect.bottom() - 10.0, countdown_text(countdown, words)));
+            shapes.push(countdown_bar(countdown, rect));
+        }
+        (rect, shapes)
+    }
+
+    fn heading(&self) -> [Shape; 3] {
+        let (group, words) = (self.layout.group, self.layout.words);
+        let (title, state) = (say!(words, "coordinator.title"), group.state.name());
+        let after_title = PADDING + text::width(&title, 12.5 * text::BOLD) + 5.0;
+        let places = match group.coordinator.broker {
+            Some(id) => vec![
+                say!(words, "coordinator.on_broker", id = id),
+                say!(words, "term.broker", broker = id),
+                format!("#{id}"),
+            ],
+            None => vec![say!(words, "coordinator.down")],
+        };
+        let n = group.totals.generation.max(0) as u64;
+        let full = match group.coordinator.wait {
+            Some(Wait::JoinGroup { joined, members }) => {
+                say!(words, "coordinator.joined", state = state, count = joined, members = members)
+            }
+            _ => say!(
+                words,
+                if group.modern { "coordinator.epoch" } else { "coordinator.generation" },
+                state = state,
+                n = n
+            ),
+        };
+        let room = self.layout.width - PADDING - after_title - 22.0;
+        let size = 11.0 * text::BOLD;
+        let state = text::first_fitting([full], size, room - text::width(&places[places.len().min(2) - 1], 11.5))
+            .unwrap_or(state.into());
+        let width = text::width(&state, size) + 16.0;
+        let place = text::first_fitting(places, 11.5, room + 16.0 - width).unwrap_or_default();
+        let pill = Rect::new(self.layout.width - PADDING + 3.0 - width, 6.0, width, 19.0);
+        let tone = match group.state {
+            GroupState::Stable => "state good",
+            GroupState::Empty | GroupState::Dead => "state",
+            _ => "state busy",
+        };
+        [
+            Shape::text("strong title", PADDING, 19.5, title),
+            Shape::text(
+                if group.coordinator.broker.is_some() { "aside" } else { "aside bad" },
+                after_title,
+                19.5,
+                place,
+            ),
+            Shape::group(tone, vec![Shape::rect("", pill, 9.5), Shape::text("", pill.x + width / 2.0, 19.5, state)]),
+        ]
+    }
+
+    /// "waits for" and up to two faces, or else their number.
+    fn awaited(&self, baseline: f64) -> Vec<Shape> {
+        let (group, words) = (self.layout.group, self.layout.words);
+        let (awaited, right) = (&group.coordinator.awaited, self.layout.width - PADDING + 3.0);
+        let reason = match group.coordinator.wait {
+            Some(Wait::JoinGroup { .. }) => "coordinator.for_join",
+            Some(Wait::SyncGroup) => "coordinator.for_sync",
+            Some(Wait::Revocation) => "coordinator.for_revocation",
+            Some(Wait::Heartbeat) => "coordinator.for_heartbeat",
+            Some(Wait::MoreMembers) | None => return Vec::new(),
+        };
+        let names: Vec<String> = awaited.iter().map(|&id| self.layout.name_of(id).into()).collect();
+        let mut shapes = vec![Shape::title(say!(words, reason, who = names))];
+        let shown = if awaited.len() > 2 { 1 } else { awaited.len() };
+        let start =
+            right - awaited.len().min(2) as f64 * (2.0 * FACE + 2.0) - if awaited.len() > 10 { 10.0 } else { 0.0 };
+        shapes.push(Shape::text("aside alert end", start - 2.0, baseline, say!(words, "coordinator.waits")));
+        let members = awaited.iter().filter_map(|id| group.consumers.iter().find(|consumer| consumer.seat.id == *id));
+        for (place, consumer) in members.take(shown).enumerate() {
+            let centre = Point::new(start + 2.0 + FACE + place as f64 * (2.0 * FACE + 2.0), baseline - 4.0);
+            shapes.push(face(consumer.seat, &consumer.name, centre, FACE));
+        }
+        if awaited.len() > shown {
+            shapes.push(Shape::text(
+                "aside alert",
+                start + 2.0 * FACE + 5.0,
+                baseline,
+                format!("+{}", awaited.len() - shown),
+            ));
+        }
+        shapes
+    }
+}

@@ -1,0 +1,216 @@
+//! A group's panel: the coordinator with its tray, a card for each consumer, and a chip for each partition on one of them.
+
+mod card;
+mod coordinator;
+mod crowd;
+mod gone;
+mod tier;
+
+pub use card::Card;
+pub use gone::Gone;
+pub use tier::{ButtonRoom, Buttons};
+
+use crate::chip::{ChipSize, Holder};
+use crate::names::prefixes;
+use crate::{Point, Rect, Room, Shape};
+use coordinator::Desk;
+use offsetlab_sim::message::Catalogue;
+use offsetlab_sim::view::{ConsumerId, ConsumerView, Frame, GroupView, PartitionView, Picture};
+use std::collections::BTreeMap;
+use tier::Tier;
+
+/// Beyond these a group is a crowd, whose partitions the map shows instead of chips.
+const MOST_CHIPS: usize = 200;
+const MOST_CARDS: usize = 48;
+const SECTION_GAP: f64 = 7.0;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Panel {
+    pub coordinator: (Rect, Vec<Shape>),
+    pub cards: Vec<Card>,
+    pub gone: Gone,
+    /// Every member of a crowd as a small square.
+    pub roster: Option<(Rect, Vec<Shape>)>,
+    /// In the panel's own coordinates, the ghosts and then the chips.
+    pub chips: Vec<Shape>,
+    /// Whether the cards stand in one column, where links can reach them.
+    pub takes_links: bool,
+    pub height: f64,
+    /// The least that it could do with.
+    pub least_height: f64,
+}
+
+struct Token<'a> {
+    /// As Kafka writes it: `orders-4`.
+    name: String,
+    label: String,
+    view: &'a PartitionView,
+}
+
+/// The group's partitions, and each consumer's places for them.
+struct Holdings<'a> {
+    tokens: Vec<Token<'a>>,
+    /// What a consumer had keeps its place as a chip or a ghost, and arrivals come after, so nothing shuffles.
+    places: BTreeMap<ConsumerId, Vec<usize>>,
+}
+
+impl<'a> Holdings<'a> {
+    fn of(picture: &'a Picture) -> Self {
+        let topics: Vec<_> = picture.topics.iter().filter(|topic| topic.subscribed).collect();
+        let prefixes = prefixes(&topics.iter().map(|topic| &*topic.name).collect::<Vec<_>>());
+        let mut tokens = Vec::new();
+        for (topic, prefix) in topics.iter().zip(prefixes) {
+            tokens.extend(topic.partitions.iter().map(|view| Token {
+                name: format!("{}-{}", topic.name, view.number),
+                label: format!("{prefix}{}", view.number),
+                view,
+            }));
+        }
+        let mut places: BTreeMap<ConsumerId, Vec<usize>> = BTreeMap::new();
+        let before = tokens.iter().map(|token| token.view.origin.or(token.view.owner));
+        let arrivals = tokens.iter().map(|token| token.view.owner.filter(|_| token.view.has_moved()));
+        for (index, seat) in before.enumerate().chain(arrivals.enumerate()) {
+            if let Some(seat) = seat {
+                places.entry(seat.id).or_default().push(index);
+            }
+        }
+        Self { tokens, places }
+    }
+
+    fn places_of(&self, consumer: &ConsumerView) -> &[usize] {
+        self.places.get(&consumer.seat.id).map_or(&[], Vec::as_slice)
+    }
+
+    fn owned_by(&self, consumer: &ConsumerView) -> impl Iterator<Item = &PartitionView> {
+        let (views, seat) = (self.places_of(consumer).iter().map(|&index| self.tokens[index].view), consumer.seat);
+        views.filter(move |view| view.owner == Some(seat))
+    }
+
+    fn unowned(&self) -> usize {
+        self.tokens.iter().filter(|token| token.view.owner.is_none()).count()
+    }
+}
+
+/// Everything that laying the panel out goes by.
+struct Layout<'a> {
+    group: &'a GroupView,
+    holdings: Holdings<'a>,
+    width: f64,
+    buttons: ButtonRoom,
+    words: &'a Catalogue,
+}
+
+pub fn lay_out(frame: &Frame, room: Room, buttons: ButtonRoom, words: &Catalogue) -> Panel {
+    let Some(group) = &frame.picture.group else { return Panel::default() };
+    let layout = Layout { group, holdings: Holdings::of(&frame.picture), width: room.width, buttons, words };
+    let present = layout.present().count();
+    if layout.holdings.tokens.len() > MOST_CHIPS || present > MOST_CARDS {
+        return layout.crowd(frame.found.as_ref());
+    }
+    let needs: Vec<(Tier, f64)> = Tier::choices(room, present, buttons).map(|tier| (tier, layout.need(tier))).collect();
+    let (smallest, least) = needs.iter().copied().min_by(|a, b| a.1.total_cmp(&b.1)).expect("there is always a tier");
+    let limit = room.height.unwrap_or(Tier::LONGEST_PANEL);
+    let (tier, need) = needs.iter().copied().find(|(_, need)| *need <= limit).unwrap_or((smallest, least));
+    let panel = layout.panel(tier);
+    // A status that wraps can take more than was planned for.
+    Panel {
+        least_height: if panel.height > need.max(limit - 1.0) { panel.height } else { least.min(panel.height) },
+        ..panel
+    }
+}
+
+impl Layout<'_> {
+    fn present(&self) -> impl Iterator<Item = &ConsumerView> {
+        self.group.consumers.iter().filter(|consumer| !consumer.has_gone)
+    }
+
+    fn chip_size(&self, tier: Tier) -> ChipSize {
+        ChipSize::fitting(tier.lettering, self.holdings.tokens.iter().map(|token| &*token.label))
+    }
+
+    /// The height that a tier needs at the worst point of a rebalance, so that it need not change half-way.
+    fn need(&self, tier: Tier) -> f64 {
+        let (size, present, total) = (self.chip_size(tier), self.present().count(), self.holdings.tokens.len());
+        let fair = total.div_ceil(present.max(1));
+        let heights: Vec<f64> = self
+            .present()
+            .map(|consumer| {
+                let places = self.holdings.places_of(consumer).len().max((2 * fair).min(total));
+                self.card_plan(consumer, tier, size).height(places, 1)
+            })
+            .collect();
+        let cards: f64 =
+            heights.chunks(tier.columns).map(|row| row.iter().copied().fold(0.0, f64::max) + tier.gap).sum();
+        Desk::new(self, Some(size)).height() + SECTION_GAP + cards + self.gone(size, 0.0).0.height
+    }
+
+    /// Returns the cards from `top` down, and where they end.
+    fn cards(&self, consumers: &[&ConsumerView], tier: Tier, size: Option<ChipSize>, top: f64) -> (Vec<Card>, f64) {
+        let (mut cards, mut y) = (Vec::new(), top);
+        for row in consumers.chunks(tier.columns) {
+            let plans: Vec<_> =
+                row.iter().map(|one| self.card_plan(one, tier, size.unwrap_or(self.chip_size(tier)))).collect();
+            let height = plans.iter().map(|plan| plan.actual_height(size.is_some())).fold(0.0, f64::max);
+            for (column, plan) in plans.iter().enumerate() {
+                let rect = Rect::new(column as f64 * (plan.width + tier.gap), y, plan.width, height);
+                cards.push(plan.draw(rect, size.is_some()));
+            }
+            y += height + tier.gap;
+        }
+        (cards, y)
+    }
+
+    fn panel(&self, tier: Tier) -> Panel {
+        let size = self.chip_size(tier);
+        let desk = Desk::new(self, Some(size));
+        let present: Vec<&ConsumerView> = self.present().collect();
+        let (cards, y) = self.cards(&present, tier, Some(size), desk.height() + SECTION_GAP);
+        let (gone, mut shelves) = self.gone(size, y);
+        shelves.extend(cards.iter().map(|card| (card.seat.id, card.shelf)));
+
+        let place_on = |consumer: ConsumerId, token: usize| {
+            let (shelf, places) = (shelves.get(&consumer)?, self.holdings.places.get(&consumer)?);
+            Some(size.place(shelf.corner(), shelf.width, places.iter().position(|&index| index == token)?))
+        };
+        let (mut ghosts, mut chips) = (Vec::new(), Vec::new());
+        for (index, Token { name, label, view }) in self.holdings.tokens.iter().enumerate() {
+            if let Some((origin, point)) = view.origin.and_then(|seat| Some((seat, place_on(seat.id, index)?))) {
+                let tooltip = say!(self.words, "chip.was", partition = name, who = self.name_of(origin.id));
+                ghosts.push(
+                    size.draw(label, tooltip, Holder::Ghost, false).keyed(format!("{name} {}", origin.id)).at(point),
+                );
+            }
+            let (point, scale): (Point, f64) = match view.owner.and_then(|seat| place_on(seat.id, index)) {
+                Some(point) => (point, 1.0),
+                None => desk.tray_place(index),
+            };
+            chips.push(self.chip(&self.holdings.tokens[index], size).scaled_at(point, scale));
+        }
+        Panel {
+            coordinator: desk.draw(),
+            height: y + gone.height,
+            cards,
+            gone,
+            chips: vec![Shape::group("", ghosts), Shape::group("travelling", chips)],
+            takes_links: tier.columns == 1,
+            ..Panel::default()
+        }
+    }
+
+    fn chip(&self, Token { name, label, view }: &Token, size: ChipSize) -> Shape {
+        let (holder, key) = match view.owner {
+            Some(seat) if view.is_read => (Holder::Reader(seat), "chip.read"),
+            Some(seat) if view.is_stalled => (Holder::Absentee(seat), "chip.stalled"),
+            Some(seat) => (Holder::Heir(seat), "chip.given"),
+            None => (Holder::Nobody, "chip.free"),
+        };
+        let owner = view.owner.map(|seat| self.name_of(seat.id));
+        let tooltip = say!(self.words, key, partition = name, who = owner.unwrap_or_default());
+        let chip = size.draw(label, tooltip, holder, view.has_moved()).keyed(name).with("data-chip", name);
+        owner.into_iter().fold(chip, |chip, owner| chip.with("data-owner", owner))
+    }
+
+    fn name_of(&self, id: ConsumerId) -> &str {
+        self.group.consumers.iter().find(|consumer| consumer.seat.id == id).map_or("", |consumer| &consumer.name)
+    }
+}

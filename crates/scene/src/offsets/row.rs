@@ -1,0 +1,137 @@
+//! One partition: its name, its tape, its lag, and with several groups a cursor for each.
+
+use super::tape::{Metrics, TOP};
+use crate::names::{brief_count, group_hue, hue, initials, lag_text};
+use crate::shape::path_data;
+use crate::{Point, Rect, Shape, text};
+use offsetlab_sim::message::Catalogue;
+use offsetlab_sim::view::{GroupId, Offset, PartId, Seat, Tape};
+
+/// Everything that a row is drawn from, so that an unchanged one need not be drawn again.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Row {
+    pub part: PartId,
+    pub topic: String,
+    pub number: u32,
+    pub label: String,
+    pub rect: Rect,
+    pub label_width: f64,
+    pub metrics: Metrics,
+    pub(super) tape: Tape,
+    pub(super) lag: Option<i64>,
+    /// Subscribed or offline, and not being read.
+    pub(super) is_stalled: bool,
+    pub(super) offline: bool,
+    pub(super) owner: Option<(Seat, String)>,
+    /// Whether the owner is written out, as it is where no link shows it.
+    pub(super) names_owner: bool,
+    pub(super) cursors: Vec<Cursor>,
+    pub(super) lane: f64,
+}
+
+/// One group's place in a partition that several read.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Cursor {
+    pub group: GroupId,
+    pub name: String,
+    pub committed: Option<Offset>,
+    pub lag: Option<i64>,
+    pub reader: Option<String>,
+}
+
+impl Row {
+    /// The height, within the row, of the middle of its records.
+    pub fn middle(&self) -> f64 {
+        TOP + self.metrics.cell_height / 2.0
+    }
+
+    pub fn draw(&self, words: &Catalogue) -> Vec<Shape> {
+        let (baseline, owner) = (self.middle() + 5.0, self.owner.as_ref());
+        let label = text::shortened(&self.label, 13.0 * text::BOLD, self.label_width);
+        let owner_width = if self.names_owner { super::OWNER_WIDTH } else { 0.0 };
+        let lag = match self.lag {
+            Some(lag @ 100_000..) => brief_count(lag as u64, words),
+            lag => lag_text(lag, words),
+        };
+        let mut tape = self.metrics.draw(&self.tape, words);
+        tape.insert(
+            1,
+            Shape::group("sliding", self.cursors.iter().enumerate().map(|entry| self.cursor(entry, words)).collect()),
+        );
+        let mut shapes = vec![
+            Shape::text(if self.names_owner { "number tinted" } else { "number" }, 0.0, baseline, label),
+            Shape::group("tape", tape).at(Point::new(self.label_width, 0.0)),
+            Shape::text(
+                if self.is_stalled && self.lag > Some(0) { "lag bad" } else { "lag" },
+                self.rect.width - owner_width,
+                baseline,
+                lag,
+            ),
+        ];
+        if let Some((_, name)) = owner.filter(|_| self.names_owner) {
+            shapes.push(Shape::text(
+                if self.is_stalled { "owner unread" } else { "owner" },
+                self.rect.width,
+                baseline - 1.0,
+                initials(name),
+            ));
+        }
+        let class =
+            [owner.map(|owner| hue(owner.0)).unwrap_or_default(), if self.offline { "offline" } else { "" }.into()];
+        vec![Shape::group(&class.join(" "), shapes)]
+    }
+
+    /// A line down from the committed offset to a bracket that spans the lag.
+    fn cursor(&self, (index, cursor): (usize, &Cursor), words: &Catalogue) -> Shape {
+        let (metrics, is_large) = (&self.metrics, self.lane >= 26.0);
+        let top = TOP + metrics.cell_height + if is_large { 10.0 } else { 3.0 } + index as f64 * self.lane;
+        let height = (self.lane - if is_large { 8.0 } else { 1.5 }).min(30.0);
+        let (size, class) = if is_large && metrics.width > 380.0 { (14.0, "large") } else { (11.0, "") };
+        let x = cursor.committed.map_or(1.0, |offset| metrics.x_of(&self.tape, offset));
+        let length = cursor.committed.map_or(0.0, |_| metrics.x_of(&self.tape, self.tape.end) - x);
+        let baseline = top + height / 2.0 + size * 0.36;
+
+        let name = text::shortened(&cursor.name, size * text::BOLD, metrics.width * 0.3);
+        let lag = say!(words, "cursor.lag", lag = lag_text(cursor.lag, words));
+        let wordings = match cursor.committed {
+            Some(offset) => {
+                let at = say!(words, "cursor.committed", group = &name, offset = offset);
+                let read = cursor
+                    .reader
+                    .as_ref()
+                    .filter(|_| is_large)
+                    .map(|who| say!(words, "cursor.read_by", text = &at, who = initials(who)));
+                read.into_iter().chain([at, format!("{name} {}", words.count(offset))]).collect()
+            }
+            None => vec![say!(words, "cursor.uncommitted", group = &name), name.clone()],
+        };
+        let mut parts = vec![
+            Shape::rect("bracket", Rect::new(0.0, top, length, height), 3.0),
+            Shape::path(
+                "",
+                path_data(&[
+                    ('M', &[0.0, if cursor.committed.is_some() { TOP - 3.0 } else { top }]),
+                    ('V', &[top + height]),
+                ]),
+            ),
+        ];
+        // The words go inside a long bracket, and otherwise on whichever side has the room.
+        let (size, lag_width) = (size * text::BOLD, text::width(&lag, size * text::BOLD));
+        let after = self.rect.width - self.label_width - x - length;
+        if let Some(label) = text::first_fitting(wordings.clone(), size, length - lag_width - 24.0) {
+            parts.push(Shape::text(class, 6.0, baseline, label));
+            parts.push(Shape::text(&format!("{class} end"), length - 6.0, baseline, lag));
+        } else {
+            let has_lag_inside = lag_width + 8.0 <= length;
+            let with_lag = |text: &String| {
+                if has_lag_inside || cursor.lag.is_none() { text.clone() } else { format!("{text} · {lag}") }
+            };
+            let (side, at, room) =
+                if x > after { ("end", -5.0, x + self.label_width) } else { ("", length + 6.0, after) };
+            let label = text::first_fitting(wordings.iter().map(with_lag).chain(wordings.clone()), size, room - 8.0);
+            parts.push(Shape::text(&format!("{class} {side}"), at, baseline, label.unwrap_or(name)));
+            parts.extend(has_lag_inside.then(|| Shape::text(&format!("{class} end"), length - 4.0, baseline, lag)));
+        }
+        Shape::group(&format!("cursor {}", group_hue(cursor.group)), parts).keyed(cursor.group).at(Point::new(x, 0.0))
+    }
+}

@@ -1,0 +1,187 @@
+//! A partition's records and markers.
+
+use crate::names::brief_count;
+use crate::shape::path_data;
+use crate::{Point, Rect, Shape, text};
+use offsetlab_sim::message::Catalogue;
+use offsetlab_sim::view::{Cell, Look, Marker, MarkerKind, Offset, Tape};
+
+const GAP: f64 = 3.0;
+/// Room before the first record, for a marker or the edge of the record before it.
+const INSET: f64 = 9.0;
+/// Above the records, for the duplicate badge.
+pub(super) const TOP: f64 = 4.0;
+pub(super) const LABELS: f64 = 17.0;
+/// Places for records yet to be written. They slide with the rest, so a new record never lands on a moving one.
+const UNWRITTEN: u64 = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Metrics {
+    pub width: f64,
+    pitch: f64,
+    pub(super) cell_height: f64,
+    /// Whether markers are named under the tape.
+    labelled: bool,
+}
+
+impl Metrics {
+    /// Cells wide enough for the offsets up to `end`, of which only the last digits are shown when they are long.
+    pub fn fit(width: f64, end: Offset, cell_height: f64, labelled: bool) -> Self {
+        let pitch = match end {
+            0..1000 => 33.0,
+            1000..10_000 => 39.0,
+            _ => 46.0,
+        };
+        Self { width, pitch: f64::min(pitch, (width - INSET) / 4.0), cell_height, labelled }
+    }
+
+    pub fn slots(&self) -> usize {
+        (((self.width - INSET) / self.pitch) as usize).max(4)
+    }
+
+    pub fn height(&self) -> f64 {
+        TOP + self.cell_height + if self.labelled { LABELS } else { 3.0 }
+    }
+
+    /// Where a marker for this offset stands.
+    pub(super) fn x_of(&self, tape: &Tape, offset: Offset) -> f64 {
+        if tape.cells.first().is_some_and(|first| offset < first.offset) {
+            return 1.0;
+        }
+        let slots_before = |cell: &Cell| {
+            cell.slots() as f64 * (offset.saturating_sub(cell.offset) as f64 / cell.count as f64).min(1.0)
+        };
+        INSET + self.pitch * tape.cells.iter().map(slots_before).sum::<f64>() - GAP / 2.0
+    }
+
+    fn cell(&self, cell: &Cell, state: &str, words: &Catalogue) -> Shape {
+        let body = Rect::new(0.0, TOP, self.pitch * cell.slots() as f64 - GAP, self.cell_height);
+        let digits = cell.offset.to_string();
+        let label = match cell.look {
+            _ if cell.count >= 1000 => format!("…{}…", brief_count(cell.count, words)),
+            _ if cell.count > 1 => format!("… {} …", cell.count),
+            Look::CommitMarker => "✓".into(),
+            Look::AbortMarker => "✕".into(),
+            _ if digits.len() > 5 => format!("…{}", &digits[digits.len() - 4..]),
+            _ => digits.clone(),
+        };
+        let name = say!(
+            words,
+            if cell.count > 1 { "tape.fold" } else { "tape.record" },
+            count = cell.count,
+            offset = cell.offset
+        );
+        let note = if cell.poisoned { Some("tape.poisoned") } else { cell.repeated.then_some("tape.repeated") };
+        let tooltip = format!(
+            "{name}: {}{}",
+            say!(words, cell.look.label()),
+            note.map_or(String::new(), |note| say!(words, note))
+        );
+        let mut parts = vec![
+            Shape::title(tooltip),
+            Shape::rect("", body, 4.0),
+            Shape::text("", body.width / 2.0, body.middle() + 4.0, label),
+        ];
+        if note.is_some() {
+            parts.push(Shape::rect("badge", Rect::new(body.width - 14.0, 0.0, 16.0, 11.0), 5.5));
+            parts.push(Shape::text("badge-text", body.width - 6.0, 8.5, if cell.poisoned { "!" } else { "×2" }.into()));
+        }
+        Shape::group(&format!("{state} {}", look_class(cell.look)), parts).keyed(&digits).with("data-offset", digits)
+    }
+
+    pub fn cells(&self, cells: &[Cell], words: &Catalogue) -> Vec<Shape> {
+        let mut x = INSET;
+        let place = |cell: &Cell| {
+            let shape = self.cell(cell, "cell", words).at(Point::new(x, 0.0));
+            x += self.pitch * cell.slots() as f64;
+            shape
+        };
+        cells.iter().map(place).collect()
+    }
+
+    pub fn draw(&self, tape: &Tape, words: &Catalogue) -> Vec<Shape> {
+        let at = |slot: f64| Point::new(INSET + self.pitch * slot, 0.0);
+        let earlier = tape.before.iter().zip(-(tape.before.len() as i32)..);
+        let mut cells: Vec<Shape> =
+            earlier.map(|(cell, slot)| self.cell(cell, "earlier", words).at(at(slot.into()))).collect();
+        cells.extend(self.cells(&tape.cells, words));
+        let used: usize = tape.cells.iter().map(Cell::slots).sum();
+        cells.extend((0..UNWRITTEN).map(|ahead| {
+            Shape::group("unwritten", Vec::new()).keyed(tape.end + ahead).at(at((used as u64 + ahead) as f64))
+        }));
+        // An inner `svg` clips, so records slide out of sight at the edge.
+        let window = Shape::new("svg", "window", &[("width", self.width), ("height", self.height())]);
+        let mut shapes = vec![Shape { children: vec![Shape::group("sliding", cells)], ..window }];
+        if tape.cells.is_empty() {
+            shapes.push(Shape::text(
+                "note",
+                INSET + 6.0,
+                TOP + self.cell_height / 2.0 + 4.0,
+                say!(words, "tape.empty"),
+            ));
+        }
+        shapes.insert(1, Shape::group("sliding", self.markers(tape, words)));
+        shapes
+    }
+
+    /// Labels go left to right, each kept clear of the one before and dropped if there is no room.
+    fn markers(&self, tape: &Tape, words: &Catalogue) -> Vec<Shape> {
+        let bottom = TOP + self.cell_height;
+        let mut markers: Vec<(usize, &Marker)> = tape.markers.iter().enumerate().collect();
+        markers.sort_by_key(|(_, marker)| marker.offset);
+        let (mut shapes, mut taken) = (Vec::new(), 0.0_f64);
+        for (place, marker) in markers {
+            let (class, key) = match marker.kind {
+                MarkerKind::Committed => ("marker", "tape.committed"),
+                MarkerKind::Stored => ("marker", "tape.stored"),
+                MarkerKind::Position => ("marker position", "tape.position"),
+                MarkerKind::HighWatermark => ("marker limit", "tape.high_watermark"),
+                MarkerKind::LastStable => ("marker limit", "tape.last_stable"),
+            };
+            let (x, label) = (self.x_of(tape, marker.offset), say!(words, key, offset = marker.offset));
+            let is_commit = matches!(marker.kind, MarkerKind::Committed | MarkerKind::Stored);
+            let mut line = path_data(&[('M', &[0.0, TOP - 3.0]), ('V', &[bottom + 2.0])]);
+            if is_commit && self.labelled {
+                line += &path_data(&[('l', &[4.0, 6.5]), ('h', &[-8.0]), ('l', &[4.0, -6.5])]);
+            }
+            let mut parts = vec![Shape::title(label.clone()), Shape::path("", line)];
+            let width = text::width(&label, 11.0);
+            let wanted = if is_commit { x - 7.0 - width } else { x + 6.0 };
+            let start = if wanted < 0.0 { x + 8.0 } else { wanted }.max(taken);
+            // A label may run on under the lag, which has nothing below it.
+            if self.labelled && !tape.cells.is_empty() && start + width <= self.width + 44.0 {
+                taken = (start + width + 8.0).max(x + 7.0);
+                let (side, at) = if start < x { ("end", start + width) } else { ("", start) };
+                parts.push(Shape::text(side, at - x, bottom + 13.0, label));
+            }
+            shapes.push((place, Shape::group(class, parts).keyed(key).at(Point::new(x, 0.0))));
+        }
+        // An element that changes places with another stops gliding.
+        shapes.sort_by_key(|(place, _)| *place);
+        shapes.into_iter().map(|(_, shape)| shape).collect()
+    }
+}
+
+fn look_class(look: Look) -> String {
+    look.label().replace('.', "-")
+}
+
+/// A record's look at the size of a legend's entry.
+pub fn swatch(look: Look) -> Shape {
+    Shape::group(&format!("swatch {}", look_class(look)), vec![Shape::rect("", Rect::new(1.0, 1.0, 18.0, 12.0), 3.0)])
+}
+
+/// The looks to explain: those that are there, and with `usual` those that come and go with every record.
+pub fn legend<'a>(cells: impl Iterator<Item = &'a Cell>, usual: bool) -> Vec<Look> {
+    let mut looks: Vec<Look> = cells.map(|cell| cell.look).collect();
+    if usual && !looks.is_empty() {
+        looks.extend([Look::Committed, Look::Processed, Look::InHand, Look::Unread]);
+    }
+    // The two look the same, and a topic that the group does not read is unread.
+    if looks.contains(&Look::Unread) {
+        looks.retain(|&look| look != Look::Replicated);
+    }
+    looks.sort();
+    looks.dedup();
+    looks
+}

@@ -1,0 +1,111 @@
+//! The browser's services. Storage and the clipboard may be refused, and the page works without them.
+
+use crate::state::Stored;
+use gloo::utils::{document, window};
+use js_sys::{Array, Intl, Object, Reflect, Uint8Array};
+use offsetlab_sim::message::Message;
+use offsetlab_sim::msg;
+use offsetlab_sim::scenario::{decode, limits};
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{
+    Blob, BlobPropertyBag, CanvasRenderingContext2d, HtmlCanvasElement, HtmlElement, HtmlImageElement, Response,
+};
+
+/// Milliseconds on the page's own clock.
+pub fn now() -> f64 {
+    window().performance().map_or(0.0, |performance| performance.now())
+}
+
+pub fn prefers_stillness() -> bool {
+    window().match_media("(prefers-reduced-motion: reduce)").ok().flatten().is_some_and(|query| query.matches())
+}
+
+pub fn recall(stored: Stored) -> Option<String> {
+    window().local_storage().ok()??.get_item(stored.key()).ok()?
+}
+
+pub fn remember(stored: Stored, value: &str) {
+    if let Ok(Some(storage)) = window().local_storage() {
+        _ = storage.set_item(stored.key(), value);
+    }
+}
+
+pub fn replace_address(fragment: &str) {
+    _ = window().history().and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(fragment)));
+}
+
+pub fn push_history() {
+    _ = window().history().and_then(|history| history.push_state(&JsValue::NULL, ""));
+}
+
+/// Plural forms are written in CLDR's order, leaving out those that the language lacks.
+pub fn use_words(language: &str, translation: &str) {
+    let rules = Intl::PluralRules::new(&Array::of1(&language.into()), &Object::new());
+    let used = Array::from(&Reflect::get(&rules.resolved_options(), &"pluralCategories".into()).unwrap_or_default());
+    let mut forms = vec!["zero", "one", "two", "few", "many", "other"];
+    forms.retain(|form| used.includes(&(*form).into(), 0));
+    let plural_form = move |count: u64| {
+        let category = String::from(rules.select(count as f64));
+        forms.iter().position(|form| *form == category).unwrap_or(0)
+    };
+    crate::words::switch_to(translation, Box::new(plural_form));
+}
+
+pub async fn fetch_text(url: &str) -> Result<String, Message> {
+    let failed = |status: u16| msg!("notice.fetch_failed", url = url, status = status.to_string());
+    let response =
+        JsFuture::from(window().fetch_with_str(url)).await.map_err(|_| msg!("notice.unreachable", url = url))?;
+    let response: Response = response.unchecked_into();
+    let body = response.blob().ok().filter(|_| response.ok()).ok_or_else(|| failed(response.status()))?;
+    read_text(&JsFuture::from(body).await.map_err(|_| failed(response.status()))?.unchecked_into(), limits::FILE_BYTES)
+        .await
+}
+
+pub async fn read_text(file: &Blob, most_bytes: usize) -> Result<String, Message> {
+    if file.size() > most_bytes as f64 {
+        return Err(msg!("error.too_large", megabytes = most_bytes >> 20));
+    }
+    let buffer = JsFuture::from(file.array_buffer()).await.map_err(|_| msg!("notice.unreadable"))?;
+    decode(&Uint8Array::new(&buffer).to_vec()).map_err(|error| error.message())
+}
+
+pub async fn copy(text: &str) -> bool {
+    let clipboard = window().navigator().clipboard();
+    !clipboard.is_undefined() && JsFuture::from(clipboard.write_text(text)).await.is_ok()
+}
+
+fn address_of(text: &str, media_type: &str) -> Result<String, JsValue> {
+    let options = BlobPropertyBag::new();
+    options.set_type(media_type);
+    web_sys::Url::create_object_url_with_blob(&Blob::new_with_str_sequence_and_options(
+        &Array::of1(&text.into()),
+        &options,
+    )?)
+}
+
+fn download(name: &str, address: &str) -> Result<(), JsValue> {
+    let link: HtmlElement = document().create_element("a")?.unchecked_into();
+    link.set_attribute("href", address)?;
+    link.set_attribute("download", name)?;
+    link.click();
+    Ok(())
+}
+
+pub fn save(name: &str, media_type: &str, text: &str) {
+    _ = address_of(text, media_type).and_then(|address| download(name, &address));
+}
+
+/// At twice its size, for sharp slides.
+pub async fn save_png(name: &str, svg: &str) -> Result<(), JsValue> {
+    let image = HtmlImageElement::new()?;
+    image.set_src(&address_of(svg, "image/svg+xml")?);
+    JsFuture::from(image.decode()).await?;
+    let canvas: HtmlCanvasElement = document().create_element("canvas")?.unchecked_into();
+    canvas.set_width(image.width() * 2);
+    canvas.set_height(image.height() * 2);
+    let context: CanvasRenderingContext2d = canvas.get_context("2d")?.ok_or(JsValue::NULL)?.unchecked_into();
+    context.scale(2.0, 2.0)?;
+    context.draw_image_with_html_image_element(&image, 0.0, 0.0)?;
+    download(name, &canvas.to_data_url()?)
+}

@@ -1,0 +1,172 @@
+//! What the element's attributes and surroundings say, and its methods.
+
+use super::{Call, Effect, Resource, State, Stored};
+use crate::words;
+use offsetlab_sim::message::Message;
+use offsetlab_sim::scenario::limits;
+use offsetlab_sim::scenario::presentation::Scene;
+use offsetlab_sim::time::MILLISECOND;
+use offsetlab_sim::{Scenario, msg};
+use serde::Deserialize;
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
+#[serde(default)]
+pub struct Host {
+    /// The element is the whole page, and may use its address and storage.
+    pub app: bool,
+    pub controls: Option<String>,
+    pub scene: Option<String>,
+    pub dark: bool,
+    pub lang: String,
+    pub width: f64,
+    pub touch: bool,
+    pub visible: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Controls {
+    Full,
+    Simple,
+    None,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Size {
+    Narrow,
+    Medium,
+    Wide,
+}
+
+pub struct Language {
+    pub current: &'static str,
+    /// Differs while a translation is on its way.
+    pub(super) wanted: &'static str,
+    chosen: Option<&'static str>,
+}
+
+impl Default for Language {
+    fn default() -> Self {
+        Self { current: "en", wanted: "en", chosen: None }
+    }
+}
+
+impl State {
+    pub fn controls(&self) -> Controls {
+        match self.host.controls.as_deref() {
+            Some("none") => Controls::None,
+            Some("full") => Controls::Full,
+            None if self.host.app => Controls::Full,
+            _ => Controls::Simple,
+        }
+    }
+
+    pub fn size(&self) -> Size {
+        match self.host.width {
+            ..640.0 => Size::Narrow,
+            ..1080.0 => Size::Medium,
+            _ => Size::Wide,
+        }
+    }
+
+    pub fn is_dark(&self) -> bool {
+        self.screen.is_dark.unwrap_or(self.host.dark)
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.controls() == Controls::Full && self.lesson.is_none()
+    }
+
+    /// By its name in a scenario's `view.controls`.
+    pub fn has_control(&self, name: &str) -> bool {
+        let usual = ["add", "stop", "crash", "playback"];
+        let chosen = self.run.scenario().presentation().controls.as_deref().unwrap_or(&usual);
+        self.is_full() || (self.controls() != Controls::None && chosen.contains(&name))
+    }
+
+    /// By its name in a scenario's `view.panels`.
+    pub fn has_panel(&self, name: &str) -> bool {
+        let chosen = self.run.scenario().presentation().panels.as_deref().unwrap_or(&["totals"]);
+        self.is_full() || chosen.contains(&name)
+    }
+
+    pub fn has_playback(&self) -> bool {
+        self.has_control("playback") && self.lesson.is_none()
+    }
+
+    /// The user's choice, or else the element's, or else the scenario's.
+    pub fn scene(&self) -> Scene {
+        let named = Scene::NAMES.iter().find(|(name, _)| Some(*name) == self.host.scene.as_deref());
+        self.screen.scene.or(named.map(|named| named.1)).unwrap_or(self.run.scenario().presentation().scene)
+    }
+
+    pub(super) fn configure(&mut self, host: Host) {
+        if host.scene != self.host.scene {
+            self.screen.scene = None;
+        }
+        if host.app && !self.host.app {
+            self.language.chosen = (self.surroundings.recall)(Stored::Language).map(|tag| words::supported(&tag));
+        }
+        self.host = host;
+        self.follow_language();
+    }
+
+    pub(super) fn choose_language(&mut self, language: &'static str) {
+        self.effects.push(Effect::Remember(Stored::Language, language.into()));
+        self.language.chosen = Some(language);
+        self.follow_language();
+    }
+
+    fn follow_language(&mut self) {
+        let wanted = self.language.chosen.unwrap_or(words::supported(&self.host.lang));
+        match std::mem::replace(&mut self.language.wanted, wanted) {
+            before if before == wanted => {}
+            _ if wanted == "en" => self.use_words(wanted, Ok(String::new())),
+            _ => self.effects.push(Effect::Fetch(Resource::Translation(wanted))),
+        }
+    }
+
+    pub(super) fn use_words(&mut self, language: &'static str, translation: Result<String, Message>) {
+        match translation {
+            _ if language != self.language.wanted => {}
+            Ok(translation) => {
+                self.effects.push(Effect::UseWords { language, translation });
+                self.language.current = language;
+            }
+            Err(message) => {
+                self.screen.notice = Some(message);
+                self.language.wanted = self.language.current;
+            }
+        }
+    }
+
+    pub(super) fn answer(&mut self, call: Call) {
+        if let Err(message) = self.try_call(call) {
+            self.effects.push(Effect::Reject(message));
+        }
+    }
+
+    fn try_call(&mut self, call: Call) -> Result<(), Message> {
+        match call {
+            Call::Open(destination) => {
+                self.started = true;
+                self.fault = destination.clone().err();
+                self.go_to(destination?);
+            }
+            Call::OpenPage(destination) => {
+                self.become_the_page();
+                self.follow_address(destination);
+                self.started = true;
+            }
+            Call::Load(text) => self.adopt(Scenario::parse(&text).map_err(|error| error.message())?, None),
+            Call::Seek { ms } => {
+                let time = (ms * MILLISECOND as f64).round();
+                if !(0.0..=limits::DURATION as f64).contains(&time) {
+                    return Err(msg!("notice.bad_time"));
+                }
+                self.seek(time as u64);
+            }
+            Call::Act(entry) => self.try_act(&entry)?,
+        }
+        Ok(())
+    }
+}

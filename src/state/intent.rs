@@ -1,0 +1,170 @@
+//! Everything that can happen to the page, and the one function that says what comes of it.
+
+use super::{Action, Areas, Destination, Dialog, Effect, Export, Host, ImportIntent, LessonIntent, Panel, Place};
+use super::{Resource, State, Switch, WorkingIntent};
+use offsetlab_scene::offsets::Colouring;
+use offsetlab_sim::message::Message;
+use offsetlab_sim::scenario::presentation::Scene;
+use offsetlab_sim::time::Micros;
+use offsetlab_sim::view::Subject;
+use serde_json::Value;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Intent {
+    // From the element and the browser.
+    Configure(Host),
+    Call(Call),
+    Follow(Result<Destination, Message>),
+    Fetched(Resource, Result<String, Message>),
+    FileOpened(Result<String, Message>),
+    Measure(Areas),
+    /// An animation frame, at this time on the page's clock.
+    Frame(f64),
+    /// A turn for long work.
+    Slice,
+    Leave,
+
+    // The run.
+    Act(Action),
+    /// An action, and what was typed into each field of its form.
+    Submit(Action, Vec<(String, String)>),
+    Set {
+        subject: Subject,
+        field: String,
+        value: String,
+        place: Place,
+    },
+    ChooseAssignor(String),
+    Undo,
+    Redo,
+    Reset,
+
+    // Its clock.
+    SetPlaying(bool),
+    SetSpeed(f64),
+    StepBack,
+    StepForward,
+    PauseAt(Micros),
+    SkipTo(Micros),
+    CancelSeek,
+
+    // What is on show.
+    ShowGroup(String),
+    ShowScene(Scene),
+    ShowPanel(Panel),
+    Colour(Colouring),
+    Search(String),
+    Switch(Switch, bool),
+    Open(Dialog),
+    Close,
+    Notify(Option<Message>),
+    ChooseLanguage(&'static str),
+    Working(WorkingIntent),
+
+    // The run as text, a link or a file.
+    EditDraft(String),
+    RunDraft,
+    OpenExample(String),
+    Export(Export),
+    Copy(String),
+    Copied(Message),
+    RefreshLink,
+    KeepAsOwn,
+    ReturnToOwn,
+
+    // The other pages.
+    Lesson(LessonIntent),
+    Import(ImportIntent),
+    Vary(String),
+    TryValues(String),
+    StopComparing,
+    OpenVariant(usize),
+}
+
+/// A method of the element, whose promise waits for the run to get where it was sent.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Call {
+    Open(Result<Destination, Message>),
+    /// The element is the whole page, and opens what the address names.
+    OpenPage(Result<Destination, Message>),
+    Load(String),
+    Seek {
+        ms: f64,
+    },
+    Act(Value),
+}
+
+impl State {
+    pub fn reduce(&mut self, intent: Intent) -> Vec<Effect> {
+        // These come many times a second, and say for themselves when there is something new to draw.
+        if !matches!(intent, Intent::Frame(_) | Intent::Slice) {
+            self.effects.push(Effect::Redraw);
+        }
+        self.apply(intent);
+        if self.effects.contains(&Effect::Redraw) {
+            self.is_drawn |= self.started && self.language.wanted == self.language.current;
+            self.greet_importer();
+            self.refresh_working();
+        }
+        std::mem::take(&mut self.effects)
+    }
+
+    fn apply(&mut self, intent: Intent) {
+        match intent {
+            Intent::Configure(host) => self.configure(host),
+            Intent::Call(call) => self.answer(call),
+            Intent::Follow(destination) => self.follow_address(destination),
+            Intent::Fetched(resource, text) => self.receive(resource, text),
+            Intent::FileOpened(text) => self.open_file(text),
+            Intent::Measure(areas) => self.screen.areas = areas,
+            Intent::Frame(time) => self.on_frame(time),
+            Intent::Slice => self.on_slice(),
+            Intent::Leave => self.save(),
+
+            Intent::Act(action) => _ = self.act_from(Place::Notice, &action.to_entry()),
+            Intent::Submit(action, answers) => self.submit(action, answers),
+            Intent::Set { subject, field, value, place } => self.set(subject, &field, &value, place),
+            Intent::ChooseAssignor(name) => self.choose_assignor(&name),
+            Intent::Undo => self.undo(),
+            Intent::Redo => self.redo(),
+            Intent::Reset => self.reset(),
+
+            Intent::SetPlaying(playing) => self.set_playing(playing),
+            Intent::SetSpeed(speed) => self.player.speed = speed,
+            Intent::StepBack => self.step_back(),
+            Intent::StepForward => self.step_forward(),
+            Intent::PauseAt(time) => self.pause_at(time),
+            Intent::SkipTo(time) => self.skip_to(time),
+            Intent::CancelSeek => self.player.seeking = None,
+
+            Intent::ShowGroup(name) => self.show_group(name),
+            Intent::ShowScene(scene) => self.screen.scene = Some(scene),
+            Intent::ShowPanel(panel) => self.screen.panel = Some(panel),
+            Intent::Colour(colouring) => self.screen.colouring = colouring,
+            Intent::Search(text) => self.screen.search = text,
+            Intent::Switch(switch, on) => self.switch(switch, on),
+            Intent::Open(dialog) => self.open_dialog(dialog),
+            Intent::Close => self.screen.dialog = None,
+            Intent::Notify(notice) => self.screen.notice = notice,
+            Intent::ChooseLanguage(language) => self.choose_language(language),
+            Intent::Working(intent) => self.apply_to_working(intent),
+
+            Intent::EditDraft(text) => self.screen.draft = text,
+            Intent::RunDraft => self.try_text(self.screen.draft.clone()),
+            Intent::OpenExample(name) => self.effects.push(Effect::Fetch(Resource::Example(name))),
+            Intent::Export(export) => self.export(export),
+            Intent::Copy(text) => self.effects.push(Effect::Copy(text)),
+            Intent::Copied(outcome) => self.screen.reply = Some((Place::Clipboard, outcome)),
+            Intent::RefreshLink => self.screen.link = self.link(),
+            Intent::KeepAsOwn => self.keep_as_own(),
+            Intent::ReturnToOwn => self.return_to_own_run(),
+
+            Intent::Lesson(intent) => self.apply_to_lesson(intent),
+            Intent::Import(intent) => self.apply_to_import(intent),
+            Intent::Vary(setting) => self.comparison.choose(&setting),
+            Intent::TryValues(values) => self.comparison.try_values(values.split(',')),
+            Intent::StopComparing => self.comparison.stop(),
+            Intent::OpenVariant(column) => self.open_variant(column),
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! What the user has opened, chosen or begun, none of which changes the run.
+
+use super::{Action, Effect, State, Stored};
+use offsetlab_scene::Rect;
+use offsetlab_scene::offsets::Colouring;
+use offsetlab_sim::message::Message;
+use offsetlab_sim::scenario::presentation::{Presentation, Scene};
+use offsetlab_sim::view::{Mishap, Offset, PartId, Subject};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Page {
+    #[default]
+    Playground,
+    Lessons,
+    Compare,
+    Import,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Dialog {
+    Settings(Subject),
+    Partition(PartId),
+    Record(PartId, Offset),
+    Incidents(Mishap),
+    SendKey(usize),
+    Add,
+    Share,
+    Embed,
+    Editor,
+    Help,
+}
+
+/// What the dock shows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Panel {
+    Timeline,
+    Brokers,
+    Offsets,
+    Describe,
+}
+
+/// Where an answer to the user is shown.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Place {
+    Notice,
+    Form(Action),
+    Setting(String),
+    Editor,
+    Clipboard,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Switch {
+    Dark,
+    Callbacks,
+    Acknowledgements,
+    Compacted,
+    HideNames,
+    Linger,
+}
+
+/// The room that the browser has given each drawing. The first two are measured from the stage's corner.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Areas {
+    pub scene: Option<Rect>,
+    pub group: Option<Rect>,
+    pub chart: Option<Rect>,
+}
+
+#[derive(Default)]
+pub struct Screen {
+    pub page: Page,
+    pub group: Option<String>,
+    pub scene: Option<Scene>,
+    pub panel: Option<Panel>,
+    pub dialog: Option<Dialog>,
+    pub reply: Option<(Place, Message)>,
+    pub notice: Option<Message>,
+    pub search: String,
+    pub colouring: Colouring,
+    pub draft: String,
+    /// The link that the Share and Embed dialogs show, fixed when they open.
+    pub link: String,
+    pub areas: Areas,
+    pub(super) is_dark: Option<bool>,
+    shows_callbacks: bool,
+    shows_acknowledgements: bool,
+    shows_compacted: bool,
+    hides_names: bool,
+}
+
+impl Page {
+    pub const ADDRESSES: [(Self, &str); 4] = [
+        (Self::Playground, "#playground"),
+        (Self::Lessons, "#lessons"),
+        (Self::Compare, "#compare"),
+        (Self::Import, "#import"),
+    ];
+
+    pub fn at(address: &str) -> Self {
+        Self::ADDRESSES.iter().find(|known| known.1 == address).map_or(Self::Playground, |known| known.0)
+    }
+}
+
+impl Dialog {
+    /// Whether it is about something in the diagram, which must then stay in view.
+    pub fn is_docked(self) -> bool {
+        !matches!(self, Self::Share | Self::Embed | Self::Editor | Self::Help)
+    }
+}
+
+impl Panel {
+    /// As a scenario names them.
+    pub const NAMES: [(&str, Self); 4] = [
+        ("timeline", Self::Timeline),
+        ("brokers", Self::Brokers),
+        ("offsets", Self::Offsets),
+        ("describe", Self::Describe),
+    ];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::NAMES.iter().find(|known| known.0 == name).map(|known| known.1)
+    }
+}
+
+impl Screen {
+    /// Forgets what was about the previous run.
+    pub(super) fn begin(&mut self, shown: &Presentation) {
+        self.page = Page::Playground;
+        self.group = shown.group.clone();
+        self.scene = None;
+        self.panel = None;
+        self.dialog = None;
+        self.search.clear();
+        self.hides_names = shown.private;
+    }
+
+    pub fn reply_at(&self, place: &Place) -> Option<Message> {
+        self.reply.as_ref().filter(|reply| reply.0 == *place).map(|reply| reply.1.clone())
+    }
+}
+
+impl State {
+    pub fn is_on(&self, switch: Switch) -> bool {
+        match switch {
+            Switch::Dark => self.is_dark(),
+            Switch::Callbacks => self.screen.shows_callbacks,
+            Switch::Acknowledgements => self.screen.shows_acknowledgements,
+            Switch::Compacted => self.screen.shows_compacted,
+            Switch::HideNames => self.screen.hides_names,
+            Switch::Linger => self.player.lingers,
+        }
+    }
+
+    pub(super) fn switch(&mut self, switch: Switch, on: bool) {
+        match switch {
+            Switch::Dark => {
+                self.screen.is_dark = Some(on);
+                self.effects.push(Effect::Remember(Stored::Theme, if on { "dark" } else { "light" }.into()));
+            }
+            Switch::Callbacks => self.screen.shows_callbacks = on,
+            Switch::Acknowledgements => self.screen.shows_acknowledgements = on,
+            Switch::Compacted => self.screen.shows_compacted = on,
+            Switch::HideNames => {
+                self.screen.hides_names = on;
+                self.screen.link = self.shared_link();
+            }
+            Switch::Linger => self.player.lingers = on,
+        }
+    }
+
+    pub(super) fn show_group(&mut self, name: String) {
+        self.screen.group = Some(name);
+        self.screen.dialog = None;
+        self.player.lingering = None;
+        self.working = Default::default();
+    }
+
+    pub(super) fn open_dialog(&mut self, dialog: Dialog) {
+        self.screen.dialog = Some(dialog);
+        self.screen.reply = None;
+        match dialog {
+            Dialog::Partition(part) | Dialog::Record(part, _) => self.run.watch(Some(part)),
+            Dialog::Editor => self.screen.draft = self.run.scenario().text().into(),
+            Dialog::Share | Dialog::Embed => self.screen.link = self.shared_link(),
+            _ => {}
+        }
+    }
+
+    /// The dock's tabs. With all the controls, the brokers are a scene instead.
+    pub fn panels(&self) -> Vec<(&'static str, Panel)> {
+        let is_offered =
+            |&(name, panel): &(&str, Panel)| self.has_panel(name) && !(panel == Panel::Brokers && self.is_full());
+        Panel::NAMES.into_iter().filter(is_offered).collect()
+    }
+
+    pub fn panel(&self) -> Option<(&'static str, Panel)> {
+        let panels = self.panels();
+        panels.iter().find(|offered| Some(offered.1) == self.screen.panel).or(panels.first()).copied()
+    }
+}

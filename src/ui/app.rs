@@ -1,0 +1,71 @@
+//! The root: the theme, the size, the header and the page on show.
+
+use super::dialogs::Drawer;
+use super::header::Header;
+use super::notices::Notices;
+use super::pages::{ComparePage, CoursePage, ImportPage};
+use super::playground::Playground;
+use super::{Dispatch, Snapshot, dom, keys};
+use crate::state::{Page, Size};
+use crate::words;
+use yew::prelude::*;
+
+#[derive(Clone, PartialEq, Properties)]
+pub struct AppProps {
+    pub snapshot: Snapshot,
+    pub dispatch: Dispatch,
+}
+
+#[component]
+pub fn App(AppProps { snapshot, dispatch }: &AppProps) -> Html {
+    let onkeydown = keys::use_shortcuts(snapshot, dispatch);
+    let state = snapshot.read();
+    if !state.is_drawn {
+        return Html::default();
+    }
+    let snapshot = || snapshot.clone();
+    let size = match state.size() {
+        Size::Narrow => "narrow",
+        Size::Medium => "medium",
+        Size::Wide => "wide",
+    };
+    let class = classes!("lab", size, state.is_dark().then_some("dark"), if state.host.app { "app" } else { "figure" });
+    let content = match (&state.fault, state.screen.page) {
+        (Some(fault), _) => html! { <p class="refusal fault-text" role="alert">{words::text(fault)}</p> },
+        (None, Page::Playground) => html! { <Playground snapshot={snapshot()} /> },
+        (None, Page::Lessons) => html! { <CoursePage snapshot={snapshot()} /> },
+        (None, Page::Compare) => html! { <ComparePage snapshot={snapshot()} /> },
+        (None, Page::Import) => html! { <ImportPage snapshot={snapshot()} /> },
+    };
+    let ondragover = state.is_full().then(|| Callback::from(|event: DragEvent| event.prevent_default()));
+    let ondrop = state.is_full().then(|| {
+        let (dispatch, page) = (dispatch.clone(), state.screen.page);
+        Callback::from(move |event: DragEvent| {
+            if let Some(files) = event.data_transfer().and_then(|data| data.files()).filter(|files| files.length() > 0)
+            {
+                event.prevent_default();
+                dom::open_files(&files, page, dispatch.clone());
+            }
+        })
+    });
+    let language = state.language.current;
+    html! {
+        <ContextProvider<Dispatch> context={dispatch.clone()}>
+            <div {class} lang={language} {onkeydown} {ondragover} {ondrop}>
+                if state.is_full() || state.host.app {
+                    <Header snapshot={snapshot()} />
+                }
+                // Keyed, since a component whose props are unchanged would keep its old words.
+                <@{if state.host.app { "main" } else { "div" }} key={language} class="content">
+                    if state.screen.page != Page::Playground {
+                        <Notices snapshot={snapshot()} />
+                    }
+                    {content}
+                    if let Some(dialog) = state.screen.dialog.filter(|dialog| !dialog.is_docked()) {
+                        <Drawer snapshot={snapshot()} {dialog} />
+                    }
+                </@>
+            </div>
+        </ContextProvider<Dispatch>>
+    }
+}

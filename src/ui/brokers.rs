@@ -1,0 +1,142 @@
+//! Which replica holds what: a table of partitions by brokers.
+
+use super::Snapshot;
+use super::controls::{Button, Legend, Table};
+use super::drawing::Picture;
+use crate::state::{Action, Intent, Size};
+use crate::{t, words};
+use offsetlab_scene::offsets::tape::{self, Metrics};
+use offsetlab_sim::view::{BrokerState, BrokerView, Frame, ReplicaView, Replication};
+use std::cmp::Reverse;
+use std::rc::Rc;
+use yew::prelude::*;
+use yew_autoprops::autoprops;
+
+const MOST_ROWS: usize = 12;
+
+#[autoprops]
+#[component]
+pub fn Brokers(snapshot: &Snapshot, frame: &Rc<Frame>, width: f64) -> Html {
+    let state = snapshot.read();
+    let brokers = state.run.brokers(state.group());
+    // On a phone the replicas go one under another.
+    let width = match state.size() {
+        Size::Narrow => width - 84.0,
+        _ => ((width - 130.0) / brokers.len() as f64 - 14.0).max(150.0),
+    };
+    let mut partitions: Vec<_> = frame.picture.partitions().map(|(_, view)| view).collect();
+    if partitions.len() > MOST_ROWS {
+        partitions.sort_by_key(|view| (!view.offline, Reverse(view.behind)));
+    }
+    let home = state.group().filter(|_| state.is_full()).map(|group| (state.run.home_of(group), 1000));
+    let row = |(part, end)| {
+        let metrics = Metrics::fit(width, end, 20.0, false);
+        (state.run.replication(part, metrics.slots()), metrics)
+    };
+    let rows: Vec<_> =
+        partitions.iter().take(MOST_ROWS).map(|view| (view.part, view.end)).chain(home).map(row).collect();
+    let cells = rows.iter().flat_map(|row| row.0.replicas.iter().flatten()).flat_map(|replica| &replica.cells);
+    let looks = tape::legend(cells, false);
+    let heading =
+        |broker: &BrokerView| html! { <Broker broker={broker.clone()} has_buttons={state.has_control("crash")} /> };
+    let head: Vec<Html> = [t!("column.partition").into()].into_iter().chain(brokers.iter().map(heading)).collect();
+    html! {
+        <div class="brokers">
+            <Table label={words::label("panel", "brokers")} {head}>
+                for (replication, metrics) in rows {
+                    <Replicas {replication} {metrics} brokers={brokers.clone()} />
+                }
+            </Table>
+            <Legend {looks} />
+            if state.size() == Size::Wide && state.has_panel("producers") && !state.is_full() {
+                <p class="hint">{t!("brokers.acks")}</p>
+            }
+        </div>
+    }
+}
+
+#[autoprops]
+#[component]
+fn Replicas(replication: &Replication, metrics: &Metrics, brokers: &Vec<BrokerView>) -> Html {
+    let copy = |replica: &ReplicaView| {
+        let (class, role) = match (replica.leads, replica.in_sync) {
+            (true, _) => ("role leads", "brokers.leader"),
+            (false, true) => ("role", "brokers.in_sync"),
+            (false, false) => ("role bad", "brokers.out_of_sync"),
+        };
+        html! {
+            <div>
+                <p {class}>{t!("brokers.replica", role = t!(role), end = replica.end)}</p>
+                <Picture shapes={metrics.cells(&replica.cells, &words::catalogue())} width={metrics.width} height={metrics.height()} />
+            </div>
+        }
+    };
+    html! {
+        <tr data-point={format!("replicas:{}", replication.label)}>
+            <th scope="row">
+                <strong>{&replication.label}</strong>
+                <p class="hint">{t!("brokers.watermark", offset = replication.high_watermark, epoch = replication.leader_epoch)}</p>
+                if replication.under_min_in_sync {
+                    <p class="bad">{t!("brokers.under_min")}</p>
+                }
+            </th>
+            for (replica, broker) in replication.replicas.iter().zip(brokers) {
+                <td class={(broker.state != BrokerState::Up).then_some("down")} data-broker={t!("brokers.name", id = broker.id)}>
+                    {replica.as_ref().map(copy)}
+                </td>
+            }
+        </tr>
+    }
+}
+
+#[autoprops]
+#[component]
+fn Broker(broker: &BrokerView, has_buttons: bool) -> Html {
+    let (id, name) = (broker.id, t!("brokers.name", id = broker.id));
+    let button = |label: &'static str, kind: &str, action| {
+        html! {
+            <Button class="small" label={t!(label)} name={format!("{}: {name}", t!(label))} point={format!("{kind}-broker:{id}")}
+                intent={Intent::Act(action)} single_click=true />
+        }
+    };
+    let is_up = broker.state == BrokerState::Up;
+    // Restart takes the place of Crash, so that the keyboard's focus stays where it was.
+    let life = match is_up {
+        true => button("consumer.crash", "crash", Action::CrashBroker { id }),
+        false => button("consumer.restart", "start", Action::StartBroker { id }),
+    };
+    let (pace, by) = if broker.slow_by == 0 { ("brokers.slow", "2s") } else { ("brokers.quick", "0s") };
+    let note = match broker.state {
+        BrokerState::Crashed => Some(("bad", t!("status.crashed"))),
+        BrokerState::Stopped => Some(("hint", t!("status.stopped"))),
+        BrokerState::Starting => Some(("hint", t!("status.restarting"))),
+        BrokerState::Up if broker.slow_by > 0 => {
+            Some(("bad", t!("brokers.behind", time = words::duration(broker.slow_by))))
+        }
+        BrokerState::Up => None,
+    };
+    html! {
+        <div class="broker">
+            <div class="row">
+                <strong>{&name}</strong>
+                if broker.coordinates {
+                    <span class="pill">{t!("brokers.coordinator")}</span>
+                }
+                if let Some((class, note)) = note {
+                    <span {class}>{note}</span>
+                }
+            </div>
+            if has_buttons {
+                <div class="row">
+                    if is_up {
+                        {button("consumer.stop", "stop", Action::StopBroker { id })}
+                    }
+                    {life}
+                    if is_up {
+                        {button(pace, "slow", Action::SlowBroker { id, by })}
+                    }
+                </div>
+            }
+        </div>
+    }
+}

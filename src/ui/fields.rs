@@ -1,0 +1,172 @@
+//! Fields that show the value in force, and small forms that each send one action.
+
+use super::controls::Refusal;
+use super::{Snapshot, dom, use_dispatch};
+use crate::state::{Action, Intent, Page, Place, Switch};
+use crate::{t, words};
+use offsetlab_sim::msg;
+use wasm_bindgen::JsCast;
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+use yew_autoprops::autoprops;
+
+/// Values and their labels.
+pub type Choices = Vec<(String, String)>;
+
+pub fn choices<'a>(section: &str, values: impl IntoIterator<Item = &'a str>) -> Choices {
+    values.into_iter().map(|value| (value.into(), words::label(section, value))).collect()
+}
+
+/// Of the field that an event came from. Selects and text areas have a `value` too.
+pub fn value_of(event: impl TargetCast) -> String {
+    event.target_unchecked_into::<HtmlInputElement>().value()
+}
+
+/// A committed edit is only a request: the field goes back to `value`, and changes when that does.
+#[hook]
+fn use_value_in_force(value: &AttrValue, onchange: &Callback<String>) -> (NodeRef, Callback<Event>) {
+    let node = use_node_ref();
+    let show = {
+        let (node, value) = (node.clone(), value.clone());
+        move || node.get().iter().for_each(|field| field.unchecked_ref::<HtmlInputElement>().set_value(&value))
+    };
+    let show_new = show.clone();
+    use_effect_with(value.clone(), move |_| show_new());
+    let onchange = onchange.reform(move |event: Event| {
+        let typed = value_of(event);
+        show();
+        typed
+    });
+    (node, onchange)
+}
+
+#[autoprops]
+#[component]
+pub fn TextField(name: &AttrValue, value: &AttrValue, onchange: &Callback<String>) -> Html {
+    let (node, onchange) = use_value_in_force(value, onchange);
+    html! { <input ref={node} name={name.clone()} autocomplete="off" autocapitalize="off" spellcheck="false" {onchange} /> }
+}
+
+#[autoprops]
+#[component]
+pub fn Select(
+    name: &AttrValue,
+    value: &AttrValue,
+    choices: &Choices,
+    onchange: &Callback<String>,
+    #[prop_or_default] label: &Option<AttrValue>,
+) -> Html {
+    let (node, onchange) = use_value_in_force(value, onchange);
+    html! {
+        <select ref={node} name={name.clone()} aria-label={label.clone()} {onchange}>
+            for (choice, label) in choices {
+                <option key={choice.clone()} value={choice.clone()} selected={value == choice}>{label}</option>
+            }
+        </select>
+    }
+}
+
+#[autoprops]
+#[component]
+pub fn Checkbox(name: &AttrValue, checked: bool, onchange: &Callback<bool>) -> Html {
+    let onchange = onchange.reform(move |event: Event| {
+        // The redraw that follows ticks it, if the change was made.
+        event.target_unchecked_into::<HtmlInputElement>().set_checked(checked);
+        !checked
+    });
+    html! { <input type="checkbox" {name} {checked} {onchange} /> }
+}
+
+#[autoprops]
+#[component]
+pub fn Toggle(snapshot: &Snapshot, switch: &Switch, label: &AttrValue) -> Html {
+    let switch = *switch;
+    let onchange = use_dispatch().reform(move |on| Intent::Switch(switch, on));
+    html! {
+        <label class="toggle">
+            <Checkbox name={format!("{switch:?}")} checked={snapshot.read().is_on(switch)} {onchange} />{label}
+        </label>
+    }
+}
+
+#[autoprops]
+#[component]
+pub fn Labelled(label: &AttrValue, children: &Html) -> Html {
+    html! { <label class="labelled"><span>{label}</span>{children.clone()}</label> }
+}
+
+#[autoprops]
+#[component]
+pub fn FilePicker(page: &Page) -> Html {
+    let (dispatch, page) = (use_dispatch(), *page);
+    let onchange = move |event: Event| {
+        let input: HtmlInputElement = event.target_unchecked_into();
+        if let Some(files) = input.files() {
+            dom::open_files(&files, page, dispatch.clone());
+        }
+        // Otherwise choosing the same file again would do nothing.
+        input.set_value("");
+    };
+    html! { <label class="button">{t!("editor.open")}<input type="file" class="unseen" multiple=true {onchange} /></label> }
+}
+
+/// A field of an action, as its form asks for it.
+#[derive(Clone, PartialEq)]
+pub enum Ask {
+    Text(&'static str, String),
+    /// Blank, with words for what blank means.
+    Optional(&'static str, String),
+    OneOf(&'static str, Vec<String>),
+}
+
+pub fn ask(field: &'static str, initial: impl ToString) -> Ask {
+    Ask::Text(field, initial.to_string())
+}
+
+/// A button that sends `action` with whatever is asked for beside it. `message` names it and may explain it.
+#[autoprops]
+#[component]
+pub fn Form(snapshot: &Snapshot, message: &'static str, action: &Action, #[prop_or_default] asks: &Vec<Ask>) -> Html {
+    let sent = action.clone();
+    let onsubmit = use_dispatch().reform(move |event: SubmitEvent| {
+        event.prevent_default();
+        let fields = dom::find_all(&event.target_unchecked_into(), "[name]").into_iter();
+        let answers = fields.map(JsCast::unchecked_into::<HtmlInputElement>).map(|field| (field.name(), field.value()));
+        Intent::Submit(sent.clone(), answers.collect())
+    });
+    let hint = words::detail(&msg!(message));
+    html! {
+        <form class="action" {onsubmit}>
+            <div class="row">
+                {for asks.iter().map(|ask| html! { <Question ask={ask.clone()} /> })}
+                <button type="submit">{t!(message)}</button>
+            </div>
+            <Refusal message={snapshot.read().screen.reply_at(&Place::Form(action.clone()))} />
+            if !hint.is_empty() {
+                <p class="hint">{hint}</p>
+            }
+        </form>
+    }
+}
+
+#[autoprops]
+#[component]
+fn Question(ask: &Ask) -> Html {
+    let text = |name: &'static str, initial: &str, placeholder: Option<String>| {
+        html! {
+            <input {name} ~defaultValue={initial.to_owned()} {placeholder} autocomplete="off" autocapitalize="off" spellcheck="false" />
+        }
+    };
+    let (name, field) = match ask {
+        Ask::Text(name, initial) => (name, text(name, initial, None)),
+        Ask::Optional(name, meaning) => (name, text(name, "", Some(meaning.clone()))),
+        Ask::OneOf(name, values) => {
+            let options = values
+                .iter()
+                .enumerate()
+                .map(|(index, value)| html! { <option selected={index == 0}>{value}</option> });
+            (name, html! { <select name={*name}>{for options}</select> })
+        }
+    };
+    html! { <Labelled label={words::label("field", name)}>{field}</Labelled> }
+}

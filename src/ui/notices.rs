@@ -1,0 +1,36 @@
+//! What the page has to tell the user, apart from the run.
+
+use super::Snapshot;
+use super::controls::Button;
+use crate::state::import::CAPTION;
+use crate::state::{Intent, Page};
+use crate::{t, words};
+use yew::prelude::*;
+use yew_autoprops::autoprops;
+
+#[autoprops]
+#[component]
+pub fn Notices(snapshot: &Snapshot) -> Html {
+    let state = snapshot.read();
+    let is_visiting = state.visit.away && state.lesson.is_none() && state.screen.page == Page::Playground;
+    html! {
+        <>
+            if let Some(notice) = &state.screen.notice {
+                <div class={classes!("notice", (notice.key == CAPTION).then_some("quiet"))}
+                    role={if notice.key == CAPTION { "status" } else { "alert" }}>
+                    <p>{words::text(notice)}</p>
+                    <Button class="icon" label="✕" name={t!("dialog.close")} intent={Intent::Notify(None)} />
+                </div>
+            }
+            if is_visiting {
+                <div class="notice quiet">
+                    <p>{t!("nav.visiting")}</p>
+                    <div class="row">
+                        <Button label={t!("nav.keep_run")} intent={Intent::KeepAsOwn} />
+                        <Button label={t!("nav.own_run")} intent={Intent::ReturnToOwn} />
+                    </div>
+                </div>
+            }
+        </>
+    }
+}

@@ -1,0 +1,159 @@
+//! The coordinator and the consumers as the scene has laid them out, with their buttons.
+
+use super::layout::Layout;
+use crate::state::{Action, Address, Dialog, Intent, State};
+use crate::t;
+use crate::ui::controls::Button;
+use crate::ui::drawing::{Layer, elements, placed};
+use crate::ui::{ReformSome, dom, use_dispatch};
+use offsetlab_scene::group::{ButtonRoom, Buttons, Card};
+use offsetlab_scene::{number, text};
+use offsetlab_sim::view::{ConsumerId, Subject};
+use std::rc::Rc;
+use yew::prelude::*;
+use yew_autoprops::autoprops;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Control {
+    Stop,
+    Crash,
+    Restart,
+    Details,
+}
+
+/// Which of a consumer's controls the page offers.
+#[derive(Clone, Copy, PartialEq)]
+pub struct CardControls {
+    stop: bool,
+    crash: bool,
+    details: bool,
+}
+
+impl Control {
+    fn label(self) -> String {
+        match self {
+            Self::Stop => t!("consumer.stop"),
+            Self::Crash => t!("consumer.crash"),
+            Self::Restart => t!("consumer.restart"),
+            Self::Details => "⋯".into(),
+        }
+    }
+}
+
+impl CardControls {
+    pub fn of(state: &State) -> Self {
+        Self {
+            stop: state.has_control("stop"),
+            crash: state.has_control("crash"),
+            details: state.has_control("settings"),
+        }
+    }
+
+    fn any(self) -> bool {
+        self.stop || self.crash || self.details
+    }
+
+    /// Restart takes the place of Crash, so that the keyboard's focus stays where it was.
+    fn on_card(self, buttons: Buttons, running: bool) -> [Option<Control>; 3] {
+        // Without room for all three, Stop is among the details.
+        let has_stop = self.stop && (buttons == Buttons::All || !(self.crash && self.details));
+        let life = if running {
+            self.crash.then_some(Control::Crash)
+        } else {
+            (self.stop || self.crash).then_some(Control::Restart)
+        };
+        [(has_stop && running).then_some(Control::Stop), life, self.details.then_some(Control::Details)]
+    }
+
+    pub fn room(self, touch: bool) -> ButtonRoom {
+        let least = if touch { 44.0 } else { 26.0 };
+        let width = |control: Control| match control {
+            Control::Details => least + 4.0,
+            _ => (text::width(&control.label(), 12.0) + 14.0).max(least) + 4.0,
+        };
+        let row = |buttons, running| self.on_card(buttons, running).into_iter().flatten().map(width).sum::<f64>();
+        let either = |buttons| row(buttons, true).max(row(buttons, false));
+        let restart = if self.stop || self.crash { width(Control::Restart) } else { 0.0 };
+        ButtonRoom { all: either(Buttons::All), few: either(Buttons::Few), restart, touch }
+    }
+}
+
+fn details(id: ConsumerId) -> Intent {
+    Intent::Open(Dialog::Settings(Subject::Consumer(id)))
+}
+
+#[autoprops]
+#[component]
+pub fn Cards(layout: &Rc<Layout>, controls: &CardControls) -> Html {
+    let opens_member = use_dispatch().reform_some(|event: MouseEvent| dom::number_at(&event, "data-seat").map(details));
+    let (panel, controls) = (&layout.panel, *controls);
+    let group =
+        AttrValue::from(layout.frame.picture.group.as_ref().map(|group| group.name.clone()).unwrap_or_default());
+    let card =
+        |card: &Card| html! { <ConsumerCard key={card.seat.id} card={card.clone()} group={&group} {controls} /> };
+    html! {
+        <>
+            <div class="coordinator" data-point="state" ~style={placed(panel.coordinator.0)}>
+                <svg class="layer">{elements(&panel.coordinator.1)}</svg>
+            </div>
+            <>{for panel.cards.iter().map(card)}</>
+            <Layer class="chips" shapes={panel.gone.shapes.clone()} />
+            for (seat, name, rect) in &panel.gone.consumers {
+                <div class="departed" data-point={format!("consumer:{name}")} ~style={placed(*rect)}>
+                    if controls.details {
+                        <Button class="over" name={t!("settings.of", name = name)} intent={details(seat.id)} />
+                    }
+                    if controls.stop || controls.crash {
+                        <CardButton control={Control::Restart} id={seat.id} name={name.clone()} group={&group} />
+                    }
+                </div>
+            }
+            // The keyboard's way to a member of a crowd is the search field, not hundreds of tab stops.
+            if let Some((rect, shapes)) = &panel.roster {
+                <div class="roster" ~style={placed(*rect)} onclick={controls.any().then_some(opens_member)}>
+                    <Layer shapes={shapes.clone()} />
+                </div>
+            }
+            <Layer class="chips" shapes={panel.chips.clone()} />
+        </>
+    }
+}
+
+#[autoprops]
+#[component]
+fn ConsumerCard(card: &Card, group: &AttrValue, controls: &CardControls) -> Html {
+    let (id, name) = (card.seat.id, &card.name);
+    let button = |control: Option<Control>| {
+        control.map(|control| html! { <CardButton {control} {id} name={name.clone()} {group} /> }).unwrap_or_default()
+    };
+    html! {
+        <div class="card" role="group" aria-label={card.summary.clone()} data-point={format!("consumer:{name}")} ~style={placed(card.rect)}>
+            <Layer shapes={card.shapes.clone()} />
+            if card.buttons != Buttons::None {
+                <div class="buttons" ~style={format!("top:{}px", number(card.buttons_at))}>
+                    {for controls.on_card(card.buttons, card.running).map(button)}
+                </div>
+            } else if controls.any() {
+                <Button class="over whole" name={t!("settings.of", name = name)} intent={details(id)} />
+            }
+        </div>
+    }
+}
+
+#[autoprops]
+#[component]
+fn CardButton(control: &Control, id: ConsumerId, name: &AttrValue, group: &AttrValue) -> Html {
+    let (label, address) = (control.label(), Address::Consumer { group: group.to_string(), name: name.to_string() });
+    let (kind, action) = match control {
+        Control::Stop => ("stop", Action::StopConsumer(address)),
+        Control::Crash => ("crash", Action::CrashConsumer(address)),
+        Control::Restart => ("start", Action::StartConsumer(address)),
+        Control::Details => {
+            return html! { <Button class="small icon" {label} name={t!("settings.of", name = &**name)} intent={details(id)} /> };
+        }
+    };
+    html! {
+        <Button class="small" name={format!("{label} {name}")} {label} point={format!("{kind}:{name}")}
+            intent={Intent::Act(action)} single_click=true />
+    }
+}

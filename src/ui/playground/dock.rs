@@ -1,0 +1,113 @@
+//! Below the diagram: playback, the timeline or another panel, and the event log.
+
+use super::layout::has_thumb_bar;
+use super::log::Log;
+use super::tables::{Describe, OffsetsTopic};
+use super::timeline::Timeline;
+use crate::state::{Intent, Panel};
+use crate::ui::area::{Area, AreaKind};
+use crate::ui::brokers::Brokers;
+use crate::ui::controls::Button;
+use crate::ui::fields::Select;
+use crate::ui::{ReformSome, Snapshot, dom, use_dispatch};
+use crate::{t, words};
+use offsetlab_scene::number;
+use offsetlab_sim::time::format_clock;
+use offsetlab_sim::view::Frame;
+use std::rc::Rc;
+use web_sys::Element;
+use yew::prelude::*;
+use yew_autoprops::autoprops;
+
+const SPEEDS: [f64; 8] = [0.1, 0.5, 1.0, 2.0, 5.0, 20.0, 100.0, 1000.0];
+
+#[autoprops]
+#[component]
+pub fn Dock(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
+    let state = snapshot.read();
+    let shown = use_node_ref();
+    // A panel that the user has just chosen may be below the fold.
+    use_effect_with(
+        (state.screen.panel.filter(|_| state.host.app && state.lesson.is_none()), shown.clone()),
+        |(chosen, shown)| {
+            if let Some(panel) = chosen.and(shown.cast::<Element>()) {
+                dom::reveal(&panel);
+            }
+        },
+    );
+    let (panels, current) = (state.panels(), state.panel());
+    let (snapshot, width) = (|| snapshot.clone(), state.screen.areas.chart.map_or(0.0, |area| area.width).max(200.0));
+    let content = match (current.map(|current| current.1), state.group()) {
+        (Some(Panel::Brokers), _) => html! { <Brokers snapshot={snapshot()} {frame} {width} /> },
+        (Some(Panel::Timeline), Some(group)) => html! { <Timeline snapshot={snapshot()} {group} {width} /> },
+        (Some(Panel::Offsets), Some(group)) => html! { <OffsetsTopic snapshot={snapshot()} {group} /> },
+        (Some(Panel::Describe), Some(group)) => html! { <Describe snapshot={snapshot()} {frame} {group} /> },
+        _ => Html::default(),
+    };
+    html! {
+        <div class="dock">
+            if state.has_playback() || current.is_some() {
+                <div class="panel player">
+                    <div class="bar">
+                        if state.has_playback() {
+                            <Playback snapshot={snapshot()} />
+                        }
+                        if panels.len() > 1 {
+                            <div class="row tabs">
+                                for (name, panel) in panels {
+                                    <Button class="tab" label={words::label("panel", name)} pressed={current == Some((name, panel))}
+                                        intent={Intent::ShowPanel(panel)} />
+                                }
+                            </div>
+                        }
+                    </div>
+                    if let Some((name, _)) = current {
+                        <div ref={shown} data-point={name}><Area kind={AreaKind::Chart}>{content}</Area></div>
+                    }
+                </div>
+            }
+            if state.has_panel("log") {
+                <Log snapshot={snapshot()} />
+            }
+        </div>
+    }
+}
+
+#[autoprops]
+#[component]
+pub fn PlayButton(playing: bool) -> Html {
+    let (class, name) = if playing { ("primary icon pause", "play.pause") } else { ("primary icon play", "play.play") };
+    html! { <Button {class} name={t!(name)} intent={Intent::SetPlaying(!playing)} /> }
+}
+
+#[autoprops]
+#[component]
+fn Playback(snapshot: &Snapshot) -> Html {
+    let onchange = use_dispatch().reform_some(|speed: String| speed.parse().ok().map(Intent::SetSpeed));
+    let state = snapshot.read();
+    let player = &state.player;
+    let speeds = SPEEDS.into_iter().chain((!SPEEDS.contains(&player.speed)).then_some(player.speed));
+    let choices: Vec<_> = speeds.map(|speed| (number(speed), format!("{}×", number(speed)))).collect();
+    let icon = |label: &'static str, name: &'static str, intent| html! { <Button class="icon" {label} name={t!(name)} {intent} /> };
+    html! {
+        <div class="row">
+            if !has_thumb_bar(&state) {
+                <PlayButton playing={player.playing} />
+            }
+            {icon("‹", "play.back", Intent::StepBack)}
+            {icon("›", "play.forward", Intent::StepForward)}
+            <Select name="speed" label={t!("play.speed")} value={number(player.speed)} {choices} {onchange} />
+            <strong class="clock">{format_clock(state.run.now())}</strong>
+            <Button label={t!("play.reset")} intent={Intent::Reset} />
+            if state.is_full() && (state.can_undo() || state.run.can_redo()) {
+                <div class="row">
+                    <Button class="icon" label="↶" name={t!("play.undo")} disabled={!state.can_undo()} intent={Intent::Undo} />
+                    <Button class="icon" label="↷" name={t!("play.redo")} disabled={!state.run.can_redo()} intent={Intent::Redo} />
+                </div>
+            }
+            if player.is_behind() {
+                <span class="bad">{t!("play.behind")}</span>
+            }
+        </div>
+    }
+}

@@ -1,0 +1,188 @@
+//! The chosen group's panel, and a strip for each of the others.
+
+use super::cards::{CardControls, Cards};
+use super::layout::{Layout, has_thumb_bar};
+use super::totals::Totals;
+use crate::state::{Action, Address, Controls, Dialog, Intent, Place};
+use crate::ui::area::{Area, AreaKind};
+use crate::ui::controls::Button;
+use crate::ui::fields::{Labelled, Select, choices};
+use crate::ui::{Snapshot, use_dispatch};
+use crate::{t, words};
+use offsetlab_scene::names::{group_hue, hue, initials};
+use offsetlab_sim::compare::ASSIGNORS;
+use offsetlab_sim::config::CommitStyle;
+use offsetlab_sim::time::parse_duration;
+use offsetlab_sim::view::{ConsumerView, Frame, GroupId, GroupState, Health, Subject};
+use std::rc::Rc;
+use yew::prelude::*;
+use yew_autoprops::autoprops;
+
+const PROCESS_TIMES: [&str; 9] = ["1ms", "10ms", "50ms", "100ms", "250ms", "500ms", "1s", "2s", "10s"];
+const MOST_MATES: usize = 6;
+
+#[autoprops]
+#[component]
+pub fn GroupColumn(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
+    let (state, frame) = (snapshot.read(), &layout.frame);
+    let Some(group) = &frame.picture.group else {
+        return html! {
+            <div class="groups"><div class="panel group">
+                <p class="hint empty">{t!("now.no_group")}</p>
+                if state.is_full() {
+                    <Button label={t!("add.group")} intent={Intent::Open(Dialog::Add)} />
+                }
+            </div></div>
+        };
+    };
+    let address = Address::Group { group: group.name.clone() };
+    let has_others = frame.picture.groups.len() > 1;
+    let settings = html! {
+        if state.has_control("settings") {
+            <Button class="small" label={t!("group.settings")} intent={Intent::Open(Dialog::Settings(Subject::Group(group.id)))} />
+        }
+    };
+    let has_bar = has_thumb_bar(&state);
+    html! {
+        <div class="groups">
+            <div class="panel group" data-point="group">
+                <div class="heading">
+                    <div class={classes!("title", has_others.then(|| group_hue(group.id)))} data-point={format!("group:{}", group.name)}>
+                        <span class="kind">{t!("kind.group")}</span>
+                        <strong class="name">{&group.name}</strong>
+                    </div>
+                    if state.has_control("rebalance") {
+                        <Button label={t!("group.rebalance")} point="rebalance" intent={Intent::Act(Action::Rebalance(address))} />
+                    }
+                    if has_bar {
+                        {settings.clone()}
+                    } else if state.has_control("add") {
+                        <AddConsumer group={group.name.clone()} />
+                    }
+                </div>
+                if state.has_control("assignor") && !has_bar {
+                    <Assignors choice={group.choice} />
+                }
+                <Area kind={AreaKind::Group} least_height={layout.need(layout.panel.height, layout.panel.least_height)}>
+                    // Keyed, since chips should not travel from one group to another.
+                    <Cards key={group.id} {layout} controls={CardControls::of(&state)} />
+                </Area>
+                <div class="quick">
+                    if state.has_control("commit") {
+                        <QuickSettings snapshot={snapshot.clone()} {frame} />
+                    }
+                    if !has_bar {
+                        {settings}
+                    }
+                </div>
+                if state.has_panel("totals") {
+                    <Totals {frame} is_interactive={state.controls() != Controls::None} />
+                }
+            </div>
+            if has_others {
+                <Neighbours {frame} is_interactive={state.controls() != Controls::None} />
+            }
+        </div>
+    }
+}
+
+#[autoprops]
+#[component]
+pub fn AddConsumer(group: &AttrValue) -> Html {
+    let add = Action::AddConsumer(Address::Group { group: group.to_string() });
+    html! { <Button class="primary" label={t!("group.add_consumer")} point="add" intent={Intent::Act(add)} /> }
+}
+
+#[autoprops]
+#[component]
+fn Assignors(choice: &'static str) -> Html {
+    html! {
+        <div class="segments" role="group" aria-label={t!("group.assignor")} data-point="assignor">
+            for name in ASSIGNORS {
+                <Button label={words::label("assignor", name)} pressed={name == choice} point={format!("assignor:{name}")}
+                    intent={Intent::ChooseAssignor(name.into())} />
+            }
+        </div>
+    }
+}
+
+#[autoprops]
+#[component]
+pub fn AssignorSelect(choice: &'static str) -> Html {
+    let onchange = use_dispatch().reform(Intent::ChooseAssignor);
+    html! { <Select name="assignor" label={t!("group.assignor")} value={choice} choices={choices("assignor", ASSIGNORS)} {onchange} /> }
+}
+
+#[autoprops]
+#[component]
+fn QuickSettings(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
+    let (dispatch, state) = (use_dispatch(), snapshot.read());
+    let Some(group) = &frame.picture.group else { return Html::default() };
+    let subject = Subject::Group(group.id);
+    let sets = |field: &'static str| {
+        dispatch.reform(move |value| Intent::Set { subject, field: field.into(), value, place: Place::Notice })
+    };
+    let mut styles = choices("commit", CommitStyle::NAMES.map(|(name, _)| name));
+    if let Some(interval) = group.auto_commit_interval {
+        styles[0].1 = t!("group.auto_every", time = words::duration(interval));
+    }
+    let current = state.run.settings(subject)["process_time"].as_str().unwrap_or_default().to_owned();
+    let times = PROCESS_TIMES.into_iter().chain((!PROCESS_TIMES.contains(&&*current)).then_some(&*current));
+    let times: Vec<_> =
+        times.map(|time| (time.to_owned(), words::duration(parse_duration(time).unwrap_or(0)))).collect();
+    html! {
+        <>
+            <div data-point="commit">
+                <Labelled label={t!("group.commits")}>
+                    <Select name="commit" value={group.commit} choices={styles} onchange={sets("commit")} />
+                </Labelled>
+            </div>
+            if state.lesson.is_none() {
+                <Labelled label={t!("group.per_record")}>
+                    <Select name="process_time" value={current} choices={times} onchange={sets("process_time")} />
+                </Labelled>
+            }
+        </>
+    }
+}
+
+#[autoprops]
+#[component]
+fn Neighbours(frame: &Rc<Frame>, is_interactive: bool) -> Html {
+    let chosen = frame.picture.group.as_ref().map(|group| group.id);
+    let mate = |consumer: &ConsumerView| {
+        let held = match consumer.partitions.len() {
+            0..=3 if consumer.partitions.concat().len() <= 12 => consumer.partitions.join(" "),
+            count => format!("×{count}"),
+        };
+        let is_unwell = matches!(consumer.health, Health::Crashed | Health::Unwell);
+        html! {
+            <span class={classes!("mate", hue(consumer.seat), is_unwell.then_some("bad"))} title={format!("{}: {}", consumer.name, words::text(&consumer.status))}>
+                <b>{initials(&consumer.name)}</b>{held}
+            </span>
+        }
+    };
+    let strip = |(id, name): &(GroupId, String)| {
+        let known = frame.neighbours.iter().find(|neighbour| neighbour.id == *id);
+        let members: Vec<_> =
+            known.iter().flat_map(|known| &known.consumers).filter(|consumer| !consumer.has_gone).collect();
+        let point = format!("group:{name}");
+        html! {
+            <div key={*id} class={classes!("neighbour", group_hue(*id), known.is_none().then_some("brief"))}>
+                if is_interactive {
+                    <Button class="name" label={name.clone()} {point} intent={Intent::ShowGroup(name.clone())} />
+                } else {
+                    <strong class="name" data-point={point}>{name}</strong>
+                }
+                {for members.iter().take(MOST_MATES).map(|consumer| mate(consumer))}
+                if members.len() > MOST_MATES {
+                    <span class="hint">{format!("+{}", members.len() - MOST_MATES)}</span>
+                }
+                if let Some(known) = known.filter(|known| known.state != GroupState::Stable) {
+                    <span class="hint">{known.state.name()}</span>
+                }
+            </div>
+        }
+    };
+    html! { <div class="neighbours">{for frame.picture.groups.iter().filter(|(id, _)| Some(*id) != chosen).map(strip)}</div> }
+}

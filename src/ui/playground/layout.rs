@@ -1,0 +1,76 @@
+//! One frame of the run, laid out in the room that the page has for it. Every part of the stage is drawn from it.
+
+use super::cards::CardControls;
+use crate::state::{Dialog, Size, State};
+use crate::words;
+use offsetlab_scene::group::{self, Panel};
+use offsetlab_scene::offsets::{self, Offsets, Options, tape};
+use offsetlab_scene::{Rect, Room};
+use offsetlab_sim::scenario::presentation::Scene;
+use offsetlab_sim::view::{Frame, Look, MOST_TAPES, Viewport};
+use std::rc::Rc;
+
+/// The least width of a scene that has the producers beside its tapes.
+const ROOM_FOR_PRODUCERS: f64 = 560.0;
+
+#[derive(PartialEq)]
+pub struct Layout {
+    pub frame: Rc<Frame>,
+    /// None in another scene, or until its area has been measured.
+    pub offsets: Option<Offsets>,
+    pub panel: Panel,
+    pub options: Options,
+    /// Whether the stage takes the height of the window, or else the height of what is in it.
+    pub fills: bool,
+}
+
+/// On a phone the controls that are used most stay under the thumb.
+pub fn has_thumb_bar(state: &State) -> bool {
+    state.host.app && state.is_full() && state.size() == Size::Narrow
+}
+
+pub fn is_map(frame: &Frame) -> bool {
+    frame.picture.partitions().count() > MOST_TAPES
+}
+
+impl Layout {
+    pub fn of(state: &State) -> Self {
+        let (areas, words) = (state.screen.areas, words::catalogue());
+        let fills = state.host.app && state.size() == Size::Wide && state.lesson.is_none();
+        let room = |area: Rect| Room { width: area.width, height: fills.then_some(area.height) };
+        let scene = areas.scene.filter(|_| state.scene() == Scene::Offsets);
+        let mut options = Options {
+            room: areas.scene.map(room).unwrap_or_default(),
+            has_producers: state.has_panel("producers")
+                && state.size() == Size::Wide
+                && areas.scene.is_none_or(|area| area.width >= ROOM_FOR_PRODUCERS),
+            has_links: false,
+            is_compact: state.size() == Size::Narrow,
+            colouring: state.screen.colouring,
+        };
+        let slots = move |partitions, end| options.slots(partitions, end);
+        let frame = state.run.frame(&Viewport {
+            group: state.group(),
+            slots: scene.map(|_| &slots as _),
+            search: &state.screen.search,
+            focus: match state.screen.dialog {
+                Some(Dialog::Record(part, offset)) => Some((part, offset)),
+                _ => None,
+            },
+        });
+        let buttons = CardControls::of(state).room(state.host.touch);
+        let panel = areas.group.map(|area| group::lay_out(&frame, room(area), buttons, &words)).unwrap_or_default();
+        options.has_links = panel.takes_links && state.size() != Size::Narrow;
+        let offsets = scene.map(|_| offsets::lay_out(&frame, options));
+        Self { frame: Rc::new(frame), offsets, panel, options, fills }
+    }
+
+    /// What a drawing's area must have. One that fills the window asks only for its least.
+    pub fn need(&self, height: f64, least_height: f64) -> f64 {
+        if self.fills { least_height } else { height }
+    }
+
+    pub fn looks(&self) -> Vec<Look> {
+        tape::legend(self.frame.tapes.iter().flat_map(|(_, tape)| &tape.cells), self.frame.picture.group.is_some())
+    }
+}

@@ -1,0 +1,27 @@
+//! The lines across the stage, and the records that run along them.
+
+use super::layout::Layout;
+use crate::ui::Snapshot;
+use crate::ui::drawing::Layer;
+use offsetlab_scene::links::{self, Placement};
+use std::rc::Rc;
+use yew::prelude::*;
+use yew_autoprops::autoprops;
+
+/// From the scene's area to the edge of its panel.
+const PANEL_PADDING: f64 = 12.5;
+
+#[autoprops]
+#[component]
+pub fn Links(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
+    let state = snapshot.read();
+    let Some((offsets, area)) = layout.offsets.as_ref().zip(state.screen.areas.scene) else { return Html::default() };
+    let placement = Placement {
+        offsets: area.corner(),
+        ports: area.right() + PANEL_PADDING,
+        panel: state.screen.areas.group.filter(|_| layout.options.has_links).map(|area| area.corner()),
+    };
+    let (shapes, dots) = links::draw(&layout.frame, offsets, &layout.panel, placement, &state.player.flows());
+    let dot = |dot: links::Dot| html! { <i key={dot.key} class={dot.class} ~style={format!("offset-path:path('{}')", dot.path)} /> };
+    html! { <><Layer class="wires" {shapes} /><div class="layer dots">{for dots.into_iter().map(dot)}</div></> }
+}

@@ -1,0 +1,171 @@
+//! The Offsets scene: what has been read, committed and left.
+
+use super::layout::{Layout, is_map};
+use super::producers::{Producer, Producers};
+use crate::state::{Action, Controls, Dialog, Intent, Size};
+use crate::ui::area::{Area, AreaKind};
+use crate::ui::controls::{Button, Legend, Menu, Name};
+use crate::ui::drawing::{Layer, elements, placed};
+use crate::ui::fields::value_of;
+use crate::ui::{ReformSome, Snapshot, dom, use_dispatch};
+use crate::{t, words};
+use offsetlab_scene::offsets::{Colouring, Map, Row};
+use offsetlab_scene::{Point, Rect, number};
+use offsetlab_sim::view::{Frame, Subject, TopicView};
+use std::rc::Rc;
+use web_sys::Element;
+use yew::prelude::*;
+use yew_autoprops::autoprops;
+
+#[autoprops]
+#[component]
+pub fn OffsetsScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
+    let (state, frame) = (snapshot.read(), &layout.frame);
+    let is_narrow = state.size() == Size::Narrow;
+    let is_interactive = state.controls() != Controls::None;
+    let drawing = layout.offsets.as_ref().map(|offsets| {
+        let topic = |(topic, &(_, heading, whole)): (&TopicView, &(_, Rect, Rect))| {
+            html! {
+                <div key={topic.id} class="topic" data-point={format!("topic:{}", topic.name)} ~style={placed(whole)}>
+                    <div class="heading" ~style={format!("height:{}px;padding-right:{}px", heading.height, offsets.lag_inset)}>
+                        <TopicHeading snapshot={snapshot.clone()} {frame} topic={topic.id} />
+                    </div>
+                </div>
+            }
+        };
+        let row = |row: &Row| html! { <Partition key={row.part} row={row.clone()} {is_interactive} /> };
+        html! {
+            <>
+                for (producer, &(_, room)) in frame.picture.producers.iter().zip(&offsets.producers) {
+                    <div class="stand" ~style={placed(room)}><Producer snapshot={snapshot.clone()} producer={producer.clone()} /></div>
+                }
+                <>{for frame.picture.topics.iter().zip(&offsets.topics).map(topic)}</>
+                if let Some(map) = &offsets.map {
+                    <PartitionMap map={Rc::new(map.clone())} {is_interactive} />
+                }
+                <>{for offsets.rows.iter().map(row)}</>
+            </>
+        }
+    });
+    let least_height = layout.offsets.as_ref().map_or(0.0, |offsets| layout.need(offsets.height, offsets.least_height));
+    html! {
+        <>
+            if state.has_panel("producers") && !layout.options.has_producers && !is_narrow {
+                <Producers snapshot={snapshot.clone()} {frame} />
+            }
+            if is_map(frame) {
+                <MapHeading snapshot={snapshot.clone()} {frame} />
+            }
+            if frame.picture.topics.is_empty() {
+                <p class="hint empty">{t!("topic.none")}</p>
+            }
+            <Area kind={AreaKind::Scene} {least_height}>{drawing}</Area>
+            if !is_narrow {
+                <Legend looks={layout.looks()} />
+            }
+        </>
+    }
+}
+
+#[autoprops]
+#[component]
+fn TopicHeading(snapshot: &Snapshot, frame: &Rc<Frame>, topic: usize) -> Html {
+    let state = snapshot.read();
+    let Some(topic) = frame.picture.topics.iter().find(|view| view.id == topic) else { return Html::default() };
+    let count = t!("topic.partitions", count = topic.partitions.len());
+    let about = match &frame.picture.group {
+        Some(group) if !topic.subscribed => t!("topic.not_read_by", count = count, group = &group.name),
+        Some(group) if frame.picture.groups.len() > 1 => t!("topic.seen_by", count = count, group = &group.name),
+        _ => count,
+    };
+    let details = state.has_control("settings").then_some(Intent::Open(Dialog::Settings(Subject::Topic(topic.id))));
+    let grow = Action::AddPartitions { topic: topic.name.clone(), total: Some(topic.partitions.len() + 1) };
+    html! {
+        <>
+            <div class="title">
+                <span class="kind">{t!("kind.topic")}</span>
+                <Name name={topic.name.clone()} {details} />
+                <span class="hint">{about}</span>
+            </div>
+            if state.has_control("partition") {
+                <Button class="small" label={t!("topic.add_partition")} point="partition" intent={Intent::Act(grow)} />
+            }
+            <span class="kind">{t!("chart.lag")}</span>
+        </>
+    }
+}
+
+#[autoprops]
+#[component]
+fn Partition(row: &Row, is_interactive: bool) -> Html {
+    let part = row.part;
+    let opens_record = use_dispatch().reform_some(move |event: MouseEvent| {
+        dom::number_at(&event, "data-offset").map(|offset| Intent::Open(Dialog::Record(part, offset)))
+    });
+    let style =
+        format!("{};--label:{}px;--middle:{}px", placed(row.rect), number(row.label_width), number(row.middle()));
+    html! {
+        <div class="partition" data-point={format!("partition:{}:{}", row.topic, row.number)} ~style={style}>
+            <svg class="layer" aria-hidden="true" onclick={is_interactive.then_some(opens_record)}>
+                {elements(&row.draw(&words::catalogue()))}
+            </svg>
+            if is_interactive {
+                <Button class="over" name={t!("topic.inspect", label = format!("P{}", row.number), topic = &row.topic)}
+                    intent={Intent::Open(Dialog::Partition(part))} />
+            }
+        </div>
+    }
+}
+
+#[autoprops]
+#[component]
+fn MapHeading(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
+    let oninput = use_dispatch().reform(|event: InputEvent| Intent::Search(value_of(event)));
+    let state = snapshot.read();
+    let key = match (&frame.found, state.screen.colouring) {
+        (Some(found), _) if found.parts.is_empty() && found.consumers.is_empty() => t!("map.no_match"),
+        (Some(found), _) if found.parts.is_empty() => t!("map.idle", who = found.consumers.clone()),
+        (_, Colouring::Owner) => t!("map.owner_key"),
+        (_, Colouring::Lag) => t!("map.lag_key"),
+    };
+    let count = frame.found.as_ref().map_or(frame.picture.partitions().count(), |found| found.parts.len());
+    html! {
+        <div class="map-heading">
+            <strong class="name">{t!("topic.partitions", count = count)}</strong>
+            if state.controls() != Controls::None {
+                <div class="segments" role="group" aria-label={t!("map.colour")}>
+                    for (colouring, label) in [(Colouring::Owner, "column.owner"), (Colouring::Lag, "chart.lag")] {
+                        <Button label={t!(label)} pressed={colouring == state.screen.colouring} intent={Intent::Colour(colouring)} />
+                    }
+                </div>
+                <input type="search" value={state.screen.search.clone()} placeholder={t!("map.search")} aria-label={t!("map.search")} {oninput} />
+            }
+            if state.has_control("settings") {
+                <Menu class="small" label={t!("map.topics")} name={t!("map.topics")}>
+                    for topic in &frame.picture.topics {
+                        <Button label={topic.name.clone()} intent={Intent::Open(Dialog::Settings(Subject::Topic(topic.id)))} />
+                    }
+                </Menu>
+            }
+            <p class="hint">{key}</p>
+        </div>
+    }
+}
+
+#[autoprops]
+#[component]
+fn PartitionMap(map: &Rc<Map>, is_interactive: bool) -> Html {
+    let clicked = map.clone();
+    let onclick = use_dispatch().reform_some(move |event: MouseEvent| {
+        // By proportion, since the page may be zoomed.
+        let bounds = event.target_unchecked_into::<Element>().get_bounding_client_rect();
+        let scale = clicked.rect.width / bounds.width();
+        let (x, y) = (f64::from(event.client_x()) - bounds.left(), f64::from(event.client_y()) - bounds.top());
+        clicked.part_at(Point::new(x * scale, y * scale)).map(|part| Intent::Open(Dialog::Partition(part)))
+    });
+    html! {
+        <div class="map" ~style={placed(map.rect)} onclick={is_interactive.then_some(onclick)}>
+            <Layer shapes={map.shapes.clone()} />
+        </div>
+    }
+}
