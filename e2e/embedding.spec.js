@@ -30,7 +30,7 @@ async function wakeups(page) {
 }
 
 test("the loader is small", () => {
-  expect(gzipSync(readFileSync("dist/offset-lab.js")).length).toBeLessThan(5000);
+  expect(gzipSync(readFileSync("assets/offset-lab.js")).length).toBeLessThan(5000);
 });
 
 test("a scenario comes from src, a lesson or a pre, and the host is left alone", async ({ page, site }) => {
@@ -155,10 +155,21 @@ test("prose can drive a figure and hear from it", async ({ page, site }) => {
   await expect(page.locator("offset-lab button")).toHaveCount(0);
 });
 
+test("the scene attribute chooses the scene, over the scenario's own choice", async ({ page, site }) => {
+  const scenario = readFileSync("assets/scenarios/opening.toml", "utf8").replace("[view]", '[view]\nscene = "assignment"');
+  await visit(page, site, `<offset-lab paused controls="none"><pre>${scenario}</pre></offset-lab>`);
+  await expect(page.locator("[data-assignor]")).toHaveCount(3);
+  await expect(page.locator("offset-lab button")).toHaveCount(0);
+  for (const [scene, shown] of [["brokers", ".brokers"], ["offsets", ".tape"]]) {
+    await figure(page).element.evaluate((element, scene) => element.setAttribute("scene", scene), scene);
+    await expect(page.locator(shown).first()).toBeVisible();
+  }
+});
+
 test("both of the Embed button's snippets show the run", async ({ open, page, site }) => {
   const lab = await open();
   await lab.click("+ Add consumer");
-  await lab.click("Embed");
+  await lab.more("Embed");
   await expect(page.locator(".preview .card")).toHaveCount(3);
   const [element, frame] = await Promise.all([0, 1].map((n) => page.locator(".drawer textarea").nth(n).inputValue()));
   await visit(page, site, element, "");

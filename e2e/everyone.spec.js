@@ -1,6 +1,6 @@
 import AxeBuilder from "@axe-core/playwright";
 import { readFileSync } from "node:fs";
-import { expect, test } from "./lab.js";
+import { clipped, expect, test } from "./lab.js";
 
 const [LESSON] = Object.keys(JSON.parse(readFileSync("assets/lessons/index.json", "utf8")));
 
@@ -9,14 +9,18 @@ async function tour(page, lab, site, look) {
   await lab.click("Crash c2");
   await lab.wait(3);
   await look("playground");
-  const panels = ["Brokers", "__consumer_offsets", "Describe"];
+  const panels = ["Assignment", "Brokers", "Offsets", "__consumer_offsets", "Describe", "More"];
   const dialogs = ["Settings", "Details of c1", "Details of checkout", "Details of orders", "P0 of orders", "Send a key…"];
-  for (const button of [...panels, ...dialogs, "+ Topic, group…", "Scenario", "Share", "Embed", "Help"]) {
-    await lab.click(button);
-    await page.locator(".drawer details:not([open])").evaluateAll((all) => all.forEach((details) => (details.open = true)));
+  const inMenu = ["Add a topic, producer or group", "What went wrong, and why", "Embed", "Help"];
+  for (const button of [...panels, ...dialogs, ...inMenu, "Scenario", "Share"]) {
+    await ((await lab.button(button).count()) ? lab.click(button) : lab.more(button));
+    await page.locator(":is(.drawer, .scene) details:not([open])").evaluateAll((all) => all.forEach((details) => (details.open = true)));
     await look(button);
     await page.keyboard.press("Escape");
   }
+  await lab.call("act", { add_group: { name: "audit", topics: ["orders"], consumers: 2 } });
+  await lab.wait(50);
+  await look("two groups and a consumer that has gone");
   await lab.call("load", readFileSync("assets/scenarios/large.toml", "utf8"));
   await look("large");
   await lab.click("Undo");
@@ -50,10 +54,12 @@ test.describe("on a phone", () => {
   test("no view is wider than the screen, and buttons fit a finger", async ({ open, page, site }) => {
     await tour(page, await open(), site, async (view) => {
       expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), view).toBe(375);
-      const small = await page.locator("button:visible:not(.roster *)").evaluateAll((buttons) =>
+      // Six rows a finger high would not share the first screen with the group, so a partition's name is smaller.
+      const small = await page.locator("button:visible:not(.partition *)").evaluateAll((buttons) =>
         buttons.filter((button) => Math.min(button.offsetWidth, button.offsetHeight) < 44).map((button) => button.outerHTML),
       );
       expect.soft(small, view).toEqual([]);
+      expect.soft(await clipped(page), view).toEqual([]);
     });
   });
 });
@@ -86,7 +92,7 @@ test("three thousand random clicks cause no panic or error", async ({ open, page
     const typed = ["", "0", "1", "3", "-1", "7000", "2s", "orders", "abc", "<b>", "1e99"];
     const used = new Set();
     for (let step = 0; step < 3000; step++) {
-      const all = element.shadowRoot.querySelectorAll("button:enabled, select, input:not([type=file]), nav a, .tape .cell:first-child");
+      const all = element.shadowRoot.querySelectorAll("button:enabled, select, input:not([type=file]), nav a, .tape .cell:nth-child(3)");
       const control = pick([...all].filter((one) => !/^(PNG|SVG|.* CSV|Save|Copy|Сохранить)/.test(one.textContent)));
       used.add(control.name || control.textContent);
       if (control.matches("select")) control.value = pick([...control.options].filter((one) => one.value !== "large")).value;

@@ -38,7 +38,7 @@ test("a failing record is dead-lettered into a topic that appears", async ({ ope
   await lab.click("Make it fail");
   await lab.wait(40);
   expect((await lab.group()).dead_lettered).toBe(1);
-  await expect(page.locator("[data-point='topic:orders.dlq'] .cell")).toHaveCount(1);
+  await expect(page.locator("[data-point^='partition:orders.dlq'] .cell")).toHaveCount(1);
 });
 
 test("a frozen consumer is put out, and its poll loop follows its client", async ({ open, page }) => {
@@ -60,6 +60,7 @@ test("offsets can be reset only once the group is empty, and are then replayed",
   await lab.click("Settings");
   await page.getByText("Operations").click();
   await lab.click("Reset offsets");
+  await expect(page.locator("form", { has: page.getByRole("alert") })).toContainText(/Reset offsets.*refused/is);
   await lab.wait(1);
   expect((await lab.group()).offsets.orders[0].committed).toBeGreaterThan(0);
   for (const name of ["Stop c1", "Stop c2"]) await lab.click(name);
@@ -149,4 +150,44 @@ test("a lost acknowledgement writes a record twice only without idempotence", as
     expect((await lab.report()).producers.checkout.written_twice > 0).toBe(twice);
   }
   await expect(page.locator(".producer")).toContainText("written twice");
+});
+
+test("every kind of field shows the value in force after a change, a refusal and an undo", async ({ open, page }) => {
+  const lab = await open();
+  await lab.click("Settings");
+  const field = (name) => page.getByRole("dialog").locator(`.setting [name="${name}"]`);
+  await set(page, "process_time", "2s");
+  await set(page, "commit", "sync");
+  await field("static").check();
+  await set(page, "process_time", "soon");
+  await expect(page.locator(".setting", { has: page.getByRole("alert") })).toContainText("Time per record");
+  await expect(field("process_time")).toHaveValue("2s");
+  await expect(page.getByLabel("Per record", { exact: false }).first()).toHaveValue("2s");
+  for (let change = 0; change < 3; change++) await lab.click("Undo");
+  await expect(field("process_time")).toHaveValue("250ms");
+  await expect(field("commit")).toHaveValue("auto");
+  await expect(field("static")).not.toBeChecked();
+  await expect(page.locator(".quick select").first()).toHaveValue("auto");
+});
+
+test("a record that the group has passed cannot be made to fail, and the offset stays as typed", async ({ open, page }) => {
+  const lab = await open();
+  await lab.click("P1 of orders");
+  const form = page.locator("form", { hasText: "Make it fail" });
+  await lab.wait(10);
+  await expect(form.getByLabel("Offset")).toHaveValue("");
+  await form.getByLabel("Offset").fill("3");
+  await lab.wait(10);
+  await lab.click("Make it fail");
+  await expect(form.getByRole("alert")).toContainText("billing has already passed offset 3");
+  expect(await lab.call("scenario")).not.toContain("poison");
+});
+
+test("a large topic is offered more partitions than it has", async ({ open, page }) => {
+  const lab = await open();
+  await lab.call("load", 'version = 1\ntopics = [{ name = "wide", partitions = 250 }]');
+  await lab.click("Topics");
+  await lab.click("wide");
+  await lab.click("Add partitions");
+  await expect(page.locator(".map-heading .name")).toHaveText("500 partitions");
 });

@@ -24,9 +24,33 @@ export function figure(page, selector = "offset-lab") {
     report,
     ready: () => element.evaluate((lab) => customElements.whenDefined("offset-lab").then(() => lab.ready)),
     click: (name) => button(name).first().click(),
+    /** Chooses from the header's menu. */
+    more: async (name) => {
+      await button("More").first().click();
+      await button(name).click();
+    },
+    /** Each chip's owner, or null in the tray. */
+    owners: () => element.locator("[data-chip]").evaluateAll((chips) => chips.map((chip) => chip.getAttribute("data-owner"))),
     group: async (name = "billing") => (await report()).groups[name],
     wait: async (seconds) => call("seek", (await report()).time_ms + seconds * 1000),
   };
+}
+
+/** Texts that overflow what is meant to hold them: a box, a field, or in a drawing its card or column. */
+export function clipped(page) {
+  return page.locator(".lesson, .lesson *, button, .sentence p, .pill, label span, .drawer select, .card text, .coordinator text, .working text").evaluateAll((all) => {
+    const isClipped = (one) => {
+      if (one.matches("select")) {
+        const ruler = new OffscreenCanvas(1, 1).getContext("2d");
+        ruler.font = `${getComputedStyle(one).fontSize} ${getComputedStyle(one).fontFamily}`;
+        return one.clientWidth > 0 && ruler.measureText(one.selectedOptions[0]?.text ?? "").width > one.clientWidth - 30;
+      }
+      if (!one.matches("text")) return !one.matches(".title > .name") && one.clientWidth && one.scrollWidth > one.clientWidth + 2;
+      const holder = one.closest(".card, .coordinator") ?? one.closest(".working").querySelector(".sheet");
+      return one.textContent && one.getBoundingClientRect().right > holder.getBoundingClientRect().right;
+    };
+    return all.filter(isClipped).map((one) => one.textContent);
+  });
 }
 
 export const test = base.extend({

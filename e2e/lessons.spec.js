@@ -1,14 +1,8 @@
 import { readFileSync } from "node:fs";
 import { parse } from "smol-toml";
-import { expect, offsetlab, test } from "./lab.js";
+import { clipped, expect, offsetlab, test } from "./lab.js";
 
 const INDEX = JSON.parse(readFileSync("assets/lessons/index.json", "utf8"));
-
-/** Texts that overflow the box meant to hold them. */
-const clipped = (page) =>
-  page.locator(".lesson, .lesson *, button, .sentence p, .status, .held, .pill").evaluateAll((elements) =>
-    elements.filter((one) => one.clientWidth && one.scrollWidth > one.clientWidth + 1).map((one) => one.textContent),
-  );
 
 /** Does a step's action with the control that the step points at. */
 async function operate(page, control, action) {
@@ -48,7 +42,7 @@ for (const [locale, width] of [["en", 1366], ["ru", 375]]) {
           if (step !== steps.at(-1)) await onward.click();
         }
         expect(await lab.report()).toEqual(JSON.parse(offsetlab(["run", `assets/lessons/${id}.toml`, "--json"])));
-        await page.locator("nav a").nth(1).click();
+        await page.evaluate(() => (location.hash = "lessons"));
         await expect(page.locator(".course a", { has: page.locator(".pill") })).toContainText(titles[locale]);
       });
     }

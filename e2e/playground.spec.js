@@ -21,7 +21,7 @@ test("a new consumer gets its share under each assignor", async ({ open, page })
   await lab.click("+ Add consumer");
   await lab.wait(8);
   expect(shares(await lab.group())).toEqual(["0 1", "2 3", "4 5"]);
-  await expect(page.locator(".card .held strong")).toHaveText(["P0 P1", "P2 P3", "P4 P5"]);
+  expect(await lab.owners()).toEqual(["c1", "c1", "c2", "c2", "c3", "c3"]);
   await expect(page.locator(".wire")).toHaveCount(6);
   const assignors = { "Round-robin": "roundrobin", Sticky: "sticky", Cooperative: "cooperative-sticky", "KIP-848": "uniform" };
   for (const [button, assignor] of Object.entries(assignors)) {
@@ -86,7 +86,7 @@ test("topics, producers, groups and partitions come and go", async ({ open, page
   const lab = await open();
   await lab.click("+ Partition");
   for (const kind of ["topic", "producer", "group"]) {
-    await lab.click("+ Topic, group…");
+    await lab.more("Add a topic, producer or group");
     await lab.click(`Add ${kind}`);
   }
   await lab.wait(20);
@@ -133,12 +133,12 @@ test("a large group shows its worst partitions, and search reaches any other", a
   const lab = await open();
   await lab.click("Scenario");
   await page.getByLabel("Examples").selectOption("large");
-  await expect(page.locator(".heat")).toBeVisible();
+  await expect(page.locator(".map")).toBeVisible();
   await lab.call("seek", 9000);
   const [name, topic] = Object.entries((await lab.report()).topics).at(-1);
   const wanted = `${name}-${Object.keys(topic.partitions).at(-1)}`;
   await page.getByRole("searchbox").fill(wanted);
-  await page.locator(".partition .number").first().click();
+  await page.locator(".partition button").first().click();
   await expect(page.getByRole("dialog", { name: wanted })).toContainText("Owner");
   await page.getByRole("searchbox").fill("c177");
   await expect(page.locator(".card").first()).toHaveAttribute("data-point", "consumer:c177");

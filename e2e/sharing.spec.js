@@ -85,9 +85,11 @@ test("the timeline and the log go back, acting there forks, and undo takes it ba
   await page.locator(".log button", { hasText: "c3 asked to join" }).click();
   expect((await lab.report()).time_ms).toBeLessThan(13_000);
   const timeline = await page.getByLabel("Time", { exact: true }).boundingBox();
+  // The axis reaches a tenth beyond the end of the run.
+  const share = 20_000 / (report.time_ms * 1.1);
   await page.mouse.move(timeline.x + 60, timeline.y + 40);
   await page.mouse.down();
-  await page.mouse.move(timeline.x + 44 + (timeline.width - 58) / 3, timeline.y + 40, { steps: 5 });
+  await page.mouse.move(timeline.x + 44 + (timeline.width - 58) * share, timeline.y + 40, { steps: 5 });
   await page.mouse.up();
   expect(Math.abs((await lab.report()).time_ms - 20_000)).toBeLessThan(500);
   await lab.click("Stop c2");
@@ -147,7 +149,7 @@ test("a bad edit shows its line while the run stays, and a file from Windows ope
 
 test("exports keep names as text, and the saved scenario gives the same report", async ({ open, page, site }) => {
   // A PNG is drawn from a blob, which the strict policy forbids.
-  await page.route(site.url, (route) => route.fulfill({ path: "dist/index.html" }));
+  await page.route(site.url, (route) => route.fulfill({ path: `${process.env.SITE ?? "dist"}/index.html` }));
   const lab = await open();
   const name = '=1+1,"<script>';
   await lab.call("act", { add_group: { name, topics: ["orders"], consumers: [{ name }] } });

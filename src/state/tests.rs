@@ -1,1 +1,147 @@
+use super::*;
+use offsetlab_sim::scenario::presentation::Scene;
+use offsetlab_sim::time::SECOND;
+use offsetlab_sim::view::Subject;
 
+/// The app on the opening scenario, with a clock that stands still, so that one slice finishes any work.
+fn app() -> State {
+    let mut state =
+        State::new(Surroundings { base: String::new(), now: || 0.0, recall: |_| None, prefers_stillness: true });
+    send(&mut state, Intent::Configure(Host { app: true, visible: true, width: 1366.0, ..Host::default() }));
+    send(&mut state, Intent::Call(Call::OpenPage(Ok(Destination::Page(Page::Playground)))));
+    state
+}
+
+fn send(state: &mut State, intent: Intent) -> Vec<Effect> {
+    let mut effects = state.reduce(intent);
+    effects.extend(state.reduce(Intent::Slice));
+    effects
+}
+
+fn wait(state: &mut State, seconds: u64) {
+    send(state, Intent::PauseAt(state.run.now() + seconds * SECOND));
+}
+
+fn billing() -> Address {
+    Address::Group { group: "billing".into() }
+}
+
+fn submit(state: &mut State, action: &Action, answers: &[(&str, &str)]) -> Option<&'static str> {
+    send(
+        state,
+        Intent::Submit(action.clone(), answers.iter().map(|&(name, value)| (name.into(), value.into())).collect()),
+    );
+    state.screen.reply_at(&Place::Form(action.clone())).map(|reply| reply.key)
+}
+
+#[test]
+fn an_action_is_stored_and_undo_takes_it_back() {
+    let mut state = app();
+    let effects = send(&mut state, Intent::Act(Action::AddConsumer(billing())));
+    assert!(effects.contains(&Effect::Remember(Stored::Run, state.link())));
+    assert!(state.run.scenario().text().contains("add_consumer"));
+    send(&mut state, Intent::Undo);
+    assert_eq!((state.run.scenario().text(), state.can_undo()), (opening_scenario().text(), false));
+}
+
+#[test]
+fn a_figure_leaves_the_address_and_the_storage_alone() {
+    let mut state = State::new(app().surroundings);
+    let open = Intent::Call(Call::Open(Ok(Destination::Scenario(opening_scenario()))));
+    let intents = [open, Intent::Act(Action::AddConsumer(billing())), Intent::SetPlaying(true), Intent::Reset];
+    let effects: Vec<Effect> = intents.into_iter().flat_map(|intent| send(&mut state, intent)).collect();
+    assert!(effects.iter().all(|effect| matches!(effect, Effect::Redraw | Effect::Emit(..))), "{effects:?}");
+}
+
+#[test]
+fn what_kafka_or_the_format_refuses_is_said_beside_its_form() {
+    let (mut state, reset) = (app(), Action::ResetOffsets(billing()));
+    let earliest = [("topic", "orders"), ("partition", ""), ("to", "earliest")];
+    assert_eq!(submit(&mut state, &reset, &earliest), Some("event.reset_refused"));
+    assert_eq!(submit(&mut state, &reset, &earliest), Some("event.reset_refused"), "and again at the same instant");
+    assert!(submit(&mut state, &reset, &[("topic", "orders"), ("to", "soon")]).is_some());
+    assert_eq!(submit(&mut state, &Action::Seek(billing()), &earliest), None);
+
+    let shrink = Action::AddPartitions { topic: "orders".into(), total: None };
+    assert!(submit(&mut state, &shrink, &[("total", "2")]).is_some());
+    assert_eq!(state.screen.notice, None);
+}
+
+#[test]
+fn only_a_record_that_is_still_to_come_can_be_made_to_fail() {
+    let mut state = app();
+    let part = state.run.picture(Some(0)).topics[0].partitions[1].part;
+    let record = Record { part, topic: "orders".into(), partition: 1, offset: None };
+    let fail = Action::Poison { record: record.clone(), fails: true };
+    assert_eq!(submit(&mut state, &fail, &[("offset", "0")]), Some("inspect.passed"));
+    let slow = Action::SlowRecord(Record { offset: Some(0), ..record });
+    assert_eq!(submit(&mut state, &slow, &[("process_time", "6m")]), Some("inspect.passed"));
+    assert!(!state.can_undo());
+
+    assert_eq!(submit(&mut state, &fail, &[("offset", "")]), None);
+    wait(&mut state, 20);
+    assert!(state.run.picture(Some(0)).consumers().iter().any(|consumer| consumer.status.key == "status.retrying"));
+}
+
+#[test]
+fn a_refused_setting_changes_nothing() {
+    let (mut state, place) = (app(), Place::Setting("process_time".into()));
+    let set = |value: &str| Intent::Set {
+        subject: Subject::Group(0),
+        field: "process_time".into(),
+        value: value.into(),
+        place: place.clone(),
+    };
+    send(&mut state, set("soon"));
+    assert!(state.screen.reply_at(&place).is_some() && !state.can_undo());
+    send(&mut state, set(" 2s "));
+    assert_eq!(
+        (state.screen.reply_at(&place), &state.run.settings(Subject::Group(0))["process_time"]),
+        (None, &"2s".into())
+    );
+}
+
+#[test]
+fn a_working_is_made_only_while_it_is_watched_and_follows_the_run() {
+    let mut state = app();
+    let members = |state: &State| state.working.shown.as_ref().map(|shown| shown.members.len());
+    assert_eq!(members(&state), None);
+    send(&mut state, Intent::ShowScene(Scene::Assignment));
+    send(&mut state, Intent::Act(Action::AddConsumer(billing())));
+    wait(&mut state, 10);
+    assert_eq!(members(&state), Some(3));
+    send(&mut state, Intent::Working(WorkingIntent::Pick(0)));
+    assert_eq!(members(&state), Some(2));
+    send(&mut state, Intent::Working(WorkingIntent::Pick(1)));
+    send(&mut state, Intent::Undo);
+    assert_eq!(members(&state), Some(2));
+    send(&mut state, Intent::ShowScene(Scene::Offsets));
+    assert_eq!(members(&state), None);
+}
+
+#[test]
+fn a_replay_takes_every_step_and_leaves_the_clock_and_then_the_page_at_rest() {
+    let mut state = app();
+    send(&mut state, Intent::Working(WorkingIntent::Explain));
+    send(&mut state, Intent::Working(WorkingIntent::Replay));
+    let (began, mut steps, mut time) = (state.run.now(), vec![state.working.step], 0.0);
+    while state.wants_frame() {
+        time += 16.0;
+        send(&mut state, Intent::Frame(time));
+        steps.push(state.working.step);
+    }
+    steps.dedup();
+    assert_eq!(steps, (0..=state.working.steps()).map(Some).chain([None]).collect::<Vec<_>>());
+    assert_eq!(state.run.now(), began);
+}
+
+#[test]
+fn a_method_that_fails_is_rejected_and_keeps_the_run() {
+    let mut state = app();
+    for call in
+        [Call::Load("version = 1\ntopix = 1".into()), Call::Seek { ms: f64::NAN }, Call::Act(serde_json::Value::Null)]
+    {
+        assert!(send(&mut state, Intent::Call(call)).iter().any(|effect| matches!(effect, Effect::Reject(_))));
+        assert_eq!(state.run.scenario().text(), opening_scenario().text());
+    }
+}

@@ -52,8 +52,8 @@ impl Chart {
 
     pub fn draw(&self, timeline: &Timeline, words: &Catalogue) -> Vec<Shape> {
         let floor = self.height - AXIS_HEIGHT;
-        let lanes_height = (timeline.lanes.len() as f64 * 11.0).min(floor * 0.6);
-        let baseline = floor - lanes_height - 6.0;
+        let lanes_height = (timeline.lanes.len() as f64 * 11.0).min(floor * 0.47);
+        let baseline = floor - lanes_height - 5.0;
         let layers = [
             self.lag(timeline, baseline, words),
             self.lanes(timeline, floor - lanes_height, lanes_height, words),
@@ -75,7 +75,7 @@ impl Chart {
     }
 
     fn lag(&self, timeline: &Timeline, baseline: f64, words: &Catalogue) -> Vec<Shape> {
-        const TOP: f64 = 20.0;
+        const TOP: f64 = 15.0;
         let y = |lag: u64| baseline - (baseline - TOP) * lag as f64 / self.peak.max(10) as f64;
         let points: String =
             timeline.lag.iter().map(|&(time, lag)| path_data(&[('L', &[self.x(time), y(lag)])])).collect();
@@ -101,7 +101,7 @@ impl Chart {
         let hatch = Shape::path("hatch", "M-1 1l2-2M0 6l6-6M5 7l2-2".into());
         let pattern = Shape { children: vec![hatch], ..Shape::new("pattern", "", &[("width", 6.0), ("height", 6.0)]) };
         let mut shapes = vec![pattern.with("id", "nobody").with("patternUnits", "userSpaceOnUse")];
-        let every = (8.5 / pitch).ceil() as usize;
+        let every = (9.0 / pitch).ceil() as usize;
         for (index, lane) in timeline.lanes.iter().enumerate() {
             let y = top + index as f64 * pitch;
             if index % every == 0 {

@@ -40,7 +40,7 @@ impl ChipSize {
             widths.fold(0.0, f64::max).ceil()
         };
         match lettering {
-            Lettering::Full => Self { lettering, width: (widest(11.5) + 8.0).max(28.0), height: 21.0, gap: 5.0 },
+            Lettering::Full => Self { lettering, width: (widest(11.5) + 8.0).max(28.0), height: 21.0, gap: 6.0 },
             Lettering::Small => Self { lettering, width: (widest(9.5) + 4.0).max(17.0), height: 15.0, gap: 3.0 },
             Lettering::None => Self { lettering, width: 8.0, height: 8.0, gap: 2.5 },
         }
@@ -74,7 +74,7 @@ impl ChipSize {
         let (size, baseline) = if self.lettering == Lettering::Full { ("", 4.0) } else { ("tiny", 3.4) };
         let parts = vec![
             Shape::title(tooltip),
-            Shape::rect("ring", body.inset(-self.gap * 0.42), radius + 1.5),
+            Shape::rect("ring", body.inset(-self.gap * 0.33), radius + 1.5),
             Shape::rect("body", body, radius),
             Shape::text(size, self.width / 2.0, self.height / 2.0 + baseline, shown(label, self.lettering).into()),
         ];

@@ -5,7 +5,7 @@ use crate::state::{Controls, Intent, WorkingIntent};
 use crate::ui::Snapshot;
 use crate::ui::area::{Area, AreaKind};
 use crate::ui::controls::{Button, Section, Table, TextRow};
-use crate::ui::drawing::elements;
+use crate::ui::drawing::Picture;
 use crate::{t, words};
 use offsetlab_scene::{Room, assignment};
 use offsetlab_sim::time::format_clock;
@@ -13,6 +13,8 @@ use offsetlab_sim::view::{Owners, Rebalance};
 use std::rc::Rc;
 use yew::prelude::*;
 use yew_autoprops::autoprops;
+
+const MOVES_HEADING: f64 = 26.0;
 
 /// A rebalance can be large, and the state keeps the same one for as long as it is on show.
 #[derive(Clone)]
@@ -39,6 +41,7 @@ pub fn AssignmentScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
         false => ("assignment.replay", WorkingIntent::Replay),
     };
     let progress = working.step.map(|step| t!("assignment.step_of", n = step, count = working.steps()));
+    let room = Room { height: layout.options.room.height.map(|height| height - MOVES_HEADING), ..layout.options.room };
     let current = working.current_owners(&layout.frame.picture).filter(|_| rebalance.has_target());
     html! {
         <>
@@ -58,8 +61,15 @@ pub fn AssignmentScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
                     </div>
                 }
             </div>
-            <Workings rebalance={Shown(rebalance.clone())} step={working.step} {current} room={layout.options.room} />
-            <Moves rebalance={Shown(rebalance.clone())} />
+            <Area kind={AreaKind::Scene}>
+                <div class="workings" tabindex={layout.fills.then_some("0")} role="group" aria-label={t!("scene.assignment")}>
+                    if room.width > 0.0 {
+                        // Keyed, since chips should not travel from one rebalance to another.
+                        <Workings key={rebalance.id.at} rebalance={Shown(rebalance.clone())} step={working.step} {current} {room} />
+                    }
+                    <Moves rebalance={Shown(rebalance.clone())} />
+                </div>
+            </Area>
         </>
     }
 }
@@ -67,16 +77,12 @@ pub fn AssignmentScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
 #[autoprops]
 #[component]
 fn Workings(rebalance: &Shown, step: &Option<usize>, current: &Option<Owners>, room: &Room) -> Html {
-    if room.width == 0.0 {
-        return html! { <Area kind={AreaKind::Scene} /> };
-    }
     let drawn = assignment::lay_out(&rebalance.0, *step, current.as_ref(), *room, &words::catalogue());
     html! {
-        <Area kind={AreaKind::Scene} least_height={drawn.least_height}>
-            // Keyed, since chips should not travel from one rebalance to another.
-            <svg key={rebalance.0.id.at} class="layer workings" aria-hidden="true">{elements(&drawn.shapes)}</svg>
+        <>
+            <Picture shapes={drawn.shapes} width={room.width} height={drawn.height} />
             <p class="unseen" role="status">{drawn.caption}</p>
-        </Area>
+        </>
     }
 }
 

@@ -130,7 +130,7 @@ fn ConsumerCard(card: &Card, group: &AttrValue, controls: &CardControls) -> Html
         <div class="card" role="group" aria-label={card.summary.clone()} data-point={format!("consumer:{name}")} ~style={placed(card.rect)}>
             <Layer shapes={card.shapes.clone()} />
             if card.buttons != Buttons::None {
-                <div class="buttons" ~style={format!("top:{}px", number(card.buttons_at))}>
+                <div class={classes!("buttons", card.has_status_line.then_some("raised"))} ~style={format!("top:{}px", number(card.buttons_at))}>
                     {for controls.on_card(card.buttons, card.running).map(button)}
                 </div>
             } else if controls.any() {

@@ -42,6 +42,7 @@ impl Layout {
         let mut options = Options {
             room: areas.scene.map(room).unwrap_or_default(),
             has_producers: state.has_panel("producers")
+                && state.run.has_producers()
                 && state.size() == Size::Wide
                 && areas.scene.is_none_or(|area| area.width >= ROOM_FOR_PRODUCERS),
             has_links: false,

@@ -27,6 +27,7 @@ use group::{AddConsumer, AssignorSelect, GroupColumn};
 use layout::Layout;
 use lesson::LessonCard;
 use links::Links;
+use offsetlab_sim::scenario::presentation::Scene;
 use producers::Producers;
 use scene::ScenePanel;
 use sentence::Sentence;
@@ -43,7 +44,9 @@ pub fn Playground(snapshot: &Snapshot) -> Html {
     let (snapshot, frame) = (|| snapshot.clone(), || layout.frame.clone());
     let docked = state.screen.dialog.filter(|dialog| dialog.is_docked());
     let has_group = frame().picture.group.is_some() || state.lesson.is_none();
-    let stage = classes!("stage", has_group.then_some("with-group"), docked.map(|_| "with-drawer"));
+    // In a figure the assignors need the whole width to stand side by side.
+    let is_stacked = state.size() == Size::Medium && state.scene() == Scene::Assignment && !state.is_full();
+    let stage = classes!("stage", (has_group && !is_stacked).then_some("with-group"), docked.map(|_| "with-drawer"));
     html! {
         <div ref={root} class={classes!("playground", state.lesson.is_some().then_some("in-lesson"), layout.fills.then_some("fills"))}>
             <div class="upper">

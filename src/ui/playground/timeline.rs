@@ -18,7 +18,7 @@ pub fn Timeline(snapshot: &Snapshot, group: GroupId, width: f64) -> Html {
     let (dispatch, held_span) = (use_dispatch(), use_state_eq(|| None));
     let state = snapshot.read();
     let timeline = state.run.timeline(group, (width / 2.0) as usize, 24);
-    let height = if state.size() == Size::Wide { 108.0 } else { 150.0 };
+    let height = if state.size() == Size::Wide { 112.0 } else { 150.0 };
     let mut chart = Chart::of(&timeline, state.run.frontier(), width, height);
     chart.span = held_span.unwrap_or(chart.span);
     let mut shapes = chart.draw(&timeline, &words::catalogue());

@@ -18,15 +18,13 @@ use std::collections::BTreeMap;
 /// Beyond these the members' boxes give way to the strips alone, and the table of moves.
 const MOST_CHIPS: usize = 128;
 const MOST_MEMBERS: usize = 48;
-const NARROWEST_COLUMN: f64 = 168.0;
+const NARROWEST_COLUMN: f64 = 150.0;
 const GAP: f64 = 8.0;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Assignment {
     pub shapes: Vec<Shape>,
     pub height: f64,
-    /// The least that it could do with.
-    pub least_height: f64,
     /// What the assignor in use has just done, in words.
     pub caption: String,
 }
@@ -114,11 +112,9 @@ pub fn lay_out(
     };
     let drawn = workings.iter().enumerate().map(|(index, working)| board.column(working, &columns).at(place(index)));
     let in_use = rebalance.in_use();
-    let whole = place(workings.len() - 1).y + columns.height;
     Assignment {
         shapes: [before].into_iter().chain(drawn).collect(),
-        height: whole,
-        least_height: if height.is_some() { top + board.columns(columns.width, Some(0.0)).height } else { whole },
+        height: place(workings.len() - 1).y + columns.height,
         caption: words.text(&board.caption(in_use, &Progress::after(in_use, step))),
     }
 }

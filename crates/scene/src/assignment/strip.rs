@@ -27,7 +27,7 @@ impl Board<'_> {
         let longest_name = topics.iter().map(|topic| text::width(&topic.0, 10.0) + 5.0).fold(0.0, f64::max);
         let left = if is_named { longest_name.min(width * 0.25) } else { 0.0 };
         let longest = topics.iter().map(|topic| topic.1.len()).max().unwrap_or(1);
-        let pitch = ((width - left + 3.0) / longest as f64).clamp(20.0, 37.0);
+        let pitch = ((width - left + 2.0) / longest as f64).clamp(20.0, 37.0);
         let (size, notes) = match pitch {
             _ if self.is_crowded => (ChipSize { lettering: Lettering::None, width: 5.0, height: 5.0, gap: 1.0 }, 0.0),
             30.0.. => (ChipSize { lettering: Lettering::Full, width: pitch - 3.0, height: 21.0, gap: 3.0 }, 14.0),
@@ -59,13 +59,16 @@ impl Board<'_> {
     pub(super) fn draw_strip(&self, strip: &Strip, round: &Round, current: &[PartId]) -> Vec<Shape> {
         let (size, mut shapes, mut squares) = (strip.size, strip.names.clone(), Squares::default());
         let cell = |point: Point| Rect::new(point.x, point.y, size.width, size.height);
+        // Squares this small have no room for a mark, so those that stayed fade instead.
+        let before = &self.rebalance.before;
+        let is_outcome = !before.is_empty() && round.owners != *before;
         for &(part, number) in self.rebalance.topics.iter().flat_map(|topic| &topic.1) {
             let (point, seat) = (strip.places[&part], round.owners.get(&part).and_then(|&id| self.seat_of(id)));
             if self.is_crowded {
-                squares.add(seat.map_or("square-dim".into(), |seat| format!("square {}", hue(seat))), cell(point));
-                if seat.zip(self.rebalance.before.get(&part)).is_some_and(|(seat, &old)| seat.id != old) {
-                    squares.mark_moved(cell(point));
-                }
+                let has_moved = seat.zip(before.get(&part)).is_some_and(|(seat, &old)| seat.id != old);
+                let stayed = if has_moved || !is_outcome { "" } else { " stayed" };
+                squares
+                    .add(seat.map_or("square-dim".into(), |seat| format!("square {}{stayed}", hue(seat))), cell(point));
                 continue;
             }
             shapes.push(

@@ -26,6 +26,8 @@ pub struct Card {
     pub buttons: Buttons,
     /// The height of the middle of its buttons.
     pub buttons_at: f64,
+    /// Whether its status runs on under them.
+    pub has_status_line: bool,
     /// Where its chips go.
     pub(super) shelf: Rect,
 }
@@ -92,12 +94,8 @@ impl Plan<'_> {
         words.text(&self.consumer.status) + &countdown.unwrap_or_default()
     }
 
-    fn status_room(&self) -> f64 {
-        if self.has_finger_buttons() { self.room() } else { self.width - self.left() - 6.0 }
-    }
-
     fn status_lines(&self) -> Vec<String> {
-        let (status, room) = (self.status(), self.status_room());
+        let (status, room) = (self.status(), self.width - self.left() - 6.0);
         if text::width(&status, STATUS_SIZE) <= room {
             return vec![status];
         }
@@ -174,6 +172,8 @@ impl Plan<'_> {
         let health = match consumer.health {
             Health::Active => "",
             Health::Idle => "idle",
+            // One that reads on through a rebalance must not look paused.
+            Health::Rebalancing if holdings.owned_by(consumer).any(|view| view.is_read) => "",
             Health::Rebalancing => "waiting",
             Health::Unwell | Health::Crashed => "unwell",
             Health::Stopped => "stopped",
@@ -181,7 +181,6 @@ impl Plan<'_> {
         let owned = holdings.places_of(consumer).iter().map(|&index| &holdings.tokens[index]);
         let owned: Vec<String> =
             owned.filter(|token| token.view.owner == Some(consumer.seat)).map(|token| token.name.clone()).collect();
-        let has_top_buttons = tier.status_line && !self.has_finger_buttons();
         Card {
             seat: consumer.seat,
             name: consumer.name.clone(),
@@ -190,7 +189,8 @@ impl Plan<'_> {
             shapes: vec![Shape::group(&format!("member {} {health}", hue(consumer.seat)), shapes)],
             summary: say!(words, "card.summary", who = &consumer.name, partitions = owned, status = self.status()),
             buttons: tier.buttons,
-            buttons_at: if has_top_buttons { tier.padding + 10.5 } else { rect.height / 2.0 },
+            buttons_at: if tier.status_line { tier.padding + 11.0 } else { rect.height / 2.0 },
+            has_status_line: tier.status_line,
             shelf: Rect { x: rect.x + shelf.x, y: rect.y + shelf.y, ..shelf },
         }
     }
@@ -214,6 +214,9 @@ impl Plan<'_> {
         let word = match consumer.health {
             // It changes with every record, which in a small card is only flicker.
             Health::Active if is_cramped && consumer.countdown.is_none() => return Vec::new(),
+            Health::Rebalancing if is_cramped && self.layout.holdings.owned_by(consumer).any(|view| view.is_read) => {
+                return Vec::new();
+            }
             Health::Idle => Some("card.idle"),
             Health::Rebalancing => Some("card.waiting"),
             _ => None,

@@ -55,6 +55,7 @@ impl Map {
         let pitch = (4..=46).rev().map(f64::from).find(|&pitch| height(pitch) <= within.height).unwrap_or(4.0);
 
         let worst = frame.picture.partitions().map(|(_, view)| view.behind).max().unwrap_or(0).max(CALM_LAG);
+        let has_moves = frame.found.is_none() && frame.picture.partitions().any(|(_, view)| view.has_moved());
         let found: Option<BTreeSet<PartId>> = frame.found.as_ref().map(|found| found.parts.iter().copied().collect());
         let (mut layers, mut labels, mut squares, mut top) = (Squares::default(), Vec::new(), Vec::new(), 0.0);
         for (name, partitions) in &blocks {
@@ -73,12 +74,19 @@ impl Map {
                     _ if view.offline || (subscribed && (view.is_stalled || view.owner.is_none())) => {
                         "square-dead".into()
                     }
+                    (Colouring::Owner, Some(seat)) if has_moves && !view.has_moved() => {
+                        format!("square {} stayed", hue(seat))
+                    }
                     (Colouring::Owner, Some(seat)) => format!("square {}", hue(seat)),
                     (Colouring::Owner, None) => "square-dim".into(),
                     (Colouring::Lag, _) => format!("heat-{}", (view.behind * LEVELS / (worst + 1)).min(LEVELS - 1)),
                 };
                 if pitch >= LETTERED {
-                    let ink = if class.starts_with("square ") { "on-square" } else { "on-heat" };
+                    let ink = if class.starts_with("square ") && !class.ends_with("stayed") {
+                        "on-square"
+                    } else {
+                        "on-heat"
+                    };
                     let owner = frame.picture.consumers().iter().find(|consumer| Some(consumer.seat) == view.owner);
                     let lines = [format!("P{}", view.number), owner.map_or("–".into(), |owner| initials(&owner.name))];
                     labels.extend(

@@ -23,7 +23,7 @@ const LEAST_ROW: f64 = 25.0;
 const LABELLED_ROW: f64 = 42.0;
 const WIDEST_ROW: f64 = 62.0;
 const LEAST_LANE: f64 = 14.0;
-const WIDEST_LANE: f64 = 40.0;
+const WIDEST_LANE: f64 = 56.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Options {
@@ -122,7 +122,11 @@ pub fn lay_out(frame: &Frame, options: Options) -> Offsets {
     let usual_row = if total <= 9 && !(options.is_compact && total > 4) { 46.0 } else { 27.0 };
     let usual = match lanes {
         0 => headings + shown.len() as f64 * usual_row,
-        _ => rows_least + shown.len() as f64 * 6.0 + if lanes <= 4 { lanes as f64 * 20.0 } else { 0.0 },
+        _ => {
+            rows_least
+                + shown.len() as f64 * 6.0
+                + if lanes <= 4 { lanes as f64 * if options.is_compact { 20.0 } else { 34.0 } } else { 0.0 }
+        }
     };
     let mut scene = Offsets { least_height: rows_least, ..Offsets::default() };
     let mut y = 0.0;

@@ -85,8 +85,12 @@ impl Row {
     fn cursor(&self, (index, cursor): (usize, &Cursor), words: &Catalogue) -> Shape {
         let (metrics, is_large) = (&self.metrics, self.lane >= 26.0);
         let top = TOP + metrics.cell_height + if is_large { 10.0 } else { 3.0 } + index as f64 * self.lane;
-        let height = (self.lane - if is_large { 8.0 } else { 1.5 }).min(30.0);
-        let (size, class) = if is_large && metrics.width > 380.0 { (14.0, "large") } else { (11.0, "") };
+        let height = (self.lane - if is_large { 8.0 } else { 1.5 }).min(42.0);
+        let (size, class) = match metrics.width {
+            480.0.. if self.lane >= 46.0 => (20.0, "huge"),
+            _ if is_large => (14.0, "large"),
+            _ => (11.0, ""),
+        };
         let x = cursor.committed.map_or(1.0, |offset| metrics.x_of(&self.tape, offset));
         let length = cursor.committed.map_or(0.0, |_| metrics.x_of(&self.tape, self.tape.end) - x);
         let baseline = top + height / 2.0 + size * 0.36;
@@ -101,7 +105,10 @@ impl Row {
                     .as_ref()
                     .filter(|_| is_large)
                     .map(|who| say!(words, "cursor.read_by", text = &at, who = initials(who)));
-                read.into_iter().chain([at, format!("{name} {}", words.count(offset))]).collect()
+                read.into_iter()
+                    .chain(is_large.then_some(at))
+                    .chain([format!("{name} {}", words.count(offset))])
+                    .collect()
             }
             None => vec![say!(words, "cursor.uncommitted", group = &name), name.clone()],
         };

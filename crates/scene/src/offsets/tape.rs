@@ -82,7 +82,9 @@ impl Metrics {
             Shape::rect("", body, 4.0),
             Shape::text("", body.width / 2.0, body.middle() + 4.0, label),
         ];
-        if note.is_some() {
+        if note.is_some() && self.cell_height < 20.0 {
+            parts.push(Shape::circle("badge", Point::new(body.width - 1.5, TOP), 3.5));
+        } else if note.is_some() {
             parts.push(Shape::rect("badge", Rect::new(body.width - 14.0, 0.0, 16.0, 11.0), 5.5));
             parts.push(Shape::text("badge-text", body.width - 6.0, 8.5, if cell.poisoned { "!" } else { "×2" }.into()));
         }

@@ -194,7 +194,7 @@ impl World {
             Standing::Outside | Standing::Joining if self.live_leader(group.home).is_none() => {
                 Some(msg!("status.no_coordinator"))
             }
-            Standing::Joining if !waiting_for.is_empty() && !awaited => {
+            Standing::Joining if !waiting_for.is_empty() && !awaited && !consumer.config.modern => {
                 Some(msg!("status.waiting_for", who = waiting_for.to_vec()))
             }
             Standing::Outside | Standing::Joining => Some(msg!("status.joining")),
@@ -203,6 +203,9 @@ impl World {
                 Some(msg!("status.awaiting_release", who = waiting_for.to_vec()))
             }
             Standing::Member if awaits_release => Some(msg!("status.awaiting_heartbeat")),
+            Standing::Member if process.holdings.is_empty() && member.is_some_and(|m| !m.assigned.is_empty()) => {
+                Some(msg!("status.syncing"))
+            }
             Standing::Member if process.holdings.is_empty() && group.roll.state != GroupState::Stable => {
                 Some(msg!("status.awaiting_heartbeat"))
             }

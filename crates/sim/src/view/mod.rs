@@ -331,6 +331,11 @@ impl Run {
         self.world.groups.iter().map(|group| [group.totals.rebalances, group.totals.commits]).collect()
     }
 
+    pub fn has_producers(&self) -> bool {
+        let world = &self.world;
+        world.declared_producers.iter().any(|&id| world.producers[id].state != ProducerState::Removed)
+    }
+
     pub fn partition_count(&self) -> usize {
         self.world.partitions.len()
     }

@@ -89,3 +89,20 @@ fn search_finds_a_partition_by_each_of_its_names_and_a_consumer_with_none() {
     assert_eq!(search(&idle), (vec![], vec![idle]));
     assert_eq!(search("nothing"), (vec![], vec![]));
 }
+
+#[test]
+fn no_card_contradicts_its_chips_or_its_protocol() {
+    for assignor in ["range", "cooperative-sticky", "kip-848"] {
+        let mut run = opening(settings_for("assignor", assignor), json!({}), 20);
+        act(&mut run, "add_consumer", "c3");
+        while run.now() < 35 * SECOND {
+            run.seek(run.now() + 500);
+            let picture = run.picture(Some(0));
+            for consumer in picture.consumers() {
+                let has_chips = picture.partitions().any(|(_, partition)| partition.owner == Some(consumer.seat));
+                assert!(!(has_chips && consumer.status.key == "status.idle"), "{assignor} at {}", run.now());
+                assert!(!(assignor == "kip-848" && consumer.status.key == "status.waiting_for"), "nobody rejoins");
+            }
+        }
+    }
+}

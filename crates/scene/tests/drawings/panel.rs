@@ -1,0 +1,35 @@
+use crate::*;
+use offsetlab_scene::group::{self, ButtonRoom};
+use offsetlab_scene::{Point, Room};
+use offsetlab_sim::view::{Tone, Viewport};
+
+#[test]
+fn at_every_phase_each_chip_is_on_its_owners_card_or_in_the_tray() {
+    let words = words();
+    for (seed, assignor) in (0..40).flat_map(|seed| ["range", "cooperative-sticky", "kip-848"].map(|name| (seed, name)))
+    {
+        let (mut run, mut rng) = (rebalancing(seed, assignor), Rng::with_seed(seed));
+        let room = Room { width: rng.u32(290..520).into(), height: rng.bool().then(|| rng.u32(200..500).into()) };
+        let buttons = ButtonRoom { all: 130.0, few: 90.0, restart: 60.0, touch: rng.bool() };
+        while run.now() < 60 * SECOND {
+            run.play_towards(60 * SECOND, u64::MAX, &|event| event.tone == Tone::Phase);
+            let frame = run.frame(&Viewport { group: Some(0), slots: None, search: "", focus: None });
+            let panel = group::lay_out(&frame, room, buttons, &words);
+            let chips = having(&panel.chips, "data-chip");
+            assert_eq!(chips.len(), frame.picture.partitions().filter(|(topic, _)| topic.subscribed).count());
+            for chip in chips {
+                let home = match chip.attribute("data-owner") {
+                    Some(owner) => panel.cards.iter().find(|card| card.name == owner).unwrap().rect,
+                    None => panel.coordinator.0,
+                };
+                let (corner, scale) = chip.place.unwrap();
+                let body = chip.children.iter().find(|part| part.attribute("class") == Some("body")).unwrap();
+                let [width, height] =
+                    ["width", "height"].map(|side| body.attribute(side).unwrap().parse::<f64>().unwrap());
+                let far = Point::new(corner.x + width * scale, corner.y + height * scale);
+                assert!(home.contains(corner) && home.contains(far), "{assignor}, seed {seed}: {:?}", chip.key);
+            }
+            assert!(panel.height <= room.height.unwrap_or(f64::MAX).max(panel.least_height), "{assignor}, seed {seed}");
+        }
+    }
+}

@@ -1,0 +1,63 @@
+use crate::*;
+use offsetlab_scene::{Room, assignment};
+use offsetlab_sim::compare::ASSIGNORS;
+use offsetlab_sim::view::Rebalance;
+use std::collections::BTreeMap;
+
+type Owners = BTreeMap<String, String>;
+
+fn settled(seed: u64, assignor: &str) -> (Rebalance, Owners) {
+    let mut run = rebalancing(seed, assignor);
+    run.seek(90 * SECOND);
+    let mut owners = Owners::new();
+    for (member, topics) in run.report().to_json()["groups"]["g"]["members"].as_object().unwrap() {
+        for (topic, numbers) in topics.as_object().unwrap() {
+            owners.extend(numbers.as_array().unwrap().iter().map(|n| (format!("{topic}-{n}"), member.clone())));
+        }
+    }
+    (run.rebalance(0, run.rebalances(0).len() - 1).unwrap(), owners)
+}
+
+/// On whose box each chip of an assignor's column lies.
+fn displayed(rebalance: &Rebalance, step: Option<usize>, assignor: &str) -> Owners {
+    let drawn = assignment::lay_out(rebalance, step, None, Room { width: 750.0, height: Some(380.0) }, &words());
+    let columns = having(&drawn.shapes, "data-assignor");
+    let column = columns.iter().find(|column| column.attribute("data-assignor") == Some(assignor)).unwrap();
+    let owner =
+        |chip: &Shape| ["data-partition", "data-goes-to"].map(|name| chip.attribute(name).unwrap().into()).into();
+    having(&column.children, "data-goes-to").into_iter().map(owner).collect()
+}
+
+#[test]
+fn the_displayed_working_ends_in_the_real_assignment() {
+    for (seed, assignor) in (0..60).flat_map(|seed| ASSIGNORS.map(|assignor| (seed, assignor))) {
+        let (rebalance, real) = settled(seed, assignor);
+        let name = rebalance.in_use().assignor.name();
+        assert!(!real.is_empty() && displayed(&rebalance, Some(0), name).is_empty(), "{assignor}, seed {seed}");
+        for step in [Some(assignment::steps(&rebalance)), None] {
+            assert_eq!(displayed(&rebalance, step, name), real, "{assignor}, seed {seed}, step {step:?}");
+        }
+    }
+}
+
+#[test]
+fn what_range_and_round_robin_would_give_is_what_they_give() {
+    for (seed, other) in (0..40).flat_map(|seed| [(seed, "range"), (seed, "roundrobin")]) {
+        assert_eq!(displayed(&settled(seed, "sticky").0, None, other), settled(seed, other).1, "{other}, seed {seed}");
+    }
+}
+
+#[test]
+fn the_table_has_every_move() {
+    for (seed, assignor) in (0..20).flat_map(|seed| ASSIGNORS.map(|assignor| (seed, assignor))) {
+        let mut run = rebalancing(seed, assignor);
+        run.seek(29 * SECOND);
+        let before = run.report().to_json()["groups"]["g"]["partitions_moved"].as_u64().unwrap();
+        run.seek(90 * SECOND);
+        let moved = run.report().to_json()["groups"]["g"]["partitions_moved"].as_u64().unwrap() - before;
+        let rebalance = run.rebalance(0, run.rebalances(0).len() - 1).unwrap();
+        let column = rebalance.workings.iter().position(|working| working.in_use).unwrap();
+        let listed = assignment::transfers(&rebalance).iter().filter(|row| row.to[column].is_some()).count();
+        assert_eq!(listed as u64, moved, "{assignor}, seed {seed}");
+    }
+}
