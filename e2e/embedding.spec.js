@@ -44,7 +44,7 @@ test("a scenario comes from src, a lesson or a pre, and the host is left alone",
   await Promise.all(["#a", "#b", "#c"].map((id) => figure(page, id).ready()));
   await expect(page.locator("#a .card")).toHaveCount(4);
   await expect(page.locator("#b .say")).toBeVisible();
-  await expect(page.locator("#c .caption")).toHaveText("<img src=x>");
+  await expect(page.locator("#c .foot .hint")).toHaveText("<img src=x>");
   expect(await page.evaluate(() => scrollY)).toBe(0);
   await page.keyboard.press("a");
   await figure(page, "#a").click("+ Add consumer");
