@@ -67,7 +67,8 @@ fn Replicas(replication: &Replication, metrics: &Metrics, brokers: &Vec<BrokerVi
         html! {
             <div>
                 <p {class}>{t!("brokers.replica", role = t!(role), end = replica.end)}</p>
-                <Picture shapes={metrics.cells(&replica.cells, &words::catalogue())} width={metrics.width} height={metrics.height()} />
+                <Picture shapes={metrics.cells(&replica.cells, &words::catalogue())} width={metrics.width}
+                    height={metrics.height()} />
             </div>
         }
     };
@@ -75,13 +76,16 @@ fn Replicas(replication: &Replication, metrics: &Metrics, brokers: &Vec<BrokerVi
         <tr data-point={format!("replicas:{}", replication.label)}>
             <th scope="row">
                 <strong>{&replication.label}</strong>
-                <p class="hint">{t!("brokers.watermark", offset = replication.high_watermark, epoch = replication.leader_epoch)}</p>
+                <p class="hint">
+                    {t!("brokers.watermark", offset = replication.high_watermark, epoch = replication.leader_epoch)}
+                </p>
                 if replication.under_min_in_sync {
                     <p class="bad">{t!("brokers.under_min")}</p>
                 }
             </th>
             for (replica, broker) in replication.replicas.iter().zip(brokers) {
-                <td class={(broker.state != BrokerState::Up).then_some("down")} data-broker={t!("brokers.name", id = broker.id)}>
+                <td class={(broker.state != BrokerState::Up).then_some("down")}
+                    data-broker={t!("brokers.name", id = broker.id)}>
                     {replica.as_ref().map(copy)}
                 </td>
             }
@@ -95,7 +99,8 @@ fn Broker(broker: &BrokerView, has_buttons: bool) -> Html {
     let (id, name) = (broker.id, t!("brokers.name", id = broker.id));
     let button = |label: &'static str, kind: &str, action| {
         html! {
-            <Button class="small" label={t!(label)} name={format!("{}: {name}", t!(label))} point={format!("{kind}-broker:{id}")}
+            <Button class="small" label={t!(label)} name={format!("{}: {name}", t!(label))}
+                point={format!("{kind}-broker:{id}")}
                 intent={Intent::Act(action)} single_click=true />
         }
     };

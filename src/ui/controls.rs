@@ -55,7 +55,9 @@ pub fn Button(props: &ButtonProps) -> Html {
 pub fn Name(name: &AttrValue, details: &Option<Intent>) -> Html {
     match details {
         Some(intent) => {
-            html! { <Button class="name" label={name} name={t!("settings.of", name = &**name)} intent={intent.clone()} /> }
+            html! {
+                <Button class="name" label={name} name={t!("settings.of", name = &**name)} intent={intent.clone()} />
+            }
         }
         None => html! { <strong class="name">{name}</strong> },
     }
@@ -81,7 +83,8 @@ pub fn Menu(label: &AttrValue, name: &AttrValue, class: &Classes, children: &Htm
     };
     html! {
         <div class="menu" {onkeydown}>
-            <button ref={button} type="button" class={class.clone()} aria-label={name} aria-expanded={is_open.to_string()} {onclick}>
+            <button ref={button} type="button" class={class.clone()} aria-label={name}
+                aria-expanded={is_open.to_string()} {onclick}>
                 {label}
             </button>
             if *is_open {

@@ -45,7 +45,8 @@ pub fn Layer(shapes: &Vec<Shape>, #[prop_or_default] class: &Classes) -> Html {
 #[component]
 pub fn Picture(shapes: &Vec<Shape>, width: f64, height: f64, #[prop_or_default] label: &Option<AttrValue>) -> Html {
     html! {
-        <svg width={number(width)} height={number(height)} role={label.is_some().then_some("img")} aria-label={label.clone()}
+        <svg width={number(width)} height={number(height)} role={label.is_some().then_some("img")}
+            aria-label={label.clone()}
             aria-hidden={label.is_none().then_some("true")}>
             {elements(shapes)}
         </svg>

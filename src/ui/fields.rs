@@ -44,7 +44,9 @@ fn use_value_in_force(value: &AttrValue, onchange: &Callback<String>) -> (NodeRe
 #[component]
 pub fn TextField(name: &AttrValue, value: &AttrValue, onchange: &Callback<String>) -> Html {
     let (node, onchange) = use_value_in_force(value, onchange);
-    html! { <input ref={node} name={name.clone()} autocomplete="off" autocapitalize="off" spellcheck="false" {onchange} /> }
+    html! {
+        <input ref={node} name={name.clone()} autocomplete="off" autocapitalize="off" spellcheck="false" {onchange} />
+    }
 }
 
 #[autoprops]
@@ -107,7 +109,9 @@ pub fn FilePicker(page: &Page) -> Html {
         // Otherwise choosing the same file again would do nothing.
         input.set_value("");
     };
-    html! { <label class="button">{t!("editor.open")}<input type="file" class="unseen" multiple=true {onchange} /></label> }
+    html! {
+        <label class="button">{t!("editor.open")}<input type="file" class="unseen" multiple=true {onchange} /></label>
+    }
 }
 
 /// A field of an action, as its form asks for it.
@@ -154,7 +158,8 @@ pub fn Form(snapshot: &Snapshot, message: &'static str, action: &Action, #[prop_
 fn Question(ask: &Ask) -> Html {
     let text = |name: &'static str, initial: &str, placeholder: Option<String>| {
         html! {
-            <input {name} ~defaultValue={initial.to_owned()} {placeholder} autocomplete="off" autocapitalize="off" spellcheck="false" />
+            <input {name} ~defaultValue={initial.to_owned()} {placeholder} autocomplete="off" autocapitalize="off"
+                spellcheck="false" />
         }
     };
     let (name, field) = match ask {

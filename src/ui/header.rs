@@ -52,7 +52,8 @@ pub fn Header(snapshot: &Snapshot) -> Html {
                     {files.clone()}
                 }
                 if is_app {
-                    <Button label={code.clone()} name={format!("{code}: {language_name}")} intent={Intent::ChooseLanguage(language)} />
+                    <Button label={code.clone()} name={format!("{code}: {language_name}")}
+                        intent={Intent::ChooseLanguage(language)} />
                 }
                 <Menu class="icon" label="⋯" name={t!("nav.more")}>
                     if current == Page::Playground {

@@ -32,7 +32,9 @@ fn LinkOptions(snapshot: &Snapshot) -> Html {
     html! {
         <div class="bar">
             <Toggle snapshot={snapshot.clone()} switch={Switch::HideNames} label={t!("share.hide_names")} />
-            <p class="hint" role="status">{snapshot.read().screen.reply_at(&Place::Clipboard).as_ref().map(words::text)}</p>
+            <p class="hint" role="status">
+                {snapshot.read().screen.reply_at(&Place::Clipboard).as_ref().map(words::text)}
+            </p>
         </div>
     }
 }
@@ -54,7 +56,8 @@ pub fn Share(snapshot: &Snapshot) -> Html {
             if state.screen.link.len() > link::MOST_CHARACTERS {
                 <p class="refusal">{t!("share.too_long")}</p>
             } else {
-                <Copyable label={t!("share.link")} text={format!("{}index.html{}", state.surroundings.base, state.screen.link)} />
+                <Copyable label={t!("share.link")}
+                    text={format!("{}index.html{}", state.surroundings.base, state.screen.link)} />
             }
             <LinkOptions snapshot={snapshot.clone()} />
             <h3>{t!("share.export")}</h3>
@@ -93,7 +96,8 @@ pub fn Embed(snapshot: &Snapshot) -> Html {
             </div>
             <LinkOptions snapshot={snapshot.clone()} />
             <p class="hint">{t!("embed.about")}</p>
-            <offset-lab class="preview" link={fragment.clone()} theme={if state.is_dark() { "dark" } else { "light" }} lang={state.language.current} />
+            <offset-lab class="preview" link={fragment.clone()} theme={if state.is_dark() { "dark" } else { "light" }}
+                lang={state.language.current} />
         </>
     }
 }
@@ -113,7 +117,8 @@ pub fn Editor(snapshot: &Snapshot) -> Html {
                 <Select name="example" value="" choices={choices("example", [""].into_iter().chain(EXAMPLES.lines()))}
                     onchange={dispatch.reform(Intent::OpenExample)} />
             </Labelled>
-            <textarea class="source" rows="22" wrap="off" spellcheck="false" aria-label={t!("nav.scenario")} value={state.screen.draft.clone()}
+            <textarea class="source" rows="22" wrap="off" spellcheck="false" aria-label={t!("nav.scenario")}
+                value={state.screen.draft.clone()}
                 oninput={dispatch.reform(|event: InputEvent| Intent::EditDraft(value_of(event)))} />
             <Refusal message={refusal} />
             if let Some(line) = refused_line {

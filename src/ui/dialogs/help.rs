@@ -16,7 +16,9 @@ pub fn Help(snapshot: &Snapshot) -> Html {
         <>
             <p>
                 {t!("help.about", version = offsetlab_sim::KAFKA_VERSION) + " "}
-                <a href={format!("{}fidelity.html", snapshot.read().surroundings.base)} target="_blank">{t!("help.fidelity")}</a>
+                <a href={format!("{}fidelity.html", snapshot.read().surroundings.base)} target="_blank">
+                    {t!("help.fidelity")}
+                </a>
             </p>
             <p>{t!("help.chips")}</p>
             <Toggle snapshot={snapshot.clone()} switch={Switch::Linger} label={t!("help.linger")} />

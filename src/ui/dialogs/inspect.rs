@@ -55,7 +55,10 @@ pub fn PartitionDetails(snapshot: &Snapshot, part: PartId) -> Html {
     let owner = picture.consumers().iter().find(|consumer| Some(consumer.seat) == view.owner);
     let opens = |cell: &Cell| {
         let name = format!("{}: {}", t!("tape.record", offset = cell.offset), t!(cell.look.label()));
-        html! { <Button class="small" label={words::count(cell.offset)} {name} intent={Intent::Open(Dialog::Record(part, cell.offset))} /> }
+        html! {
+            <Button class="small" label={words::count(cell.offset)} {name}
+                intent={Intent::Open(Dialog::Record(part, cell.offset))} />
+        }
     };
     html! {
         <>
@@ -69,7 +72,8 @@ pub fn PartitionDetails(snapshot: &Snapshot, part: PartId) -> Html {
             <div class="row">{for tape.cells.iter().map(opens)}</div>
             if let Some(owner) = owner.filter(|_| state.has_control("settings")) {
                 <div class="row">
-                    <Button label={t!("inspect.owner", name = &owner.name)} intent={Intent::Open(Dialog::Settings(Subject::Consumer(owner.seat.id)))} />
+                    <Button label={t!("inspect.owner", name = &owner.name)}
+                        intent={Intent::Open(Dialog::Settings(Subject::Consumer(owner.seat.id)))} />
                 </div>
             }
         </>
@@ -85,7 +89,10 @@ pub fn RecordStory(snapshot: &Snapshot, part: PartId, offset: Offset) -> Html {
         vec![[t!("column.key"), story.key.unwrap_or_else(|| "–".into())], [t!("inspect.now"), t!(story.look.label())]];
     let neighbour = |label: &'static str, to: Option<Offset>| {
         let to = to.filter(|&to| state.run.story(None, part, to).is_some());
-        html! { <Button class="small" label={t!(label)} disabled={to.is_none()} intent={Intent::Open(Dialog::Record(part, to.unwrap_or(offset)))} /> }
+        html! {
+            <Button class="small" label={t!(label)} disabled={to.is_none()}
+                intent={Intent::Open(Dialog::Record(part, to.unwrap_or(offset)))} />
+        }
     };
     let record = record(&state, part, Some(offset));
     html! {
@@ -99,7 +106,9 @@ pub fn RecordStory(snapshot: &Snapshot, part: PartId, offset: Offset) -> Html {
             if story.lines.is_empty() {
                 <p class="hint">{t!("inspect.no_story")}</p>
             }
-            <div class="row">{neighbour("inspect.previous", offset.checked_sub(1))}{neighbour("inspect.next", Some(offset + 1))}</div>
+            <div class="row">
+                {neighbour("inspect.previous", offset.checked_sub(1))}{neighbour("inspect.next", Some(offset + 1))}
+            </div>
             if state.is_full() && story.poisoned {
                 <Form snapshot={snapshot.clone()} message="do.cure" action={Action::Poison { record, fails: false }} />
             } else if state.is_full() {
@@ -133,14 +142,17 @@ pub fn Incidents(snapshot: &Snapshot, mishap: &Mishap) -> Html {
         for producer in
             state.run.picture(state.group()).feeding_producers().filter(|producer| producer.totals.acked_lost > 0)
         {
-            entries.push(html! { <li>{t!("inspect.vanished", producer = &producer.name, count = producer.totals.acked_lost)}</li> });
+            entries.push(html! {
+                <li>{t!("inspect.vanished", producer = &producer.name, count = producer.totals.acked_lost)}</li>
+            });
         }
     }
     html! {
         <>
             <div class="row tabs">
                 for (kind, label) in kinds {
-                    <Button class="tab" label={t!(label)} pressed={kind == *mishap} intent={Intent::Open(Dialog::Incidents(kind))} />
+                    <Button class="tab" label={t!(label)} pressed={kind == *mishap}
+                        intent={Intent::Open(Dialog::Incidents(kind))} />
                 }
             </div>
             if entries.is_empty() {

@@ -79,7 +79,9 @@ pub fn Fields(snapshot: &Snapshot, subject: &Subject, settings: &Rc<Value>, name
             [_, hint] = words::about("client", &as_text(&settings[name])).unwrap_or_default();
         }
         let refusal = snapshot.read().screen.reply_at(&Place::Setting(name.into()));
-        html! { <Setting subject={*subject} {name} value={settings[name].clone()} {allowed} {label} {hint} {refusal} /> }
+        html! {
+            <Setting subject={*subject} {name} value={settings[name].clone()} {allowed} {label} {hint} {refusal} />
+        }
     };
     names.iter().map(field).collect()
 }
@@ -107,7 +109,8 @@ pub fn KafkaKeys(snapshot: &Snapshot, subject: &Subject, settings: &Rc<Value>) -
         };
         let refusal = snapshot.read().screen.reply_at(&Place::Setting(name.clone()));
         html! {
-            <Setting key={name.clone()} subject={*subject} name={name.clone()} value={value.clone()} {allowed} label={name.clone()} {hint} {refusal} />
+            <Setting key={name.clone()} subject={*subject} name={name.clone()} value={value.clone()} {allowed}
+                label={name.clone()} {hint} {refusal} />
         }
     };
     settings["config"].as_object().into_iter().flatten().map(key).collect()

@@ -51,7 +51,8 @@ impl Sheet<'_> {
     fn fields(&self, title: &'static str, names: &[&'static str], open: bool) -> Html {
         html! {
             <Section title={t!(title)} {open}>
-                <Fields snapshot={self.snapshot.clone()} subject={self.subject} settings={&self.settings} names={names.to_vec()} />
+                <Fields snapshot={self.snapshot.clone()} subject={self.subject} settings={&self.settings}
+                    names={names.to_vec()} />
             </Section>
         }
     }
@@ -101,7 +102,11 @@ impl Sheet<'_> {
         let properties: String = set.map(|(key, value)| format!("{key}={}\n", as_text(value))).collect();
         let properties =
             format!("group.id={}\nclient.id={}\n{properties}", as_text(&self.settings["group"]), view.name);
-        let button = |label: &'static str, action| html! { <Button label={t!(label)} intent={Intent::Act(action)} single_click=true /> };
+        let button = |label: &'static str, action| {
+            html! {
+                <Button label={t!(label)} intent={Intent::Act(action)} single_click=true />
+            }
+        };
         html! {
             <>
                 <div class="row">

@@ -42,7 +42,8 @@ pub fn ComparePage(snapshot: &Snapshot) -> Html {
                 <Figures {head} {outcomes} />
                 if let Some(done) = comparison.progress() {
                     <div class="row">
-                        <progress max="100" value={((done * 100.0) as u32).to_string()} aria-label={t!("nav.compare")} />
+                        <progress max="100" value={((done * 100.0) as u32).to_string()}
+                            aria-label={t!("nav.compare")} />
                         <Button label={t!("play.cancel")} intent={Intent::StopComparing} />
                     </div>
                 } else if finished.len() < 2 {
@@ -73,7 +74,8 @@ fn Chooser(setting: &AttrValue, values: &AttrValue) -> Html {
     html! {
         <div class="row chooser">
             <Labelled label={t!("comparing.vary")}>
-                <Select name="setting" value={setting} choices={choices("field", usual.chain(OTHER_SETTINGS).chain(keys))}
+                <Select name="setting" value={setting}
+                    choices={choices("field", usual.chain(OTHER_SETTINGS).chain(keys))}
                     onchange={dispatch.reform(Intent::Vary)} />
             </Labelled>
             <div class="grows">
@@ -93,13 +95,21 @@ fn Figures(head: &Vec<String>, outcomes: &Vec<Option<Outcome>>) -> Html {
         let best = scores().min().filter(|&least| Some(least) != scores().max());
         let cell = |outcome: &Option<Outcome>| match outcome {
             Some(outcome) => {
-                html! { <td class={(Some((measure.score)(outcome)) == best).then_some("best")}>{words::text(&(measure.show)(outcome))}</td> }
+                html! {
+                    <td class={(Some((measure.score)(outcome)) == best).then_some("best")}>
+                        {words::text(&(measure.show)(outcome))}
+                    </td>
+                }
             }
             None => html! { <td class="hint">{"–"}</td> },
         };
         html! { <tr><th scope="row">{t!(measure.label)}</th>{for outcomes.iter().map(cell)}</tr> }
     };
-    html! { <Table label={t!("nav.compare")} head={Vec::from_iter(head.iter().map(Html::from))}>{for MEASURES.iter().map(row)}</Table> }
+    html! {
+        <Table label={t!("nav.compare")} head={Vec::from_iter(head.iter().map(Html::from))}>
+            {for MEASURES.iter().map(row)}
+        </Table>
+    }
 }
 
 #[autoprops]
@@ -121,7 +131,8 @@ fn Variants(snapshot: &Snapshot) -> Html {
                 <div class="bar">
                     <h3>{&title}</h3>
                     if column.scenario.is_ok() {
-                        <Button class="small" label={t!("nav.open_playground")} name={format!("{}: {title}", t!("nav.open_playground"))}
+                        <Button class="small" label={t!("nav.open_playground")}
+                            name={format!("{}: {title}", t!("nav.open_playground"))}
                             intent={Intent::OpenVariant(index)} />
                     }
                 </div>

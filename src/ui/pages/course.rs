@@ -19,7 +19,9 @@ pub fn CoursePage(snapshot: &Snapshot) -> Html {
                 for (id, titles) in &state.course.lessons {
                     <li>
                         <a class="panel" href={format!("#lesson={id}")}>
-                            <span class="grows">{titles[state.language.current].as_str().or(titles["en"].as_str()).unwrap_or(id)}</span>
+                            <span class="grows">
+                                {titles[state.language.current].as_str().or(titles["en"].as_str()).unwrap_or(id)}
+                            </span>
                             if finished.contains(id) {
                                 <span class="pill good">{t!("lesson.done")}</span>
                             }

@@ -40,7 +40,9 @@ impl Import {
 fn List(class: &Classes, sentences: &Value, #[prop_or_default] label: &Option<AttrValue>) -> Html {
     html! {
         if !items(sentences).is_empty() {
-            <ul class={class.clone()} aria-label={label.clone()}>{for items(sentences).iter().map(|item| html! { <li>{said(item)}</li> })}</ul>
+            <ul class={class.clone()} aria-label={label.clone()}>
+                {for items(sentences).iter().map(|item| html! { <li>{said(item)}</li> })}
+            </ul>
         }
     }
 }
@@ -177,14 +179,18 @@ fn Assumption(asked: &Value, typed: &AttrValue) -> Html {
         <div>
             <Labelled label={said(&asked["label"])}>
                 if choices.is_empty() {
-                    // An assumed value is the placeholder, so that it looks like one and emptying the field brings it back.
-                    <input {name} value={typed} placeholder={value} autocomplete="off" oninput={answer.reform(|event: InputEvent| value_of(event))} />
+                    // An assumed value is the placeholder, so that it looks like one and emptying the field brings it
+                    // back.
+                    <input {name} value={typed} placeholder={value} autocomplete="off"
+                        oninput={answer.reform(|event: InputEvent| value_of(event))} />
                 } else {
                     <Select {name} {value} {choices} onchange={answer} />
                 }
             </Labelled>
             <p class="hint">
-                <span class={if asked["is_guess"] == true { "pill busy" } else { "pill" }}>{said(&asked["basis"])}</span>
+                <span class={if asked["is_guess"] == true { "pill busy" } else { "pill" }}>
+                    {said(&asked["basis"])}
+                </span>
                 {said(&asked["reason"])}
             </p>
             {refusal(asked)}
@@ -202,7 +208,9 @@ fn Diagnosis(snapshot: &Snapshot) -> Html {
         let values: Vec<String> = items(&found["values"]).iter().map(said).collect();
         html! {
             <li class="finding">
-                <div class="bar"><h4 class="grows">{said(&found["title"])}</h4><span {class}>{import.label(label)}</span></div>
+                <div class="bar">
+                    <h4 class="grows">{said(&found["title"])}</h4><span {class}>{import.label(label)}</span>
+                </div>
                 <p>{said(&found["detail"])}</p>
                 <div class="row">
                     <Button class="small" label={import.label("show")} intent={asks(Request::Show(index))} />
@@ -243,7 +251,8 @@ fn Drain(snapshot: &Snapshot) -> Html {
             <h3>{import.label("drain")}</h3>
             <div class="row chooser">
                 <Labelled label={import.label("minutes")}>
-                    <input name="minutes" size="6" inputmode="numeric" autocomplete="off" value={import.minutes().to_owned()} {oninput} />
+                    <input name="minutes" size="6" inputmode="numeric" autocomplete="off"
+                        value={import.minutes().to_owned()} {oninput} />
                 </Labelled>
                 <button type="submit">{import.label("simulate")}</button>
                 if import.pending == Some(Request::Drain) {
@@ -259,7 +268,10 @@ fn Drain(snapshot: &Snapshot) -> Html {
                     <div class="result stack">
                         <h4>{said(&import.drain["title"])}</h4>
                         <p>{said(&import.drain["detail"])}</p>
-                        <div class="row"><Button class="small" label={import.label("compare")} intent={Intent::Import(ImportIntent::CompareDrain)} /></div>
+                        <div class="row">
+                            <Button class="small" label={import.label("compare")}
+                                intent={Intent::Import(ImportIntent::CompareDrain)} />
+                        </div>
                     </div>
                 }
             </div>

@@ -48,7 +48,9 @@ pub fn AssignmentScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
             <div class="working-heading">
                 <p>
                     <strong>{words::text(&assignment::title(rebalance))}</strong>
-                    <span class="hint">{progress.unwrap_or_else(|| t!("assignment.at", time = format_clock(rebalance.id.at)))}</span>
+                    <span class="hint">
+                        {progress.unwrap_or_else(|| t!("assignment.at", time = format_clock(rebalance.id.at)))}
+                    </span>
                 </p>
                 if state.controls() != Controls::None {
                     <div class="row">
@@ -56,16 +58,19 @@ pub fn AssignmentScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
                             {pick("‹", "assignment.earlier", working.index.checked_sub(1))}
                             {pick("›", "assignment.later", Some(working.index + 1).filter(|&next| next < working.count))}
                         }
-                        <Button class="small" label={t!("assignment.step")} intent={Intent::Working(WorkingIntent::Step)} />
+                        <Button class="small" label={t!("assignment.step")}
+                            intent={Intent::Working(WorkingIntent::Step)} />
                         <Button class="small replay" label={t!(label)} intent={Intent::Working(intent)} />
                     </div>
                 }
             </div>
             <Area kind={AreaKind::Scene}>
-                <div class="workings" tabindex={layout.fills.then_some("0")} role="group" aria-label={t!("scene.assignment")}>
+                <div class="workings" tabindex={layout.fills.then_some("0")} role="group"
+                    aria-label={t!("scene.assignment")}>
                     if room.width > 0.0 {
                         // Keyed, since chips should not travel from one rebalance to another.
-                        <Workings key={rebalance.id.at} rebalance={Shown(rebalance.clone())} step={working.step} {current} {room} />
+                        <Workings key={rebalance.id.at} rebalance={Shown(rebalance.clone())} step={working.step}
+                            {current} {room} />
                     }
                     <Moves rebalance={Shown(rebalance.clone())} />
                 </div>
@@ -103,7 +108,9 @@ fn Moves(rebalance: &Shown) -> Html {
     };
     html! {
         <Section title={t!("assignment.moves")}>
-            <Table label={t!("assignment.moves")} head={head.collect::<Vec<_>>()}>{for transfers.into_iter().map(row)}</Table>
+            <Table label={t!("assignment.moves")} head={head.collect::<Vec<_>>()}>
+                {for transfers.into_iter().map(row)}
+            </Table>
         </Section>
     }
 }

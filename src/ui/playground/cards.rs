@@ -127,10 +127,12 @@ fn ConsumerCard(card: &Card, group: &AttrValue, controls: &CardControls) -> Html
         control.map(|control| html! { <CardButton {control} {id} name={name.clone()} {group} /> }).unwrap_or_default()
     };
     html! {
-        <div class="card" role="group" aria-label={card.summary.clone()} data-point={format!("consumer:{name}")} ~style={placed(card.rect)}>
+        <div class="card" role="group" aria-label={card.summary.clone()} data-point={format!("consumer:{name}")}
+            ~style={placed(card.rect)}>
             <Layer shapes={card.shapes.clone()} />
             if card.buttons != Buttons::None {
-                <div class={classes!("buttons", card.has_status_line.then_some("raised"))} ~style={format!("top:{}px", number(card.buttons_at))}>
+                <div class={classes!("buttons", card.has_status_line.then_some("raised"))}
+                    ~style={format!("top:{}px", number(card.buttons_at))}>
                     {for controls.on_card(card.buttons, card.running).map(button)}
                 </div>
             } else if controls.any() {
@@ -149,7 +151,9 @@ fn CardButton(control: &Control, id: ConsumerId, name: &AttrValue, group: &AttrV
         Control::Crash => ("crash", Action::CrashConsumer(address)),
         Control::Restart => ("start", Action::StartConsumer(address)),
         Control::Details => {
-            return html! { <Button class="small icon" {label} name={t!("settings.of", name = &**name)} intent={details(id)} /> };
+            return html! {
+                <Button class="small icon" {label} name={t!("settings.of", name = &**name)} intent={details(id)} />
+            };
         }
     };
     html! {

@@ -55,7 +55,8 @@ pub fn Dock(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
                         if panels.len() > 1 {
                             <div class="row tabs">
                                 for (name, panel) in panels {
-                                    <Button class="tab" label={words::label("panel", name)} pressed={current == Some((name, panel))}
+                                    <Button class="tab" label={words::label("panel", name)}
+                                        pressed={current == Some((name, panel))}
                                         intent={Intent::ShowPanel(panel)} />
                                 }
                             </div>
@@ -88,7 +89,11 @@ fn Playback(snapshot: &Snapshot) -> Html {
     let player = &state.player;
     let speeds = SPEEDS.into_iter().chain((!SPEEDS.contains(&player.speed)).then_some(player.speed));
     let choices: Vec<_> = speeds.map(|speed| (number(speed), format!("{}×", number(speed)))).collect();
-    let icon = |label: &'static str, name: &'static str, intent| html! { <Button class="icon" {label} name={t!(name)} {intent} /> };
+    let icon = |label: &'static str, name: &'static str, intent| {
+        html! {
+            <Button class="icon" {label} name={t!(name)} {intent} />
+        }
+    };
     html! {
         <div class="row">
             if !has_thumb_bar(&state) {
@@ -101,8 +106,10 @@ fn Playback(snapshot: &Snapshot) -> Html {
             <Button label={t!("play.reset")} intent={Intent::Reset} />
             if state.is_full() && (state.can_undo() || state.run.can_redo()) {
                 <div class="row">
-                    <Button class="icon" label="↶" name={t!("play.undo")} disabled={!state.can_undo()} intent={Intent::Undo} />
-                    <Button class="icon" label="↷" name={t!("play.redo")} disabled={!state.run.can_redo()} intent={Intent::Redo} />
+                    <Button class="icon" label="↶" name={t!("play.undo")} disabled={!state.can_undo()}
+                        intent={Intent::Undo} />
+                    <Button class="icon" label="↷" name={t!("play.redo")} disabled={!state.run.can_redo()}
+                        intent={Intent::Redo} />
                 </div>
             }
             if player.is_behind() {

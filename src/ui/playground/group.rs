@@ -39,7 +39,8 @@ pub fn GroupColumn(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
     let has_others = frame.picture.groups.len() > 1;
     let settings = html! {
         if state.has_control("settings") {
-            <Button class="small" label={t!("group.settings")} intent={Intent::Open(Dialog::Settings(Subject::Group(group.id)))} />
+            <Button class="small" label={t!("group.settings")}
+                intent={Intent::Open(Dialog::Settings(Subject::Group(group.id)))} />
         }
     };
     let has_bar = has_thumb_bar(&state);
@@ -47,12 +48,14 @@ pub fn GroupColumn(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
         <div class="groups">
             <div class="panel group" data-point="group">
                 <div class="heading">
-                    <div class={classes!("title", has_others.then(|| group_hue(group.id)))} data-point={format!("group:{}", group.name)}>
+                    <div class={classes!("title", has_others.then(|| group_hue(group.id)))}
+                        data-point={format!("group:{}", group.name)}>
                         <span class="kind">{t!("kind.group")}</span>
                         <strong class="name">{&group.name}</strong>
                     </div>
                     if state.has_control("rebalance") {
-                        <Button label={t!("group.rebalance")} point="rebalance" intent={Intent::Act(Action::Rebalance(address))} />
+                        <Button label={t!("group.rebalance")} point="rebalance"
+                            intent={Intent::Act(Action::Rebalance(address))} />
                     }
                     if has_bar {
                         {settings.clone()}
@@ -99,7 +102,8 @@ fn Assignors(choice: &'static str) -> Html {
     html! {
         <div class="segments" role="group" aria-label={t!("group.assignor")} data-point="assignor">
             for name in ASSIGNORS {
-                <Button label={words::label("assignor", name)} pressed={name == choice} point={format!("assignor:{name}")}
+                <Button label={words::label("assignor", name)} pressed={name == choice}
+                    point={format!("assignor:{name}")}
                     intent={Intent::ChooseAssignor(name.into())} />
             }
         </div>
@@ -110,7 +114,10 @@ fn Assignors(choice: &'static str) -> Html {
 #[component]
 pub fn AssignorSelect(choice: &'static str) -> Html {
     let onchange = use_dispatch().reform(Intent::ChooseAssignor);
-    html! { <Select name="assignor" label={t!("group.assignor")} value={choice} choices={choices("assignor", ASSIGNORS)} {onchange} /> }
+    html! {
+        <Select name="assignor" label={t!("group.assignor")} value={choice} choices={choices("assignor", ASSIGNORS)}
+            {onchange} />
+    }
 }
 
 #[autoprops]
@@ -157,7 +164,8 @@ fn Neighbours(frame: &Rc<Frame>, is_interactive: bool) -> Html {
         };
         let is_unwell = matches!(consumer.health, Health::Crashed | Health::Unwell);
         html! {
-            <span class={classes!("mate", hue(consumer.seat), is_unwell.then_some("bad"))} title={format!("{}: {}", consumer.name, words::text(&consumer.status))}>
+            <span class={classes!("mate", hue(consumer.seat), is_unwell.then_some("bad"))}
+                title={format!("{}: {}", consumer.name, words::text(&consumer.status))}>
                 <b>{initials(&consumer.name)}</b>{held}
             </span>
         }
@@ -184,5 +192,7 @@ fn Neighbours(frame: &Rc<Frame>, is_interactive: bool) -> Html {
             </div>
         }
     };
-    html! { <div class="neighbours">{for frame.picture.groups.iter().filter(|(id, _)| Some(*id) != chosen).map(strip)}</div> }
+    html! {
+        <div class="neighbours">{for frame.picture.groups.iter().filter(|(id, _)| Some(*id) != chosen).map(strip)}</div>
+    }
 }

@@ -66,13 +66,20 @@ fn Prediction(choices: &Vec<String>, answer: usize, chosen: &Option<usize>) -> H
             Some(chosen) if chosen == index => "choice wrong",
             _ => "choice",
         };
-        html! { <Button {class} label={label.clone()} pressed={*chosen == Some(index)} intent={Intent::Lesson(LessonIntent::Choose(index))} /> }
+        html! {
+            <Button {class} label={label.clone()} pressed={*chosen == Some(index)}
+                intent={Intent::Lesson(LessonIntent::Choose(index))} />
+        }
     };
     let verdict =
         chosen.map(
             |chosen| if chosen == answer { t!("lesson.right") } else { t!("lesson.wrong", answer = &choices[answer]) },
         );
-    html! { <div class="row">{for choices.iter().enumerate().map(choice)}<span class="verdict" role="status">{verdict}</span></div> }
+    html! {
+        <div class="row">
+            {for choices.iter().enumerate().map(choice)}<span class="verdict" role="status">{verdict}</span>
+        </div>
+    }
 }
 
 fn ways_out(state: &State, lesson: &Lesson) -> Html {

@@ -22,6 +22,10 @@ pub fn Links(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
         panel: state.screen.areas.group.filter(|_| layout.options.has_links).map(|area| area.corner()),
     };
     let (shapes, dots) = links::draw(&layout.frame, offsets, &layout.panel, placement, &state.player.flows());
-    let dot = |dot: links::Dot| html! { <i key={dot.key} class={dot.class} ~style={format!("offset-path:path('{}')", dot.path)} /> };
+    let dot = |dot: links::Dot| {
+        html! {
+            <i key={dot.key} class={dot.class} ~style={format!("offset-path:path('{}')", dot.path)} />
+        }
+    };
     html! { <><Layer class="wires" {shapes} /><div class="layer dots">{for dots.into_iter().map(dot)}</div></> }
 }

@@ -48,7 +48,8 @@ pub fn Playground(snapshot: &Snapshot) -> Html {
     let is_stacked = state.size() == Size::Medium && state.scene() == Scene::Assignment && !state.is_full();
     let stage = classes!("stage", (has_group && !is_stacked).then_some("with-group"), docked.map(|_| "with-drawer"));
     html! {
-        <div ref={root} class={classes!("playground", state.lesson.is_some().then_some("in-lesson"), layout.fills.then_some("fills"))}>
+        <div ref={root}
+            class={classes!("playground", state.lesson.is_some().then_some("in-lesson"), layout.fills.then_some("fills"))}>
             <div class="upper">
                 <Notices snapshot={snapshot()} />
                 if state.lesson.is_some() {
@@ -99,8 +100,10 @@ fn Footer(snapshot: &Snapshot) -> Html {
         <div class="foot">
             <span class="hint">{state.run.scenario().presentation().caption.get(state.language.current)}</span>
             if state.controls() != Controls::None {
-                <a href={format!("{}index.html{}", state.surroundings.base, state.screen.link)} target="_blank" rel="noopener"
-                    onfocus={refresh.reform(|_| ())} onpointerdown={refresh.reform(|_| ())} onpointerenter={refresh.reform(|_| ())}>
+                <a href={format!("{}index.html{}", state.surroundings.base, state.screen.link)} target="_blank"
+                    rel="noopener"
+                    onfocus={refresh.reform(|_| ())} onpointerdown={refresh.reform(|_| ())}
+                    onpointerenter={refresh.reform(|_| ())}>
                     {t!("nav.open_playground")}
                 </a>
             }

@@ -27,7 +27,8 @@ pub fn OffsetsScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
         let topic = |(topic, &(_, heading, whole)): (&TopicView, &(_, Rect, Rect))| {
             html! {
                 <div key={topic.id} class="topic" data-point={format!("topic:{}", topic.name)} ~style={placed(whole)}>
-                    <div class="heading" ~style={format!("height:{}px;padding-right:{}px", heading.height, offsets.lag_inset)}>
+                    <div class="heading"
+                        ~style={format!("height:{}px;padding-right:{}px", heading.height, offsets.lag_inset)}>
                         <TopicHeading snapshot={snapshot.clone()} {frame} topic={topic.id} />
                     </div>
                 </div>
@@ -37,7 +38,9 @@ pub fn OffsetsScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
         html! {
             <>
                 for (producer, &(_, room)) in frame.picture.producers.iter().zip(&offsets.producers) {
-                    <div class="stand" ~style={placed(room)}><Producer snapshot={snapshot.clone()} producer={producer.clone()} /></div>
+                    <div class="stand" ~style={placed(room)}>
+                        <Producer snapshot={snapshot.clone()} producer={producer.clone()} />
+                    </div>
                 }
                 <>{for frame.picture.topics.iter().zip(&offsets.topics).map(topic)}</>
                 if let Some(map) = &offsets.map {
@@ -135,15 +138,18 @@ fn MapHeading(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
             if state.controls() != Controls::None {
                 <div class="segments" role="group" aria-label={t!("map.colour")}>
                     for (colouring, label) in [(Colouring::Owner, "column.owner"), (Colouring::Lag, "chart.lag")] {
-                        <Button label={t!(label)} pressed={colouring == state.screen.colouring} intent={Intent::Colour(colouring)} />
+                        <Button label={t!(label)} pressed={colouring == state.screen.colouring}
+                            intent={Intent::Colour(colouring)} />
                     }
                 </div>
-                <input type="search" value={state.screen.search.clone()} placeholder={t!("map.search")} aria-label={t!("map.search")} {oninput} />
+                <input type="search" value={state.screen.search.clone()} placeholder={t!("map.search")}
+                    aria-label={t!("map.search")} {oninput} />
             }
             if state.has_control("settings") {
                 <Menu class="small" label={t!("map.topics")} name={t!("map.topics")}>
                     for topic in &frame.picture.topics {
-                        <Button label={topic.name.clone()} intent={Intent::Open(Dialog::Settings(Subject::Topic(topic.id)))} />
+                        <Button label={topic.name.clone()}
+                            intent={Intent::Open(Dialog::Settings(Subject::Topic(topic.id)))} />
                     }
                 </Menu>
             }

@@ -63,14 +63,18 @@ pub fn Producer(snapshot: &Snapshot, producer: &ProducerView) -> Html {
         <div class="producer" data-point={format!("producer:{}", producer.name)}>
             <span class="kind">{t!("kind.producer")}</span>
             <Name name={producer.name.clone()} {details} />
-            <span class="hint rate">{t!(if rate == 1.0 { "producer.rate_one" } else { "producer.rate" }, rate = shown.clone())}</span>
+            <span class="hint rate">
+                {t!(if rate == 1.0 { "producer.rate_one" } else { "producer.rate" }, rate = shown.clone())}
+            </span>
             if state.has_control("rate") {
                 <input type="range" min="0" max={(RATES.len() - 1).to_string()} data-point="rate"
                     value={RATES.iter().rposition(|&known| known <= rate).unwrap_or(0).to_string()}
-                    aria-label={t!("producer.rate_of", name = &producer.name)} aria-valuetext={shown} {oninput} {onchange} />
+                    aria-label={t!("producer.rate_of", name = &producer.name)} aria-valuetext={shown} {oninput}
+                    {onchange} />
             }
             if state.has_control("key") {
-                <Button class="small" label={t!("producer.send_key")} point="key" intent={Intent::Open(Dialog::SendKey(producer.id))} />
+                <Button class="small" label={t!("producer.send_key")} point="key"
+                    intent={Intent::Open(Dialog::SendKey(producer.id))} />
             }
             if producer.in_transaction {
                 <span class="hint">{t!("producer.in_transaction")}</span>

@@ -40,7 +40,8 @@ pub fn ScenePanel(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
             if state.is_full() {
                 <div class="row tabs">
                     for (_, scene) in Scene::NAMES {
-                        <Button class="tab" label={title(scene)} pressed={scene == state.scene()} intent={Intent::ShowScene(scene)} />
+                        <Button class="tab" label={title(scene)} pressed={scene == state.scene()}
+                            intent={Intent::ShowScene(scene)} />
                     }
                 </div>
             }

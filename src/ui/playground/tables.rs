@@ -47,7 +47,9 @@ pub fn OffsetsTopic(snapshot: &Snapshot, group: GroupId) -> Html {
     html! {
         <>
             <div class="bar">
-                <p class="hint">{t!("offsets.about", group = name, partition = topic.partition, count = topic.partitions, broker = broker)}</p>
+                <p class="hint">
+                    {t!("offsets.about", group = name, partition = topic.partition, count = topic.partitions, broker = broker)}
+                </p>
                 <Toggle snapshot={snapshot.clone()} switch={Switch::Compacted} label={t!("offsets.compacted")} />
             </div>
             <Table label={words::label("panel", "offsets")} {head}>{for topic.records.iter().map(row)}</Table>
@@ -90,12 +92,16 @@ pub fn Describe(snapshot: &Snapshot, frame: &Rc<Frame>, group: GroupId) -> Html 
     html! {
         <div class="stack">
             <p>{t!("describe.lag", count = lag.records, time = words::duration(lag.oldest), trend = trend)}</p>
-            <pre tabindex="0">{format!("$ kafka-consumer-groups --describe --group {}\n{}", state.run.group_name(group), shown.join("\n"))}</pre>
+            <pre tabindex="0">
+                {format!("$ kafka-consumer-groups --describe --group {}\n{}", state.run.group_name(group), shown.join("\n"))}
+            </pre>
             if cut > 0 {
                 <p class="hint">{t!("topic.more", count = cut)}</p>
             }
             <Section title={t!("describe.table")}>
-                <Table label={t!("describe.table")} {head}>{for frame.picture.partitions().take(MOST_ROWS).map(row)}</Table>
+                <Table label={t!("describe.table")} {head}>
+                    {for frame.picture.partitions().take(MOST_ROWS).map(row)}
+                </Table>
             </Section>
         </div>
     }

@@ -24,7 +24,8 @@ pub fn Totals(frame: &Rc<Frame>, is_interactive: bool) -> Html {
     let is_growing = frame.lag.growing && totals.lag > 0;
     html! {
         <div class="totals" data-point="totals">
-            <Total label={if is_growing { "total.lag_growing" } else { "total.lag" }} point="lag" count={totals.lag} is_bad={is_growing} />
+            <Total label={if is_growing { "total.lag_growing" } else { "total.lag" }} point="lag" count={totals.lag}
+                is_bad={is_growing} />
             {plain("total.processed", "processed", totals.processed)}
             {mishap("total.duplicates", "duplicates", totals.duplicates, Mishap::Duplicated)}
             {mishap("total.lost", "lost", totals.lost, Mishap::Lost)}

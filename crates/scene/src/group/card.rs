@@ -91,7 +91,17 @@ impl Plan<'_> {
     fn status(&self) -> String {
         let words = self.layout.words;
         let countdown = self.consumer.countdown.map(|countdown| format!(" · {}", countdown_text(countdown, words)));
-        words.text(&self.consumer.status) + &countdown.unwrap_or_default()
+        let status = match self.reads_on() {
+            true => say!(words, "card.reads_on", status = self.consumer.status.clone()),
+            false => words.text(&self.consumer.status),
+        };
+        status + &countdown.unwrap_or_default()
+    }
+
+    /// One that keeps partitions through a rebalance must not look paused.
+    fn reads_on(&self) -> bool {
+        self.consumer.health == Health::Rebalancing
+            && self.layout.holdings.owned_by(self.consumer).any(|view| view.is_read)
     }
 
     fn status_lines(&self) -> Vec<String> {
@@ -172,8 +182,7 @@ impl Plan<'_> {
         let health = match consumer.health {
             Health::Active => "",
             Health::Idle => "idle",
-            // One that reads on through a rebalance must not look paused.
-            Health::Rebalancing if holdings.owned_by(consumer).any(|view| view.is_read) => "",
+            Health::Rebalancing if self.reads_on() => "",
             Health::Rebalancing => "waiting",
             Health::Unwell | Health::Crashed => "unwell",
             Health::Stopped => "stopped",
@@ -214,9 +223,8 @@ impl Plan<'_> {
         let word = match consumer.health {
             // It changes with every record, which in a small card is only flicker.
             Health::Active if is_cramped && consumer.countdown.is_none() => return Vec::new(),
-            Health::Rebalancing if is_cramped && self.layout.holdings.owned_by(consumer).any(|view| view.is_read) => {
-                return Vec::new();
-            }
+            Health::Rebalancing if self.reads_on() && is_cramped => return Vec::new(),
+            Health::Rebalancing if self.reads_on() => None,
             Health::Idle => Some("card.idle"),
             Health::Rebalancing => Some("card.waiting"),
             _ => None,

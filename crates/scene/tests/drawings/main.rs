@@ -22,7 +22,7 @@ fn rebalancing(seed: u64, assignor: &str) -> Run {
     let topics: Vec<Value> = names.iter().map(|name| json!({ "name": name, "partitions": rng.u32(1..=9) })).collect();
     let count = rng.usize(2..=9);
     let mut consumer = |number| {
-        let own: Vec<_> = names.iter().filter(|_| seed % 2 == 0 || rng.bool()).collect();
+        let own: Vec<_> = names.iter().filter(|_| seed.is_multiple_of(2) || rng.bool()).collect();
         json!({ "name": format!("c{number}"), "topics": if own.is_empty() { vec![&names[0]] } else { own } })
     };
     let mut group = settings_for("assignor", assignor);
