@@ -76,6 +76,14 @@ test("the keyboard reaches a dialog and comes back", async ({ open, page }) => {
   await expect(page.getByRole("dialog")).toContainText("Add a consumer");
 });
 
+test("the keyboard keeps its place when a stopped consumer's card folds away", async ({ open, page }) => {
+  const lab = await open();
+  await lab.button("Stop c2").press("Enter");
+  await lab.wait(5);
+  await page.keyboard.press("Tab");
+  await expect(lab.button("Stop c1")).toBeFocused();
+});
+
 test("with reduced motion the page starts paused", async ({ page, site }) => {
   await page.emulateMedia({ reducedMotion: "reduce" });
   await page.goto(site.url);

@@ -13,7 +13,7 @@ test("a setting that Kafka rejects is refused beside its field", async ({ open, 
   await lab.click("Settings");
   await page.getByText("Kafka settings").click();
   await set(page, "heartbeat.interval.ms", "50000");
-  await expect(page.locator(".setting", { has: page.getByRole("alert") })).toContainText("must be lower than");
+  await expect(page.locator(".setting", { has: page.getByRole("alert") })).toContainText(/“50000”.*must be lower than/);
   expect(await lab.call("scenario")).toBe(before);
 });
 
@@ -189,5 +189,5 @@ test("a large topic is offered more partitions than it has", async ({ open, page
   await lab.click("Topics");
   await lab.click("wide");
   await lab.click("Add partitions");
-  await expect(page.locator(".map-heading .name")).toHaveText("500 partitions");
+  await expect(page.locator(".map-heading .count")).toHaveText("500 partitions");
 });

@@ -77,10 +77,13 @@ test("the coordinator shows whom it waits for, and a crashed member's session co
   await lab.button("Crash c2").dblclick();
   await lab.wait(20);
   await expect(lab.button("Restart c2")).toBeVisible();
-  await expect(page.locator(".coordinator")).toContainText(/on broker \d.*Stable.*waits for.*c2/);
+  await expect(page.locator(".coordinator")).toContainText(/on broker \d.*Stable.*silent.*c2/);
   await expect(page.locator("[data-point='consumer:c2']")).toContainText(/session expires in 2\d/);
+  await lab.click("+ Add consumer");
+  await lab.wait(5);
+  await expect(page.locator(".coordinator")).toContainText(/PreparingRebalance · 2 of 3.*waits for.*c2/);
   await lab.wait(30);
-  await expect(page.locator(".card")).toHaveCount(1);
+  await expect(page.locator(".card")).toHaveCount(2);
   await expect(page.locator(".departed")).toHaveCount(1);
 });
 

@@ -131,13 +131,18 @@ pub fn TextRow(cells: &Vec<String>, #[prop_or_default] class: &Classes) -> Html 
 
 #[autoprops]
 #[component]
-pub fn Refusal(message: &Option<Message>) -> Html {
+pub fn Refusal(message: &Option<Message>, #[prop_or_default] preface: &Option<AttrValue>) -> Html {
+    let node = use_node_ref();
+    // Its control may be the last thing in view.
+    use_effect_with((node.clone(), message.clone()), |(node, _)| node.cast().iter().for_each(dom::reveal));
     let Some(message) = message else { return Html::default() };
     let said = match words::detail(message) {
         detail if detail.is_empty() => words::text(message),
         detail => format!("{}. {detail}", words::text(message)),
     };
-    html! { <p class="refusal" role="alert">{said}</p> }
+    html! {
+        <p ref={node} class="refusal" role="alert">{preface.as_ref().map(|preface| format!("{preface} "))}{said}</p>
+    }
 }
 
 #[autoprops]

@@ -13,6 +13,10 @@ pub fn find_all(root: &Element, selector: &str) -> Vec<Element> {
     (0..nodes.length()).filter_map(|index| nodes.get(index)).map(JsCast::unchecked_into).collect()
 }
 
+pub fn is_on(event: &Event, selector: &str) -> bool {
+    event.target_dyn_into::<Element>().is_some_and(|target| target.matches(selector) == Ok(true))
+}
+
 /// The number in an attribute of the nearest element that has it, from the event's target outwards.
 pub fn number_at<T: std::str::FromStr>(event: &Event, attribute: &str) -> Option<T> {
     let element = event.target_dyn_into::<Element>()?.closest(&format!("[{attribute}]")).ok()??;

@@ -1,10 +1,10 @@
 //! Keyboard shortcuts. In a figure they act only on keys pressed inside it.
 
+use super::dom::is_on;
 use super::{Dispatch, Snapshot};
 use crate::state::{Action, Address, Dialog, Intent, Page, State};
 use gloo::events::{EventListener, EventListenerOptions};
 use wasm_bindgen::JsCast;
-use web_sys::Element;
 use yew::prelude::*;
 
 /// Each key as it is printed, and what it does.
@@ -18,10 +18,6 @@ pub const SHORTCUTS: [(&str, &str); 8] = [
     ("Shift Z", "shortcut.redo"),
     ("Esc", "shortcut.close"),
 ];
-
-fn is_on(event: &Event, selector: &str) -> bool {
-    event.target_dyn_into::<Element>().is_some_and(|target| target.matches(selector) == Ok(true))
-}
 
 fn intent_of(state: &State, event: &KeyboardEvent) -> Option<Intent> {
     let is_typing = is_on(event, "textarea, select, input:not([type=range], [type=checkbox])");

@@ -31,20 +31,31 @@ pub fn initials(name: &str) -> String {
     }
 }
 
-/// What goes before a partition's number on its chip, for each of a group's topics. No two are alike.
+/// What goes before a partition's number on its chip, for each of a group's topics, whatever their order. No two are alike.
 pub(crate) fn prefixes(topics: &[&str]) -> Vec<String> {
-    let stems: [fn(&str) -> String; 3] = [
-        |name| name.chars().take(3).collect(),
-        |name| name.rsplit(['-', '_', '.']).next().unwrap_or(name).chars().take(3).collect(),
-        initials,
-    ];
-    let by = |stem: &fn(&str) -> String| topics.iter().map(|name| stem(name) + "-").collect::<Vec<_>>();
-    match topics.len() {
-        1 => vec!["P".into()],
-        count => (stems.iter().map(by))
-            .find(|prefixes| prefixes.iter().collect::<BTreeSet<_>>().len() == count)
-            .unwrap_or_else(|| (1..=count).map(|place| format!("#{place}-")).collect()),
+    if topics.len() == 1 {
+        return vec!["P".into()];
     }
+    let words: Vec<Vec<&str>> = topics.iter().map(|name| name.split(['-', '_', '.']).collect()).collect();
+    let is_shared = |word: &&str| words.iter().all(|name| name.contains(word));
+    let telling = |name: &Vec<&str>, length: usize| {
+        let own: Vec<&str> = name.iter().copied().filter(|word| !is_shared(word)).collect();
+        let stems =
+            if own.is_empty() { &name[..1] } else { &own }.iter().map(|word| word.chars().take(length).collect());
+        stems.collect::<Vec<String>>()
+    };
+    let by = |count: usize, length: usize| -> Vec<String> {
+        words
+            .iter()
+            .map(|name| telling(name, length).into_iter().take(count).collect::<Vec<_>>().join(".") + "-")
+            .collect()
+    };
+    let attempts = [(1, 3), (2, 3), (3, 3)].into_iter().chain((4..=12).map(|length| (3, length)));
+    (attempts
+        .map(|(count, length)| by(count, length))
+        .chain([topics.iter().map(|name| initials(name) + "-").collect()]))
+    .find(|prefixes| prefixes.iter().collect::<BTreeSet<_>>().len() == topics.len())
+    .unwrap_or_else(|| topics.iter().map(|name| format!("{name}-")).collect())
 }
 
 pub fn lag_text(lag: Option<i64>, words: &Catalogue) -> String {
@@ -69,6 +80,9 @@ mod tests {
         assert_eq!(prefixes(&["orders"]), ["P"]);
         assert_eq!(prefixes(&["orders", "payments"]), ["ord-", "pay-"]);
         assert_eq!(prefixes(&["shop.orders", "shop.refunds"]), ["ord-", "ref-"]);
-        assert_eq!(prefixes(&["eu.orders", "eu.orders", "orders"]), ["#1-", "#2-", "#3-"]);
+        assert_eq!(prefixes(&["shop.orders.created.v2", "shop.orders.cancelled.v2"]), ["cre-", "can-"]);
+        assert_eq!(prefixes(&["orders", "orders.dlq"]), ["ord-", "dlq-"]);
+        assert_eq!(prefixes(&["eu.orders", "eu.refunds", "us.orders"]), ["eu.ord-", "eu.ref-", "us.ord-"]);
+        assert_eq!(prefixes(&["a.b", "a_b"]), ["a.b-", "a_b-"]);
     }
 }

@@ -36,11 +36,12 @@ struct SettingProps {
 #[component]
 fn Setting(SettingProps { subject, name, value, allowed, label, hint, refusal }: &SettingProps) -> Html {
     let (subject, field) = (*subject, name.to_string());
-    let onchange = use_dispatch().reform(move |value| Intent::Set {
-        subject,
-        field: field.clone(),
-        value,
-        place: Place::Setting(field.clone()),
+    // The field goes back to the value in force, so a refusal has to say what it is about.
+    let tried = use_state(String::new);
+    let preface = t!("settings.refused", value = &*tried);
+    let onchange = use_dispatch().reform(move |value: String| {
+        tried.set(value.clone());
+        Intent::Set { subject, field: field.clone(), value, place: Place::Setting(field.clone()) }
     });
     let current = as_text(value);
     let control = match value {
@@ -57,7 +58,7 @@ fn Setting(SettingProps { subject, name, value, allowed, label, hint, refusal }:
     html! {
         <div class="setting">
             <label><span>{label}</span>{control}</label>
-            <Refusal message={refusal.clone()} />
+            <Refusal message={refusal.clone()} {preface} />
             <p class="hint">{hint}</p>
         </div>
     }

@@ -91,8 +91,18 @@ pub fn Cards(layout: &Rc<Layout>, controls: &CardControls) -> Html {
         AttrValue::from(layout.frame.picture.group.as_ref().map(|group| group.name.clone()).unwrap_or_default());
     let card =
         |card: &Card| html! { <ConsumerCard key={card.seat.id} card={card.clone()} group={&group} {controls} /> };
+    // Stop and the Restart of one that has gone take themselves away, and the keyboard's place must not go with them.
+    let node = use_node_ref();
+    let keeps_focus = {
+        let node = node.clone();
+        move |event: MouseEvent| {
+            if dom::is_on(&event, "[data-point^='stop:'], .departed .small") {
+                node.cast().iter().for_each(dom::focus);
+            }
+        }
+    };
     html! {
-        <>
+        <div ref={node} class="layer cards" tabindex="-1" onclick={keeps_focus}>
             <div class="coordinator" data-point="state" ~style={placed(panel.coordinator.0)}>
                 <svg class="layer">{elements(&panel.coordinator.1)}</svg>
             </div>
@@ -115,7 +125,7 @@ pub fn Cards(layout: &Rc<Layout>, controls: &CardControls) -> Html {
                 </div>
             }
             <Layer class="chips" shapes={panel.chips.clone()} />
-        </>
+        </div>
     }
 }
 

@@ -134,7 +134,10 @@ fn MapHeading(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
     let count = frame.found.as_ref().map_or(frame.picture.partitions().count(), |found| found.parts.len());
     html! {
         <div class="map-heading">
-            <strong class="name">{t!("topic.partitions", count = count)}</strong>
+            if let [topic] = &frame.picture.topics[..] {
+                <strong class="name">{&topic.name}</strong>
+            }
+            <span class="name count">{t!("topic.partitions", count = count)}</span>
             if state.controls() != Controls::None {
                 <div class="segments" role="group" aria-label={t!("map.colour")}>
                     for (colouring, label) in [(Colouring::Owner, "column.owner"), (Colouring::Lag, "chart.lag")] {

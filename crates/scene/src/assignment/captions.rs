@@ -96,7 +96,7 @@ impl Board<'_> {
         match steps.first().map(|step| (step.rule, step.parts.len())) {
             None => msg!("format.empty"),
             Some((Rule::Divide { readers }, count)) if self.rebalance.topics.len() == 1 => {
-                msg!("working.about_range", share = division(count, readers))
+                msg!("working.about_range", share = division(count, readers), who = members(Rule::Cut))
             }
             Some((Rule::Divide { .. }, _)) => msg!("working.about_ranges"),
             Some((Rule::Deal, _)) => msg!("working.about_dealing", who = members(Rule::Deal)),

@@ -82,8 +82,8 @@ impl Board<'_> {
         let size = sizes.into_iter().find(|size| need(size) <= limit).unwrap_or(sizes[1]);
         let spare = height.map_or(4.0, |_| ((limit - need(&size)) / counts.len().max(1) as f64).clamp(0.0, 20.0));
 
-        // Where the members run on below the fold, the outcome goes above them.
-        let leads_with_tally = need(&size) > limit;
+        // Where a column runs on below the fold, the outcome goes at its top.
+        let leads_with_tally = need(&size) > limit || self.is_crowded;
         let mut y = top + if leads_with_tally { TALLY } else { 0.0 };
         let place = |&count: &usize| {
             let rect = Rect::new(PADDING, y, inner, size.block_height(count, room).max(18.0) + 8.0 + spare * 0.7);
@@ -91,7 +91,8 @@ impl Board<'_> {
             rect
         };
         let boxes = counts.iter().map(place).collect();
-        let (tally_top, height) = if leads_with_tally { (top - 4.0, y + 6.0) } else { (y, y + TALLY) };
+        let (tally_top, height) = if leads_with_tally { (strips_top - 6.0, y + 6.0) } else { (y, y + TALLY) };
+        let strips_top = strips_top + if leads_with_tally { TALLY } else { 0.0 };
         Columns { width, strip, size, strips_top, boxes, tally_top, height }
     }
 

@@ -3,7 +3,7 @@
 use super::Board;
 use super::progress::{Note, Round};
 use crate::chip::{ChipSize, Holder, Lettering};
-use crate::names::hue;
+use crate::names::{hue, prefixes};
 use crate::shape::path_data;
 use crate::squares::Squares;
 use crate::{Point, Rect, Shape, text};
@@ -35,7 +35,10 @@ impl Board<'_> {
             _ => (ChipSize { lettering: Lettering::Small, width: pitch - 2.0, height: 15.0, gap: 2.0 }, 5.0),
         };
         let mut strip = Strip { size, places: BTreeMap::new(), names: Vec::new(), height: 0.0 };
-        for (name, parts) in topics {
+        // Names that are cut short could read alike, and the chips' prefixes never do.
+        let stems = prefixes(&topics.iter().map(|topic| &*topic.0).collect::<Vec<_>>());
+        for ((name, parts), stem) in topics.iter().zip(&stems) {
+            let name = if longest_name > left { stem.trim_end_matches('-') } else { name };
             let label = Shape::text(
                 "note small",
                 0.0,

@@ -4,7 +4,6 @@ use super::Layout;
 use super::tier::{Buttons, Tier};
 use crate::chip::{ChipSize, face};
 use crate::names::{hue, initials};
-use crate::shape::path_data;
 use crate::{Point, Rect, Shape, text};
 use offsetlab_sim::message::{Arg, Catalogue};
 use offsetlab_sim::view::{ConsumerView, Countdown, Health, Seat, Timeout};
@@ -47,7 +46,7 @@ pub(super) fn countdown_text(countdown: Countdown, words: &Catalogue) -> String 
         Timeout::InitialDelay => "countdown.initial_delay",
         Timeout::Rebalance => "countdown.rebalance",
     };
-    say!(words, key, time = Arg::Duration(countdown.left.next_multiple_of(100_000)))
+    say!(words, key, time = Arg::Duration(countdown.left))
 }
 
 /// A bar that drains along the lower edge of a box.
@@ -251,17 +250,12 @@ impl Plan<'_> {
         if consumer.health != Health::Rebalancing || holdings.owned_by(consumer).next().is_some() {
             return None;
         }
-        let at = Point::new(face.x + self.tier.face * 0.75, face.y + self.tier.face * 0.62);
         let (class, sign) = match holdings.places_of(consumer).is_empty() {
-            true => (
-                "sign new",
-                path_data(&[('M', &[at.x - 3.5, at.y]), ('h', &[7.0]), ('M', &[at.x, at.y - 3.5]), ('v', &[7.0])]),
-            ),
-            false => (
-                "sign paused",
-                path_data(&[('M', &[at.x - 1.8, at.y - 3.2]), ('v', &[6.4]), ('m', &[3.6, 0.0]), ('v', &[-6.4])]),
-            ),
+            true => ("sign new", "M-3.5 0h7M0 -3.5v7"),
+            false => ("sign paused", "M-1.8 -3.2v6.4M1.8 -3.2v6.4"),
         };
-        Some(Shape::group(class, vec![Shape::circle("", at, 7.0), Shape::path("", sign)]))
+        let at = Point::new(face.x + self.tier.face * 0.8, face.y + self.tier.face * 0.78);
+        let parts = vec![Shape::circle("", Point::default(), 7.0), Shape::path("", sign.into())];
+        Some(Shape::group(class, parts).scaled_at(at, (self.tier.face / 16.0).max(0.7)))
     }
 }

@@ -20,7 +20,12 @@ pub(super) struct Desk<'a> {
 impl<'a> Desk<'a> {
     pub fn new(layout: &'a Layout<'a>, size: Option<ChipSize>) -> Self {
         let left = PADDING + text::width(&say!(layout.words, "coordinator.tray"), 11.5) + 8.0;
-        let waiting = text::width(&say!(layout.words, "coordinator.waits"), 11.5) + 4.0 * FACE + 14.0;
+        let waiting = ["coordinator.waits", "coordinator.silent"]
+            .map(|key| text::width(&say!(layout.words, key), 11.5))
+            .into_iter()
+            .fold(0.0, f64::max)
+            + 4.0 * FACE
+            + 14.0;
         let width = layout.width - left - waiting - PADDING;
         let count = layout.holdings.tokens.len();
         let height_at = |size: ChipSize, scale: f64| size.block_height(count, width / scale) * scale;
@@ -138,7 +143,9 @@ impl<'a> Desk<'a> {
         let shown = if awaited.len() > 2 { 1 } else { awaited.len() };
         let start =
             right - awaited.len().min(2) as f64 * (2.0 * FACE + 2.0) - if awaited.len() > 10 { 10.0 } else { 0.0 };
-        shapes.push(Shape::text("aside alert end", start - 2.0, baseline, say!(words, "coordinator.waits")));
+        // A stable group waits for nobody. Its coordinator has only not heard from them.
+        let label = if group.state == GroupState::Stable { "coordinator.silent" } else { "coordinator.waits" };
+        shapes.push(Shape::text("aside alert end", start - 2.0, baseline, say!(words, label)));
         let members = awaited.iter().filter_map(|id| group.consumers.iter().find(|consumer| consumer.seat.id == *id));
         for (place, consumer) in members.take(shown).enumerate() {
             let centre = Point::new(start + 2.0 + FACE + place as f64 * (2.0 * FACE + 2.0), baseline - 4.0);

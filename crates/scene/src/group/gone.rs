@@ -3,7 +3,7 @@
 use super::Layout;
 use crate::chip::{ChipSize, face};
 use crate::{Point, Rect, Shape, text};
-use offsetlab_sim::view::{ConsumerId, Seat};
+use offsetlab_sim::view::{ConsumerId, Health, Seat};
 use std::collections::BTreeMap;
 
 /// More than these are only counted, and the latest are the ones shown.
@@ -42,7 +42,10 @@ impl Layout<'_> {
                 (x, y) = (0.0, y + line);
             }
             let centre = Point::new(x + line / 2.0, y + line / 2.0);
-            gone.shapes.push(Shape::group("gone", vec![face(consumer.seat, &consumer.name, centre, 11.0)]));
+            gone.shapes.push(Shape::group(
+                if consumer.health == Health::Crashed { "gone crashed" } else { "gone" },
+                vec![face(consumer.seat, &consumer.name, centre, 11.0)],
+            ));
             gone.consumers.push((consumer.seat, consumer.name.clone(), Rect::new(x, y, controls, line)));
             if ghosts > 0.0 {
                 shelves.insert(

@@ -59,12 +59,9 @@ impl Map {
         let found: Option<BTreeSet<PartId>> = frame.found.as_ref().map(|found| found.parts.iter().copied().collect());
         let (mut layers, mut labels, mut squares, mut top) = (Squares::default(), Vec::new(), Vec::new(), 0.0);
         for (name, partitions) in &blocks {
-            labels.push(Shape::text(
-                "note",
-                0.0,
-                top + pitch.min(20.0) / 2.0 + 3.0,
-                text::shortened(name, 11.0, left - 6.0),
-            ));
+            labels.extend(is_named.then(|| {
+                Shape::text("note", 0.0, top + pitch.min(20.0) / 2.0 + 3.0, text::shortened(name, 11.0, left - 6.0))
+            }));
             for (index, &(subscribed, view)) in partitions.iter().enumerate() {
                 let (column, row) = ((index % columns(pitch)) as f64, (index / columns(pitch)) as f64);
                 let side = pitch - (pitch / 9.0).max(1.0);

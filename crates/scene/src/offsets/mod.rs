@@ -16,7 +16,7 @@ const PRODUCERS_WIDTH: f64 = 128.0;
 const FEED_WIDTH: f64 = 34.0;
 const MOST_PRODUCERS: usize = 12;
 const LEAST_PRODUCER: f64 = 92.0;
-const OWNER_WIDTH: f64 = 32.0;
+const OWNER_WIDTH: f64 = 34.0;
 const HEADING: f64 = 34.0;
 const LEAST_ROW: f64 = 25.0;
 /// The least pitch at which markers are named, and the most that rows spread to.

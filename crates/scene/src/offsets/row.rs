@@ -54,9 +54,13 @@ impl Row {
             lag => lag_text(lag, words),
         };
         let mut tape = self.metrics.draw(&self.tape, words);
+        // The lowest first, so that its line passes behind the words of those above.
         tape.insert(
             1,
-            Shape::group("sliding", self.cursors.iter().enumerate().map(|entry| self.cursor(entry, words)).collect()),
+            Shape::group(
+                "sliding",
+                self.cursors.iter().enumerate().rev().map(|entry| self.cursor(entry, words)).collect(),
+            ),
         );
         let mut shapes = vec![
             Shape::text(if self.names_owner { "number tinted" } else { "number" }, 0.0, baseline, label),

@@ -48,16 +48,20 @@ impl Metrics {
         if tape.cells.first().is_some_and(|first| offset < first.offset) {
             return 1.0;
         }
-        let slots_before = |cell: &Cell| {
-            cell.slots() as f64 * (offset.saturating_sub(cell.offset) as f64 / cell.count as f64).min(1.0)
-        };
+        let slots_before =
+            |cell: &Cell| cell.slots as f64 * (offset.saturating_sub(cell.offset) as f64 / cell.count as f64).min(1.0);
         INSET + self.pitch * tape.cells.iter().map(slots_before).sum::<f64>() - GAP / 2.0
     }
 
     fn cell(&self, cell: &Cell, state: &str, words: &Catalogue) -> Shape {
-        let body = Rect::new(0.0, TOP, self.pitch * cell.slots() as f64 - GAP, self.cell_height);
+        let body = Rect::new(0.0, TOP, self.pitch * cell.slots as f64 - GAP, self.cell_height);
         let digits = cell.offset.to_string();
         let label = match cell.look {
+            _ if cell.count > 1 && cell.slots == 1 => match cell.count {
+                1_000_000.. => format!("×{}", say!(words, "tape.millions", count = cell.count / 1_000_000)),
+                1000.. => format!("×{}", say!(words, "tape.thousands", count = cell.count / 1000)),
+                count => format!("×{count}"),
+            },
             _ if cell.count >= 1000 => format!("…{}…", brief_count(cell.count, words)),
             _ if cell.count > 1 => format!("… {} …", cell.count),
             Look::CommitMarker => "✓".into(),
@@ -95,7 +99,7 @@ impl Metrics {
         let mut x = INSET;
         let place = |cell: &Cell| {
             let shape = self.cell(cell, "cell", words).at(Point::new(x, 0.0));
-            x += self.pitch * cell.slots() as f64;
+            x += self.pitch * cell.slots as f64;
             shape
         };
         cells.iter().map(place).collect()
@@ -107,7 +111,7 @@ impl Metrics {
         let mut cells: Vec<Shape> =
             earlier.map(|(cell, slot)| self.cell(cell, "earlier", words).at(at(slot.into()))).collect();
         cells.extend(self.cells(&tape.cells, words));
-        let used: usize = tape.cells.iter().map(Cell::slots).sum();
+        let used: usize = tape.cells.iter().map(|cell| cell.slots).sum();
         cells.extend((0..UNWRITTEN).map(|ahead| {
             Shape::group("unwritten", Vec::new()).keyed(tape.end + ahead).at(at((used as u64 + ahead) as f64))
         }));

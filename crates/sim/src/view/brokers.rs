@@ -80,7 +80,10 @@ impl Run {
             let end = replica.diverged().last().map_or(replica.end, Span::end);
             // Live replicas share their left edge, so that what one lacks shows as a shorter row.
             let agreed = if replica.diverged().is_empty() { partition.high_watermark.min(end) } else { replica.end };
-            let cell = |(offset, count): (Offset, u64)| match replica.diverged().iter().find(|span| offset < span.end())
+            let cell = |(offset, count, slots): (Offset, u64, usize)| match replica
+                .diverged()
+                .iter()
+                .find(|span| offset < span.end())
             {
                 Some(span) if offset >= replica.end => {
                     // Acknowledgements come in order, so the two ends tell whether all look alike.
@@ -88,9 +91,9 @@ impl Run {
                     let ending = replica.diverged().iter().find(|span| last < span.end()).unwrap_or(span);
                     let look = Some(world.diverged_look(span, offset))
                         .filter(|&look| look == world.diverged_look(ending, last));
-                    Cell { offset, count, look: look.unwrap_or(Look::Mixed), repeated: false, poisoned: false }
+                    Cell { offset, count, slots, look: look.unwrap_or(Look::Mixed), repeated: false, poisoned: false }
                 }
-                _ => painter.cell(offset, count),
+                _ => painter.cell((offset, count, slots)),
             };
             let cells = fold(agreed.saturating_sub(context), end, &[agreed], slots).into_iter().map(cell).collect();
             let leads = partition.leader == Some(replica.broker);

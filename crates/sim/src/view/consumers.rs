@@ -83,7 +83,7 @@ impl World {
     }
 
     /// The timeout that will put it out of the group, once that is in prospect.
-    fn countdown(&self, id: ConsumerId) -> Option<Countdown> {
+    pub(super) fn countdown(&self, id: ConsumerId) -> Option<Countdown> {
         let (consumer, (member_id, member)) = (&self.consumers[id], self.membership(id)?);
         let (process, config) = (&consumer.process, &consumer.config);
         let is_absent = process.member != Some(*member_id) || consumer.frozen_until(self.now).is_some();

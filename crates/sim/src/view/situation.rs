@@ -93,6 +93,10 @@ impl World {
         };
         let repeats = self.at_stake(id, member.holds());
         let after = if repeats > 0 { msg!("now.then_repeats", count = repeats) } else { msg!("format.empty") };
+        let after = match self.groups[id].roll.state {
+            GroupState::PreparingRebalance => msg!("now.holds_up", after = after),
+            _ => after,
+        };
         let unread = match member.assigned.is_empty() {
             true => msg!("now.holds_nothing"),
             false => msg!("now.go_unread", partitions = self.labels(&member.assigned)),
@@ -120,7 +124,7 @@ impl World {
                     .now
                     .saturating_add(left.saturating_mul(config.app.process_time))
                     .min(process.left_poll_at + config.max_poll_interval);
-                self.waiting(Tone::Phase, msg!("now.busy_member", who = &busy.name, count = left), done)
+                self.waiting(Tone::Phase, msg!("now.busy_member", who = late, busy = &busy.name, count = left), done)
             }
             (GroupState::PreparingRebalance, ..) => {
                 let key = if group.config.cooperative { "now.preparing_cooperative" } else { "now.preparing" };
@@ -239,6 +243,8 @@ impl Run {
         let partitions: usize = members.values().map(|member| member.assigned.len()).sum();
         let at_stake = world.at_stake(id, group.tracked().map(|(part, _)| part));
         let exposed = world.exposed(id);
+        // A member that is about to overrun its poll interval will not keep this pace.
+        let is_at_risk = members.keys().any(|id| world.countdown(id.consumer).is_some());
         match lag.drains_in {
             _ if members.is_empty() && group.tracked().any(|(_, slot)| slot.committed.is_some()) => {
                 msg!("now.empty", group = &group.name)
@@ -251,7 +257,9 @@ impl Run {
                 msg!("now.idle", who = idle, members = members.len(), count = partitions)
             }
             _ if !idle.is_empty() => msg!("now.idle_by_assignor", who = idle, count = partitions),
-            Some(time) if time > 3 * SECOND => msg!("now.catching_up", group = &group.name, time = Arg::Duration(time)),
+            Some(time) if time > 3 * SECOND && !is_at_risk => {
+                msg!("now.catching_up", group = &group.name, time = Arg::Duration(time))
+            }
             _ if exposed > 0 => msg!("now.exposed", members = members.len(), partitions = partitions, count = exposed),
             _ if at_stake > 0 => msg!("now.steady", members = members.len(), partitions = partitions, count = at_stake),
             _ => msg!("now.committed", members = members.len(), partitions = partitions),

@@ -62,17 +62,12 @@ impl Look {
 pub struct Cell {
     pub offset: Offset,
     pub count: u64,
+    /// How many records' width it is drawn in.
+    pub slots: usize,
     pub look: Look,
     /// Processed or written more than once.
     pub repeated: bool,
     pub poisoned: bool,
-}
-
-impl Cell {
-    /// How many records' width it is drawn in.
-    pub fn slots(&self) -> usize {
-        if self.count > 1 { 2 } else { 1 }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -163,7 +158,7 @@ impl<'a> Painter<'a> {
             .filter(move |&edge| start < edge && edge < end && self.look(edge) != self.look(edge - 1))
     }
 
-    pub fn cell(&self, offset: Offset, count: u64) -> Cell {
+    pub fn cell(&self, (offset, count, slots): Stretch) -> Cell {
         let slot = self.group.and_then(|group| self.world.groups[group].slot(self.part));
         let partition = &self.world.partitions[self.part];
         let origin = partition.log.span_from(offset).and_then(|span| span.clip(offset..offset + 1)?.origin);
@@ -172,6 +167,7 @@ impl<'a> Painter<'a> {
         Cell {
             offset,
             count,
+            slots,
             look: if self.edges(offset..offset + count).next().is_some() { Look::Mixed } else { self.look(offset) },
             repeated: (copied && count == 1)
                 || slot.is_some_and(|slot| slot.ledger.repeated.count_in(offset..offset + count) == count),
@@ -180,40 +176,44 @@ impl<'a> Painter<'a> {
     }
 }
 
-/// Lays `from..end` out in at most `slots`, as (offset, count). Every anchor falls on a boundary, as far as they
-/// fit, and the records next to the anchors are the ones spelt out.
-pub(super) fn fold(from: Offset, end: Offset, anchors: &[Offset], slots: usize) -> Vec<(Offset, u64)> {
-    let layout = |edges: &RangeSet, cuts: &[Offset]| {
+/// A first offset, a count of records, and the slots that they take.
+pub(super) type Stretch = (Offset, u64, usize);
+
+/// Lays `from..end` out in at most `slots`. Every anchor falls on a boundary, as far as they fit, and the records next
+/// to the anchors are the ones spelt out. A fold takes two slots, or one if that keeps more anchors.
+pub(super) fn fold(from: Offset, end: Offset, anchors: &[Offset], slots: usize) -> Vec<Stretch> {
+    let layout = |edges: &RangeSet, cuts: &[Offset], width: usize| {
         let mut cells = Vec::new();
         let mut at = from;
         while at < end {
             let next_shown = edges.within(at..end).next().map_or(end, |shown| shown.start);
             let stop = cuts.iter().copied().filter(|&cut| cut > at).fold(next_shown, Offset::min);
-            let count = if stop > at + 2 { stop - at } else { 1 };
-            cells.push((at, count));
-            at += count;
+            let cell = if stop > at + width as u64 { (at, stop - at, width) } else { (at, 1, 1) };
+            cells.push(cell);
+            at += cell.1;
         }
         cells
     };
-    let fits = |cells: &[(Offset, u64)]| cells.iter().map(|cell| 1 + usize::from(cell.1 > 1)).sum::<usize>() <= slots;
+    let fits = |cells: &[Stretch]| cells.iter().map(|cell| cell.2).sum::<usize>() <= slots;
     if end - from <= slots as u64 {
-        return (from..end).map(|offset| (offset, 1)).collect();
+        return (from..end).map(|offset| (offset, 1, 1)).collect();
     }
     let mut cuts = anchors;
     let mut shown = RangeSet::default();
-    while !cuts.is_empty() && !fits(&layout(&shown, cuts)) {
+    let width = if fits(&layout(&shown, cuts, 2)) { 2 } else { 1 };
+    while !cuts.is_empty() && !fits(&layout(&shown, cuts, width)) {
         cuts = &cuts[..cuts.len() - 1];
     }
     for reach in 0..slots as u64 {
         for offset in cuts.iter().chain([&end]).flat_map(|&anchor| [anchor + reach, anchor.saturating_sub(reach + 1)]) {
             let mut more = shown.clone();
             more.insert(offset..offset + 1);
-            if fits(&layout(&more, cuts)) {
+            if fits(&layout(&more, cuts, width)) {
                 shown = more;
             }
         }
     }
-    layout(&shown, cuts)
+    layout(&shown, cuts, width)
 }
 
 /// The window moves in jumps as the log grows, and not when a commit moves, so that committing never looks like
@@ -260,8 +260,8 @@ impl Run {
         anchors.extend(painter.edges(from..end).take(slots));
         let mut seen = std::collections::BTreeSet::new();
         anchors.retain(|&anchor| seen.insert(anchor));
-        let before = (from.saturating_sub(slots as u64 / 3 + 1)..from).map(|offset| painter.cell(offset, 1));
-        let cells = fold(from, end, &anchors, slots).into_iter().map(|(offset, count)| painter.cell(offset, count));
+        let before = (from.saturating_sub(slots as u64 / 3 + 1)..from).map(|offset| painter.cell((offset, 1, 1)));
+        let cells = fold(from, end, &anchors, slots).into_iter().map(|stretch| painter.cell(stretch));
         Tape { before: before.collect(), cells: cells.collect(), markers, end }
     }
 
@@ -298,8 +298,8 @@ mod tests {
             let anchors: Vec<Offset> = (0..random.below(5)).map(|_| random.below(end + 1)).collect();
             let cells = fold(0, end, &anchors, slots);
             assert_eq!(cells.iter().map(|cell| cell.1).sum::<u64>(), end);
-            assert!(cells.iter().map(|cell| if cell.1 > 1 { 2 } else { 1 }).sum::<usize>() <= slots);
-            assert!(anchors.iter().take(2).all(|&anchor| anchor == end || cells.iter().any(|cell| cell.0 == anchor)));
+            assert!(cells.iter().map(|cell| cell.2).sum::<usize>() <= slots);
+            assert!(anchors.iter().all(|&anchor| anchor == end || cells.iter().any(|cell| cell.0 == anchor)));
         }
     }
 }

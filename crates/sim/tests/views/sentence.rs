@@ -1,5 +1,6 @@
 use crate::*;
 use offsetlab_sim::message::Arg;
+use offsetlab_sim::message::Catalogue;
 use offsetlab_sim::view::Mishap;
 
 #[test]
@@ -70,5 +71,40 @@ fn a_large_cluster_still_gives_the_cause_of_duplicates_and_losses() {
         wait(&mut run, 400);
         let causes: Vec<String> = run.incidents(0, mishap).iter().map(|incident| incident.cause.to_string()).collect();
         assert!(!causes.is_empty() && causes.iter().all(|cause| cause.contains("the owner crashed")), "{causes:?}");
+    }
+}
+
+#[test]
+fn the_sentence_names_whom_the_coordinator_waits_for_and_a_crash_that_holds_it_up() {
+    let mut run = opening(json!({}), json!({}), 12);
+    act(&mut run, "add_consumer", "c3");
+    let mut checked = 0;
+    while run.now() < 18 * SECOND {
+        run.seek(run.now() + SECOND / 20);
+        let (message, view) = (run.situation(Some(0)).message, group(&run));
+        if ["now.busy_member", "now.preparing"].contains(&message.key) {
+            let awaited = view.coordinator.awaited.iter().map(|&id| run.consumer(id).name).collect::<Vec<_>>();
+            assert_eq!(message.arg("who"), Some(&awaited.into()));
+            checked += 1;
+        }
+    }
+    assert!(checked > 0);
+    let says_held_up =
+        |run: &Run| Catalogue::english().detail(&run.situation(Some(0)).message).contains("rebalance waits");
+    act(&mut run, "crash_consumer", "c2");
+    wait(&mut run, 5);
+    assert!(!says_held_up(&run));
+    act(&mut run, "add_consumer", "c4");
+    wait(&mut run, 5);
+    assert!(says_held_up(&run));
+}
+
+#[test]
+fn a_consumer_that_will_overrun_its_poll_interval_is_not_catching_up() {
+    let backlog = json!({ "topics": [{ "name": "t", "partitions": 1, "records": 2000 }], "producers": [] });
+    for (records, is_catching_up) in [(500, false), (50, true)] {
+        let config = json!({ "auto.offset.reset": "earliest", "max.poll.records": records });
+        let run = opening(json!({ "consumers": 1, "process_time": "1s", "config": config }), backlog.clone(), 200);
+        assert_eq!(run.situation(Some(0)).message.key == "now.catching_up", is_catching_up, "{records}");
     }
 }

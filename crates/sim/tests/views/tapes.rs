@@ -2,7 +2,7 @@ use crate::*;
 use offsetlab_sim::view::Look;
 
 #[test]
-fn a_fold_has_a_look_only_if_every_record_in_it_does() {
+fn a_fold_holds_records_of_one_look() {
     let producers = json!({ "producers": [{ "name": "p", "topic": "t", "rate": 100, "keys": 100 }] });
     let mut run = opening(json!({ "process_time": "30ms" }), producers, 18);
     act(&mut run, "crash_consumer", "c2");
@@ -13,9 +13,8 @@ fn a_fold_has_a_look_only_if_every_record_in_it_does() {
         for cell in run.tape(Some(0), partition.part, slots, None).cells.iter().filter(|cell| cell.count > 1) {
             let look = |offset| run.story(Some(0), partition.part, offset).unwrap().look;
             let is_alike = (cell.offset..cell.offset + cell.count).all(|offset| look(offset) == look(cell.offset));
-            assert_eq!(cell.look, if is_alike { look(cell.offset) } else { Look::Mixed }, "{slots} slots: {cell:?}");
-            // A crashed owner leaves two stretches, for which even the shortest tape has room.
-            assert!(is_alike || !partition.is_stalled, "{slots} slots: {cell:?}");
+            // A reader leaves four stretches, for which even the shortest tape has room.
+            assert!(is_alike && cell.look == look(cell.offset), "{slots} slots: {cell:?}");
             folded.push(cell.look);
         }
     }
