@@ -22,8 +22,8 @@ const BUILD = "";
 const base = new URL(".", import.meta.url);
 const SOURCES = ["src", "lesson", "link"];
 const FRAME = `:host{all:initial;display:block}:host([hidden]){display:none}
-:host{--usual:576px;--narrow:940px}:host([controls=none]){--usual:500px;--narrow:780px}
-:host([lesson]){--usual:760px;--narrow:1100px}:host([controls=full]){--usual:1100px;--narrow:1870px}
+:host{--usual:522px;--narrow:672px}:host([controls=none]){--usual:452px;--narrow:581px}
+:host([lesson]){--usual:652px;--narrow:825px}:host([controls=full]){--usual:1015px;--narrow:1393px}
 .mount{display:grid;grid-template-columns:minmax(0,1fr)}.mount:empty{min-height:var(--offset-lab-height,var(--usual))}
 @media(max-width:680px){.mount:empty{min-height:var(--offset-lab-narrow-height,var(--narrow))}}
 .fault{font:15px/1.5 system-ui,sans-serif;padding:16px;border:1px solid #b3261e;border-radius:10px;color:#8c1d18;background:#fdeeec}`;

@@ -52,7 +52,7 @@ impl Chart {
 
     pub fn draw(&self, timeline: &Timeline, words: &Catalogue) -> Vec<Shape> {
         let floor = self.height - AXIS_HEIGHT;
-        let lanes_height = (timeline.lanes.len() as f64 * 11.0).min(floor * 0.47);
+        let lanes_height = (timeline.lanes.len() as f64 * 11.0).min(floor * 0.53);
         let baseline = floor - lanes_height - 5.0;
         let layers = [
             self.lag(timeline, baseline, words),
@@ -101,7 +101,7 @@ impl Chart {
         let hatch = Shape::path("hatch", "M-1 1l2-2M0 6l6-6M5 7l2-2".into());
         let pattern = Shape { children: vec![hatch], ..Shape::new("pattern", "", &[("width", 6.0), ("height", 6.0)]) };
         let mut shapes = vec![pattern.with("id", "nobody").with("patternUnits", "userSpaceOnUse")];
-        let every = (9.0 / pitch).ceil() as usize;
+        let every = (8.4 / pitch).ceil() as usize;
         for (index, lane) in timeline.lanes.iter().enumerate() {
             let y = top + index as f64 * pitch;
             if index % every == 0 {

@@ -58,9 +58,11 @@ impl Metrics {
         let digits = cell.offset.to_string();
         let label = match cell.look {
             _ if cell.count > 1 && cell.slots == 1 => match cell.count {
-                1_000_000.. => format!("×{}", say!(words, "tape.millions", count = cell.count / 1_000_000)),
-                1000.. => format!("×{}", say!(words, "tape.thousands", count = cell.count / 1000)),
-                count => format!("×{count}"),
+                1_000_000.. => {
+                    format!("({})", say!(words, "tape.millions", count = (cell.count + 500_000) / 1_000_000))
+                }
+                1000.. => format!("({})", say!(words, "tape.thousands", count = (cell.count + 500) / 1000)),
+                count => format!("({count})"),
             },
             _ if cell.count >= 1000 => format!("…{}…", brief_count(cell.count, words)),
             _ if cell.count > 1 => format!("… {} …", cell.count),
@@ -86,7 +88,7 @@ impl Metrics {
             Shape::rect("", body, 4.0),
             Shape::text("", body.width / 2.0, body.middle() + 4.0, label),
         ];
-        if note.is_some() && self.cell_height < 20.0 {
+        if note.is_some() && self.cell_height < 22.0 && self.pitch > 33.0 {
             parts.push(Shape::circle("badge", Point::new(body.width - 1.5, TOP), 3.5));
         } else if note.is_some() {
             parts.push(Shape::rect("badge", Rect::new(body.width - 14.0, 0.0, 16.0, 11.0), 5.5));
