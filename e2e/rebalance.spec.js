@@ -132,7 +132,7 @@ test("several groups have a cursor each on one log, and their members in view", 
   const lab = await open();
   await lab.call("load", readFileSync("assets/scenarios/independent-groups.toml", "utf8"));
   await lab.call("seek", 1000);
-  await expect(page.locator(".cursor")).toHaveText([/^a.* 500.*lag 500$/, /^b.* 100.*lag 900$/]);
+  await expect(page.locator(".cursor")).toHaveText([/^b.* 100.*lag 900$/, /^a.* 500.*lag 500$/]);
   await lab.call("act", { add_consumer: { group: "b" } });
   await lab.wait(5);
   await expect(page.locator(".neighbour")).toHaveText("bc1P0");
