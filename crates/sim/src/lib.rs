@@ -31,6 +31,8 @@ pub mod link;
 #[doc(hidden)]
 pub mod message;
 mod model;
+#[doc(hidden)]
+pub mod protocol;
 mod random;
 mod ranges;
 pub mod report;

@@ -11,6 +11,9 @@ pub(crate) mod output;
 pub(crate) mod producer;
 mod queue;
 
+pub use crate::protocol::{
+    BrokerId, ConsumerId, GroupId, OFFSETS_TOPIC, OFFSETS_TOPIC_ID, Offset, PartId, ProducerId, SenderId, TopicId,
+};
 pub(crate) use key::Key;
 
 use crate::config::ClusterConfig;
@@ -25,23 +28,8 @@ use producer::Producer;
 use queue::{Event, Queue};
 use std::rc::Rc;
 
-pub type TopicId = usize;
-/// A partition's place among all the cluster's partitions.
-pub type PartId = usize;
-/// A broker's place in the cluster: its Kafka id less one.
-pub type BrokerId = usize;
-pub type GroupId = usize;
-pub type ConsumerId = usize;
-/// A producer that the scenario declares.
-pub type ProducerId = usize;
-/// Any producer, including those that consumers own.
-pub(crate) type SenderId = usize;
-pub type Offset = u64;
 /// Counts a process's starts, so that messages to an earlier one are dropped.
 pub(crate) type Life = u32;
-
-pub const OFFSETS_TOPIC: &str = "__consumer_offsets";
-pub(crate) const OFFSETS_TOPIC_ID: TopicId = 0;
 
 #[derive(Clone)]
 pub(crate) struct World {

@@ -9,6 +9,7 @@ mod offsets;
 mod protocol;
 mod watch;
 
+pub use crate::protocol::GroupState;
 pub use assignment::Move;
 pub(crate) use assignment::{Applicant, Round};
 pub(super) use offsets::Mark;
@@ -29,31 +30,6 @@ use crate::time::Micros;
 use offsets::PendingWrite;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::rc::Rc;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum GroupState {
-    Empty,
-    PreparingRebalance,
-    CompletingRebalance,
-    Assigning,
-    Reconciling,
-    Stable,
-    Dead,
-}
-
-impl GroupState {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Empty => "Empty",
-            Self::PreparingRebalance => "PreparingRebalance",
-            Self::CompletingRebalance => "CompletingRebalance",
-            Self::Assigning => "Assigning",
-            Self::Reconciling => "Reconciling",
-            Self::Stable => "Stable",
-            Self::Dead => "Dead",
-        }
-    }
-}
 
 #[derive(Clone)]
 pub(crate) struct Group {

@@ -1,0 +1,37 @@
+//! What a broker tells its clients about the cluster.
+
+use super::{BrokerId, PartId, TopicId};
+use std::rc::Rc;
+
+/// A picture of one moment, which everyone who asks before the next change shares.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Metadata {
+    pub topics: Rc<Topics>,
+    pub leaders: Vec<Option<BrokerId>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Topics {
+    pub list: Vec<TopicMetadata>,
+    /// Each partition's topic and number.
+    pub places: Vec<(TopicId, u32)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TopicMetadata {
+    pub name: String,
+    pub partitions: Vec<PartId>,
+}
+
+impl Metadata {
+    pub fn leader(&self, part: PartId) -> Option<BrokerId> {
+        self.leaders.get(part).copied().flatten()
+    }
+}
+
+impl Topics {
+    /// None for a topic that does not exist.
+    pub fn partitions(&self, topic: TopicId) -> &[PartId] {
+        self.list.get(topic).map_or(&[], |topic| &topic.partitions)
+    }
+}

@@ -1,0 +1,15 @@
+//! What the parties say to each other, under Kafka's names. Every part of the crate may use this one.
+
+mod error;
+mod group;
+mod ids;
+mod metadata;
+mod request;
+mod trace;
+
+pub use error::ErrorCode;
+pub use group::{Claim, Committed, GroupProtocol, GroupState, Joined, MemberId, Subscription, Terms};
+pub use ids::*;
+pub use metadata::{Metadata, TopicMetadata, Topics};
+pub use request::{Api, Membership, OffsetSpec, PartitionOffset, Request, Response};
+pub use trace::{Cut, Expulsion, Peer, Traced, TracedKind};
