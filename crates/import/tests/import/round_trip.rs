@@ -11,7 +11,8 @@ fn random_scenario(dice: &mut Dice) -> Scenario {
     let topics: Value = names.iter().map(topic).collect();
     let producers: Value =
         names.iter().map(|name| json!({ "name": name, "topic": name, "rate": dice.below(40), "keys": 20 })).collect();
-    let mut group = offsetlab_sim::compare::settings_for("assignor", dice.pick(&offsetlab_sim::compare::ASSIGNORS));
+    let mut group =
+        offsetlab_sim::compare::settings_for("assignor", dice.pick::<&str>(&offsetlab_sim::compare::ASSIGNORS));
     group["config"]["auto.offset.reset"] = json!(dice.pick(&["earliest", "latest"]));
     let fields = json!({ "name": "g", "topics": names, "consumers": 1 + dice.below(6), "process_time": "50ms", "static": dice.below(4) == 0 });
     group.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
