@@ -53,5 +53,7 @@ pub use assign::assign_case;
 pub use assign::repeat_assignment;
 pub use report::Report;
 pub use run::Run;
+#[doc(hidden)]
+pub use scenario::Cut;
 #[doc(inline)]
 pub use scenario::{Scenario, ScenarioError};

@@ -40,6 +40,8 @@ fn the_schema_has_exactly_the_fields_that_are_read() {
 fn the_schema_has_the_choices_and_defaults_of_the_model() {
     let schema = schema();
     assert_eq!(at(&schema, "/definitions/consumer.commit")["enum"], json!(CommitStyle::NAMES.map(|name| name.0)));
+    let from = at(&schema, "/definitions/entry/properties/disconnect/properties/from");
+    assert_eq!(from["enum"], json!(offsetlab_sim::Cut::NAMES.map(|name| name.0)));
     assert_eq!(at(&schema, "/definitions/panel")["enum"], json!(PANELS));
     assert_eq!(at(&schema, "/properties/view/properties/controls/items")["enum"], json!(CONTROLS));
     let scopes = [

@@ -3,7 +3,7 @@
 use super::compile::Compiler;
 use super::expect::Expectation;
 use super::fields::{Fields, Node, Parsed};
-use super::plan::{BrokerOp, ConsumerOp, GroupOp, Op, ProducerOp};
+use super::plan::{BrokerOp, ConsumerOp, Cut, GroupOp, Op, ProducerOp};
 use super::{format, limits};
 use crate::msg;
 
@@ -107,6 +107,10 @@ impl Compiler {
                     "crash_consumer" => ConsumerOp::Crash,
                     "start_consumer" => ConsumerOp::Start,
                     "freeze_consumer" => ConsumerOp::Freeze(fields.required("for")?.duration()?),
+                    "disconnect" => ConsumerOp::Disconnect {
+                        length: fields.required("for")?.duration()?,
+                        from: fields.read("from", |from| from.choice(&Cut::NAMES))?.unwrap_or_default(),
+                    },
                     "configure_consumer" => {
                         self.consumers[consumer] = self.override_consumer(fields, self.consumers[consumer].clone())?;
                         self.changed(consumer)

@@ -50,6 +50,7 @@ pub const ACTIONS: &[(&str, &[FieldList])] = &[
     ("start_consumer", &[ONE_CONSUMER]),
     ("remove_consumer", &[ONE_CONSUMER]),
     ("freeze_consumer", &[ONE_CONSUMER, &["for"]]),
+    ("disconnect", &[ONE_CONSUMER, &["for", "from"]]),
     ("configure_consumer", &[ONE_CONSUMER, CONSUMER]),
     ("rebalance", &[&["group"]]),
     ("rolling_restart", &[&["group", "every", "downtime"], CONSUMER]),

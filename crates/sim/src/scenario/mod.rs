@@ -20,6 +20,7 @@ pub(crate) mod write;
 pub use encoding::decode;
 pub(crate) use error::Problem;
 pub use error::ScenarioError;
+pub use plan::Cut;
 
 use crate::time::{Micros, format_duration, parse_duration};
 use fields::Node;

@@ -129,9 +129,29 @@ pub(crate) enum ConsumerOp {
     Crash,
     Start,
     Freeze(Micros),
+    /// The process keeps running. What it sends and is sent waits until the cut heals.
+    Disconnect {
+        from: Cut,
+        length: Micros,
+    },
     /// Stops it, and starts it with this configuration once it has been down this long.
     Restart(Rc<ConsumerConfig>, Micros),
     Remove,
+}
+
+/// What a disconnected consumer cannot reach.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Cut {
+    Coordinator,
+    /// The leaders that it fetches from.
+    Brokers,
+    #[default]
+    All,
+}
+
+impl Cut {
+    pub const NAMES: [(&str, Self); 3] =
+        [("coordinator", Self::Coordinator), ("brokers", Self::Brokers), ("all", Self::All)];
 }
 
 #[derive(Clone, Copy, Debug)]

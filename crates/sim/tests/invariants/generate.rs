@@ -2,6 +2,7 @@
 
 use crate::dice::Dice;
 use crate::settings::merged;
+use offsetlab_sim::Cut;
 use offsetlab_sim::scenario::format::ACTIONS;
 use serde_json::{Value, json};
 
@@ -227,6 +228,12 @@ impl Generator {
                 self.groups[index].1.retain(|other| action != "remove_consumer" || *other != name);
                 match action {
                     "freeze_consumer" => json!({ "name": name, "for": self.dice.pick(&["1s", "7s", "14s", "25s"]) }),
+                    // Sessions last from 6 to 45 seconds, and a request times out after 30.
+                    "disconnect" => json!({
+                        "name": name,
+                        "for": self.dice.pick(&["5ms", "1s", "4s", "14s", "35s", "50s"]),
+                        "from": self.dice.pick(&Cut::NAMES).0,
+                    }),
                     "configure_consumer" => self.change(json!({ "name": name })),
                     _ => json!({ "name": name }),
                 }

@@ -24,6 +24,15 @@ fn a_misspelling_gets_its_line_and_the_nearest_name() {
 }
 
 #[test]
+fn a_disconnect_needs_a_consumer_a_length_and_a_known_side() {
+    let cut = |fields: &str| with_entry(&format!("disconnect = {{ group = \"billing\", {fields} }}"));
+    refused(&cut(r#"name = "c1""#), &["Line 21", "“for”"]);
+    refused(&cut(r#"name = "c9", for = "5s""#), &["Line 21", "“c9”"]);
+    refused(&cut(r#"name = "c1", for = "5s", from = "broker""#), &["Line 21", "coordinator, brokers, all", "“brokers”?"]);
+    parse(&cut(r#"name = "c1", for = "5s""#));
+}
+
+#[test]
 fn json_errors_have_lines_too() {
     refused("{\n\"version\": 1,\n\"topics\": [{\n\"name\": \"a\",\n\"partitions\": 0 }] }", &["Line 5", "from 1"]);
     refused("{\n\"version\": 1,\n]", &["Line 3", "JSON"]);

@@ -39,6 +39,20 @@ fn an_assignor_may_be_named_by_its_class() {
 }
 
 #[test]
+fn hiding_the_names_renames_a_disconnected_consumer() {
+    let entries = r#"
+        [[timeline]]
+        at = "1s"
+        add_consumer = { group = "billing", name = "secret" }
+        [[timeline]]
+        at = "9s"
+        disconnect = { group = "billing", name = "secret", for = "5s", from = "brokers" }"#;
+    let (hidden, _) = parse(&format!("{BASE}{entries}")).renamed(None).unwrap();
+    let renamed = json!({ "group": "group-1", "name": "consumer-1", "for": "5s", "from": "brokers" });
+    assert_eq!(hidden.document()["timeline"][1]["disconnect"], renamed);
+}
+
+#[test]
 fn the_text_after_actions_keeps_comments_and_gives_the_same_run() {
     for start in [format!("# Mine.\n{BASE}"), parse(BASE).document().to_string()] {
         let mut run = Run::new(parse(&start));

@@ -73,6 +73,7 @@ impl World {
             ConsumerOp::Start if !running => self.start_consumer(id),
             ConsumerOp::Start if closing => consumer.restart_after = Some(0),
             ConsumerOp::Freeze(length) if running => self.freeze(id, length),
+            ConsumerOp::Disconnect { from: _from, length: _length } => {}
             ConsumerOp::Remove => {
                 (consumer.removed, consumer.restart_after, consumer.switching) = (true, None, false);
                 if running {
