@@ -1,23 +1,12 @@
 //! Taking actions from buttons, forms and fields, and saying beside them why one was refused.
 
-use super::{Action, Address, Place, Record, State};
+use super::{Place, Setting, State};
 use offsetlab_sim::compare::settings_for;
 use offsetlab_sim::message::Message;
 use offsetlab_sim::msg;
+use offsetlab_sim::scenario::{Action, Address, Entry, Field};
 use offsetlab_sim::view::{Event, Offset, Subject};
-use serde_json::{Value, json};
-
-/// Typed text as the value that the scenario format expects of this field.
-fn typed(field: &str, text: &str) -> Value {
-    match field {
-        "topics" => text.split(',').map(str::trim).filter(|name| !name.is_empty()).collect(),
-        "key" => text.into(),
-        "name" | "topic" | "output_topic" => text.trim().into(),
-        _ => (serde_json::from_str::<Value>(text).ok())
-            .filter(|value| value.is_number() || value.is_boolean())
-            .unwrap_or_else(|| text.trim().into()),
-    }
-}
+use serde_json::Value;
 
 impl State {
     pub(super) fn try_act(&mut self, entry: &Value) -> Result<(), Message> {
@@ -38,12 +27,12 @@ impl State {
     }
 
     /// Says whether the action was taken, and otherwise shows why not.
-    pub(super) fn act_from(&mut self, place: Place, entry: &Value) -> bool {
+    pub(super) fn act_from(&mut self, place: Place, entry: &Entry) -> bool {
         if self.lesson.is_some() {
             return self.act_in_lesson(entry);
         }
         let earlier = self.refusals().count();
-        let refusal = match self.try_act(entry) {
+        let refusal = match self.try_act(&entry.to_json()) {
             Err(message) => Some(message),
             // The sentence tells of Kafka's refusal too, which is near enough to a button.
             Ok(()) if place == Place::Notice || self.refusals().count() <= earlier => None,
@@ -58,74 +47,75 @@ impl State {
     }
 
     /// A blank answer is left out.
-    pub(super) fn submit(&mut self, action: Action, answers: Vec<(String, String)>) {
-        let mut entry = action.to_entry();
-        let body = entry.as_object_mut().and_then(|entry| entry.values_mut().next()).expect("an action has a body");
-        for (name, value) in answers.into_iter().filter(|(_, value)| !value.is_empty()) {
-            if name.contains('.') {
-                body["config"][&name] = value.into();
-            } else {
-                body[&name] = typed(&name, &value);
+    pub(super) fn submit(&mut self, place: Place, mut entry: Entry, answers: Vec<(Setting, String)>) {
+        for (setting, text) in answers.iter().filter(|(_, text)| !text.is_empty()) {
+            entry = setting.fill(entry, text);
+        }
+        let is_cure = entry.get(Field::Fails).is_some_and(|fails| fails == false);
+        if entry.action() == Action::Poison && !is_cure {
+            match self.aim(entry) {
+                Ok(aimed) => entry = aimed,
+                Err(refusal) => {
+                    self.screen.reply = Some((place, refusal));
+                    return;
+                }
             }
         }
-        if let Action::Poison { record, fails: true } | Action::SlowRecord(record) = &action
-            && let Err(refusal) = self.aim(record, &mut body["offset"])
-        {
-            self.screen.reply = Some((Place::Form(action), refusal));
+        if !self.act_from(place, &entry) {
             return;
         }
-        let name = body["name"].as_str().map(String::from);
-        if !self.act_from(Place::Form(action.clone()), &entry) {
-            return;
-        }
-        match action {
-            Action::AddGroup {} => self.show_group(name.unwrap_or_default()),
-            Action::AddTopic {} | Action::AddProducer {} | Action::AddPartitions { .. } => self.screen.dialog = None,
+        match entry.action() {
+            Action::AddGroup => self.show_group(entry.get(Field::Name).and_then(Value::as_str).unwrap_or("").into()),
+            Action::AddTopic | Action::AddProducer | Action::AddPartitions => self.screen.dialog = None,
             _ => {}
         }
     }
 
     /// Without an offset it is the next record that the group will be given. One that it has passed would do nothing.
-    fn aim(&self, record: &Record, offset: &mut Value) -> Result<(), Message> {
-        let group = self.group();
-        if offset.is_null() {
-            let end = || self.run.tape(None, record.part, 4, None).end;
-            *offset = group.and_then(|group| self.run.next_unread(group, record.part)).unwrap_or_else(end).into();
+    fn aim(&self, mut poison: Entry) -> Result<Entry, Message> {
+        let is_named = |(topic, partition): (&str, u32)| {
+            poison.get(Field::Topic) == Some(&topic.into()) && poison.get(Field::Partition) == Some(&partition.into())
+        };
+        // A removed topic's partitions come before those of a later one with its name.
+        let found = (0..self.run.partition_count()).rfind(|&part| self.run.place_of(part).is_some_and(is_named));
+        let (Some(part), group) = (found, self.group()) else { return Ok(poison) };
+        if poison.get(Field::Offset).is_none() {
+            let end = || self.run.tape(None, part, 4, None).end;
+            let next = group.and_then(|group| self.run.next_unread(group, part)).unwrap_or_else(end);
+            poison = poison.with(Field::Offset, next);
         }
         let passed = |(group, offset): (_, Offset)| {
-            let next = self.run.has_passed(group, record.part, offset)?;
+            let next = self.run.has_passed(group, part, offset)?;
             Some(msg!("inspect.passed", group = self.run.group_name(group), offset = offset, next = next))
         };
-        group.zip(offset.as_u64()).and_then(passed).map_or(Ok(()), Err)
+        group.zip(poison.get(Field::Offset).and_then(Value::as_u64)).and_then(passed).map_or(Ok(poison), Err)
     }
 
-    /// Changes one field or Kafka key.
-    pub(super) fn set(&mut self, subject: Subject, field: &str, value: &str, place: Place) {
+    pub(super) fn set(&mut self, subject: Subject, setting: Setting, value: &str, place: Place) {
         let settings = self.run.settings(subject);
-        let mut body = json!(Address::of(&settings));
-        match settings["config"].get(field) {
-            Some(_) => body["config"] = json!({ field: value }),
-            None => body[field] = typed(field, value),
-        }
-        if (field, value) == ("commit", "transactional") && settings["output_topic"] == "-" && self.lesson.is_none() {
-            // It has to write its results somewhere. The topic may be there already, from an earlier time.
-            let output = format!("{}.out", settings["topics"][0].as_str().unwrap_or_default());
-            _ = self.try_act(&json!({ "add_topic": { "name": output, "partitions": 1 } }));
-            body["output_topic"] = output.into();
-        }
         let action = match subject {
-            Subject::Group(_) => "configure_group",
-            Subject::Consumer(_) => "configure_consumer",
-            Subject::Producer(_) => "configure_producer",
-            Subject::Topic(_) => "configure_topic",
+            Subject::Group(_) => Action::ConfigureGroup,
+            Subject::Consumer(_) => Action::ConfigureConsumer,
+            Subject::Producer(_) => Action::ConfigureProducer,
+            Subject::Topic(_) => Action::ConfigureTopic,
         };
-        self.act_from(place, &json!({ action: body }));
+        let mut entry = setting.fill(action.on(Address::of(&settings)), value);
+        let lacks_output = settings[Field::OutputTopic.name()] == "-" && self.lesson.is_none();
+        if setting == Field::Commit.into() && value == "transactional" && lacks_output {
+            // It has to write its results somewhere. The topic may be there already, from an earlier time.
+            let output = format!("{}.out", settings[Field::Topics.name()][0].as_str().unwrap_or_default());
+            _ = self.try_act(&Action::AddTopic.with(Field::Name, &*output).with(Field::Partitions, 1).to_json());
+            entry = entry.with(Field::OutputTopic, output);
+        }
+        self.act_from(place, &entry);
     }
 
     pub(super) fn choose_assignor(&mut self, name: &str) {
         let Some(group) = self.run.picture(self.group()).group.filter(|group| group.choice != name) else { return };
-        let mut settings = settings_for("assignor", name);
-        settings["group"] = group.name.into();
-        self.act_from(Place::Notice, &json!({ "configure_group": settings }));
+        let config = settings_for("assignor", name)[Field::Config.name()].take();
+        self.act_from(
+            Place::Notice,
+            &Action::ConfigureGroup.with(Field::Config, config).with(Field::Group, group.name),
+        );
     }
 }

@@ -1,9 +1,10 @@
 //! Everything that can happen to the page, and the one function that says what comes of it.
 
-use super::{Action, Areas, Destination, Dialog, Effect, Export, Host, ImportIntent, LessonIntent, Panel, Place};
-use super::{Resource, State, Switch, WorkingIntent};
+use super::{Areas, Destination, Dialog, Effect, Export, Host, ImportIntent, LessonIntent, Panel, Place};
+use super::{Resource, Setting, State, Switch, WorkingIntent};
 use offsetlab_scene::offsets::Colouring;
 use offsetlab_sim::message::Message;
+use offsetlab_sim::scenario::Entry;
 use offsetlab_sim::scenario::presentation::Scene;
 use offsetlab_sim::time::Micros;
 use offsetlab_sim::view::Subject;
@@ -25,12 +26,12 @@ pub enum Intent {
     Leave,
 
     // The run.
-    Act(Action),
+    Act(Entry),
     /// An action, and what was typed into each field of its form.
-    Submit(Action, Vec<(String, String)>),
+    Submit(Place, Entry, Vec<(Setting, String)>),
     Set {
         subject: Subject,
-        field: String,
+        setting: Setting,
         value: String,
         place: Place,
     },
@@ -121,9 +122,9 @@ impl State {
             Intent::Slice => self.on_slice(),
             Intent::Leave => self.save(),
 
-            Intent::Act(action) => _ = self.act_from(Place::Notice, &action.to_entry()),
-            Intent::Submit(action, answers) => self.submit(action, answers),
-            Intent::Set { subject, field, value, place } => self.set(subject, &field, &value, place),
+            Intent::Act(entry) => _ = self.act_from(Place::Notice, &entry),
+            Intent::Submit(place, entry, answers) => self.submit(place, entry, answers),
+            Intent::Set { subject, setting, value, place } => self.set(subject, setting, &value, place),
             Intent::ChooseAssignor(name) => self.choose_assignor(&name),
             Intent::Undo => self.undo(),
             Intent::Redo => self.redo(),

@@ -2,6 +2,7 @@
 
 use super::{Effect, Panel, Resource, State, Stored};
 use offsetlab_sim::scenario::presentation::LessonStep;
+use offsetlab_sim::scenario::{Action, Entry, Field};
 use offsetlab_sim::time::{Micros, SECOND};
 use offsetlab_sim::{Run, Scenario, msg};
 use serde_json::Value;
@@ -138,7 +139,7 @@ impl State {
     }
 
     /// The learner's own click counts if it is the action asked for. The lesson's spelling of it is what runs.
-    pub(super) fn act_in_lesson(&mut self, action: &Value) -> bool {
+    pub(super) fn act_in_lesson(&mut self, action: &Entry) -> bool {
         let Some(lesson) = &mut self.lesson else { return false };
         let wanted = lesson
             .step()
@@ -151,7 +152,7 @@ impl State {
         };
         lesson.acted = true;
         self.screen.dialog = None;
-        self.screen.notice = self.try_act(&wanted).err();
+        self.screen.notice = self.try_act(&wanted.to_json()).err();
         true
     }
 
@@ -176,14 +177,10 @@ impl State {
 }
 
 /// The same action, on the same things, with no value that contradicts the wanted one.
-fn resembles(done: &Value, wanted: &Value) -> bool {
-    let agrees = |(kind, body): (&String, &Value)| {
-        done.get(kind).is_some_and(|ours| {
-            let same = |field: &str| body.get(field).is_none_or(|value| ours.get(field).is_none_or(|own| own == value));
-            ["group", "name", "producer", "id", "commit", "key"].into_iter().all(same)
-                && (kind != "configure_group"
-                    || body.get("config").is_none_or(|config| ours.get("config") == Some(config)))
-        })
-    };
-    wanted.as_object().into_iter().flatten().all(agrees)
+fn resembles(done: &Entry, wanted: &Entry) -> bool {
+    let agrees = |field| done.get(field).zip(wanted.get(field)).is_none_or(|(ours, theirs)| ours == theirs);
+    let same_keys = wanted.get(Field::Config).is_none_or(|config| done.get(Field::Config) == Some(config));
+    done.action() == wanted.action()
+        && [Field::Group, Field::Name, Field::Producer, Field::Id, Field::Commit, Field::Key].into_iter().all(agrees)
+        && (wanted.action() != Action::ConfigureGroup || same_keys)
 }

@@ -1,7 +1,6 @@
 //! Everything that the page knows. It changes only through [`State::reduce`], and it never touches the browser.
 
 mod acting;
-mod action;
 pub mod comparison;
 mod effect;
 mod files;
@@ -12,11 +11,11 @@ pub mod lesson;
 mod player;
 mod route;
 mod screen;
+mod setting;
 #[cfg(test)]
 mod tests;
 mod working;
 
-pub use action::{Action, Address, Record};
 pub use effect::{Effect, Resource, Stored};
 pub use files::Export;
 pub use host::{Controls, Host, Size};
@@ -25,6 +24,7 @@ pub use intent::{Call, Intent};
 pub use lesson::LessonIntent;
 pub use route::{Destination, opening_scenario};
 pub use screen::{Areas, Dialog, Page, Panel, Place, Screen, Switch};
+pub use setting::Setting;
 pub use working::WorkingIntent;
 
 use offsetlab_sim::message::Message;

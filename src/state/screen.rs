@@ -1,6 +1,6 @@
 //! What the user has opened, chosen or begun, none of which changes the run.
 
-use super::{Action, Effect, State, Stored};
+use super::{Effect, Setting, State, Stored};
 use offsetlab_scene::Rect;
 use offsetlab_scene::offsets::Colouring;
 use offsetlab_sim::message::Message;
@@ -40,11 +40,12 @@ pub enum Panel {
 }
 
 /// Where an answer to the user is shown.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Place {
     Notice,
-    Form(Action),
-    Setting(String),
+    /// By the message that names it.
+    Form(&'static str),
+    Setting(Setting),
     Editor,
     Clipboard,
 }

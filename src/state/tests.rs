@@ -1,5 +1,6 @@
 use super::*;
 use offsetlab_sim::scenario::presentation::Scene;
+use offsetlab_sim::scenario::{Action, Address, Entry, Field};
 use offsetlab_sim::time::SECOND;
 use offsetlab_sim::view::Subject;
 
@@ -26,18 +27,17 @@ fn billing() -> Address {
     Address::Group { group: "billing".into() }
 }
 
-fn submit(state: &mut State, action: &Action, answers: &[(&str, &str)]) -> Option<&'static str> {
-    send(
-        state,
-        Intent::Submit(action.clone(), answers.iter().map(|&(name, value)| (name.into(), value.into())).collect()),
-    );
-    state.screen.reply_at(&Place::Form(action.clone())).map(|reply| reply.key)
+fn submit(state: &mut State, entry: &Entry, answers: &[(Field, &str)]) -> Option<&'static str> {
+    let place = Place::Form("do.send");
+    let answers = answers.iter().map(|&(field, text)| (field.into(), text.into())).collect();
+    send(state, Intent::Submit(place, entry.clone(), answers));
+    state.screen.reply_at(&place).map(|reply| reply.key)
 }
 
 #[test]
 fn an_action_is_stored_and_undo_takes_it_back() {
     let mut state = app();
-    let effects = send(&mut state, Intent::Act(Action::AddConsumer(billing())));
+    let effects = send(&mut state, Intent::Act(Action::AddConsumer.on(billing())));
     assert!(effects.contains(&Effect::Remember(Stored::Run, state.link())));
     assert!(state.run.scenario().text().contains("add_consumer"));
     send(&mut state, Intent::Undo);
@@ -48,49 +48,48 @@ fn an_action_is_stored_and_undo_takes_it_back() {
 fn a_figure_leaves_the_address_and_the_storage_alone() {
     let mut state = State::new(app().surroundings);
     let open = Intent::Call(Call::Open(Ok(Destination::Scenario(opening_scenario()))));
-    let intents = [open, Intent::Act(Action::AddConsumer(billing())), Intent::SetPlaying(true), Intent::Reset];
+    let intents = [open, Intent::Act(Action::AddConsumer.on(billing())), Intent::SetPlaying(true), Intent::Reset];
     let effects: Vec<Effect> = intents.into_iter().flat_map(|intent| send(&mut state, intent)).collect();
     assert!(effects.iter().all(|effect| matches!(effect, Effect::Redraw | Effect::Emit(..))), "{effects:?}");
 }
 
 #[test]
 fn what_kafka_or_the_format_refuses_is_said_beside_its_form() {
-    let (mut state, reset) = (app(), Action::ResetOffsets(billing()));
-    let earliest = [("topic", "orders"), ("partition", ""), ("to", "earliest")];
+    let (mut state, reset) = (app(), Action::ResetOffsets.on(billing()));
+    let earliest = [(Field::Topic, "orders"), (Field::Partition, ""), (Field::To, "earliest")];
     assert_eq!(submit(&mut state, &reset, &earliest), Some("event.reset_refused"));
     assert_eq!(submit(&mut state, &reset, &earliest), Some("event.reset_refused"), "and again at the same instant");
-    assert!(submit(&mut state, &reset, &[("topic", "orders"), ("to", "soon")]).is_some());
-    assert_eq!(submit(&mut state, &Action::Seek(billing()), &earliest), None);
+    assert!(submit(&mut state, &reset, &[(Field::Topic, "orders"), (Field::To, "soon")]).is_some());
+    assert_eq!(submit(&mut state, &Action::Seek.on(billing()), &earliest), None);
 
-    let shrink = Action::AddPartitions { topic: "orders".into(), total: None };
-    assert!(submit(&mut state, &shrink, &[("total", "2")]).is_some());
+    let shrink = Action::AddPartitions.with(Field::Topic, "orders");
+    assert!(submit(&mut state, &shrink, &[(Field::Total, "2")]).is_some());
     assert_eq!(state.screen.notice, None);
 }
 
 #[test]
 fn only_a_record_that_is_still_to_come_can_be_made_to_fail() {
     let mut state = app();
-    let part = state.run.picture(Some(0)).topics[0].partitions[1].part;
-    let record = Record { part, topic: "orders".into(), partition: 1, offset: None };
-    let fail = Action::Poison { record: record.clone(), fails: true };
-    assert_eq!(submit(&mut state, &fail, &[("offset", "0")]), Some("inspect.passed"));
-    let slow = Action::SlowRecord(Record { offset: Some(0), ..record });
-    assert_eq!(submit(&mut state, &slow, &[("process_time", "6m")]), Some("inspect.passed"));
+    let record = Action::Poison.with(Field::Topic, "orders").with(Field::Partition, 1);
+    let fail = record.clone().with(Field::Fails, true);
+    assert_eq!(submit(&mut state, &fail, &[(Field::Offset, "0")]), Some("inspect.passed"));
+    let slow = record.with(Field::Offset, 0);
+    assert_eq!(submit(&mut state, &slow, &[(Field::ProcessTime, "6m")]), Some("inspect.passed"));
     assert!(!state.can_undo());
 
-    assert_eq!(submit(&mut state, &fail, &[("offset", "")]), None);
+    assert_eq!(submit(&mut state, &fail, &[(Field::Offset, "")]), None);
     wait(&mut state, 20);
     assert!(state.run.picture(Some(0)).consumers().iter().any(|consumer| consumer.status.key == "status.retrying"));
 }
 
 #[test]
 fn a_refused_setting_changes_nothing() {
-    let (mut state, place) = (app(), Place::Setting("process_time".into()));
+    let (mut state, place) = (app(), Place::Setting(Field::ProcessTime.into()));
     let set = |value: &str| Intent::Set {
         subject: Subject::Group(0),
-        field: "process_time".into(),
+        setting: Field::ProcessTime.into(),
         value: value.into(),
-        place: place.clone(),
+        place,
     };
     send(&mut state, set("soon"));
     assert!(state.screen.reply_at(&place).is_some() && !state.can_undo());
@@ -107,7 +106,7 @@ fn a_working_is_made_only_while_it_is_watched_and_follows_the_run() {
     let members = |state: &State| state.working.shown.as_ref().map(|shown| shown.members.len());
     assert_eq!(members(&state), None);
     send(&mut state, Intent::ShowScene(Scene::Assignment));
-    send(&mut state, Intent::Act(Action::AddConsumer(billing())));
+    send(&mut state, Intent::Act(Action::AddConsumer.on(billing())));
     wait(&mut state, 10);
     assert_eq!(members(&state), Some(3));
     send(&mut state, Intent::Working(WorkingIntent::Pick(0)));

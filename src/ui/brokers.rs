@@ -3,9 +3,10 @@
 use super::Snapshot;
 use super::controls::{Button, Legend, Table};
 use super::drawing::Picture;
-use crate::state::{Action, Intent, Size};
+use crate::state::{Intent, Size};
 use crate::{t, words};
 use offsetlab_scene::offsets::tape::{self, Metrics};
+use offsetlab_sim::scenario::{Action, Field};
 use offsetlab_sim::view::{BrokerState, BrokerView, Frame, ReplicaView, Replication};
 use std::cmp::Reverse;
 use std::rc::Rc;
@@ -107,8 +108,8 @@ fn Broker(broker: &BrokerView, has_buttons: bool) -> Html {
     let is_up = broker.state == BrokerState::Up;
     // Restart takes the place of Crash, so that the keyboard's focus stays where it was.
     let life = match is_up {
-        true => button("consumer.crash", "crash", Action::CrashBroker { id }),
-        false => button("consumer.restart", "start", Action::StartBroker { id }),
+        true => button("consumer.crash", "crash", Action::CrashBroker.with(Field::Id, id)),
+        false => button("consumer.restart", "start", Action::StartBroker.with(Field::Id, id)),
     };
     let (pace, by) = if broker.slow_by == 0 { ("brokers.slow", "2s") } else { ("brokers.quick", "0s") };
     let note = match broker.state {
@@ -134,11 +135,11 @@ fn Broker(broker: &BrokerView, has_buttons: bool) -> Html {
             if has_buttons {
                 <div class="row">
                     if is_up {
-                        {button("consumer.stop", "stop", Action::StopBroker { id })}
+                        {button("consumer.stop", "stop", Action::StopBroker.with(Field::Id, id))}
                     }
                     {life}
                     if is_up {
-                        {button(pace, "slow", Action::SlowBroker { id, by })}
+                        {button(pace, "slow", Action::SlowBroker.with(Field::Id, id).with(Field::By, by))}
                     }
                 </div>
             }

@@ -2,9 +2,10 @@
 
 use super::controls::Refusal;
 use super::{Snapshot, dom, use_dispatch};
-use crate::state::{Action, Intent, Page, Place, Switch};
+use crate::state::{Intent, Page, Place, Setting, Switch};
 use crate::{t, words};
 use offsetlab_sim::msg;
+use offsetlab_sim::scenario::{Entry, Field};
 use wasm_bindgen::JsCast;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
@@ -117,26 +118,34 @@ pub fn FilePicker(page: &Page) -> Html {
 /// A field of an action, as its form asks for it.
 #[derive(Clone, PartialEq)]
 pub enum Ask {
-    Text(&'static str, String),
+    Text(Setting, String),
     /// Blank, with words for what blank means.
-    Optional(&'static str, String),
-    OneOf(&'static str, Vec<String>),
+    Optional(Setting, String),
+    OneOf(Setting, Vec<String>),
 }
 
-pub fn ask(field: &'static str, initial: impl ToString) -> Ask {
-    Ask::Text(field, initial.to_string())
+impl Ask {
+    fn setting(&self) -> Setting {
+        let (Self::Text(setting, _) | Self::Optional(setting, _) | Self::OneOf(setting, _)) = self;
+        *setting
+    }
 }
 
-/// A button that sends `action` with whatever is asked for beside it. `message` names it and may explain it.
+pub fn ask(field: Field, initial: impl ToString) -> Ask {
+    Ask::Text(field.into(), initial.to_string())
+}
+
+/// A button that sends `entry` with whatever is asked for beside it. `message` names it and may explain it.
 #[autoprops]
 #[component]
-pub fn Form(snapshot: &Snapshot, message: &'static str, action: &Action, #[prop_or_default] asks: &Vec<Ask>) -> Html {
-    let sent = action.clone();
+pub fn Form(snapshot: &Snapshot, message: &'static str, entry: &Entry, #[prop_or_default] asks: &Vec<Ask>) -> Html {
+    let (place, entry) = (Place::Form(message), entry.clone());
+    let settings: Vec<Setting> = asks.iter().map(Ask::setting).collect();
     let onsubmit = use_dispatch().reform(move |event: SubmitEvent| {
         event.prevent_default();
         let fields = dom::find_all(&event.target_unchecked_into(), "[name]").into_iter();
-        let answers = fields.map(JsCast::unchecked_into::<HtmlInputElement>).map(|field| (field.name(), field.value()));
-        Intent::Submit(sent.clone(), answers.collect())
+        let answers = fields.map(|field| field.unchecked_into::<HtmlInputElement>().value());
+        Intent::Submit(place, entry.clone(), settings.iter().copied().zip(answers).collect())
     });
     let hint = words::detail(&msg!(message));
     html! {
@@ -145,7 +154,7 @@ pub fn Form(snapshot: &Snapshot, message: &'static str, action: &Action, #[prop_
                 {for asks.iter().map(|ask| html! { <Question ask={ask.clone()} /> })}
                 <button type="submit">{t!(message)}</button>
             </div>
-            <Refusal message={snapshot.read().screen.reply_at(&Place::Form(action.clone()))} />
+            <Refusal message={snapshot.read().screen.reply_at(&place)} />
             if !hint.is_empty() {
                 <p class="hint">{hint}</p>
             }
@@ -156,21 +165,22 @@ pub fn Form(snapshot: &Snapshot, message: &'static str, action: &Action, #[prop_
 #[autoprops]
 #[component]
 fn Question(ask: &Ask) -> Html {
-    let text = |name: &'static str, initial: &str, placeholder: Option<String>| {
+    let name = ask.setting().name();
+    let text = |initial: &str, placeholder: Option<String>| {
         html! {
             <input {name} ~defaultValue={initial.to_owned()} {placeholder} autocomplete="off" autocapitalize="off"
                 spellcheck="false" />
         }
     };
-    let (name, field) = match ask {
-        Ask::Text(name, initial) => (name, text(name, initial, None)),
-        Ask::Optional(name, meaning) => (name, text(name, "", Some(meaning.clone()))),
-        Ask::OneOf(name, values) => {
+    let field = match ask {
+        Ask::Text(_, initial) => text(initial, None),
+        Ask::Optional(_, meaning) => text("", Some(meaning.clone())),
+        Ask::OneOf(_, values) => {
             let options = values
                 .iter()
                 .enumerate()
                 .map(|(index, value)| html! { <option selected={index == 0}>{value}</option> });
-            (name, html! { <select name={*name}>{for options}</select> })
+            html! { <select {name}>{for options}</select> }
         }
     };
     html! { <Labelled label={words::label("field", name)}>{field}</Labelled> }

@@ -2,8 +2,9 @@
 
 use super::dom::is_on;
 use super::{Dispatch, Snapshot};
-use crate::state::{Action, Address, Dialog, Intent, Page, State};
+use crate::state::{Dialog, Intent, Page, State};
 use gloo::events::{EventListener, EventListenerOptions};
+use offsetlab_sim::scenario::{Action, Address};
 use wasm_bindgen::JsCast;
 use yew::prelude::*;
 
@@ -31,8 +32,8 @@ fn intent_of(state: &State, event: &KeyboardEvent) -> Option<Intent> {
         "KeyK" => Intent::SetPlaying(!state.player.playing),
         "KeyJ" => Intent::StepBack,
         "KeyL" => Intent::StepForward,
-        "KeyA" => Intent::Act(Action::AddConsumer(group?)),
-        "KeyR" => Intent::Act(Action::Rebalance(group?)),
+        "KeyA" => Intent::Act(Action::AddConsumer.on(group?)),
+        "KeyR" => Intent::Act(Action::Rebalance.on(group?)),
         "KeyZ" if event.shift_key() => Intent::Redo,
         "KeyZ" => Intent::Undo,
         "Slash" if event.shift_key() => Intent::Open(Dialog::Help),

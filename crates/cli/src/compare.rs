@@ -3,6 +3,7 @@
 use crate::input::{Failure, bad_input, read_scenario};
 use offsetlab_sim::compare::{DIMENSIONS, MEASURES, Outcome, Trial, findings, vary};
 use offsetlab_sim::message::Catalogue;
+use offsetlab_sim::scenario::Action;
 use offsetlab_sim::{Scenario, msg};
 use serde_json::{Map, json};
 use std::fmt::Write;
@@ -70,7 +71,7 @@ pub fn compare(file: &Path, options: &Options, out: &mut String) -> Result<(), F
 
 fn group_names(scenario: &Scenario) -> Vec<String> {
     let list = |name: &str| scenario.document()[name].as_array().into_iter().flatten();
-    let tables = list("groups").chain(list("timeline").map(|entry| &entry["add_group"]));
+    let tables = list("groups").chain(list("timeline").map(|entry| &entry[Action::AddGroup.name()]));
     tables.filter_map(|table| Some(table["name"].as_str()?.trim().to_owned())).collect()
 }
 

@@ -2,6 +2,7 @@
 
 use crate::config::{ConsumerConfig, Scope};
 use crate::message::{Arg, Message};
+use crate::scenario::{Action, Field};
 use crate::time::{MILLISECOND, MINUTE, Micros, parse_duration};
 use crate::view::GroupState;
 use crate::{Run, Scenario, ScenarioError, msg};
@@ -37,7 +38,7 @@ pub fn vary(scenario: &Scenario, group: &str, setting: &str, value: &str) -> Res
     let mut patch = settings_for(setting, value);
     let count = patch.as_object_mut().and_then(|patch| patch.remove("consumers"));
     let mut timeline = document["timeline"].as_array().cloned().unwrap_or_default();
-    timeline.retain(|entry| entry.get("expect").is_none());
+    timeline.retain(|entry| entry.get(Action::Expect.name()).is_none());
     let mut resize = Vec::new();
     let mut declare = |table: &mut Value| {
         hold(table, &patch, true);
@@ -56,7 +57,7 @@ pub fn vary(scenario: &Scenario, group: &str, setting: &str, value: &str) -> Res
         .filter(|table| table["name"] == group)
         .for_each(&mut declare);
     for (action, body) in timeline.iter_mut().filter_map(Value::as_object_mut).flatten() {
-        if action == "add_group" && body["name"] == group {
+        if action == Action::AddGroup.name() && body["name"] == group {
             declare(body);
         } else if body["group"] == group {
             hold(body, &patch, false);
@@ -81,10 +82,11 @@ fn resizing(group: &str, members: &[Value], count: &Value) -> Vec<Value> {
     let count = count.as_u64().unwrap_or(0);
     match count.checked_sub(members.len() as u64) {
         Some(0) => Vec::new(),
-        Some(more) => vec![json!({ "at": "0s", "add_consumer": { "group": group, "count": more } })],
+        Some(more) => vec![Action::AddConsumer.with(Field::Group, group).with(Field::Count, more).at(0)],
         None => {
-            let stop =
-                |member: &Value| json!({ "at": "0s", "stop_consumer": { "group": group, "name": member["name"] } });
+            let stop = |member: &Value| {
+                Action::StopConsumer.with(Field::Group, group).with(Field::Name, member["name"].clone()).at(0)
+            };
             members[count as usize..].iter().map(stop).collect()
         }
     }

@@ -1,6 +1,6 @@
 //! Looking closely at a partition, a record, or the records that something happened to.
 
-use crate::state::{Action, Dialog, Intent, Record, State};
+use crate::state::{Dialog, Intent, State};
 use crate::ui::Snapshot;
 use crate::ui::controls::{Button, Definitions};
 use crate::ui::drawing::Picture;
@@ -8,6 +8,7 @@ use crate::ui::fields::{Ask, Form, ask};
 use crate::{t, words};
 use offsetlab_scene::names::{hue, lag_text};
 use offsetlab_scene::offsets::tape::Metrics;
+use offsetlab_sim::scenario::{Action, Entry, Field};
 use offsetlab_sim::time::format_clock;
 use offsetlab_sim::view::{Cell, Incident, Mishap, Offset, PartId, Subject};
 use yew::prelude::*;
@@ -16,21 +17,27 @@ use yew_autoprops::autoprops;
 /// It fits the narrowest drawer, with the labels that run on past its end.
 const TAPE_WIDTH: f64 = 230.0;
 
-fn record(state: &State, part: PartId, offset: Option<Offset>) -> Record {
+/// Names a record, or a partition's next one, and does not yet say what is wrong with it.
+fn record(state: &State, part: PartId, offset: Option<Offset>) -> Entry {
     let (topic, partition) = state.run.place_of(part).unwrap_or_default();
-    Record { part, topic: topic.into(), partition, offset }
+    let poison = Action::Poison.with(Field::Topic, topic).with(Field::Partition, partition);
+    match offset {
+        Some(offset) => poison.with(Field::Offset, offset),
+        None => poison,
+    }
 }
 
 #[autoprops]
 #[component]
-fn Poison(snapshot: &Snapshot, record: &Record) -> Html {
-    let offset = record.offset.is_none().then(|| Ask::Optional("offset", t!("inspect.next_unread")));
-    let fail = Action::Poison { record: record.clone(), fails: true };
+fn Poison(snapshot: &Snapshot, record: &Entry) -> Html {
+    let offset =
+        record.get(Field::Offset).is_none().then(|| Ask::Optional(Field::Offset.into(), t!("inspect.next_unread")));
+    let fail = record.clone().with(Field::Fails, true);
     html! {
         <>
-            <Form snapshot={snapshot.clone()} message="do.poison" action={fail} asks={Vec::from_iter(offset.clone())} />
-            <Form snapshot={snapshot.clone()} message="do.slow" action={Action::SlowRecord(record.clone())}
-                asks={Vec::from_iter(offset.into_iter().chain([ask("process_time", "6m")]))} />
+            <Form snapshot={snapshot.clone()} message="do.poison" entry={fail} asks={Vec::from_iter(offset.clone())} />
+            <Form snapshot={snapshot.clone()} message="do.slow" entry={record.clone()}
+                asks={Vec::from_iter(offset.into_iter().chain([ask(Field::ProcessTime, "6m")]))} />
         </>
     }
 }
@@ -110,7 +117,7 @@ pub fn RecordStory(snapshot: &Snapshot, part: PartId, offset: Offset) -> Html {
                 {neighbour("inspect.previous", offset.checked_sub(1))}{neighbour("inspect.next", Some(offset + 1))}
             </div>
             if state.is_full() && story.poisoned {
-                <Form snapshot={snapshot.clone()} message="do.cure" action={Action::Poison { record, fails: false }} />
+                <Form snapshot={snapshot.clone()} message="do.cure" entry={record.with(Field::Fails, false)} />
             } else if state.is_full() {
                 <Poison snapshot={snapshot.clone()} {record} />
             }

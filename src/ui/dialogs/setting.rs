@@ -1,12 +1,13 @@
 //! Lists of settings, each showing the value in force and why a change to it was refused.
 
-use crate::state::{Intent, Place};
+use crate::state::{Intent, Place, Setting};
 use crate::ui::controls::Refusal;
 use crate::ui::fields::{Checkbox, Select, TextField, choices};
 use crate::ui::{Snapshot, use_dispatch};
 use crate::{t, words};
 use offsetlab_sim::config::{Client, CommitStyle, Kind, OnError, Scope};
 use offsetlab_sim::message::Message;
+use offsetlab_sim::scenario::Field;
 use offsetlab_sim::view::Subject;
 use serde_json::Value;
 use std::rc::Rc;
@@ -22,9 +23,9 @@ pub fn as_text(value: &Value) -> String {
 }
 
 #[derive(PartialEq, Properties)]
-struct SettingProps {
+struct RowProps {
     subject: Subject,
-    name: AttrValue,
+    setting: Setting,
     value: Value,
     /// Empty for free text.
     allowed: Vec<&'static str>,
@@ -34,14 +35,14 @@ struct SettingProps {
 }
 
 #[component]
-fn Setting(SettingProps { subject, name, value, allowed, label, hint, refusal }: &SettingProps) -> Html {
-    let (subject, field) = (*subject, name.to_string());
+fn Row(RowProps { subject, setting, value, allowed, label, hint, refusal }: &RowProps) -> Html {
+    let (subject, setting, name) = (*subject, *setting, setting.name());
     // The field goes back to the value in force, so a refusal has to say what it is about.
     let tried = use_state(String::new);
     let preface = t!("settings.refused", value = &*tried);
     let onchange = use_dispatch().reform(move |value: String| {
         tried.set(value.clone());
-        Intent::Set { subject, field: field.clone(), value, place: Place::Setting(field.clone()) }
+        Intent::Set { subject, setting, value, place: Place::Setting(setting) }
     });
     let current = as_text(value);
     let control = match value {
@@ -67,24 +68,25 @@ fn Setting(SettingProps { subject, name, value, allowed, label, hint, refusal }:
 /// What the application does, by the scenario format's names.
 #[autoprops]
 #[component]
-pub fn Fields(snapshot: &Snapshot, subject: &Subject, settings: &Rc<Value>, names: &Vec<&'static str>) -> Html {
-    let field = |&name: &&'static str| {
-        let allowed = match name {
-            "commit" => CommitStyle::NAMES.map(|choice| choice.0).to_vec(),
-            "on_error" => OnError::NAMES.map(|choice| choice.0).to_vec(),
-            "client" => Client::NAMES.map(|choice| choice.0).to_vec(),
+pub fn Fields(snapshot: &Snapshot, subject: &Subject, settings: &Rc<Value>, fields: &Vec<Field>) -> Html {
+    let row = |&field: &Field| {
+        let (setting, name) = (Setting::Field(field), field.name());
+        let allowed = match field {
+            Field::Commit => CommitStyle::NAMES.map(|choice| choice.0).to_vec(),
+            Field::OnError => OnError::NAMES.map(|choice| choice.0).to_vec(),
+            Field::Client => Client::NAMES.map(|choice| choice.0).to_vec(),
             _ => Vec::new(),
         };
         let [label, mut hint] = words::about("field", name).unwrap_or_default();
-        if name == "client" && !matches!(subject, Subject::Producer(_)) {
+        if field == Field::Client && !matches!(subject, Subject::Producer(_)) {
             [_, hint] = words::about("client", &as_text(&settings[name])).unwrap_or_default();
         }
-        let refusal = snapshot.read().screen.reply_at(&Place::Setting(name.into()));
+        let refusal = snapshot.read().screen.reply_at(&Place::Setting(setting));
         html! {
-            <Setting subject={*subject} {name} value={settings[name].clone()} {allowed} {label} {hint} {refusal} />
+            <Row subject={*subject} {setting} value={settings[name].clone()} {allowed} {label} {hint} {refusal} />
         }
     };
-    names.iter().map(field).collect()
+    fields.iter().map(row).collect()
 }
 
 #[autoprops]
@@ -97,22 +99,24 @@ pub fn KafkaKeys(snapshot: &Snapshot, subject: &Subject, settings: &Rc<Value>) -
     };
     let client =
         Client::NAMES.iter().find(|(name, _)| settings["client"] == *name).map_or(Client::Java, |known| known.1);
-    let key = |(name, value): (&String, &Value)| {
-        let allowed = match scope.key(name).map(|key| key.kind) {
-            Some(Kind::Flag) => vec!["true", "false"],
-            Some(Kind::OneOf(choices)) => choices.to_vec(),
-            Some(Kind::OffsetReset) => vec!["earliest", "latest", "none", "by_duration:PT10S", "by_duration:PT1H"],
+    let row = |(name, value): (&String, &Value)| {
+        let key = scope.key(name)?;
+        let setting = Setting::Key(key.name);
+        let allowed = match key.kind {
+            Kind::Flag => vec!["true", "false"],
+            Kind::OneOf(choices) => choices.to_vec(),
+            Kind::OffsetReset => vec!["earliest", "latest", "none", "by_duration:PT10S", "by_duration:PT1H"],
             _ => Vec::new(),
         };
         let hint = match scope.default_of(name, client) {
             "" => words::label("setting", name),
             default => t!("settings.default", about = words::label("setting", name), value = default),
         };
-        let refusal = snapshot.read().screen.reply_at(&Place::Setting(name.clone()));
-        html! {
-            <Setting key={name.clone()} subject={*subject} name={name.clone()} value={value.clone()} {allowed}
-                label={name.clone()} {hint} {refusal} />
-        }
+        let refusal = snapshot.read().screen.reply_at(&Place::Setting(setting));
+        Some(html! {
+            <Row key={key.name} subject={*subject} {setting} value={value.clone()} {allowed} label={key.name} {hint}
+                {refusal} />
+        })
     };
-    settings["config"].as_object().into_iter().flatten().map(key).collect()
+    settings[Field::Config.name()].as_object().into_iter().flatten().filter_map(row).collect()
 }

@@ -2,20 +2,24 @@
 
 use super::poll_loop::PollLoop;
 use super::setting::{Fields, KafkaKeys, as_text};
-use crate::state::{Action, Address, Intent, State};
+use crate::state::{Intent, Setting, State};
 use crate::ui::Snapshot;
 use crate::ui::controls::{Button, Section};
 use crate::ui::fields::{Ask, Form, ask};
 use crate::{t, words};
+use offsetlab_sim::scenario::{Action, Address, Entry, Field};
 use offsetlab_sim::view::{ConsumerId, Subject, TopicId};
 use serde_json::Value;
 use std::rc::Rc;
 use yew::prelude::*;
 use yew_autoprops::autoprops;
 
-const CONSUMER_FIELDS: [&str; 6] = ["topics", "process_time", "commit", "on_error", "client", "static"];
-const CONSUMER_HABITS: [&str; 5] = ["commit_on_revoke", "off_by_one", "retry_async", "workers", "output_topic"];
-const PRODUCER_FIELDS: [&str; 6] = ["topic", "rate", "keys", "record_bytes", "transaction", "client"];
+const CONSUMER_FIELDS: [Field; 6] =
+    [Field::Topics, Field::ProcessTime, Field::Commit, Field::OnError, Field::Client, Field::Static];
+const CONSUMER_HABITS: [Field; 5] =
+    [Field::CommitOnRevoke, Field::OffByOne, Field::RetryAsync, Field::Workers, Field::OutputTopic];
+const PRODUCER_FIELDS: [Field; 6] =
+    [Field::Topic, Field::Rate, Field::Keys, Field::RecordBytes, Field::Transaction, Field::Client];
 const STRATEGIES: [&str; 6] = ["", "range", "roundrobin", "sticky", "cooperative-sticky", "cooperative-sticky,range"];
 
 #[autoprops]
@@ -44,15 +48,15 @@ impl Sheet<'_> {
         Address::of(&self.settings)
     }
 
-    fn form(&self, message: &'static str, action: Action, asks: Vec<Ask>) -> Html {
-        html! { <Form snapshot={self.snapshot.clone()} {message} {action} {asks} /> }
+    fn form(&self, message: &'static str, entry: Entry, asks: Vec<Ask>) -> Html {
+        html! { <Form snapshot={self.snapshot.clone()} {message} {entry} {asks} /> }
     }
 
-    fn fields(&self, title: &'static str, names: &[&'static str], open: bool) -> Html {
+    fn fields(&self, title: &'static str, fields: &[Field], open: bool) -> Html {
         html! {
             <Section title={t!(title)} {open}>
                 <Fields snapshot={self.snapshot.clone()} subject={self.subject} settings={&self.settings}
-                    names={names.to_vec()} />
+                    fields={fields.to_vec()} />
             </Section>
         }
     }
@@ -68,28 +72,32 @@ impl Sheet<'_> {
     fn commit_faults(&self) -> Html {
         html! {
             <>
-                {self.form("do.fail_commit", Action::FailCommit(self.address()), vec![ask("after", "2s")])}
-                {self.form("do.delay_commit", Action::DelayCommit(self.address()), vec![ask("by", "5s")])}
+                {self.form("do.fail_commit", Action::FailCommit.on(self.address()), vec![ask(Field::After, "2s")])}
+                {self.form("do.delay_commit", Action::DelayCommit.on(self.address()), vec![ask(Field::By, "5s")])}
             </>
         }
     }
 
     fn group(&self) -> Html {
-        let topics: Vec<String> = self.settings["topics"].as_array().into_iter().flatten().map(as_text).collect();
-        let target = vec![Ask::OneOf("topic", topics), ask("partition", ""), ask("to", "earliest")];
-        let restart =
-            vec![ask("every", "15s"), Ask::OneOf("partition.assignment.strategy", STRATEGIES.map(String::from).into())];
-        let by_name = Address::Named { name: as_text(&self.settings["group"]) };
+        let topics: Vec<String> =
+            self.settings[Field::Topics.name()].as_array().into_iter().flatten().map(as_text).collect();
+        let target =
+            vec![Ask::OneOf(Field::Topic.into(), topics), ask(Field::Partition, ""), ask(Field::To, "earliest")];
+        let restart = vec![
+            ask(Field::Every, "15s"),
+            Ask::OneOf(Setting::Key("partition.assignment.strategy"), STRATEGIES.map(String::from).into()),
+        ];
+        let by_name = Address::Named { name: as_text(&self.settings[Field::Group.name()]) };
         html! {
             <>
                 {self.fields("settings.application", &CONSUMER_FIELDS, true)}
                 {self.fields("settings.habits", &CONSUMER_HABITS, false)}
                 {self.kafka_keys(false)}
                 <Section title={t!("settings.operations")}>
-                    {self.form("do.rolling_restart", Action::RollingRestart(self.address()), restart)}
-                    {self.form("do.reset_offsets", Action::ResetOffsets(self.address()), target.clone())}
-                    {self.form("do.seek", Action::Seek(self.address()), target)}
-                    {self.form("do.remove", Action::RemoveGroup(by_name), Vec::new())}
+                    {self.form("do.rolling_restart", Action::RollingRestart.on(self.address()), restart)}
+                    {self.form("do.reset_offsets", Action::ResetOffsets.on(self.address()), target.clone())}
+                    {self.form("do.seek", Action::Seek.on(self.address()), target)}
+                    {self.form("do.remove", Action::RemoveGroup.on(by_name), Vec::new())}
                 </Section>
                 <Section title={t!("settings.faults")}>{self.commit_faults()}</Section>
             </>
@@ -98,10 +106,11 @@ impl Sheet<'_> {
 
     fn consumer(&self, id: ConsumerId) -> Html {
         let (view, state) = (self.state.run.consumer(id), self.state);
-        let set = self.settings["config"].as_object().into_iter().flatten().filter(|(_, value)| *value != "");
+        let set =
+            self.settings[Field::Config.name()].as_object().into_iter().flatten().filter(|(_, value)| *value != "");
         let properties: String = set.map(|(key, value)| format!("{key}={}\n", as_text(value))).collect();
         let properties =
-            format!("group.id={}\nclient.id={}\n{properties}", as_text(&self.settings["group"]), view.name);
+            format!("group.id={}\nclient.id={}\n{properties}", as_text(&self.settings[Field::Group.name()]), view.name);
         let button = |label: &'static str, action| {
             html! {
                 <Button label={t!(label)} intent={Intent::Act(action)} single_click=true />
@@ -111,12 +120,12 @@ impl Sheet<'_> {
             <>
                 <div class="row">
                     if view.running && state.has_control("stop") {
-                        {button("consumer.stop", Action::StopConsumer(self.address()))}
+                        {button("consumer.stop", Action::StopConsumer.on(self.address()))}
                     }
                     if !view.running {
-                        {button("consumer.restart", Action::StartConsumer(self.address()))}
+                        {button("consumer.restart", Action::StartConsumer.on(self.address()))}
                     } else if state.has_control("crash") {
-                        {button("consumer.crash", Action::CrashConsumer(self.address()))}
+                        {button("consumer.crash", Action::CrashConsumer.on(self.address()))}
                     }
                 </div>
                 <p class="doing">{words::text(&view.status)}</p>
@@ -125,36 +134,36 @@ impl Sheet<'_> {
                 if state.has_control("settings") {
                     <PollLoop settings={(*self.settings).clone()} current={view.line} />
                     <Section title={t!("settings.faults")} open=true>
-                        {self.form("do.freeze", Action::FreezeConsumer(self.address()), vec![ask("for", "60s")])}
+                        {self.form("do.freeze", Action::FreezeConsumer.on(self.address()), vec![ask(Field::For, "60s")])}
                         {self.commit_faults()}
                     </Section>
                     {self.fields("settings.application", &CONSUMER_FIELDS, false)}
                     {self.fields("settings.habits", &CONSUMER_HABITS, false)}
                     {self.kafka_keys(false)}
                     <Section title={t!("settings.properties")}><pre tabindex="0">{properties}</pre></Section>
-                    {self.form("do.remove", Action::RemoveConsumer(self.address()), Vec::new())}
+                    {self.form("do.remove", Action::RemoveConsumer.on(self.address()), Vec::new())}
                 }
             </>
         }
     }
 
     fn producer(&self) -> Html {
-        let producer = || as_text(&self.settings["name"]);
+        let producer = || as_text(&self.settings[Field::Name.name()]);
         html! {
             <>
                 {self.fields("settings.application", &PRODUCER_FIELDS, true)}
                 {self.kafka_keys(false)}
                 <Section title={t!("settings.faults")} open=true>
-                    {self.form("do.drop_ack", Action::DropAck { producer: producer() }, Vec::new())}
-                    if self.settings["transaction"] != 0 {
-                        {self.form("do.abort", Action::AbortTransaction { producer: producer() }, Vec::new())}
+                    {self.form("do.drop_ack", Action::DropAck.with(Field::Producer, producer()), Vec::new())}
+                    if self.settings[Field::Transaction.name()] != 0 {
+                        {self.form("do.abort", Action::AbortTransaction.with(Field::Producer, producer()), Vec::new())}
                     }
                     <div class="row">
-                        {self.form("consumer.crash", Action::CrashProducer(self.address()), Vec::new())}
-                        {self.form("consumer.restart", Action::StartProducer(self.address()), Vec::new())}
+                        {self.form("consumer.crash", Action::CrashProducer.on(self.address()), Vec::new())}
+                        {self.form("consumer.restart", Action::StartProducer.on(self.address()), Vec::new())}
                     </div>
                 </Section>
-                {self.form("do.remove", Action::RemoveProducer(self.address()), Vec::new())}
+                {self.form("do.remove", Action::RemoveProducer.on(self.address()), Vec::new())}
             </>
         }
     }
@@ -162,13 +171,13 @@ impl Sheet<'_> {
     fn topic(&self, id: TopicId) -> Html {
         let picture = self.state.run.picture(None);
         let count = picture.topics.iter().find(|topic| topic.id == id).map_or(0, |topic| topic.partitions.len());
-        let grow = Action::AddPartitions { topic: as_text(&self.settings["name"]), total: None };
+        let grow = Action::AddPartitions.with(Field::Topic, as_text(&self.settings[Field::Name.name()]));
         html! {
             <>
                 <p>{t!("topic.partitions", count = count)}</p>
-                {self.form("do.add_partitions", grow, vec![ask("total", 2 * count)])}
+                {self.form("do.add_partitions", grow, vec![ask(Field::Total, 2 * count)])}
                 {self.kafka_keys(true)}
-                {self.form("do.remove", Action::RemoveTopic(self.address()), Vec::new())}
+                {self.form("do.remove", Action::RemoveTopic.on(self.address()), Vec::new())}
             </>
         }
     }

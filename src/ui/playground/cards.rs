@@ -1,13 +1,14 @@
 //! The coordinator and the consumers as the scene has laid them out, with their buttons.
 
 use super::layout::Layout;
-use crate::state::{Action, Address, Dialog, Intent, State};
+use crate::state::{Dialog, Intent, State};
 use crate::t;
 use crate::ui::controls::Button;
 use crate::ui::drawing::{Layer, elements, placed};
 use crate::ui::{ReformSome, dom, use_dispatch};
 use offsetlab_scene::group::{ButtonRoom, Buttons, Card};
 use offsetlab_scene::{number, text};
+use offsetlab_sim::scenario::{Action, Address};
 use offsetlab_sim::view::{ConsumerId, Subject};
 use std::rc::Rc;
 use yew::prelude::*;
@@ -157,9 +158,9 @@ fn ConsumerCard(card: &Card, group: &AttrValue, controls: &CardControls) -> Html
 fn CardButton(control: &Control, id: ConsumerId, name: &AttrValue, group: &AttrValue) -> Html {
     let (label, address) = (control.label(), Address::Consumer { group: group.to_string(), name: name.to_string() });
     let (kind, action) = match control {
-        Control::Stop => ("stop", Action::StopConsumer(address)),
-        Control::Crash => ("crash", Action::CrashConsumer(address)),
-        Control::Restart => ("start", Action::StartConsumer(address)),
+        Control::Stop => ("stop", Action::StopConsumer.on(address)),
+        Control::Crash => ("crash", Action::CrashConsumer.on(address)),
+        Control::Restart => ("start", Action::StartConsumer.on(address)),
         Control::Details => {
             return html! {
                 <Button class="small icon" {label} name={t!("settings.of", name = &**name)} intent={details(id)} />

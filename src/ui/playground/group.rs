@@ -3,7 +3,7 @@
 use super::cards::{CardControls, Cards};
 use super::layout::{Layout, has_thumb_bar};
 use super::totals::Totals;
-use crate::state::{Action, Address, Controls, Dialog, Intent, Place};
+use crate::state::{Controls, Dialog, Intent, Place};
 use crate::ui::area::{Area, AreaKind};
 use crate::ui::controls::Button;
 use crate::ui::fields::{Labelled, Select, choices};
@@ -12,6 +12,7 @@ use crate::{t, words};
 use offsetlab_scene::names::{group_hue, hue, initials};
 use offsetlab_sim::compare::ASSIGNORS;
 use offsetlab_sim::config::CommitStyle;
+use offsetlab_sim::scenario::{Action, Address, Field};
 use offsetlab_sim::time::parse_duration;
 use offsetlab_sim::view::{ConsumerView, Frame, GroupId, GroupState, Health, Subject};
 use std::rc::Rc;
@@ -55,7 +56,7 @@ pub fn GroupColumn(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
                     </div>
                     if state.has_control("rebalance") {
                         <Button label={t!("group.rebalance")} point="rebalance"
-                            intent={Intent::Act(Action::Rebalance(address))} />
+                            intent={Intent::Act(Action::Rebalance.on(address))} />
                     }
                     if has_bar {
                         {settings.clone()}
@@ -92,7 +93,7 @@ pub fn GroupColumn(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
 #[autoprops]
 #[component]
 pub fn AddConsumer(group: &AttrValue) -> Html {
-    let add = Action::AddConsumer(Address::Group { group: group.to_string() });
+    let add = Action::AddConsumer.on(Address::Group { group: group.to_string() });
     html! { <Button class="primary" label={t!("group.add_consumer")} point="add" intent={Intent::Act(add)} /> }
 }
 
@@ -126,14 +127,14 @@ fn QuickSettings(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
     let (dispatch, state) = (use_dispatch(), snapshot.read());
     let Some(group) = &frame.picture.group else { return Html::default() };
     let subject = Subject::Group(group.id);
-    let sets = |field: &'static str| {
-        dispatch.reform(move |value| Intent::Set { subject, field: field.into(), value, place: Place::Notice })
+    let sets = |field: Field| {
+        dispatch.reform(move |value| Intent::Set { subject, setting: field.into(), value, place: Place::Notice })
     };
     let mut styles = choices("commit", CommitStyle::NAMES.map(|(name, _)| name));
     if let Some(interval) = group.auto_commit_interval {
         styles[0].1 = t!("group.auto_every", time = words::duration(interval));
     }
-    let current = state.run.settings(subject)["process_time"].as_str().unwrap_or_default().to_owned();
+    let current = state.run.settings(subject)[Field::ProcessTime.name()].as_str().unwrap_or_default().to_owned();
     let times = PROCESS_TIMES.into_iter().chain((!PROCESS_TIMES.contains(&&*current)).then_some(&*current));
     let times: Vec<_> =
         times.map(|time| (time.to_owned(), words::duration(parse_duration(time).unwrap_or(0)))).collect();
@@ -141,12 +142,12 @@ fn QuickSettings(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
         <>
             <div data-point="commit">
                 <Labelled label={t!("group.commits")}>
-                    <Select name="commit" value={group.commit} choices={styles} onchange={sets("commit")} />
+                    <Select name="commit" value={group.commit} choices={styles} onchange={sets(Field::Commit)} />
                 </Labelled>
             </div>
             if state.lesson.is_none() {
                 <Labelled label={t!("group.per_record")}>
-                    <Select name="process_time" value={current} choices={times} onchange={sets("process_time")} />
+                    <Select name="process_time" value={current} choices={times} onchange={sets(Field::ProcessTime)} />
                 </Labelled>
             }
         </>

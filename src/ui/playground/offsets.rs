@@ -2,7 +2,7 @@
 
 use super::layout::{Layout, is_map};
 use super::producers::{Producer, Producers};
-use crate::state::{Action, Controls, Dialog, Intent, Size};
+use crate::state::{Controls, Dialog, Intent, Size};
 use crate::ui::area::{Area, AreaKind};
 use crate::ui::controls::{Button, Legend, Menu, Name};
 use crate::ui::drawing::{Layer, elements, placed};
@@ -11,6 +11,7 @@ use crate::ui::{ReformSome, Snapshot, dom, use_dispatch};
 use crate::{t, words};
 use offsetlab_scene::offsets::{Colouring, Map, Row};
 use offsetlab_scene::{Point, Rect, number};
+use offsetlab_sim::scenario::{Action, Field};
 use offsetlab_sim::view::{Frame, Subject, TopicView};
 use std::rc::Rc;
 use web_sys::Element;
@@ -82,7 +83,7 @@ fn TopicHeading(snapshot: &Snapshot, frame: &Rc<Frame>, topic: usize) -> Html {
         _ => count,
     };
     let details = state.has_control("settings").then_some(Intent::Open(Dialog::Settings(Subject::Topic(topic.id))));
-    let grow = Action::AddPartitions { topic: topic.name.clone(), total: Some(topic.partitions.len() + 1) };
+    let grow = Action::AddPartitions.with(Field::Topic, &*topic.name).with(Field::Total, topic.partitions.len() + 1);
     html! {
         <>
             <div class="title">

@@ -1,11 +1,12 @@
 //! The producers' cards.
 
-use crate::state::{Action, Dialog, Intent};
+use crate::state::{Dialog, Intent};
 use crate::ui::controls::{Button, Name};
 use crate::ui::fields::value_of;
 use crate::ui::{Snapshot, use_dispatch};
 use crate::{t, words};
 use offsetlab_scene::number;
+use offsetlab_sim::scenario::{Action, Field};
 use offsetlab_sim::view::{Frame, ProducerState, ProducerView, Subject};
 use std::rc::Rc;
 use yew::prelude::*;
@@ -46,7 +47,7 @@ pub fn Producer(snapshot: &Snapshot, producer: &ProducerView) -> Html {
     let name = producer.name.clone();
     let onchange = dispatch.reform(move |event: Event| {
         dragged.set(None);
-        Intent::Act(Action::ConfigureProducer { name: name.clone(), rate: chosen(value_of(event)) })
+        Intent::Act(Action::ConfigureProducer.with(Field::Name, &*name).with(Field::Rate, chosen(value_of(event))))
     });
     let totals = &producer.totals;
     let warnings = [

@@ -1,6 +1,7 @@
 use crate::*;
 use offsetlab_sim::config::{Client, CommitStyle, OnError, Scope};
 use offsetlab_sim::message::{Catalogue, ENGLISH};
+use offsetlab_sim::scenario::Action;
 use offsetlab_sim::scenario::presentation::PANELS;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -43,9 +44,10 @@ fn named_entries() -> BTreeSet<String> {
 #[test]
 fn no_message_is_unused() {
     let (literals, named) = (literals(), named_entries());
+    let fields: Vec<_> = Action::ALL.iter().flat_map(|action| action.fields().concat()).collect();
     let is_used = |key: &String| match key.split_once('.').unwrap() {
         ("glossary", _) => true,
-        ("field", name) => literals.contains(name),
+        ("field", name) => literals.contains(name) || fields.iter().any(|field| field.name() == name),
         _ => literals.contains(key) || named.contains(key),
     };
     assert_eq!(english().into_keys().filter(|key| !is_used(key)).collect::<Vec<_>>(), [""; 0]);

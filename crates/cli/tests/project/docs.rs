@@ -1,5 +1,5 @@
 use crate::*;
-use offsetlab_sim::scenario::format;
+use offsetlab_sim::scenario::{Action, Field, format};
 
 fn pages() -> Vec<PathBuf> {
     files("docs", "md").into_iter().chain(["README.md", "README.ru.md"].map(|name| root().join(name))).collect()
@@ -53,7 +53,8 @@ fn every_link_between_files_leads_somewhere() {
 #[test]
 fn every_field_and_action_is_documented() {
     let manual = read("docs/scenarios.md") + &read("docs/lessons.md");
-    let fields = format::ACTIONS.iter().flat_map(|(name, lists)| lists.concat().into_iter().chain([*name]));
-    let tables = [format::TOP, format::CLUSTER, format::VIEW, format::STEP, format::MEMBER].concat();
-    assert_eq!(fields.chain(tables).filter(|name| !manual.contains(&format!("`{name}`"))).collect::<Vec<_>>(), [""; 0]);
+    let fields = Action::ALL.iter().flat_map(|action| action.fields().concat()).chain(format::MEMBER.iter().copied());
+    let tables = [format::TOP, format::CLUSTER, format::VIEW, format::STEP].concat();
+    let names = fields.map(Field::name).chain(Action::ALL.iter().map(|action| action.name())).chain(tables);
+    assert_eq!(names.filter(|name| !manual.contains(&format!("`{name}`"))).collect::<Vec<_>>(), [""; 0]);
 }

@@ -2,6 +2,7 @@ use crate::*;
 use offsetlab_sim::config::{CommitStyle, Scope};
 use offsetlab_sim::scenario::format::{self, FieldList};
 use offsetlab_sim::scenario::presentation::{CONTROLS, PANELS};
+use offsetlab_sim::scenario::{Action, Field};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 
@@ -17,22 +18,20 @@ fn at<'a>(schema: &'a Value, pointer: &str) -> &'a Value {
 #[test]
 fn the_schema_has_exactly_the_fields_that_are_read() {
     let schema = schema();
-    let check = |pointer: &str, lists: &[&[&str]]| {
+    let check = |pointer: &str, read: Vec<&str>| {
         let listed: BTreeSet<&str> =
             at(&schema, pointer)["properties"].as_object().unwrap().keys().map(|k| &**k).collect();
-        assert_eq!(listed, lists.concat().into_iter().collect(), "{pointer}");
+        assert_eq!(listed, read.into_iter().collect(), "{pointer}");
     };
-    let tables: [(&str, &[FieldList]); 5] = [
-        ("", &[format::TOP]),
-        ("/properties/cluster", &[format::CLUSTER]),
-        ("/properties/view", &[format::VIEW]),
-        ("/properties/steps/items", &[format::STEP]),
-        ("/definitions/member", &[format::MEMBER, format::CONSUMER]),
-    ];
-    tables.into_iter().for_each(|(pointer, lists)| check(pointer, lists));
-    check("/definitions/entry", &[&format::ACTIONS.iter().map(|action| action.0).collect::<Vec<_>>(), &["at"]]);
-    for (action, lists) in format::ACTIONS {
-        check(&format!("/definitions/entry/properties/{action}"), lists);
+    let names = |lists: &[FieldList]| lists.concat().into_iter().map(Field::name).collect();
+    check("", format::TOP.into());
+    check("/properties/cluster", format::CLUSTER.into());
+    check("/properties/view", format::VIEW.into());
+    check("/properties/steps/items", format::STEP.into());
+    check("/definitions/member", names(&[format::MEMBER, format::CONSUMER]));
+    check("/definitions/entry", Action::ALL.iter().map(|action| action.name()).chain(["at"]).collect());
+    for action in Action::ALL {
+        check(&format!("/definitions/entry/properties/{}", action.name()), names(action.fields()));
     }
 }
 

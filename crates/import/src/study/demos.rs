@@ -7,6 +7,7 @@ use super::setup::Setup;
 use crate::facts::Place;
 use offsetlab_sim::message::{Arg, Message};
 use offsetlab_sim::msg;
+use offsetlab_sim::scenario::{Action, Entry, Field};
 use offsetlab_sim::time::{DAY, MILLISECOND, MINUTE, Micros, SECOND, format_duration};
 use serde_json::{Value, json};
 
@@ -33,8 +34,16 @@ pub(super) struct Demo {
     heated: Option<(Place, f64)>,
 }
 
-fn at(time: Micros, action: &str, body: Value) -> Value {
-    json!({ "at": format_duration(time), action: body })
+fn on_group(action: Action, setup: &Setup) -> Entry {
+    action.with(Field::Group, &*setup.name)
+}
+
+fn sender(topic: &str) -> Entry {
+    Action::AddProducer.with(Field::Name, SENDER).with(Field::Topic, topic)
+}
+
+fn send() -> Entry {
+    Action::Produce.with(Field::Producer, SENDER)
 }
 
 fn first_place(setup: &Setup) -> Place {
@@ -88,13 +97,13 @@ impl Demo {
             false => Self::new(caption, "assignor", ["range", "roundrobin", "cooperative-sticky"]),
         };
         // KIP-848 has no way to ask for one, so a member comes and goes.
-        let visitor = json!({ "group": setup.name, "name": "visitor" });
+        let visitor = |action| on_group(action, setup).with(Field::Name, "visitor");
         let timeline = match setup.settings.is_modern() {
             true => vec![
-                at(LEAD_IN, "add_consumer", visitor.clone()),
-                at(LEAD_IN + 20 * SECOND, "remove_consumer", visitor),
+                visitor(Action::AddConsumer).at(LEAD_IN),
+                visitor(Action::RemoveConsumer).at(LEAD_IN + 20 * SECOND),
             ],
-            false => vec![at(LEAD_IN, "rebalance", json!({ "group": setup.name }))],
+            false => vec![on_group(Action::Rebalance, setup).at(LEAD_IN)],
         };
         Self { timeline, ..demo }
     }
@@ -106,7 +115,7 @@ impl Demo {
         let caption = msg!(if is_measured { "demo.hot" } else { "demo.made_hot" }, partition = name, count = spare);
         let keeps_up = ((0.8 * SECOND as f64 / setup.partition(&place).rate) as Micros).min(time / 4);
         Self {
-            timeline: vec![at(3 * LEAD_IN, "add_consumer", json!({ "group": setup.name, "count": spare }))],
+            timeline: vec![on_group(Action::AddConsumer, setup).with(Field::Count, spare).at(3 * LEAD_IN)],
             heated: (!is_measured).then(|| (place, (1.5 * SECOND as f64 / time as f64).min(100_000.0))),
             ..Self::new(caption, "process_time", [time, time / 2, keeps_up].map(|time| written(time.max(1))))
         }
@@ -115,9 +124,9 @@ impl Demo {
     pub fn poison(setup: &Setup, place: Place) -> Self {
         let offset = setup.partition(&place).offsets.committed.unwrap_or(0);
         let caption = msg!("demo.poison", partition = format!("{}-{}", place.0, place.1), offset = offset);
-        let poison = json!({ "topic": place.0, "partition": place.1, "offset": offset, "fails": true });
+        let poison = Action::Poison.with(Field::Topic, place.0).with(Field::Partition, place.1);
         Self {
-            timeline: vec![at(0, "poison", poison)],
+            timeline: vec![poison.with(Field::Offset, offset).with(Field::Fails, true).at(0)],
             ..Self::new(caption, "on_error", ["retry", "skip", "dead-letter"])
         }
     }
@@ -128,8 +137,8 @@ impl Demo {
             (setup.settings.time(POLL_INTERVAL).min(DAY), setup.settings.number(POLL_RECORDS).max(1));
         let time = setup.process_time.max(interval / records * 5 / 4).max(1);
         let (topic, partition) = first_place(setup);
-        let burst = json!({ "producer": SENDER, "count": (3 * records).min(100_000), "partition": partition });
-        let sender = json!({ "name": SENDER, "topic": topic, "record_bytes": 10, "config": { "batch.size": 1 << 20 } });
+        let burst = send().with(Field::Count, (3 * records).min(100_000)).with(Field::Partition, partition);
+        let sender = sender(&topic).with(Field::RecordBytes, 10).with_key("batch.size", 1 << 20);
         let batch = time.saturating_mul(records).min(10 * DAY);
         let demo = Self::new(
             msg!("demo.slow_batch", time = Arg::Duration(time)),
@@ -138,7 +147,7 @@ impl Demo {
         );
         Self {
             changes: json!({ "process_time": written(time) }),
-            timeline: vec![at(0, "add_producer", sender), at(LEAD_IN, "produce", burst)],
+            timeline: vec![sender.at(0), burst.at(LEAD_IN)],
             start: interval.saturating_sub(LEAD_IN),
             duration: 3 * batch.min(4 * interval) + MINUTE,
             // Fewer records cannot help where one is too slow.
@@ -155,7 +164,7 @@ impl Demo {
         let (session, heartbeat) = (setup.settings.time(SESSION).min(DAY), setup.settings.time(HEARTBEAT).min(DAY));
         let pause = session - heartbeat + session / 20;
         let begins = heartbeat - heartbeat / 100;
-        let freeze = json!({ "group": setup.name, "name": first_member(setup), "for": format_duration(pause) });
+        let freeze = on_group(Action::FreezeConsumer, setup).with(Field::Name, first_member(setup));
         let caption = msg!("demo.pause", name = first_member(setup), time = Arg::Duration(pause));
         let safe = (session / 6).clamp(MILLISECOND, 3 * SECOND);
         // A group that has to form first sends its heartbeats that much later.
@@ -164,7 +173,7 @@ impl Demo {
             // The coordinator takes a commit for a heartbeat too.
             changes: json!({ "commit": "auto" }),
             commit_interval: Some(2 * session),
-            timeline: vec![at(begins, "freeze_consumer", freeze)],
+            timeline: vec![freeze.with(Field::For, format_duration(pause)).at(begins)],
             start: begins.saturating_sub(LEAD_IN),
             duration: 3 * session + MINUTE,
             ..Self::new(caption, HEARTBEAT, [heartbeat, safe].map(|time| time / MILLISECOND))
@@ -177,9 +186,9 @@ impl Demo {
             (setup.topics[&topic].partitions.len(), setup.settings.time("metadata.max.age.ms").min(DAY));
         Self {
             timeline: vec![
-                at(LEAD_IN, "add_partitions", json!({ "topic": topic, "total": count + 1 })),
-                at(LEAD_IN + SECOND, "add_producer", json!({ "name": SENDER, "topic": topic })),
-                at(LEAD_IN + SECOND, "produce", json!({ "producer": SENDER, "count": 100, "partition": count })),
+                Action::AddPartitions.with(Field::Topic, &*topic).with(Field::Total, count + 1).at(LEAD_IN),
+                sender(&topic).at(LEAD_IN + SECOND),
+                send().with(Field::Count, 100).with(Field::Partition, count).at(LEAD_IN + SECOND),
             ],
             start: refresh.saturating_sub(LEAD_IN),
             duration: refresh + MINUTE,
@@ -190,24 +199,24 @@ impl Demo {
     /// One last record on each of these partitions: in a transaction, or read by code that commits the wrong offset.
     pub fn last_record(places: &[Place], is_marker: bool) -> Self {
         let topic = &places[0].0;
-        let sender = json!({ "name": SENDER, "topic": topic, "transaction": u8::from(is_marker) });
+        let sender = sender(topic).with(Field::Transaction, u8::from(is_marker));
         let send = |(turn, place): (u64, &Place)| {
-            at(LEAD_IN + turn * 500 * MILLISECOND, "produce", json!({ "producer": SENDER, "partition": place.1 }))
+            send().with(Field::Partition, place.1).at(LEAD_IN + turn * 500 * MILLISECOND)
         };
         let sends = (0..12).zip(places.iter().filter(|place| place.0 == *topic)).map(send);
         let demo = match is_marker {
             true => Self::new(msg!("demo.marker"), "commit", ["sync-each", "auto"]),
             false => Self::new(msg!("demo.off_by_one"), "off_by_one", [true, false]),
         };
-        let timeline = [at(0, "add_producer", sender)].into_iter().chain(sends).collect();
+        let timeline = [sender.at(0)].into_iter().chain(sends).collect();
         Self { changes: json!({ "commit": "sync-each", "off_by_one": !is_marker }), timeline, is_quiet: true, ..demo }
     }
 
     pub fn crash(setup: &Setup) -> Self {
-        let who = json!({ "group": setup.name, "name": first_member(setup) });
+        let on_first = |action| on_group(action, setup).with(Field::Name, first_member(setup));
         let session = setup.settings.time(SESSION).min(DAY);
-        let mut timeline = vec![at(2 * LEAD_IN + 2 * SECOND, "crash_consumer", who.clone())];
-        timeline.extend((setup.members.len() < 2).then(|| at(3 * LEAD_IN, "start_consumer", who)));
+        let mut timeline = vec![on_first(Action::CrashConsumer).at(2 * LEAD_IN + 2 * SECOND)];
+        timeline.extend((setup.members.len() < 2).then(|| on_first(Action::StartConsumer).at(3 * LEAD_IN)));
         let caption = msg!("demo.crash", name = first_member(setup));
         Self { timeline, duration: 3 * session + MINUTE, ..Self::new(caption, SESSION, [setup.settings.get(SESSION)]) }
     }

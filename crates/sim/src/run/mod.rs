@@ -209,7 +209,7 @@ impl Run {
     /// Returns how many claims there were, and those that do not hold.
     pub fn perform(&mut self, step: &LessonStep) -> Result<(usize, Vec<ScenarioError>), ScenarioError> {
         if let Some(action) = &step.action {
-            self.act(action)?;
+            self.act(&action.to_json())?;
         }
         self.seek(step.until.unwrap_or(0).max(self.now()));
         let Some(expectation) = &step.expect else { return Ok((0, Vec::new())) };

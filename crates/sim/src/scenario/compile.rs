@@ -3,7 +3,7 @@
 use super::error::{Problem, suggest};
 use super::fields::{Fields, Node, Parsed};
 use super::plan::{ConsumerOp, Op, Plan, Step};
-use super::{FORMAT_VERSION, format, limits};
+use super::{Action, FORMAT_VERSION, format, limits};
 use crate::config::{ClusterConfig, ConsumerConfig, ProducerConfig, Properties, Scope, TopicConfig};
 use crate::model::{ConsumerId, GroupId, Key, OFFSETS_TOPIC, ProducerId, TopicId};
 use crate::msg;
@@ -90,9 +90,10 @@ pub(super) fn compile(root: &Node) -> Parsed<(Plan, Vec<Problem>)> {
     top.list("producers")?.iter().try_for_each(|producer| compiler.add_producer(producer))?;
     top.list("groups")?.iter().try_for_each(|group| compiler.add_group(group))?;
 
+    let actions = Action::names();
     let mut entries = Vec::new();
     for entry in top.list("timeline")? {
-        let fields = entry.fields_among(&[&["at"], &format::action_names()])?;
+        let fields = entry.fields_among(&[&["at"], &actions])?;
         entries.push((fields.required("at")?.duration()?, entry));
     }
     entries.sort_by_key(|(at, _)| *at);

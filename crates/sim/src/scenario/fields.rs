@@ -14,6 +14,11 @@ use std::rc::Rc;
 
 pub(crate) type Parsed<T> = Result<T, Problem>;
 
+/// A [`super::Field`], or the plain name of a field that no action has.
+pub(crate) trait FieldName: Copy + Into<&'static str> {}
+
+impl<T: Copy + Into<&'static str>> FieldName for T {}
+
 struct Path {
     parent: Option<Rc<Path>>,
     step: String,
@@ -154,8 +159,9 @@ impl<'a> Node<'a> {
     }
 
     /// The table's fields, once it is clear that none is misspelt.
-    pub fn fields_among(&self, lists: &[&[&'static str]]) -> Parsed<Fields<'a>> {
-        let (fields, known) = (self.fields()?, lists.concat());
+    pub fn fields_among(&self, lists: &[&[impl FieldName]]) -> Parsed<Fields<'a>> {
+        let fields = self.fields()?;
+        let known: Vec<&str> = lists.iter().copied().flatten().map(|&name| name.into()).collect();
         match fields.table.iter().find(|(key, _)| !known.contains(&key.as_str())) {
             Some((key, value)) => {
                 let cause = suggest(msg!("error.unknown_field", name = key), key, known.iter().copied());
@@ -172,22 +178,23 @@ pub(crate) struct Fields<'a> {
 }
 
 impl<'a> Fields<'a> {
-    pub fn get(&self, name: &'static str) -> Option<Node<'a>> {
+    pub fn get(&self, name: impl FieldName) -> Option<Node<'a>> {
+        let name: &str = name.into();
         self.table.get(name).filter(|value| !value.is_null()).map(|value| self.node.child(name.into(), value))
     }
 
-    pub fn required(&self, name: &'static str) -> Parsed<Node<'a>> {
-        self.get(name).ok_or_else(|| self.node.problem(msg!("error.missing_field", name = name)))
+    pub fn required(&self, name: impl FieldName) -> Parsed<Node<'a>> {
+        self.get(name).ok_or_else(|| self.node.problem(msg!("error.missing_field", name = name.into())))
     }
 
-    pub fn read<T>(&self, name: &'static str, read: impl FnOnce(&Node<'a>) -> Parsed<T>) -> Parsed<Option<T>> {
+    pub fn read<T>(&self, name: impl FieldName, read: impl FnOnce(&Node<'a>) -> Parsed<T>) -> Parsed<Option<T>> {
         self.get(name).as_ref().map(read).transpose()
     }
 
     /// Overwrites `target` when the field is there.
     pub fn update<T>(
         &self,
-        name: &'static str,
+        name: impl FieldName,
         target: &mut T,
         read: impl FnOnce(&Node<'a>) -> Parsed<T>,
     ) -> Parsed<()> {
@@ -197,7 +204,7 @@ impl<'a> Fields<'a> {
         Ok(())
     }
 
-    pub fn list(&self, name: &'static str) -> Parsed<Vec<Node<'a>>> {
+    pub fn list(&self, name: impl FieldName) -> Parsed<Vec<Node<'a>>> {
         Ok(self.read(name, Node::items)?.unwrap_or_default())
     }
 }

@@ -1,8 +1,12 @@
 //! The fields that each table of a scenario may have. The JSON Schema is checked against these lists.
 
-pub type FieldList = &'static [&'static str];
+use Field::*;
+use strum::IntoStaticStr;
 
-pub const TOP: FieldList = &[
+pub type NameList = &'static [&'static str];
+pub type FieldList = &'static [Field];
+
+pub const TOP: NameList = &[
     "version",
     "title",
     "seed",
@@ -16,71 +20,86 @@ pub const TOP: FieldList = &[
     "steps",
     "$schema",
 ];
-pub const CLUSTER: FieldList = &["brokers", "latency", "config"];
-pub const VIEW: FieldList = &["start", "speed", "group", "scene", "caption", "controls", "panels", "private"];
-pub const STEP: FieldList = &["say", "point", "until", "choices", "answer", "do", "expect", "group", "panel"];
-pub const TOPIC: FieldList =
-    &["name", "partitions", "replication_factor", "replicas", "records", "log_start", "config"];
-pub const PRODUCER: FieldList = &["topic", "rate", "keys", "spread", "record_bytes", "transaction", "client", "config"];
-pub const GROUP: FieldList = &["name", "consumers", "committed"];
-pub const MEMBER: FieldList = &["name", "owns"];
+pub const CLUSTER: NameList = &["brokers", "latency", "config"];
+pub const VIEW: NameList = &["start", "speed", "group", "scene", "caption", "controls", "panels", "private"];
+pub const STEP: NameList = &["say", "point", "until", "choices", "answer", "do", "expect", "group", "panel"];
+pub const TOPIC: FieldList = &[Name, Partitions, ReplicationFactor, Replicas, Records, LogStart, Config];
+pub const PRODUCER: FieldList = &[Topic, Rate, Keys, Spread, RecordBytes, Transaction, Client, Config];
+pub const GROUP: FieldList = &[Name, Consumers, Committed];
+pub const MEMBER: FieldList = &[Name, Owns];
 pub const CONSUMER: FieldList = &[
-    "topics",
-    "process_time",
-    "commit",
-    "on_error",
-    "static",
-    "client",
-    "output_topic",
-    "commit_on_revoke",
-    "off_by_one",
-    "retry_async",
-    "workers",
-    "config",
+    Topics,
+    ProcessTime,
+    Commit,
+    OnError,
+    Static,
+    Client,
+    OutputTopic,
+    CommitOnRevoke,
+    OffByOne,
+    RetryAsync,
+    Workers,
+    Config,
 ];
 
-const NAME: FieldList = &["name"];
-const ONE_CONSUMER: FieldList = &["group", "name"];
-const OFFSET_TARGET: FieldList = &["group", "topic", "partition", "to", "shift_by", "by_duration"];
+/// A field of an action, or of a table that an action can add.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Field {
+    After,
+    By,
+    ByDuration,
+    Client,
+    Commit,
+    CommitOnRevoke,
+    Committed,
+    Config,
+    Consumers,
+    Count,
+    Downtime,
+    Every,
+    Fails,
+    For,
+    From,
+    Group,
+    Groups,
+    Id,
+    Key,
+    Keys,
+    LogStart,
+    Name,
+    OffByOne,
+    Offset,
+    OnError,
+    OutputTopic,
+    Owns,
+    Partition,
+    Partitions,
+    ProcessTime,
+    Producer,
+    Producers,
+    Rate,
+    RecordBytes,
+    Records,
+    Replicas,
+    ReplicationFactor,
+    RetryAsync,
+    ShiftBy,
+    Spread,
+    Static,
+    TimeMs,
+    To,
+    Tombstone,
+    Topic,
+    Topics,
+    Total,
+    Transaction,
+    Workers,
+}
 
-pub const ACTIONS: &[(&str, &[FieldList])] = &[
-    ("add_consumer", &[ONE_CONSUMER, &["count"], CONSUMER]),
-    ("stop_consumer", &[ONE_CONSUMER]),
-    ("crash_consumer", &[ONE_CONSUMER]),
-    ("start_consumer", &[ONE_CONSUMER]),
-    ("remove_consumer", &[ONE_CONSUMER]),
-    ("freeze_consumer", &[ONE_CONSUMER, &["for"]]),
-    ("disconnect", &[ONE_CONSUMER, &["for", "from"]]),
-    ("configure_consumer", &[ONE_CONSUMER, CONSUMER]),
-    ("rebalance", &[&["group"]]),
-    ("rolling_restart", &[&["group", "every", "downtime"], CONSUMER]),
-    ("configure_group", &[&["group"], CONSUMER]),
-    ("reset_offsets", &[OFFSET_TARGET]),
-    ("seek", &[OFFSET_TARGET]),
-    ("fail_commit", &[ONE_CONSUMER, &["count", "after"]]),
-    ("delay_commit", &[ONE_CONSUMER, &["count", "by"]]),
-    ("add_group", &[GROUP, CONSUMER]),
-    ("remove_group", &[NAME]),
-    ("produce", &[&["producer", "count", "key", "partition", "tombstone"]]),
-    ("configure_producer", &[&["name", "producer"], PRODUCER]),
-    ("drop_ack", &[&["producer", "count"]]),
-    ("abort_transaction", &[&["producer"]]),
-    ("crash_producer", &[NAME]),
-    ("start_producer", &[NAME]),
-    ("add_producer", &[NAME, PRODUCER]),
-    ("remove_producer", &[NAME]),
-    ("poison", &[&["topic", "partition", "offset", "fails", "process_time"]]),
-    ("add_partitions", &[&["topic", "total"]]),
-    ("configure_topic", &[&["name", "topic", "config"]]),
-    ("add_topic", &[TOPIC]),
-    ("remove_topic", &[NAME]),
-    ("stop_broker", &[&["id"]]),
-    ("crash_broker", &[&["id"]]),
-    ("start_broker", &[&["id"]]),
-    ("slow_broker", &[&["id", "by"]]),
-    ("expect", &[&["time_ms", "topics", "producers", "groups"]]),
-];
-
-pub(super) fn action_names() -> Vec<&'static str> {
-    ACTIONS.iter().map(|(name, _)| *name).collect()
+impl Field {
+    /// As a scenario spells it.
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
 }

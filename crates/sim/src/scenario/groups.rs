@@ -4,7 +4,7 @@ use super::compile::{Compiler, KnownGroup, new_name, within_limit};
 use super::fields::{Fields, Node, Parsed};
 use super::plan::{CommitFault, ConsumerOp, Destination, GroupOp, Op, Target};
 use super::topics::one_each;
-use super::{format, limits, properties};
+use super::{Field, format, limits, properties};
 use crate::config::{Client, CommitStyle, Conflict, ConsumerConfig, ConsumerSettings, OnError, Scope};
 use crate::model::{ConsumerId, GroupId, TopicId};
 use crate::msg;
@@ -16,11 +16,11 @@ use std::rc::Rc;
 impl Compiler {
     pub(super) fn add_group(&mut self, node: &Node) -> Parsed<()> {
         let fields = node.fields_among(&[format::GROUP, format::CONSUMER])?;
-        let name = new_name(&self.groups.names, &fields.required("name")?)?;
+        let name = new_name(&self.groups.names, &fields.required(Field::Name)?)?;
         within_limit(node, self.groups.all.len() as u64 + 1, limits::GROUPS, "limit.groups")?;
         let config = self.read_consumer(&fields, ConsumerSettings::default())?;
         let mut committed = Vec::new();
-        for (topic, list) in fields.read("committed", Node::dotted_entries)?.unwrap_or_default() {
+        for (topic, list) in fields.read(Field::Committed, Node::dotted_entries)?.unwrap_or_default() {
             let topic = self.topic_named(&list, &topic)?;
             let offsets =
                 list.each(|n| if n.is_blank() { Ok(None) } else { n.number(0..=2 * limits::OFFSET).map(Some) })?;
@@ -30,7 +30,7 @@ impl Compiler {
         let group = self.groups.add(name, KnownGroup { config: config.clone(), members: BTreeMap::new(), numbered: 0 });
         self.check_size(node)?;
         self.emit(Op::AddGroup { name: name.into(), config: config.clone(), committed });
-        match fields.get("consumers") {
+        match fields.get(Field::Consumers) {
             Some(list) if list.value.is_array() => self.add_listed_consumers(group, &list),
             Some(count) => {
                 self.add_consumers(group, node, count.number(0..=limits::CONSUMERS)?, None, &config).map(drop)
@@ -44,10 +44,10 @@ impl Compiler {
         for member in list.items()? {
             let fields = member.fields_among(&[format::MEMBER, format::CONSUMER])?;
             let config = self.override_consumer(&fields, self.groups.all[group].config.clone())?;
-            let consumer = self.add_consumers(group, &member, 1, fields.get("name"), &config)?;
+            let consumer = self.add_consumers(group, &member, 1, fields.get(Field::Name), &config)?;
             let mut owned = Vec::new();
-            seated |= fields.get("owns").is_some();
-            for (name, partitions) in fields.read("owns", Node::dotted_entries)?.unwrap_or_default() {
+            seated |= fields.get(Field::Owns).is_some();
+            for (name, partitions) in fields.read(Field::Owns, Node::dotted_entries)?.unwrap_or_default() {
                 let topic = self.topic_named(&partitions, &name)?;
                 for node in partitions.items()? {
                     let place = (topic, self.partition(topic, &node)?);
@@ -104,31 +104,31 @@ impl Compiler {
         fields: &Fields,
         base: Rc<ConsumerConfig>,
     ) -> Parsed<Rc<ConsumerConfig>> {
-        if format::CONSUMER.iter().all(|name| fields.get(name).is_none()) {
+        if format::CONSUMER.iter().all(|&field| fields.get(field).is_none()) {
             return Ok(base);
         }
         self.read_consumer(fields, base.app.clone())
     }
 
     fn read_consumer(&mut self, fields: &Fields, mut app: ConsumerSettings) -> Parsed<Rc<ConsumerConfig>> {
-        fields.update("topics", &mut app.topics, |list| {
+        fields.update(Field::Topics, &mut app.topics, |list| {
             let mut topics: Vec<TopicId> = list.each(|topic| self.topic(topic))?;
             topics.sort();
             topics.dedup();
             if topics.is_empty() { Err(list.problem(msg!("error.no_topics"))) } else { Ok(topics) }
         })?;
-        fields.update("process_time", &mut app.process_time, Node::duration)?;
-        fields.update("commit", &mut app.commit, |node| node.choice(&CommitStyle::NAMES))?;
-        fields.update("on_error", &mut app.on_error, |node| node.choice(&OnError::NAMES))?;
-        fields.update("static", &mut app.is_static, Node::flag)?;
-        fields.update("client", &mut app.client, |node| node.choice(&Client::NAMES))?;
-        fields.update("output_topic", &mut app.output_topic, |n| {
+        fields.update(Field::ProcessTime, &mut app.process_time, Node::duration)?;
+        fields.update(Field::Commit, &mut app.commit, |node| node.choice(&CommitStyle::NAMES))?;
+        fields.update(Field::OnError, &mut app.on_error, |node| node.choice(&OnError::NAMES))?;
+        fields.update(Field::Static, &mut app.is_static, Node::flag)?;
+        fields.update(Field::Client, &mut app.client, |node| node.choice(&Client::NAMES))?;
+        fields.update(Field::OutputTopic, &mut app.output_topic, |n| {
             if n.is_blank() { Ok(None) } else { self.topic(n).map(Some) }
         })?;
-        fields.update("commit_on_revoke", &mut app.commit_on_revoke, Node::flag)?;
-        fields.update("off_by_one", &mut app.off_by_one, Node::flag)?;
-        fields.update("retry_async", &mut app.retry_async, Node::flag)?;
-        fields.update("workers", &mut app.workers, |node| node.number(0..=limits::WORKERS))?;
+        fields.update(Field::CommitOnRevoke, &mut app.commit_on_revoke, Node::flag)?;
+        fields.update(Field::OffByOne, &mut app.off_by_one, Node::flag)?;
+        fields.update(Field::RetryAsync, &mut app.retry_async, Node::flag)?;
+        fields.update(Field::Workers, &mut app.workers, |node| node.number(0..=limits::WORKERS))?;
         let changes = properties::read(fields, Scope::Consumer, &mut self.warnings)?;
         app.properties.extend(changes.clone());
         if app.on_error == OnError::DeadLetter {
@@ -184,8 +184,8 @@ impl Compiler {
     }
 
     pub(super) fn rolling_restart(&mut self, group: GroupId, fields: &Fields) -> Parsed<()> {
-        let every = fields.required("every")?.duration()?;
-        let downtime = fields.read("downtime", Node::duration)?.unwrap_or((every / 2).min(5 * SECOND));
+        let every = fields.required(Field::Every)?.duration()?;
+        let downtime = fields.read(Field::Downtime, Node::duration)?.unwrap_or((every / 2).min(5 * SECOND));
         self.emit(Op::Group(group, GroupOp::RollingRestart));
         for (turn, member) in (0..).zip(self.reconfigure(group, fields)?) {
             let at = self.now + turn * every;
@@ -197,15 +197,15 @@ impl Compiler {
     }
 
     pub(super) fn read_target(&mut self, fields: &Fields) -> Parsed<Target> {
-        let topic = self.topic(&fields.required("topic")?)?;
+        let topic = self.topic(&fields.required(Field::Topic)?)?;
         let reach = limits::OFFSET as i64;
         let ways = [
-            fields.read("to", |to| match to.value {
+            fields.read(Field::To, |to| match to.value {
                 Value::String(_) => to.choice(&[("earliest", Destination::Earliest), ("latest", Destination::Latest)]),
                 _ => to.number(0..=i64::MAX as u64).map(Destination::Offset),
             })?,
-            fields.read("shift_by", |by| by.signed(-reach..=reach).map(Destination::Shift))?,
-            fields.read("by_duration", |ago| {
+            fields.read(Field::ShiftBy, |by| by.signed(-reach..=reach).map(Destination::Shift))?,
+            fields.read(Field::ByDuration, |ago| {
                 let iso = ago.value.as_str().and_then(crate::time::parse_iso_duration);
                 iso.map_or_else(|| ago.duration(), Ok).map(Destination::Ago)
             })?,
@@ -213,15 +213,16 @@ impl Compiler {
         let [to] = ways.into_iter().flatten().collect::<Vec<_>>()[..] else {
             return Err(fields.node.problem(msg!("error.exactly_one", names = "to, shift_by, by_duration")));
         };
-        Ok(Target { topic, partition: fields.read("partition", |node| self.partition(topic, node))?, to })
+        Ok(Target { topic, partition: fields.read(Field::Partition, |node| self.partition(topic, node))?, to })
     }
 
     pub(super) fn read_commit_fault(&self, group: GroupId, fields: &Fields, fails: bool) -> Parsed<GroupOp> {
         // A client waits no longer than request.timeout.ms for any answer.
         let wait = |node: &Node| node.duration_up_to(30 * SECOND);
-        let delay = if fails { fields.read("after", wait)?.unwrap_or(0) } else { wait(&fields.required("by")?)? };
-        let count = fields.read("count", |count| count.number(1..=limits::BURST))?.unwrap_or(1);
-        let consumer = fields.read("name", |name| self.consumer(group, name))?;
+        let delay =
+            if fails { fields.read(Field::After, wait)?.unwrap_or(0) } else { wait(&fields.required(Field::By)?)? };
+        let count = fields.read(Field::Count, |count| count.number(1..=limits::BURST))?.unwrap_or(1);
+        let consumer = fields.read(Field::Name, |name| self.consumer(group, name))?;
         Ok(GroupOp::FaultCommits { consumer, fault: CommitFault { count, fails, delay } })
     }
 }

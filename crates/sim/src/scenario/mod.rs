@@ -1,9 +1,10 @@
 //! The scenario format: reading it, checking it and writing it back.
 
-mod actions;
+mod action;
 mod compile;
 pub(crate) mod document;
 mod encoding;
+mod entry;
 mod error;
 pub(crate) mod expect;
 pub(crate) mod fields;
@@ -14,12 +15,16 @@ pub(crate) mod plan;
 pub mod presentation;
 mod properties;
 mod rename;
+mod timeline;
 mod topics;
 pub(crate) mod write;
 
+pub use action::Action;
 pub use encoding::decode;
+pub use entry::{Address, Entry};
 pub(crate) use error::Problem;
 pub use error::ScenarioError;
+pub use format::Field;
 pub use plan::Cut;
 
 use crate::time::{Micros, format_duration, parse_duration};

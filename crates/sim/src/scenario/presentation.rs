@@ -2,10 +2,8 @@
 
 use super::expect::Expectation;
 use super::fields::{Fields, Node, Parsed};
-use super::format;
-use crate::msg;
+use super::{Entry, format};
 use crate::time::Micros;
-use serde_json::Value;
 
 pub const CONTROLS: &[&str] =
     &["add", "stop", "crash", "assignor", "commit", "rebalance", "rate", "key", "partition", "settings", "playback"];
@@ -77,7 +75,7 @@ pub struct LessonStep {
     /// An index into `choices`.
     pub answer: usize,
     /// What the learner must do to go on.
-    pub action: Option<Value>,
+    pub action: Option<Entry>,
     pub group: Option<String>,
     pub panel: Option<&'static str>,
     pub(crate) expect: Option<Expectation>,
@@ -110,12 +108,7 @@ impl Presentation {
 fn read_step(node: &Node) -> Parsed<LessonStep> {
     let fields = node.fields_among(&[format::STEP])?;
     let choices = fields.read("choices", |list| list.each(Words::read))?.unwrap_or_default();
-    let action = fields.read("do", |action| {
-        match action.fields_among(&[&format::action_names()]).and(action.entries())?.len() {
-            1 => Ok(action.value.clone()),
-            count => Err(action.problem(msg!("error.one_action", count = count))),
-        }
-    })?;
+    let action = fields.read("do", Entry::read)?;
     Ok(LessonStep {
         say: Words::read(&fields.required("say")?)?,
         point: fields.read("point", Node::text)?.map(String::from),

@@ -1,6 +1,6 @@
 //! A scenario with its names replaced, for sharing a real system's shape without them.
 
-use super::{Scenario, ScenarioError};
+use super::{Action, Scenario, ScenarioError};
 use crate::assign::java_order;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
@@ -33,7 +33,7 @@ impl Scenario {
             document.pointer_mut(table).and_then(Value::as_object_mut).map(|table| table.shift_remove(field));
         }
         if let Some(timeline) = document.get_mut("timeline").and_then(Value::as_array_mut) {
-            timeline.retain(|entry| entry.get("expect").is_none());
+            timeline.retain(|entry| entry.get(Action::Expect.name()).is_none());
         }
         let mut found = BTreeSet::new();
         visit(&mut document, "", &mut |kind, name| {

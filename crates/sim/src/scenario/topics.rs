@@ -3,7 +3,7 @@
 use super::compile::{Compiler, find, new_name, within_limit};
 use super::fields::{Fields, Node, Parsed};
 use super::plan::{Op, Poison, ProducerOp, TopicLayout};
-use super::{format, limits, properties};
+use super::{Field, format, limits, properties};
 use crate::config::{Client, Keys, ProducerConfig, ProducerSettings, Scope, TopicConfig};
 use crate::model::{BrokerId, OFFSETS_TOPIC, TopicId};
 use crate::msg;
@@ -13,7 +13,7 @@ use std::rc::Rc;
 impl Compiler {
     pub(super) fn add_topic(&mut self, node: &Node) -> Parsed<()> {
         let fields = node.fields_among(&[format::TOPIC])?;
-        let name_node = fields.required("name")?;
+        let name_node = fields.required(Field::Name)?;
         let name = name_node.name()?;
         let is_legal = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
         if !name.chars().all(is_legal) || [".", "..", OFFSETS_TOPIC].contains(&name) {
@@ -31,16 +31,16 @@ impl Compiler {
     }
 
     fn read_layout(&self, fields: &Fields) -> Parsed<TopicLayout> {
-        let partitions = fields.required("partitions")?.number(1..=limits::PARTITIONS)? as u32;
+        let partitions = fields.required(Field::Partitions)?.number(1..=limits::PARTITIONS)? as u32;
         let brokers = self.cluster.brokers as u64;
         let replica_list = |node: &Node| {
             let ids = node.each(|id| self.broker(id))?;
             let repeats = ids.iter().enumerate().any(|(index, id)| ids[..index].contains(id));
             if ids.is_empty() || repeats { Err(node.problem(msg!("error.replica_list"))) } else { Ok(ids) }
         };
-        let replicas = fields.read("replicas", |node| one_each(node, partitions, node.each(replica_list)?))?;
+        let replicas = fields.read(Field::Replicas, |node| one_each(node, partitions, node.each(replica_list)?))?;
         let replicas = replicas.unwrap_or_default();
-        let factor = fields.read("replication_factor", |node| match node.number(1..=i16::MAX as u64)? {
+        let factor = fields.read(Field::ReplicationFactor, |node| match node.number(1..=i16::MAX as u64)? {
             factor if factor > brokers => {
                 Err(node.problem(msg!("error.replication", factor = factor, brokers = brokers)))
             }
@@ -48,7 +48,7 @@ impl Compiler {
         })?;
         let replication_factor = factor.or(replicas.first().map(Vec::len)).unwrap_or(1);
         if replicas.iter().any(|ids| ids.len() != replication_factor) {
-            return Err(fields.required("replicas")?.problem(msg!("error.replica_list")));
+            return Err(fields.required(Field::Replicas)?.problem(msg!("error.replica_list")));
         }
         let offsets = |name| {
             let list = fields.read(name, |node| match node.value {
@@ -61,8 +61,8 @@ impl Compiler {
             partitions,
             replication_factor,
             replicas,
-            records: offsets("records")?,
-            log_start: offsets("log_start")?,
+            records: offsets(Field::Records)?,
+            log_start: offsets(Field::LogStart)?,
         })
     }
 
@@ -105,8 +105,8 @@ impl Compiler {
     }
 
     pub(super) fn add_partitions(&mut self, fields: &Fields) -> Parsed<()> {
-        let topic = self.topic(&fields.required("topic")?)?;
-        let total = fields.required("total")?.number(1..=limits::PARTITIONS)? as u32;
+        let topic = self.topic(&fields.required(Field::Topic)?)?;
+        let total = fields.required(Field::Total)?.number(1..=limits::PARTITIONS)? as u32;
         let partitions = &mut self.topics.all[topic].partitions;
         self.partition_total += u64::from(total.saturating_sub(*partitions));
         *partitions = total.max(*partitions);
@@ -115,13 +115,13 @@ impl Compiler {
     }
 
     pub(super) fn poison(&mut self, fields: &Fields) -> Parsed<()> {
-        let topic = self.topic(&fields.required("topic")?)?;
-        let place = (topic, self.partition(topic, &fields.required("partition")?)?);
-        let offset = fields.required("offset")?.number(0..=limits::OFFSET * 2)?;
-        let process_time = fields.read("process_time", Node::duration)?;
+        let topic = self.topic(&fields.required(Field::Topic)?)?;
+        let place = (topic, self.partition(topic, &fields.required(Field::Partition)?)?);
+        let offset = fields.required(Field::Offset)?.number(0..=limits::OFFSET * 2)?;
+        let process_time = fields.read(Field::ProcessTime, Node::duration)?;
         let fails = match process_time {
-            Some(_) => fields.read("fails", Node::flag)?.unwrap_or(false),
-            None => fields.required("fails")?.flag()?,
+            Some(_) => fields.read(Field::Fails, Node::flag)?.unwrap_or(false),
+            None => fields.required(Field::Fails)?.flag()?,
         };
         let poison = (fails || process_time.is_some()).then_some(Poison { fails, process_time });
         self.emit(Op::Poison { place, offset, poison });
@@ -129,10 +129,10 @@ impl Compiler {
     }
 
     pub(super) fn add_producer(&mut self, node: &Node) -> Parsed<()> {
-        let fields = node.fields_among(&[&["name"], format::PRODUCER])?;
-        let name = new_name(&self.producers.names, &fields.required("name")?)?;
+        let fields = node.fields_among(&[&[Field::Name], format::PRODUCER])?;
+        let name = new_name(&self.producers.names, &fields.required(Field::Name)?)?;
         within_limit(node, self.producers.all.len() as u64 + 1, limits::PRODUCERS, "limit.producers")?;
-        let settings = ProducerSettings::new(self.topic(&fields.required("topic")?)?);
+        let settings = ProducerSettings::new(self.topic(&fields.required(Field::Topic)?)?);
         let config = self.read_producer(&fields, settings)?;
         self.producers.add(name, config.clone());
         self.emit(Op::AddProducer(name.into(), config));
@@ -140,17 +140,17 @@ impl Compiler {
     }
 
     pub(super) fn read_producer(&mut self, fields: &Fields, mut app: ProducerSettings) -> Parsed<Rc<ProducerConfig>> {
-        fields.update("topic", &mut app.topic, |node| self.topic(node))?;
-        fields.update("rate", &mut app.rate_per_kilosecond, |node| node.thousandths(limits::RATE))?;
-        fields.update("keys", &mut app.keys, |node| self.read_keys(node))?;
-        fields.update("spread", &mut app.spread, |node| {
+        fields.update(Field::Topic, &mut app.topic, |node| self.topic(node))?;
+        fields.update(Field::Rate, &mut app.rate_per_kilosecond, |node| node.thousandths(limits::RATE))?;
+        fields.update(Field::Keys, &mut app.keys, |node| self.read_keys(node))?;
+        fields.update(Field::Spread, &mut app.spread, |node| {
             one_each(node, self.topics.all[app.topic].partitions, running_totals(node, &node.items()?)?)
         })?;
-        fields.update("record_bytes", &mut app.record_bytes, |node| node.number(0..=limits::RECORD_BYTES))?;
-        fields.update("transaction", &mut app.transaction, |n| {
+        fields.update(Field::RecordBytes, &mut app.record_bytes, |node| node.number(0..=limits::RECORD_BYTES))?;
+        fields.update(Field::Transaction, &mut app.transaction, |n| {
             Ok(Some(n.number(0..=limits::BURST)?).filter(|&n| n > 0))
         })?;
-        fields.update("client", &mut app.client, |node| node.choice(&Client::NAMES))?;
+        fields.update(Field::Client, &mut app.client, |node| node.choice(&Client::NAMES))?;
         app.properties.extend(properties::read(fields, Scope::Producer, &mut self.warnings)?);
         let config = ProducerConfig::resolve(app, &self.cluster);
         config.map(Rc::new).map_err(|conflict| properties::blame(fields, conflict))
@@ -176,13 +176,13 @@ impl Compiler {
     }
 
     pub(super) fn produce(&mut self, fields: &Fields) -> Parsed<()> {
-        let producer = self.producer(&fields.required("producer")?)?;
+        let producer = self.producer(&fields.required(Field::Producer)?)?;
         let topic = self.producers.all[producer].app.topic;
         let op = ProducerOp::Produce {
-            count: fields.read("count", |count| count.number(0..=limits::BURST))?.unwrap_or(1),
-            key: fields.read("key", |key| self.read_key(key))?,
-            partition: fields.read("partition", |partition| self.partition(topic, partition))?,
-            tombstone: fields.read("tombstone", Node::flag)?.unwrap_or(false),
+            count: fields.read(Field::Count, |count| count.number(0..=limits::BURST))?.unwrap_or(1),
+            key: fields.read(Field::Key, |key| self.read_key(key))?,
+            partition: fields.read(Field::Partition, |partition| self.partition(topic, partition))?,
+            tombstone: fields.read(Field::Tombstone, Node::flag)?.unwrap_or(false),
         };
         self.emit(Op::Producer(producer, op));
         Ok(())

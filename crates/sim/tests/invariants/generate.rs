@@ -3,7 +3,7 @@
 use crate::dice::Dice;
 use crate::settings::merged;
 use offsetlab_sim::Cut;
-use offsetlab_sim::scenario::format::ACTIONS;
+use offsetlab_sim::scenario::Action;
 use serde_json::{Value, json};
 
 /// What a scenario's settings guarantee. Its title names one.
@@ -35,16 +35,23 @@ impl Promise {
 }
 
 /// These skip, repeat or delete records on purpose.
-const DELIBERATE: [&str; 6] = ["reset_offsets", "seek", "remove_topic", "configure_topic", "remove_group", "add_group"];
-const FREQUENT: [&str; 8] = [
-    "crash_consumer",
-    "start_consumer",
-    "add_consumer",
-    "freeze_consumer",
-    "crash_broker",
-    "start_broker",
-    "start_broker",
-    "slow_broker",
+const DELIBERATE: [Action; 6] = [
+    Action::ResetOffsets,
+    Action::Seek,
+    Action::RemoveTopic,
+    Action::ConfigureTopic,
+    Action::RemoveGroup,
+    Action::AddGroup,
+];
+const FREQUENT: [Action; 8] = [
+    Action::CrashConsumer,
+    Action::StartConsumer,
+    Action::AddConsumer,
+    Action::FreezeConsumer,
+    Action::CrashBroker,
+    Action::StartBroker,
+    Action::StartBroker,
+    Action::SlowBroker,
 ];
 
 pub struct Generator {
@@ -81,9 +88,9 @@ pub fn schedule(seed: u64, promise: Promise, earned: bool) -> Value {
         let reach = generator.dice.pick(&[1, 12, 300, 3000, 3000, 10000]);
         at += generator.dice.below(reach);
         let action =
-            if generator.dice.one_in(3) { generator.dice.pick(&FREQUENT) } else { generator.dice.pick(ACTIONS).0 };
+            if generator.dice.one_in(3) { generator.dice.pick(&FREQUENT) } else { generator.dice.pick(Action::ALL) };
         if let Some(fields) = generator.action(action) {
-            timeline.push(json!({ "at": format!("{at}ms"), action: fields }));
+            timeline.push(json!({ "at": format!("{at}ms"), action.name(): fields }));
         }
     }
     document["timeline"] = timeline.into();
@@ -145,72 +152,74 @@ impl Generator {
     }
 
     /// None when there is nothing to do it to, or the promise rules it out.
-    fn action(&mut self, action: &str) -> Option<Value> {
+    fn action(&mut self, action: Action) -> Option<Value> {
         if self.promise != Promise::Nothing && DELIBERATE.contains(&action) {
             return None;
         }
         let (topic, broker) = (self.dice.below(self.topics.len() as u64) as usize, 1 + self.dice.below(self.brokers));
         let (name, partitions) = self.topics[topic].clone();
         Some(match action {
-            "expect" => return None,
-            "stop_broker" | "crash_broker" | "start_broker" => json!({ "id": broker }),
-            "slow_broker" => json!({ "id": broker, "by": self.dice.pick(&["0s", "300ms", "3s", "1m"]) }),
-            "add_topic" => self.topic(),
-            "add_producer" => self.producer(),
-            "add_group" => self.group(),
-            "configure_topic" => json!({ "name": name, "config": self.topic_config() }),
-            "remove_topic" if self.topics.len() == 1 => return None,
-            "remove_topic" => json!({ "name": self.topics.remove(topic).0 }),
-            "add_partitions" => {
+            Action::Expect => return None,
+            Action::StopBroker | Action::CrashBroker | Action::StartBroker => json!({ "id": broker }),
+            Action::SlowBroker => json!({ "id": broker, "by": self.dice.pick(&["0s", "300ms", "3s", "1m"]) }),
+            Action::AddTopic => self.topic(),
+            Action::AddProducer => self.producer(),
+            Action::AddGroup => self.group(),
+            Action::ConfigureTopic => json!({ "name": name, "config": self.topic_config() }),
+            Action::RemoveTopic if self.topics.len() == 1 => return None,
+            Action::RemoveTopic => json!({ "name": self.topics.remove(topic).0 }),
+            Action::AddPartitions => {
                 self.topics[topic].1 += self.dice.below(3);
                 json!({ "topic": name, "total": self.topics[topic].1 })
             }
-            "poison" => {
+            Action::Poison => {
                 let record =
                     json!({ "topic": name, "partition": self.dice.below(partitions), "offset": self.dice.below(30) });
                 merged(record, self.dice.pick(&[json!({ "fails": true }), json!({ "process_time": "12s" })]))
             }
-            "produce" | "drop_ack" | "abort_transaction" => self.producer_action(action)?,
-            _ if action.ends_with("_producer") => self.producer_action(action)?,
+            Action::Produce | Action::DropAck | Action::AbortTransaction => self.producer_action(action)?,
+            Action::ConfigureProducer | Action::CrashProducer | Action::StartProducer | Action::RemoveProducer => {
+                self.producer_action(action)?
+            }
             _ => self.group_action(action, &name)?,
         })
     }
 
-    fn producer_action(&mut self, action: &str) -> Option<Value> {
+    fn producer_action(&mut self, action: Action) -> Option<Value> {
         let index = self.dice.below(self.producers.len().max(1) as u64) as usize;
         let name = self.producers.get(index)?.0.clone();
         Some(match action {
-            "produce" if self.dice.one_in(3) => {
+            Action::Produce if self.dice.one_in(3) => {
                 json!({ "producer": name, "key": "hot", "tombstone": self.dice.one_in(2) })
             }
-            "produce" => json!({ "producer": name, "count": 1 + self.dice.below(40) }),
-            "drop_ack" => json!({ "producer": name, "count": 1 + self.dice.below(3) }),
-            "abort_transaction" => json!({ "producer": name }),
-            "configure_producer" => merged(json!({ "name": name }), self.producer_settings()),
-            "remove_producer" => json!({ "name": self.producers.remove(index).0 }),
+            Action::Produce => json!({ "producer": name, "count": 1 + self.dice.below(40) }),
+            Action::DropAck => json!({ "producer": name, "count": 1 + self.dice.below(3) }),
+            Action::AbortTransaction => json!({ "producer": name }),
+            Action::ConfigureProducer => merged(json!({ "name": name }), self.producer_settings()),
+            Action::RemoveProducer => json!({ "name": self.producers.remove(index).0 }),
             _ => json!({ "name": name }),
         })
     }
 
-    fn group_action(&mut self, action: &str, topic: &str) -> Option<Value> {
+    fn group_action(&mut self, action: Action, topic: &str) -> Option<Value> {
         let index = self.dice.below(self.groups.len().max(1) as u64) as usize;
         let (group, consumers) = self.groups.get(index)?.clone();
         let fields = json!({ "group": group });
         let extra = match action {
-            "rebalance" => json!({}),
-            "remove_group" => return Some(json!({ "name": self.groups.remove(index).0 })),
-            "configure_group" => self.change(json!({})),
-            "rolling_restart" => {
+            Action::Rebalance => json!({}),
+            Action::RemoveGroup => return Some(json!({ "name": self.groups.remove(index).0 })),
+            Action::ConfigureGroup => self.change(json!({})),
+            Action::RollingRestart => {
                 let every = self.dice.pick(&["5ms", "1s", "4s"]);
                 self.change(json!({ "every": every }))
             }
-            "add_consumer" => {
+            Action::AddConsumer => {
                 let name = self.name("n");
                 self.groups[index].1.push(name.clone());
                 let twin = self.dice.one_in(8).then(|| json!({ "config": { "group.instance.id": "c1" } }));
                 merged(json!({ "name": name }), twin.unwrap_or_else(|| self.change(json!({}))))
             }
-            "reset_offsets" | "seek" => {
+            Action::ResetOffsets | Action::Seek => {
                 let targets = [
                     json!({ "to": "earliest" }),
                     json!({ "to": "latest" }),
@@ -220,21 +229,23 @@ impl Generator {
                 ];
                 merged(json!({ "topic": topic }), self.dice.pick(&targets))
             }
-            "fail_commit" => json!({ "count": 1 + self.dice.below(4), "after": self.dice.pick(&["0s", "2s"]) }),
-            "delay_commit" => json!({ "count": 1 + self.dice.below(2), "by": self.dice.pick(&["500ms", "8s"]) }),
+            Action::FailCommit => json!({ "count": 1 + self.dice.below(4), "after": self.dice.pick(&["0s", "2s"]) }),
+            Action::DelayCommit => json!({ "count": 1 + self.dice.below(2), "by": self.dice.pick(&["500ms", "8s"]) }),
             _ if consumers.is_empty() => return None,
             _ => {
                 let name = self.dice.pick(&consumers);
-                self.groups[index].1.retain(|other| action != "remove_consumer" || *other != name);
+                self.groups[index].1.retain(|other| action != Action::RemoveConsumer || *other != name);
                 match action {
-                    "freeze_consumer" => json!({ "name": name, "for": self.dice.pick(&["1s", "7s", "14s", "25s"]) }),
+                    Action::FreezeConsumer => {
+                        json!({ "name": name, "for": self.dice.pick(&["1s", "7s", "14s", "25s"]) })
+                    }
                     // Sessions last from 6 to 45 seconds, and a request times out after 30.
-                    "disconnect" => json!({
+                    Action::Disconnect => json!({
                         "name": name,
                         "for": self.dice.pick(&["5ms", "1s", "4s", "14s", "35s", "50s"]),
                         "from": self.dice.pick(&Cut::NAMES).0,
                     }),
-                    "configure_consumer" => self.change(json!({ "name": name })),
+                    Action::ConfigureConsumer => self.change(json!({ "name": name })),
                     _ => json!({ "name": name }),
                 }
             }

@@ -13,6 +13,7 @@ mod settings;
 
 use generate::{Promise, schedule};
 use offsetlab_sim::Scenario;
+use offsetlab_sim::scenario::Action;
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::sync::Mutex;
@@ -124,7 +125,7 @@ fn schedules_that_once_failed_pass() {
 #[test]
 fn the_quick_sample_takes_every_action() {
     let text: String = (0..100).map(|seed| schedule(seed, Promise::Nothing, true)["timeline"].to_string()).collect();
-    for (action, _) in offsetlab_sim::scenario::format::ACTIONS.iter().filter(|(action, _)| *action != "expect") {
+    for action in Action::ALL.iter().filter(|&&action| action != Action::Expect).map(|action| action.name()) {
         assert!(text.contains(&format!("\"{action}\":")), "{action}");
     }
 }

@@ -28,7 +28,10 @@ fn a_disconnect_needs_a_consumer_a_length_and_a_known_side() {
     let cut = |fields: &str| with_entry(&format!("disconnect = {{ group = \"billing\", {fields} }}"));
     refused(&cut(r#"name = "c1""#), &["Line 21", "“for”"]);
     refused(&cut(r#"name = "c9", for = "5s""#), &["Line 21", "“c9”"]);
-    refused(&cut(r#"name = "c1", for = "5s", from = "broker""#), &["Line 21", "coordinator, brokers, all", "“brokers”?"]);
+    refused(
+        &cut(r#"name = "c1", for = "5s", from = "broker""#),
+        &["Line 21", "coordinator, brokers, all", "“brokers”?"],
+    );
     parse(&cut(r#"name = "c1", for = "5s""#));
 }
 
