@@ -109,6 +109,7 @@ pub(crate) struct Output {
     pub events: Vec<Event>,
     pub traces: Vec<Trace>,
     pub milestones: Vec<(Micros, GroupId, Milestone)>,
+    pub protocol: Vec<crate::protocol::Traced>,
     pub(super) muted: bool,
     /// Whether anyone wants to know about single records and assignments.
     pub keeps_detail: bool,

@@ -35,7 +35,7 @@ impl Checkpoints {
         }
     }
 
-    fn latest(&self, by: Micros) -> &World {
+    pub fn latest(&self, by: Micros) -> &World {
         self.copies.iter().map(|(world, _)| world).rfind(|world| world.now <= by).unwrap_or(&self.genesis)
     }
 

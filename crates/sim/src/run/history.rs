@@ -1,6 +1,7 @@
 //! What a run has been through: its events, its lag and who read what. This lives outside the model's state, so
 //! that checkpoints stay small.
 
+use super::trace::TraceLog;
 use crate::message::{Arg, Message};
 use crate::model::output::{Event, Happening, Milestone, Trace};
 use crate::model::{ConsumerId, GroupId, World};
@@ -34,6 +35,7 @@ pub(crate) struct History {
     pub traces: VecDeque<Trace>,
     pub milestones: VecDeque<(Micros, GroupId, Milestone)>,
     assigned: usize,
+    pub protocol: TraceLog,
     /// For each group and partition.
     pub readers: Vec<Vec<Vec<ReaderChange>>>,
     reader_changes: usize,
@@ -44,8 +46,9 @@ pub(crate) struct History {
 
 impl Default for History {
     fn default() -> Self {
-        let (events, traces, milestones, readers, samples) = Default::default();
-        Self { events, traces, milestones, assigned: 0, readers, reader_changes: 0, samples, period: 200 * MILLISECOND }
+        let (events, traces, milestones, protocol, readers, samples) = Default::default();
+        let period = 200 * MILLISECOND;
+        Self { events, traces, milestones, assigned: 0, protocol, readers, reader_changes: 0, samples, period }
     }
 }
 
@@ -64,6 +67,7 @@ impl History {
         }
         self.traces.drain(..self.traces.len().saturating_sub(MOST_TRACES));
         world.output.milestones.drain(..).for_each(|milestone| self.add_milestone(milestone));
+        self.protocol.record(&mut world.output.protocol);
         if world.now >= self.next_sample_at() {
             self.samples.push((0..world.groups.len()).map(|group| world.sample(group)).collect());
         }
@@ -130,6 +134,7 @@ impl History {
             }
             trace.at < time
         });
+        self.protocol.truncate(time);
         self.milestones.retain(|milestone| milestone.0 < time);
         self.assigned = self.milestones.iter().map(|milestone| weight(&milestone.2)).sum();
         self.readers.iter_mut().flatten().for_each(|changes| changes.retain(|change| change.0 < time));

@@ -2,6 +2,7 @@
 
 mod checkpoints;
 pub(crate) mod history;
+pub(crate) mod trace;
 
 use crate::message::Message;
 use crate::model::World;
@@ -161,6 +162,7 @@ impl Run {
             self.world.output.events.retain(|event| event.at >= news_from);
             self.world.output.traces.retain(|trace| trace.at >= news_from);
             self.world.output.milestones.retain(|milestone| milestone.0 >= news_from);
+            self.world.output.protocol.retain(|traced| traced.at >= news_from);
         }
         if self.now() >= self.frontier {
             self.reopened = false;

@@ -18,6 +18,7 @@ pub use crate::model::group::{GroupState, Move};
 pub use crate::model::output::{Event, Tone};
 pub use crate::model::producer::ProducerState;
 pub use crate::model::{ConsumerId, GroupId, OFFSETS_TOPIC, Offset, PartId, TopicId};
+pub use crate::run::trace::{Replay, Stretch};
 pub use brokers::{BrokerView, ReplicaView, Replication};
 pub use consumers::{ConsumerView, Countdown, Health, LoopLine, Timeout};
 pub use coordinator::{CoordinatorView, Wait};
