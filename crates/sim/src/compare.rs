@@ -147,10 +147,10 @@ impl Outcome {
     pub fn measure(run: &Run, group: &str, value: &str) -> Option<Self> {
         let id = run.group_named(group)?;
         let (totals, group) = (run.world.group_totals(id), &run.world.groups[id]);
-        let loads = || group.roll.members.values().map(|member| member.assigned.len() as u64);
+        let loads = || group.described().members().values().map(|member| member.assigned().len() as u64);
         let samples = || run.history.samples.iter().filter_map(|groups| groups.get(id));
         // A record a partition may be in hand at any moment.
-        let slack = group.tracked().count() as u64;
+        let slack = run.world.tracked(id).count() as u64;
         let (mut longest, mut upset, mut calm_backlog) = (0, 0, 0);
         for sample in samples().skip_while(|sample| sample.unread > 0) {
             if sample.unread > 0 || (upset > 0 && sample.backlog > calm_backlog + slack) {
@@ -217,7 +217,7 @@ impl Trial {
     fn is_settled(&self) -> bool {
         self.run.group_named(&self.group).is_some_and(|id| {
             let latest = self.run.history.samples.last().and_then(|groups| groups.get(id));
-            self.run.world.groups[id].roll.state == GroupState::Stable
+            self.run.world.groups[id].described().state() == GroupState::Stable
                 && latest.is_some_and(|sample| sample.unread == 0)
         })
     }

@@ -26,11 +26,13 @@ pub mod compare;
 #[doc(hidden)]
 pub mod config;
 mod hash;
+mod key;
 #[doc(hidden)]
 pub mod link;
 #[doc(hidden)]
 pub mod message;
 mod model;
+mod observer;
 #[doc(hidden)]
 pub mod protocol;
 mod random;

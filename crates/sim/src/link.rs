@@ -13,7 +13,7 @@ use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 pub const PREFIX: &str = "#run=";
 const FORMAT: u32 = 1;
 /// Raise this when a correction changes what an existing scenario does.
-pub const MODEL_REVISION: u32 = 1;
+pub const MODEL_REVISION: u32 = 2;
 /// Chromium's own limit on an address.
 pub const MOST_CHARACTERS: usize = 2 << 20;
 

@@ -1,8 +1,9 @@
 //! The state of a run as plain data. These types are a public promise; the model behind them is not.
 
-use crate::model::ledger::Fates;
-use crate::model::{GroupId, PartId, World};
+use crate::observer::ledger::Fates;
+use crate::protocol::{GroupId, PartId};
 use crate::ranges::RangeSet;
+use crate::run::Simulation;
 use crate::time::MILLISECOND;
 use serde::Serialize;
 use serde_json::Value;
@@ -100,9 +101,9 @@ pub(crate) fn fields_at(path: &[&str]) -> Option<Vec<String>> {
     Some(sample.ok()?.as_object()?.keys().cloned().collect())
 }
 
-impl World {
+impl Simulation {
     pub(crate) fn report(&self) -> Report {
-        let mut report = Report { time_ms: self.now / MILLISECOND, ..Report::default() };
+        let mut report = Report { time_ms: self.now() / MILLISECOND, ..Report::default() };
         for topic in self.topics.iter().skip(1).filter(|topic| !topic.partitions.is_empty()) {
             let partitions: BTreeMap<_, _> =
                 (0..).zip(topic.partitions.iter().map(|&part| self.partition_report(part))).collect();
@@ -137,7 +138,7 @@ impl World {
     pub(crate) fn producer_report(&self, id: usize) -> ProducerReport {
         let producer = &self.producers[id];
         ProducerReport {
-            sent: producer.sent_by(self.now),
+            sent: producer.sent_by(self.now()),
             acked: producer.acked,
             failed: producer.failed,
             acked_lost: producer.acked_lost(),
@@ -146,11 +147,12 @@ impl World {
     }
 
     pub(crate) fn lag(&self, id: GroupId, part: PartId) -> Option<i64> {
-        Some(self.partitions[part].high_watermark as i64 - self.groups[id].slot(part)?.committed?.offset as i64)
+        Some(self.partitions[part].high_watermark as i64 - self.groups[id].coordinator.committed(part)?.offset as i64)
     }
 
     pub(crate) fn total_lag(&self, id: GroupId) -> u64 {
-        self.groups[id].tracked().filter_map(|(part, _)| self.lag(id, part)).sum::<i64>().max(0) as u64
+        self.groups[id].coordinator.all_committed().filter_map(|(part, _)| self.lag(id, part)).sum::<i64>().max(0)
+            as u64
     }
 
     /// What the group's live consumers hold, by partition.
@@ -163,45 +165,52 @@ impl World {
 
     pub(crate) fn fates(&self, id: GroupId, part: PartId, in_hand: &RangeSet) -> Fates {
         let (group, partition) = (&self.groups[id], &self.partitions[part]);
-        let Some(slot) = group.slot(part) else { return Fates::default() };
+        let Some(progress) = self.progress(id, part) else { return Fates::default() };
         let read_committed = group.config.read_committed;
-        let readable = RangeSet::of(slot.ledger.start..partition.visible_end(read_committed));
-        let passed = slot.committed.map(|committed| committed.offset).max(slot.stored).unwrap_or(0);
-        let passed = passed.min(slot.committed.map_or(u64::MAX, |committed| partition.log.valid_below(committed.era)));
+        let readable = RangeSet::of(progress.account.ledger.start..partition.visible_end(read_committed));
+        let passed = progress.committed.map(|committed| committed.offset).max(progress.stored).unwrap_or(0);
+        let passed =
+            passed.min(progress.committed.map_or(u64::MAX, |committed| partition.log.valid_below(committed.epoch)));
         let mut within_reach = RangeSet::of(partition.log.start..u64::MAX);
-        if let Some(holding) = slot.reader.and_then(|reader| self.consumers[reader].process.holding(part)) {
+        if let Some(holding) = progress.account.reader.and_then(|reader| self.consumers[reader].process.holding(part)) {
             within_reach.insert(holding.position.unwrap_or(holding.fetched)..holding.fetched);
         }
-        slot.ledger.fates(&readable.without(partition.log.holes_for(read_committed)), in_hand, passed, &within_reach)
+        progress.account.ledger.fates(
+            &readable.without(partition.log.holes_for(read_committed)),
+            in_hand,
+            passed,
+            &within_reach,
+        )
     }
 
     /// A group's report without its members and offsets.
     pub(crate) fn group_totals(&self, id: GroupId) -> GroupReport {
-        let group = &self.groups[id];
+        let (group, totals) = (&self.groups[id], &self.observer.group(id).totals);
         let mut report = GroupReport {
-            state: group.roll.state.name().into(),
-            generation: group.roll.generation,
-            assignor: group.roll.assignor.map(|assignor| assignor.name().into()),
+            state: group.described().state().name().into(),
+            generation: group.described().generation(),
+            assignor: group.described().assignor().map(|assignor| assignor.name().into()),
             coordinator: self.partitions[group.home].leader.map(|broker| broker as u32 + 1),
-            member_count: group.roll.members.len() as u64,
-            idle: group.roll.members.values().filter(|member| member.holds().next().is_none()).count() as u64,
+            member_count: group.described().members().len() as u64,
+            idle: group.described().members().values().filter(|member| member.holds().next().is_none()).count() as u64,
             lag: self.total_lag(id),
-            rebalances: group.totals.rebalances,
-            partitions_moved: group.totals.moved,
-            partitions_revoked: group.totals.revoked,
-            paused_ms: group.tracked().map(|(_, slot)| slot.paused_by(self.now)).sum::<u64>() / MILLISECOND,
-            commits_failed: group.totals.commits_failed,
+            rebalances: totals.rebalances,
+            partitions_moved: totals.moved,
+            partitions_revoked: totals.revoked,
+            paused_ms: self.tracked(id).map(|(_, progress)| progress.account.paused_by(self.now())).sum::<u64>()
+                / MILLISECOND,
+            commits_failed: totals.commits_failed,
             ..GroupReport::default()
         };
         let in_hand = self.in_hand(id);
-        for (part, slot) in group.tracked() {
-            let (ledger, fates) = (&slot.ledger, self.fates(id, part, &in_hand[part]));
+        for (part, progress) in self.tracked(id) {
+            let (ledger, fates) = (&progress.account.ledger, self.fates(id, part, &in_hand[part]));
             report.processed += ledger.processed();
             report.duplicates += ledger.duplicates;
             report.dead_lettered += ledger.dead_lettered.without(&ledger.finished).len();
             report.lost += fates.lost.len();
             report.skipped += fates.skipped.len();
-            report.pending += if slot.is_listed() { fates.pending.len() } else { 0 };
+            report.pending += if progress.is_listed() { fates.pending.len() } else { 0 };
         }
         report
     }
@@ -210,13 +219,13 @@ impl World {
         let group = &self.groups[id];
         let place =
             |part: PartId| (self.topics[self.partitions[part].topic].name.clone(), self.partitions[part].number);
-        for (part, slot) in group.tracked().filter(|(_, slot)| slot.is_listed()) {
-            let committed = slot.committed.map(|committed| committed.offset);
+        for (part, progress) in self.tracked(id).filter(|(_, progress)| progress.is_listed()) {
+            let committed = progress.committed.map(|committed| committed.offset);
             let (topic, number) = place(part);
             let entry = OffsetReport { committed, lag: self.lag(id, part), position: None, owner: None };
             report.offsets.entry(topic).or_default().insert(number, entry);
         }
-        for (member_id, member) in group.roll.members.iter().rev() {
+        for (member_id, member) in group.described().members().iter().rev() {
             let consumer = &self.consumers[member_id.consumer];
             // A restarted consumer's old membership stays in the group until it expires.
             let mut name = consumer.name.clone();

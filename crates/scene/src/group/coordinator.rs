@@ -98,7 +98,11 @@ impl<'a> Desk<'a> {
             }
             _ => say!(
                 words,
-                if group.modern { "coordinator.epoch" } else { "coordinator.generation" },
+                if group.protocol == offsetlab_sim::view::GroupProtocol::Consumer {
+                    "coordinator.epoch"
+                } else {
+                    "coordinator.generation"
+                },
                 state = state,
                 n = n
             ),

@@ -12,8 +12,8 @@ pub(crate) struct ClusterConfig {
     pub latency: Micros,
     pub initial_rebalance_delay: Micros,
     pub session_bounds: RangeInclusive<Micros>,
-    pub modern_session_timeout: Micros,
-    pub modern_heartbeat_interval: Micros,
+    pub consumer_group_session_timeout: Micros,
+    pub consumer_group_heartbeat_interval: Micros,
     pub assignment_interval: Micros,
     pub offsets_partitions: u32,
     pub offsets_replicas: usize,
@@ -50,12 +50,12 @@ impl ClusterConfig {
             latency,
             initial_rebalance_delay: get.millis("group.initial.rebalance.delay.ms"),
             session_bounds: get.millis("group.min.session.timeout.ms")..=get.millis("group.max.session.timeout.ms"),
-            modern_session_timeout: bounded(
+            consumer_group_session_timeout: bounded(
                 "group.consumer.session.timeout.ms",
                 "group.consumer.min.session.timeout.ms",
                 "group.consumer.max.session.timeout.ms",
             )?,
-            modern_heartbeat_interval: bounded(
+            consumer_group_heartbeat_interval: bounded(
                 "group.consumer.heartbeat.interval.ms",
                 "group.consumer.min.heartbeat.interval.ms",
                 "group.consumer.max.heartbeat.interval.ms",
@@ -78,7 +78,7 @@ impl ClusterConfig {
             transaction_check_interval: get.millis("transaction.abort.timed.out.transaction.cleanup.interval.ms"),
             topic_defaults,
         };
-        if config.modern_heartbeat_interval >= config.modern_session_timeout {
+        if config.consumer_group_heartbeat_interval >= config.consumer_group_session_timeout {
             let (key, other) = ("group.consumer.heartbeat.interval.ms", "group.consumer.session.timeout.ms");
             return Err(Conflict(key, msg!("error.must_be_lower", key = key, other = other)));
         }

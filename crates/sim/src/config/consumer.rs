@@ -3,8 +3,8 @@
 use super::{Client, ClusterConfig, Conflict, Lookup, Properties, Scope};
 use crate::assign::Assignor;
 use crate::message::Message;
-use crate::model::TopicId;
 use crate::msg;
+use crate::protocol::{GroupProtocol, Terms, TopicId};
 use crate::time::{MILLISECOND, Micros, parse_iso_duration};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -90,11 +90,10 @@ impl Default for ConsumerSettings {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(crate) struct ConsumerConfig {
     pub app: ConsumerSettings,
-    /// KIP-848: `group.protocol=consumer`.
-    pub modern: bool,
+    pub protocol: GroupProtocol,
     /// A classic member's list, or the one assignor that a KIP-848 member asks the coordinator for.
     pub assignors: Vec<Assignor>,
     /// Whether it keeps its partitions while it rejoins.
@@ -123,9 +122,11 @@ impl ConsumerConfig {
 
     pub fn resolve(app: ConsumerSettings, cluster: &ClusterConfig) -> Result<Self, Conflict> {
         let get = Lookup(&app.properties, Scope::Consumer, app.client);
-        let modern = get.text("group.protocol") == "consumer";
+        let is_classic = get.text("group.protocol") != "consumer";
         let assignors: Vec<Assignor> = match get.text("group.remote.assignor") {
-            _ if !modern => get.text("partition.assignment.strategy").split(',').filter_map(Assignor::parse).collect(),
+            _ if is_classic => {
+                get.text("partition.assignment.strategy").split(',').filter_map(Assignor::parse).collect()
+            }
             "range" => vec![Assignor::ServerRange],
             "uniform" => vec![Assignor::Uniform],
             _ => Vec::new(),
@@ -133,13 +134,17 @@ impl ConsumerConfig {
         let all_cooperative = assignors.iter().all(|&assignor| assignor == Assignor::CooperativeSticky);
         let refresh = "topic.metadata.refresh.interval.ms";
         let config = Self {
-            modern,
-            cooperative: modern || (all_cooperative && app.client != Client::Sarama),
+            protocol: if is_classic { GroupProtocol::Classic } else { GroupProtocol::Consumer },
+            cooperative: !is_classic || (all_cooperative && app.client != Client::Sarama),
             assignors,
-            session_timeout: if modern { cluster.modern_session_timeout } else { get.millis("session.timeout.ms") },
-            heartbeat_interval: match modern {
-                true => cluster.modern_heartbeat_interval,
-                false => get.millis("heartbeat.interval.ms"),
+            session_timeout: if is_classic {
+                get.millis("session.timeout.ms")
+            } else {
+                cluster.consumer_group_session_timeout
+            },
+            heartbeat_interval: match is_classic {
+                true => get.millis("heartbeat.interval.ms"),
+                false => cluster.consumer_group_heartbeat_interval,
             },
             max_poll_interval: get.millis("max.poll.interval.ms"),
             // The other clients hand over one record at a time.
@@ -173,16 +178,16 @@ impl ConsumerConfig {
 
     fn check(&self, cluster: &ClusterConfig) -> Result<(), Conflict> {
         let app = &self.app;
-        if !self.modern && self.heartbeat_interval >= self.session_timeout {
+        if self.is_classic() && self.heartbeat_interval >= self.session_timeout {
             let (key, other) = ("heartbeat.interval.ms", "session.timeout.ms");
             let blamed = if app.properties.contains_key(key) { key } else { other };
             return Err(Conflict(blamed, msg!("error.must_be_lower", key = key, other = other)));
         }
-        if !self.modern && !cluster.session_bounds.contains(&self.session_timeout) {
+        if self.is_classic() && !cluster.session_bounds.contains(&self.session_timeout) {
             let [least, most] = [cluster.session_bounds.start(), cluster.session_bounds.end()].map(|t| t / MILLISECOND);
             return Err(Conflict("session.timeout.ms", msg!("error.session_timeout", least = least, most = most)));
         }
-        if app.client == Client::Librdkafka && !self.modern {
+        if app.client == Client::Librdkafka && self.is_classic() {
             let mixed = !self.cooperative && self.assignors.contains(&Assignor::CooperativeSticky);
             if mixed || self.assignors.contains(&Assignor::Sticky) {
                 return Err(Conflict("partition.assignment.strategy", msg!("error.librdkafka_assignors")));
@@ -191,7 +196,7 @@ impl ConsumerConfig {
                 return Err(Conflict("max.poll.interval.ms", msg!("error.librdkafka_poll_interval")));
             }
         }
-        if app.client == Client::Sarama && self.modern {
+        if app.client == Client::Sarama && !self.is_classic() {
             return Err(Conflict("group.protocol", msg!("error.sarama_protocol")));
         }
         if app.commit == CommitStyle::Transactional && app.output_topic.is_none() {
@@ -202,6 +207,22 @@ impl ConsumerConfig {
             return Err(Conflict("workers", msg!("error.workers_and_commit")));
         }
         Ok(())
+    }
+
+    pub fn is_classic(&self) -> bool {
+        self.protocol == GroupProtocol::Classic
+    }
+
+    /// What a consumer of this name tells its coordinator.
+    pub fn terms(&self, consumer_name: &str) -> Terms {
+        Terms {
+            protocol: self.protocol,
+            instance_id: self.instance_id(consumer_name).map(String::from),
+            topics: self.app.topics.clone(),
+            assignors: self.assignors.clone(),
+            session_timeout: self.session_timeout,
+            rebalance_timeout: self.max_poll_interval,
+        }
     }
 
     /// Styles that keep offsets elsewhere have nothing for the listener to commit.
@@ -224,10 +245,12 @@ impl ConsumerConfig {
 
     /// What to tell someone who is watching a group change from `old` to this.
     pub fn describe_change(&self, old: &Self, name: &str) -> Message {
-        if self.modern != old.modern || self.assignors != old.assignors {
-            let fallback = if self.modern { "uniform" } else { "" };
+        if self.protocol != old.protocol || self.assignors != old.assignors {
+            let (key, fallback) = match self.protocol {
+                GroupProtocol::Classic => ("event.assignor_chosen", ""),
+                GroupProtocol::Consumer => ("event.protocol_chosen", "uniform"),
+            };
             let assignor = self.assignors.first().map_or(fallback, |assignor| assignor.name());
-            let key = if self.modern { "event.protocol_chosen" } else { "event.assignor_chosen" };
             return msg!(key, assignor = assignor);
         }
         msg!("event.configured", name = name)

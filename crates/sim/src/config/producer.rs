@@ -1,8 +1,9 @@
 //! A producer's settings: the traffic it makes, and the client's configuration.
 
 use super::{Client, ClusterConfig, Conflict, Lookup, Properties, Scope};
-use crate::model::{Key, TopicId};
+use crate::key::Key;
 use crate::msg;
+use crate::protocol::TopicId;
 use crate::time::Micros;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,40 +4,58 @@
 
 pub(crate) mod broker;
 pub(crate) mod consumer;
-pub(crate) mod group;
-mod key;
-pub(crate) mod ledger;
-pub(crate) mod output;
+pub(crate) mod coordinator;
+pub(crate) mod facts;
+mod net;
+mod operator;
 pub(crate) mod producer;
 mod queue;
 
-pub use crate::protocol::{
-    BrokerId, ConsumerId, GroupId, OFFSETS_TOPIC, OFFSETS_TOPIC_ID, Offset, PartId, ProducerId, SenderId, TopicId,
-};
-pub(crate) use key::Key;
-
-use crate::config::ClusterConfig;
+use crate::config::{ClusterConfig, ConsumerConfig};
+use crate::key::Key;
 use crate::message::Message;
-use crate::scenario::plan::{Op, Plan, Step};
+use crate::observer::output::Tone;
+use crate::protocol::{BrokerId, ConsumerId, GroupId, OFFSETS_TOPIC_ID, Offset, PartId, SenderId, TopicId, Topics};
+use crate::scenario::plan::Plan;
 use crate::time::Micros;
 use broker::{Broker, Link, Partition, Topic, Transaction, WaitingWrites};
-use consumer::Consumer;
-use group::Group;
-use output::Output;
+use consumer::{Consumer, ConsumerEvent, Database};
+use coordinator::Coordinator;
+use facts::Fact;
+use net::{Address, Envelope, Notice, Outbox, ReplyTo, Timer};
 use producer::Producer;
-use queue::{Event, Queue};
+use queue::Event;
 use std::rc::Rc;
 
-/// Counts a process's starts, so that messages to an earlier one are dropped.
-pub(crate) type Life = u32;
+pub(crate) use net::Incarnation as Life;
+
+/// A group as it is deployed.
+#[derive(Clone)]
+pub(crate) struct ConsumerGroup {
+    pub name: String,
+    /// What a new consumer starts from.
+    pub config: Rc<ConsumerConfig>,
+    pub removed: bool,
+    pub consumers: Vec<ConsumerId>,
+    /// Its partition of `__consumer_offsets`, whose leader is the coordinator.
+    pub home: PartId,
+    pub coordinator: Coordinator,
+    pub database: Database,
+}
+
+impl ConsumerGroup {
+    /// As its coordinator has it.
+    pub fn described(&self) -> &coordinator::Group {
+        self.coordinator.group()
+    }
+}
 
 #[derive(Clone)]
 pub(crate) struct World {
-    pub now: Micros,
     pub plan: Rc<Plan>,
     pub cluster: Rc<ClusterConfig>,
-    next_step: usize,
-    queue: Queue,
+    net: Outbox,
+    topic_list: Option<Rc<Topics>>,
     pub topics: Vec<Topic>,
     pub partitions: Vec<Partition>,
     pub brokers: Vec<Broker>,
@@ -46,23 +64,18 @@ pub(crate) struct World {
     pub transactions: Vec<Transaction>,
     pub producers: Vec<Producer>,
     pub declared_producers: Vec<SenderId>,
-    pub groups: Vec<Group>,
+    pub groups: Vec<ConsumerGroup>,
     pub consumers: Vec<Consumer>,
-    pub output: Output,
-    pub expectations_checked: usize,
-    /// Each unmet expectation's path in the document.
-    pub unmet: Vec<(Vec<String>, Message)>,
 }
 
 impl World {
     pub fn new(plan: Rc<Plan>) -> Self {
         let brokers = plan.cluster.brokers;
         let mut world = Self {
-            now: 0,
+            net: Outbox::new(plan.cluster.latency),
+            topic_list: None,
             cluster: plan.cluster.clone(),
             plan,
-            next_step: 0,
-            queue: Queue::default(),
             topics: Vec::new(),
             partitions: Vec::new(),
             brokers: vec![Broker::default(); brokers],
@@ -73,49 +86,76 @@ impl World {
             declared_producers: Vec::new(),
             groups: Vec::new(),
             consumers: Vec::new(),
-            output: Output::default(),
-            expectations_checked: 0,
-            unmet: Vec::new(),
         };
         world.start_chores();
         world
     }
 
-    /// Runs every message and timer due before `end`, and every timeline entry due by it.
-    ///
-    /// After `budget` events it stops at the next instant instead. It also stops once the instant is over in which
-    /// an event satisfied `stop`. Wherever it stops, it leaves the state that running straight there would.
-    pub fn run_until(&mut self, mut end: Micros, mut budget: u64, stop: Option<&dyn Fn(&output::Event) -> bool>) {
-        let plan = self.plan.clone();
-        let mut judged = self.output.events.len();
-        loop {
-            let step = plan.steps.get(self.next_step).filter(|step| step.at <= end);
-            if let Some(event) = self.queue.pop_before(step.map_or(end, |step| step.at)) {
-                self.now = self.queue.now;
-                self.dispatch(event);
-            } else if let Some(step) = step {
-                self.now = step.at;
-                self.next_step += 1;
-                self.apply(step);
-            } else {
-                break;
+    pub fn now(&self) -> Micros {
+        self.net.now
+    }
+
+    /// Nothing may be due before then.
+    pub fn wait_until(&mut self, time: Micros) {
+        self.net.now = time;
+    }
+
+    /// What the parties have reported since this was last emptied.
+    #[inline]
+    pub fn facts(&mut self) -> &mut Vec<Fact> {
+        self.net.facts()
+    }
+
+    /// Hands the next message or timer to its party, if it is due before `end`.
+    #[inline]
+    pub fn deliver_next(&mut self, end: Micros) -> bool {
+        let Some(event) = self.net.next_event(end) else { return false };
+        match event {
+            net::Event::Legacy(event) => self.dispatch(event),
+            net::Event::Timer(Timer::Coordinator(id, timer)) => {
+                self.tell_coordinator(id, coordinator::Input::Timer(timer))
             }
-            budget = budget.saturating_sub(1);
-            if budget == 0 || stop.is_some_and(|stop| self.output.events[judged..].iter().any(stop)) {
-                end = end.min(self.now + 1);
-            }
-            judged = self.output.events.len();
+            net::Event::Arrival(Envelope { from, to, message }) => match (to, message) {
+                (Address::Coordinator(id, _), net::Message::Request(correlation, request)) => {
+                    let reply_to = ReplyTo { client: from, server: to, correlation };
+                    self.tell_coordinator(id, coordinator::Input::Request(reply_to, request));
+                }
+                (Address::Consumer(id, life), net::Message::Response(correlation, response)) => {
+                    self.on_consumer_event(id, life, ConsumerEvent::Response(correlation, response));
+                }
+                (to, message) => unreachable!("{to:?} was sent {message:?}"),
+            },
         }
-        self.now = end;
-        self.settle_all_work();
+        self.pass_notices();
+        true
+    }
+
+    fn pass_notices(&mut self) {
+        while let Some(notice) = self.net.next_notice() {
+            match notice {
+                Notice::Cluster(group, notice) => self.on_cluster_notice(group, notice),
+                Notice::Coordinator(id, notice) => self.tell_coordinator(id, coordinator::Input::Notice(notice)),
+            }
+        }
+    }
+
+    fn tell_coordinator(&mut self, id: GroupId, input: coordinator::Input) {
+        self.groups[id].coordinator.handle(input, &mut self.net);
+    }
+
+    fn say(&mut self, group: Option<GroupId>, tone: Tone, message: Message) {
+        self.net.note(Fact::Said(group, tone, message));
+    }
+
+    fn say_of(&mut self, consumer: ConsumerId, tone: Tone, message: Message) {
+        let consumer = &self.consumers[consumer];
+        self.say(Some(consumer.group), tone, message.with("who", vec![consumer.name.clone()].into()));
     }
 
     fn dispatch(&mut self, event: Event) {
         match event {
             Event::Consumer(id, life, event) => self.on_consumer_event(id, life, event),
             Event::Fetch(fetch, expired) => self.serve_fetch(fetch, expired),
-            Event::Coordinator(request) => self.on_group_request(*request),
-            Event::GroupTimer(id, timer) => self.on_group_timer(id, timer),
             Event::Producer(id, life, event) => self.on_producer_event(id, life, event),
             Event::Write(request) => self.on_write(request),
             Event::Transaction(request) => self.on_transaction_request(*request),
@@ -124,35 +164,10 @@ impl World {
         }
     }
 
-    fn apply(&mut self, step: &Step) {
-        self.output.muted = !step.announced;
-        match &step.op {
-            Op::NameTopic(name, config) => self.topics.push(Topic::new(name, config.clone())),
-            Op::CreateTopic(topic, layout) => self.create_topic(*topic, layout),
-            Op::ConfigureTopic(topic, config) => self.configure_topic(*topic, config.clone()),
-            Op::AddPartitions(topic, total) => self.add_partitions(*topic, *total),
-            Op::RemoveTopic(topic) => self.remove_topic(*topic),
-            Op::Poison { place, offset, poison } => self.poison(*place, *offset, *poison),
-            Op::AddProducer(name, config) => self.declare_producer(name, config.clone()),
-            Op::Producer(id, op) => self.operate_producer(self.declared_producers[*id], op),
-            Op::AddGroup { name, config, committed } => self.add_group(name, config.clone(), committed),
-            Op::Group(id, op) => self.operate_group(*id, op),
-            Op::AddConsumer { group, name, config } => self.add_consumer(*group, name, config.clone()),
-            Op::Consumer(id, op) => self.operate_consumer(*id, op),
-            Op::Broker(id, op) => self.operate_broker(*id, *op),
-            Op::Expect(expectation) => {
-                self.settle_all_work();
-                self.expectations_checked += expectation.len();
-                self.unmet.extend(expectation.check(&self.report().to_json()));
-            }
-        }
-        self.output.muted = false;
-    }
-
     /// Puts a message on the network.
     #[inline]
     fn send(&mut self, event: Event) {
-        self.queue.at(self.now + self.cluster.latency, event);
+        self.net.at(self.net.now + self.cluster.latency, event);
     }
 }
 

@@ -30,6 +30,11 @@ impl Metadata {
 }
 
 impl Topics {
+    /// False for a partition of a deleted topic.
+    pub fn has(&self, part: PartId) -> bool {
+        self.places.get(part).is_some_and(|&(topic, number)| self.partitions(topic).get(number as usize) == Some(&part))
+    }
+
     /// None for a topic that does not exist.
     pub fn partitions(&self, topic: TopicId) -> &[PartId] {
         self.list.get(topic).map_or(&[], |topic| &topic.partitions)

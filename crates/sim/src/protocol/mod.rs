@@ -5,6 +5,7 @@ mod group;
 mod ids;
 mod metadata;
 mod request;
+mod round;
 mod trace;
 
 pub use error::ErrorCode;
@@ -12,4 +13,6 @@ pub use group::{Claim, Committed, GroupProtocol, GroupState, Joined, MemberId, S
 pub use ids::*;
 pub use metadata::{Metadata, TopicMetadata, Topics};
 pub use request::{Api, Membership, OffsetSpec, PartitionOffset, Request, Response};
+pub use round::Move;
+pub(crate) use round::{Applicant, Round};
 pub use trace::{Cut, Expulsion, Peer, Traced, TracedKind};

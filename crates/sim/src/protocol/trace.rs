@@ -5,11 +5,18 @@ use crate::time::Micros;
 use std::rc::Rc;
 
 /// What a `disconnect` cuts a consumer off from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Cut {
     Coordinator,
+    /// Everything but its coordinator: the leaders that it fetches from, and whoever it asks for metadata.
     Brokers,
+    #[default]
     All,
+}
+
+impl Cut {
+    pub const NAMES: [(&str, Self); 3] =
+        [("coordinator", Self::Coordinator), ("brokers", Self::Brokers), ("all", Self::All)];
 }
 
 /// The other end of a consumer's connection.

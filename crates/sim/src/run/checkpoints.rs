@@ -1,7 +1,7 @@
 //! Copies of the model's state at intervals, under a memory cap. A seek restores one and replays the gap.
 
-use crate::model::World;
 use crate::model::broker::log::Span;
+use crate::run::Simulation;
 use crate::time::{Micros, SECOND};
 
 const MOST_BYTES: usize = 96 << 20;
@@ -10,18 +10,18 @@ const MOST_COPIES: usize = 256;
 #[derive(Clone)]
 pub(super) struct Checkpoints {
     /// Before anything has been declared, and so the same for every version of a scenario.
-    genesis: World,
-    copies: Vec<(World, usize)>,
+    genesis: Simulation,
+    copies: Vec<(Simulation, usize)>,
     interval: Micros,
 }
 
 impl Checkpoints {
-    pub fn new(genesis: &World, enabled: bool) -> Self {
+    pub fn new(genesis: &Simulation, enabled: bool) -> Self {
         Self { genesis: genesis.clone(), copies: Vec::new(), interval: if enabled { 2 * SECOND } else { Micros::MAX } }
     }
 
-    pub fn offer(&mut self, world: &World) {
-        if world.now - self.copies.last().map_or(0, |(last, _)| last.now.min(world.now)) < self.interval {
+    pub fn offer(&mut self, world: &Simulation) {
+        if world.now() - self.copies.last().map_or(0, |(last, _)| last.now().min(world.now())) < self.interval {
             return;
         }
         self.copies.push((world.clone(), rough_bytes(world)));
@@ -35,23 +35,23 @@ impl Checkpoints {
         }
     }
 
-    pub fn latest(&self, by: Micros) -> &World {
-        self.copies.iter().map(|(world, _)| world).rfind(|world| world.now <= by).unwrap_or(&self.genesis)
+    pub fn latest(&self, by: Micros) -> &Simulation {
+        self.copies.iter().map(|(world, _)| world).rfind(|world| world.now() <= by).unwrap_or(&self.genesis)
     }
 
     /// A state to get to `target` from, if there is a better one than the state at `now`.
-    pub fn shortcut(&self, now: Micros, target: Micros) -> Option<World> {
-        Some(self.latest(target)).filter(|world| target < now || world.now > now).cloned()
+    pub fn shortcut(&self, now: Micros, target: Micros) -> Option<Simulation> {
+        Some(self.latest(target)).filter(|world| target < now || world.now() > now).cloned()
     }
 
     /// Returns the latest state that is left.
-    pub fn discard_from(&mut self, time: Micros) -> World {
-        self.copies.retain(|(world, _)| world.now < time);
+    pub fn discard_from(&mut self, time: Micros) -> Simulation {
+        self.copies.retain(|(world, _)| world.now() < time);
         self.latest(time).clone()
     }
 }
 
-fn rough_bytes(world: &World) -> usize {
+fn rough_bytes(world: &Simulation) -> usize {
     const EACH: usize = 1024;
     let logs = world
         .partitions
@@ -59,6 +59,6 @@ fn rough_bytes(world: &World) -> usize {
         .map(|partition| (partition.log.spans.len() + 2 * partition.log.markers.len()) * size_of::<Span>());
     let queued =
         world.producers.iter().map(|producer| producer.lanes.len() * EACH / 4 + producer.unresolved as usize * 16);
-    let slots = world.groups.iter().map(|group| group.tracked().count() * EACH / 2);
+    let slots = (0..world.groups.len()).map(|group| world.tracked(group).count() * EACH / 2);
     logs.chain(queued).chain(slots).sum::<usize>() + (world.partitions.len() + 2 * world.consumers.len()) * EACH
 }

@@ -1,10 +1,11 @@
 //! What a run has been through: its events, its lag and who read what. This lives outside the model's state, so
 //! that checkpoints stay small.
 
+use super::Simulation;
 use super::trace::TraceLog;
 use crate::message::{Arg, Message};
-use crate::model::output::{Event, Happening, Milestone, Trace};
-use crate::model::{ConsumerId, GroupId, World};
+use crate::observer::output::{Event, Happening, Milestone, Trace};
+use crate::protocol::{ConsumerId, GroupId};
 use crate::time::{MILLISECOND, Micros};
 use std::collections::VecDeque;
 
@@ -57,10 +58,10 @@ impl History {
         self.samples.len() as u64 * self.period
     }
 
-    pub fn record(&mut self, world: &mut World) {
+    pub fn record(&mut self, world: &mut Simulation) {
         world.output.events.drain(..).for_each(|event| self.add_event(event));
         for trace in world.output.traces.drain(..) {
-            if matches!(trace.what, Happening::Reader { .. }) {
+            if matches!(trace.what, Happening::Reader) {
                 self.add_reader(&trace);
             }
             self.traces.push_back(trace);
@@ -68,7 +69,7 @@ impl History {
         self.traces.drain(..self.traces.len().saturating_sub(MOST_TRACES));
         world.output.milestones.drain(..).for_each(|milestone| self.add_milestone(milestone));
         self.protocol.record(&mut world.output.protocol);
-        if world.now >= self.next_sample_at() {
+        if world.now() >= self.next_sample_at() {
             self.samples.push((0..world.groups.len()).map(|group| world.sample(group)).collect());
         }
         if self.samples.len() > MOST_SAMPLES {
@@ -169,12 +170,12 @@ fn merge(earlier: &mut Message, later: &Message) -> bool {
     true
 }
 
-impl World {
+impl Simulation {
     fn sample(&self, group: usize) -> Sample {
         let mut sample = Sample { lag: self.total_lag(group), ..Sample::default() };
-        for (part, slot) in self.groups[group].tracked().filter(|(_, slot)| slot.subscribed) {
-            sample.backlog += self.partitions[part].high_watermark.saturating_sub(slot.ledger.progress);
-            sample.unread += u32::from(slot.reader.is_none());
+        for (part, progress) in self.tracked(group).filter(|(_, progress)| progress.account.subscribed) {
+            sample.backlog += self.partitions[part].high_watermark.saturating_sub(progress.account.ledger.progress);
+            sample.unread += u32::from(progress.account.reader.is_none());
         }
         sample
     }

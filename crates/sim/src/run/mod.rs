@@ -2,11 +2,12 @@
 
 mod checkpoints;
 pub(crate) mod history;
+mod progress;
+mod simulation;
 pub(crate) mod trace;
 
 use crate::message::Message;
-use crate::model::World;
-use crate::model::output::Event;
+use crate::observer::output::Event;
 use crate::report::Report;
 use crate::scenario::presentation::LessonStep;
 use crate::scenario::{Problem, Scenario, ScenarioError};
@@ -14,6 +15,7 @@ use crate::time::Micros;
 use checkpoints::Checkpoints;
 use history::History;
 use serde_json::Value;
+pub(crate) use simulation::Simulation;
 
 const MOST_UNDOS: usize = 200;
 
@@ -22,7 +24,7 @@ const MOST_UNDOS: usize = 200;
 pub struct Run {
     scenario: Scenario,
     original: Scenario,
-    pub(crate) world: World,
+    pub(crate) world: Simulation,
     pub(crate) history: History,
     checkpoints: Checkpoints,
     /// How far the history goes. Before it, the run is replaying.
@@ -55,7 +57,7 @@ impl Run {
     }
 
     fn begin(scenario: Scenario, keeps_detail: bool) -> Self {
-        let mut world = World::new(scenario.plan().clone());
+        let mut world = Simulation::new(scenario.plan().clone());
         world.output.keeps_detail = keeps_detail;
         let checkpoints = Checkpoints::new(&world, keeps_detail);
         let (history, undone, redoable) = Default::default();
@@ -80,7 +82,7 @@ impl Run {
     }
 
     pub fn now(&self) -> Micros {
-        self.world.now
+        self.world.now()
     }
 
     pub fn report(&self) -> Report {
@@ -100,7 +102,7 @@ impl Run {
             self.switch_to(version)
         } else {
             // At the frontier nothing has to be unwound: the new plan begins as the old one did.
-            self.world.plan = version.scenario.plan().clone();
+            self.world.replan(version.scenario.plan().clone());
             Version { scenario: std::mem::replace(&mut self.scenario, version.scenario), ..version }
         };
         self.seek(before.fork);
@@ -146,8 +148,9 @@ impl Run {
         self.reach(time.min(crate::scenario::limits::DURATION).max(self.now()), budget, Some(stop))
     }
 
-    fn restore(&mut self, mut world: World) {
-        (world.plan, world.output) = (self.scenario.plan().clone(), std::mem::take(&mut self.world.output));
+    fn restore(&mut self, mut world: Simulation) {
+        world.replan(self.scenario.plan().clone());
+        world.output = std::mem::take(&mut self.world.output);
         self.world = world;
     }
 

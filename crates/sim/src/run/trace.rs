@@ -1,8 +1,8 @@
 //! The messages of a run. The latest are kept, under a memory cap, and any others are had by running again.
 
 use super::Run;
-use crate::model::World;
 use crate::protocol::{GroupId, Request, Response, Traced, TracedKind};
+use crate::run::Simulation;
 use crate::scenario::plan::Op;
 use crate::time::Micros;
 use std::collections::VecDeque;
@@ -33,7 +33,7 @@ pub struct Stretch {
 
 /// A copy of the model that runs through a stretch, a share at a time, and leaves the run itself where it is.
 pub struct Replay {
-    world: World,
+    world: Simulation,
     stretch: Stretch,
 }
 
@@ -97,7 +97,7 @@ impl Replay {
         let news = std::mem::take(&mut self.world.output).protocol.into_iter();
         self.world.output.keeps_detail = true;
         entries.extend(news.filter(|traced| traced.group == *group && (*from..*until).contains(&traced.at)));
-        self.world.now >= *until
+        self.world.now() >= *until
     }
 
     /// Does whatever work is left.
@@ -147,7 +147,7 @@ impl Run {
     pub fn replay(&self, group: GroupId, from: Micros, until: Micros) -> Replay {
         // A checkpoint at `from` itself has already sent what the timeline does then.
         let mut world = self.checkpoints.latest(from.saturating_sub(1)).clone();
-        world.plan = self.scenario.plan().clone();
+        world.replan(self.scenario.plan().clone());
         world.output.keeps_detail = true;
         let until = until.min(crate::scenario::limits::DURATION).max(from);
         Replay { world, stretch: Stretch { group, from, until, entries: Vec::new() } }

@@ -6,8 +6,8 @@ use super::plan::{CommitFault, ConsumerOp, Destination, GroupOp, Op, Target};
 use super::topics::one_each;
 use super::{Field, format, limits, properties};
 use crate::config::{Client, CommitStyle, Conflict, ConsumerConfig, ConsumerSettings, OnError, Scope};
-use crate::model::{ConsumerId, GroupId, TopicId};
 use crate::msg;
+use crate::protocol::{ConsumerId, GroupId, TopicId};
 use crate::time::SECOND;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
@@ -142,7 +142,8 @@ impl Compiler {
         let config =
             ConsumerConfig::resolve(app, &self.cluster).map_err(|conflict| properties::blame(fields, conflict))?;
         // Keys inherited from before a change of protocol lie dormant, so that changing back restores them.
-        let foreign: &[&str] = if config.modern { &ConsumerConfig::CLASSIC_ONLY } else { &["group.remote.assignor"] };
+        let foreign: &[&str] =
+            if !config.is_classic() { &ConsumerConfig::CLASSIC_ONLY } else { &["group.remote.assignor"] };
         if let Some(&key) = foreign.iter().find(|key| changes.contains_key(*key)) {
             let cause = msg!("error.wrong_protocol", key = key, protocol = config.property("group.protocol"));
             return Err(properties::blame(fields, Conflict(key, cause)));

@@ -2,7 +2,9 @@
 
 use super::expect::Expectation;
 use crate::config::{ClusterConfig, ConsumerConfig, ProducerConfig, TopicConfig};
-use crate::model::{BrokerId, ConsumerId, GroupId, Key, ProducerId, TopicId};
+use crate::key::Key;
+pub use crate::protocol::Cut;
+use crate::protocol::{BrokerId, ConsumerId, GroupId, ProducerId, TopicId};
 use crate::time::Micros;
 use std::rc::Rc;
 
@@ -137,21 +139,6 @@ pub(crate) enum ConsumerOp {
     /// Stops it, and starts it with this configuration once it has been down this long.
     Restart(Rc<ConsumerConfig>, Micros),
     Remove,
-}
-
-/// What a disconnected consumer cannot reach.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Cut {
-    Coordinator,
-    /// The leaders that it fetches from.
-    Brokers,
-    #[default]
-    All,
-}
-
-impl Cut {
-    pub const NAMES: [(&str, Self); 3] =
-        [("coordinator", Self::Coordinator), ("brokers", Self::Brokers), ("all", Self::All)];
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -5,8 +5,8 @@ use super::expect::Expectation;
 use super::fields::{Fields, Node, Parsed};
 use super::plan::{BrokerOp, ConsumerOp, Cut, GroupOp, Op, ProducerOp};
 use super::{Action, Field, limits};
-use crate::model::{ConsumerId, GroupId, ProducerId};
 use crate::msg;
+use crate::protocol::{ConsumerId, GroupId, ProducerId};
 
 impl Compiler {
     pub(super) fn act(&mut self, entry: &Node) -> Parsed<()> {

@@ -5,8 +5,8 @@ use super::fields::{Fields, Node, Parsed};
 use super::plan::{Op, Poison, ProducerOp, TopicLayout};
 use super::{Field, format, limits, properties};
 use crate::config::{Client, Keys, ProducerConfig, ProducerSettings, Scope, TopicConfig};
-use crate::model::{BrokerId, OFFSETS_TOPIC, TopicId};
 use crate::msg;
+use crate::protocol::{BrokerId, OFFSETS_TOPIC, TopicId};
 use serde_json::Value;
 use std::rc::Rc;
 
@@ -168,7 +168,7 @@ impl Compiler {
         })
     }
 
-    fn read_key(&mut self, node: &Node) -> Parsed<crate::model::Key> {
+    fn read_key(&mut self, node: &Node) -> Parsed<crate::key::Key> {
         match node.value {
             Value::Number(number) => Ok(self.key(&number.to_string())),
             _ => Ok(self.key(node.text()?)),

@@ -3,8 +3,8 @@
 use super::tape::{Cell, Look, Painter, fold};
 use super::{BrokerState, GroupId, Offset, PartId};
 use crate::Run;
-use crate::model::World;
 use crate::model::broker::log::Span;
+use crate::run::Simulation;
 use crate::time::{Micros, SECOND};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -34,11 +34,11 @@ pub struct ReplicaView {
     pub cells: Vec<Cell>,
 }
 
-impl World {
+impl Simulation {
     /// Whether the high watermark trails for longer than the moment that healthy replication takes.
     pub(super) fn replication_is_visible(&self, part: PartId) -> bool {
         let partition = &self.partitions[part];
-        partition.log.time_of(partition.high_watermark).is_some_and(|written| self.now - written > SECOND / 10)
+        partition.log.time_of(partition.high_watermark).is_some_and(|written| self.now() - written > SECOND / 10)
     }
 
     fn diverged_look(&self, span: &Span, offset: Offset) -> Look {

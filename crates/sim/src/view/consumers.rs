@@ -3,10 +3,11 @@
 use super::{ConsumerId, GroupId, GroupState, Seat};
 use crate::config::Client;
 use crate::message::{Arg, Message};
-use crate::model::World;
 use crate::model::consumer::{Activity, Purpose, Standing, Status};
-use crate::model::group::{Member, MemberId};
+use crate::model::coordinator::Member;
 use crate::msg;
+use crate::protocol::{GroupProtocol, MemberId};
+use crate::run::Simulation;
 use crate::time::Micros;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,11 +67,10 @@ pub struct ConsumerView {
     pub line: LoopLine,
 }
 
-impl World {
+impl Simulation {
     /// Its latest membership, as the coordinator has it.
     pub(super) fn membership(&self, consumer: ConsumerId) -> Option<(&MemberId, &Member)> {
-        let range = MemberId { consumer, serial: 0 }..=MemberId { consumer, serial: u32::MAX };
-        self.groups[self.consumers[consumer].group].roll.members.range(range).next_back()
+        self.groups[self.consumers[consumer].group].described().membership(consumer)
     }
 
     pub(super) fn consumer_views(&self, group: GroupId) -> Vec<ConsumerView> {
@@ -86,14 +86,14 @@ impl World {
     pub(super) fn countdown(&self, id: ConsumerId) -> Option<Countdown> {
         let (consumer, (member_id, member)) = (&self.consumers[id], self.membership(id)?);
         let (process, config) = (&consumer.process, &consumer.config);
-        let is_absent = process.member != Some(*member_id) || consumer.frozen_until(self.now).is_some();
+        let is_absent = process.member != Some(*member_id) || consumer.frozen_until(self.now()).is_some();
         let is_watched = self.live_leader(self.groups[consumer.group].home).is_some();
-        if is_watched && member.awaiting.is_none() && (is_absent || self.is_silent(member)) {
-            let left = member.expires_at.saturating_sub(self.now);
-            return Some(Countdown { timeout: Timeout::Session, left, of: member.config().session_timeout });
+        if is_watched && !member.is_waiting() && (is_absent || self.is_silent(id, member)) {
+            let left = member.expires_at().saturating_sub(self.now());
+            return Some(Countdown { timeout: Timeout::Session, left, of: member.terms().session_timeout });
         }
         let outside_poll = !matches!(process.activity, Activity::Polling | Activity::Connecting);
-        let (of, spent) = (config.max_poll_interval, self.now.saturating_sub(process.left_poll_at));
+        let (of, spent) = (config.max_poll_interval, self.now().saturating_sub(process.left_poll_at));
         let records: u64 = process.batch.iter().map(|chunk| chunk.offsets.end - chunk.offsets.start).sum();
         let ahead = records.saturating_mul(config.app.process_time);
         let is_close = spent.saturating_add(ahead) > of / 2 && spent <= of;
@@ -106,14 +106,15 @@ impl World {
 
     pub(super) fn consumer_view(&self, id: ConsumerId, waiting_for: &[String]) -> ConsumerView {
         let consumer = &self.consumers[id];
-        let (process, config, roll) = (&consumer.process, &consumer.config, &self.groups[consumer.group].roll);
+        let (process, config, described) =
+            (&consumer.process, &consumer.config, self.groups[consumer.group].described());
         let membership = self.membership(id);
         let member = membership.map(|(_, member)| member);
         let (health, status) = self.status_of(id, member, waiting_for);
         let parts = if consumer.is_running() {
             process.parts()
         } else {
-            member.map(|m| m.assigned.clone()).unwrap_or_default()
+            member.map(|m| m.assigned().to_vec()).unwrap_or_default()
         };
         ConsumerView {
             seat: self.seat_of(id),
@@ -122,10 +123,10 @@ impl World {
             health,
             status,
             partitions: self.labels(&parts),
-            leads: membership.is_some_and(|(id, _)| roll.leader == Some(*id)),
+            leads: membership.is_some_and(|(id, _)| described.leader() == Some(*id)),
             is_static: config.instance_id(&consumer.name).is_some(),
-            member_id: member.map(|member| member.subscription.text.to_string()),
-            epoch: member.filter(|_| roll.modern).map(|member| member.epoch),
+            member_id: member.map(|member| member.member_id().to_string()),
+            epoch: member.filter(|_| described.protocol() == GroupProtocol::Consumer).map(|member| member.epoch()),
             countdown: self.countdown(id),
             has_gone: member.is_none()
                 && matches!(consumer.status, Status::Stopped | Status::Crashed)
@@ -143,9 +144,9 @@ impl World {
 
     fn status_of(&self, id: ConsumerId, member: Option<&Member>, waiting_for: &[String]) -> (Health, Message) {
         let consumer = &self.consumers[id];
-        let until = |time: u64| Arg::Duration(time.saturating_sub(self.now));
+        let until = |time: u64| Arg::Duration(time.saturating_sub(self.now()));
         match consumer.status {
-            Status::Running => match consumer.frozen_until(self.now) {
+            Status::Running => match consumer.frozen_until(self.now()) {
                 Some(thaw) => (Health::Unwell, msg!("status.frozen", time = until(thaw))),
                 None => self.running_status(id, member, waiting_for),
             },
@@ -171,7 +172,7 @@ impl World {
             }
             Activity::Working if process.closing => record("status.closing"),
             Activity::Working
-                if awaited && (process.must_rejoin || process.offered.is_some()) && !consumer.config.modern =>
+                if awaited && (process.must_rejoin || process.offered.is_some()) && consumer.config.is_classic() =>
             {
                 record("status.holding_up")
             }
@@ -188,13 +189,13 @@ impl World {
         if let Some(status) = busy {
             return (Health::Active, status);
         }
-        let retried = process.holdings.iter().find(|holding| holding.paused_until > self.now);
-        let awaits_release = member.is_some_and(|member| member.assigned.len() < member.target.len());
+        let retried = process.holdings.iter().find(|holding| holding.paused_until > self.now());
+        let awaits_release = member.is_some_and(|member| member.assigned().len() < member.target().len());
         let rebalancing = match process.standing {
             Standing::Outside | Standing::Joining if self.live_leader(group.home).is_none() => {
                 Some(msg!("status.no_coordinator"))
             }
-            Standing::Joining if !waiting_for.is_empty() && !awaited && !consumer.config.modern => {
+            Standing::Joining if !waiting_for.is_empty() && !awaited && consumer.config.is_classic() => {
                 Some(msg!("status.waiting_for", who = waiting_for.to_vec()))
             }
             Standing::Outside | Standing::Joining => Some(msg!("status.joining")),
@@ -203,10 +204,10 @@ impl World {
                 Some(msg!("status.awaiting_release", who = waiting_for.to_vec()))
             }
             Standing::Member if awaits_release => Some(msg!("status.awaiting_heartbeat")),
-            Standing::Member if process.holdings.is_empty() && member.is_some_and(|m| !m.assigned.is_empty()) => {
+            Standing::Member if process.holdings.is_empty() && member.is_some_and(|m| !m.assigned().is_empty()) => {
                 Some(msg!("status.syncing"))
             }
-            Standing::Member if process.holdings.is_empty() && group.roll.state != GroupState::Stable => {
+            Standing::Member if process.holdings.is_empty() && group.described().state() != GroupState::Stable => {
                 Some(msg!("status.awaiting_heartbeat"))
             }
             Standing::Member => None,

@@ -1,8 +1,8 @@
 //! A group as its operators see it: lag, `kafka-consumer-groups --describe`, and `__consumer_offsets`.
 
-use super::{GroupId, GroupState, Offset};
+use super::{GroupId, GroupProtocol, GroupState, Offset};
 use crate::Run;
-use crate::model::output::Happening;
+use crate::observer::output::Happening;
 use crate::time::{MINUTE, Micros, SECOND};
 
 /// Long enough that the saw-tooth of committing is not taken for a trend.
@@ -55,11 +55,12 @@ pub fn table(rows: &[Vec<String>]) -> String {
 impl Run {
     pub fn lag_view(&self, id: GroupId) -> LagView {
         let world = &self.world;
-        let written = |(part, slot): (usize, &crate::model::group::Slot)| {
-            let (partition, from) = (&world.partitions[part], slot.committed?.offset);
+        let written = |(part, committed): (usize, crate::protocol::Committed)| {
+            let (partition, from) = (&world.partitions[part], committed.offset);
             partition.log.time_of(from).filter(|_| from < partition.high_watermark)
         };
-        let oldest = world.groups[id].tracked().filter_map(written).min().map_or(0, |at| world.now - at);
+        let oldest =
+            world.groups[id].coordinator.all_committed().filter_map(written).min().map_or(0, |at| world.now() - at);
         let mut view = LagView { records: world.total_lag(id), oldest, ..LagView::default() };
 
         let slow_growth = || {
@@ -93,21 +94,23 @@ impl Run {
             samples.filter_map(|groups| Some(groups.get(id)?.backlog)).min()
         };
         let (before, after) = (lowest(last.checked_sub(count)?)?, lowest(last)?);
-        let noise = 2 + self.world.groups[id].tracked().count() as u64 / 2;
+        let noise = 2 + self.world.tracked(id).count() as u64 / 2;
         (after.abs_diff(before) > noise).then_some((after as i64 - before as i64, count as u64 * history.period, after))
     }
 
     /// What `kafka-consumer-groups --describe` would print.
     pub fn describe(&self, id: GroupId) -> String {
         let (world, group) = (&self.world, &self.world.groups[id]);
-        let banner = match group.roll.state {
+        let banner = match group.described().state() {
             GroupState::Dead => return format!("Error: Consumer group '{}' does not exist.\n", group.name),
             GroupState::Empty => format!("Consumer group '{}' has no active members.\n\n", group.name),
             GroupState::Stable => String::new(),
             _ => format!("Warning: Consumer group '{}' is rebalancing.\n\n", group.name),
         };
         // A classic coordinator describes assignments only while the group is stable.
-        let members = group.roll.members.iter().filter(|_| group.roll.modern || group.roll.state == GroupState::Stable);
+        let members = group.described().members().iter().filter(|_| {
+            group.described().protocol() == GroupProtocol::Consumer || group.described().state() == GroupState::Stable
+        });
         let mut owners = vec![None; world.partitions.len()];
         members.for_each(|(id, member)| member.holds().for_each(|part| owners[part] = Some((id.consumer, member))));
         let header = [
@@ -124,7 +127,7 @@ impl Run {
         let mut rows = vec![header.map(String::from).to_vec()];
         for part in world.live_parts() {
             let (partition, owner) = (&world.partitions[part], owners[part]);
-            let committed = group.slot(part).and_then(|slot| slot.committed);
+            let committed = group.coordinator.committed(part);
             let cells = [
                 Some(group.name.clone()),
                 Some(world.topics[partition.topic].name.clone()),
@@ -132,7 +135,7 @@ impl Run {
                 committed.map(|committed| committed.offset.to_string()),
                 Some(partition.high_watermark.to_string()),
                 world.lag(id, part).map(|lag| lag.to_string()),
-                owner.map(|(_, member)| member.subscription.text.to_string()),
+                owner.map(|(_, member)| member.member_id().to_string()),
                 owner.map(|_| "/127.0.0.1".into()),
                 owner.map(|(consumer, _)| world.consumers[consumer].name.clone()),
             ];
@@ -158,7 +161,7 @@ impl Run {
             }
         };
         let (mut seen, mut records) = (vec![false; world.partitions.len()], Vec::new());
-        let recent = self.history.traces.iter().rev().filter(|trace| trace.group == id && trace.at <= world.now);
+        let recent = self.history.traces.iter().rev().filter(|trace| trace.group == id && trace.at <= world.now());
         let commits = recent.filter_map(|trace| match trace.what {
             Happening::Committed { offset, log_offset } => Some((trace, offset, log_offset)),
             _ => None,
@@ -169,10 +172,10 @@ impl Run {
                 records.push(record(trace.part, Some(log_offset), offset, trace.at, superseded));
             }
         }
-        let older = group.tracked().filter(|(part, _)| !seen[*part]);
+        let older = world.tracked(id).filter(|(part, _)| !seen[*part]);
         records.extend(
             older
-                .filter_map(|(part, slot)| slot.committed.map(|c| record(part, None, c.offset, c.at, false)))
+                .filter_map(|(part, progress)| progress.committed.map(|c| record(part, None, c.offset, c.at, false)))
                 .take(most - records.len()),
         );
         let home = &world.partitions[group.home];

@@ -115,9 +115,11 @@ impl Run {
             Neighbour {
                 id: *id,
                 name: name.clone(),
-                state: group.roll.state,
+                state: group.described().state(),
                 consumers: world.consumer_views(*id),
-                partitions: partitions.filter(|p| group.slot(p.part).is_some_and(|slot| slot.is_listed())).collect(),
+                partitions: partitions
+                    .filter(|p| world.progress(*id, p.part).is_some_and(|progress| progress.is_listed()))
+                    .collect(),
             }
         };
         let others = picture.groups.iter().filter(|group| Some(group.0) != viewport.group);

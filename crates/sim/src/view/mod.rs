@@ -14,10 +14,11 @@ mod timeline;
 
 pub use crate::assign::{Assignor, Rule};
 pub use crate::model::broker::BrokerState;
-pub use crate::model::group::{GroupState, Move};
-pub use crate::model::output::{Event, Tone};
 pub use crate::model::producer::ProducerState;
-pub use crate::model::{ConsumerId, GroupId, OFFSETS_TOPIC, Offset, PartId, TopicId};
+pub use crate::observer::output::{Event, Tone};
+pub use crate::protocol::{
+    ConsumerId, GroupId, GroupProtocol, GroupState, Move, OFFSETS_TOPIC, Offset, PartId, TopicId,
+};
 pub use crate::run::trace::{Replay, Stretch};
 pub use brokers::{BrokerView, ReplicaView, Replication};
 pub use consumers::{ConsumerView, Countdown, Health, LoopLine, Timeout};
@@ -32,8 +33,8 @@ pub use tape::{Cell, Look, Marker, MarkerKind, Tape};
 pub use timeline::{Lane, Timeline};
 
 use crate::Run;
-use crate::model::World;
 use crate::report::{GroupReport, ProducerReport};
+use crate::run::Simulation;
 use crate::time::Micros;
 
 /// The main diagram, as one group sees it.
@@ -122,7 +123,7 @@ pub struct GroupView {
     pub id: GroupId,
     pub name: String,
     pub state: GroupState,
-    pub modern: bool,
+    pub protocol: GroupProtocol,
     pub coordinator: CoordinatorView,
     /// The entry of [`crate::compare::ASSIGNORS`] that its settings ask for.
     pub choice: &'static str,
@@ -147,7 +148,7 @@ pub enum FlowKind {
     Read,
 }
 
-impl World {
+impl Simulation {
     fn seat_of(&self, id: ConsumerId) -> Seat {
         Seat { id, hue: self.groups[self.consumers[id].group].consumers.binary_search(&id).unwrap_or(0) }
     }
@@ -159,27 +160,30 @@ impl World {
     /// For each partition. It is its owner's from when the coordinator gives it until either side lets go.
     fn owners(&self, group: GroupId) -> Vec<Ownership> {
         let (group_id, group) = (group, &self.groups[group]);
+        let accounts = self.observer.group(group_id);
         let mut owners = vec![Ownership::default(); self.partitions.len()];
-        for (id, member) in &group.roll.members {
+        for (id, member) in group.described().members() {
             let consumer = &self.consumers[id.consumer];
             let process = &consumer.process;
             let is_absent = process.member != Some(*id);
-            let is_stalled = is_absent || process.lost || consumer.frozen_until(self.now).is_some();
-            let is_on_its_way = member.config().modern
+            let is_stalled = is_absent || process.lost || consumer.frozen_until(self.now()).is_some();
+            let is_on_its_way = !member.is_classic()
                 || process.offered.is_some()
-                || (group.roll.state == GroupState::Stable && process.held_generation < group.roll.generation);
+                || (group.described().state() == GroupState::Stable
+                    && process.held_generation < group.described().generation());
             for part in member.holds() {
-                if is_absent || process.holding(part).is_some() || (is_on_its_way && member.assigned.contains(&part)) {
+                if is_absent || process.holding(part).is_some() || (is_on_its_way && member.assigned().contains(&part))
+                {
                     owners[part] = Ownership { owner: Some(id.consumer), is_stalled, ..owners[part] };
                 }
             }
-            member.target.iter().for_each(|&part| owners[part].target = Some(id.consumer));
+            member.target().iter().for_each(|&part| owners[part].target = Some(id.consumer));
         }
-        for (part, slot) in group.tracked().filter(|(_, slot)| slot.reader.is_some()) {
-            owners[part] = Ownership { owner: slot.reader, is_stalled: false, ..owners[part] };
+        for (part, progress) in self.tracked(group_id).filter(|(_, progress)| progress.account.reader.is_some()) {
+            owners[part] = Ownership { owner: progress.account.reader, is_stalled: false, ..owners[part] };
         }
         for (part, origin) in
-            self.owners_before_moves(group_id).into_iter().chain(group.settled_moves.iter().rev().copied())
+            accounts.owners_before_moves().into_iter().chain(accounts.settled_moves.iter().rev().copied())
         {
             owners[part].origin = Some(origin);
         }
@@ -190,9 +194,9 @@ impl World {
         let owners = group.map(|group| self.owners(group)).unwrap_or_default();
         let partition = |&part: &PartId| {
             let Ownership { owner, is_stalled, origin, target } = owners.get(part).copied().unwrap_or_default();
-            let (slot, partition) = (group.and_then(|group| self.groups[group].slot(part)), &self.partitions[part]);
-            let committed = slot.and_then(|slot| slot.committed).map(|committed| committed.offset);
-            let from = committed.or(slot.map(|slot| slot.stored.unwrap_or(slot.ledger.start)));
+            let (progress, partition) = (group.and_then(|group| self.progress(group, part)), &self.partitions[part]);
+            let committed = progress.and_then(|progress| progress.committed).map(|committed| committed.offset);
+            let from = committed.or(progress.map(|progress| progress.stored.unwrap_or(progress.account.ledger.start)));
             PartitionView {
                 part,
                 number: partition.number,
@@ -202,7 +206,7 @@ impl World {
                 lag: group.and_then(|group| self.lag(group, part)),
                 behind: from.map_or(0, |from| partition.high_watermark.saturating_sub(from)),
                 owner: owner.map(|owner| self.seat_of(owner)),
-                is_read: slot.is_some_and(|slot| slot.reader.is_some()),
+                is_read: progress.is_some_and(|progress| progress.account.reader.is_some()),
                 is_stalled,
                 origin: origin.filter(|_| origin != owner).map(|origin| self.seat_of(origin)),
                 target: target.filter(|_| target != owner).map(|target| self.seat_of(target)),
@@ -213,7 +217,7 @@ impl World {
         let view = |(id, topic): (TopicId, &crate::model::broker::Topic)| TopicView {
             id,
             name: topic.name.clone(),
-            subscribed: group.is_some_and(|group| self.groups[group].topics.contains(&id)),
+            subscribed: group.is_some_and(|group| self.observer.group(group).topics.contains(&id)),
             partitions: topic.partitions.iter().map(partition).collect(),
         };
         topics.map(view).collect()
@@ -224,10 +228,14 @@ impl World {
         GroupView {
             id,
             name: group.name.clone(),
-            state: group.roll.state,
-            modern: group.roll.modern,
+            state: group.described().state(),
+            protocol: group.described().protocol(),
             coordinator: self.coordinator_view(id),
-            choice: config.assignors.first().filter(|_| !config.modern).map_or("kip-848", |assignor| assignor.name()),
+            choice: config
+                .assignors
+                .first()
+                .filter(|_| config.is_classic())
+                .map_or("kip-848", |assignor| assignor.name()),
             commit: crate::config::name_of(&crate::config::CommitStyle::NAMES, config.app.commit),
             auto_commit_interval: config.auto_commit.then_some(config.auto_commit_interval),
             totals: self.group_totals(id),
@@ -287,7 +295,7 @@ impl Run {
         const WRITES_EACH: usize = 3;
         let (world, mut flows) = (&self.world, Vec::new());
         let mut add = |part, kind, at: Option<Micros>| {
-            flows.extend(at.filter(|&at| world.now - at < window).map(|at| Flow { part, kind, at }));
+            flows.extend(at.filter(|&at| world.now() - at < window).map(|at| Flow { part, kind, at }));
         };
         for &part in parts.iter().filter(|&&part| part < world.partitions.len()) {
             for span in world.partitions[part].log.spans.iter().rev().take(WRITES_EACH) {
@@ -301,7 +309,7 @@ impl Run {
                     acked_at.filter(|_| span.end() == world.partitions[part].log.end),
                 );
             }
-            let reader = group.and_then(|group| world.groups.get(group)?.slot(part)?.reader);
+            let reader = group.and_then(|group| world.progress(group, part)?.account.reader);
             add(
                 part,
                 FlowKind::Read,
@@ -329,7 +337,8 @@ impl Run {
 
     /// For each group, how many rebalances and commits it has completed.
     pub fn tallies(&self) -> Vec<[u64; 2]> {
-        self.world.groups.iter().map(|group| [group.totals.rebalances, group.totals.commits]).collect()
+        let totals = (0..self.world.groups.len()).map(|id| &self.world.observer.group(id).totals);
+        totals.map(|totals| [totals.rebalances, totals.commits]).collect()
     }
 
     pub fn has_producers(&self) -> bool {

@@ -4,9 +4,9 @@ use super::{ConsumerId, GroupId, Move, PartId, Seat};
 use crate::Run;
 use crate::assign::Assignor;
 use crate::config::Client;
-use crate::model::World;
-use crate::model::group::Round;
-use crate::model::output::Milestone;
+use crate::observer::output::Milestone;
+use crate::protocol::Round;
+use crate::run::Simulation;
 use crate::time::Micros;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -91,10 +91,17 @@ fn consumers(round: &Round) -> BTreeSet<ConsumerId> {
     round.members.iter().map(|member| member.consumer).collect()
 }
 
-impl World {
+impl Simulation {
+    /// A topic that has since been deleted is left out.
+    fn working(&self, round: &Round) -> Vec<Move> {
+        let exists = |step: &Move| step.parts.iter().all(|&part| !self.topics[self.partitions[part].topic].removed);
+        round.working().into_iter().filter(exists).collect()
+    }
+
     fn workings(&self, entry: &Entry, before: &Owners) -> Vec<Working> {
         let round = entry.last();
-        let by_sarama = round.members.iter().all(|member| member.subscription.config.app.client == Client::Sarama);
+        let by_sarama =
+            round.members.iter().all(|member| self.consumers[member.consumer].config.app.client == Client::Sarama);
         let round_robin = if by_sarama { Assignor::SaramaRoundRobin } else { Assignor::RoundRobin };
         let mut assignors = vec![Assignor::Range, round_robin, Assignor::Sticky];
         match round.assignor {
@@ -123,8 +130,8 @@ impl Run {
         let so_far = self.history.milestones.iter().filter(|entry| entry.1 == group && entry.0 < self.now());
         for (at, _, milestone) in so_far {
             match milestone {
-                Milestone::Assigned { generation, round, before } => {
-                    proposed = Some(Entry { at: *at, rounds: vec![(*generation, &**round)], before });
+                Milestone::Assigned { round, before } => {
+                    proposed = Some(Entry { at: *at, rounds: vec![(round.generation, &**round)], before });
                     if round.assignor.is_server_side() {
                         entries.extend(proposed.take());
                         continues = false;
@@ -158,7 +165,7 @@ impl Run {
         let mut before = entry.before.clone();
         if round.assignor.is_server_side() {
             // The coordinator starts from its previous target, which the members may not have reached.
-            before.extend(round.members.iter().flat_map(|m| m.claim.iter().map(|&part| (part, m.consumer))));
+            before.extend(round.members.iter().flat_map(|m| m.claim.parts.iter().map(|&part| (part, m.consumer))));
         }
         let workings = world.workings(entry, &before);
         let steps = workings.iter().flat_map(|working| working.rounds.last()).flatten();

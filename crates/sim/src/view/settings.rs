@@ -69,8 +69,8 @@ impl Run {
         let applies = |key: &str| match key {
             "enable.auto.offset.store" | "topic.metadata.refresh.interval.ms" => app.client == Client::Librdkafka,
             "max.poll.records" => app.client == Client::Java,
-            "group.remote.assignor" => config.modern,
-            _ => !config.modern || !ConsumerConfig::CLASSIC_ONLY.contains(&key),
+            "group.remote.assignor" => !config.is_classic(),
+            _ => config.is_classic() || !ConsumerConfig::CLASSIC_ONLY.contains(&key),
         };
         let keys = Scope::Consumer.keys().iter().filter(|key| applies(key.name));
         let properties: Map<String, Value> =

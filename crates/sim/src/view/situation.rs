@@ -3,9 +3,9 @@
 use super::{Event, GroupId, GroupState, ProducerState, Tone};
 use crate::Run;
 use crate::message::{Arg, Message};
-use crate::model::World;
 use crate::model::consumer::{Activity, Chunk, Status};
 use crate::msg;
+use crate::run::Simulation;
 use crate::time::{Micros, SECOND};
 
 /// How long the outcome of something stays the news.
@@ -19,9 +19,9 @@ pub struct Situation {
     pub until: Option<Micros>,
 }
 
-impl World {
+impl Simulation {
     fn waiting(&self, tone: Tone, message: Message, until: Micros) -> Option<Situation> {
-        let message = message.with("time", Arg::Duration(until.saturating_sub(self.now)));
+        let message = message.with("time", Arg::Duration(until.saturating_sub(self.now())));
         Some(Situation { message, tone, until: Some(until) })
     }
 
@@ -47,10 +47,10 @@ impl World {
     /// Finished and not committed: what a new owner would do again.
     fn at_stake(&self, id: GroupId, parts: impl Iterator<Item = usize>) -> u64 {
         let repeats = |part| {
-            let slot = self.groups[id].slot(part)?;
-            let resumes = slot.stored.or(slot.committed.map(|committed| committed.offset));
+            let progress = self.progress(id, part)?;
+            let resumes = progress.resumes_at();
             let from_start = self.groups[id].config.offset_reset == crate::config::OffsetReset::Earliest;
-            Some(slot.ledger.finished.count_in(resumes.or(from_start.then_some(0))?..u64::MAX))
+            Some(progress.account.ledger.finished.count_in(resumes.or(from_start.then_some(0))?..u64::MAX))
         };
         parts.filter_map(repeats).sum()
     }
@@ -59,9 +59,10 @@ impl World {
     fn exposed(&self, id: GroupId) -> u64 {
         let group = &self.groups[id];
         let covered = |chunk: &Chunk| {
-            let slot = group.slot(chunk.part)?;
-            let offsets = chunk.offsets.start..chunk.offsets.end.min(slot.stored.or(slot.committed.map(|c| c.offset))?);
-            (!offsets.is_empty()).then(|| offsets.end - offsets.start - slot.ledger.finished.count_in(offsets))
+            let progress = self.progress(id, chunk.part)?;
+            let offsets = chunk.offsets.start..chunk.offsets.end.min(progress.resumes_at()?);
+            (!offsets.is_empty())
+                .then(|| offsets.end - offsets.start - progress.account.ledger.finished.count_in(offsets))
         };
         group
             .consumers
@@ -73,33 +74,33 @@ impl World {
 
     /// A member whose process has gone or stopped, while the coordinator still counts on it.
     fn absent_member(&self, id: GroupId) -> Option<Situation> {
-        let is_absent = |member: &crate::model::group::MemberId| {
+        let is_absent = |member: &crate::protocol::MemberId| {
             let consumer = &self.consumers[member.consumer];
-            consumer.process.member != Some(*member) || consumer.frozen_until(self.now).is_some()
+            consumer.process.member != Some(*member) || consumer.frozen_until(self.now()).is_some()
         };
         let absent =
-            self.groups[id].roll.members.iter().filter(|(id, member)| is_absent(id) && member.awaiting.is_none());
-        let (member_id, member) = absent.min_by_key(|(_, member)| member.expires_at)?;
+            self.groups[id].described().members().iter().filter(|(id, member)| is_absent(id) && !member.is_waiting());
+        let (member_id, member) = absent.min_by_key(|(_, member)| member.expires_at())?;
         let consumer = &self.consumers[member_id.consumer];
-        let is_static = member.subscription.instance.is_some();
-        let (key, until) = match (consumer.status, consumer.frozen_until(self.now)) {
-            (_, Some(thaw)) if thaw < member.expires_at => ("now.frozen_briefly", thaw),
-            (_, Some(_)) => ("now.frozen", member.expires_at),
-            (Status::Crashed, _) => ("now.crashed", member.expires_at),
+        let is_static = member.terms().instance_id.is_some();
+        let (key, until) = match (consumer.status, consumer.frozen_until(self.now())) {
+            (_, Some(thaw)) if thaw < member.expires_at() => ("now.frozen_briefly", thaw),
+            (_, Some(_)) => ("now.frozen", member.expires_at()),
+            (Status::Crashed, _) => ("now.crashed", member.expires_at()),
             (Status::Running, _) if !is_static && consumer.process.lost => return None,
-            (Status::Running, _) if !is_static => ("now.ghost", member.expires_at),
-            _ if is_static => ("now.static_away", consumer.restarts_at.unwrap_or(member.expires_at)),
+            (Status::Running, _) if !is_static => ("now.ghost", member.expires_at()),
+            _ if is_static => ("now.static_away", consumer.restarts_at.unwrap_or(member.expires_at())),
             _ => return None,
         };
         let repeats = self.at_stake(id, member.holds());
         let after = if repeats > 0 { msg!("now.then_repeats", count = repeats) } else { msg!("format.empty") };
-        let after = match self.groups[id].roll.state {
+        let after = match self.groups[id].described().state() {
             GroupState::PreparingRebalance => msg!("now.holds_up", after = after),
             _ => after,
         };
-        let unread = match member.assigned.is_empty() {
+        let unread = match member.assigned().is_empty() {
             true => msg!("now.holds_nothing"),
-            false => msg!("now.go_unread", partitions = self.labels(&member.assigned)),
+            false => msg!("now.go_unread", partitions = self.labels(member.assigned())),
         };
         self.waiting(Tone::Trouble, msg!(key, who = &consumer.name, unread = unread, after = after), until)
     }
@@ -109,19 +110,19 @@ impl World {
         let late = self.names(&self.stragglers(id));
         let consumers = || group.consumers.iter().map(|&id| &self.consumers[id]);
         let next_heartbeat =
-            || consumers().map(|c| c.process.heartbeat_at).filter(|&at| at >= self.now).min().unwrap_or(self.now);
+            || consumers().map(|c| c.process.heartbeat_at).filter(|&at| at >= self.now()).min().unwrap_or(self.now());
         let busy = consumers().find(|c| {
             (c.process.must_rejoin || c.process.offered.is_some()) && c.process.activity == Activity::Working
         });
-        match (group.roll.state, group.join_phase, busy) {
-            (_, Some(phase), _) if phase.initial.is_some() => {
-                self.waiting(Tone::Phase, msg!("now.initial_delay"), phase.ends_at)
+        match (group.described().state(), group.described().join_phase(), busy) {
+            (_, Some(phase), _) if phase.is_initial() => {
+                self.waiting(Tone::Phase, msg!("now.initial_delay"), phase.ends_at())
             }
             (GroupState::PreparingRebalance | GroupState::Reconciling, _, Some(busy)) if late.contains(&busy.name) => {
                 let left: u64 = busy.process.batch.iter().map(|chunk| chunk.offsets.end - chunk.offsets.start).sum();
                 let (config, process) = (&busy.config, &busy.process);
                 let done = self
-                    .now
+                    .now()
                     .saturating_add(left.saturating_mul(config.app.process_time))
                     .min(process.left_poll_at + config.max_poll_interval);
                 self.waiting(Tone::Phase, msg!("now.busy_member", who = late, busy = &busy.name, count = left), done)
@@ -145,7 +146,7 @@ impl World {
     }
 
     fn unnoticed_partitions(&self, id: GroupId) -> Option<Situation> {
-        let leader = &self.consumers[self.groups[id].roll.leader?.consumer];
+        let leader = &self.consumers[self.groups[id].described().leader()?.consumer];
         let known = leader.process.assigned_from.as_ref()?;
         let new: Vec<_> = known
             .iter()
@@ -162,7 +163,7 @@ impl World {
             let stuck = process
                 .holdings
                 .iter()
-                .find(|holding| holding.paused_until + SECOND > self.now && holding.paused_until > 0);
+                .find(|holding| holding.paused_until + SECOND > self.now() && holding.paused_until > 0);
             match stuck {
                 Some(holding) => Some(msg!("now.poison", who = &consumer.name, partition = self.label(holding.part))),
                 None if process.lost && process.activity == Activity::Working => {
@@ -212,7 +213,7 @@ impl Run {
         }
         let feeding = world.declared_producers.iter().map(|&id| &world.producers[id]).filter(|producer| {
             producer.state != ProducerState::Removed
-                && group.is_none_or(|group| world.groups[group].topics.contains(&producer.config.app.topic))
+                && group.is_none_or(|group| world.observer.group(group).topics.contains(&producer.config.app.topic))
         });
         let count: u64 = feeding.filter(|_| !partitions.is_empty()).map(|producer| producer.acked_lost()).sum();
         let message = msg!("now.vanished", count = count, partitions = partitions);
@@ -237,16 +238,16 @@ impl Run {
         let world = &self.world;
         let Some(id) = group else { return msg!("now.no_group") };
         let (group, lag) = (&world.groups[id], self.lag_view(id));
-        let members = &group.roll.members;
-        let idle = members.iter().filter(|(_, member)| member.assigned.is_empty());
+        let members = &group.described().members();
+        let idle = members.iter().filter(|(_, member)| member.assigned().is_empty());
         let idle: Vec<String> = idle.map(|(id, _)| world.consumers[id.consumer].name.clone()).collect();
-        let partitions: usize = members.values().map(|member| member.assigned.len()).sum();
-        let at_stake = world.at_stake(id, group.tracked().map(|(part, _)| part));
+        let partitions: usize = members.values().map(|member| member.assigned().len()).sum();
+        let at_stake = world.at_stake(id, world.tracked(id).map(|(part, _)| part));
         let exposed = world.exposed(id);
         // A member that is about to overrun its poll interval will not keep this pace.
         let is_at_risk = members.keys().any(|id| world.countdown(id.consumer).is_some());
         match lag.drains_in {
-            _ if members.is_empty() && group.tracked().any(|(_, slot)| slot.committed.is_some()) => {
+            _ if members.is_empty() && world.tracked(id).any(|(_, progress)| progress.committed.is_some()) => {
                 msg!("now.empty", group = &group.name)
             }
             _ if members.is_empty() => msg!("now.new_group", group = &group.name),

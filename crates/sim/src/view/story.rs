@@ -4,8 +4,8 @@ use super::tape::{Look, Painter};
 use super::{GroupId, Offset, PartId};
 use crate::Run;
 use crate::message::Message;
-use crate::model::output::{Happening, Trace};
 use crate::msg;
+use crate::observer::output::{Happening, Trace};
 use crate::time::Micros;
 use std::collections::BTreeMap;
 
@@ -79,17 +79,17 @@ impl Run {
                 Happening::DeadLettered(dead) if dead == offset => msg!("story.dead_lettered", who = who),
                 Happening::Dropped { from, to, why } if has(from, to) => {
                     holder = None;
-                    msg!("story.dropped", who = who, why = msg!(why))
+                    msg!("story.dropped", who = who, why = why)
                 }
                 Happening::Committed { offset: next, .. } if (next > offset) != covered => {
                     covered = !covered;
                     msg!(if covered { "story.covered" } else { "story.uncovered" }, offset = next)
                 }
                 Happening::Moved { from, to, why } if has(to, from) => {
-                    msg!("story.rewound", offset = to, why = msg!(why))
+                    msg!("story.rewound", offset = to, why = why)
                 }
                 Happening::Moved { from, to, why } if has(from, to) => {
-                    msg!("story.jumped", offset = to, why = msg!(why))
+                    msg!("story.jumped", offset = to, why = why)
                 }
                 _ => continue,
             };
@@ -112,10 +112,10 @@ impl Run {
         }
         let (world, in_hand) = (&self.world, self.world.in_hand(group));
         let mut incidents = Vec::new();
-        for (part, slot) in world.groups[group].tracked() {
+        for (part, progress) in world.tracked(group) {
             let records = match mishap {
-                Mishap::Duplicated => slot.ledger.repeated.clone(),
-                Mishap::DeadLettered => slot.ledger.dead_lettered.clone(),
+                Mishap::Duplicated => progress.account.ledger.repeated.clone(),
+                Mishap::DeadLettered => progress.account.ledger.dead_lettered.clone(),
                 Mishap::Lost => world.fates(group, part, &in_hand[part]).lost,
                 _ => world.fates(group, part, &in_hand[part]).skipped,
             };
@@ -137,13 +137,13 @@ impl Run {
     fn cause(&self, group: GroupId, part: PartId, offset: Offset, mishap: Mishap) -> Message {
         let explain = |trace: &Trace| match (mishap, trace.what) {
             (Mishap::Duplicated, Happening::Moved { from, to, why }) if (to..from).contains(&offset) => {
-                Some(msg!("story.rewound", offset = to, why = msg!(why)))
+                Some(msg!("story.rewound", offset = to, why = why))
             }
             (Mishap::Skipped, Happening::Moved { from, to, why }) if (from..to).contains(&offset) => {
-                Some(msg!("story.jumped", offset = to, why = msg!(why)))
+                Some(msg!("story.jumped", offset = to, why = why))
             }
             (Mishap::Lost, Happening::Dropped { from, to, why }) if (from..to).contains(&offset) => {
-                Some(msg!("story.lost", who = self.who(trace), why = msg!(why)))
+                Some(msg!("story.lost", who = self.who(trace), why = why))
             }
             (Mishap::DeadLettered, Happening::DeadLettered(dead)) if dead == offset => {
                 Some(msg!("story.dead_lettered", who = self.who(trace)))

@@ -2,9 +2,9 @@
 
 use super::{GroupId, Offset, PartId};
 use crate::Run;
-use crate::model::World;
-use crate::model::ledger::Fates;
+use crate::observer::ledger::Fates;
 use crate::ranges::RangeSet;
+use crate::run::Simulation;
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -98,7 +98,7 @@ pub struct Tape {
 
 /// Tells how each record of a partition looks to one group.
 pub(super) struct Painter<'a> {
-    world: &'a World,
+    world: &'a Simulation,
     group: Option<GroupId>,
     part: PartId,
     pub in_hand: RangeSet,
@@ -106,7 +106,7 @@ pub(super) struct Painter<'a> {
 }
 
 impl<'a> Painter<'a> {
-    pub fn new(world: &'a World, group: Option<GroupId>, part: PartId) -> Self {
+    pub fn new(world: &'a Simulation, group: Option<GroupId>, part: PartId) -> Self {
         let mut in_hand = RangeSet::default();
         let consumers = group.iter().flat_map(|&group| &world.groups[group].consumers);
         let chunks = consumers.flat_map(|&consumer| world.consumers[consumer].process.in_hand());
@@ -117,10 +117,11 @@ impl<'a> Painter<'a> {
 
     pub fn look(&self, offset: Offset) -> Look {
         let partition = &self.world.partitions[self.part];
-        let slot = self.group.and_then(|group| self.world.groups[group].slot(self.part));
-        let passed =
-            slot.and_then(|slot| slot.committed.map(|committed| committed.offset).max(slot.stored)).unwrap_or(0);
-        let finished = slot.is_some_and(|slot| slot.ledger.finished.contains(offset));
+        let progress = self.group.and_then(|group| self.world.progress(group, self.part));
+        let passed = progress
+            .and_then(|progress| progress.committed.map(|committed| committed.offset).max(progress.stored))
+            .unwrap_or(0);
+        let finished = progress.is_some_and(|progress| progress.account.ledger.finished.contains(offset));
         match partition.log.markers.get(&offset) {
             Some(true) => Look::CommitMarker,
             Some(false) => Look::AbortMarker,
@@ -131,7 +132,9 @@ impl<'a> Painter<'a> {
             None if partition.log.holes.contains(offset) => Look::Compacted,
             None if partition.log.holes_when_committed.contains(offset) => Look::Aborted,
             None if offset >= partition.high_watermark => Look::Unreplicated,
-            None if !finished && slot.is_some_and(|slot| slot.ledger.dead_lettered.contains(offset)) => {
+            None if !finished
+                && progress.is_some_and(|progress| progress.account.ledger.dead_lettered.contains(offset)) =>
+            {
                 Look::DeadLettered
             }
             None if offset < passed => Look::Committed,
@@ -145,13 +148,17 @@ impl<'a> Painter<'a> {
     /// The offsets in a range that look different from the one before.
     fn edges(&self, range: Range<Offset>) -> impl Iterator<Item = Offset> {
         let partition = &self.world.partitions[self.part];
-        let (log, slot) = (&partition.log, self.group.and_then(|group| self.world.groups[group].slot(self.part)));
+        let (log, progress) = (&partition.log, self.group.and_then(|group| self.world.progress(group, self.part)));
         let sets = [&self.in_hand, &self.fates.lost, &self.fates.skipped, &log.holes, &log.holes_when_committed];
-        let sets = (slot.into_iter().flat_map(|slot| [&slot.ledger.finished, &slot.ledger.dead_lettered]))
-            .chain(sets)
-            .chain(partition.undecided());
+        let sets = (progress
+            .into_iter()
+            .flat_map(|progress| [&progress.account.ledger.finished, &progress.account.ledger.dead_lettered]))
+        .chain(sets)
+        .chain(partition.undecided());
         let (start, end) = (range.start, range.end);
-        let commits = slot.into_iter().flat_map(|slot| [slot.committed.map(|committed| committed.offset), slot.stored]);
+        let commits = progress
+            .into_iter()
+            .flat_map(|progress| [progress.committed.map(|committed| committed.offset), progress.stored]);
         (commits.flatten().chain([log.start, partition.high_watermark]))
             .chain(sets.flat_map(move |set| set.within(start..end)).flat_map(|run| [run.start, run.end]))
             .chain(log.markers.range(range).flat_map(|(&offset, _)| [offset, offset + 1]))
@@ -159,7 +166,7 @@ impl<'a> Painter<'a> {
     }
 
     pub fn cell(&self, (offset, count, slots): Stretch) -> Cell {
-        let slot = self.group.and_then(|group| self.world.groups[group].slot(self.part));
+        let progress = self.group.and_then(|group| self.world.progress(group, self.part));
         let partition = &self.world.partitions[self.part];
         let origin = partition.log.span_from(offset).and_then(|span| span.clip(offset..offset + 1)?.origin);
         let copied = origin
@@ -170,7 +177,8 @@ impl<'a> Painter<'a> {
             slots,
             look: if self.edges(offset..offset + count).next().is_some() { Look::Mixed } else { self.look(offset) },
             repeated: (copied && count == 1)
-                || slot.is_some_and(|slot| slot.ledger.repeated.count_in(offset..offset + count) == count),
+                || progress
+                    .is_some_and(|progress| progress.account.ledger.repeated.count_in(offset..offset + count) == count),
             poisoned: count == 1 && partition.poison.contains_key(&offset),
         }
     }
@@ -234,11 +242,11 @@ impl Run {
         let is_behind = world.replication_is_visible(part);
         let end = if is_behind { partition.log.end } else { partition.high_watermark };
         let painter = Painter::new(world, group, part);
-        let slot = group.and_then(|group| world.groups[group].slot(part));
-        let reader = slot.and_then(|slot| slot.reader);
+        let progress = group.and_then(|group| world.progress(group, part));
+        let reader = progress.and_then(|progress| progress.account.reader);
         let markers: Vec<Marker> = [
-            (slot.and_then(|slot| slot.committed).map(|committed| committed.offset), MarkerKind::Committed),
-            (slot.and_then(|slot| slot.stored), MarkerKind::Stored),
+            (progress.and_then(|progress| progress.committed).map(|committed| committed.offset), MarkerKind::Committed),
+            (progress.and_then(|progress| progress.stored), MarkerKind::Stored),
             (reader.and_then(|reader| world.consumers[reader].process.holding(part)?.position), MarkerKind::Position),
             (Some(partition.last_stable()).filter(|&stable| stable < partition.high_watermark), MarkerKind::LastStable),
             (Some(partition.high_watermark).filter(|_| is_behind), MarkerKind::HighWatermark),
@@ -248,13 +256,14 @@ impl Run {
         .collect();
 
         let mut anchors: Vec<Offset> = focus.into_iter().chain(markers.iter().map(|marker| marker.offset)).collect();
-        if let Some(slot) = slot {
-            anchors.extend(slot.committed.is_none().then(|| slot.stored.unwrap_or(slot.ledger.start)));
+        if let Some(progress) = progress {
+            anchors
+                .extend(progress.committed.is_none().then(|| progress.stored.unwrap_or(progress.account.ledger.start)));
             anchors.extend(painter.in_hand.iter().next().map(|held| held.start));
-            anchors.extend([slot.ledger.finished.end()].into_iter().filter(|&done| done > 0));
+            anchors.extend([progress.account.ledger.finished.end()].into_iter().filter(|&done| done > 0));
         }
         let others = world.groups.iter().filter(|other| !other.removed);
-        anchors.extend(others.filter_map(|other| Some(other.slot(part)?.committed?.offset)).take(slots));
+        anchors.extend(others.filter_map(|other| Some(other.coordinator.committed(part)?.offset)).take(slots));
         anchors.retain(|&anchor| anchor <= end);
         let from = window_start(end, anchors.iter().copied().min(), slots as u64);
         anchors.extend(painter.edges(from..end).take(slots));
@@ -272,10 +281,10 @@ impl Run {
     }
 
     pub fn next_unread(&self, group: GroupId, part: PartId) -> Option<Offset> {
-        let slot = self.world.groups.get(group)?.slot(part).filter(|slot| slot.subscribed)?;
+        let progress = self.world.progress(group, part).filter(|progress| progress.account.subscribed)?;
         // Without a reader, the next one starts from the commit.
-        let resumes = slot.stored.or(slot.committed.map(|committed| committed.offset));
-        Some(resumes.filter(|_| slot.reader.is_none()).unwrap_or(slot.ledger.cursor))
+        let resumes = progress.resumes_at();
+        Some(resumes.filter(|_| progress.account.reader.is_none()).unwrap_or(progress.account.ledger.cursor))
     }
 }
 

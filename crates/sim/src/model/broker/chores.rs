@@ -17,14 +17,12 @@ pub(in crate::model) enum Chore {
     ElectUncleanly,
     Retention,
     Compaction,
-    ExpireOffsets,
 }
 
 impl World {
     pub(in crate::model) fn start_chores(&mut self) {
-        self.queue.at(self.cluster.first_retention_check, Event::Chore(Chore::Retention));
+        self.net.at(self.cluster.first_retention_check, Event::Chore(Chore::Retention));
         self.repeat(Chore::Compaction);
-        self.repeat(Chore::ExpireOffsets);
         if self.brokers.len() > 1 {
             self.repeat(Chore::ShrinkInSyncSets);
             self.repeat(Chore::ElectUncleanly);
@@ -41,10 +39,9 @@ impl World {
             Chore::ElectUncleanly => UNCLEAN_ELECTION_INTERVAL,
             Chore::Retention => self.cluster.retention_check_interval,
             Chore::Compaction => self.cluster.cleaner_interval,
-            Chore::ExpireOffsets => self.cluster.offsets_check_interval,
             Chore::Fence(_) | Chore::ExpireWrites | Chore::ExpireTransaction(_) => return,
         };
-        self.queue.at(self.now + period, Event::Chore(chore));
+        self.net.at(self.net.now + period, Event::Chore(chore));
     }
 
     pub(in crate::model) fn do_chore(&mut self, chore: Chore) {
@@ -57,7 +54,6 @@ impl World {
             Chore::ElectUncleanly => self.live_parts().into_iter().for_each(|part| _ = self.elect_if_leaderless(part)),
             Chore::Retention => self.clean_logs(|config| config.deletes, Self::apply_retention),
             Chore::Compaction => self.clean_logs(|config| config.compacts, Self::compact),
-            Chore::ExpireOffsets => (0..self.groups.len()).for_each(|group| self.expire_offsets(group)),
         }
         self.repeat(chore);
     }

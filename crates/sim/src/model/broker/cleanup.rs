@@ -1,9 +1,9 @@
 //! Retention and compaction. Neither asks who has read what.
 
 use crate::config::TopicConfig;
-use crate::model::output::Tone;
 use crate::model::{Offset, PartId, World};
 use crate::msg;
+use crate::observer::output::Tone;
 use crate::ranges::RangeSet;
 use std::collections::BTreeMap;
 
@@ -26,7 +26,7 @@ impl World {
         for (index, segment) in log.segments.iter().enumerate() {
             let end = log.segments.get(index + 1).map_or(log.end, |next| next.base);
             let expired =
-                self.now - segment.last_at > config.retention || bytes - segment.bytes >= config.retention_bytes;
+                self.net.now - segment.last_at > config.retention || bytes - segment.bytes >= config.retention_bytes;
             if !expired || end > partition.high_watermark {
                 break;
             }
@@ -63,8 +63,9 @@ impl World {
             let last = span.end() - 1;
             let mut keeps_last = latest.get(&key) == Some(&last);
             if keeps_last && span.key.is_tombstone() {
-                let due = log.tombstones.get(&last).copied().unwrap_or(self.now + config.tombstone_retention.max(1));
-                keeps_last = due > self.now;
+                let due =
+                    log.tombstones.get(&last).copied().unwrap_or(self.net.now + config.tombstone_retention.max(1));
+                keeps_last = due > self.net.now;
                 tombstones.extend(keeps_last.then_some((last, due)));
             }
             removed.insert(span.base..span.end() - u64::from(keeps_last));

@@ -2,10 +2,11 @@
 
 use super::{BrokerState, Chore, WriteError};
 use crate::message::{Arg, Message};
-use crate::model::output::Tone;
+use crate::model::net::CoordinatorNotice;
 use crate::model::queue::Event;
 use crate::model::{BrokerId, OFFSETS_TOPIC_ID, PartId, World};
 use crate::msg;
+use crate::observer::output::Tone;
 use crate::scenario::plan::BrokerOp;
 
 impl World {
@@ -25,16 +26,16 @@ impl World {
                 self.fence(id);
             }
             (BrokerOp::Crash, BrokerState::Up) => {
-                let last_heartbeat = self.now - self.now % self.cluster.broker_heartbeat_interval;
-                let fenced_at = (last_heartbeat + self.cluster.broker_session_timeout).max(self.now);
+                let last_heartbeat = self.net.now - self.net.now % self.cluster.broker_heartbeat_interval;
+                let fenced_at = (last_heartbeat + self.cluster.broker_session_timeout).max(self.net.now);
                 self.say(
                     None,
                     Tone::Action,
-                    about("event.broker_crashed").with("wait", Arg::Duration(fenced_at - self.now)),
+                    about("event.broker_crashed").with("wait", Arg::Duration(fenced_at - self.net.now)),
                 );
                 self.take_down(id, BrokerState::Crashed);
                 self.brokers[id].fenced_at = Some(fenced_at);
-                self.queue.at(fenced_at, Event::Chore(Chore::Fence(id)));
+                self.net.at(fenced_at, Event::Chore(Chore::Fence(id)));
             }
             (BrokerOp::Stop | BrokerOp::Crash, BrokerState::Starting) => self.brokers[id].state = BrokerState::Crashed,
             (BrokerOp::Start, BrokerState::Stopped | BrokerState::Crashed) => {
@@ -66,7 +67,7 @@ impl World {
         let crashed = self.partitions[part].leader.is_some_and(|id| self.brokers[id].state == BrokerState::Crashed);
         self.release_writes(part, Some(if crashed { WriteError::Disconnected } else { WriteError::NotLeader }));
         self.wake_fetches(part);
-        self.unload_groups(part);
+        self.tell_coordinators(part, CoordinatorNotice::Resigned);
     }
 
     pub(super) fn fence(&mut self, id: BrokerId) {
@@ -159,13 +160,15 @@ impl World {
         let partition = &mut self.partitions[part];
         (partition.leader, partition.last_leader) = (Some(broker), broker);
         partition.leader_epoch += 1;
-        (partition.epoch_start, partition.elected_at) = (partition.log.end, self.now);
+        (partition.epoch_start, partition.elected_at) = (partition.log.end, self.net.now);
         for replica in &mut partition.replicas {
             (replica.reported, replica.queued) = (None, false);
         }
         self.offer_to_followers(part);
         self.advance_high_watermark(part);
-        self.load_groups(part);
+        if self.is_up(broker) {
+            self.tell_coordinators(part, CoordinatorNotice::Elected(broker));
+        }
         self.drive_transactions();
     }
 

@@ -2,9 +2,10 @@
 //! it is elected first.
 
 use super::{Partition, Span, TransactionId};
-use crate::model::output::Tone;
+use crate::model::net::CoordinatorNotice;
 use crate::model::{OFFSETS_TOPIC_ID, Offset, PartId, World};
 use crate::msg;
+use crate::observer::output::Tone;
 use std::ops::Range;
 
 #[derive(Clone, Default)]
@@ -73,7 +74,6 @@ impl World {
     }
 
     fn truncate(&mut self, part: PartId, end: Offset) {
-        self.settle_all_work();
         let partition = &mut self.partitions[part];
         let count = partition.log.end - end;
         let labels = partition.labels_from(end);
@@ -96,6 +96,7 @@ impl World {
                 if acked > 0 { ("event.truncated", Tone::Trouble) } else { ("event.truncated_unacked", Tone::Note) };
             self.say_of_partition(part, tone, msg!(key, offset = end, count = count, acked = acked));
         }
-        self.truncate_groups(part, end);
+        self.tell_coordinators(part, CoordinatorNotice::Truncated(end));
+        self.net.note(crate::model::facts::Fact::Truncated(part, end));
     }
 }

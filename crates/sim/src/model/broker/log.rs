@@ -74,7 +74,7 @@ pub(crate) struct Log {
     pub holes_when_committed: RangeSet,
     /// Whether each marker commits.
     pub markers: BTreeMap<Offset, bool>,
-    /// Where each truncation cut. A reader's era is how many of them it has seen.
+    /// Where each truncation cut. A reader's epoch is how many of them it has seen.
     pub cuts: Vec<Offset>,
     pub compacted_to: Offset,
     /// When each tombstone may go.
@@ -185,12 +185,16 @@ impl Log {
         }
     }
 
-    /// Where the log that a reader knew in `era` stops agreeing with this one.
-    pub fn valid_below(&self, era: usize) -> Offset {
-        if era == self.cuts.len() {
+    pub fn epoch(&self) -> crate::protocol::LogEpoch {
+        self.cuts.len() as u32
+    }
+
+    /// Where the log that a reader knew in `epoch` stops agreeing with this one.
+    pub fn valid_below(&self, epoch: u32) -> Offset {
+        if epoch == self.epoch() {
             Offset::MAX
         } else {
-            self.cuts[era..].iter().copied().fold(Offset::MAX, Offset::min)
+            self.cuts[epoch as usize..].iter().copied().fold(Offset::MAX, Offset::min)
         }
     }
 

@@ -5,6 +5,7 @@ mod cleanup;
 mod controller;
 mod divergence;
 pub(crate) mod log;
+mod metadata;
 mod replication;
 mod topics;
 mod transactions;

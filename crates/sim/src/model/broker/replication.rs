@@ -1,9 +1,10 @@
 //! Followers copying from leaders, and the high watermark that follows from it.
 
-use crate::model::output::Tone;
+use crate::model::net::CoordinatorNotice;
 use crate::model::queue::Event;
 use crate::model::{BrokerId, OFFSETS_TOPIC_ID, Offset, PartId, World};
 use crate::msg;
+use crate::observer::output::Tone;
 use crate::time::Micros;
 
 /// How many spans the whole cluster keeps in full detail, and the least and most for one partition.
@@ -47,7 +48,7 @@ impl World {
         {
             let (total, least, most) = DETAILED_SPANS;
             let safe_below = partition.replicas.iter().map(|replica| replica.end).min().unwrap_or(0);
-            partition.log.merge_old_spans((total / count).clamp(least, most), safe_below, self.now);
+            partition.log.merge_old_spans((total / count).clamp(least, most), safe_below, self.net.now);
         }
         let is_alone = partition.in_sync().nth(1).is_none();
         self.offer_to_followers(part);
@@ -69,7 +70,7 @@ impl World {
                 link.due.push((part, index));
                 // Answering once this instant's appends are done lets one response carry them all.
                 if !std::mem::replace(&mut link.busy, true) {
-                    self.queue.at(self.now, Event::Link(id, Leg::Answer));
+                    self.net.at(self.net.now, Event::Link(id, Leg::Answer));
                 }
             }
         }
@@ -114,7 +115,7 @@ impl World {
 
     fn answer_follower(&mut self, id: usize, leader: BrokerId, follower: BrokerId) {
         let (connected, slow_by, now) =
-            (self.is_up(leader) && self.is_up(follower), self.brokers[follower].slow_by, self.now);
+            (self.is_up(leader) && self.is_up(follower), self.brokers[follower].slow_by, self.net.now);
         let Link { due, carrying, busy, wakes_at } = &mut self.links[id];
         let mut wake = Micros::MAX;
         due.retain(|&(part, index)| {
@@ -139,7 +140,7 @@ impl World {
             self.send(Event::Link(id, Leg::Deliver));
         } else if wake < wakes_at.filter(|&at| at > now).unwrap_or(Micros::MAX) {
             *wakes_at = Some(wake);
-            self.queue.at(wake, Event::Link(id, Leg::Wake));
+            self.net.at(wake, Event::Link(id, Leg::Wake));
         }
     }
 
@@ -170,7 +171,7 @@ impl World {
             self.close_transactions(part);
         }
         match self.partitions[part].topic {
-            OFFSETS_TOPIC_ID => self.apply_replicated_commits(part),
+            OFFSETS_TOPIC_ID => self.tell_coordinators(part, CoordinatorNotice::HighWatermark(reached)),
             _ => self.wake_fetches(part),
         }
     }
@@ -183,7 +184,7 @@ impl World {
                 let replica = &partition.replicas[index];
                 let behind_since = partition.log.time_of(replica.end).filter(|_| replica.in_sync);
                 let lags = behind_since
-                    .is_some_and(|at| self.now - at.max(partition.elected_at) > self.cluster.replica_max_lag);
+                    .is_some_and(|at| self.net.now - at.max(partition.elected_at) > self.cluster.replica_max_lag);
                 if lags && self.live_leader(part).is_some() {
                     self.say_of_partition(part, Tone::Trouble, msg!("event.isr_shrunk", broker = replica.broker + 1));
                     self.set_in_sync(part, index, false);

@@ -5,9 +5,9 @@ use super::log::Log;
 use super::{Partition, Replica};
 use crate::config::TopicConfig;
 use crate::message::Arg;
-use crate::model::output::Tone;
 use crate::model::{BrokerId, OFFSETS_TOPIC_ID, Offset, PartId, TopicId, World};
 use crate::msg;
+use crate::observer::output::Tone;
 use crate::scenario::plan::{Poison, TopicLayout};
 use std::rc::Rc;
 
@@ -24,7 +24,7 @@ impl World {
             });
             let [start, records] =
                 [&layout.log_start, &layout.records].map(|list| list.get(index).copied().unwrap_or(0));
-            let log = Log::preloaded(start, records, self.now, &self.topics[topic].config);
+            let log = Log::preloaded(start, records, self.net.now, &self.topics[topic].config);
             self.add_partition(topic, number, &replicas, log);
         }
         if existing == 0 {
@@ -60,7 +60,7 @@ impl World {
             log,
             leader,
             leader_epoch: 0,
-            elected_at: self.now,
+            elected_at: self.net.now,
             last_leader: leader.unwrap_or(brokers[0]),
             waiters: Default::default(),
             sequences: Default::default(),
@@ -91,7 +91,7 @@ impl World {
             // Under another minimum the high watermark may pass a replica that had everything.
             partition.replicas.iter_mut().for_each(|replica| replica.eligible &= old.min_in_sync == config.min_in_sync);
             if partition.leader.is_none() && config.unclean_election && !old.unclean_election {
-                let wait = Arg::Duration(UNCLEAN_ELECTION_INTERVAL - self.now % UNCLEAN_ELECTION_INTERVAL);
+                let wait = Arg::Duration(UNCLEAN_ELECTION_INTERVAL - self.net.now % UNCLEAN_ELECTION_INTERVAL);
                 self.say_of_partition(part, Tone::Note, msg!("event.unclean_awaited", wait = wait));
             }
             self.advance_high_watermark(part);
@@ -115,7 +115,6 @@ impl World {
             self.partitions[part].leader = None;
             self.partitions[part].open_transactions.clear();
             self.drop_connections(part);
-            self.forget_partition(part);
         }
         self.notice_partitions(topic);
         (0..self.consumers.len()).for_each(|consumer| self.refresh_metadata(consumer));

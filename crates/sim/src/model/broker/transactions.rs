@@ -1,13 +1,13 @@
 //! The transaction coordinator, and the markers that it has leaders write.
 
 use super::Chore;
-use crate::model::consumer::Chunk;
-use crate::model::group::Mark;
-use crate::model::output::Tone;
+use crate::model::facts::Chunk;
+use crate::model::net::{CoordinatorNotice, Notice};
 use crate::model::producer::ProducerEvent;
 use crate::model::queue::Event;
 use crate::model::{ConsumerId, GroupId, Key, Life, Offset, PartId, SenderId, World};
 use crate::msg;
+use crate::observer::output::Tone;
 use crate::ranges::RangeSet;
 use crate::time::Micros;
 use std::ops::Range;
@@ -27,8 +27,8 @@ pub(crate) struct Transaction {
     /// Whether a timer is watching `expires_at`.
     watched: bool,
     parts: Vec<PartId>,
-    /// Consumer offsets that take effect if it commits.
-    pub(in crate::model) offsets: Option<(GroupId, Vec<Mark>)>,
+    /// The group whose offsets it covers.
+    pub(super) group: Option<GroupId>,
     /// The input that it is the result of.
     pub(in crate::model) work: Option<(ConsumerId, Vec<Chunk>)>,
     /// Whether it commits, once that is decided.
@@ -120,10 +120,10 @@ impl World {
     /// Starts the timeout, unless it is running.
     pub(in crate::model) fn begin_transaction(&mut self, id: TransactionId) {
         let transaction = &mut self.transactions[id];
-        let expiry = (self.now + transaction.timeout).next_multiple_of(self.cluster.transaction_check_interval);
+        let expiry = (self.net.now + transaction.timeout).next_multiple_of(self.cluster.transaction_check_interval);
         let expiry = *transaction.expires_at.get_or_insert(expiry);
         if !std::mem::replace(&mut transaction.watched, true) {
-            self.queue.at(expiry, Event::Chore(Chore::ExpireTransaction(id)));
+            self.net.at(expiry, Event::Chore(Chore::ExpireTransaction(id)));
         }
     }
 
@@ -131,7 +131,7 @@ impl World {
         let transaction = &mut self.transactions[id];
         transaction.watched = false;
         match transaction.expires_at.filter(|_| transaction.outcome.is_none()) {
-            Some(expiry) if expiry <= self.now => {
+            Some(expiry) if expiry <= self.net.now => {
                 (transaction.outcome, transaction.epoch) = (Some(false), transaction.epoch + 1);
                 let message = msg!("event.transaction_expired", id = &transaction.name);
                 self.say(None, Tone::Trouble, message);
@@ -169,8 +169,8 @@ impl World {
                 let log = &mut partition.log;
                 let offset = log.end;
                 open.marker = Some(offset);
-                log.make_room(MARKER_BYTES, self.now, &self.topics[partition.topic].config);
-                log.push(1, Key::NONE, None, self.now);
+                log.make_room(MARKER_BYTES, self.net.now, &self.topics[partition.topic].config);
+                log.push(1, Key::NONE, None, self.net.now);
                 log.hide(offset..offset + 1);
                 log.markers.insert(offset, commits);
                 self.after_append(part);
@@ -201,12 +201,13 @@ impl World {
         }
         transaction.expires_at = None;
         let (committed, epoch) = (transaction.outcome.take() == Some(true), transaction.epoch);
-        let (offsets, work, waiter) = (transaction.offsets.take(), transaction.work.take(), transaction.waiter.take());
-        if let Some((group, offsets)) = offsets.filter(|_| committed) {
-            self.store_offsets(group, work.as_ref().map(|work| work.0), &offsets, None);
+        let (group, work, waiter) = (transaction.group.take(), transaction.work.take(), transaction.waiter.take());
+        if let Some(group) = group {
+            self.net
+                .notify(Notice::Coordinator(group, CoordinatorNotice::Marker { transaction: id, commits: committed }));
         }
         if let Some((consumer, chunks)) = work.filter(|_| committed) {
-            chunks.iter().for_each(|chunk| self.credit(consumer, chunk, self.now, 0));
+            chunks.iter().for_each(|chunk| self.credit(consumer, chunk, self.net.now, 0));
         }
         if let Some((sender, life)) = waiter {
             self.send(Event::Producer(

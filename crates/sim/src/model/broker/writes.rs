@@ -3,11 +3,11 @@
 use super::log::Origin;
 use super::{Chore, TransactionId};
 use crate::config::Acks;
-use crate::model::output::Tone;
 use crate::model::producer::{Batch, ProducerEvent};
 use crate::model::queue::Event;
 use crate::model::{BrokerId, Key, Life, PartId, SenderId, World};
 use crate::msg;
+use crate::observer::output::Tone;
 use crate::time::Micros;
 use std::collections::VecDeque;
 
@@ -136,13 +136,13 @@ impl World {
         log.record_bytes = request.record_bytes;
         log.make_room(
             Batch::HEADER_BYTES + batch.count * request.record_bytes,
-            self.now,
+            self.net.now,
             &self.topics[partition.topic].config,
         );
         for &(key, count) in &batch.keys {
             let origin =
                 Origin { sender: request.sender as u32, lane: batch.lane as u32, serial: first + log.end - base };
-            log.push(count.into(), key, Some(origin), self.now);
+            log.push(count.into(), key, Some(origin), self.net.now);
         }
         if self.producers[request.sender].lanes[batch.lane].ledger.write(batch.serials()) {
             let message =
@@ -192,21 +192,21 @@ impl World {
     }
 
     pub(super) fn expire_writes(&mut self) {
-        if self.waiting_writes.checked_at != Some(self.now) {
+        if self.waiting_writes.checked_at != Some(self.net.now) {
             return;
         }
         self.waiting_writes.checked_at = None;
         let entries = (self.waiting_writes.first_id..).zip(&self.waiting_writes.requests);
         let deadlines: Vec<_> = entries.filter_map(|(id, entry)| Some((id, entry.as_ref()?.0.deadline))).collect();
         for (id, deadline) in deadlines {
-            if deadline <= self.now { self.answer_waiting_write(id) } else { self.check_writes_by(deadline) }
+            if deadline <= self.net.now { self.answer_waiting_write(id) } else { self.check_writes_by(deadline) }
         }
     }
 
     fn check_writes_by(&mut self, deadline: Micros) {
         if self.waiting_writes.checked_at.is_none_or(|at| deadline < at) {
             self.waiting_writes.checked_at = Some(deadline);
-            self.queue.at(deadline, Event::Chore(Chore::ExpireWrites));
+            self.net.at(deadline, Event::Chore(Chore::ExpireWrites));
         }
     }
 

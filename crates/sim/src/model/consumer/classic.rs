@@ -1,12 +1,12 @@
 //! A member's side of the classic protocol. Heartbeats run in the background; rejoining happens only in `poll()`.
 
+use super::asking::*;
 use super::{Activity, Consumer, ConsumerEvent, Gate, Purpose, Standing};
 use crate::assign::Assignor;
 use crate::config::Client;
-use crate::model::group::{Applicant, Ask, GroupError, Joined, MemberId, Round, Subscription};
-use crate::model::output::Tone;
-use crate::model::{ConsumerId, GroupId, Life, PartId, World};
+use crate::model::{ConsumerId, GroupId, PartId, World};
 use crate::msg;
+use crate::observer::output::Tone;
 use crate::time::Micros;
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -28,7 +28,7 @@ impl World {
             return true;
         }
         let config = config.clone();
-        if !self.auto_commit_before_rejoining(id) || self.now < self.consumers[id].process.retry_at {
+        if !self.auto_commit_before_rejoining(id) || self.net.now < self.consumers[id].process.retry_at {
             return config.cooperative;
         }
         let mut leaving = self.consumers[id].process.parts();
@@ -46,7 +46,7 @@ impl World {
         let process = &mut self.consumers[id].process;
         (process.standing, process.must_rejoin, process.before_rejoin) = (Standing::Joining, false, Gate::Untried);
         let is_new = !process.admitted;
-        self.ask(id, Ask::Join { subscription, is_new });
+        self.ask(id, Request::JoinGroup { from: self.from(id), subscription, is_new });
         true
     }
 
@@ -78,7 +78,7 @@ impl World {
         // Giving something up calls for the second round at once.
         process.must_rejoin |= revoked;
         if process.uses_sticky {
-            process.remembered = (process.parts(), process.generation);
+            process.remembered = Claim { parts: process.parts(), generation: process.generation };
         }
         self.schedule_auto_commit(id);
         true
@@ -103,7 +103,7 @@ impl World {
 
     /// What it tells the coordinator about itself, under a new member id if it has none.
     pub(super) fn subscription(&mut self, id: ConsumerId) -> Rc<Subscription> {
-        let Consumer { process, config, name, memberships, random, .. } = &mut self.consumers[id];
+        let Consumer { process, config, name, memberships, random, terms, .. } = &mut self.consumers[id];
         let instance = config.instance_id(name);
         if process.member.is_none() {
             *memberships += 1;
@@ -111,15 +111,14 @@ impl World {
             process.member_text = format!("{}-{}", instance.unwrap_or(name), random.uuid()).into();
         }
         Rc::new(Subscription {
-            text: process.member_text.clone(),
-            instance: instance.map(Rc::from),
-            config: config.clone(),
-            owned: (process.parts(), process.generation),
+            member_id: process.member_text.clone(),
+            terms: terms.clone(),
+            owned: Claim { parts: process.parts(), generation: process.generation },
             remembered: process.remembered.clone(),
         })
     }
 
-    pub(super) fn on_join_reply(&mut self, id: ConsumerId, outcome: Result<Joined, GroupError>) {
+    pub(super) fn on_join_reply(&mut self, id: ConsumerId, outcome: Result<Joined, ErrorCode>) {
         let Consumer { process, config, .. } = &mut self.consumers[id];
         match outcome {
             _ if process.standing != Standing::Joining => {}
@@ -140,37 +139,43 @@ impl World {
         (process.standing, process.generation, process.admitted) = (Standing::Syncing, joined.generation, true);
         (process.uses_sticky, process.assigned_from, process.failures) = (joined.assignor == Assignor::Sticky, None, 0);
         let (interval, mut assignments) = (config.heartbeat_interval, Vec::new());
-        if let Some((members, assigns)) = &joined.members {
+        if let members @ [_, ..] = &joined.members[..] {
             let topics: BTreeSet<_> =
-                members.iter().flat_map(|(_, member)| member.config.app.topics.iter().copied()).collect();
+                members.iter().flat_map(|(_, member)| member.terms.topics.iter().copied()).collect();
             let assignor = match (joined.assignor, config.app.client) {
                 (Assignor::RoundRobin, Client::Sarama) => Assignor::SaramaRoundRobin,
                 (assignor, _) => assignor,
             };
             // Its metadata covers only its own topics, so anyone else's force a refresh.
-            if topics.iter().any(|topic| !config.app.topics.contains(topic) || *topic >= process.metadata.len()) {
+            if topics.iter().any(|topic| !config.app.topics.contains(topic) || *topic >= process.metadata.list.len()) {
                 self.refresh_metadata(id);
             }
             let counts = self.consumers[id].process.metadata.clone();
             self.consumers[id].process.assigned_from =
-                Some(topics.into_iter().map(|topic| (topic, counts[topic])).collect());
+                Some(topics.into_iter().map(|topic| (topic, counts.partitions(topic).len() as u32)).collect());
             let applicant = |(id, member): &(MemberId, Rc<Subscription>)| {
-                let (claim, generation) =
+                let claim =
                     if joined.assignor == Assignor::Sticky { member.remembered.clone() } else { member.owned.clone() };
-                Applicant { consumer: id.consumer, subscription: member.clone(), claim, generation }
+                Applicant { consumer: id.consumer, subscription: member.clone(), claim }
             };
-            if *assigns {
-                let round = Round { assignor, members: members.iter().map(applicant).collect(), counts };
-                let parts = self.assign(self.consumers[id].group, joined.generation, round);
+            if !joined.skip_assignment {
+                let round = Round {
+                    generation: joined.generation,
+                    assignor,
+                    members: members.iter().map(applicant).collect(),
+                    topics: counts,
+                };
+                let parts = round.assign();
+                self.net.note(Fact::Group(self.consumers[id].group, GroupFact::Assigned(Rc::new(round))));
                 assignments = members.iter().map(|(member, _)| *member).zip(parts).collect();
             }
         }
-        self.ask(id, Ask::Sync(assignments));
-        self.schedule_heartbeat(id, self.now + interval);
-        self.consumers[id].process.heard_at = self.now;
+        self.ask(id, Request::SyncGroup { from: self.from(id), assignments });
+        self.schedule_heartbeat(id, self.net.now + interval);
+        self.consumers[id].process.heard_at = self.net.now;
     }
 
-    pub(super) fn on_sync_reply(&mut self, id: ConsumerId, outcome: Result<Vec<PartId>, GroupError>) {
+    pub(super) fn on_sync_reply(&mut self, id: ConsumerId, outcome: Result<Vec<PartId>, ErrorCode>) {
         let process = &mut self.consumers[id].process;
         match outcome {
             _ if process.standing != Standing::Syncing => {}
@@ -179,34 +184,34 @@ impl World {
         }
     }
 
-    fn on_rebalance_error(&mut self, id: ConsumerId, error: GroupError) {
+    fn on_rebalance_error(&mut self, id: ConsumerId, error: ErrorCode) {
         let process = &mut self.consumers[id].process;
         (process.standing, process.must_rejoin, process.before_rejoin) = (Standing::Outside, true, Gate::Passed);
         match error {
-            GroupError::Unavailable => self.retry_later(id),
-            GroupError::InconsistentProtocol => {
-                self.fail(id, "InconsistentGroupProtocolException", "why.no_common_assignor")
+            UNAVAILABLE => self.retry_later(id),
+            ErrorCode::InconsistentGroupProtocol => {
+                self.fail(id, "InconsistentGroupProtocolException", Reason::NoCommonAssignor)
             }
             error => self.on_membership_error(id, error),
         }
     }
 
     /// What any answer from the coordinator can say about this member's place in the group.
-    pub(super) fn on_membership_error(&mut self, id: ConsumerId, error: GroupError) {
+    pub(super) fn on_membership_error(&mut self, id: ConsumerId, error: ErrorCode) {
         match error {
-            GroupError::RebalanceInProgress => self.consumers[id].process.must_rejoin = true,
-            GroupError::IllegalGeneration => self.drop_out(id, false, "why.evicted"),
-            GroupError::UnknownMember => self.drop_out(id, true, "why.evicted"),
-            GroupError::FencedInstance => {
-                self.drop_out(id, true, "why.replaced");
-                self.fail(id, "FencedInstanceIdException", "why.replaced");
+            ErrorCode::RebalanceInProgress => self.consumers[id].process.must_rejoin = true,
+            ErrorCode::IllegalGeneration => self.drop_out(id, false, Reason::Evicted),
+            ErrorCode::UnknownMemberId => self.drop_out(id, true, Reason::Evicted),
+            ErrorCode::FencedInstanceId => {
+                self.drop_out(id, true, Reason::Replaced);
+                self.fail(id, "FencedInstanceIdException", Reason::Replaced);
             }
             _ => {}
         }
     }
 
     /// It is out of the group. The application hears of that at its next `poll()`.
-    pub(super) fn drop_out(&mut self, id: ConsumerId, forgets_id: bool, why: &'static str) {
+    pub(super) fn drop_out(&mut self, id: ConsumerId, forgets_id: bool, why: Reason) {
         let process = &mut self.consumers[id].process;
         (process.standing, process.generation, process.lost, process.must_rejoin) = (Standing::Outside, -1, true, true);
         (process.offered, process.unread_join, process.assigned_from) = (None, None, None);
@@ -214,7 +219,8 @@ impl World {
         if forgets_id {
             (process.member, process.admitted) = (None, false);
         }
-        process.parts().into_iter().for_each(|part| self.release_reader(id, part, why));
+        let parts = process.parts();
+        self.release_readers(id, parts, why);
     }
 
     pub(super) fn schedule_heartbeat(&mut self, id: ConsumerId, at: Micros) {
@@ -224,27 +230,27 @@ impl World {
 
     pub(super) fn on_heartbeat_due(&mut self, id: ConsumerId) {
         let Consumer { process, config, .. } = &self.consumers[id];
-        if process.heartbeat_at > self.now {
+        if process.heartbeat_at > self.net.now {
             return;
         }
-        if config.modern {
+        if !config.is_classic() {
             self.heartbeat_now(id);
         } else if matches!(process.standing, Standing::Member | Standing::Syncing) {
-            self.schedule_heartbeat(id, self.now + config.heartbeat_interval);
-            self.ask(id, Ask::Heartbeat);
+            self.schedule_heartbeat(id, self.net.now + config.heartbeat_interval);
+            self.ask(id, Request::Heartbeat { from: self.from(id) });
         }
     }
 
-    pub(super) fn on_heartbeat_reply(&mut self, id: ConsumerId, generation: i32, outcome: Result<(), GroupError>) {
+    pub(super) fn on_heartbeat_reply(&mut self, id: ConsumerId, generation: i32, outcome: Result<(), ErrorCode>) {
         let process = &mut self.consumers[id].process;
         if generation != process.generation || process.standing != Standing::Member {
             return;
         }
-        if outcome == Err(GroupError::Unavailable) {
+        if outcome == Err(UNAVAILABLE) {
             let at = self.back_off(id);
             return self.schedule_heartbeat(id, at);
         }
-        (process.heard_at, process.failures) = (self.now, 0);
+        (process.heard_at, process.failures) = (self.net.now, 0);
         if let Err(error) = outcome {
             self.on_membership_error(id, error);
         }
@@ -255,8 +261,8 @@ impl World {
         let is_able = |&id: &ConsumerId| {
             let consumer = &self.consumers[id];
             consumer.process.standing == Standing::Member
-                && !consumer.config.modern
-                && consumer.frozen_until(self.now).is_none()
+                && consumer.config.is_classic()
+                && consumer.frozen_until(self.net.now).is_none()
         };
         match self.groups[group].consumers.iter().copied().find(is_able) {
             Some(id) => {
@@ -264,10 +270,7 @@ impl World {
                 self.consumers[id].process.must_rejoin = true;
                 self.poll_if_waiting(id);
             }
-            None if self.groups[group].roll.modern => {
-                self.say(Some(group), Tone::Trouble, msg!("event.rebalance_unsupported"))
-            }
-            None => self.say(Some(group), Tone::Note, msg!("event.rebalance_pointless")),
+            None => self.net.note(Fact::Group(group, GroupFact::RebalanceRefused)),
         }
     }
 
@@ -277,19 +280,25 @@ impl World {
         id: ConsumerId,
         parts: &[PartId],
         leads: bool,
-    ) -> (MemberId, Life, Rc<Subscription>) {
+    ) -> (MemberId, Rc<Subscription>) {
         let subscription = self.subscription(id);
-        let Consumer { process, config, life, memberships, group, .. } = &mut self.consumers[id];
+        let Consumer { process, config, memberships, group, .. } = &mut self.consumers[id];
         (process.standing, process.generation, process.admitted, process.must_rejoin) =
             (Standing::Member, 1, true, false);
         (process.offered, process.uses_sticky) =
             (Some(parts.to_vec()), config.assignors.first() == Some(&Assignor::Sticky));
-        let known = self.groups[*group].topics.iter().map(|&topic| (topic, process.metadata[topic]));
-        (process.assigned_from, process.heard_at) = (leads.then(|| known.collect()), self.now);
+        let known = self.groups[*group]
+            .config
+            .app
+            .topics
+            .iter()
+            .chain(&config.app.topics)
+            .map(|&topic| (topic, process.metadata.partitions(topic).len() as u32));
+        (process.assigned_from, process.heard_at) = (leads.then(|| known.collect()), self.net.now);
         let (seat, interval) =
-            ((MemberId { consumer: id, serial: *memberships }, *life, subscription), config.heartbeat_interval);
-        self.schedule_heartbeat(id, self.now + interval);
-        self.wake_at(id, self.now, ConsumerEvent::Connected);
+            ((MemberId { consumer: id, serial: *memberships }, subscription), config.heartbeat_interval);
+        self.schedule_heartbeat(id, self.net.now + interval);
+        self.wake_at(id, self.net.now, ConsumerEvent::Connected);
         seat
     }
 }

@@ -1,13 +1,12 @@
 //! Committing offsets, and what each kind of commit does with the answer.
 
+use super::asking::*;
 use super::{Activity, Consumer, ConsumerEvent, Gate, Standing};
 use crate::config::{Client, CommitStyle};
 use crate::model::broker::TransactionId;
-use crate::model::group::{Ask, GroupError, Mark, Reply};
-use crate::model::output::Tone;
-use crate::model::queue::Event;
 use crate::model::{ConsumerId, World, backoff};
 use crate::msg;
+use crate::observer::output::Tone;
 use crate::time::{Micros, SECOND};
 
 const CLOSE_TIMEOUT: Micros = 30 * SECOND;
@@ -38,7 +37,7 @@ impl Purpose {
 
 #[derive(Clone)]
 pub(in crate::model) struct Commit {
-    pub marks: Vec<Mark>,
+    pub marks: Vec<PartitionOffset>,
     pub transaction: Option<(TransactionId, u32)>,
     purpose: Purpose,
     generation: i32,
@@ -48,7 +47,7 @@ pub(in crate::model) struct Commit {
 
 impl World {
     /// What a commit without arguments stores: Java's positions, or the other clients' stored offsets.
-    pub(super) fn marks(&self, id: ConsumerId) -> Vec<Mark> {
+    pub(super) fn marks(&self, id: ConsumerId) -> Vec<PartitionOffset> {
         let Consumer { process, config, .. } = &self.consumers[id];
         let slip = self.slip(id);
         let mark = |holding: &super::Holding| {
@@ -57,7 +56,7 @@ impl World {
                 Client::Java => holding.marked,
                 _ => holding.marked.filter(|&marked| holding.last_committed != Some(marked.saturating_sub(slip))),
             };
-            Some((holding.part, offset?.saturating_sub(slip), holding.era))
+            Some(PartitionOffset { part: holding.part, offset: offset?.saturating_sub(slip), epoch: holding.epoch })
         };
         process.holdings.iter().filter_map(mark).collect()
     }
@@ -73,7 +72,7 @@ impl World {
     }
 
     /// False when there is nothing to commit, and so no answer to wait for.
-    pub(super) fn commit(&mut self, id: ConsumerId, marks: Vec<Mark>, purpose: Purpose) -> bool {
+    pub(super) fn commit(&mut self, id: ConsumerId, marks: Vec<PartitionOffset>, purpose: Purpose) -> bool {
         if marks.is_empty() {
             return false;
         }
@@ -88,91 +87,100 @@ impl World {
         };
         self.send_commit(
             id,
-            Commit { marks, purpose, transaction: None, generation: 0, deadline: self.now + patience, attempts: 0 },
+            Commit { marks, purpose, transaction: None, generation: 0, deadline: self.net.now + patience, attempts: 0 },
         );
         true
     }
 
     pub(super) fn send_commit(&mut self, id: ConsumerId, mut commit: Commit) {
-        let Consumer { process, config, commit_fault, life, sender, .. } = &mut self.consumers[id];
+        let Consumer { process, config, commit_fault, sender, .. } = &mut self.consumers[id];
         let transactional = commit.purpose == Purpose::Transaction;
         commit.transaction = sender.filter(|_| transactional).and_then(|sender| self.producers[sender].transaction());
-        commit.generation = if transactional && !config.modern { process.held_generation } else { process.generation };
+        commit.generation =
+            if transactional && config.is_classic() { process.held_generation } else { process.generation };
         commit.attempts += 1;
         let refusal = match process.standing {
-            _ if transactional => commit.transaction.is_none().then_some(GroupError::Unavailable),
-            _ if config.modern => None,
+            _ if transactional => commit.transaction.is_none().then_some(UNAVAILABLE),
+            _ if !config.is_classic() => None,
             Standing::Member => None,
-            Standing::Joining | Standing::Syncing => Some(GroupError::RebalanceInProgress),
-            Standing::Outside => Some(GroupError::UnknownMember),
-        };
-        let (life, serial) = (*life, process.member.map_or(0, |member| member.serial));
-        let answer = |commit, serial, error| {
-            Event::Consumer(id, life, ConsumerEvent::Reply(serial, Box::new(Reply::Commit(commit, Err(error)))))
+            Standing::Joining | Standing::Syncing => Some(ErrorCode::RebalanceInProgress),
+            Standing::Outside => Some(ErrorCode::UnknownMemberId),
         };
         if let Some(error) = refusal {
             // The client's own refusal says nothing new about its membership.
-            self.queue.at(self.now, answer(commit, 0, error));
+            self.refuse_commit(id, self.net.now, commit, error);
             return self.read_join_reply(id);
         }
         let fault = *commit_fault;
         if let Some(fault) = commit_fault {
             fault.count -= 1;
-            process.stalled_until = process.stalled_until.max(self.now + self.cluster.latency + fault.delay);
+            process.stalled_until = process.stalled_until.max(self.net.now + self.cluster.latency + fault.delay);
         }
         commit_fault.take_if(|fault| fault.count == 0);
         if fault.is_some_and(|fault| fault.fails) {
             let at = process.stalled_until + self.cluster.latency;
-            return self.queue.at(at, answer(commit, serial, GroupError::Unavailable));
+            return self.refuse_commit(id, at, commit, UNAVAILABLE);
         }
-        let request = self.request(id, commit.generation, Ask::Commit(commit));
-        self.send_in_line(id, request);
+        let (from, offsets) =
+            (crate::protocol::Membership { generation: commit.generation, ..self.from(id) }, commit.marks.clone());
+        let request = match commit.transaction {
+            Some((transaction, epoch)) => Request::TxnOffsetCommit {
+                from,
+                offsets,
+                producer: crate::protocol::ProducerEpoch { transaction, epoch },
+            },
+            None => Request::OffsetCommit { from, offsets },
+        };
+        self.ask_in_line(id, request, Some(commit));
     }
 
     pub(super) fn on_commit_reply(
         &mut self,
         id: ConsumerId,
         commit: Commit,
-        outcome: Result<(), GroupError>,
+        outcome: Result<(), ErrorCode>,
         same_member: bool,
     ) {
         let Consumer { process, config, .. } = &mut self.consumers[id];
-        let (purpose, retry_at) = (commit.purpose, self.now + backoff(config.retry_backoff, commit.attempts - 1));
+        let (purpose, retry_at) = (commit.purpose, self.net.now + backoff(config.retry_backoff, commit.attempts - 1));
         let Err(error) = outcome else {
-            for &(part, offset, _) in &commit.marks {
+            for &PartitionOffset { part, offset, .. } in &commit.marks {
                 process.holding_mut(part).into_iter().for_each(|holding| holding.last_committed = Some(offset));
             }
             return self.after_commit(id, purpose, true);
         };
-        if error == GroupError::Unavailable && purpose.is_retried() && retry_at < commit.deadline {
+        if error == UNAVAILABLE && purpose.is_retried() && retry_at < commit.deadline {
             if commit.attempts == 1 {
                 self.say_of(id, Tone::Note, msg!("event.commit_retried"));
             }
             return self.wake_at(id, retry_at, ConsumerEvent::RetryCommit(Box::new(commit)));
         }
         let applies = same_member
-            && !config.modern
+            && config.is_classic()
             && commit.generation == process.generation
             && process.standing == Standing::Member;
-        let fences_java =
-            error == GroupError::FencedInstance && config.app.client == Client::Java && purpose != Purpose::Transaction;
+        let fences_java = error == ErrorCode::FencedInstanceId
+            && config.app.client == Client::Java
+            && purpose != Purpose::Transaction;
         let (exception, why) = match error {
-            GroupError::Unavailable if purpose.is_retried() => ("TimeoutException", "why.unreachable"),
-            GroupError::Unavailable => ("RetriableCommitFailedException", "why.unreachable"),
-            GroupError::RebalanceInProgress => ("RebalanceInProgressException", "why.rebalancing"),
+            UNAVAILABLE if purpose.is_retried() => ("TimeoutException", Reason::Unreachable),
+            UNAVAILABLE => ("RetriableCommitFailedException", Reason::Unreachable),
+            ErrorCode::RebalanceInProgress => ("RebalanceInProgressException", Reason::Rebalancing),
             // The client takes it for news of a generation that it has already left.
             _ if fences_java && !applies => match process.standing {
-                Standing::Joining => ("RebalanceInProgressException", "why.rebalancing"),
-                _ => ("CommitFailedException", "why.replaced"),
+                Standing::Joining => ("RebalanceInProgressException", Reason::Rebalancing),
+                _ => ("CommitFailedException", Reason::Replaced),
             },
-            GroupError::FencedInstance => ("FencedInstanceIdException", "why.replaced"),
-            GroupError::FencedProducer => ("InvalidProducerEpochException", "why.transaction_expired"),
-            GroupError::IllegalGeneration | GroupError::StaleEpoch => ("CommitFailedException", "why.old_generation"),
-            _ => ("CommitFailedException", "why.not_a_member"),
+            ErrorCode::FencedInstanceId => ("FencedInstanceIdException", Reason::Replaced),
+            ErrorCode::InvalidProducerEpoch => ("InvalidProducerEpochException", Reason::TransactionExpired),
+            ErrorCode::IllegalGeneration | ErrorCode::StaleMemberEpoch => {
+                ("CommitFailedException", Reason::OldGeneration)
+            }
+            _ => ("CommitFailedException", Reason::NotAMember),
         };
-        if error == GroupError::Unavailable && purpose == Purpose::Async && config.app.retry_async {
+        if error == UNAVAILABLE && purpose == Purpose::Async && config.app.retry_async {
             process.failed_async.push(commit);
-        } else if (error, purpose, config.app.client) == (GroupError::Unavailable, Purpose::Auto, Client::Java)
+        } else if (error, purpose, config.app.client) == (UNAVAILABLE, Purpose::Auto, Client::Java)
             && retry_at < process.auto_commit_at
         {
             process.auto_commit_at = retry_at;
@@ -188,9 +196,9 @@ impl World {
         self.after_commit(id, purpose, false);
     }
 
-    pub(super) fn note_failed_commit(&mut self, id: ConsumerId, exception: &'static str, why: &'static str) {
-        self.groups[self.consumers[id].group].totals.commits_failed += 1;
-        self.say_of(id, Tone::Trouble, msg!("event.commit_failed", exception = exception, why = msg!(why)));
+    pub(super) fn note_failed_commit(&mut self, id: ConsumerId, exception: &'static str, why: Reason) {
+        self.report_reading(id, ReadFact::CommitFailed);
+        self.say_of(id, Tone::Trouble, msg!("event.commit_failed", exception = exception, why = why));
     }
 
     fn after_commit(&mut self, id: ConsumerId, purpose: Purpose, succeeded: bool) {
@@ -211,7 +219,7 @@ impl World {
             Purpose::BeforeBatch if !succeeded => {
                 // The exception skips the processing that follows it, which is what keeps this at most once.
                 let batch = std::mem::take(&mut process.batch);
-                batch.iter().for_each(|chunk| self.note_dropped(id, chunk, "why.commit_failed"));
+                batch.iter().for_each(|chunk| self.note_dropped(id, chunk, Reason::CommitFailed));
                 self.poll(id);
             }
             Purpose::BeforeBatch | Purpose::AfterRecord => self.work(id),
@@ -230,7 +238,7 @@ impl World {
     pub(super) fn schedule_auto_commit(&mut self, id: ConsumerId) {
         let Consumer { process, config, .. } = &mut self.consumers[id];
         if config.auto_commit {
-            process.auto_commit_at = self.now + config.auto_commit_interval;
+            process.auto_commit_at = self.net.now + config.auto_commit_interval;
             let at = process.auto_commit_at;
             self.wake_at(id, at, ConsumerEvent::AutoCommit);
         }
@@ -241,7 +249,7 @@ impl World {
         let Consumer { process, config, .. } = &self.consumers[id];
         if config.app.client == Client::Java {
             self.poll_if_waiting(id);
-        } else if config.auto_commit && process.auto_commit_at <= self.now {
+        } else if config.auto_commit && process.auto_commit_at <= self.net.now {
             if process.standing == Standing::Member {
                 self.commit_all(id, Purpose::Auto);
             }
@@ -251,8 +259,12 @@ impl World {
 
     pub(super) fn auto_commit_if_due(&mut self, id: ConsumerId) {
         let Consumer { process, config, group, .. } = &self.consumers[id];
-        let settled = process.standing == Standing::Member && (config.modern || !process.must_rejoin);
-        if !(config.auto_commit && process.auto_commit_at <= self.now && settled && config.app.client == Client::Java) {
+        let settled = process.standing == Standing::Member && (!config.is_classic() || !process.must_rejoin);
+        if !(config.auto_commit
+            && process.auto_commit_at <= self.net.now
+            && settled
+            && config.app.client == Client::Java)
+        {
             return;
         }
         if self.live_leader(self.groups[*group].home).is_some() {
@@ -260,7 +272,7 @@ impl World {
             return self.schedule_auto_commit(id);
         }
         // The client looks for its coordinator first, and tries no commit without one.
-        let at = self.now + backoff(config.retry_backoff, 2);
+        let at = self.net.now + backoff(config.retry_backoff, 2);
         self.consumers[id].process.auto_commit_at = at;
         self.wake_at(id, at, ConsumerEvent::AutoCommit);
     }

@@ -1,12 +1,13 @@
 //! Fetching: one request at a time to each leader, which holds it until there is something to send.
 
+use super::asking::*;
 use super::held::Lookup;
 use super::{Activity, Consumer, ConsumerEvent};
 use crate::config::{Client, OffsetReset};
-use crate::model::output::Tone;
 use crate::model::queue::Event;
 use crate::model::{BrokerId, ConsumerId, Life, Offset, PartId, World};
 use crate::msg;
+use crate::observer::output::Tone;
 use crate::time::Micros;
 use smallvec::SmallVec;
 
@@ -64,7 +65,7 @@ enum Expiry {
 struct Item {
     part: PartId,
     from: Offset,
-    era: usize,
+    epoch: u32,
     answer: Answer,
 }
 
@@ -93,9 +94,9 @@ impl World {
         let unread = unread.fold(0u64, |brokers, broker| brokers | 1 << broker);
         let (mut leaderless, mut changed) = (false, 0u64);
         process.holdings.visit_unfetched(|holding| {
-            let is_ready = holding.paused_until <= self.now && holding.lookup == Lookup::Done;
+            let is_ready = holding.paused_until <= self.net.now && holding.lookup == Lookup::Done;
             let Some(from) = holding.position.filter(|_| is_ready) else { return };
-            if holding.leader.is_none() && process.retry_at <= self.now {
+            if holding.leader.is_none() && process.retry_at <= self.net.now {
                 holding.leader = self.partitions[holding.part].leader;
             }
             leaderless |= holding.leader.is_none();
@@ -105,7 +106,12 @@ impl World {
             let session = &mut process.sessions.list[index];
             if session.stage == Stage::Idle {
                 holding.in_fetch = true;
-                session.items.push(Item { part: holding.part, from, era: holding.era, answer: Answer::WrongBroker });
+                session.items.push(Item {
+                    part: holding.part,
+                    from,
+                    epoch: holding.epoch,
+                    answer: Answer::WrongBroker,
+                });
             }
         });
         while changed != 0 {
@@ -115,7 +121,7 @@ impl World {
             let session = &mut self.consumers[id].process.sessions.list[index as usize];
             if session.stage == Stage::Idle {
                 (session.stage, session.expiry, session.arrives_at) =
-                    (Stage::Sent, Expiry::Needless, self.now + self.cluster.latency);
+                    (Stage::Sent, Expiry::Needless, self.net.now + self.cluster.latency);
                 self.send(Event::Fetch(fetch, false));
             } else if session.expiry == Expiry::Needless {
                 session.expiry = Expiry::Wanted;
@@ -136,14 +142,14 @@ impl World {
         else {
             return;
         };
-        if expired && (session.stage != Stage::Held || session.expiry != Expiry::At(self.now)) {
+        if expired && (session.stage != Stage::Held || session.expiry != Expiry::At(self.net.now)) {
             return;
         }
         let up = self.brokers[session.broker].state == crate::model::broker::BrokerState::Up;
         let (mut bytes, mut urgent) = (0, expired);
         for item in &mut session.items {
             let partition = &self.partitions[item.part];
-            let (log, valid_below) = (&partition.log, partition.log.valid_below(item.era));
+            let (log, valid_below) = (&partition.log, partition.log.valid_below(item.epoch));
             item.answer = if !up || partition.leader != Some(session.broker) {
                 Answer::WrongBroker
             } else if valid_below < item.from && config.app.client != Client::Sarama {
@@ -155,7 +161,7 @@ impl World {
                 if count * log.record_bytes > config.partition_fetch_bytes {
                     count = (config.partition_fetch_bytes / log.record_bytes).max(1);
                 }
-                (bytes, item.era) = (bytes + count * log.record_bytes, log.cuts.len());
+                (bytes, item.epoch) = (bytes + count * log.record_bytes, log.epoch());
                 Answer::Records(item.from + count)
             };
             urgent |= !matches!(item.answer, Answer::Records(_));
@@ -167,9 +173,10 @@ impl World {
         }
         session.stage = Stage::Held;
         if session.expiry == Expiry::Wanted || (bytes > 0 && session.expiry == Expiry::Needless) {
-            let at = session.arrives_at + (self.now + 1 - session.arrives_at).next_multiple_of(config.fetch_max_wait);
+            let at =
+                session.arrives_at + (self.net.now + 1 - session.arrives_at).next_multiple_of(config.fetch_max_wait);
             session.expiry = Expiry::At(at);
-            self.queue.at(at, Event::Fetch(fetch, true));
+            self.net.at(at, Event::Fetch(fetch, true));
         }
     }
 
@@ -191,7 +198,7 @@ impl World {
         let session = &mut process.sessions.list[index];
         // With the application away, the real fetch would have come back empty and not been sent again.
         let gave_up_at = session.arrives_at.max(process.left_poll_at) + config.fetch_max_wait + self.cluster.latency;
-        let too_late = process.activity != Activity::Polling && self.now > gave_up_at;
+        let too_late = process.activity != Activity::Polling && self.net.now > gave_up_at;
         session.stage = Stage::Idle;
         for place in 0..session.items.len() {
             let Consumer { process, config, .. } = &mut self.consumers[id];
@@ -203,7 +210,7 @@ impl World {
             holding.in_fetch = false;
             match item.answer {
                 Answer::Records(end) if end > item.from && !too_late => {
-                    (holding.fetched, holding.era) = (end, item.era);
+                    (holding.fetched, holding.epoch) = (end, item.epoch);
                     process.buffered.push_back(item.part);
                 }
                 Answer::Records(_) => {}
@@ -226,9 +233,9 @@ impl World {
 
     fn rewind_to_divergence(&mut self, id: ConsumerId, part: PartId, offset: Offset) {
         if self.consumers[id].config.offset_reset == OffsetReset::Fail {
-            return self.fail(id, "LogTruncationException", "why.truncated");
+            return self.fail(id, "LogTruncationException", Reason::Truncated);
         }
         self.say_of(id, Tone::Trouble, msg!("event.diverged", partition = self.label(part), offset = offset));
-        self.set_position(id, part, offset, self.partitions[part].log.cuts.len(), "why.truncated");
+        self.set_position(id, part, offset, self.partitions[part].log.epoch(), Positioning::Moved(Reason::Truncated));
     }
 }

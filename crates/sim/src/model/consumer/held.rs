@@ -22,7 +22,7 @@ pub(crate) struct Holding {
     pub(super) lookup: Lookup,
     /// The end of what has been fetched.
     pub fetched: Offset,
-    pub(super) era: usize,
+    pub(super) epoch: u32,
     pub(super) leader: Option<BrokerId>,
     pub(super) in_fetch: bool,
     /// One past the last record handed over or finished, whichever this client counts.

@@ -1,29 +1,28 @@
 //! The partitions that a consumer holds: taking them, giving them up, and finding a position in each.
 
+use super::asking::*;
 use super::held::{Holding, Lookup};
 use super::{ConsumerEvent, Gate, Purpose};
 use crate::config::{Client, CommitStyle, OffsetReset};
-use crate::model::group::{Ask, FetchedOffsets};
-use crate::model::output::Tone;
 use crate::model::{ConsumerId, GroupId, Offset, PartId, World};
 use crate::msg;
+use crate::observer::output::Tone;
 use crate::scenario::plan::{Destination, Target};
 
 impl World {
     pub(super) fn is_in_group(&self, id: ConsumerId) -> bool {
         let consumer = &self.consumers[id];
-        let members = &self.groups[consumer.group].roll.members;
+        let members = self.groups[consumer.group].described().members();
         !consumer.process.lost && consumer.process.member.is_some_and(|member| members.contains_key(&member))
     }
 
-    /// Marks it as the reader of what it holds, where the group agrees.
     pub(super) fn claim_partitions(&mut self, id: ConsumerId) {
-        let group = self.consumers[id].group;
-        for part in self.consumers[id].process.parts() {
-            if self.is_in_group(id) && self.groups[group].slot(part).is_none_or(|slot| slot.reader.is_none()) {
-                self.start_reading(id, part);
-            }
-        }
+        let (member, parts) = (self.believed_member(id), self.consumers[id].process.parts());
+        self.report_reading(id, ReadFact::Retained { member, parts });
+    }
+
+    fn resume(&mut self, id: ConsumerId, part: PartId, offset: Offset, epoch: u32) {
+        self.set_position(id, part, offset, epoch, Positioning::Resumed);
     }
 
     /// Adds the partitions that are new to it, and runs `onPartitionsAssigned`.
@@ -37,11 +36,7 @@ impl World {
         let key =
             if self.consumers[id].config.app.client == Client::Sarama { "event.on_setup" } else { "event.on_assigned" };
         self.say_of(id, Tone::Detail, msg!(key, partitions = self.labels(&added)));
-        for part in added {
-            if self.is_in_group(id) {
-                self.start_reading(id, part);
-            }
-        }
+        self.report_reading(id, ReadFact::Acquired { member: self.believed_member(id), parts: added });
     }
 
     /// Runs the commit that the revocation callback makes, if any. False while the callback waits for it.
@@ -52,7 +47,7 @@ impl World {
         if std::mem::take(&mut consumer.process.before_revoke) == Gate::Passed || !commits {
             return true;
         }
-        let marks = self.marks(id).into_iter().filter(|mark| parts.binary_search(&mark.0).is_ok()).collect();
+        let marks = self.marks(id).into_iter().filter(|mark| parts.binary_search(&mark.part).is_ok()).collect();
         !self.commit(id, marks, Purpose::Revoke)
     }
 
@@ -61,9 +56,9 @@ impl World {
         if !parts.is_empty() {
             let consumer = &self.consumers[id];
             let key = if consumer.config.cooperative { "event.revoked_some" } else { "event.revoked_all" };
-            self.groups[consumer.group].totals.revoked += parts.len() as u64;
+            self.report_reading(id, ReadFact::Revoked(parts.len()));
             self.say_of(id, Tone::Phase, msg!(key, partitions = self.labels(parts)));
-            self.give_up(id, parts, "event.on_revoked", "why.revoked");
+            self.give_up(id, parts, "event.on_revoked", Reason::Revoked);
         }
     }
 
@@ -75,15 +70,15 @@ impl World {
         if parts.is_empty() {
             return;
         }
-        if (config.auto_commit && !config.modern) || config.commits_on_revoke() {
-            self.note_failed_commit(id, "CommitFailedException", "why.not_a_member");
+        if (config.auto_commit && config.is_classic()) || config.commits_on_revoke() {
+            self.note_failed_commit(id, "CommitFailedException", Reason::NotAMember);
         }
         self.say_of(id, Tone::Trouble, msg!("event.lost_partitions", partitions = self.labels(&parts)));
-        self.give_up(id, &parts, "event.on_lost", "why.evicted");
+        self.give_up(id, &parts, "event.on_lost", Reason::Evicted);
     }
 
     /// `parts` is sorted. `callback` is the event that names the listener's method, if it is called.
-    pub(super) fn give_up(&mut self, id: ConsumerId, parts: &[PartId], callback: &'static str, why: &'static str) {
+    pub(super) fn give_up(&mut self, id: ConsumerId, parts: &[PartId], callback: &'static str, why: Reason) {
         if !parts.is_empty() && !callback.is_empty() {
             let key =
                 if self.consumers[id].config.app.client == Client::Sarama { "event.on_cleanup" } else { callback };
@@ -94,25 +89,25 @@ impl World {
         process.buffered.retain(|part| parts.binary_search(part).is_err());
         for &part in parts {
             self.partitions[part].readers.retain(|reader| *reader != id);
-            self.release_reader(id, part, why);
         }
+        self.release_readers(id, parts.to_vec(), why);
     }
 
     /// For partitions without a position: the application's own store, else the committed offset, else the policy.
     pub(super) fn find_positions(&mut self, id: ConsumerId) {
         let (group, config) = (self.consumers[id].group, self.consumers[id].config.clone());
         let process = &mut self.consumers[id].process;
-        let may_ask = !process.fetching_offsets && process.retry_at <= self.now;
+        let may_ask = !process.fetching_offsets && process.retry_at <= self.net.now;
         // Before any partition here can ask for another pause, which would keep the rest from ever looking.
-        for holding in process.holdings.iter_mut().filter(|_| process.retry_at <= self.now) {
+        for holding in process.holdings.iter_mut().filter(|_| process.retry_at <= self.net.now) {
             holding.leader = holding.leader.or(self.partitions[holding.part].leader);
         }
         let mut unknown = Vec::new();
         for index in 0..self.consumers[id].process.holdings.len() {
             let Holding { part, lookup, .. } = self.consumers[id].process.holdings[index];
-            let stored = self.groups[group].slot(part).and_then(|slot| slot.stored);
+            let stored = self.groups[group].database.offset(part);
             match (lookup, stored.filter(|_| config.app.commit == CommitStyle::External)) {
-                (Lookup::Unasked, Some(offset)) => self.resume(id, part, offset, self.partitions[part].log.cuts.len()),
+                (Lookup::Unasked, Some(offset)) => self.resume(id, part, offset, self.partitions[part].log.epoch()),
                 (Lookup::Unasked, None) if may_ask => {
                     self.consumers[id].process.holdings[index].lookup = Lookup::Asked;
                     unknown.push(part);
@@ -125,11 +120,15 @@ impl World {
         process.lacks_positions = process.holdings.iter().any(|holding| holding.lookup != Lookup::Done);
         if !unknown.is_empty() {
             process.fetching_offsets = true;
-            self.ask(id, Ask::FetchOffsets(unknown));
+            self.ask(id, Request::OffsetFetch { from: self.from(id), parts: unknown });
         }
     }
 
-    pub(super) fn on_offsets(&mut self, id: ConsumerId, offsets: Option<FetchedOffsets>) {
+    pub(super) fn on_offsets(
+        &mut self,
+        id: ConsumerId,
+        offsets: Option<&Vec<(PartId, Option<crate::protocol::Committed>)>>,
+    ) {
         self.consumers[id].process.fetching_offsets = false;
         let Some(offsets) = offsets else {
             let asked =
@@ -137,11 +136,11 @@ impl World {
             asked.for_each(|holding| holding.lookup = Lookup::Unasked);
             return self.retry_later(id);
         };
-        for (part, committed) in offsets {
+        for &(part, committed) in offsets {
             let holding =
                 self.consumers[id].process.holding_mut(part).filter(|holding| holding.lookup == Lookup::Asked);
             match (holding, committed) {
-                (Some(_), Some((offset, era))) => self.resume(id, part, offset, era),
+                (Some(_), Some(found)) => self.resume(id, part, found.offset, found.epoch),
                 (Some(holding), None) => holding.lookup = Lookup::NoCommit,
                 (None, _) => {}
             }
@@ -150,22 +149,11 @@ impl World {
 
     /// Has `poll()` try again after a pause.
     pub(super) fn retry_later(&mut self, id: ConsumerId) {
-        if self.consumers[id].process.retry_at <= self.now {
+        if self.consumers[id].process.retry_at <= self.net.now {
             let at = self.back_off(id);
             self.consumers[id].process.retry_at = at;
             self.wake_at(id, at, ConsumerEvent::Poll);
         }
-    }
-
-    fn resume(&mut self, id: ConsumerId, part: PartId, offset: Offset, era: usize) {
-        self.partitions[part].readers.clone().into_iter().for_each(|reader| self.settle_work(reader));
-        let slot = self.slot_mut(self.consumers[id].group, part);
-        let (repeats, why) = (slot.ledger.finished.count_in(offset..Offset::MAX), slot.released);
-        if repeats > 0 {
-            let message = msg!("event.repeats", partitions = self.labels(&[part]), why = msg!(why));
-            self.say_of(id, Tone::Trouble, message.with("sum", repeats.into()));
-        }
-        self.set_position(id, part, offset, era, why);
     }
 
     fn reset_position(&mut self, id: ConsumerId, part: PartId, reason: Lookup) {
@@ -173,37 +161,31 @@ impl World {
         let partition = &self.partitions[part];
         let offset = match config.offset_reset {
             OffsetReset::Fail if reason == Lookup::NoCommit => {
-                return self.fail(id, "NoOffsetForPartitionException", "why.no_offset");
+                return self.fail(id, "NoOffsetForPartitionException", Reason::NoOffset);
             }
-            OffsetReset::Fail => return self.fail(id, "OffsetOutOfRangeException", "why.out_of_range"),
+            OffsetReset::Fail => return self.fail(id, "OffsetOutOfRangeException", Reason::OutOfRange),
             _ if self.live_leader(part).is_none() => return self.retry_later(id),
             OffsetReset::Earliest => partition.log.start,
             OffsetReset::Latest => partition.visible_end(config.read_committed),
-            OffsetReset::ByDuration(ago) => {
-                partition.log.offset_at(self.now.saturating_sub(ago)).min(partition.visible_end(config.read_committed))
-            }
+            OffsetReset::ByDuration(ago) => partition
+                .log
+                .offset_at(self.net.now.saturating_sub(ago))
+                .min(partition.visible_end(config.read_committed)),
         };
-        let (era, why) =
-            (partition.log.cuts.len(), if reason == Lookup::NoCommit { "why.no_offset" } else { "why.out_of_range" });
-        let jumped = offset.saturating_sub(self.slot_mut(self.consumers[id].group, part).ledger.cursor);
-        let (key, tone) =
-            if jumped > 0 { ("event.reset_skips", Tone::Trouble) } else { ("event.position_reset", Tone::Detail) };
-        let message = msg!(key, partitions = self.labels(&[part]), policy = config.property("auto.offset.reset"));
-        self.say_of(id, tone, message.with("why", msg!(why).into()).with("sum", jumped.into()));
-        self.set_position(id, part, offset.max(self.partitions[part].log.start), era, why);
+        let (epoch, why) =
+            (partition.log.epoch(), if reason == Lookup::NoCommit { Reason::NoOffset } else { Reason::OutOfRange });
+        self.set_position(id, part, offset.max(self.partitions[part].log.start), epoch, Positioning::Reset(why));
     }
 
     /// Drops whatever was fetched from the old position.
-    pub(super) fn set_position(&mut self, id: ConsumerId, part: PartId, offset: Offset, era: usize, why: &'static str) {
+    pub(super) fn set_position(&mut self, id: ConsumerId, part: PartId, offset: Offset, epoch: u32, how: Positioning) {
         let process = &mut self.consumers[id].process;
         let Some(holding) = process.holding_mut(part) else { return };
-        (holding.position, holding.fetched, holding.era) = (Some(offset), offset, era);
+        (holding.position, holding.fetched, holding.epoch) = (Some(offset), offset, epoch);
         (holding.lookup, holding.in_fetch) = (Lookup::Done, false);
         holding.marked = holding.marked.map(|_| offset);
         process.buffered.retain(|&buffered| buffered != part);
-        if self.is_in_group(id) {
-            self.move_cursor(self.consumers[id].group, part, Some(id), offset, why);
-        }
+        self.report_reading(id, ReadFact::Positioned { member: self.believed_member(id), part, offset, how });
     }
 
     /// `seek()`, by whichever members hold the partitions.
@@ -211,21 +193,32 @@ impl World {
         self.settle_all_work();
         let mut moves = Vec::new();
         for part in self.targeted(target) {
-            let Some(id) = self.groups[group].slot(part).and_then(|slot| slot.reader) else { continue };
+            let reads = |&id: &ConsumerId| {
+                let consumer = &self.consumers[id];
+                consumer.group == group && self.is_in_group(id) && consumer.frozen_until(self.net.now).is_none()
+            };
+            let Some(id) = self.partitions[part].readers.iter().copied().rfind(reads) else { continue };
             let position = self.consumers[id].process.holding(part).and_then(|holding| holding.position);
             let offset = match target.to {
                 Destination::Offset(offset) => Some(offset.min(2 * crate::scenario::limits::OFFSET)),
                 to => self.destination(part, to, position),
             };
             if let Some(offset) = offset {
-                moves.push(format!("{}→{offset}", self.label(part)));
+                moves.push((part, offset));
+                if self.consumers[id].config.app.commit == CommitStyle::External {
+                    self.groups[group].database.store(part, offset);
+                }
                 self.abandon_after_current(id, part);
-                self.set_position(id, part, offset, self.partitions[part].log.cuts.len(), "why.seek");
-                self.wake_at(id, self.now, ConsumerEvent::Poll);
+                self.set_position(
+                    id,
+                    part,
+                    offset,
+                    self.partitions[part].log.epoch(),
+                    Positioning::Moved(Reason::Seek),
+                );
+                self.wake_at(id, self.net.now, ConsumerEvent::Poll);
             }
         }
-        let (tone, key) =
-            if moves.is_empty() { (Tone::Trouble, "event.seek_refused") } else { (Tone::Action, "event.sought") };
-        self.say(Some(group), tone, msg!(key, moves = moves));
+        self.net.note(Fact::Group(group, GroupFact::Sought(moves)));
     }
 }

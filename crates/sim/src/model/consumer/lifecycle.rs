@@ -1,13 +1,14 @@
 //! Starting, reconfiguring, freezing, closing and killing a consumer's process.
 
+use super::asking::*;
 use super::{Activity, Consumer, ConsumerEvent, Gate, Process, Purpose, Standing, Status};
 use crate::config::{Client, CommitStyle, ConsumerConfig};
 use crate::message::Arg;
-use crate::model::group::Ask;
-use crate::model::output::Tone;
+use crate::model::net::{CoordinatorNotice, Notice};
 use crate::model::producer::ProducerState;
-use crate::model::{ConsumerId, GroupId, World};
+use crate::model::{ConsumerId, GroupId, Life, World};
 use crate::msg;
+use crate::observer::output::Tone;
 use crate::random::Random;
 use crate::scenario::plan::ConsumerOp;
 use crate::time::Micros;
@@ -19,10 +20,11 @@ const ROUND_TRIPS_TO_CONNECT: u64 = 3;
 impl World {
     pub(in crate::model) fn add_consumer(&mut self, group: GroupId, name: &str, config: Rc<ConsumerConfig>) {
         let id = self.consumers.len();
-        let reads_more = config.app.topics.iter().any(|topic| !self.groups[group].topics.contains(topic));
         self.consumers.push(Consumer {
             name: name.into(),
             group,
+            terms: Rc::new(config.terms(name)),
+            correlation: 0,
             config,
             status: Status::Stopped,
             process: Process::default(),
@@ -32,16 +34,14 @@ impl World {
             restart_after: None,
             restarts_at: None,
             commit_fault: None,
-            life: 0,
+            life: Life::default(),
             memberships: 0,
             // Not by group, so that two groups that differ in one setting get the same member ids.
             random: Random::new(self.plan.seed, "member", name),
             sender: None,
         });
         self.groups[group].consumers.push(id);
-        if reads_more {
-            self.track_topics(group);
-        }
+        self.report_reading(id, ReadFact::Subscribed { is_new: true });
         self.start_consumer(id);
     }
 
@@ -65,10 +65,10 @@ impl World {
             ConsumerOp::Crash if running => {
                 (consumer.restart_after, consumer.switching) = (None, false);
                 self.say_of(id, Tone::Action, msg!("event.crashed"));
-                self.end_process(id, Status::Crashed, "why.crashed");
+                self.end_process(id, Status::Crashed, Reason::Crashed);
             }
             ConsumerOp::Stop | ConsumerOp::Crash if consumer.restarts_at.is_some() => {
-                (consumer.restarts_at, consumer.life) = (None, consumer.life + 1);
+                (consumer.restarts_at, consumer.life) = (None, consumer.life.next());
             }
             ConsumerOp::Start if !running => self.start_consumer(id),
             ConsumerOp::Start if closing => consumer.restart_after = Some(0),
@@ -94,11 +94,11 @@ impl World {
         if let Some(config) = self.consumers[id].next_config.take() {
             self.set_config(id, config);
         }
-        let metadata = self.partition_counts();
+        let metadata = self.topic_list();
         let consumer = &mut self.consumers[id];
-        (consumer.status, consumer.life, consumer.restarts_at) = (Status::Running, consumer.life + 1, None);
-        let metadata_due = self.now + consumer.config.metadata_max_age;
-        let (generation, held_generation, remembered) = (-1, -1, (Vec::new(), -1));
+        (consumer.status, consumer.life, consumer.restarts_at) = (Status::Running, consumer.life.next(), None);
+        let metadata_due = self.net.now + consumer.config.metadata_max_age;
+        let (generation, held_generation, remembered) = (-1, -1, Claim::default());
         consumer.process = Process {
             must_rejoin: true,
             generation,
@@ -111,7 +111,7 @@ impl World {
         if !std::mem::take(&mut consumer.switching) {
             self.say_of(id, Tone::Action, msg!("event.started"));
         }
-        self.wake_at(id, self.now + 2 * ROUND_TRIPS_TO_CONNECT * self.cluster.latency, ConsumerEvent::Connected);
+        self.wake_at(id, self.net.now + 2 * ROUND_TRIPS_TO_CONNECT * self.cluster.latency, ConsumerEvent::Connected);
         self.wake_at(id, metadata_due, ConsumerEvent::RefreshMetadata);
         self.schedule_auto_commit(id);
         self.start_output(id);
@@ -125,9 +125,10 @@ impl World {
 
     fn set_config(&mut self, id: ConsumerId, config: Rc<ConsumerConfig>) -> Rc<ConsumerConfig> {
         let consumer = &mut self.consumers[id];
-        let (old, group) = (std::mem::replace(&mut consumer.config, config.clone()), consumer.group);
+        let old = std::mem::replace(&mut consumer.config, config.clone());
+        consumer.terms = Rc::new(config.terms(&consumer.name));
         if old.app.topics != config.app.topics {
-            self.track_topics(group);
+            self.report_reading(id, ReadFact::Subscribed { is_new: false });
         }
         old
     }
@@ -139,8 +140,8 @@ impl World {
             [CommitStyle::Transactional, CommitStyle::External].map(|style| config.app.commit == style)
         };
         // These are woven into a running client, so it is closed and another takes its place.
-        let needs_new_client = (old.modern, old.app.client, old.read_committed)
-            != (config.modern, config.app.client, config.read_committed)
+        let needs_new_client = (old.protocol, old.app.client, old.read_committed)
+            != (config.protocol, config.app.client, config.read_committed)
             || old.instance_id(name) != config.instance_id(name)
             || (holds_offsets(old), old.app.output_topic, old.app.workers > 0)
                 != (holds_offsets(&config), config.app.output_topic, config.app.workers > 0);
@@ -160,14 +161,15 @@ impl World {
         consumer.next_config = None;
         self.settle_work(id);
         let old = self.set_config(id, config.clone());
-        self.amend_subscription(self.consumers[id].group, id);
+        let (group, terms) = (self.consumers[id].group, self.consumers[id].terms.clone());
+        self.net.notify(Notice::Coordinator(group, CoordinatorNotice::Amend(id, terms)));
         if !self.consumers[id].is_running() {
             return;
         }
         self.replan_work(id);
         self.schedule_auto_commit(id);
         if old.app.topics != config.app.topics || old.metadata_max_age != config.metadata_max_age {
-            self.consumers[id].process.metadata_due = self.now;
+            self.consumers[id].process.metadata_due = self.net.now;
             self.on_metadata_due(id);
         }
         // The coordinator learns a member's timeouts only from its JoinGroup.
@@ -176,25 +178,26 @@ impl World {
         if membership(&old) != membership(&config) {
             let process = &mut self.consumers[id].process;
             if !process.holdings.is_empty() {
-                process.remembered = (process.parts(), process.held_generation);
+                process.remembered = Claim { parts: process.parts(), generation: process.held_generation };
             }
             process.must_rejoin = true;
-            if config.modern {
+            if !config.is_classic() {
                 self.heartbeat_now(id);
             }
         }
         // Not at once: the other members are changed first.
-        self.wake_at(id, self.now, ConsumerEvent::Poll);
+        self.wake_at(id, self.net.now, ConsumerEvent::Poll);
     }
 
     fn freeze(&mut self, id: ConsumerId, length: Micros) {
         self.say_of(id, Tone::Action, msg!("event.frozen", length = Arg::Duration(length)));
         self.settle_work(id);
         let process = &mut self.consumers[id].process;
-        let added = (self.now + length).saturating_sub(process.thaws_at.max(self.now));
-        process.thaws_at = process.thaws_at.max(self.now + length);
+        let added = (self.net.now + length).saturating_sub(process.thaws_at.max(self.net.now));
+        process.thaws_at = process.thaws_at.max(self.net.now + length);
         let thaws_at = process.thaws_at;
-        process.parts().into_iter().for_each(|part| self.release_reader(id, part, "why.frozen"));
+        let parts = process.parts();
+        self.release_readers(id, parts, Reason::Frozen);
         self.wake_at(id, thaws_at, ConsumerEvent::Thaw);
         self.postpone_work(id, added);
     }
@@ -221,19 +224,19 @@ impl World {
     }
 
     /// An exception that `poll()` or a commit throws and that the application cannot recover from.
-    pub(super) fn fail(&mut self, id: ConsumerId, exception: &'static str, why: &'static str) {
+    pub(super) fn fail(&mut self, id: ConsumerId, exception: &'static str, why: Reason) {
         let consumer = &mut self.consumers[id];
         if consumer.process.failure.replace(exception).is_none() {
             consumer.process.closing = true;
-            self.say_of(id, Tone::Trouble, msg!("event.failed", exception = exception, why = msg!(why)));
-            self.wake_at(id, self.now, ConsumerEvent::Poll);
+            self.say_of(id, Tone::Trouble, msg!("event.failed", exception = exception, why = why));
+            self.wake_at(id, self.net.now, ConsumerEvent::Poll);
         }
     }
 
     fn close_if_waiting(&mut self, id: ConsumerId) {
         let consumer = &self.consumers[id];
         if matches!(consumer.process.activity, Activity::Polling | Activity::Connecting)
-            && consumer.frozen_until(self.now).is_none()
+            && consumer.frozen_until(self.net.now).is_none()
         {
             self.close(id);
         }
@@ -246,8 +249,8 @@ impl World {
             process.activity = Activity::Draining;
             return;
         }
-        let leaves = config.instance_id(name).is_none() || config.modern || *switching;
-        let orderly = !process.lost && (config.modern || process.standing == Standing::Member);
+        let leaves = config.instance_id(name).is_none() || !config.is_classic() || *switching;
+        let orderly = !process.lost && (!config.is_classic() || process.standing == Standing::Member);
         let java_auto = config.auto_commit && config.app.client == Client::Java;
         if std::mem::replace(&mut process.before_close, Gate::Passed) == Gate::Untried
             && java_auto
@@ -259,21 +262,21 @@ impl World {
         if orderly && !self.commit_before_revoking(id, &parts) {
             return;
         }
-        self.give_up(id, &parts, if orderly { "event.on_revoked" } else { "event.on_lost" }, "why.stopped");
+        self.give_up(id, &parts, if orderly { "event.on_revoked" } else { "event.on_lost" }, Reason::Stopped);
         let process = &self.consumers[id].process;
         let (status, is_member) = (process.failure.map_or(Status::Stopped, Status::Failed), process.member.is_some());
         if leaves && is_member {
-            self.ask(id, Ask::Leave);
+            self.leave(id);
         }
         let consumer = &self.consumers[id];
         if status == Status::Stopped && !consumer.switching {
             let is_static = consumer.config.instance_id(&consumer.name).is_some();
             self.say_of(id, Tone::Note, msg!(if is_static { "event.closed_static" } else { "event.closed" }));
         }
-        self.end_process(id, status, "why.stopped");
+        self.end_process(id, status, Reason::Stopped);
     }
 
-    fn end_process(&mut self, id: ConsumerId, status: Status, why: &'static str) {
+    fn end_process(&mut self, id: ConsumerId, status: Status, why: Reason) {
         self.settle_work(id);
         let process = &self.consumers[id].process;
         let (in_hand, parts): (Vec<_>, _) = (process.in_hand().cloned().collect(), process.parts());
@@ -283,10 +286,10 @@ impl World {
             self.halt_producer(sender, ProducerState::Crashed);
         }
         let consumer = &mut self.consumers[id];
-        (consumer.status, consumer.life, consumer.process) = (status, consumer.life + 1, Process::default());
+        (consumer.status, consumer.life, consumer.process) = (status, consumer.life.next(), Process::default());
         if let Some(downtime) = consumer.restart_after.take() {
             // The LeaveGroup has to be on its way before the next process's first request.
-            let at = self.now + downtime.max(self.cluster.latency + 1);
+            let at = self.net.now + downtime.max(self.cluster.latency + 1);
             consumer.restarts_at = Some(at);
             self.wake_at(id, at, ConsumerEvent::Restart);
         }

@@ -1,7 +1,9 @@
 //! A consumer: an application around a poll loop, and the client library inside it.
 
+mod asking;
 mod classic;
 mod commit;
+mod database;
 mod fetch;
 mod held;
 mod holdings;
@@ -11,14 +13,16 @@ mod poll;
 mod work;
 mod workers;
 
+pub(crate) use super::facts::Chunk;
+use crate::protocol::{Claim, CorrelationId, ErrorCode, Joined, MemberId, Response, Terms, Topics};
 pub(super) use commit::Commit;
 pub(crate) use commit::Purpose;
+pub(crate) use database::Database;
 pub(super) use fetch::FetchRef;
 pub(crate) use held::Holding;
 
-use super::group::{Ask, Joined, MemberId, Reply, Request};
 use super::queue::Event;
-use super::{ConsumerId, GroupId, Life, Offset, PartId, SenderId, World};
+use super::{ConsumerId, GroupId, Life, PartId, SenderId, World};
 use crate::config::ConsumerConfig;
 use crate::random::Random;
 use crate::scenario::plan::CommitFault;
@@ -26,7 +30,6 @@ use crate::short_queue::ShortQueue;
 use crate::time::Micros;
 use fetch::Sessions;
 use held::Holdings;
-use std::ops::Range;
 use std::rc::Rc;
 use workers::Pool;
 
@@ -57,6 +60,8 @@ pub(crate) struct Consumer {
     pub(super) commit_fault: Option<CommitFault>,
     life: Life,
     memberships: u32,
+    correlation: CorrelationId,
+    terms: Rc<Terms>,
     random: Random,
     sender: Option<SenderId>,
 }
@@ -93,16 +98,6 @@ pub(crate) enum Gate {
     Passed,
 }
 
-/// Consecutive records of one partition in the application's hands.
-#[derive(Clone, Debug)]
-pub(crate) struct Chunk {
-    pub part: PartId,
-    pub offsets: Range<Offset>,
-    pub era: usize,
-    /// Sent to the dead-letter topic instead of being processed.
-    pub dead: bool,
-}
-
 /// The first records of the batch, being processed one after another under a single timer.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Stretch {
@@ -135,7 +130,8 @@ pub(crate) struct Process {
     /// An assignment that waits for `poll()`.
     pub offered: Option<Vec<PartId>>,
     unread_join: Option<Joined>,
-    remembered: (Vec<PartId>, i32),
+    remembered: Claim,
+    in_flight: Vec<asking::InFlight>,
     uses_sticky: bool,
     before_rejoin: Gate,
     before_revoke: Gate,
@@ -147,7 +143,7 @@ pub(crate) struct Process {
     awaits_heartbeat: bool,
 
     /// Each topic's partition count, as last fetched.
-    pub metadata: Vec<u32>,
+    pub metadata: Rc<Topics>,
     pub metadata_due: Micros,
     /// For the leader: the topics and counts that it assigned from.
     pub assigned_from: Option<Vec<(usize, u32)>>,
@@ -191,8 +187,8 @@ pub(super) enum ConsumerEvent {
     /// Its producer has finished, well or not.
     Written(bool),
     Fetched(usize),
-    /// For the membership with this serial number.
-    Reply(u32, Box<Reply>),
+    Response(CorrelationId, Rc<Response>),
+    CommitRefused(Box<Commit>, ErrorCode),
 }
 
 impl Consumer {
@@ -230,7 +226,7 @@ impl World {
         if consumer.life != life {
             return;
         }
-        if let Some(thaw) = consumer.frozen_until(self.now) {
+        if let Some(thaw) = consumer.frozen_until(self.net.now) {
             return self.wake_at(id, thaw, event);
         }
         match event {
@@ -247,53 +243,19 @@ impl World {
             ConsumerEvent::WorkerDone => self.on_worker_done(id),
             ConsumerEvent::Written(written) => self.on_written(id, written),
             ConsumerEvent::Fetched(session) => self.on_fetched(id, session),
-            ConsumerEvent::Reply(serial, reply) => self.on_reply(id, serial, *reply),
+            ConsumerEvent::Response(correlation, response) => self.on_response(id, correlation, &response),
+            ConsumerEvent::CommitRefused(commit, error) => self.on_commit_reply(id, *commit, Err(error), false),
         }
-    }
-
-    fn on_reply(&mut self, id: ConsumerId, serial: u32, reply: Reply) {
-        let is_current = self.consumers[id].process.member.is_some_and(|member| member.serial == serial);
-        match reply {
-            Reply::Commit(commit, outcome) => return self.on_commit_reply(id, commit, outcome, is_current),
-            Reply::Offsets(offsets) => self.on_offsets(id, offsets.ok().filter(|_| is_current)),
-            _ if !is_current => return,
-            Reply::Join(outcome) => self.on_join_reply(id, outcome),
-            Reply::Sync(outcome) => self.on_sync_reply(id, outcome),
-            Reply::Heartbeat(generation, outcome) => self.on_heartbeat_reply(id, generation, outcome),
-            Reply::Reconcile(outcome) => self.on_reconcile_reply(id, outcome),
-        }
-        self.poll_if_waiting(id);
     }
 
     fn wake_at(&mut self, id: ConsumerId, at: Micros, event: ConsumerEvent) {
-        self.queue.at(at, Event::Consumer(id, self.consumers[id].life, event));
-    }
-
-    fn request(&self, id: ConsumerId, generation: i32, ask: Ask) -> Event {
-        let consumer = &self.consumers[id];
-        let member = consumer.process.member.unwrap_or(MemberId { consumer: id, serial: 0 });
-        let broker = self.partitions[self.groups[consumer.group].home].leader;
-        Event::Coordinator(Box::new(Request { member, life: consumer.life, broker, generation, ask }))
-    }
-
-    fn ask(&mut self, id: ConsumerId, ask: Ask) {
-        let in_line = matches!(ask, Ask::Leave);
-        let request = self.request(id, self.consumers[id].process.generation, ask);
-        if in_line { self.send_in_line(id, request) } else { self.send(request) }
-    }
-
-    /// Sends behind any commit that is held up, since one connection keeps their order.
-    fn send_in_line(&mut self, id: ConsumerId, event: Event) {
-        match self.consumers[id].process.stalled_until {
-            until if until >= self.now + self.cluster.latency => self.queue.at(until, event),
-            _ => self.send(event),
-        }
+        self.net.at(at, Event::Consumer(id, self.consumers[id].life, event));
     }
 
     /// When to try the coordinator again.
     fn back_off(&mut self, id: ConsumerId) -> Micros {
         let consumer = &mut self.consumers[id];
         consumer.process.failures += 1;
-        self.now + super::backoff(consumer.config.retry_backoff, consumer.process.failures - 1)
+        self.net.now + super::backoff(consumer.config.retry_backoff, consumer.process.failures - 1)
     }
 }

@@ -1,7 +1,7 @@
 //! A member's side of KIP-848. Heartbeats carry everything; only the callbacks wait for `poll()`.
 
+use super::asking::*;
 use super::{Consumer, Gate, Standing};
-use crate::model::group::{Ask, GroupError};
 use crate::model::{ConsumerId, PartId, World};
 
 impl World {
@@ -39,19 +39,19 @@ impl World {
             return;
         }
         process.must_rejoin = false;
-        let next = self.now + config.heartbeat_interval;
+        let next = self.net.now + config.heartbeat_interval;
         let subscription = self.subscription(id);
-        self.ask(id, Ask::Reconcile(subscription));
+        self.ask(id, Request::ConsumerGroupHeartbeat { from: self.from(id), subscription });
         self.schedule_heartbeat(id, next);
     }
 
-    pub(super) fn on_reconcile_reply(&mut self, id: ConsumerId, outcome: Result<(i32, Vec<PartId>), GroupError>) {
+    pub(super) fn on_reconcile_reply(&mut self, id: ConsumerId, outcome: Result<(i32, Vec<PartId>), ErrorCode>) {
         let process = &mut self.consumers[id].process;
         process.awaits_heartbeat = false;
         match outcome {
             Ok((epoch, parts)) => {
                 let is_first = std::mem::replace(&mut process.standing, Standing::Member) == Standing::Joining;
-                (process.generation, process.heard_at, process.failures) = (epoch, self.now, 0);
+                (process.generation, process.heard_at, process.failures) = (epoch, self.net.now, 0);
                 let differs = !process.holdings.iter().map(|holding| holding.part).eq(parts.iter().copied());
                 if is_first || differs || process.offered.is_some() {
                     process.offered = Some(parts);
@@ -60,15 +60,15 @@ impl World {
                     self.heartbeat_now(id);
                 }
             }
-            Err(GroupError::Unavailable) => {
+            Err(UNAVAILABLE) => {
                 let at = self.back_off(id);
                 self.schedule_heartbeat(id, at);
             }
-            Err(GroupError::UnreleasedInstance) => {
-                self.drop_out(id, true, "why.evicted");
-                self.fail(id, "UnreleasedInstanceIdException", "why.instance_in_use");
+            Err(ErrorCode::UnreleasedInstanceId) => {
+                self.drop_out(id, true, Reason::Evicted);
+                self.fail(id, "UnreleasedInstanceIdException", Reason::InstanceInUse);
             }
-            Err(_) => self.drop_out(id, false, "why.evicted"),
+            Err(_) => self.drop_out(id, false, Reason::Evicted),
         }
     }
 }

@@ -1,12 +1,12 @@
 //! `poll()`, and the deadlines and metadata that hang on it.
 
+use super::asking::*;
 use super::{Activity, Chunk, Consumer, ConsumerEvent, Gate, Purpose};
 use crate::config::{Client, CommitStyle};
 use crate::message::Arg;
-use crate::model::group::Ask;
-use crate::model::output::{Happening, Tone};
 use crate::model::{ConsumerId, World};
 use crate::msg;
+use crate::observer::output::Tone;
 
 impl World {
     pub(super) fn poll_if_waiting(&mut self, id: ConsumerId) {
@@ -22,7 +22,7 @@ impl World {
         if process.closing {
             return self.close(id);
         }
-        let modern = config.modern;
+        let modern = !config.is_classic();
         if !process.failed_async.is_empty() {
             self.run_commit_callbacks(id);
         }
@@ -45,7 +45,7 @@ impl World {
 
     /// Drains one partition's fetched records before the next's, up to `max.poll.records`.
     fn collect(&mut self, id: ConsumerId) {
-        let (group, mut room) = (self.consumers[id].group, self.consumers[id].config.max_poll_records);
+        let mut room = self.consumers[id].config.max_poll_records;
         while room > 0 && !self.consumers[id].process.buffered.is_empty() {
             let Consumer { process, config, .. } = &mut self.consumers[id];
             let leaving = |part| {
@@ -63,27 +63,22 @@ impl World {
             if config.stores_on_delivery && (!offsets.is_empty() || config.app.client == Client::Librdkafka) {
                 holding.marked = Some(offsets.end);
             }
-            holding.handed_at = Some(self.now);
-            let era = holding.era;
+            holding.handed_at = Some(self.net.now);
+            let epoch = holding.epoch;
             if offsets.end == holding.fetched {
                 process.buffered.remove(place);
             }
             if !offsets.is_empty() {
-                process.batch.push_back(Chunk { part, offsets: offsets.clone(), era, dead: false });
-                let valid = offsets.start..offsets.end.min(self.partitions[part].log.valid_below(era));
-                if !valid.is_empty() {
-                    let slot = self.slot_mut(group, part);
-                    slot.ledger.hand_over(valid);
-                    slot.has_been_read = true;
-                }
-                self.trace(group, part, Some(id), Happening::Handed { from: offsets.start, to: offsets.end });
+                let chunk = Chunk { part, offsets, epoch, dead: false };
+                process.batch.push_back(chunk.clone());
+                self.report_reading(id, ReadFact::Handed(chunk));
             }
         }
     }
 
     fn leave_poll(&mut self, id: ConsumerId) {
         let Consumer { process, config, .. } = &mut self.consumers[id];
-        (process.activity, process.left_poll_at) = (Activity::Working, self.now);
+        (process.activity, process.left_poll_at) = (Activity::Working, self.net.now);
         let commits_first = config.app.commit == CommitStyle::Before;
         self.watch_poll_deadline(id);
         if !(commits_first && self.commit_all(id, Purpose::BeforeBatch)) {
@@ -94,7 +89,7 @@ impl World {
     /// Keeps one timer, which looks again later if there has been a poll meanwhile.
     pub(super) fn watch_poll_deadline(&mut self, id: ConsumerId) {
         let Consumer { process, config, .. } = &mut self.consumers[id];
-        let deadline = (process.left_poll_at + config.max_poll_interval).max(self.now);
+        let deadline = (process.left_poll_at + config.max_poll_interval).max(self.net.now);
         if config.app.client != Client::Sarama && process.poll_checked_at.is_none_or(|at| deadline < at) {
             process.poll_checked_at = Some(deadline);
             self.wake_at(id, deadline, ConsumerEvent::PollDeadline);
@@ -105,34 +100,34 @@ impl World {
         let Consumer { process, config, name, .. } = &mut self.consumers[id];
         let inside =
             matches!(process.activity, Activity::Polling | Activity::Committing(Purpose::Revoke | Purpose::Close));
-        if process.poll_checked_at.take_if(|at| *at <= self.now).is_none()
+        if process.poll_checked_at.take_if(|at| *at <= self.net.now).is_none()
             || inside
             || process.member.is_none()
             || process.lost
         {
             return;
         }
-        if self.now < process.left_poll_at + config.max_poll_interval {
+        if self.net.now < process.left_poll_at + config.max_poll_interval {
             return self.watch_poll_deadline(id);
         }
         // While a JoinGroup is out, the heartbeat thread that would notice is stopped.
-        if process.standing == super::Standing::Joining && !config.modern && config.app.client == Client::Java {
+        if process.standing == super::Standing::Joining && config.is_classic() && config.app.client == Client::Java {
             return;
         }
         let is_static = config.instance_id(name).is_some();
-        let (interval, leaves) = (config.max_poll_interval, config.modern || !is_static);
+        let (interval, leaves) = (config.max_poll_interval, !config.is_classic() || !is_static);
         let key = if is_static { "event.poll_overdue_static" } else { "event.poll_overdue" };
         self.say_of(id, Tone::Trouble, msg!(key, interval = Arg::Duration(interval)));
         if leaves {
-            self.ask(id, Ask::Leave);
+            self.leave(id);
         }
-        self.drop_out(id, true, "why.poll_overdue");
+        self.drop_out(id, true, Reason::PollOverdue);
     }
 
     pub(super) fn on_metadata_due(&mut self, id: ConsumerId) {
         let Consumer { process, config, .. } = &mut self.consumers[id];
-        if process.metadata_due <= self.now {
-            process.metadata_due = self.now + config.metadata_max_age;
+        if process.metadata_due <= self.net.now {
+            process.metadata_due = self.net.now + config.metadata_max_age;
             let due = process.metadata_due;
             self.wake_at(id, due, ConsumerEvent::RefreshMetadata);
             self.refresh_metadata(id);
@@ -141,15 +136,17 @@ impl World {
 
     /// Only the leader acts on what it learns.
     pub(in crate::model) fn refresh_metadata(&mut self, id: ConsumerId) {
-        let counts = self.partition_counts();
+        let counts = self.topic_list();
         let process = &mut self.consumers[id].process;
-        let outdated = |known: &mut Vec<(usize, u32)>| known.iter().any(|&(topic, count)| counts[topic] != count);
+        let outdated = |known: &mut Vec<(usize, u32)>| {
+            known.iter().any(|&(topic, count)| counts.partitions(topic).len() as u32 != count)
+        };
         let noticed = process.assigned_from.take_if(outdated).is_some();
         process.metadata = counts;
         if noticed {
             process.must_rejoin = true;
             self.say_of(id, Tone::Phase, msg!("event.noticed_partitions"));
-            self.wake_at(id, self.now, ConsumerEvent::Poll);
+            self.wake_at(id, self.net.now, ConsumerEvent::Poll);
         }
     }
 }

@@ -1,11 +1,12 @@
 //! The application working through a batch.
 
+use super::asking::*;
 use super::{Activity, Chunk, Consumer, ConsumerEvent, Purpose, Stretch};
 use crate::config::{CommitStyle, OnError, ProducerConfig, ProducerSettings};
-use crate::model::output::{Happening, Tone};
 use crate::model::producer::ProducerState;
 use crate::model::{ConsumerId, Key, PartId, TopicId, World};
 use crate::msg;
+use crate::observer::output::Tone;
 use crate::scenario::plan::TopicLayout;
 use crate::short_queue::ShortQueue;
 use crate::time::{Micros, SECOND};
@@ -47,18 +48,23 @@ impl World {
             Some((&offset, _)) => (offset - offsets.start, usual, false),
             None => (offsets.end - offsets.start, usual, false),
         };
-        Stretch { since: self.now, count, each, fails }
+        Stretch { since: self.net.now, count, each, fails }
     }
 
     /// Credits the records that were finished before now. Doing so early or late changes nothing else.
     pub(super) fn settle_work(&mut self, id: ConsumerId) {
         let consumer = &mut self.consumers[id];
         let Some(stretch) = consumer.process.stretch.as_mut().filter(|stretch| stretch.count > 1) else { return };
-        if consumer.process.thaws_at > self.now {
+        if consumer.process.thaws_at > self.net.now {
             return;
         }
-        let done =
-            self.now.saturating_sub(stretch.since + 1).checked_div(stretch.each).unwrap_or(0).min(stretch.count - 1);
+        let done = self
+            .net
+            .now
+            .saturating_sub(stretch.since + 1)
+            .checked_div(stretch.each)
+            .unwrap_or(0)
+            .min(stretch.count - 1);
         if done > 0 {
             let settled = Stretch { count: done, ..*stretch };
             (stretch.since, stretch.count) = (settled.ends_at(), stretch.count - done);
@@ -66,7 +72,7 @@ impl World {
         }
     }
 
-    pub(in crate::model) fn settle_all_work(&mut self) {
+    pub fn settle_all_work(&mut self) {
         (0..self.consumers.len()).for_each(|id| self.settle_work(id));
     }
 
@@ -76,7 +82,7 @@ impl World {
         if let Some(stretch) = self.consumers[id].process.stretch.as_mut().filter(|stretch| stretch.count > 1) {
             stretch.count = 1;
             let ends_at = stretch.ends_at();
-            self.wake_at(id, ends_at.max(self.now), ConsumerEvent::StretchDone);
+            self.wake_at(id, ends_at.max(self.net.now), ConsumerEvent::StretchDone);
         }
         if self.consumers[id].process.activity == Activity::Working {
             self.watch_poll_deadline(id);
@@ -108,7 +114,8 @@ impl World {
     }
 
     pub(super) fn on_stretch_done(&mut self, id: ConsumerId) {
-        let Some(stretch) = self.consumers[id].process.stretch.take_if(|stretch| stretch.ends_at() <= self.now) else {
+        let Some(stretch) = self.consumers[id].process.stretch.take_if(|stretch| stretch.ends_at() <= self.net.now)
+        else {
             return;
         };
         let Some(chunk) = self.take_from_batch(id, stretch.count) else { return self.work(id) };
@@ -132,7 +139,15 @@ impl World {
     fn after_record(&mut self, id: ConsumerId, chunk: &Chunk) {
         self.mark(id, chunk);
         if self.consumers[id].config.app.commit == CommitStyle::SyncEach {
-            self.commit(id, vec![(chunk.part, chunk.offsets.end - self.slip(id), chunk.era)], Purpose::AfterRecord);
+            self.commit(
+                id,
+                vec![PartitionOffset {
+                    part: chunk.part,
+                    offset: chunk.offsets.end - self.slip(id),
+                    epoch: chunk.epoch,
+                }],
+                Purpose::AfterRecord,
+            );
         } else {
             self.work(id);
         }
@@ -157,29 +172,21 @@ impl World {
     pub(in crate::model) fn credit(&mut self, id: ConsumerId, chunk: &Chunk, first_at: Micros, each: Micros) {
         let (group, mut offsets) = (self.consumers[id].group, chunk.offsets.clone());
         let (external, slip) = (self.consumers[id].config.app.commit == CommitStyle::External, self.slip(id));
-        let valid_below = self.partitions[chunk.part].log.valid_below(chunk.era);
-        let slot = self.slot_mut(group, chunk.part);
         if external {
             // Result and offset are written together, and only if nobody has got there first.
-            offsets.start = offsets.start.max(slot.stored.unwrap_or(0));
+            let database = &mut self.groups[group].database;
+            offsets.start = offsets.start.max(database.offset(chunk.part).unwrap_or(0));
             if offsets.is_empty() {
                 return;
             }
-            slot.stored = Some(offsets.end - slip);
+            database.store(chunk.part, offsets.end - slip);
         }
-        let what = if chunk.dead {
-            slot.ledger.dead_lettered.insert(offsets.start..offsets.end.min(valid_below));
-            Happening::DeadLettered(offsets.start)
-        } else {
-            slot.ledger.finish(offsets.clone(), valid_below);
-            Happening::Finished { from: offsets.start, to: offsets.end, each }
-        };
-        self.trace_at(first_at + (offsets.start - chunk.offsets.start) * each, group, chunk.part, Some(id), what);
+        let first_at = first_at + (offsets.start - chunk.offsets.start) * each;
+        self.report_reading(id, ReadFact::Finished { chunk: Chunk { offsets, ..*chunk }, first_at, each });
     }
 
-    pub(super) fn note_dropped(&mut self, id: ConsumerId, chunk: &Chunk, why: &'static str) {
-        let dropped = Happening::Dropped { from: chunk.offsets.start, to: chunk.offsets.end, why };
-        self.trace(self.consumers[id].group, chunk.part, Some(id), dropped);
+    pub(super) fn note_dropped(&mut self, id: ConsumerId, chunk: &Chunk, reason: Reason) {
+        self.report_reading(id, ReadFact::Dropped { chunk: chunk.clone(), reason });
     }
 
     pub(super) fn note_failure(&mut self, id: ConsumerId, record: &Chunk) -> OnError {
@@ -189,10 +196,10 @@ impl World {
             OnError::Skip => "event.record_skipped",
             OnError::DeadLetter => "event.record_dead_lettered",
         };
-        self.trace(self.consumers[id].group, record.part, Some(id), Happening::Failed(offset));
+        self.report_reading(id, ReadFact::Failed { part: record.part, offset });
         self.say_of(id, Tone::Trouble, msg!(key, partition = self.label(record.part), offset = offset));
         match on_error {
-            OnError::Skip => self.note_dropped(id, record, "why.skipped"),
+            OnError::Skip => self.note_dropped(id, record, Reason::Skipped),
             OnError::DeadLetter => self.write_dead_letter(id, record),
             OnError::Retry => {}
         }
@@ -220,8 +227,8 @@ impl World {
 
     /// Seeks back to the record and pauses its partition, so that the others keep moving.
     fn retry_record(&mut self, id: ConsumerId, record: &Chunk) {
-        self.set_position(id, record.part, record.offsets.start, record.era, "why.retried");
-        let (process, resumes_at) = (&mut self.consumers[id].process, self.now + RETRY_PAUSE);
+        self.set_position(id, record.part, record.offsets.start, record.epoch, Positioning::Moved(Reason::Retried));
+        let (process, resumes_at) = (&mut self.consumers[id].process, self.net.now + RETRY_PAUSE);
         process.batch.retain(|chunk| chunk.part != record.part);
         process.holding_mut(record.part).into_iter().for_each(|holding| holding.paused_until = resumes_at);
         self.wake_at(id, resumes_at, ConsumerEvent::Poll);
@@ -242,7 +249,7 @@ impl World {
         // Worker threads take no time from the loop, so an event breaks what would be unbounded recursion.
         if !waits && self.consumers[id].config.app.workers > 0 {
             self.consumers[id].process.activity = Activity::Polling;
-            self.wake_at(id, self.now, ConsumerEvent::Poll);
+            self.wake_at(id, self.net.now, ConsumerEvent::Poll);
         } else if !waits {
             self.poll(id);
         }
@@ -299,11 +306,11 @@ impl World {
     }
 
     pub(in crate::model) fn on_output_written(&mut self, id: ConsumerId, written: bool) {
-        self.wake_at(id, self.now, ConsumerEvent::Written(written));
+        self.wake_at(id, self.net.now, ConsumerEvent::Written(written));
     }
 
     pub(in crate::model) fn on_output_fenced(&mut self, id: ConsumerId) {
-        self.fail(id, "ProducerFencedException", "why.replaced");
+        self.fail(id, "ProducerFencedException", Reason::Replaced);
         self.consumers[id].process.before_close = super::Gate::Passed;
         self.on_output_written(id, false);
     }
@@ -316,7 +323,7 @@ impl World {
         let work = std::mem::take(&mut process.uncommitted_work);
         match process.batch.pop_front() {
             Some(record) if written => {
-                self.credit(id, &record, self.now, 0);
+                self.credit(id, &record, self.net.now, 0);
                 self.after_record(id, &record);
             }
             Some(record) => self.retry_record(id, &record),
@@ -325,8 +332,14 @@ impl World {
                 // An abort does not move the consumer; the application seeks back itself.
                 self.say_of(id, Tone::Trouble, msg!("event.work_aborted"));
                 for chunk in work.iter().rev() {
-                    self.note_dropped(id, chunk, "why.aborted");
-                    self.set_position(id, chunk.part, chunk.offsets.start, chunk.era, "why.aborted");
+                    self.note_dropped(id, chunk, Reason::Aborted);
+                    self.set_position(
+                        id,
+                        chunk.part,
+                        chunk.offsets.start,
+                        chunk.epoch,
+                        Positioning::Moved(Reason::Aborted),
+                    );
                 }
                 self.poll(id);
             }

@@ -30,7 +30,7 @@ impl World {
         while let Some(chunk) = process.batch.pop_front() {
             match process.pool.queue.back_mut() {
                 Some(last)
-                    if (last.part, last.era, last.offsets.end) == (chunk.part, chunk.era, chunk.offsets.start) =>
+                    if (last.part, last.epoch, last.offsets.end) == (chunk.part, chunk.epoch, chunk.offsets.start) =>
                 {
                     last.offsets.end = chunk.offsets.end;
                 }
@@ -49,7 +49,7 @@ impl World {
 
     fn start_job(&mut self, id: ConsumerId, record: Chunk, pause: Micros) {
         let plan = self.plan_stretch(id, &record);
-        let done_at = self.now + pause + plan.each;
+        let done_at = self.net.now + pause + plan.each;
         self.consumers[id].process.pool.busy.push((record, done_at, plan.fails));
         self.wake_at(id, done_at, ConsumerEvent::WorkerDone);
     }
@@ -63,7 +63,7 @@ impl World {
 
     pub(super) fn on_worker_done(&mut self, id: ConsumerId) {
         let busy = &mut self.consumers[id].process.pool.busy;
-        let Some(index) = busy.iter().position(|job| job.1 <= self.now) else { return };
+        let Some(index) = busy.iter().position(|job| job.1 <= self.net.now) else { return };
         let (record, _, failed) = busy.remove(index);
         let Consumer { process, config, .. } = &mut self.consumers[id];
         let is_done = !failed || config.app.on_error != OnError::Retry;
@@ -72,8 +72,8 @@ impl World {
             holding.marked = holding.marked.max(Some(record.offsets.end).min(holding.position));
         }
         match failed.then(|| self.note_failure(id, &record)) {
-            None => self.credit(id, &record, self.now, 0),
-            Some(OnError::DeadLetter) => self.credit(id, &Chunk { dead: true, ..record }, self.now, 0),
+            None => self.credit(id, &record, self.net.now, 0),
+            Some(OnError::DeadLetter) => self.credit(id, &Chunk { dead: true, ..record }, self.net.now, 0),
             Some(OnError::Retry) if !self.consumers[id].process.closing => self.start_job(id, record, RETRY_PAUSE),
             Some(_) => {}
         }

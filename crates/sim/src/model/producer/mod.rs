@@ -5,12 +5,12 @@ mod traffic;
 mod transactional;
 
 use super::broker::{TransactionReply, WriteError, WriteRequest};
-use super::ledger::WriteLedger;
-use super::output::Tone;
 use super::queue::Event;
 use super::{ConsumerId, Key, Life, PartId, SenderId, TopicId, World};
 use crate::config::{Acks, ProducerConfig};
 use crate::msg;
+use crate::observer::ledger::WriteLedger;
+use crate::observer::output::Tone;
 use crate::scenario::plan::ProducerOp;
 use crate::short_queue::ShortQueue;
 use crate::time::Micros;
@@ -158,7 +158,7 @@ impl World {
             name: name.into(),
             state: ProducerState::Crashed,
             owner,
-            life: 0,
+            life: Life::default(),
             traffic: Traffic::new(self.plan.seed, name),
             lanes: Vec::new(),
             routes: Vec::new(),
@@ -184,9 +184,9 @@ impl World {
         let producer = &mut self.producers[id];
         producer.state = ProducerState::Running;
         producer.outlets = vec![Outlet::default(); self.brokers.len() + 1];
-        producer.traffic.restart(self.now);
+        producer.traffic.restart(self.net.now);
         if producer.owner.is_none() {
-            self.refresh_route(id, self.producers[id].config.app.topic, self.now);
+            self.refresh_route(id, self.producers[id].config.app.topic, self.net.now);
         }
         self.init_transactions(id);
         self.pump(id);
@@ -195,7 +195,7 @@ impl World {
     /// Whatever the process had not yet sent dies with it.
     pub(super) fn halt_producer(&mut self, id: SenderId, state: ProducerState) {
         let producer = &mut self.producers[id];
-        (producer.state, producer.life) = (state, producer.life + 1);
+        (producer.state, producer.life) = (state, producer.life.next());
         producer.failed += std::mem::take(&mut producer.unresolved);
         (producer.wakes_at, producer.transacting, producer.trouble, producer.retrying) = (None, None, None, 0);
         for lane in &mut producer.lanes {
@@ -206,7 +206,7 @@ impl World {
     }
 
     pub(super) fn operate_producer(&mut self, id: SenderId, op: &ProducerOp) {
-        self.make_records(id, self.now);
+        self.make_records(id, self.net.now);
         let name = self.producers[id].name.clone();
         let about = |key| msg!(key, producer = &name);
         let running = self.producers[id].state == ProducerState::Running;
@@ -220,7 +220,7 @@ impl World {
                     self.halt_producer(id, ProducerState::Crashed);
                     self.start_producer(id);
                 } else if old.app.rate_per_kilosecond != config.app.rate_per_kilosecond {
-                    self.producers[id].traffic.restart(self.now);
+                    self.producers[id].traffic.restart(self.net.now);
                 }
             }
             ProducerOp::Produce { count, key, partition, tombstone } if running => {
@@ -256,11 +256,11 @@ impl World {
         if producer.life != life {
             return;
         }
-        if let Some(thaw) = producer.owner.and_then(|owner| self.consumers[owner].frozen_until(self.now)) {
-            return self.queue.at(thaw, Event::Producer(id, life, event));
+        if let Some(thaw) = producer.owner.and_then(|owner| self.consumers[owner].frozen_until(self.net.now)) {
+            return self.net.at(thaw, Event::Producer(id, life, event));
         }
         match event {
-            ProducerEvent::Wake if producer.wakes_at.is_none_or(|at| at > self.now) => return,
+            ProducerEvent::Wake if producer.wakes_at.is_none_or(|at| at > self.net.now) => return,
             ProducerEvent::Wake => producer.wakes_at = None,
             ProducerEvent::Answer(request) => self.on_write_answer(*request),
             ProducerEvent::Transaction(reply) => self.on_transaction_reply(id, reply),

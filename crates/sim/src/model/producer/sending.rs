@@ -3,10 +3,10 @@
 use super::{Batch, Lane, Producer, ProducerEvent, ProducerState};
 use crate::config::{Acks, Client};
 use crate::model::broker::{WriteError, WriteRequest};
-use crate::model::output::Tone;
 use crate::model::queue::Event;
 use crate::model::{SenderId, World, backoff};
 use crate::msg;
+use crate::observer::output::Tone;
 use crate::time::{MILLISECOND, Micros};
 
 /// sarama asks for metadata three more times, 250 ms apart, and then fails the record.
@@ -18,9 +18,9 @@ impl World {
         if self.producers[id].state != ProducerState::Running {
             return;
         }
-        self.make_records(id, self.now + 1);
+        self.make_records(id, self.net.now + 1);
         for outlet in 0..self.producers[id].outlets.len() {
-            while self.outlet_due(id, outlet).is_some_and(|due| due <= self.now) {
+            while self.outlet_due(id, outlet).is_some_and(|due| due <= self.net.now) {
                 self.drain(id, outlet);
             }
         }
@@ -34,11 +34,11 @@ impl World {
         });
         let due = (0..producer.outlets.len()).filter_map(|outlet| self.outlet_due(id, outlet)).chain(next_batch).min();
         // The client's clock counts milliseconds.
-        let Some(due) = due.map(|due| due.max(self.now + 1).next_multiple_of(MILLISECOND)) else { return };
+        let Some(due) = due.map(|due| due.max(self.net.now + 1).next_multiple_of(MILLISECOND)) else { return };
         let producer = &mut self.producers[id];
         if producer.wakes_at.is_none_or(|at| due < at) {
             producer.wakes_at = Some(due);
-            self.queue.at(due, Event::Producer(id, producer.life, ProducerEvent::Wake));
+            self.net.at(due, Event::Producer(id, producer.life, ProducerEvent::Wake));
         }
     }
 
@@ -58,14 +58,14 @@ impl World {
             outlet.lanes.push(lane_id);
         }
         let held = leader.is_none() || producer.transacting.as_ref().is_some_and(|t| !t.may_send(head.unit));
-        let due = if held { self.now + backoff(producer.config.retry_backoff, 2) } else { head.ready_at };
+        let due = if held { self.net.now + backoff(producer.config.retry_backoff, 2) } else { head.ready_at };
         outlet.due = Some(outlet.due.map_or(due, |earlier| earlier.min(due)));
     }
 
     /// Stops lingering.
     pub(super) fn flush(&mut self, id: SenderId) {
         let outlets = self.producers[id].outlets.iter_mut();
-        outlets.filter(|outlet| !outlet.lanes.is_empty()).for_each(|outlet| outlet.due = Some(self.now));
+        outlets.filter(|outlet| !outlet.lanes.is_empty()).for_each(|outlet| outlet.due = Some(self.net.now));
     }
 
     /// Once one batch for a broker is ready, a request takes the first of every partition that it leads.
@@ -80,7 +80,7 @@ impl World {
             let lane = &mut producer.lanes[lane_id];
             lane.listed = false;
             let may_go = |batch: &Batch| {
-                (batch.attempts == 0 || batch.ready_at <= self.now)
+                (batch.attempts == 0 || batch.ready_at <= self.net.now)
                     && producer.transacting.as_ref().is_none_or(|t| t.may_send(batch.unit))
             };
             if self.partitions[lane.part].leader == Some(broker)
@@ -110,7 +110,7 @@ impl World {
                 Client::Sarama if self.partitions[*part].leader.is_none() => (SARAMA_LEADER_WAIT, WriteError::NoLeader),
                 _ => (config.delivery_timeout, WriteError::TimedOut),
             };
-            if queue.front().is_none_or(|batch| self.now < batch.created_at + patience) {
+            if queue.front().is_none_or(|batch| self.net.now < batch.created_at + patience) {
                 return;
             }
             if let Some(batch) = queue.pop_front() {
@@ -131,7 +131,7 @@ impl World {
             idempotent: config.idempotent,
             record_bytes: config.record_bytes(),
             transaction: producer.transacting.as_ref().map(|transacting| (transacting.id, transacting.epoch)),
-            deadline: (self.now + config.request_timeout).min(expires_at) + self.cluster.latency,
+            deadline: (self.net.now + config.request_timeout).min(expires_at) + self.cluster.latency,
             batches,
         };
         // With acks=0 a write succeeds by reaching an open socket; a refused connection is still noticed.
@@ -168,15 +168,15 @@ impl World {
             let (lane_id, config) = (batch.lane, &producer.config);
             let lane = &mut producer.lanes[lane_id];
             lane.land(batch.serial);
-            let is_in_time = self.now < batch.created_at + config.delivery_timeout;
+            let is_in_time = self.net.now < batch.created_at + config.delivery_timeout;
             match batch.error.or(dropped.then_some(WriteError::Disconnected)) {
                 None => {
                     lane.ledger.acknowledge(batch.serials());
-                    lane.acked_at = Some(self.now);
+                    lane.acked_at = Some(self.net.now);
                     self.resolve(id, &batch, None);
                 }
                 Some(error) if error.is_retriable() && batch.attempts <= config.retries && is_in_time => {
-                    batch.ready_at = self.now + backoff(config.retry_backoff, batch.attempts - 1);
+                    batch.ready_at = self.net.now + backoff(config.retry_backoff, batch.attempts - 1);
                     producer.retrying += usize::from(!std::mem::replace(&mut batch.is_retried, true));
                     let place = lane.queue.iter().take_while(|queued| queued.serial < batch.serial).count();
                     lane.queue.insert(place, batch);

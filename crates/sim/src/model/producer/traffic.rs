@@ -3,9 +3,9 @@
 use super::{Batch, Lane, Producer, ProducerState, Route};
 use crate::config::{Client, Keys, ProducerConfig, ProducerSettings};
 use crate::message::Message;
-use crate::model::output::Tone;
 use crate::model::{Key, SenderId, TopicId, World};
 use crate::msg;
+use crate::observer::output::Tone;
 use crate::random::Random;
 use crate::time::{MILLISECOND, Micros, SECOND};
 
@@ -111,9 +111,9 @@ impl World {
         tombstone: bool,
     ) {
         let config = self.producers[id].config.clone();
-        let mut route = self.route(id, config.app.topic, self.now);
+        let mut route = self.route(id, config.app.topic, self.net.now);
         if partition.is_some_and(|number| number as usize >= self.producers[id].routes[route].lanes.len()) {
-            route = self.refresh_route(id, config.app.topic, self.now);
+            route = self.refresh_route(id, config.app.topic, self.net.now);
         }
         let mut message = msg!("event.produced", count = count);
         if let Some(placed) = key.filter(|_| partition.is_none()).and_then(|key| self.explain_key(id, route, key)) {
@@ -123,7 +123,7 @@ impl World {
         for _ in 0..count {
             let key = key.unwrap_or_else(|| self.producers[id].traffic.next_key(&config.app.keys));
             let key = if tombstone { key.as_tombstone() } else { key };
-            self.accept(id, route, key, partition, self.now, config.records_per_batch());
+            self.accept(id, route, key, partition, self.net.now, config.records_per_batch());
         }
     }
 
@@ -145,8 +145,8 @@ impl World {
 
     /// A consumer's result or dead letter.
     pub(in crate::model) fn produce_for_owner(&mut self, id: SenderId, topic: TopicId, key: Key) {
-        let route = self.route(id, topic, self.now);
-        self.accept(id, route, key, None, self.now, self.producers[id].config.records_per_batch());
+        let route = self.route(id, topic, self.net.now);
+        self.accept(id, route, key, None, self.net.now, self.producers[id].config.records_per_batch());
         self.pump(id);
     }
 

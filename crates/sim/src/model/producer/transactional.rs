@@ -3,10 +3,10 @@
 use super::{Producer, ProducerState};
 use crate::config::ProducerConfig;
 use crate::model::broker::{TransactionAsk, TransactionId, TransactionReply, TransactionRequest};
-use crate::model::output::Tone;
 use crate::model::queue::Event;
 use crate::model::{SenderId, World};
 use crate::msg;
+use crate::observer::output::Tone;
 use std::collections::VecDeque;
 
 #[derive(Clone)]

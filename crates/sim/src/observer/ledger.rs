@@ -1,6 +1,6 @@
-//! An independent account of each record's fate. The state machines write here and never decide anything by it.
+//! An independent account of each record's fate.
 
-use super::Offset;
+use crate::protocol::Offset;
 use crate::ranges::RangeSet;
 use std::ops::Range;
 

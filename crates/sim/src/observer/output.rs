@@ -1,8 +1,9 @@
-//! What the model tells the outside as it runs. Nothing here is read back.
+//! What the observer tells the outside as a run goes on. Nothing here is read back.
 
-use super::group::Round;
-use super::{ConsumerId, GroupId, OFFSETS_TOPIC_ID, Offset, PartId, World};
 use crate::message::Message;
+use crate::model::World;
+use crate::model::facts::Reason;
+use crate::protocol::{ConsumerId, GroupId, Offset, PartId, Round, Traced, TracedKind};
 use crate::time::Micros;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -68,11 +69,11 @@ pub(crate) enum Happening {
     },
     Failed(Offset),
     DeadLettered(Offset),
-    /// Let go of without being finished, with a message key that says why.
+    /// Let go of without being finished.
     Dropped {
         from: Offset,
         to: Offset,
-        why: &'static str,
+        why: Reason,
     },
     Committed {
         offset: Offset,
@@ -82,12 +83,10 @@ pub(crate) enum Happening {
     Moved {
         from: Offset,
         to: Offset,
-        why: &'static str,
+        why: Reason,
     },
     /// A consumer became, or (with no consumer) ceased to be, the one reading the partition.
-    Reader {
-        why: &'static str,
-    },
+    Reader,
 }
 
 /// A point in a rebalance that its working is later shown from.
@@ -95,7 +94,6 @@ pub(crate) enum Happening {
 pub(crate) enum Milestone {
     /// An assignor ran. A classic group may yet start over before anyone hears its answer.
     Assigned {
-        generation: i32,
         round: Rc<Round>,
         before: BTreeMap<PartId, ConsumerId>,
     },
@@ -109,8 +107,9 @@ pub(crate) struct Output {
     pub events: Vec<Event>,
     pub traces: Vec<Trace>,
     pub milestones: Vec<(Micros, GroupId, Milestone)>,
-    pub protocol: Vec<crate::protocol::Traced>,
-    pub(super) muted: bool,
+    pub protocol: Vec<Traced>,
+    /// While the scenario is declaring things, which the event log does not mention.
+    pub muted: bool,
     /// Whether anyone wants to know about single records and assignments.
     pub keeps_detail: bool,
     /// In a large cluster, the one partition whose records are traced.
@@ -120,30 +119,44 @@ pub(crate) struct Output {
 /// Tracing every record costs too much above this many partitions.
 pub(crate) const TRACED_PARTITIONS: usize = 128;
 
-impl World {
-    pub(super) fn say(&mut self, group: Option<GroupId>, tone: Tone, message: Message) {
-        if !self.output.muted {
-            self.output.events.push(Event { at: self.now, group, tone, message });
+/// Writes to the output, with the world at hand for the time and for names.
+pub(super) struct Scribe<'a> {
+    pub world: &'a World,
+    pub output: &'a mut Output,
+}
+
+impl Scribe<'_> {
+    pub fn say(&mut self, group: Option<GroupId>, tone: Tone, message: Message) {
+        if !self.output.muted && group.is_none_or(|id| !self.world.groups[id].removed) {
+            self.output.events.push(Event { at: self.world.now(), group, tone, message });
         }
     }
 
     /// An event about a consumer, which the message knows as `who`.
-    pub(super) fn say_of(&mut self, consumer: ConsumerId, tone: Tone, message: Message) {
-        let consumer = &self.consumers[consumer];
+    pub fn say_of(&mut self, consumer: ConsumerId, tone: Tone, message: Message) {
+        let consumer = &self.world.consumers[consumer];
         self.say(Some(consumer.group), tone, message.with("who", vec![consumer.name.clone()].into()));
     }
 
-    pub(super) fn note_milestone(&mut self, group: GroupId, milestone: Milestone) {
+    pub fn milestone(&mut self, group: GroupId, milestone: impl FnOnce() -> Milestone) {
         if self.output.keeps_detail {
-            self.output.milestones.push((self.now, group, milestone));
+            self.output.milestones.push((self.world.now(), group, milestone()));
         }
     }
 
-    pub(super) fn trace(&mut self, group: GroupId, part: PartId, consumer: Option<ConsumerId>, what: Happening) {
-        self.trace_at(self.now, group, part, consumer, what);
+    pub fn trace_protocol(&mut self, group: GroupId, kind: TracedKind) {
+        if self.output.keeps_detail {
+            self.output.protocol.push(Traced { at: self.world.now(), group, kind });
+        }
     }
 
-    pub(super) fn trace_at(
+    #[inline]
+    pub fn trace(&mut self, group: GroupId, part: PartId, consumer: Option<ConsumerId>, what: Happening) {
+        self.trace_at(self.world.now(), group, part, consumer, what);
+    }
+
+    #[inline]
+    pub fn trace_at(
         &mut self,
         at: Micros,
         group: GroupId,
@@ -154,23 +167,9 @@ impl World {
         // What goes wrong is rare enough to trace in a cluster of any size.
         let is_routine =
             matches!(what, Happening::Handed { .. } | Happening::Finished { .. } | Happening::Committed { .. });
-        let traces_all = self.output.keeps_detail && (!is_routine || self.partitions.len() <= TRACED_PARTITIONS);
-        if traces_all || self.output.watched == Some(part) || matches!(what, Happening::Reader { .. }) {
+        let traces_all = self.output.keeps_detail && (!is_routine || self.world.partitions.len() <= TRACED_PARTITIONS);
+        if traces_all || self.output.watched == Some(part) || what == Happening::Reader {
             self.output.traces.push(Trace { at, group, part, consumer, what });
         }
-    }
-
-    /// `orders-3`, or `P3` while the cluster has one topic.
-    pub(crate) fn label(&self, part: PartId) -> String {
-        let partition = &self.partitions[part];
-        let mut others = self.topics.iter().skip(1).filter(|topic| !topic.partitions.is_empty()).skip(1);
-        match others.next().is_none() && partition.topic != OFFSETS_TOPIC_ID {
-            true => format!("P{}", partition.number),
-            false => format!("{}-{}", self.topics[partition.topic].name, partition.number),
-        }
-    }
-
-    pub(crate) fn labels(&self, parts: &[PartId]) -> Vec<String> {
-        parts.iter().map(|&part| self.label(part)).collect()
     }
 }

@@ -1,0 +1,117 @@
+//! What happens to a group, mostly in its coordinator.
+
+use crate::assign::Assignor;
+use crate::config::ConsumerConfig;
+use crate::protocol::{
+    BrokerId, ConsumerId, Expulsion, GroupProtocol, GroupState, MemberId, Offset, PartId, PartitionOffset, Round,
+};
+use crate::time::Micros;
+use std::rc::Rc;
+
+/// What began a rebalance.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Cause {
+    Joined(ConsumerId),
+    Rejoined(ConsumerId),
+    Left(ConsumerId),
+    Partitions,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum ResetRefusal {
+    NoCoordinator,
+    Active(GroupState),
+    NothingToShift,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum GroupFact {
+    Added {
+        committed: Vec<PartitionOffset>,
+    },
+    Configured {
+        old: Rc<ConsumerConfig>,
+    },
+    Removed,
+    RollingRestart,
+    /// No member could call `enforceRebalance()`.
+    RebalanceRefused,
+    /// Where the application moved its positions to, if it held any.
+    Sought(Vec<(PartId, Offset)>),
+
+    Entered {
+        state: GroupState,
+        generation: i32,
+    },
+    CoordinatorLost,
+    CoordinatorElected(BrokerId),
+    Migrated(GroupProtocol),
+
+    Forming {
+        delay: Micros,
+    },
+    /// A classic rebalance has begun. Without members nobody hears of it.
+    Preparing {
+        cause: Cause,
+        members: usize,
+    },
+    AllJoined {
+        leader: ConsumerId,
+        generation: i32,
+        assignor: Assignor,
+    },
+    EpochRaised {
+        epoch: i32,
+        cause: Cause,
+    },
+    /// An assignor ran. A classic group may yet start over before anyone hears its answer.
+    Assigned(Rc<Round>),
+    TargetComputed {
+        epoch: i32,
+        assignor: Assignor,
+        moving: usize,
+    },
+    ToldToRevoke {
+        consumer: ConsumerId,
+        parts: Vec<PartId>,
+    },
+    Granted {
+        consumer: ConsumerId,
+        parts: Vec<PartId>,
+    },
+    /// `withheld` is what a cooperative round has taken away for the next to hand over.
+    Rebalanced {
+        protocol: GroupProtocol,
+        generation: i32,
+        assignor: Assignor,
+        total: usize,
+        withheld: Vec<PartId>,
+    },
+    Emptied,
+
+    Expelled {
+        consumer: ConsumerId,
+        cause: Expulsion,
+    },
+    MemberRemoved(MemberId),
+    /// A static member has come back under its instance id.
+    MemberReplaced {
+        old: MemberId,
+        by: ConsumerId,
+    },
+
+    OffsetsStored {
+        by: Option<ConsumerId>,
+        base: Offset,
+        offsets: Vec<PartitionOffset>,
+    },
+    CommitRewound {
+        by: ConsumerId,
+        part: PartId,
+        from: Offset,
+        to: Offset,
+    },
+    OffsetsReset(Vec<PartitionOffset>),
+    ResetRefused(ResetRefusal),
+    OffsetsExpired(Vec<PartId>),
+}

@@ -1,0 +1,33 @@
+//! Why something happened to a consumer, a commit or a position.
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Reason {
+    /// The committed offset was behind, for none of the reasons below.
+    #[default]
+    Unknown,
+    Crashed,
+    Stopped,
+    Frozen,
+    Evicted,
+    PollOverdue,
+    Revoked,
+    /// Another process has taken the same instance id or transactional id.
+    Replaced,
+    Reset,
+    Expired,
+    Seek,
+    Retried,
+    Skipped,
+    Aborted,
+    CommitFailed,
+    NoOffset,
+    OutOfRange,
+    Truncated,
+    NotAMember,
+    OldGeneration,
+    Rebalancing,
+    Unreachable,
+    TransactionExpired,
+    NoCommonAssignor,
+    InstanceInUse,
+}

@@ -1,0 +1,69 @@
+//! A message on its way.
+
+use crate::protocol::{BrokerId, ConsumerId, CorrelationId, GroupId, Peer, Request, Response, TracedKind};
+use std::rc::Rc;
+
+/// Counts a process's starts. Like a new port, it keeps what was meant for an earlier process from a later one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Incarnation(u32);
+
+impl Incarnation {
+    pub fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Address {
+    Consumer(ConsumerId, Incarnation),
+    /// A broker, over the connection that a consumer keeps for its group.
+    Coordinator(GroupId, BrokerId),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Envelope {
+    pub from: Address,
+    pub to: Address,
+    pub message: Message,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Message {
+    Request(CorrelationId, Rc<Request>),
+    Response(CorrelationId, Rc<Response>),
+}
+
+/// What a server keeps of a request in order to answer it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct ReplyTo {
+    pub client: Address,
+    pub server: Address,
+    pub correlation: CorrelationId,
+}
+
+impl Address {
+    pub fn peer(self) -> Peer {
+        match self {
+            Self::Coordinator(_, broker) => Peer::Coordinator(broker),
+            Self::Consumer(..) => unreachable!("clients do not talk to each other"),
+        }
+    }
+}
+
+impl Envelope {
+    /// Its line in a group's trace, if it has one.
+    #[inline]
+    pub(super) fn traced(&self) -> Option<(ConsumerId, TracedKind)> {
+        match (&self.message, self.from, self.to) {
+            (&Message::Request(correlation, ref request), Address::Consumer(consumer, _), server) => {
+                let request = request.clone();
+                Some((consumer, TracedKind::Request { consumer, peer: server.peer(), correlation, request }))
+            }
+            (&Message::Response(correlation, ref response), server, Address::Consumer(consumer, _)) => {
+                let response = response.clone();
+                Some((consumer, TracedKind::Response { consumer, peer: server.peer(), correlation, response }))
+            }
+            _ => None,
+        }
+    }
+}

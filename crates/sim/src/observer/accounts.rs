@@ -1,0 +1,121 @@
+//! What the observer keeps about one group and each of its partitions.
+
+use super::ledger::ReadLedger;
+use crate::model::World;
+use crate::model::facts::Reason;
+use crate::protocol::{ConsumerId, GroupId, PartId, Round, TopicId};
+use crate::time::Micros;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+#[derive(Clone, Default)]
+pub(crate) struct Account {
+    pub(super) last_owner: Option<ConsumerId>,
+    /// The live consumer that is allowed to read it.
+    pub reader: Option<ConsumerId>,
+    /// Why the last reader to leave uncommitted work stopped.
+    pub(super) released: Reason,
+    /// Whether the present reader has been handed anything.
+    pub(super) has_been_read: bool,
+    pub subscribed: bool,
+    paused: Micros,
+    changed_at: Micros,
+    pub ledger: ReadLedger,
+}
+
+impl Account {
+    pub fn paused_by(&self, now: Micros) -> Micros {
+        self.paused + if self.subscribed && self.reader.is_none() { now - self.changed_at } else { 0 }
+    }
+
+    /// Closes the books before `reader` or `subscribed` changes.
+    pub(super) fn settle(&mut self, now: Micros) {
+        self.paused = self.paused_by(now);
+        self.changed_at = now;
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Totals {
+    pub rebalances: u64,
+    pub moved: u64,
+    pub revoked: u64,
+    pub commits: u64,
+    pub commits_failed: u64,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct GroupAccounts {
+    /// The topics that it reads or is set to read.
+    pub topics: BTreeSet<TopicId>,
+    accounts: Vec<Option<Box<Account>>>,
+    pub totals: Totals,
+    /// Partitions that have changed hands in the rebalance under way, with their old owners.
+    pub(super) moves: Vec<(PartId, ConsumerId)>,
+    /// The same for the latest rebalance, until another begins.
+    pub settled_moves: Vec<(PartId, ConsumerId)>,
+    pub(super) last_round: Option<Rc<Round>>,
+}
+
+impl GroupAccounts {
+    pub fn get(&self, part: PartId) -> Option<&Account> {
+        self.accounts.get(part)?.as_deref()
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = (PartId, &Account)> {
+        self.accounts.iter().enumerate().filter_map(|(part, account)| Some((part, account.as_deref()?)))
+    }
+
+    /// Each partition's owner before the rebalance under way began to move any.
+    pub fn owners_before_moves(&self) -> BTreeMap<PartId, ConsumerId> {
+        let latest = self.all().filter_map(|(part, account)| Some((part, account.last_owner?)));
+        latest.chain(self.moves.iter().rev().copied()).collect()
+    }
+
+    pub(super) fn existing_mut(&mut self, part: PartId) -> Option<&mut Account> {
+        self.accounts.get_mut(part)?.as_deref_mut()
+    }
+
+    #[inline]
+    pub(super) fn open(&mut self, part: PartId, world: &World) -> &mut Account {
+        if self.accounts.len() <= part {
+            self.accounts.resize(part + 1, None);
+        }
+        let ledger = || ReadLedger::starting_at(world.partitions[part].log.start);
+        self.accounts[part].get_or_insert_with(|| Box::new(Account { ledger: ledger(), ..Account::default() }))
+    }
+
+    /// Brings the group's topics up to date with its own settings and its consumers'.
+    pub(super) fn track_topics(&mut self, id: GroupId, world: &World) {
+        let group = &world.groups[id];
+        let configs = group.consumers.iter().map(|&consumer| &world.consumers[consumer].config).chain([&group.config]);
+        let topics = configs.flat_map(|config| config.app.topics.iter().copied()).collect();
+        let old = std::mem::replace(&mut self.topics, topics);
+        for topic in old.symmetric_difference(&self.topics).copied().collect::<Vec<_>>() {
+            self.track_partitions(topic, world);
+        }
+    }
+
+    fn track_partitions(&mut self, topic: TopicId, world: &World) {
+        let subscribed = self.topics.contains(&topic);
+        for &part in &world.topics[topic].partitions {
+            let account = self.open(part, world);
+            account.settle(world.now());
+            account.subscribed = subscribed;
+        }
+    }
+
+    /// A topic has gained partitions, or lost them all.
+    pub(super) fn notice_partitions(&mut self, topic: TopicId, world: &World) {
+        if world.topics[topic].removed {
+            for (part, account) in self.accounts.iter_mut().enumerate() {
+                if let Some(account) = account.as_mut().filter(|_| world.partitions[part].topic == topic) {
+                    account.settle(world.now());
+                    account.subscribed = false;
+                }
+            }
+        } else if self.topics.contains(&topic) {
+            self.track_partitions(topic, world);
+        }
+    }
+}

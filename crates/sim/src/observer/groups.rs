@@ -1,0 +1,145 @@
+//! Counting a group's rebalances, and what they move.
+
+use super::ledger::ReadLedger;
+use super::output::{Happening, Milestone, Scribe, TRACED_PARTITIONS, Tone};
+use super::{GroupAccounts, Observer};
+use crate::assign::Assignor;
+use crate::message::Message;
+use crate::model::World;
+use crate::model::facts::{GroupFact, Reason};
+use crate::msg;
+use crate::protocol::{Applicant, ConsumerId, GroupId, GroupProtocol, MemberId, PartId, TracedKind};
+
+impl Observer {
+    pub(super) fn on_group(&mut self, id: GroupId, fact: GroupFact, scribe: &mut Scribe) {
+        scribe.narrate_group(id, &fact);
+        let world = scribe.world;
+        if let GroupFact::Added { .. } = fact {
+            self.groups.push(GroupAccounts::default());
+        }
+        let group = &mut self.groups[id];
+        match fact {
+            GroupFact::Added { committed } => {
+                for start in committed {
+                    let offset = start.offset.min(world.partitions[start.part].log.end);
+                    group.open(start.part, world).ledger = ReadLedger::starting_at(offset);
+                }
+                group.track_topics(id, world);
+            }
+            GroupFact::Configured { .. } => group.track_topics(id, world),
+            GroupFact::Entered { state, generation } => {
+                scribe.trace_protocol(id, TracedKind::State { state, generation })
+            }
+            GroupFact::CoordinatorLost => scribe.trace_protocol(id, TracedKind::Coordinator(None)),
+            GroupFact::CoordinatorElected(broker) => scribe.trace_protocol(id, TracedKind::Coordinator(Some(broker))),
+            GroupFact::Expelled { consumer, cause } => {
+                scribe.trace_protocol(id, TracedKind::Expelled { consumer, cause })
+            }
+            GroupFact::Forming { .. } | GroupFact::Preparing { .. } | GroupFact::EpochRaised { .. } => {
+                group.settled_moves.clear();
+            }
+            GroupFact::Assigned(round) => {
+                scribe.milestone(id, || Milestone::Assigned {
+                    round: round.clone(),
+                    before: group.owners_before_moves(),
+                });
+                group.last_round = Some(round);
+            }
+            GroupFact::Granted { consumer, parts } => {
+                for part in parts {
+                    let previous = group.open(part, world).last_owner.replace(consumer);
+                    if let Some(previous) = previous.filter(|&previous| previous != consumer) {
+                        group.totals.moved += 1;
+                        group.moves.push((part, previous));
+                    }
+                }
+            }
+            GroupFact::Rebalanced { protocol, generation, assignor, total, withheld } => {
+                let key = if protocol == GroupProtocol::Consumer { "term.epoch" } else { "term.generation" };
+                let message = group
+                    .outcome(generation, assignor, total, &withheld, world)
+                    .with("round", msg!(key, n = generation as u64).into())
+                    .with("total", total.into())
+                    .with("assignor", assignor.name().into());
+                scribe.say(Some(id), Tone::Phase, message);
+                group.totals.rebalances += 1;
+                if withheld.is_empty() {
+                    group.settled_moves = std::mem::take(&mut group.moves);
+                }
+                scribe.milestone(id, || if withheld.is_empty() { Milestone::Settled } else { Milestone::Withheld });
+            }
+            GroupFact::MemberRemoved(member) => self.stop_reading(member, Reason::Evicted, scribe),
+            GroupFact::MemberReplaced { old, .. } => self.stop_reading(old, Reason::Replaced, scribe),
+            GroupFact::OffsetsStored { by, base, offsets } => {
+                group.totals.commits += 1;
+                for (stored, place) in offsets.iter().zip(0..) {
+                    group.open(stored.part, world);
+                    let what = Happening::Committed { offset: stored.offset, log_offset: base + place };
+                    scribe.trace(id, stored.part, by, what);
+                }
+            }
+            GroupFact::OffsetsReset(offsets) => {
+                for reset in offsets {
+                    self.groups[id].open(reset.part, world).released = Reason::Reset;
+                    self.move_cursor(id, reset.part, None, reset.offset, Reason::Reset, scribe);
+                }
+            }
+            GroupFact::OffsetsExpired(parts) => {
+                parts.into_iter().for_each(|part| group.open(part, world).released = Reason::Expired);
+            }
+            // The rest change no figure.
+            _ => {}
+        }
+    }
+
+    /// The member may no longer read, whether or not its process knows.
+    fn stop_reading(&mut self, member: MemberId, reason: Reason, scribe: &mut Scribe) {
+        let process = &scribe.world.consumers[member.consumer].process;
+        if process.member == Some(member) {
+            self.release(member.consumer, process.parts(), reason, scribe);
+        }
+    }
+}
+
+impl GroupAccounts {
+    /// What a rebalance has come to.
+    fn outcome(
+        &self,
+        generation: i32,
+        assignor: Assignor,
+        total: usize,
+        withheld: &[PartId],
+        world: &World,
+    ) -> Message {
+        if !withheld.is_empty() {
+            return msg!("event.first_round", partitions = world.labels(withheld));
+        }
+        if self.moves.is_empty() {
+            return msg!(if self.totals.rebalances == 0 { "event.first_assignment" } else { "event.nothing_moved" });
+        }
+        let name = |consumer: ConsumerId| world.consumers[consumer].name.as_str();
+        let step = |&(part, from): &(PartId, ConsumerId)| {
+            let to = self.get(part).and_then(|account| account.last_owner).unwrap_or(from);
+            format!("{}\u{a0}{}→{}", world.label(part), name(from), name(to))
+        };
+        let is_positional = matches!(assignor, Assignor::Range | Assignor::RoundRobin | Assignor::ServerRange);
+        let other = if is_positional { Assignor::Sticky } else { Assignor::Range };
+        let theirs = (total <= TRACED_PARTITIONS).then(|| self.would_move(generation, other)).flatten();
+        let aside = match theirs.filter(|&count| count != self.moves.len()) {
+            Some(count) => msg!("cause.would_move", assignor = other.name(), count = count),
+            None => msg!("format.empty"),
+        };
+        let moves: Vec<String> = self.moves.iter().map(step).collect();
+        msg!("event.moved", count = moves.len(), moves = moves, aside = aside)
+    }
+
+    /// How many owned partitions another assignor would have moved, given what this generation's assignor was given.
+    fn would_move(&self, generation: i32, assignor: Assignor) -> Option<usize> {
+        let round = self.last_round.as_ref().filter(|round| round.generation == generation)?;
+        let before = self.owners_before_moves();
+        let taken = |(member, parts): (&Applicant, Vec<PartId>)| {
+            parts.iter().filter(|part| before.get(part).is_some_and(|&owner| owner != member.consumer)).count()
+        };
+        Some(round.members.iter().zip(round.retried(assignor, &before).assign()).map(taken).sum())
+    }
+}

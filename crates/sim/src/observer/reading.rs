@@ -1,0 +1,166 @@
+//! Who reads each partition, and what becomes of its records.
+
+use super::Observer;
+use super::output::{Happening, Scribe, Tone};
+use crate::model::facts::{Chunk, Positioning, ReadFact, Reason};
+use crate::msg;
+use crate::protocol::{ConsumerId, GroupId, MemberId, Offset, PartId};
+use crate::time::Micros;
+
+impl Observer {
+    #[inline]
+    pub(super) fn on_reading(&mut self, consumer: ConsumerId, fact: ReadFact, scribe: &mut Scribe) {
+        let world = scribe.world;
+        let id = world.consumers[consumer].group;
+        let is_in_group = |member: Option<MemberId>| {
+            member.is_some_and(|member| world.groups[id].coordinator.group().members().contains_key(&member))
+        };
+        match fact {
+            ReadFact::Handed(chunk) => self.hand_over(id, consumer, chunk, scribe),
+            ReadFact::Finished { chunk, first_at, each } => self.finish(id, consumer, chunk, first_at, each, scribe),
+            ReadFact::Failed { part, offset } => scribe.trace(id, part, Some(consumer), Happening::Failed(offset)),
+            ReadFact::Dropped { chunk: Chunk { part, offsets, .. }, reason } => {
+                let dropped = Happening::Dropped { from: offsets.start, to: offsets.end, why: reason };
+                scribe.trace(id, part, Some(consumer), dropped);
+            }
+            ReadFact::Subscribed { is_new } => {
+                let is_known = |topic| self.groups[id].topics.contains(topic);
+                // Asking every consumer each time one is added would be quadratic.
+                if !(is_new && world.consumers[consumer].config.app.topics.iter().all(is_known)) {
+                    self.groups[id].track_topics(id, world);
+                }
+            }
+            ReadFact::Acquired { member, parts } if is_in_group(member) => {
+                parts.into_iter().for_each(|part| self.set_reader(id, part, Ok(consumer), scribe));
+            }
+            ReadFact::Retained { member, parts } if is_in_group(member) => {
+                for part in parts {
+                    if self.groups[id].open(part, world).reader.is_none() {
+                        self.set_reader(id, part, Ok(consumer), scribe);
+                    }
+                }
+            }
+            ReadFact::Acquired { .. } | ReadFact::Retained { .. } => {}
+            ReadFact::Released { parts, reason } => self.release(consumer, parts, reason, scribe),
+            ReadFact::Positioned { member, part, offset, how } => {
+                let reason = self.explain_position(consumer, part, offset, how, scribe);
+                if is_in_group(member) {
+                    self.move_cursor(id, part, Some(consumer), offset, reason, scribe);
+                }
+            }
+            ReadFact::Revoked(count) => self.groups[id].totals.revoked += count as u64,
+            ReadFact::CommitFailed => self.groups[id].totals.commits_failed += 1,
+        }
+    }
+
+    #[inline]
+    fn hand_over(&mut self, id: GroupId, consumer: ConsumerId, chunk: Chunk, scribe: &mut Scribe) {
+        let Chunk { part, offsets, epoch, .. } = chunk;
+        let valid = offsets.start..offsets.end.min(self.valid_below(part, epoch));
+        if !valid.is_empty() {
+            let account = self.groups[id].open(part, scribe.world);
+            account.ledger.hand_over(valid);
+            account.has_been_read = true;
+        }
+        scribe.trace(id, part, Some(consumer), Happening::Handed { from: offsets.start, to: offsets.end });
+    }
+
+    #[inline]
+    pub(super) fn finish(
+        &mut self,
+        id: GroupId,
+        consumer: ConsumerId,
+        Chunk { part, offsets, epoch, dead }: Chunk,
+        first_at: Micros,
+        each: Micros,
+        scribe: &mut Scribe,
+    ) {
+        let valid_below = self.valid_below(part, epoch);
+        let ledger = &mut self.groups[id].open(part, scribe.world).ledger;
+        let what = if dead {
+            ledger.dead_lettered.insert(offsets.start..offsets.end.min(valid_below));
+            Happening::DeadLettered(offsets.start)
+        } else {
+            ledger.finish(offsets.clone(), valid_below);
+            Happening::Finished { from: offsets.start, to: offsets.end, each }
+        };
+        scribe.trace_at(first_at, id, part, Some(consumer), what);
+    }
+
+    /// Says what a new position repeats or skips, and returns why the group is there.
+    fn explain_position(
+        &mut self,
+        consumer: ConsumerId,
+        part: PartId,
+        offset: Offset,
+        how: Positioning,
+        scribe: &mut Scribe,
+    ) -> Reason {
+        let world = scribe.world;
+        let account = self.groups[world.consumers[consumer].group].open(part, world);
+        match how {
+            Positioning::Moved(reason) => reason,
+            Positioning::Resumed => {
+                let (sum, why) = (account.ledger.finished.count_in(offset..Offset::MAX), account.released);
+                if sum > 0 {
+                    let message = msg!("event.repeats", partitions = world.labels(&[part]), why = why, sum = sum);
+                    scribe.say_of(consumer, Tone::Trouble, message);
+                }
+                why
+            }
+            Positioning::Reset(why) => {
+                let sum = offset.saturating_sub(account.ledger.cursor);
+                let (key, tone) =
+                    if sum > 0 { ("event.reset_skips", Tone::Trouble) } else { ("event.position_reset", Tone::Detail) };
+                let policy = world.consumers[consumer].config.property("auto.offset.reset");
+                let message = msg!(key, partitions = world.labels(&[part]), policy = policy, why = why, sum = sum);
+                scribe.say_of(consumer, tone, message);
+                why
+            }
+        }
+    }
+
+    /// Notes in the ledger that the group will next read this partition at `to`.
+    pub(super) fn move_cursor(
+        &mut self,
+        id: GroupId,
+        part: PartId,
+        by: Option<ConsumerId>,
+        to: Offset,
+        why: Reason,
+        scribe: &mut Scribe,
+    ) {
+        let ledger = &mut self.groups[id].open(part, scribe.world).ledger;
+        let from = ledger.cursor;
+        ledger.move_to(to);
+        if from != to {
+            scribe.trace(id, part, by, Happening::Moved { from, to, why });
+        }
+    }
+
+    pub(super) fn release(&mut self, consumer: ConsumerId, parts: Vec<PartId>, reason: Reason, scribe: &mut Scribe) {
+        let id = scribe.world.consumers[consumer].group;
+        for part in parts {
+            if self.groups[id].get(part).is_some_and(|account| account.reader == Some(consumer)) {
+                self.set_reader(id, part, Err(reason), scribe);
+            }
+        }
+    }
+
+    /// `reader` is who reads it now, or why nobody does.
+    fn set_reader(&mut self, id: GroupId, part: PartId, reader: Result<ConsumerId, Reason>, scribe: &mut Scribe) {
+        let world = scribe.world;
+        let account = self.groups[id].open(part, world);
+        account.settle(world.now());
+        account.reader = reader.ok();
+        let committed = world.groups[id].coordinator.committed(part);
+        let is_committed = committed.is_some_and(|committed| committed.offset >= account.ledger.cursor);
+        if std::mem::take(&mut account.has_been_read)
+            && !is_committed
+            && let Err(reason) = reader
+        {
+            account.released = reason;
+        }
+        scribe.trace(id, part, reader.ok(), Happening::Reader);
+    }
+}

@@ -1,0 +1,119 @@
+//! The world with its observer, playing a plan.
+
+use crate::message::Message;
+use crate::model::World;
+use crate::model::facts::Fact;
+use crate::observer::Observer;
+use crate::observer::output::{Event, Output};
+use crate::scenario::plan::{Op, Plan, Step};
+use crate::time::Micros;
+use std::rc::Rc;
+
+/// It is cheap to clone, which is what a checkpoint is.
+#[derive(Clone)]
+pub(crate) struct Simulation {
+    world: World,
+    pub observer: Observer,
+    pub output: Output,
+    next_step: usize,
+    /// When the consumers last reported the records that they had finished.
+    settled_at: Option<Micros>,
+    /// Spare room for the facts being observed.
+    facts: Vec<Fact>,
+    pub expectations_checked: usize,
+    /// Each unmet expectation's path in the document.
+    pub unmet: Vec<(Vec<String>, Message)>,
+}
+
+/// Whoever holds a simulation may look at its world, and only the simulation moves it.
+impl std::ops::Deref for Simulation {
+    type Target = World;
+
+    fn deref(&self) -> &World {
+        &self.world
+    }
+}
+
+impl Simulation {
+    pub fn new(plan: Rc<Plan>) -> Self {
+        Self {
+            world: World::new(plan),
+            observer: Observer::default(),
+            output: Output::default(),
+            next_step: 0,
+            settled_at: None,
+            facts: Vec::new(),
+            expectations_checked: 0,
+            unmet: Vec::new(),
+        }
+    }
+
+    /// The new plan has to begin with the steps that have been taken.
+    pub fn replan(&mut self, plan: Rc<Plan>) {
+        self.world.plan = plan;
+    }
+
+    /// Runs every message and timer due before `end`, and every timeline entry due by it.
+    ///
+    /// After `budget` events it stops at the next instant instead. It also stops once the instant is over in which
+    /// an event satisfied `stop`. Wherever it stops, it leaves the state that running straight there would.
+    pub fn run_until(&mut self, mut end: Micros, mut budget: u64, stop: Option<&dyn Fn(&Event) -> bool>) {
+        let plan = self.plan.clone();
+        let mut judged = self.output.events.len();
+        loop {
+            let step = plan.steps.get(self.next_step).filter(|step| step.at <= end);
+            if self.world.deliver_next(step.map_or(end, |step| step.at)) {
+                self.observe();
+            } else if let Some(step) = step {
+                self.next_step += 1;
+                self.apply(step);
+            } else {
+                break;
+            }
+            budget = budget.saturating_sub(1);
+            if budget == 0 || stop.is_some_and(|stop| self.output.events[judged..].iter().any(stop)) {
+                end = end.min(self.now() + 1);
+            }
+            judged = self.output.events.len();
+        }
+        self.world.wait_until(end);
+        self.settle();
+    }
+
+    fn apply(&mut self, step: &Step) {
+        self.world.wait_until(step.at);
+        if let Op::Expect(expectation) = &step.op {
+            self.settle();
+            self.expectations_checked += expectation.len();
+            return self.unmet.extend(expectation.check(&self.report().to_json()));
+        }
+        self.output.muted = !step.announced;
+        self.world.operate(&step.op);
+        self.observe();
+        self.output.muted = false;
+    }
+
+    /// Tells the observer what the parties have reported.
+    #[inline]
+    fn observe(&mut self) {
+        if self.world.facts().is_empty() {
+            return;
+        }
+        let mut facts = std::mem::replace(self.world.facts(), std::mem::take(&mut self.facts));
+        if facts.iter().any(Observer::counts_finished_records) {
+            self.settle();
+        }
+        for fact in facts.drain(..) {
+            self.observer.note(fact, &self.world, &mut self.output);
+        }
+        self.facts = facts;
+    }
+
+    /// A consumer reports a run of records when it ends, unless it is asked for those that it has finished so far.
+    fn settle(&mut self) {
+        if self.settled_at.replace(self.now()) != Some(self.now()) {
+            self.world.settle_all_work();
+            self.observe();
+        }
+    }
+}
