@@ -36,14 +36,15 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 public final class Application implements ConsumerRebalanceListener {
     private final JsonNode settings;
     private final String style;
-    private final KafkaConsumer<byte[], byte[]> consumer;
+    private final Map<String, Object> config;
     private final ConcurrentLinkedQueue<String> commands = new ConcurrentLinkedQueue<>();
+    private KafkaConsumer<byte[], byte[]> consumer;
     private KafkaProducer<byte[], byte[]> producer;
 
     private Application(JsonNode settings) {
         this.settings = settings;
         style = settings.path("commit").asText("auto");
-        Map<String, Object> config = new HashMap<>(Json.config(settings));
+        config = new HashMap<>(Json.config(settings));
         if (!style.equals("auto")) {
             config.put("enable.auto.commit", "false");
         }
@@ -51,7 +52,6 @@ public final class Application implements ConsumerRebalanceListener {
                 .map(name -> Assignors.CLIENT_SIDE.get(name).get().getClass().getName())
                 .toList());
         rehearse(new HashMap<>(config));
-        consumer = new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
         if (style.equals("transactional")) {
             Map<String, Object> own = Map.of(
                     "bootstrap.servers", config.get("bootstrap.servers"),
@@ -83,6 +83,8 @@ public final class Application implements ConsumerRebalanceListener {
         Thread reader = new Thread(() -> input.lines().forEach(application.commands::add));
         reader.setDaemon(true);
         reader.start();
+        // Not sooner: a new consumer starts its auto-commit timer, and under KIP-848 looks for its coordinator.
+        application.consumer = new KafkaConsumer<>(application.config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
         try {
             application.loop();
         } catch (KafkaException fatal) {
@@ -92,8 +94,9 @@ public final class Application implements ConsumerRebalanceListener {
         }
     }
 
+    /** The time is taken here, since the recorder may hear two processes out of order. */
     private static void say(String what, Object detail) {
-        System.out.println(what + " " + detail);
+        System.out.println(System.currentTimeMillis() + " " + what + " " + detail);
     }
 
     private void loop() throws InterruptedException {
@@ -113,8 +116,9 @@ public final class Application implements ConsumerRebalanceListener {
         }
     }
 
+    /** After an unclean election an offset is used again, and only the epoch tells the two records apart. */
     private static String place(ConsumerRecord<?, ?> record) {
-        return record.topic() + "-" + record.partition() + " " + record.offset();
+        return record.topic() + "-" + record.partition() + " " + record.offset() + " " + record.leaderEpoch().orElseThrow();
     }
 
     private void work(ConsumerRecords<byte[], byte[]> batch) throws InterruptedException {

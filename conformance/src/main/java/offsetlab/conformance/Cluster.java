@@ -13,9 +13,14 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.FenceProducersOptions;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.internals.Topic;
 import org.apache.kafka.common.utils.Utils;
 
 /** A KRaft controller and brokers on loopback, each a process of its own. */
@@ -23,45 +28,61 @@ final class Cluster {
     private static final int CONTROLLER = 100;
 
     final Path directory;
+    final List<Integer> ports = new ArrayList<>();
     final String bootstrap;
     final Admin admin;
+    /** With one partition of offsets, placed as the model places it, every group's first coordinator is broker 1. */
+    final boolean placesCoordinator;
     private final Map<Integer, Process> nodes = new HashMap<>();
 
     Cluster(JsonNode settings) throws Exception {
         directory = Files.createTempDirectory("offsetlab-kafka");
         int brokers = settings.path("brokers").asInt(1);
-        String copies = String.valueOf(Math.min(brokers, 3));
-        String controller = freeAddress();
+        int copies = Math.min(brokers, 3);
+        String controller = address(freePort());
         String clusterId = Uuid.randomUuid().toString();
-        List<String> addresses = new ArrayList<>();
         Map<String, String> shared = new TreeMap<>(Map.of(
                 "controller.quorum.voters", CONTROLLER + "@" + controller,
                 "controller.listener.names", "CONTROLLER",
                 "listener.security.protocol.map", "CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT",
-                "offsets.topic.replication.factor", copies,
-                "transaction.state.log.replication.factor", copies,
+                "offsets.topic.replication.factor", "" + copies,
+                "transaction.state.log.replication.factor", "" + copies,
                 "transaction.state.log.min.isr", "1",
                 "transaction.state.log.num.partitions", "1",
                 "log.cleaner.dedupe.buffer.size", "2097152"));
         shared.putAll(Json.config(settings));
         format(CONTROLLER, shared, "controller", "CONTROLLER://" + controller, clusterId);
         for (int id = 1; id <= brokers; id++) {
-            addresses.add(freeAddress());
-            format(id, shared, "broker", "PLAINTEXT://" + addresses.get(id - 1), clusterId);
+            ports.add(freePort());
+            format(id, shared, "broker", "PLAINTEXT://" + address(ports.get(id - 1)), clusterId);
         }
-        bootstrap = String.join(",", addresses);
+        bootstrap = addresses(ports.stream());
         admin = Admin.create(Map.of("bootstrap.servers", bootstrap, "default.api.timeout.ms", "180000"));
         while (admin.describeCluster().nodes().get().size() < brokers) {
             Thread.sleep(200);
+        }
+        placesCoordinator = "1".equals(shared.get("offsets.topic.num.partitions"));
+        if (placesCoordinator) {
+            var replicas = Map.of(0, IntStream.rangeClosed(1, copies).boxed().toList());
+            NewTopic offsets = new NewTopic(Topic.GROUP_METADATA_TOPIC_NAME, replicas).configs(Map.of("cleanup.policy", "compact"));
+            admin.createTopics(List.of(offsets)).all().get();
         }
         // The internal topics are made on first use, which should not count against a scenario's clock.
         admin.listConsumerGroupOffsets("warm-up").all().get();
         admin.fenceProducers(List.of("warm-up"), new FenceProducersOptions().timeoutMs(60_000)).all().get();
     }
 
-    private static String freeAddress() throws IOException {
+    private static String address(int port) {
+        return "127.0.0.1:" + port;
+    }
+
+    static String addresses(Stream<Integer> ports) {
+        return ports.map(Cluster::address).collect(Collectors.joining(","));
+    }
+
+    private static int freePort() throws IOException {
         try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return "127.0.0.1:" + socket.getLocalPort();
+            return socket.getLocalPort();
         }
     }
 

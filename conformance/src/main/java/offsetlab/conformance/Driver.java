@@ -3,6 +3,7 @@ package offsetlab.conformance;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -31,20 +32,19 @@ final class Driver {
     private final JsonNode scenario;
     private final Cluster cluster;
     private final String prefix;
+    private final boolean proxied;
     private final Map<String, LiveGroup> groups = new TreeMap<>();
     private final Map<String, LiveProducer> producers = new TreeMap<>();
     private final List<Step> steps = new ArrayList<>();
     private final ArrayNode refusals = Json.MAPPER.createArrayNode();
-    private volatile long began;
+    private final Clock clock = new Clock();
 
-    Driver(JsonNode scenario, Cluster cluster, String prefix) {
+    Driver(JsonNode scenario, Cluster cluster, String name) {
         this.scenario = scenario;
         this.cluster = cluster;
-        this.prefix = prefix;
-    }
-
-    private long now() {
-        return (System.nanoTime() - began) / 1_000_000;
+        prefix = name + "_";
+        // Other scenarios have nothing between their clients and Kafka.
+        proxied = name.startsWith("requests-") || scenario.findValue("disconnect") != null;
     }
 
     void prepare() throws Exception {
@@ -55,7 +55,7 @@ final class Driver {
             producers.put(producer.get("name").asText(), new LiveProducer(producer, cluster, prefix));
         }
         for (JsonNode settings : scenario.path("groups")) {
-            LiveGroup group = new LiveGroup(settings, cluster, prefix, this::now);
+            LiveGroup group = new LiveGroup(settings, cluster, prefix, clock, proxied);
             groups.put(settings.get("name").asText(), group);
             for (int left = settings.path("consumers").asInt(); left > 0; left--) {
                 planStart(0, group, Json.object());
@@ -67,6 +67,9 @@ final class Driver {
             }
         }
         steps.sort(Comparator.comparingLong(Step::at));
+    }
+
+    void awaitReady() throws IOException {
         for (LiveGroup group : groups.values()) {
             group.awaitReady();
         }
@@ -106,6 +109,11 @@ final class Driver {
                 steps.add(new Step(at, () -> group.signal(name, "STOP")));
                 steps.add(new Step(at + Json.millis(fields.get("for"), 0), () -> group.signal(name, "CONT")));
             }
+            case "disconnect" -> {
+                var routes = Proxy.routes(fields.path("from").asText("all"));
+                steps.add(new Step(at, () -> group.proxyOf(name).cut(routes)));
+                steps.add(new Step(at + Json.millis(fields.get("for"), 0), () -> group.proxyOf(name).heal(routes)));
+            }
             default -> steps.add(new Step(at, switch (action) {
                 case "stop_consumer" -> () -> group.tell(name, "stop");
                 case "crash_consumer" -> () -> group.crash(name);
@@ -133,14 +141,19 @@ final class Driver {
     }
 
     ObjectNode play() throws Exception {
-        began = System.nanoTime();
-        for (Step step : steps) {
-            Thread.sleep(Math.max(0, step.at() - now()));
+        clock.start();
+        long duration = Json.millis(scenario.get("duration"), 0);
+        // A cut or a freeze may outlast the scenario.
+        for (Step step : steps.stream().filter(step -> step.at() <= duration).toList()) {
+            clock.sleepUntil(step.at());
             step.action().run();
         }
-        Thread.sleep(Math.max(0, Json.millis(scenario.get("duration"), 0) - now()));
+        clock.sleepUntil(duration);
         ObjectNode recording = Json.object().put("kafka", AppInfoParser.getVersion());
         groups.forEach((name, group) -> recording.withObject("callbacks").set(name, group.callbacks()));
+        if (proxied) {
+            groups.forEach((name, group) -> recording.withObject("requests").set(name, group.requests()));
+        }
         return recording.<ObjectNode>set("refusals", refusals).set("report", report());
     }
 

@@ -13,7 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.LongSupplier;
+import java.util.TreeMap;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -25,7 +25,9 @@ final class LiveGroup {
     private final JsonNode settings;
     private final Cluster cluster;
     private final String prefix;
-    private final LongSupplier clock;
+    private final Clock clock;
+    private final boolean proxied;
+    private final Map<String, Proxy> proxies = new TreeMap<>();
     /** Processes are started ahead of the scenario, so that a JVM's start-up is not taken for Kafka's. */
     private final Map<String, Deque<Process>> waiting = new HashMap<>();
     private final Map<String, JsonNode> consumers = new HashMap<>();
@@ -38,11 +40,12 @@ final class LiveGroup {
     private int generation;
     private int numbered;
 
-    LiveGroup(JsonNode settings, Cluster cluster, String prefix, LongSupplier clock) {
+    LiveGroup(JsonNode settings, Cluster cluster, String prefix, Clock clock, boolean proxied) {
         this.settings = settings;
         this.cluster = cluster;
         this.prefix = prefix;
         this.clock = clock;
+        this.proxied = proxied;
         id = prefix + settings.get("name").asText();
     }
 
@@ -50,7 +53,7 @@ final class LiveGroup {
     String prepare(JsonNode overrides) throws IOException {
         String name = overrides.has("name") ? overrides.get("name").asText() : "c" + ++numbered;
         ObjectNode own = Json.overlay(consumers.computeIfAbsent(name, any -> Json.overlay(settings, overrides)), Json.object());
-        ObjectNode config = own.withObject("config").put("bootstrap.servers", cluster.bootstrap);
+        ObjectNode config = own.withObject("config").put("bootstrap.servers", bootstrapOf(name));
         config.put("group.id", id).put("client.id", name);
         if (own.path("static").asBoolean() && !config.has("group.instance.id")) {
             config.put("group.instance.id", name);
@@ -61,6 +64,18 @@ final class LiveGroup {
         all.add(process);
         waiting.computeIfAbsent(name, any -> new ArrayDeque<>()).add(process);
         return name;
+    }
+
+    private String bootstrapOf(String name) {
+        if (!proxied) {
+            return cluster.bootstrap;
+        }
+        Proxy proxy = proxies.computeIfAbsent(name, any -> new Proxy(clock));
+        return Cluster.addresses(cluster.ports.stream().map(port -> proxy.portFor(Proxy.Route.BROKERS, port)));
+    }
+
+    Proxy proxyOf(String name) {
+        return proxies.get(name);
     }
 
     void awaitReady() throws IOException {
@@ -75,6 +90,8 @@ final class LiveGroup {
                 listener.start();
             }
         }
+        // So far they are the rehearsals'.
+        proxies.values().forEach(proxy -> proxy.requests.forget());
     }
 
     private void listen(String name, BufferedReader output) {
@@ -88,12 +105,15 @@ final class LiveGroup {
     }
 
     private synchronized void hear(String name, String line) {
-        String[] parts = line.split(" ", 2);
-        switch (parts[0]) {
-            case "handed" -> handed.add(parts[1]);
-            case "done" -> duplicates += finished.add(parts[1]) ? 0 : 1;
-            case "generation" -> generation = Math.max(generation, Integer.parseInt(parts[1]));
-            default -> heard.withArray(name).addArray().add(clock.getAsLong()).add(parts[0]).add(parts[1]);
+        String[] parts = line.split(" ", 3);
+        long time = clock.at(Long.parseLong(parts[0]));
+        String what = parts[1];
+        String detail = parts[2];
+        switch (what) {
+            case "handed" -> handed.add(detail);
+            case "done" -> duplicates += finished.add(detail) ? 0 : 1;
+            case "generation" -> generation = Math.max(generation, Integer.parseInt(detail));
+            default -> heard.withArray(name).addArray().add(time).add(what).add(detail);
         }
     }
 
@@ -116,16 +136,26 @@ final class LiveGroup {
 
     void shutDown() {
         all.forEach(Process::destroyForcibly);
+        proxies.values().forEach(Proxy::shutDown);
     }
 
     synchronized JsonNode callbacks() {
         return heard.deepCopy();
     }
 
+    JsonNode requests() {
+        ObjectNode requests = Json.object();
+        proxies.forEach((name, proxy) -> requests.set(name, proxy.requests.toJson()));
+        return requests;
+    }
+
     ObjectNode report(Map<TopicPartition, Long> ends) throws Exception {
         ConsumerGroupDescription group = cluster.admin.describeConsumerGroups(List.of(id)).all().get().get(id);
         Map<TopicPartition, OffsetAndMetadata> committed = cluster.admin.listConsumerGroupOffsets(id).all().get().get(id);
         ObjectNode report = Json.object().put("state", group.groupState().toString());
+        if (cluster.placesCoordinator) {
+            report.put("coordinator", group.coordinator().id());
+        }
         report.put("member_count", group.members().size());
         report.put("idle", group.members().stream().filter(m -> m.assignment().topicPartitions().isEmpty()).count());
         if (!group.members().isEmpty()) {

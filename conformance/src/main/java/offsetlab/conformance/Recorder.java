@@ -14,7 +14,8 @@ import java.util.concurrent.Future;
 
 /** Plays scenario files, a few at a time on each cluster, and writes a recording of each. */
 final class Recorder {
-    private static final int AT_ONCE = 4;
+    /** On two cores, twelve at once delay a client's start by up to 0.8 s. */
+    private static final int AT_ONCE = 5;
     /** Most scenarios act at the same times; a stagger keeps them from competing for the processor. */
     private static final long STAGGER_MS = 1300;
     /** The scenarios whose end is also described by Kafka's command-line tools. */
@@ -46,11 +47,14 @@ final class Recorder {
 
     private static void playTogether(List<String> names, Map<String, JsonNode> scenarios, Cluster cluster, Path out) throws Exception {
         System.out.println("Playing " + String.join(", ", names));
-        List<Driver> drivers = names.stream().map(name -> new Driver(scenarios.get(name), cluster, name + "_")).toList();
+        List<Driver> drivers = names.stream().map(name -> new Driver(scenarios.get(name), cluster, name)).toList();
         ExecutorService threads = Executors.newCachedThreadPool();
         try {
             for (Driver driver : drivers) {
                 driver.prepare();
+            }
+            for (Driver driver : drivers) {
+                driver.awaitReady();
             }
             List<Future<? extends JsonNode>> recordings = new ArrayList<>();
             for (Driver driver : drivers) {
