@@ -1,0 +1,76 @@
+//! Scenarios that were played against real brokers, with real Java consumers and producers.
+
+mod callbacks;
+mod report;
+mod tolerances;
+
+use crate::{assert_none, conformance, recording};
+use callbacks::Callbacks;
+use offsetlab_sim::{KAFKA_VERSION, Run, Scenario};
+use serde::Deserialize;
+use serde_json::Value;
+use std::collections::BTreeMap;
+use tolerances::Tolerances;
+
+#[derive(Deserialize)]
+struct Recording {
+    kafka: String,
+    /// By group.
+    #[serde(default)]
+    callbacks: BTreeMap<String, Callbacks>,
+    refusals: Vec<String>,
+    report: Value,
+}
+
+/// One scenario as it went on Kafka and in the model.
+struct Played {
+    real: Recording,
+    model: Run,
+    tolerances: Tolerances,
+}
+
+impl Recording {
+    fn of(name: &str) -> Self {
+        let real: Self = serde_json::from_str(&recording(&format!("behaviour/{name}.json"))).unwrap();
+        assert_eq!(real.kafka, KAFKA_VERSION, "{name}");
+        real
+    }
+}
+
+impl Played {
+    fn new(name: &str) -> Self {
+        let text = std::fs::read_to_string(conformance().join(format!("scenarios/{name}.toml"))).unwrap();
+        let mut model = Run::lean(Scenario::parse(&text).unwrap());
+        model.seek(model.scenario().duration());
+        Self { real: Recording::of(name), model, tolerances: Tolerances::stated_in(&text) }
+    }
+
+    fn differences(&self) -> Vec<String> {
+        let Self { real, model, tolerances } = self;
+        let mut differences = report::differences(&real.report, &report::of_model(model), tolerances);
+        for (group, counts) in &model.report().groups {
+            let found = callbacks::differences(&real.callbacks[group], &callbacks::of_model(model, group), tolerances);
+            differences.extend(found.iter().map(|difference| format!("{group}/{difference}")));
+            let failed = callbacks::failed_commits(&real.callbacks[group]);
+            if callbacks::hears_failed_commits(model, group) && failed != counts.commits_failed {
+                differences.push(format!("{group}: failed commits: Kafka {failed}, model {}", counts.commits_failed));
+            }
+        }
+        let refusals = model.events().filter(|event| event.message.key == "event.reset_refused").count();
+        if real.refusals.len() != refusals {
+            differences.push(format!("refusals: Kafka {:?}, model {refusals}", real.refusals));
+        }
+        differences
+    }
+}
+
+#[test]
+fn scenarios_go_as_they_did_on_real_brokers() {
+    let mut differences = Vec::new();
+    for path in std::fs::read_dir(conformance().join("scenarios")).unwrap().map(|entry| entry.unwrap().path()) {
+        let name = path.file_stem().unwrap().to_str().unwrap();
+        differences.extend(Played::new(name).differences().iter().map(|difference| format!("{name}: {difference}")));
+    }
+    differences.sort();
+    assert_none(&differences);
+}
