@@ -104,7 +104,7 @@ pub(crate) fn fields_at(path: &[&str]) -> Option<Vec<String>> {
 impl Simulation {
     pub(crate) fn report(&self) -> Report {
         let mut report = Report { time_ms: self.now() / MILLISECOND, ..Report::default() };
-        for topic in self.topics.iter().skip(1).filter(|topic| !topic.partitions.is_empty()) {
+        for topic in self.cluster.topics().iter().skip(1).filter(|topic| !topic.partitions.is_empty()) {
             let partitions: BTreeMap<_, _> =
                 (0..).zip(topic.partitions.iter().map(|&part| self.partition_report(part))).collect();
             report.topics.insert(topic.name.clone(), TopicReport { partitions });
@@ -123,7 +123,7 @@ impl Simulation {
     }
 
     fn partition_report(&self, part: PartId) -> PartitionReport {
-        let partition = &self.partitions[part];
+        let partition = self.cluster.partition(part);
         PartitionReport {
             log_start: partition.log.start,
             log_end: partition.log.end,
@@ -141,13 +141,16 @@ impl Simulation {
             sent: producer.sent_by(self.now()),
             acked: producer.acked,
             failed: producer.failed,
-            acked_lost: producer.acked_lost(),
-            written_twice: producer.written_twice(),
+            acked_lost: self.observer.writes.acked_lost(id),
+            written_twice: self.observer.writes.written_twice(id),
         }
     }
 
     pub(crate) fn lag(&self, id: GroupId, part: PartId) -> Option<i64> {
-        Some(self.partitions[part].high_watermark as i64 - self.groups[id].coordinator.committed(part)?.offset as i64)
+        Some(
+            self.cluster.partition(part).high_watermark as i64
+                - self.groups[id].coordinator.committed(part)?.offset as i64,
+        )
     }
 
     pub(crate) fn total_lag(&self, id: GroupId) -> u64 {
@@ -157,14 +160,14 @@ impl Simulation {
 
     /// What the group's live consumers hold, by partition.
     pub(crate) fn in_hand(&self, id: GroupId) -> Vec<RangeSet> {
-        let mut in_hand = vec![RangeSet::default(); self.partitions.len()];
+        let mut in_hand = vec![RangeSet::default(); self.cluster.partitions().len()];
         let chunks = self.groups[id].consumers.iter().flat_map(|&consumer| self.consumers[consumer].process.in_hand());
         chunks.for_each(|chunk| in_hand[chunk.part].insert(chunk.offsets.clone()));
         in_hand
     }
 
     pub(crate) fn fates(&self, id: GroupId, part: PartId, in_hand: &RangeSet) -> Fates {
-        let (group, partition) = (&self.groups[id], &self.partitions[part]);
+        let (group, partition) = (&self.groups[id], self.cluster.partition(part));
         let Some(progress) = self.progress(id, part) else { return Fates::default() };
         let read_committed = group.config.read_committed;
         let readable = RangeSet::of(progress.account.ledger.start..partition.visible_end(read_committed));
@@ -190,7 +193,7 @@ impl Simulation {
             state: group.described().state().name().into(),
             generation: group.described().generation(),
             assignor: group.described().assignor().map(|assignor| assignor.name().into()),
-            coordinator: self.partitions[group.home].leader.map(|broker| broker as u32 + 1),
+            coordinator: self.cluster.partition(group.home).leader.map(|broker| broker as u32 + 1),
             member_count: group.described().members().len() as u64,
             idle: group.described().members().values().filter(|member| member.holds().next().is_none()).count() as u64,
             lag: self.total_lag(id),
@@ -217,8 +220,9 @@ impl Simulation {
 
     fn list_members(&self, id: GroupId, report: &mut GroupReport) {
         let group = &self.groups[id];
-        let place =
-            |part: PartId| (self.topics[self.partitions[part].topic].name.clone(), self.partitions[part].number);
+        let place = |part: PartId| {
+            (self.cluster.topic(self.cluster.partition(part).topic).name.clone(), self.cluster.partition(part).number)
+        };
         for (part, progress) in self.tracked(id).filter(|(_, progress)| progress.is_listed()) {
             let committed = progress.committed.map(|committed| committed.offset);
             let (topic, number) = place(part);

@@ -2,7 +2,7 @@
 //!
 //! All of them live in one [`World`], which is cheap to clone. Each folder adds the methods of one party.
 
-pub(crate) mod broker;
+pub(crate) mod cluster;
 pub(crate) mod consumer;
 pub(crate) mod coordinator;
 pub(crate) mod facts;
@@ -11,14 +11,14 @@ mod operator;
 pub(crate) mod producer;
 mod queue;
 
-use crate::config::{ClusterConfig, ConsumerConfig};
+use crate::config::ConsumerConfig;
 use crate::key::Key;
 use crate::message::Message;
 use crate::observer::output::Tone;
-use crate::protocol::{BrokerId, ConsumerId, GroupId, OFFSETS_TOPIC_ID, Offset, PartId, SenderId, TopicId, Topics};
+use crate::protocol::{BrokerId, ConsumerId, GroupId, Offset, PartId, SenderId, TopicId};
 use crate::scenario::plan::Plan;
 use crate::time::Micros;
-use broker::{Broker, Link, Partition, Topic, Transaction, WaitingWrites};
+use cluster::Cluster;
 use consumer::{Consumer, ConsumerEvent, Database};
 use coordinator::Coordinator;
 use facts::Fact;
@@ -53,15 +53,8 @@ impl ConsumerGroup {
 #[derive(Clone)]
 pub(crate) struct World {
     pub plan: Rc<Plan>,
-    pub cluster: Rc<ClusterConfig>,
     net: Outbox,
-    topic_list: Option<Rc<Topics>>,
-    pub topics: Vec<Topic>,
-    pub partitions: Vec<Partition>,
-    pub brokers: Vec<Broker>,
-    links: Vec<Link>,
-    waiting_writes: WaitingWrites,
-    pub transactions: Vec<Transaction>,
+    pub cluster: Cluster,
     pub producers: Vec<Producer>,
     pub declared_producers: Vec<SenderId>,
     pub groups: Vec<ConsumerGroup>,
@@ -70,25 +63,16 @@ pub(crate) struct World {
 
 impl World {
     pub fn new(plan: Rc<Plan>) -> Self {
-        let brokers = plan.cluster.brokers;
-        let mut world = Self {
-            net: Outbox::new(plan.cluster.latency),
-            topic_list: None,
-            cluster: plan.cluster.clone(),
+        let mut net = Outbox::new(plan.cluster.latency);
+        Self {
+            cluster: Cluster::new(plan.cluster.clone(), &mut net),
+            net,
             plan,
-            topics: Vec::new(),
-            partitions: Vec::new(),
-            brokers: vec![Broker::default(); brokers],
-            links: vec![Link::default(); brokers * brokers],
-            waiting_writes: WaitingWrites::default(),
-            transactions: Vec::new(),
             producers: Vec::new(),
             declared_producers: Vec::new(),
             groups: Vec::new(),
             consumers: Vec::new(),
-        };
-        world.start_chores();
-        world
+        }
     }
 
     pub fn now(&self) -> Micros {
@@ -112,6 +96,10 @@ impl World {
         let Some(event) = self.net.next_event(end) else { return false };
         match event {
             net::Event::Legacy(event) => self.dispatch(event),
+            net::Event::Timer(Timer::Cluster(timer)) => self.tell_cluster(cluster::Input::Timer(timer)),
+            net::Event::Arrival(envelope @ Envelope { to: Address::Broker(_) | Address::AnyBroker, .. }) => {
+                self.tell_cluster(cluster::Input::Arrival(envelope));
+            }
             net::Event::Timer(Timer::Coordinator(id, timer)) => {
                 self.tell_coordinator(id, coordinator::Input::Timer(timer))
             }
@@ -123,6 +111,15 @@ impl World {
                 (Address::Consumer(id, life), net::Message::Response(correlation, response)) => {
                     self.on_consumer_event(id, life, ConsumerEvent::Response(correlation, response));
                 }
+                (Address::Consumer(id, life), net::Message::Fetch(fetch)) => {
+                    self.on_consumer_event(id, life, ConsumerEvent::Fetched(from.broker(), fetch));
+                }
+                (Address::Producer(id, life), net::Message::Produce(answer)) => {
+                    self.on_producer_event(id, life, producer::ProducerEvent::Answer(from.broker(), answer));
+                }
+                (Address::Producer(id, life), net::Message::TransactionResponse(response)) => {
+                    self.on_producer_event(id, life, producer::ProducerEvent::Transaction(response));
+                }
                 (to, message) => unreachable!("{to:?} was sent {message:?}"),
             },
         }
@@ -133,10 +130,15 @@ impl World {
     fn pass_notices(&mut self) {
         while let Some(notice) = self.net.next_notice() {
             match notice {
-                Notice::Cluster(group, notice) => self.on_cluster_notice(group, notice),
+                Notice::Cluster(group, notice) => self.tell_cluster(cluster::Input::Notice(group, notice)),
                 Notice::Coordinator(id, notice) => self.tell_coordinator(id, coordinator::Input::Notice(notice)),
             }
         }
+    }
+
+    #[inline]
+    fn tell_cluster(&mut self, input: cluster::Input) {
+        self.cluster.handle(input, &mut self.net);
     }
 
     fn tell_coordinator(&mut self, id: GroupId, input: coordinator::Input) {
@@ -155,19 +157,8 @@ impl World {
     fn dispatch(&mut self, event: Event) {
         match event {
             Event::Consumer(id, life, event) => self.on_consumer_event(id, life, event),
-            Event::Fetch(fetch, expired) => self.serve_fetch(fetch, expired),
             Event::Producer(id, life, event) => self.on_producer_event(id, life, event),
-            Event::Write(request) => self.on_write(request),
-            Event::Transaction(request) => self.on_transaction_request(*request),
-            Event::Link(link, leg) => self.on_link(link, leg),
-            Event::Chore(chore) => self.do_chore(chore),
         }
-    }
-
-    /// Puts a message on the network.
-    #[inline]
-    fn send(&mut self, event: Event) {
-        self.net.at(self.net.now + self.cluster.latency, event);
     }
 }
 

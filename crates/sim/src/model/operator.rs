@@ -1,6 +1,6 @@
 //! The scenario's hand: it creates the parties and does to them what the timeline says.
 
-use super::broker::Topic;
+use super::cluster;
 use super::coordinator::{self, Coordinator};
 use super::facts::{Fact, GroupFact};
 use super::{ConsumerGroup, World};
@@ -9,25 +9,26 @@ use crate::hash::offsets_partition;
 use crate::msg;
 use crate::observer::output::Tone;
 use crate::protocol::{ConsumerId, GroupId, GroupProtocol, Offset, PartId, PartitionOffset, TopicId};
-use crate::scenario::plan::{ConsumerOp, Destination, GroupOp, Op, Target};
+use crate::scenario::plan::{ClusterOp, ConsumerOp, Destination, GroupOp, Op, Target};
 use std::rc::Rc;
 
 impl World {
     pub fn operate(&mut self, op: &Op) {
         match op {
-            Op::NameTopic(name, config) => self.topics.push(Topic::new(name, config.clone())),
-            Op::CreateTopic(topic, layout) => self.create_topic(*topic, layout),
-            Op::ConfigureTopic(topic, config) => self.configure_topic(*topic, config.clone()),
-            Op::AddPartitions(topic, total) => self.add_partitions(*topic, *total),
-            Op::RemoveTopic(topic) => self.remove_topic(*topic),
-            Op::Poison { place, offset, poison } => self.poison(*place, *offset, *poison),
+            Op::Cluster(op) => {
+                self.tell_cluster(cluster::Input::Op(op));
+                match op {
+                    ClusterOp::Poison { .. } => (0..self.consumers.len()).for_each(|id| self.replan_work(id)),
+                    ClusterOp::RemoveTopic(_) => (0..self.consumers.len()).for_each(|id| self.refresh_metadata(id)),
+                    _ => {}
+                }
+            }
             Op::AddProducer(name, config) => self.declare_producer(name, config.clone()),
             Op::Producer(id, op) => self.operate_producer(self.declared_producers[*id], op),
             Op::AddGroup { name, config, committed } => self.add_group(name, config.clone(), committed),
             Op::Group(id, op) => self.operate_group(*id, op),
             Op::AddConsumer { group, name, config } => self.add_consumer(*group, name, config.clone()),
             Op::Consumer(id, op) => self.operate_consumer(*id, op),
-            Op::Broker(id, op) => self.operate_broker(*id, *op),
             Op::Expect(_) => unreachable!("an expectation does nothing to the world"),
         }
         self.pass_notices();
@@ -35,9 +36,10 @@ impl World {
 
     fn add_group(&mut self, name: &str, config: Rc<ConsumerConfig>, committed: &[(TopicId, u32, Offset)]) {
         let id = self.groups.len();
-        let home = self.offsets_part(offsets_partition(name, self.cluster.offsets_partitions));
-        let (host, topics) = (self.live_leader(home), self.topic_list());
-        let coordinator = Coordinator::new(id, self.cluster.clone(), host, topics, &mut self.net);
+        self.tell_cluster(cluster::Input::AddGroup(offsets_partition(name, self.plan.cluster.offsets_partitions)));
+        let home = self.cluster.home(id);
+        let (host, topics) = (self.cluster.live_leader(home), self.cluster.metadata().topics.clone());
+        let coordinator = Coordinator::new(id, self.plan.cluster.clone(), host, topics, &mut self.net);
         self.groups.push(ConsumerGroup {
             name: name.into(),
             config,
@@ -47,8 +49,9 @@ impl World {
             coordinator,
             database: Default::default(),
         });
-        let start =
-            |&(topic, number, offset): &(TopicId, u32, Offset)| Some(self.offset_in(self.part(topic, number)?, offset));
+        let start = |&(topic, number, offset): &(TopicId, u32, Offset)| {
+            Some(self.offset_in(self.cluster.part(topic, number)?, offset))
+        };
         let committed: Vec<PartitionOffset> = committed.iter().filter_map(start).collect();
         self.tell_coordinator(id, coordinator::Input::Preload(committed.clone()));
         self.net.note(Fact::Group(id, GroupFact::Added { committed }));
@@ -90,7 +93,7 @@ impl World {
         let mut members = Vec::new();
         for (consumer, places) in seats {
             let mut parts: Vec<PartId> =
-                places.iter().filter_map(|&(topic, number)| self.part(topic, number)).collect();
+                places.iter().filter_map(|&(topic, number)| self.cluster.part(topic, number)).collect();
             parts.sort_unstable();
             let (member, subscription) = self.take_seat(*consumer, &parts, has_leader && members.is_empty());
             members.push((member, subscription, parts));
@@ -108,17 +111,19 @@ impl World {
     }
 
     fn offset_in(&self, part: PartId, offset: Offset) -> PartitionOffset {
-        PartitionOffset { part, offset, epoch: self.partitions[part].log.epoch() }
+        PartitionOffset { part, offset, epoch: self.cluster.partition(part).log.epoch() }
     }
 
     pub(super) fn targeted(&self, target: Target) -> Vec<PartId> {
-        let parts = self.topics[target.topic].partitions.iter().copied();
-        parts.filter(|&part| target.partition.is_none_or(|number| self.partitions[part].number == number)).collect()
+        let parts = self.cluster.topic(target.topic).partitions.iter().copied();
+        parts
+            .filter(|&part| target.partition.is_none_or(|number| self.cluster.partition(part).number == number))
+            .collect()
     }
 
     /// The offset that a reset or a seek means, or none for a shift without anything to shift from.
     pub(super) fn destination(&self, part: PartId, to: Destination, from: Option<Offset>) -> Option<Offset> {
-        let partition = &self.partitions[part];
+        let partition = self.cluster.partition(part);
         let offset = match to {
             Destination::Earliest => partition.log.start,
             Destination::Latest => partition.high_watermark,

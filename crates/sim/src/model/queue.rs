@@ -1,18 +1,11 @@
-//! Every kind of message and timer.
+//! The timers of the parties that are still methods of the world.
 
-use super::broker::{Chore, Leg, TransactionRequest, WriteRequest};
-use super::consumer::{ConsumerEvent, FetchRef};
+use super::consumer::ConsumerEvent;
 use super::producer::ProducerEvent;
 use super::{ConsumerId, Life, SenderId};
 
 #[derive(Clone)]
 pub(in crate::model) enum Event {
     Consumer(ConsumerId, Life, ConsumerEvent),
-    /// A fetch reaches its broker, or (true) has waited there long enough.
-    Fetch(FetchRef, bool),
     Producer(SenderId, Life, ProducerEvent),
-    Write(Box<WriteRequest>),
-    Transaction(Box<TransactionRequest>),
-    Link(usize, Leg),
-    Chore(Chore),
 }

@@ -81,7 +81,7 @@ impl GroupAccounts {
         if self.accounts.len() <= part {
             self.accounts.resize(part + 1, None);
         }
-        let ledger = || ReadLedger::starting_at(world.partitions[part].log.start);
+        let ledger = || ReadLedger::starting_at(world.cluster.partition(part).log.start);
         self.accounts[part].get_or_insert_with(|| Box::new(Account { ledger: ledger(), ..Account::default() }))
     }
 
@@ -98,7 +98,7 @@ impl GroupAccounts {
 
     fn track_partitions(&mut self, topic: TopicId, world: &World) {
         let subscribed = self.topics.contains(&topic);
-        for &part in &world.topics[topic].partitions {
+        for &part in &world.cluster.topic(topic).partitions {
             let account = self.open(part, world);
             account.settle(world.now());
             account.subscribed = subscribed;
@@ -107,9 +107,9 @@ impl GroupAccounts {
 
     /// A topic has gained partitions, or lost them all.
     pub(super) fn notice_partitions(&mut self, topic: TopicId, world: &World) {
-        if world.topics[topic].removed {
+        if world.cluster.topic(topic).removed {
             for (part, account) in self.accounts.iter_mut().enumerate() {
-                if let Some(account) = account.as_mut().filter(|_| world.partitions[part].topic == topic) {
+                if let Some(account) = account.as_mut().filter(|_| world.cluster.partition(part).topic == topic) {
                     account.settle(world.now());
                     account.subscribed = false;
                 }

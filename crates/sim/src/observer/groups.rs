@@ -21,10 +21,11 @@ impl Observer {
         match fact {
             GroupFact::Added { committed } => {
                 for start in committed {
-                    let offset = start.offset.min(world.partitions[start.part].log.end);
+                    let offset = start.offset.min(world.cluster.partition(start.part).log.end);
                     group.open(start.part, world).ledger = ReadLedger::starting_at(offset);
                 }
                 group.track_topics(id, world);
+                scribe.trace_protocol(id, TracedKind::Coordinator(world.cluster.live_leader(world.cluster.home(id))));
             }
             GroupFact::Configured { .. } => group.track_topics(id, world),
             GroupFact::Entered { state, generation } => {

@@ -3,23 +3,29 @@
 //! It is told [`Fact`]s and may look at the [`World`]. Nothing in the model can look at it.
 
 mod accounts;
+mod cluster;
 mod groups;
 pub(crate) mod ledger;
 mod narration;
 pub(crate) mod output;
 mod reading;
+mod writes;
 
 pub(crate) use accounts::{Account, GroupAccounts};
 
 use crate::model::World;
-use crate::model::facts::{Fact, Positioning, ReadFact};
-use crate::protocol::{GroupId, LogEpoch, Offset, PartId};
+use crate::model::facts::{Chunk, ClusterFact, Fact, PartitionFact, Positioning, ReadFact};
+use crate::protocol::{ConsumerId, GroupId, LogEpoch, Offset, PartId, SenderId};
 use output::{Output, Scribe};
 use std::collections::BTreeMap;
+use writes::Writes;
 
 #[derive(Clone, Default)]
 pub(crate) struct Observer {
     groups: Vec<GroupAccounts>,
+    pub writes: Writes,
+    /// What each transactional consumer has done, if the commit that its producer has begun succeeds.
+    staged: BTreeMap<SenderId, (ConsumerId, Vec<Chunk>)>,
     /// Where each log has been truncated, as far as it has been told.
     cuts: BTreeMap<PartId, Vec<Offset>>,
 }
@@ -32,7 +38,11 @@ impl Observer {
     /// Whether it has to have heard of every finished record before it hears of this.
     #[inline]
     pub fn counts_finished_records(fact: &Fact) -> bool {
-        matches!(fact, Fact::Reading(_, ReadFact::Positioned { how: Positioning::Resumed, .. }) | Fact::Truncated(..))
+        matches!(
+            fact,
+            Fact::Reading(_, ReadFact::Positioned { how: Positioning::Resumed, .. })
+                | Fact::Cluster(ClusterFact::Partition(_, PartitionFact::Truncated { .. }))
+        )
     }
 
     #[inline]
@@ -42,13 +52,13 @@ impl Observer {
             Fact::Reading(consumer, fact) => self.on_reading(consumer, fact, scribe),
             Fact::Group(id, fact) => self.on_group(id, fact, scribe),
             Fact::Wire(consumer, kind) => scribe.trace_protocol(world.consumers[consumer].group, kind),
-            Fact::Truncated(part, end) => {
-                self.cuts.entry(part).or_default().push(end);
-                for account in self.groups.iter_mut().filter_map(|group| group.existing_mut(part)) {
-                    account.ledger.truncate(end);
-                }
+            Fact::Cluster(fact) => self.on_cluster(fact, scribe),
+            Fact::Written(sender, part, serials) => self.on_written(sender, part, serials, scribe),
+            Fact::Acknowledged(sender, part, serials) => {
+                let account = self.writes.open(sender, part);
+                account.ledger.acknowledge(serials);
+                account.acked_at = Some(world.now());
             }
-            Fact::Partitions(topic) => self.groups.iter_mut().for_each(|group| group.notice_partitions(topic, world)),
             Fact::Said(group, tone, message) => scribe.say(group, tone, message),
         }
     }

@@ -167,7 +167,8 @@ impl Scribe<'_> {
         // What goes wrong is rare enough to trace in a cluster of any size.
         let is_routine =
             matches!(what, Happening::Handed { .. } | Happening::Finished { .. } | Happening::Committed { .. });
-        let traces_all = self.output.keeps_detail && (!is_routine || self.world.partitions.len() <= TRACED_PARTITIONS);
+        let traces_all =
+            self.output.keeps_detail && (!is_routine || self.world.cluster.partitions().len() <= TRACED_PARTITIONS);
         if traces_all || self.output.watched == Some(part) || what == Happening::Reader {
             self.output.traces.push(Trace { at, group, part, consumer, what });
         }

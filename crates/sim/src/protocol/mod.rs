@@ -1,17 +1,21 @@
 //! What the parties say to each other, under Kafka's names. Every part of the crate may use this one.
 
 mod error;
+mod fetch;
 mod group;
 mod ids;
 mod metadata;
+mod produce;
 mod request;
 mod round;
 mod trace;
 
 pub use error::ErrorCode;
+pub(crate) use fetch::{Fetch, FetchAnswer, FetchLimits, FetchPartition, FetchSessionId};
 pub use group::{Claim, Committed, GroupProtocol, GroupState, Joined, MemberId, Subscription, Terms};
 pub use ids::*;
 pub use metadata::{Metadata, TopicMetadata, Topics};
+pub(crate) use produce::{Delivery, Produce, ProduceError, RecordBatch, TransactionRequest, TransactionResponse};
 pub use request::{Api, Membership, OffsetSpec, PartitionOffset, Request, Response};
 pub use round::Move;
 pub(crate) use round::{Applicant, Round};

@@ -1,6 +1,6 @@
 //! Copies of the model's state at intervals, under a memory cap. A seek restores one and replays the gap.
 
-use crate::model::broker::log::Span;
+use crate::model::cluster::log::Span;
 use crate::run::Simulation;
 use crate::time::{Micros, SECOND};
 
@@ -54,11 +54,13 @@ impl Checkpoints {
 fn rough_bytes(world: &Simulation) -> usize {
     const EACH: usize = 1024;
     let logs = world
-        .partitions
+        .cluster
+        .partitions()
         .iter()
         .map(|partition| (partition.log.spans.len() + 2 * partition.log.markers.len()) * size_of::<Span>());
     let queued =
         world.producers.iter().map(|producer| producer.lanes.len() * EACH / 4 + producer.unresolved as usize * 16);
     let slots = (0..world.groups.len()).map(|group| world.tracked(group).count() * EACH / 2);
-    logs.chain(queued).chain(slots).sum::<usize>() + (world.partitions.len() + 2 * world.consumers.len()) * EACH
+    logs.chain(queued).chain(slots).sum::<usize>()
+        + (world.cluster.partitions().len() + 2 * world.consumers.len()) * EACH
 }

@@ -174,7 +174,8 @@ impl Simulation {
     fn sample(&self, group: usize) -> Sample {
         let mut sample = Sample { lag: self.total_lag(group), ..Sample::default() };
         for (part, progress) in self.tracked(group).filter(|(_, progress)| progress.account.subscribed) {
-            sample.backlog += self.partitions[part].high_watermark.saturating_sub(progress.account.ledger.progress);
+            sample.backlog +=
+                self.cluster.partition(part).high_watermark.saturating_sub(progress.account.ledger.progress);
             sample.unread += u32::from(progress.account.reader.is_none());
         }
         sample

@@ -2,7 +2,7 @@
 
 use super::error::{Problem, suggest};
 use super::fields::{Fields, Node, Parsed};
-use super::plan::{ConsumerOp, Op, Plan, Step};
+use super::plan::{ClusterOp, ConsumerOp, Op, Plan, Step};
 use super::{Action, FORMAT_VERSION, format, limits};
 use crate::config::{ClusterConfig, ConsumerConfig, ProducerConfig, Properties, Scope, TopicConfig};
 use crate::key::Key;
@@ -171,7 +171,7 @@ impl Compiler {
             return known;
         }
         let config = Rc::new(TopicConfig::resolve(self.cluster.topic_defaults.clone()));
-        self.emit(Op::NameTopic(name.into(), config.clone()));
+        self.emit(Op::Cluster(ClusterOp::NameTopic(name.into(), config.clone())));
         self.topics.add(name, KnownTopic { name: name.into(), partitions: 0, config })
     }
 

@@ -29,6 +29,18 @@ pub(crate) struct Step {
 
 #[derive(Debug)]
 pub(crate) enum Op {
+    Cluster(ClusterOp),
+    AddProducer(String, Rc<ProducerConfig>),
+    Producer(ProducerId, ProducerOp),
+    AddGroup { name: String, config: Rc<ConsumerConfig>, committed: Vec<(TopicId, u32, u64)> },
+    Group(GroupId, GroupOp),
+    AddConsumer { group: GroupId, name: String, config: Rc<ConsumerConfig> },
+    Consumer(ConsumerId, ConsumerOp),
+    Expect(Expectation),
+}
+
+#[derive(Debug)]
+pub(crate) enum ClusterOp {
     /// Names a topic. It has no partitions until it is created.
     NameTopic(String, Rc<TopicConfig>),
     CreateTopic(TopicId, TopicLayout),
@@ -40,22 +52,7 @@ pub(crate) enum Op {
         offset: u64,
         poison: Option<Poison>,
     },
-    AddProducer(String, Rc<ProducerConfig>),
-    Producer(ProducerId, ProducerOp),
-    AddGroup {
-        name: String,
-        config: Rc<ConsumerConfig>,
-        committed: Vec<(TopicId, u32, u64)>,
-    },
-    Group(GroupId, GroupOp),
-    AddConsumer {
-        group: GroupId,
-        name: String,
-        config: Rc<ConsumerConfig>,
-    },
-    Consumer(ConsumerId, ConsumerOp),
     Broker(BrokerId, BrokerOp),
-    Expect(Expectation),
 }
 
 #[derive(Debug, Default)]

@@ -3,7 +3,7 @@
 use super::compile::Compiler;
 use super::expect::Expectation;
 use super::fields::{Fields, Node, Parsed};
-use super::plan::{BrokerOp, ConsumerOp, Cut, GroupOp, Op, ProducerOp};
+use super::plan::{BrokerOp, ClusterOp, ConsumerOp, Cut, GroupOp, Op, ProducerOp};
 use super::{Action, Field, limits};
 use crate::msg;
 use crate::protocol::{ConsumerId, GroupId, ProducerId};
@@ -87,15 +87,21 @@ impl Compiler {
             Action::RemoveTopic => {
                 let topic = self.topic(&fields.required(Field::Name)?)?;
                 self.topics.names.retain(|_, known| *known != topic);
-                Op::RemoveTopic(topic)
+                Op::Cluster(ClusterOp::RemoveTopic(topic))
             }
 
-            Action::StopBroker => Op::Broker(self.broker(&fields.required(Field::Id)?)?, BrokerOp::Stop),
-            Action::CrashBroker => Op::Broker(self.broker(&fields.required(Field::Id)?)?, BrokerOp::Crash),
-            Action::StartBroker => Op::Broker(self.broker(&fields.required(Field::Id)?)?, BrokerOp::Start),
+            Action::StopBroker => {
+                Op::Cluster(ClusterOp::Broker(self.broker(&fields.required(Field::Id)?)?, BrokerOp::Stop))
+            }
+            Action::CrashBroker => {
+                Op::Cluster(ClusterOp::Broker(self.broker(&fields.required(Field::Id)?)?, BrokerOp::Crash))
+            }
+            Action::StartBroker => {
+                Op::Cluster(ClusterOp::Broker(self.broker(&fields.required(Field::Id)?)?, BrokerOp::Start))
+            }
             Action::SlowBroker => {
                 let broker = self.broker(&fields.required(Field::Id)?)?;
-                Op::Broker(broker, BrokerOp::Slow(fields.required(Field::By)?.duration()?))
+                Op::Cluster(ClusterOp::Broker(broker, BrokerOp::Slow(fields.required(Field::By)?.duration()?)))
             }
 
             Action::Expect => Op::Expect(Expectation::read(&node)?),

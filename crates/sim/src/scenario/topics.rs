@@ -2,7 +2,7 @@
 
 use super::compile::{Compiler, find, new_name, within_limit};
 use super::fields::{Fields, Node, Parsed};
-use super::plan::{Op, Poison, ProducerOp, TopicLayout};
+use super::plan::{ClusterOp, Op, Poison, ProducerOp, TopicLayout};
 use super::{Field, format, limits, properties};
 use crate::config::{Client, Keys, ProducerConfig, ProducerSettings, Scope, TopicConfig};
 use crate::msg;
@@ -69,7 +69,7 @@ impl Compiler {
     fn create_topic(&mut self, topic: TopicId, layout: TopicLayout) {
         self.topics.all[topic].partitions = layout.partitions;
         self.partition_total += u64::from(layout.partitions);
-        self.emit(Op::CreateTopic(topic, layout));
+        self.emit(Op::Cluster(ClusterOp::CreateTopic(topic, layout)));
     }
 
     pub(super) fn broker(&self, node: &Node) -> Parsed<BrokerId> {
@@ -99,7 +99,7 @@ impl Compiler {
             let mut all = self.topics.all[topic].config.properties.clone();
             all.extend(changes);
             self.topics.all[topic].config = Rc::new(TopicConfig::resolve(all));
-            self.emit(Op::ConfigureTopic(topic, self.topics.all[topic].config.clone()));
+            self.emit(Op::Cluster(ClusterOp::ConfigureTopic(topic, self.topics.all[topic].config.clone())));
         }
         Ok(())
     }
@@ -110,7 +110,7 @@ impl Compiler {
         let partitions = &mut self.topics.all[topic].partitions;
         self.partition_total += u64::from(total.saturating_sub(*partitions));
         *partitions = total.max(*partitions);
-        self.emit(Op::AddPartitions(topic, total));
+        self.emit(Op::Cluster(ClusterOp::AddPartitions(topic, total)));
         self.check_size(&fields.node)
     }
 
@@ -124,7 +124,7 @@ impl Compiler {
             None => fields.required(Field::Fails)?.flag()?,
         };
         let poison = (fails || process_time.is_some()).then_some(Poison { fails, process_time });
-        self.emit(Op::Poison { place, offset, poison });
+        self.emit(Op::Cluster(ClusterOp::Poison { place, offset, poison }));
         Ok(())
     }
 

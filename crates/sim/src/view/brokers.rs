@@ -3,7 +3,7 @@
 use super::tape::{Cell, Look, Painter, fold};
 use super::{BrokerState, GroupId, Offset, PartId};
 use crate::Run;
-use crate::model::broker::log::Span;
+use crate::model::cluster::log::Span;
 use crate::run::Simulation;
 use crate::time::{Micros, SECOND};
 
@@ -37,14 +37,15 @@ pub struct ReplicaView {
 impl Simulation {
     /// Whether the high watermark trails for longer than the moment that healthy replication takes.
     pub(super) fn replication_is_visible(&self, part: PartId) -> bool {
-        let partition = &self.partitions[part];
+        let partition = self.cluster.partition(part);
         partition.log.time_of(partition.high_watermark).is_some_and(|written| self.now() - written > SECOND / 10)
     }
 
-    fn diverged_look(&self, span: &Span, offset: Offset) -> Look {
+    fn diverged_look(&self, part: PartId, span: &Span, offset: Offset) -> Look {
         let origin = span.clip(offset..offset + 1).and_then(|record| record.origin);
-        let lost = origin
-            .is_some_and(|o| self.producers[o.sender as usize].lanes[o.lane as usize].ledger.is_acked_lost(o.serial));
+        let lost = origin.is_some_and(|o| {
+            self.observer.writes.get(o.sender, part).is_some_and(|written| written.ledger.is_acked_lost(o.serial))
+        });
         if lost { Look::AckedLost } else { Look::Diverged }
     }
 }
@@ -52,8 +53,8 @@ impl Simulation {
 #[doc(hidden)]
 impl Run {
     pub fn brokers(&self, group: Option<GroupId>) -> Vec<BrokerView> {
-        let coordinator = group.and_then(|group| self.world.partitions[self.world.groups[group].home].leader);
-        let brokers = self.world.brokers.iter().enumerate();
+        let coordinator = group.and_then(|group| self.world.cluster.partition(self.world.groups[group].home).leader);
+        let brokers = self.world.cluster.brokers().iter().enumerate();
         brokers
             .map(|(index, b)| BrokerView {
                 id: index + 1,
@@ -70,9 +71,9 @@ impl Run {
     }
 
     pub fn replication(&self, part: PartId, slots: usize) -> Replication {
-        let (world, partition) = (&self.world, &self.world.partitions[part]);
+        let (world, partition) = (&self.world, self.world.cluster.partition(part));
         let painter = Painter::new(world, None, part);
-        let mut replicas = vec![None; world.brokers.len()];
+        let mut replicas = vec![None; world.cluster.brokers().len()];
         let ahead = partition.replicas.iter().map(|replica| replica.end.saturating_sub(partition.high_watermark));
         let context =
             (slots as u64 * 2 / 3).saturating_sub(ahead.max().unwrap_or(0).saturating_sub(slots as u64 / 3)).max(2);
@@ -89,8 +90,8 @@ impl Run {
                     // Acknowledgements come in order, so the two ends tell whether all look alike.
                     let last = offset + count - 1;
                     let ending = replica.diverged().iter().find(|span| last < span.end()).unwrap_or(span);
-                    let look = Some(world.diverged_look(span, offset))
-                        .filter(|&look| look == world.diverged_look(ending, last));
+                    let look = Some(world.diverged_look(part, span, offset))
+                        .filter(|&look| look == world.diverged_look(part, ending, last));
                     Cell { offset, count, slots, look: look.unwrap_or(Look::Mixed), repeated: false, poisoned: false }
                 }
                 _ => painter.cell((offset, count, slots)),
@@ -100,7 +101,7 @@ impl Run {
             replicas[replica.broker] = Some(ReplicaView { leads, in_sync: replica.in_sync, end, cells });
         }
         Replication {
-            label: format!("{}-{}", world.topics[partition.topic].name, partition.number),
+            label: format!("{}-{}", world.cluster.topic(partition.topic).name, partition.number),
             leader_epoch: partition.leader_epoch,
             high_watermark: partition.high_watermark,
             under_min_in_sync: partition.leader.is_some() && partition.under_min_in_sync(),

@@ -87,7 +87,7 @@ impl Simulation {
         let (consumer, (member_id, member)) = (&self.consumers[id], self.membership(id)?);
         let (process, config) = (&consumer.process, &consumer.config);
         let is_absent = process.member != Some(*member_id) || consumer.frozen_until(self.now()).is_some();
-        let is_watched = self.live_leader(self.groups[consumer.group].home).is_some();
+        let is_watched = self.cluster.live_leader(self.groups[consumer.group].home).is_some();
         if is_watched && !member.is_waiting() && (is_absent || self.is_silent(id, member)) {
             let left = member.expires_at().saturating_sub(self.now());
             return Some(Countdown { timeout: Timeout::Session, left, of: member.terms().session_timeout });
@@ -192,7 +192,7 @@ impl Simulation {
         let retried = process.holdings.iter().find(|holding| holding.paused_until > self.now());
         let awaits_release = member.is_some_and(|member| member.assigned().len() < member.target().len());
         let rebalancing = match process.standing {
-            Standing::Outside | Standing::Joining if self.live_leader(group.home).is_none() => {
+            Standing::Outside | Standing::Joining if self.cluster.live_leader(group.home).is_none() => {
                 Some(msg!("status.no_coordinator"))
             }
             Standing::Joining if !waiting_for.is_empty() && !awaited && consumer.config.is_classic() => {
@@ -222,7 +222,7 @@ impl Simulation {
                 (Health::Rebalancing, msg!("status.second_round"))
             }
             _ if process.holdings.is_empty() => (Health::Idle, msg!("status.idle")),
-            _ if process.holdings.iter().any(|h| self.live_leader(h.part).is_none()) => {
+            _ if process.holdings.iter().any(|h| self.cluster.live_leader(h.part).is_none()) => {
                 (Health::Idle, msg!("status.no_leader"))
             }
             _ if process.holdings.iter().any(|h| h.position.is_none()) => {

@@ -56,7 +56,7 @@ impl Simulation {
 
     pub(super) fn coordinator_view(&self, id: GroupId) -> CoordinatorView {
         let (group, late) = (&self.groups[id], self.stragglers(id));
-        let (described, broker) = (group.described(), self.live_leader(group.home).map(|broker| broker + 1));
+        let (described, broker) = (group.described(), self.cluster.live_leader(group.home).map(|broker| broker + 1));
         let is_forming = group.described().join_phase().is_some_and(|phase| phase.is_initial());
         let (members, silent) =
             (described.members().len(), self.members_where(id, |id, member| self.is_silent(id, member)));
@@ -82,7 +82,7 @@ impl Simulation {
                 return Some(Countdown {
                     timeout: Timeout::InitialDelay,
                     left,
-                    of: self.cluster.initial_rebalance_delay,
+                    of: self.plan.cluster.initial_rebalance_delay,
                 });
             }
             // Until every member could have heard, the wait is the ordinary one.

@@ -56,7 +56,7 @@ impl Run {
     pub fn lag_view(&self, id: GroupId) -> LagView {
         let world = &self.world;
         let written = |(part, committed): (usize, crate::protocol::Committed)| {
-            let (partition, from) = (&world.partitions[part], committed.offset);
+            let (partition, from) = (world.cluster.partition(part), committed.offset);
             partition.log.time_of(from).filter(|_| from < partition.high_watermark)
         };
         let oldest =
@@ -111,7 +111,7 @@ impl Run {
         let members = group.described().members().iter().filter(|_| {
             group.described().protocol() == GroupProtocol::Consumer || group.described().state() == GroupState::Stable
         });
-        let mut owners = vec![None; world.partitions.len()];
+        let mut owners = vec![None; world.cluster.partitions().len()];
         members.for_each(|(id, member)| member.holds().for_each(|part| owners[part] = Some((id.consumer, member))));
         let header = [
             "GROUP",
@@ -125,12 +125,12 @@ impl Run {
             "CLIENT-ID",
         ];
         let mut rows = vec![header.map(String::from).to_vec()];
-        for part in world.live_parts() {
-            let (partition, owner) = (&world.partitions[part], owners[part]);
+        for part in world.cluster.live_parts() {
+            let (partition, owner) = (world.cluster.partition(part), owners[part]);
             let committed = group.coordinator.committed(part);
             let cells = [
                 Some(group.name.clone()),
-                Some(world.topics[partition.topic].name.clone()),
+                Some(world.cluster.topic(partition.topic).name.clone()),
                 Some(partition.number.to_string()),
                 committed.map(|committed| committed.offset.to_string()),
                 Some(partition.high_watermark.to_string()),
@@ -150,17 +150,17 @@ impl Run {
     pub fn offsets_topic(&self, id: GroupId, compacted: bool, most: usize) -> OffsetsTopic {
         let (world, group) = (&self.world, &self.world.groups[id]);
         let record = |part: usize, log_offset, offset, at, superseded| {
-            let partition = &world.partitions[part];
+            let partition = world.cluster.partition(part);
             OffsetsRecord {
                 log_offset,
-                topic: world.topics[partition.topic].name.clone(),
+                topic: world.cluster.topic(partition.topic).name.clone(),
                 partition: partition.number,
                 offset,
                 at,
                 superseded,
             }
         };
-        let (mut seen, mut records) = (vec![false; world.partitions.len()], Vec::new());
+        let (mut seen, mut records) = (vec![false; world.cluster.partitions().len()], Vec::new());
         let recent = self.history.traces.iter().rev().filter(|trace| trace.group == id && trace.at <= world.now());
         let commits = recent.filter_map(|trace| match trace.what {
             Happening::Committed { offset, log_offset } => Some((trace, offset, log_offset)),
@@ -178,10 +178,10 @@ impl Run {
                 .filter_map(|(part, progress)| progress.committed.map(|c| record(part, None, c.offset, c.at, false)))
                 .take(most - records.len()),
         );
-        let home = &world.partitions[group.home];
+        let home = world.cluster.partition(group.home);
         OffsetsTopic {
             partition: home.number,
-            partitions: world.cluster.offsets_partitions,
+            partitions: world.plan.cluster.offsets_partitions,
             coordinator: home.leader.map(|b| b + 1),
             records,
         }

@@ -13,7 +13,7 @@ mod tape;
 mod timeline;
 
 pub use crate::assign::{Assignor, Rule};
-pub use crate::model::broker::BrokerState;
+pub use crate::model::cluster::BrokerState;
 pub use crate::model::producer::ProducerState;
 pub use crate::observer::output::{Event, Tone};
 pub use crate::protocol::{
@@ -161,7 +161,7 @@ impl Simulation {
     fn owners(&self, group: GroupId) -> Vec<Ownership> {
         let (group_id, group) = (group, &self.groups[group]);
         let accounts = self.observer.group(group_id);
-        let mut owners = vec![Ownership::default(); self.partitions.len()];
+        let mut owners = vec![Ownership::default(); self.cluster.partitions().len()];
         for (id, member) in group.described().members() {
             let consumer = &self.consumers[id.consumer];
             let process = &consumer.process;
@@ -194,7 +194,8 @@ impl Simulation {
         let owners = group.map(|group| self.owners(group)).unwrap_or_default();
         let partition = |&part: &PartId| {
             let Ownership { owner, is_stalled, origin, target } = owners.get(part).copied().unwrap_or_default();
-            let (progress, partition) = (group.and_then(|group| self.progress(group, part)), &self.partitions[part]);
+            let (progress, partition) =
+                (group.and_then(|group| self.progress(group, part)), self.cluster.partition(part));
             let committed = progress.and_then(|progress| progress.committed).map(|committed| committed.offset);
             let from = committed.or(progress.map(|progress| progress.stored.unwrap_or(progress.account.ledger.start)));
             PartitionView {
@@ -210,11 +211,11 @@ impl Simulation {
                 is_stalled,
                 origin: origin.filter(|_| origin != owner).map(|origin| self.seat_of(origin)),
                 target: target.filter(|_| target != owner).map(|target| self.seat_of(target)),
-                offline: self.live_leader(part).is_none(),
+                offline: self.cluster.live_leader(part).is_none(),
             }
         };
-        let topics = self.topics.iter().enumerate().skip(1).filter(|(_, topic)| !topic.partitions.is_empty());
-        let view = |(id, topic): (TopicId, &crate::model::broker::Topic)| TopicView {
+        let topics = self.cluster.topics().iter().enumerate().skip(1).filter(|(_, topic)| !topic.partitions.is_empty());
+        let view = |(id, topic): (TopicId, &crate::model::cluster::Topic)| TopicView {
             id,
             name: topic.name.clone(),
             subscribed: group.is_some_and(|group| self.observer.group(group).topics.contains(&id)),
@@ -282,7 +283,7 @@ impl Run {
                 .map(|(id, g)| (id, g.name.clone()))
                 .collect(),
             group: group.map(|group| world.group_view(group)),
-            broker_count: world.brokers.len(),
+            broker_count: world.cluster.brokers().len(),
         }
     }
 
@@ -297,16 +298,16 @@ impl Run {
         let mut add = |part, kind, at: Option<Micros>| {
             flows.extend(at.filter(|&at| world.now() - at < window).map(|at| Flow { part, kind, at }));
         };
-        for &part in parts.iter().filter(|&&part| part < world.partitions.len()) {
-            for span in world.partitions[part].log.spans.iter().rev().take(WRITES_EACH) {
+        for &part in parts.iter().filter(|&&part| part < world.cluster.partitions().len()) {
+            for span in world.cluster.partition(part).log.spans.iter().rev().take(WRITES_EACH) {
                 let Some(origin) = span.origin else { continue };
-                let producer = origin.sender as usize;
+                let producer = origin.sender;
                 add(part, FlowKind::Write { producer }, Some(span.last_at));
-                let acked_at = world.producers[producer].lanes[origin.lane as usize].acked_at;
+                let acked_at = world.observer.writes.get(producer, part).and_then(|written| written.acked_at);
                 add(
                     part,
                     FlowKind::Ack { producer },
-                    acked_at.filter(|_| span.end() == world.partitions[part].log.end),
+                    acked_at.filter(|_| span.end() == world.cluster.partition(part).log.end),
                 );
             }
             let reader = group.and_then(|group| world.progress(group, part)?.account.reader);
@@ -321,8 +322,8 @@ impl Run {
 
     /// A partition's topic and number.
     pub fn place_of(&self, part: PartId) -> Option<(&str, u32)> {
-        let partition = self.world.partitions.get(part)?;
-        Some((&self.world.topics[partition.topic].name, partition.number))
+        let partition = self.world.cluster.partitions().get(part)?;
+        Some((&self.world.cluster.topic(partition.topic).name, partition.number))
     }
 
     /// The events so far, oldest first.
@@ -347,7 +348,7 @@ impl Run {
     }
 
     pub fn partition_count(&self) -> usize {
-        self.world.partitions.len()
+        self.world.cluster.partitions().len()
     }
 
     pub fn group_name(&self, group: GroupId) -> &str {

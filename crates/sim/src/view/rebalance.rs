@@ -94,7 +94,9 @@ fn consumers(round: &Round) -> BTreeSet<ConsumerId> {
 impl Simulation {
     /// A topic that has since been deleted is left out.
     fn working(&self, round: &Round) -> Vec<Move> {
-        let exists = |step: &Move| step.parts.iter().all(|&part| !self.topics[self.partitions[part].topic].removed);
+        let exists = |step: &Move| {
+            step.parts.iter().all(|&part| !self.cluster.topic(self.cluster.partition(part).topic).removed)
+        };
         round.working().into_iter().filter(exists).collect()
     }
 
@@ -173,8 +175,8 @@ impl Run {
         before.retain(|part, _| parts.contains(part));
         let mut topics: BTreeMap<&str, Vec<(PartId, u32)>> = BTreeMap::new();
         for &part in &parts {
-            let partition = &world.partitions[part];
-            topics.entry(&world.topics[partition.topic].name).or_default().push((part, partition.number));
+            let partition = world.cluster.partition(part);
+            topics.entry(&world.cluster.topic(partition.topic).name).or_default().push((part, partition.number));
         }
 
         let present = consumers(round);

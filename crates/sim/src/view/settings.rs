@@ -52,12 +52,12 @@ impl Run {
                     Keys::Weighted(keys) => keys.len() as u64,
                 };
                 json!({
-                    "name": producer.name, "topic": world.topics[app.topic].name, "keys": keys,
+                    "name": producer.name, "topic": world.cluster.topic(app.topic).name, "keys": keys,
                     "rate": app.rate_per_kilosecond as f64 / 1000.0, "record_bytes": app.record_bytes,
                     "transaction": app.transaction.unwrap_or(0), "client": name_of(&Client::NAMES, app.client), "config": config,
                 })
             }),
-            Subject::Topic(id) => world.topics.get(id).filter(|topic| !topic.partitions.is_empty()).map(|topic| {
+            Subject::Topic(id) => world.cluster.topics().get(id).filter(|topic| !topic.partitions.is_empty()).map(|topic| {
                 json!({ "name": topic.name, "config": effective(Scope::Topic, &topic.config.properties, Client::Java) })
             }),
         };
@@ -65,7 +65,7 @@ impl Run {
     }
 
     fn consumer_settings(&self, config: &ConsumerConfig) -> Value {
-        let (app, name) = (&config.app, |&topic: &TopicId| self.world.topics[topic].name.as_str());
+        let (app, name) = (&config.app, |&topic: &TopicId| self.world.cluster.topic(topic).name.as_str());
         let applies = |key: &str| match key {
             "enable.auto.offset.store" | "topic.metadata.refresh.interval.ms" => app.client == Client::Librdkafka,
             "max.poll.records" => app.client == Client::Java,

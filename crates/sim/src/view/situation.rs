@@ -27,20 +27,23 @@ impl Simulation {
 
     fn broker_trouble(&self) -> Option<Situation> {
         let (broker, at) =
-            self.brokers.iter().enumerate().find_map(|(id, broker)| Some((id + 1, broker.fenced_at?)))?;
+            self.cluster.brokers().iter().enumerate().find_map(|(id, broker)| Some((id + 1, broker.fenced_at?)))?;
         self.waiting(Tone::Trouble, msg!("now.broker_crashed", broker = broker), at)
     }
 
     fn partition_trouble(&self) -> Option<Message> {
-        let parts = self.live_parts();
+        let parts = self.cluster.live_parts();
         let those = |test: &dyn Fn(usize) -> bool| {
             Some(self.labels(&parts.iter().copied().filter(|&part| test(part)).collect::<Vec<_>>()))
                 .filter(|found| !found.is_empty())
         };
-        let offline =
-            those(&|part| self.partitions[part].leader.is_none()).map(|found| msg!("now.offline", partitions = found));
+        let offline = those(&|part| self.cluster.partition(part).leader.is_none())
+            .map(|found| msg!("now.offline", partitions = found));
         offline.or_else(|| {
-            Some(msg!("now.under_min_isr", partitions = those(&|part| self.partitions[part].under_min_in_sync())?))
+            Some(msg!(
+                "now.under_min_isr",
+                partitions = those(&|part| self.cluster.partition(part).under_min_in_sync())?
+            ))
         })
     }
 
@@ -150,7 +153,7 @@ impl Simulation {
         let known = leader.process.assigned_from.as_ref()?;
         let new: Vec<_> = known
             .iter()
-            .flat_map(|&(topic, count)| self.topics[topic].partitions.iter().skip(count as usize))
+            .flat_map(|&(topic, count)| self.cluster.topic(topic).partitions.iter().skip(count as usize))
             .copied()
             .collect();
         let message = msg!("now.unnoticed", partitions = self.labels(&new), who = &leader.name);
@@ -211,11 +214,13 @@ impl Run {
                 partitions.splice(..0, cut.iter().cloned());
             }
         }
-        let feeding = world.declared_producers.iter().map(|&id| &world.producers[id]).filter(|producer| {
+        let feeding = world.declared_producers.iter().filter(|&&id| {
+            let producer = &world.producers[id];
             producer.state != ProducerState::Removed
                 && group.is_none_or(|group| world.observer.group(group).topics.contains(&producer.config.app.topic))
         });
-        let count: u64 = feeding.filter(|_| !partitions.is_empty()).map(|producer| producer.acked_lost()).sum();
+        let count: u64 =
+            feeding.filter(|_| !partitions.is_empty()).map(|&id| world.observer.writes.acked_lost(id)).sum();
         let message = msg!("now.vanished", count = count, partitions = partitions);
         (count > 0).then_some(Situation { message, tone: Tone::Trouble, until: None })
     }

@@ -50,13 +50,13 @@ impl Run {
     }
 
     pub fn story(&self, group: Option<GroupId>, part: PartId, offset: Offset) -> Option<Story> {
-        let (world, partition) = (&self.world, self.world.partitions.get(part)?);
+        let (world, partition) = (&self.world, self.world.cluster.partitions().get(part)?);
         let look = Painter::new(world, group, part).look(offset);
         let record = partition.log.span_from(offset).and_then(|span| span.clip(offset..offset + 1));
         let mut lines = Vec::new();
         if let Some((record, origin)) = record.and_then(|record| Some((record, record.origin?))) {
             let key = if record.key.is_tombstone() { "story.tombstone" } else { "story.written" };
-            lines.push((record.first_at, msg!(key, producer = &world.producers[origin.sender as usize].name)));
+            lines.push((record.first_at, msg!(key, producer = &world.producers[origin.sender].name)));
         }
         let (mut finishes, mut covered, mut holder) = (0, false, None);
         for trace in group.into_iter().flat_map(|group| self.traces(group)).filter(|trace| trace.part == part) {
@@ -150,7 +150,7 @@ impl Run {
             }
             _ => None,
         };
-        let deleted = mishap == Mishap::Skipped && offset < self.world.partitions[part].log.start;
+        let deleted = mishap == Mishap::Skipped && offset < self.world.cluster.partition(part).log.start;
         let found = self.traces(group).rev().filter(|trace| trace.part == part).find_map(explain);
         found.unwrap_or_else(|| msg!(if deleted { "story.deleted" } else { "story.untraced" }))
     }
@@ -170,7 +170,7 @@ impl Run {
         finishes.sort();
         let (mut latest, mut incidents) = (BTreeMap::new(), Vec::new());
         for (_, part, offset) in finishes {
-            let partition = &world.partitions[part];
+            let partition = world.cluster.partition(part);
             let Some((key, written)) = partition.log.key_of(offset).identity().zip(partition.log.time_of(offset))
             else {
                 continue;

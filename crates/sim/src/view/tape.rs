@@ -116,7 +116,7 @@ impl<'a> Painter<'a> {
     }
 
     pub fn look(&self, offset: Offset) -> Look {
-        let partition = &self.world.partitions[self.part];
+        let partition = self.world.cluster.partition(self.part);
         let progress = self.group.and_then(|group| self.world.progress(group, self.part));
         let passed = progress
             .and_then(|progress| progress.committed.map(|committed| committed.offset).max(progress.stored))
@@ -147,7 +147,7 @@ impl<'a> Painter<'a> {
 
     /// The offsets in a range that look different from the one before.
     fn edges(&self, range: Range<Offset>) -> impl Iterator<Item = Offset> {
-        let partition = &self.world.partitions[self.part];
+        let partition = self.world.cluster.partition(self.part);
         let (log, progress) = (&partition.log, self.group.and_then(|group| self.world.progress(group, self.part)));
         let sets = [&self.in_hand, &self.fates.lost, &self.fates.skipped, &log.holes, &log.holes_when_committed];
         let sets = (progress
@@ -167,10 +167,15 @@ impl<'a> Painter<'a> {
 
     pub fn cell(&self, (offset, count, slots): Stretch) -> Cell {
         let progress = self.group.and_then(|group| self.world.progress(group, self.part));
-        let partition = &self.world.partitions[self.part];
+        let partition = self.world.cluster.partition(self.part);
         let origin = partition.log.span_from(offset).and_then(|span| span.clip(offset..offset + 1)?.origin);
-        let copied = origin
-            .is_some_and(|o| self.world.producers[o.sender as usize].lanes[o.lane as usize].ledger.is_copied(o.serial));
+        let copied = origin.is_some_and(|o| {
+            self.world
+                .observer
+                .writes
+                .get(o.sender, self.part)
+                .is_some_and(|written| written.ledger.is_copied(o.serial))
+        });
         Cell {
             offset,
             count,
@@ -237,7 +242,7 @@ impl Run {
     /// `focus` is a record to keep in view.
     pub fn tape(&self, group: Option<GroupId>, part: PartId, slots: usize, focus: Option<Offset>) -> Tape {
         let world = &self.world;
-        let Some(partition) = world.partitions.get(part) else { return Tape::default() };
+        let Some(partition) = world.cluster.partitions().get(part) else { return Tape::default() };
         // A record that is replicated within a blink would only make the tape and its legend flicker.
         let is_behind = world.replication_is_visible(part);
         let end = if is_behind { partition.log.end } else { partition.high_watermark };

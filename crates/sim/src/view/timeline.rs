@@ -32,7 +32,7 @@ impl Run {
             .zip(history.samples.chunks(stride))
             .map(|(index, samples)| (index * stride as u64 * history.period, peak(samples).unwrap_or(0)));
 
-        let mut parts = world.live_parts();
+        let mut parts = world.cluster.live_parts();
         parts.retain(|&part| world.progress(group, part).is_some_and(|progress| progress.account.subscribed));
         // In the past, a consumer that has not yet been added takes the colour that it will have.
         let members = self.scenario().plan().steps.iter().filter_map(|step| match step.op {

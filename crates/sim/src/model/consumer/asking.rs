@@ -70,7 +70,7 @@ impl World {
         let (correlation, process) = (consumer.correlation, &mut consumer.process);
         let serial = process.member.map_or(0, |member| member.serial);
         process.in_flight.push(InFlight { correlation, serial, generation: process.generation, commit });
-        let broker = self.partitions[self.groups[consumer.group].home].leader.unwrap_or(0);
+        let broker = self.cluster.partition(self.groups[consumer.group].home).leader.unwrap_or(0);
         let envelope = Envelope {
             from: Address::Consumer(id, consumer.life),
             to: Address::Coordinator(consumer.group, broker),

@@ -32,7 +32,7 @@ impl World {
             return config.cooperative;
         }
         let mut leaving = self.consumers[id].process.parts();
-        leaving.retain(|&part| !config.cooperative || !config.app.topics.contains(&self.partitions[part].topic));
+        leaving.retain(|&part| !config.cooperative || !config.app.topics.contains(&self.cluster.partition(part).topic));
         if !self.commit_before_revoking(id, &leaving) {
             return false;
         }
@@ -65,7 +65,7 @@ impl World {
     /// False while the revocation callback is committing.
     fn accept_assignment(&mut self, id: ConsumerId) -> bool {
         let Consumer { process, config, .. } = &mut self.consumers[id];
-        let is_foreign = |&part: &PartId| !config.app.topics.contains(&self.partitions[part].topic);
+        let is_foreign = |&part: &PartId| !config.app.topics.contains(&self.cluster.partition(part).topic);
         // An assignment made for an earlier subscription is turned down, without a callback.
         if process.before_revoke == Gate::Untried
             && process.offered.take_if(|parts| parts.iter().any(is_foreign)).is_some()

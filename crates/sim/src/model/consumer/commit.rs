@@ -3,7 +3,6 @@
 use super::asking::*;
 use super::{Activity, Consumer, ConsumerEvent, Gate, Standing};
 use crate::config::{Client, CommitStyle};
-use crate::model::broker::TransactionId;
 use crate::model::{ConsumerId, World, backoff};
 use crate::msg;
 use crate::observer::output::Tone;
@@ -38,7 +37,7 @@ impl Purpose {
 #[derive(Clone)]
 pub(in crate::model) struct Commit {
     pub marks: Vec<PartitionOffset>,
-    pub transaction: Option<(TransactionId, u32)>,
+    pub transaction: Option<crate::protocol::ProducerEpoch>,
     purpose: Purpose,
     generation: i32,
     deadline: Micros,
@@ -114,21 +113,17 @@ impl World {
         let fault = *commit_fault;
         if let Some(fault) = commit_fault {
             fault.count -= 1;
-            process.stalled_until = process.stalled_until.max(self.net.now + self.cluster.latency + fault.delay);
+            process.stalled_until = process.stalled_until.max(self.net.now + self.plan.cluster.latency + fault.delay);
         }
         commit_fault.take_if(|fault| fault.count == 0);
         if fault.is_some_and(|fault| fault.fails) {
-            let at = process.stalled_until + self.cluster.latency;
+            let at = process.stalled_until + self.plan.cluster.latency;
             return self.refuse_commit(id, at, commit, UNAVAILABLE);
         }
         let (from, offsets) =
             (crate::protocol::Membership { generation: commit.generation, ..self.from(id) }, commit.marks.clone());
         let request = match commit.transaction {
-            Some((transaction, epoch)) => Request::TxnOffsetCommit {
-                from,
-                offsets,
-                producer: crate::protocol::ProducerEpoch { transaction, epoch },
-            },
+            Some(producer) => Request::TxnOffsetCommit { from, offsets, producer },
             None => Request::OffsetCommit { from, offsets },
         };
         self.ask_in_line(id, request, Some(commit));
@@ -267,7 +262,7 @@ impl World {
         {
             return;
         }
-        if self.live_leader(self.groups[*group].home).is_some() {
+        if self.cluster.live_leader(self.groups[*group].home).is_some() {
             self.commit_all(id, Purpose::Auto);
             return self.schedule_auto_commit(id);
         }

@@ -4,130 +4,98 @@ use super::asking::*;
 use super::held::Lookup;
 use super::{Activity, Consumer, ConsumerEvent};
 use crate::config::{Client, OffsetReset};
-use crate::model::queue::Event;
-use crate::model::{BrokerId, ConsumerId, Life, Offset, PartId, World};
+use crate::model::net::{Address, Message};
+use crate::model::{BrokerId, ConsumerId, Offset, PartId, World};
 use crate::msg;
 use crate::observer::output::Tone;
+use crate::protocol::{Fetch, FetchAnswer, FetchLimits, FetchPartition, LogEpoch};
 use crate::time::Micros;
-use smallvec::SmallVec;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Stage {
-    Idle,
-    Sent,
-    Held,
-    Answered,
-}
-
-/// A consumer's fetch to one broker. It stays here while it travels, and the messages point at it.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Session {
-    broker: BrokerId,
-    stage: Stage,
-    arrives_at: Micros,
-    /// Whether it will come back empty after `fetch.max.wait.ms`. Unless the consumer has something new to ask
-    /// for, that would only be followed by the same request, so an idle consumer costs nothing.
-    expiry: Expiry,
-    items: SmallVec<[Item; 2]>,
+    /// The last response, to be sent as the next request.
+    spare: Option<Box<Fetch>>,
+    epoch: u32,
+    sent_at: Micros,
+    /// When the request would come back empty, if the consumer has something else to ask for.
+    expires_at: Option<Micros>,
 }
 
-/// In the order of their first use.
+/// The sets of brokers are bit masks.
 #[derive(Clone, Default)]
 pub(super) struct Sessions {
-    list: Vec<Session>,
-    /// By broker.
-    places: SmallVec<[Option<u8>; 8]>,
-}
-
-impl Sessions {
-    fn place_of(&self, broker: BrokerId) -> Option<usize> {
-        self.places.get(broker).copied().flatten().map(usize::from)
-    }
-
-    #[cold]
-    fn open(&mut self, broker: BrokerId) -> usize {
-        self.places.resize(self.places.len().max(broker + 1), None);
-        self.places[broker] = Some(self.list.len() as u8);
-        let items = SmallVec::new();
-        self.list.push(Session { broker, stage: Stage::Idle, arrives_at: 0, expiry: Expiry::Needless, items });
-        self.list.len() - 1
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Expiry {
-    Needless,
-    Wanted,
-    At(Micros),
-}
-
-#[derive(Clone, Copy)]
-struct Item {
-    part: PartId,
-    from: Offset,
-    epoch: u32,
-    answer: Answer,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Answer {
-    Records(Offset),
-    WrongBroker,
-    OutOfRange,
-    /// The log that it was reading has been cut here.
-    Diverged(Offset),
-}
-
-#[derive(Clone, Copy)]
-pub(in crate::model) struct FetchRef {
-    consumer: u32,
-    life: Life,
-    session: u32,
+    by_broker: Vec<Session>,
+    /// A request is out.
+    awaited: u64,
+    /// It remembers partitions that are still wanted.
+    standing: u64,
+    /// It remembers something that is no longer true, so the next request has to name everything.
+    pub stale: u64,
 }
 
 impl World {
     pub(super) fn send_fetches(&mut self, id: ConsumerId) {
-        let Consumer { process, life, .. } = &mut self.consumers[id];
-        let life = *life;
+        let now = self.net.now;
+        let Consumer { process, life, config, .. } = &mut self.consumers[id];
         // A broker is left alone while anything that it sent is unread, so that its session stays whole.
         let unread = process.buffered.iter().filter_map(|&part| process.holding(part)?.leader);
         let unread = unread.fold(0u64, |brokers, broker| brokers | 1 << broker);
-        let (mut leaderless, mut changed) = (false, 0u64);
+        let sessions = &mut process.sessions;
+        sessions.by_broker.resize(self.plan.cluster.brokers, Session::default());
+        let reopened = sessions.stale & !sessions.awaited;
+        if reopened != 0 {
+            for holding in process.holdings.iter_mut().filter(|h| h.leader.is_some_and(|b| reopened & 1 << b != 0)) {
+                holding.in_fetch = false;
+            }
+            (0..sessions.by_broker.len())
+                .filter(|b| reopened & 1 << b != 0)
+                .for_each(|b| sessions.by_broker[b].spare = None);
+            sessions.stale &= !reopened;
+            sessions.standing &= !reopened;
+        }
+        let limits = FetchLimits {
+            min_bytes: config.fetch_min_bytes,
+            max_wait: config.fetch_max_wait,
+            partition_bytes: config.partition_fetch_bytes,
+            read_committed: config.read_committed,
+        };
+        let (mut leaderless, mut changed) = (false, sessions.standing & !sessions.awaited & !unread);
+        let blank = || Box::new(Fetch { session: None, epoch: 0, limits, partitions: Default::default() });
         process.holdings.visit_unfetched(|holding| {
-            let is_ready = holding.paused_until <= self.net.now && holding.lookup == Lookup::Done;
+            let is_ready = holding.paused_until <= now && holding.lookup == Lookup::Done;
             let Some(from) = holding.position.filter(|_| is_ready) else { return };
-            if holding.leader.is_none() && process.retry_at <= self.net.now {
-                holding.leader = self.partitions[holding.part].leader;
+            if holding.leader.is_none() && process.retry_at <= now {
+                holding.leader = self.cluster.partition(holding.part).leader;
             }
             leaderless |= holding.leader.is_none();
             let Some(broker) = holding.leader.filter(|broker| unread & 1 << broker == 0) else { return };
-            let index = process.sessions.place_of(broker).unwrap_or_else(|| process.sessions.open(broker));
-            changed |= 1 << index;
-            let session = &mut process.sessions.list[index];
-            if session.stage == Stage::Idle {
+            changed |= 1 << broker;
+            if sessions.awaited & 1 << broker == 0 {
                 holding.in_fetch = true;
-                session.items.push(Item {
-                    part: holding.part,
-                    from,
-                    epoch: holding.epoch,
-                    answer: Answer::WrongBroker,
-                });
+                let epoch = Some(holding.epoch).filter(|_| config.app.client != Client::Sarama);
+                let asked = FetchPartition { part: holding.part, from, epoch, answer: FetchAnswer::Nothing };
+                sessions.by_broker[broker].spare.get_or_insert_with(blank).partitions.push(asked);
             }
         });
         while changed != 0 {
-            let index = changed.trailing_zeros();
+            let broker = changed.trailing_zeros() as usize;
             changed &= changed - 1;
-            let fetch = FetchRef { consumer: id as u32, life, session: index };
-            let session = &mut self.consumers[id].process.sessions.list[index as usize];
-            if session.stage == Stage::Idle {
-                (session.stage, session.expiry, session.arrives_at) =
-                    (Stage::Sent, Expiry::Needless, self.net.now + self.cluster.latency);
-                self.send(Event::Fetch(fetch, false));
-            } else if session.expiry == Expiry::Needless {
-                session.expiry = Expiry::Wanted;
-                if session.stage == Stage::Held {
-                    self.serve_fetch(fetch, false);
-                }
+            let session = &mut sessions.by_broker[broker];
+            if sessions.awaited & 1 << broker == 0 {
+                let mut fetch = session.spare.take().unwrap_or_else(blank);
+                session.epoch += 1;
+                session.sent_at = now;
+                session.expires_at = None;
+                fetch.epoch = session.epoch;
+                fetch.limits = limits;
+                sessions.awaited |= 1 << broker;
+                sessions.standing |= 1 << broker;
+                self.net.send(Address::Consumer(id, *life), Address::Broker(broker), Message::Fetch(fetch));
+            } else if session.expires_at.is_none() {
+                let waited = (now + 1 - session.sent_at).saturating_sub(self.net.latency).max(1);
+                let at = session.sent_at + waited.next_multiple_of(limits.max_wait) + 2 * self.net.latency + 1;
+                session.expires_at = Some(at);
+                self.net.at(at, crate::model::queue::Event::Consumer(id, *life, ConsumerEvent::FetchExpired(broker)));
             }
         }
         if leaderless {
@@ -135,107 +103,64 @@ impl World {
         }
     }
 
-    /// The leader's side.
-    pub(in crate::model) fn serve_fetch(&mut self, fetch: FetchRef, expired: bool) {
-        let Consumer { process, config, life, .. } = &mut self.consumers[fetch.consumer as usize];
-        let Some(session) = process.sessions.list.get_mut(fetch.session as usize).filter(|_| *life == fetch.life)
-        else {
-            return;
-        };
-        if expired && (session.stage != Stage::Held || session.expiry != Expiry::At(self.net.now)) {
-            return;
-        }
-        let up = self.brokers[session.broker].state == crate::model::broker::BrokerState::Up;
-        let (mut bytes, mut urgent) = (0, expired);
-        for item in &mut session.items {
-            let partition = &self.partitions[item.part];
-            let (log, valid_below) = (&partition.log, partition.log.valid_below(item.epoch));
-            item.answer = if !up || partition.leader != Some(session.broker) {
-                Answer::WrongBroker
-            } else if valid_below < item.from && config.app.client != Client::Sarama {
-                Answer::Diverged(valid_below)
-            } else if !(log.start..=log.end).contains(&item.from) {
-                Answer::OutOfRange
-            } else {
-                let mut count = partition.visible_end(config.read_committed).saturating_sub(item.from);
-                if count * log.record_bytes > config.partition_fetch_bytes {
-                    count = (config.partition_fetch_bytes / log.record_bytes).max(1);
-                }
-                (bytes, item.epoch) = (bytes + count * log.record_bytes, log.epoch());
-                Answer::Records(item.from + count)
-            };
-            urgent |= !matches!(item.answer, Answer::Records(_));
-        }
-        if urgent || bytes >= config.fetch_min_bytes.max(1) {
-            session.stage = Stage::Answered;
-            let answer = ConsumerEvent::Fetched(fetch.session as usize);
-            return self.send(Event::Consumer(fetch.consumer as usize, fetch.life, answer));
-        }
-        session.stage = Stage::Held;
-        if session.expiry == Expiry::Wanted || (bytes > 0 && session.expiry == Expiry::Needless) {
-            let at =
-                session.arrives_at + (self.net.now + 1 - session.arrives_at).next_multiple_of(config.fetch_max_wait);
-            session.expiry = Expiry::At(at);
-            self.net.at(at, Event::Fetch(fetch, true));
+    pub(super) fn on_fetch_expired(&mut self, id: ConsumerId, broker: BrokerId) {
+        let sessions = &mut self.consumers[id].process.sessions;
+        if sessions.by_broker[broker].expires_at.take_if(|at| *at <= self.net.now).is_some() {
+            sessions.by_broker[broker].epoch += 1;
+            sessions.awaited &= !(1 << broker);
+            sessions.stale |= 1 << broker;
+            self.poll_if_waiting(id);
         }
     }
 
-    /// The partition has more to read, or has lost its leader.
-    pub(in crate::model) fn wake_fetches(&mut self, part: PartId) {
-        for reader in 0..self.partitions[part].readers.len() {
-            let id = self.partitions[part].readers[reader];
-            let Consumer { process, life, .. } = &self.consumers[id];
-            let leader = process.holding(part).and_then(|holding| holding.leader);
-            let is_held = |&place: &usize| process.sessions.list[place].stage == Stage::Held;
-            if let Some(session) = leader.and_then(|broker| process.sessions.place_of(broker)).filter(is_held) {
-                self.serve_fetch(FetchRef { consumer: id as u32, life: *life, session: session as u32 }, false);
-            }
-        }
-    }
-
-    pub(super) fn on_fetched(&mut self, id: ConsumerId, index: usize) {
+    pub(super) fn on_fetched(&mut self, id: ConsumerId, broker: BrokerId, mut fetch: Box<Fetch>) {
         let Consumer { process, config, .. } = &mut self.consumers[id];
-        let session = &mut process.sessions.list[index];
+        let session = &mut process.sessions.by_broker[broker];
+        if session.epoch != fetch.epoch {
+            return;
+        }
         // With the application away, the real fetch would have come back empty and not been sent again.
-        let gave_up_at = session.arrives_at.max(process.left_poll_at) + config.fetch_max_wait + self.cluster.latency;
+        let gave_up_at =
+            (session.sent_at + self.net.latency).max(process.left_poll_at) + config.fetch_max_wait + self.net.latency;
         let too_late = process.activity != Activity::Polling && self.net.now > gave_up_at;
-        session.stage = Stage::Idle;
-        for place in 0..session.items.len() {
+        session.expires_at = None;
+        process.sessions.awaited &= !(1 << broker);
+        for item in fetch.partitions.drain(..) {
             let Consumer { process, config, .. } = &mut self.consumers[id];
-            let item = process.sessions.list[index].items[place];
             let Some(holding) = process.holding_mut(item.part).filter(|h| h.in_fetch && h.position == Some(item.from))
             else {
                 continue;
             };
             holding.in_fetch = false;
             match item.answer {
-                Answer::Records(end) if end > item.from && !too_late => {
-                    (holding.fetched, holding.epoch) = (end, item.epoch);
+                FetchAnswer::Records { end, epoch } if !too_late => {
+                    (holding.fetched, holding.epoch) = (end, epoch);
                     process.buffered.push_back(item.part);
                 }
-                Answer::Records(_) => {}
-                Answer::WrongBroker => {
+                FetchAnswer::Records { .. } | FetchAnswer::Nothing => {}
+                FetchAnswer::NotLeader => {
                     holding.leader = None;
+                    process.sessions.stale |= 1 << broker;
                     self.retry_later(id);
                     self.refresh_metadata(id);
                 }
                 // sarama stops reading the partition, which ends its session. The next one resets.
-                Answer::OutOfRange if config.app.client == Client::Sarama && holding.handed_at.is_some() => {
-                    (holding.in_fetch, process.must_rejoin) = (true, true);
+                FetchAnswer::OutOfRange if config.app.client == Client::Sarama && holding.handed_at.is_some() => {
+                    (holding.lookup, process.must_rejoin) = (Lookup::Asked, true);
                 }
-                Answer::OutOfRange => (holding.lookup, process.lacks_positions) = (Lookup::OutOfRange, true),
-                Answer::Diverged(offset) => self.rewind_to_divergence(id, item.part, offset),
+                FetchAnswer::OutOfRange => (holding.lookup, process.lacks_positions) = (Lookup::OutOfRange, true),
+                FetchAnswer::Diverged { end, epoch } => self.rewind_to_divergence(id, item.part, end, epoch),
             }
         }
-        self.consumers[id].process.sessions.list[index].items.clear();
+        self.consumers[id].process.sessions.by_broker[broker].spare = Some(fetch);
         self.poll_if_waiting(id);
     }
 
-    fn rewind_to_divergence(&mut self, id: ConsumerId, part: PartId, offset: Offset) {
+    fn rewind_to_divergence(&mut self, id: ConsumerId, part: PartId, offset: Offset, epoch: LogEpoch) {
         if self.consumers[id].config.offset_reset == OffsetReset::Fail {
             return self.fail(id, "LogTruncationException", Reason::Truncated);
         }
         self.say_of(id, Tone::Trouble, msg!("event.diverged", partition = self.label(part), offset = offset));
-        self.set_position(id, part, offset, self.partitions[part].log.epoch(), Positioning::Moved(Reason::Truncated));
+        self.set_position(id, part, offset, epoch, Positioning::Moved(Reason::Truncated));
     }
 }

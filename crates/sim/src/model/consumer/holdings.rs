@@ -29,9 +29,9 @@ impl World {
     pub(super) fn take(&mut self, id: ConsumerId, parts: &[PartId]) {
         let process = &mut self.consumers[id].process;
         let added: Vec<PartId> = parts.iter().copied().filter(|&part| process.holding(part).is_none()).collect();
-        let holding = |&part: &PartId| Holding { part, leader: self.partitions[part].leader, ..Holding::default() };
+        let holding =
+            |&part: &PartId| Holding { part, leader: self.cluster.partition(part).leader, ..Holding::default() };
         process.holdings.edit(|list| list.extend(added.iter().map(holding)));
-        added.iter().for_each(|&part| self.partitions[part].readers.push(id));
         process.lacks_positions |= !added.is_empty();
         let key =
             if self.consumers[id].config.app.client == Client::Sarama { "event.on_setup" } else { "event.on_assigned" };
@@ -87,8 +87,8 @@ impl World {
         let process = &mut self.consumers[id].process;
         process.holdings.edit(|list| list.retain(|holding| parts.binary_search(&holding.part).is_err()));
         process.buffered.retain(|part| parts.binary_search(part).is_err());
-        for &part in parts {
-            self.partitions[part].readers.retain(|reader| *reader != id);
+        if !parts.is_empty() {
+            process.sessions.stale = u64::MAX;
         }
         self.release_readers(id, parts.to_vec(), why);
     }
@@ -100,14 +100,16 @@ impl World {
         let may_ask = !process.fetching_offsets && process.retry_at <= self.net.now;
         // Before any partition here can ask for another pause, which would keep the rest from ever looking.
         for holding in process.holdings.iter_mut().filter(|_| process.retry_at <= self.net.now) {
-            holding.leader = holding.leader.or(self.partitions[holding.part].leader);
+            holding.leader = holding.leader.or(self.cluster.partition(holding.part).leader);
         }
         let mut unknown = Vec::new();
         for index in 0..self.consumers[id].process.holdings.len() {
             let Holding { part, lookup, .. } = self.consumers[id].process.holdings[index];
             let stored = self.groups[group].database.offset(part);
             match (lookup, stored.filter(|_| config.app.commit == CommitStyle::External)) {
-                (Lookup::Unasked, Some(offset)) => self.resume(id, part, offset, self.partitions[part].log.epoch()),
+                (Lookup::Unasked, Some(offset)) => {
+                    self.resume(id, part, offset, self.cluster.partition(part).log.epoch())
+                }
                 (Lookup::Unasked, None) if may_ask => {
                     self.consumers[id].process.holdings[index].lookup = Lookup::Asked;
                     unknown.push(part);
@@ -158,13 +160,13 @@ impl World {
 
     fn reset_position(&mut self, id: ConsumerId, part: PartId, reason: Lookup) {
         let config = self.consumers[id].config.clone();
-        let partition = &self.partitions[part];
+        let partition = self.cluster.partition(part);
         let offset = match config.offset_reset {
             OffsetReset::Fail if reason == Lookup::NoCommit => {
                 return self.fail(id, "NoOffsetForPartitionException", Reason::NoOffset);
             }
             OffsetReset::Fail => return self.fail(id, "OffsetOutOfRangeException", Reason::OutOfRange),
-            _ if self.live_leader(part).is_none() => return self.retry_later(id),
+            _ if self.cluster.live_leader(part).is_none() => return self.retry_later(id),
             OffsetReset::Earliest => partition.log.start,
             OffsetReset::Latest => partition.visible_end(config.read_committed),
             OffsetReset::ByDuration(ago) => partition
@@ -174,16 +176,18 @@ impl World {
         };
         let (epoch, why) =
             (partition.log.epoch(), if reason == Lookup::NoCommit { Reason::NoOffset } else { Reason::OutOfRange });
-        self.set_position(id, part, offset.max(self.partitions[part].log.start), epoch, Positioning::Reset(why));
+        self.set_position(id, part, offset.max(self.cluster.partition(part).log.start), epoch, Positioning::Reset(why));
     }
 
     /// Drops whatever was fetched from the old position.
     pub(super) fn set_position(&mut self, id: ConsumerId, part: PartId, offset: Offset, epoch: u32, how: Positioning) {
         let process = &mut self.consumers[id].process;
         let Some(holding) = process.holding_mut(part) else { return };
+        let stale = holding.leader.filter(|_| holding.in_fetch).map_or(0, |broker| 1 << broker);
         (holding.position, holding.fetched, holding.epoch) = (Some(offset), offset, epoch);
         (holding.lookup, holding.in_fetch) = (Lookup::Done, false);
         holding.marked = holding.marked.map(|_| offset);
+        process.sessions.stale |= stale;
         process.buffered.retain(|&buffered| buffered != part);
         self.report_reading(id, ReadFact::Positioned { member: self.believed_member(id), part, offset, how });
     }
@@ -195,9 +199,11 @@ impl World {
         for part in self.targeted(target) {
             let reads = |&id: &ConsumerId| {
                 let consumer = &self.consumers[id];
-                consumer.group == group && self.is_in_group(id) && consumer.frozen_until(self.net.now).is_none()
+                consumer.process.holding(part).is_some()
+                    && self.is_in_group(id)
+                    && consumer.frozen_until(self.net.now).is_none()
             };
-            let Some(id) = self.partitions[part].readers.iter().copied().rfind(reads) else { continue };
+            let Some(id) = self.groups[group].consumers.iter().copied().rfind(reads) else { continue };
             let position = self.consumers[id].process.holding(part).and_then(|holding| holding.position);
             let offset = match target.to {
                 Destination::Offset(offset) => Some(offset.min(2 * crate::scenario::limits::OFFSET)),
@@ -213,7 +219,7 @@ impl World {
                     id,
                     part,
                     offset,
-                    self.partitions[part].log.epoch(),
+                    self.cluster.partition(part).log.epoch(),
                     Positioning::Moved(Reason::Seek),
                 );
                 self.wake_at(id, self.net.now, ConsumerEvent::Poll);

@@ -94,7 +94,7 @@ impl World {
         if let Some(config) = self.consumers[id].next_config.take() {
             self.set_config(id, config);
         }
-        let metadata = self.topic_list();
+        let metadata = self.cluster.metadata().topics.clone();
         let consumer = &mut self.consumers[id];
         (consumer.status, consumer.life, consumer.restarts_at) = (Status::Running, consumer.life.next(), None);
         let metadata_due = self.net.now + consumer.config.metadata_max_age;
@@ -111,7 +111,11 @@ impl World {
         if !std::mem::take(&mut consumer.switching) {
             self.say_of(id, Tone::Action, msg!("event.started"));
         }
-        self.wake_at(id, self.net.now + 2 * ROUND_TRIPS_TO_CONNECT * self.cluster.latency, ConsumerEvent::Connected);
+        self.wake_at(
+            id,
+            self.net.now + 2 * ROUND_TRIPS_TO_CONNECT * self.plan.cluster.latency,
+            ConsumerEvent::Connected,
+        );
         self.wake_at(id, metadata_due, ConsumerEvent::RefreshMetadata);
         self.schedule_auto_commit(id);
         self.start_output(id);
@@ -289,7 +293,7 @@ impl World {
         (consumer.status, consumer.life, consumer.process) = (status, consumer.life.next(), Process::default());
         if let Some(downtime) = consumer.restart_after.take() {
             // The LeaveGroup has to be on its way before the next process's first request.
-            let at = self.net.now + downtime.max(self.cluster.latency + 1);
+            let at = self.net.now + downtime.max(self.plan.cluster.latency + 1);
             consumer.restarts_at = Some(at);
             self.wake_at(id, at, ConsumerEvent::Restart);
         }

@@ -18,7 +18,6 @@ use crate::protocol::{Claim, CorrelationId, ErrorCode, Joined, MemberId, Respons
 pub(super) use commit::Commit;
 pub(crate) use commit::Purpose;
 pub(crate) use database::Database;
-pub(super) use fetch::FetchRef;
 pub(crate) use held::Holding;
 
 use super::queue::Event;
@@ -186,7 +185,8 @@ pub(super) enum ConsumerEvent {
     WorkerDone,
     /// Its producer has finished, well or not.
     Written(bool),
-    Fetched(usize),
+    Fetched(usize, Box<crate::protocol::Fetch>),
+    FetchExpired(usize),
     Response(CorrelationId, Rc<Response>),
     CommitRefused(Box<Commit>, ErrorCode),
 }
@@ -242,7 +242,8 @@ impl World {
             ConsumerEvent::StretchDone => self.on_stretch_done(id),
             ConsumerEvent::WorkerDone => self.on_worker_done(id),
             ConsumerEvent::Written(written) => self.on_written(id, written),
-            ConsumerEvent::Fetched(session) => self.on_fetched(id, session),
+            ConsumerEvent::Fetched(broker, fetch) => self.on_fetched(id, broker, fetch),
+            ConsumerEvent::FetchExpired(broker) => self.on_fetch_expired(id, broker),
             ConsumerEvent::Response(correlation, response) => self.on_response(id, correlation, &response),
             ConsumerEvent::CommitRefused(commit, error) => self.on_commit_reply(id, *commit, Err(error), false),
         }

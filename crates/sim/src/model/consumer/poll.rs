@@ -56,7 +56,7 @@ impl World {
             };
             let Some(holding) = process.holding_mut(part) else { break };
             let unread = holding.position.unwrap_or(holding.fetched)..holding.fetched;
-            let mut offsets = self.partitions[part].log.next_readable(unread, config.read_committed);
+            let mut offsets = self.cluster.partition(part).log.next_readable(unread, config.read_committed);
             offsets.end = offsets.end.min(offsets.start + room);
             room -= offsets.end - offsets.start;
             holding.position = Some(offsets.end);
@@ -136,7 +136,7 @@ impl World {
 
     /// Only the leader acts on what it learns.
     pub(in crate::model) fn refresh_metadata(&mut self, id: ConsumerId) {
-        let counts = self.topic_list();
+        let counts = self.cluster.metadata().topics.clone();
         let process = &mut self.consumers[id].process;
         let outdated = |known: &mut Vec<(usize, u32)>| {
             known.iter().any(|&(topic, count)| counts.partitions(topic).len() as u32 != count)

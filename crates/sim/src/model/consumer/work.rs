@@ -7,7 +7,7 @@ use crate::model::producer::ProducerState;
 use crate::model::{ConsumerId, Key, PartId, TopicId, World};
 use crate::msg;
 use crate::observer::output::Tone;
-use crate::scenario::plan::TopicLayout;
+use crate::scenario::plan::{ClusterOp, TopicLayout};
 use crate::short_queue::ShortQueue;
 use crate::time::{Micros, SECOND};
 use std::rc::Rc;
@@ -41,7 +41,7 @@ impl World {
     /// The ordinary records at the head of a chunk, or the one odd record.
     pub(super) fn plan_stretch(&self, id: ConsumerId, chunk: &Chunk) -> Stretch {
         let (offsets, usual) = (&chunk.offsets, self.consumers[id].config.app.process_time);
-        let (count, each, fails) = match self.partitions[chunk.part].poison.range(offsets.clone()).next() {
+        let (count, each, fails) = match self.cluster.partition(chunk.part).poison.range(offsets.clone()).next() {
             Some((&offset, poison)) if offset == offsets.start => {
                 (1, poison.process_time.unwrap_or(usual), poison.fails)
             }
@@ -165,7 +165,7 @@ impl World {
     }
 
     fn key_of(&self, chunk: &Chunk) -> Key {
-        self.partitions[chunk.part].log.key_of(chunk.offsets.start).identity().unwrap_or(Key::NONE)
+        self.cluster.partition(chunk.part).log.key_of(chunk.offsets.start).identity().unwrap_or(Key::NONE)
     }
 
     /// Tells the ledger that these records are done for good.
@@ -269,7 +269,7 @@ impl World {
         }
         let transaction = (consumer.config.app.commit == CommitStyle::Transactional).then_some(u64::MAX);
         let config = Rc::new(
-            ProducerConfig::resolve(ProducerSettings { transaction, ..ProducerSettings::new(0) }, &self.cluster)
+            ProducerConfig::resolve(ProducerSettings { transaction, ..ProducerSettings::new(0) }, &self.plan.cluster)
                 .ok()?,
         );
         let name = format!("{}/{}", self.groups[consumer.group].name, consumer.name);
@@ -285,24 +285,29 @@ impl World {
     }
 
     fn dead_letter_topic(&self, part: PartId) -> Option<TopicId> {
-        let name = format!("{}.dlq", self.topics[self.partitions[part].topic].name);
-        self.topics.iter().rposition(|topic| topic.name == name)
+        let name = format!("{}.dlq", self.cluster.topic(self.cluster.partition(part).topic).name);
+        self.cluster.topics().iter().rposition(|topic| topic.name == name)
     }
 
     fn write_dead_letter(&mut self, id: ConsumerId, record: &Chunk) {
         let Some((topic, sender)) = self.dead_letter_topic(record.part).zip(self.output_sender(id)) else {
             return self.on_output_written(id, false);
         };
-        if self.topics[topic].partitions.is_empty() {
-            self.topics[topic].removed = false;
-            self.create_topic(topic, &TopicLayout::dead_letter(self.brokers.len()));
+        if self.cluster.topic(topic).partitions.is_empty() {
+            let create = ClusterOp::CreateTopic(topic, TopicLayout::dead_letter(self.plan.cluster.brokers));
+            self.tell_cluster(crate::model::cluster::Input::Op(&create));
         }
         self.produce_for_owner(sender, topic, self.key_of(record));
     }
 
     pub(super) fn end_transaction(&mut self, id: ConsumerId, commit: bool) {
         self.consumers[id].process.activity = Activity::Writing;
-        self.consumers[id].sender.into_iter().for_each(|sender| self.end_unit(sender, commit));
+        let Some(producer) = self.consumers[id].sender else { return };
+        if commit {
+            let chunks = self.consumers[id].process.uncommitted_work.clone();
+            self.report_reading(id, ReadFact::Staged { producer, chunks });
+        }
+        self.end_unit(producer, commit);
     }
 
     pub(in crate::model) fn on_output_written(&mut self, id: ConsumerId, written: bool) {

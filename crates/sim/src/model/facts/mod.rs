@@ -1,14 +1,17 @@
 //! What the parties report as they go. They cannot read any of it back.
 
+mod cluster;
 mod group;
 mod reading;
 mod reason;
 
+pub(crate) use cluster::{BrokerFact, ClusterFact, Election, PartitionFact, TopicFact};
 pub(crate) use group::{Cause, GroupFact, ResetRefusal};
 pub(crate) use reading::{Chunk, Positioning, ReadFact};
 pub(crate) use reason::Reason;
 
-use crate::protocol::{ConsumerId, GroupId, Offset, PartId, TracedKind};
+use crate::protocol::{ConsumerId, GroupId, PartId, SenderId, TracedKind};
+use std::ops::Range;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Fact {
@@ -16,7 +19,10 @@ pub(crate) enum Fact {
     Reading(ConsumerId, ReadFact),
     /// Something on one of a consumer's connections.
     Wire(ConsumerId, TracedKind),
-    Truncated(PartId, Offset),
-    Partitions(crate::protocol::TopicId),
+    Cluster(ClusterFact),
+    /// A producer's records, by their sequence numbers, are in the log.
+    Written(SenderId, PartId, Range<u64>),
+    /// Their producer has been told so, or with `acks=0` assumes it.
+    Acknowledged(SenderId, PartId, Range<u64>),
     Said(Option<GroupId>, crate::observer::output::Tone, crate::message::Message),
 }

@@ -1,7 +1,7 @@
 //! What a consumer does with its partitions and their records.
 
 use super::Reason;
-use crate::protocol::{LogEpoch, MemberId, Offset, PartId};
+use crate::protocol::{LogEpoch, MemberId, Offset, PartId, SenderId};
 use crate::time::Micros;
 use std::ops::Range;
 
@@ -57,6 +57,11 @@ pub(crate) enum ReadFact {
         chunk: Chunk,
         first_at: Micros,
         each: Micros,
+    },
+    /// Done if the transaction that this producer is about to commit does commit.
+    Staged {
+        producer: SenderId,
+        chunks: Vec<Chunk>,
     },
     Failed {
         part: PartId,

@@ -1,6 +1,9 @@
 //! A message on its way.
 
-use crate::protocol::{BrokerId, ConsumerId, CorrelationId, GroupId, Peer, Request, Response, TracedKind};
+use crate::protocol::{
+    BrokerId, ConsumerId, CorrelationId, Fetch, GroupId, Peer, Produce, Request, Response, SenderId, TracedKind,
+    TransactionRequest, TransactionResponse,
+};
 use std::rc::Rc;
 
 /// Counts a process's starts. Like a new port, it keeps what was meant for an earlier process from a later one.
@@ -16,8 +19,12 @@ impl Incarnation {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Address {
     Consumer(ConsumerId, Incarnation),
+    Producer(SenderId, Incarnation),
     /// A broker, over the connection that a consumer keeps for its group.
     Coordinator(GroupId, BrokerId),
+    Broker(BrokerId),
+    /// Whichever broker is up.
+    AnyBroker,
 }
 
 #[derive(Clone, Debug)]
@@ -31,6 +38,10 @@ pub(crate) struct Envelope {
 pub(crate) enum Message {
     Request(CorrelationId, Rc<Request>),
     Response(CorrelationId, Rc<Response>),
+    Fetch(Box<Fetch>),
+    Produce(Box<Produce>),
+    TransactionRequest(Box<TransactionRequest>),
+    TransactionResponse(TransactionResponse),
 }
 
 /// What a server keeps of a request in order to answer it.
@@ -45,7 +56,25 @@ impl Address {
     pub fn peer(self) -> Peer {
         match self {
             Self::Coordinator(_, broker) => Peer::Coordinator(broker),
-            Self::Consumer(..) => unreachable!("clients do not talk to each other"),
+            Self::Broker(broker) => Peer::Broker(broker),
+            Self::AnyBroker => Peer::AnyBroker,
+            Self::Consumer(..) | Self::Producer(..) => unreachable!("clients do not talk to each other"),
+        }
+    }
+
+    #[inline]
+    pub fn broker(self) -> BrokerId {
+        match self {
+            Self::Coordinator(_, broker) | Self::Broker(broker) => broker,
+            other => unreachable!("{other:?} is no particular broker"),
+        }
+    }
+
+    #[inline]
+    pub fn producer(self) -> SenderId {
+        match self {
+            Self::Producer(id, _) => id,
+            other => unreachable!("{other:?} is no producer"),
         }
     }
 }

@@ -6,7 +6,7 @@ mod timers;
 
 pub(crate) use envelope::{Address, Envelope, Incarnation, Message, ReplyTo};
 pub(crate) use notices::{ClusterNotice, CoordinatorNotice, Notice};
-pub(crate) use timers::{CoordinatorTimer, Timer};
+pub(crate) use timers::{ClusterTimer, CoordinatorTimer, Leg, Timer};
 
 use super::facts::Fact;
 use crate::agenda::Agenda;
@@ -34,10 +34,11 @@ pub(crate) struct Outbox {
 /// What a party does with it.
 impl Outbox {
     #[inline]
-    pub fn send(&mut self, envelope: Envelope) {
-        self.send_at(self.now + self.latency, envelope);
+    pub fn send(&mut self, from: Address, to: Address, message: Message) {
+        self.send_at(self.now + self.latency, Envelope { from, to, message });
     }
 
+    #[inline]
     pub fn send_at(&mut self, at: Micros, envelope: Envelope) {
         if let Some((consumer, kind)) = envelope.traced() {
             self.note(Fact::Wire(consumer, kind));
@@ -46,8 +47,7 @@ impl Outbox {
     }
 
     pub fn respond(&mut self, to: ReplyTo, response: Response) {
-        let message = Message::Response(to.correlation, Rc::new(response));
-        self.send(Envelope { from: to.server, to: to.client, message });
+        self.send(to.server, to.client, Message::Response(to.correlation, Rc::new(response)));
     }
 
     /// Tells another party in the same process, which hears of it before anything else happens.

@@ -1,9 +1,10 @@
 //! What each party can ask to be woken for.
 
-use crate::protocol::{GroupId, MemberId, Offset};
+use crate::protocol::{BrokerId, FetchSessionId, GroupId, MemberId, Offset, TransactionId};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Timer {
+    Cluster(ClusterTimer),
     Coordinator(GroupId, CoordinatorTimer),
 }
 
@@ -14,4 +15,32 @@ pub(crate) enum CoordinatorTimer {
     /// For the write that ends at this offset of the group's partition.
     Write(Offset),
     ExpireOffsets,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum ClusterTimer {
+    Fence(BrokerId),
+    ExpireWrites,
+    ExpireTransaction(TransactionId),
+    /// `fetch.max.wait.ms` is over for a fetch that has less than `fetch.min.bytes`.
+    ExpireFetch(FetchSessionId),
+    /// For the replica fetcher with this number.
+    Replication(usize, Leg),
+    ShrinkInSyncSets,
+    RestoreLeaders,
+    ElectUncleanly,
+    Retention,
+    Compaction,
+}
+
+/// A step in a follower's round trip to its leader.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Leg {
+    /// The leader answers the fetch that was waiting.
+    Answer,
+    Deliver,
+    /// The follower's next fetch tells the leader how far it has got.
+    Report,
+    /// More has become old enough for a slow follower.
+    Wake,
 }

@@ -4,18 +4,16 @@ mod sending;
 mod traffic;
 mod transactional;
 
-use super::broker::{TransactionReply, WriteError, WriteRequest};
 use super::queue::Event;
-use super::{ConsumerId, Key, Life, PartId, SenderId, TopicId, World};
+use super::{BrokerId, ConsumerId, Life, PartId, SenderId, TopicId, World};
 use crate::config::{Acks, ProducerConfig};
 use crate::msg;
-use crate::observer::ledger::WriteLedger;
 use crate::observer::output::Tone;
+use crate::protocol::{Produce, RecordBatch as Batch, TransactionResponse};
 use crate::scenario::plan::ProducerOp;
 use crate::short_queue::ShortQueue;
 use crate::time::Micros;
 use smallvec::SmallVec;
-use std::ops::Range;
 use std::rc::Rc;
 use traffic::Traffic;
 use transactional::Transacting;
@@ -76,8 +74,6 @@ pub(crate) struct Lane {
     next_serial: u64,
     in_flight: SmallVec<[u64; 5]>,
     listed: bool,
-    pub acked_at: Option<Micros>,
-    pub ledger: WriteLedger,
 }
 
 impl Lane {
@@ -98,47 +94,10 @@ struct Outlet {
 }
 
 #[derive(Clone)]
-pub(super) struct Batch {
-    pub lane: usize,
-    pub part: PartId,
-    pub serial: u64,
-    pub count: u64,
-    /// Runs of equal keys.
-    pub keys: SmallVec<[(Key, u32); 4]>,
-    /// Nothing sent before it is still unanswered.
-    pub is_oldest: bool,
-    pub error: Option<WriteError>,
-    created_at: Micros,
-    ready_at: Micros,
-    attempts: u64,
-    is_retried: bool,
-    /// Which of the producer's transactions it belongs to.
-    unit: u64,
-}
-
-impl Batch {
-    pub const HEADER_BYTES: u64 = 61;
-
-    pub fn serials(&self) -> Range<u64> {
-        self.serial..self.serial + self.count
-    }
-}
-
-#[derive(Clone)]
 pub(super) enum ProducerEvent {
     Wake,
-    Answer(Box<WriteRequest>),
-    Transaction(TransactionReply),
-}
-
-impl Producer {
-    pub fn acked_lost(&self) -> u64 {
-        self.lanes.iter().map(|lane| lane.ledger.acked_lost()).sum()
-    }
-
-    pub fn written_twice(&self) -> u64 {
-        self.lanes.iter().map(|lane| lane.ledger.written_twice()).sum()
-    }
+    Answer(BrokerId, Box<Produce>),
+    Transaction(TransactionResponse),
 }
 
 impl World {
@@ -183,7 +142,7 @@ impl World {
     pub(super) fn start_producer(&mut self, id: SenderId) {
         let producer = &mut self.producers[id];
         producer.state = ProducerState::Running;
-        producer.outlets = vec![Outlet::default(); self.brokers.len() + 1];
+        producer.outlets = vec![Outlet::default(); self.cluster.brokers().len() + 1];
         producer.traffic.restart(self.net.now);
         if producer.owner.is_none() {
             self.refresh_route(id, self.producers[id].config.app.topic, self.net.now);
@@ -262,7 +221,7 @@ impl World {
         match event {
             ProducerEvent::Wake if producer.wakes_at.is_none_or(|at| at > self.net.now) => return,
             ProducerEvent::Wake => producer.wakes_at = None,
-            ProducerEvent::Answer(request) => self.on_write_answer(*request),
+            ProducerEvent::Answer(broker, request) => self.on_write_answer(id, broker, *request),
             ProducerEvent::Transaction(reply) => self.on_transaction_reply(id, reply),
         }
         self.pump(id);

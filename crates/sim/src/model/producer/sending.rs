@@ -2,11 +2,13 @@
 
 use super::{Batch, Lane, Producer, ProducerEvent, ProducerState};
 use crate::config::{Acks, Client};
-use crate::model::broker::{WriteError, WriteRequest};
+use crate::model::facts::Fact;
+use crate::model::net::{Address, Message};
 use crate::model::queue::Event;
 use crate::model::{SenderId, World, backoff};
 use crate::msg;
 use crate::observer::output::Tone;
+use crate::protocol::{Produce, ProduceError};
 use crate::time::{MILLISECOND, Micros};
 
 /// sarama asks for metadata three more times, 250 ms apart, and then fails the record.
@@ -52,13 +54,14 @@ impl World {
         let producer = &mut self.producers[id];
         let lane = &mut producer.lanes[lane_id];
         let Some(head) = lane.queue.front() else { return };
-        let leader = self.partitions[lane.part].leader;
-        let outlet = &mut producer.outlets[leader.unwrap_or(self.brokers.len())];
+        let leader = self.cluster.partition(lane.part).leader;
+        let outlet = &mut producer.outlets[leader.unwrap_or(self.cluster.brokers().len())];
         if !std::mem::replace(&mut lane.listed, true) {
             outlet.lanes.push(lane_id);
         }
-        let held = leader.is_none() || producer.transacting.as_ref().is_some_and(|t| !t.may_send(head.unit));
-        let due = if held { self.net.now + backoff(producer.config.retry_backoff, 2) } else { head.ready_at };
+        let held =
+            leader.is_none() || producer.transacting.as_ref().is_some_and(|t| !t.may_send(head.delivery.transaction));
+        let due = if held { self.net.now + backoff(producer.config.retry_backoff, 2) } else { head.delivery.ready_at };
         outlet.due = Some(outlet.due.map_or(due, |earlier| earlier.min(due)));
     }
 
@@ -80,15 +83,15 @@ impl World {
             let lane = &mut producer.lanes[lane_id];
             lane.listed = false;
             let may_go = |batch: &Batch| {
-                (batch.attempts == 0 || batch.ready_at <= self.net.now)
-                    && producer.transacting.as_ref().is_none_or(|t| t.may_send(batch.unit))
+                (batch.delivery.attempts == 0 || batch.delivery.ready_at <= self.net.now)
+                    && producer.transacting.as_ref().is_none_or(|t| t.may_send(batch.delivery.transaction))
             };
-            if self.partitions[lane.part].leader == Some(broker)
+            if self.cluster.partition(lane.part).leader == Some(broker)
                 && lane.queue.front().is_some_and(may_go)
                 && let Some(mut batch) = lane.queue.pop_front()
             {
                 batch.is_oldest = lane.in_flight.iter().all(|&serial| serial > batch.serial);
-                batch.attempts += 1;
+                batch.delivery.attempts += 1;
                 lane.in_flight.push(batch.serial);
                 batches.push(batch);
             }
@@ -107,10 +110,12 @@ impl World {
             let Producer { config, lanes, .. } = &mut self.producers[id];
             let Lane { queue, part, .. } = &mut lanes[lane];
             let (patience, error) = match config.app.client {
-                Client::Sarama if self.partitions[*part].leader.is_none() => (SARAMA_LEADER_WAIT, WriteError::NoLeader),
-                _ => (config.delivery_timeout, WriteError::TimedOut),
+                Client::Sarama if self.cluster.partition(*part).leader.is_none() => {
+                    (SARAMA_LEADER_WAIT, ProduceError::NoLeader)
+                }
+                _ => (config.delivery_timeout, ProduceError::TimedOut),
             };
-            if queue.front().is_none_or(|batch| self.net.now < batch.created_at + patience) {
+            if queue.front().is_none_or(|batch| self.net.now < batch.delivery.created_at + patience) {
                 return;
             }
             if let Some(batch) = queue.pop_front() {
@@ -122,41 +127,39 @@ impl World {
     fn send_batches(&mut self, id: SenderId, broker: usize, batches: Vec<Batch>) {
         let producer = &self.producers[id];
         let config = &producer.config;
-        let expires_at = batches.iter().map(|batch| batch.created_at).max().unwrap_or(0) + config.delivery_timeout;
-        let request = WriteRequest {
-            sender: id,
-            life: producer.life,
-            broker,
+        let expires_at =
+            batches.iter().map(|batch| batch.delivery.created_at).max().unwrap_or(0) + config.delivery_timeout;
+        let (from, to) = (Address::Producer(id, producer.life), Address::Broker(broker));
+        let request = Produce {
             acks: config.acks,
             idempotent: config.idempotent,
             record_bytes: config.record_bytes(),
-            transaction: producer.transacting.as_ref().map(|transacting| (transacting.id, transacting.epoch)),
-            deadline: (self.net.now + config.request_timeout).min(expires_at) + self.cluster.latency,
+            transaction: producer.transacting.as_ref().and_then(|transacting| transacting.producer),
+            deadline: (self.net.now + config.request_timeout).min(expires_at) + self.plan.cluster.latency,
             batches,
         };
         // With acks=0 a write succeeds by reaching an open socket; a refused connection is still noticed.
-        if request.acks == Acks::None && !self.is_up(broker) {
+        if request.acks == Acks::None && !self.cluster.is_up(broker) {
             let batches =
-                request.batches.into_iter().map(|batch| Batch { error: Some(WriteError::Disconnected), ..batch });
+                request.batches.into_iter().map(|batch| Batch { error: Some(ProduceError::Disconnected), ..batch });
             self.producers[id].outlets[broker].in_flight += 1;
-            let refused = Box::new(WriteRequest { batches: batches.collect(), ..request });
-            return self.send(Event::Producer(id, request.life, ProducerEvent::Answer(refused)));
+            let refused = Box::new(Produce { batches: batches.collect(), ..request });
+            return self.net.send(to, from, Message::Produce(refused));
         }
         if request.acks == Acks::None {
             for batch in &request.batches {
-                self.producers[id].lanes[batch.lane].land(batch.serial);
+                self.producers[id].lanes[batch.delivery.queue].land(batch.serial);
                 self.resolve(id, batch, None);
             }
         } else {
             self.producers[id].outlets[broker].in_flight += 1;
         }
-        self.send(Event::Write(Box::new(request)));
+        self.net.send(from, to, Message::Produce(Box::new(request)));
     }
 
-    pub(super) fn on_write_answer(&mut self, mut request: WriteRequest) {
-        let id = request.sender;
+    pub(super) fn on_write_answer(&mut self, id: SenderId, broker: usize, mut request: Produce) {
         let producer = &mut self.producers[id];
-        producer.outlets[request.broker].in_flight -= 1;
+        producer.outlets[broker].in_flight -= 1;
         let dropped = producer.acks_to_drop > 0 && request.batches.iter().any(|batch| batch.error.is_none());
         if dropped {
             producer.acks_to_drop -= 1;
@@ -165,23 +168,22 @@ impl World {
         }
         for mut batch in request.batches.drain(..) {
             let producer = &mut self.producers[id];
-            let (lane_id, config) = (batch.lane, &producer.config);
+            let (lane_id, config) = (batch.delivery.queue, &producer.config);
             let lane = &mut producer.lanes[lane_id];
             lane.land(batch.serial);
-            let is_in_time = self.net.now < batch.created_at + config.delivery_timeout;
-            match batch.error.or(dropped.then_some(WriteError::Disconnected)) {
+            let is_in_time = self.net.now < batch.delivery.created_at + config.delivery_timeout;
+            match batch.error.or(dropped.then_some(ProduceError::Disconnected)) {
                 None => {
-                    lane.ledger.acknowledge(batch.serials());
-                    lane.acked_at = Some(self.net.now);
+                    self.net.note(Fact::Acknowledged(id, batch.part, batch.serials()));
                     self.resolve(id, &batch, None);
                 }
-                Some(error) if error.is_retriable() && batch.attempts <= config.retries && is_in_time => {
-                    batch.ready_at = self.net.now + backoff(config.retry_backoff, batch.attempts - 1);
-                    producer.retrying += usize::from(!std::mem::replace(&mut batch.is_retried, true));
+                Some(error) if error.is_retriable() && batch.delivery.attempts <= config.retries && is_in_time => {
+                    batch.delivery.ready_at = self.net.now + backoff(config.retry_backoff, batch.delivery.attempts - 1);
+                    producer.retrying += usize::from(!std::mem::replace(&mut batch.delivery.is_retried, true));
                     let place = lane.queue.iter().take_while(|queued| queued.serial < batch.serial).count();
                     lane.queue.insert(place, batch);
                     self.list_lane(id, lane_id);
-                    if error != WriteError::OutOfOrder && !dropped {
+                    if error != ProduceError::OutOfOrder && !dropped {
                         self.note_trouble(id, error);
                     }
                 }
@@ -191,7 +193,7 @@ impl World {
         self.producers[id].spare_lists.push(request.batches);
     }
 
-    fn note_trouble(&mut self, id: SenderId, error: WriteError) {
+    fn note_trouble(&mut self, id: SenderId, error: ProduceError) {
         let producer = &mut self.producers[id];
         if producer.trouble.replace(error.exception()) != Some(error.exception()) {
             let message = msg!("event.write_retried", producer = &producer.name, exception = error.exception());
@@ -200,12 +202,12 @@ impl World {
     }
 
     /// The application's callback.
-    fn resolve(&mut self, id: SenderId, batch: &Batch, error: Option<WriteError>) {
+    fn resolve(&mut self, id: SenderId, batch: &Batch, error: Option<ProduceError>) {
         let producer = &mut self.producers[id];
         producer.unresolved -= batch.count;
-        producer.retrying -= usize::from(batch.is_retried);
+        producer.retrying -= usize::from(batch.delivery.is_retried);
         if let Some(transacting) = &mut producer.transacting {
-            transacting.resolve(batch.unit, batch.count, error.is_none());
+            transacting.resolve(batch.delivery.transaction, batch.count, error.is_none());
         }
         if let Some(error) = error {
             producer.failed += batch.count;

@@ -6,6 +6,7 @@ use crate::message::Message;
 use crate::model::{Key, SenderId, TopicId, World};
 use crate::msg;
 use crate::observer::output::Tone;
+use crate::protocol::Delivery;
 use crate::random::Random;
 use crate::time::{MILLISECOND, Micros, SECOND};
 
@@ -164,10 +165,10 @@ impl World {
         });
         let route = &mut routes[index];
         route.refreshed_at = at;
-        for &part in self.topics[topic].partitions.iter().skip(route.lanes.len()) {
+        for &part in self.cluster.topic(topic).partitions.iter().skip(route.lanes.len()) {
             route.lanes.push(lanes.len());
-            let (queue, in_flight, ledger) = Default::default();
-            lanes.push(Lane { part, queue, next_serial: 0, in_flight, listed: false, acked_at: None, ledger });
+            let (queue, in_flight) = Default::default();
+            lanes.push(Lane { part, queue, next_serial: 0, in_flight, listed: false });
         }
         index
     }
@@ -183,25 +184,16 @@ impl World {
         let (unit, ends_unit) = producer.transacting.as_mut().map_or((0, false), |t| t.add_record(&producer.config));
         let lane_id = producer.routes[route].lanes[number];
         let lane = &mut producer.lanes[lane_id];
-        let is_open = |batch: &Batch| batch.attempts == 0 && batch.count < capacity && batch.unit == unit;
+        let is_open = |batch: &Batch| {
+            batch.delivery.attempts == 0 && batch.count < capacity && batch.delivery.transaction == unit
+        };
         let opens_batch = !lane.queue.back().is_some_and(is_open);
         if opens_batch {
             let (part, serial, ready_at) = (lane.part, lane.next_serial, at + producer.config.linger);
             let (keys, is_oldest, error) = Default::default();
-            let batch = Batch {
-                lane: lane_id,
-                part,
-                serial,
-                count: 0,
-                keys,
-                is_oldest,
-                error,
-                created_at: at,
-                ready_at,
-                attempts: 0,
-                is_retried: false,
-                unit,
-            };
+            let delivery =
+                Delivery { queue: lane_id, created_at: at, ready_at, transaction: unit, ..Delivery::default() };
+            let batch = Batch { part, serial, count: 0, keys, is_oldest, error, delivery };
             lane.queue.push_back(batch);
         }
         let Some(batch) = lane.queue.back_mut() else { return };
@@ -212,7 +204,7 @@ impl World {
         batch.count += 1;
         let full = batch.count == capacity;
         if full {
-            batch.ready_at = at;
+            batch.delivery.ready_at = at;
         }
         lane.next_serial += 1;
         producer.unresolved += 1;
@@ -261,7 +253,7 @@ impl World {
         };
         let sticky = route.sticky.filter(stays).unwrap_or_else(|| {
             let first = traffic.placement.below(count as u64) as usize;
-            let is_led = |&number: &usize| self.partitions[lanes[route.lanes[number]].part].leader.is_some();
+            let is_led = |&number: &usize| self.cluster.partition(lanes[route.lanes[number]].part).leader.is_some();
             ((first..count).chain(0..first).find(is_led).unwrap_or(first), 0, at)
         });
         Some((route.sticky.insert(sticky).0, true))

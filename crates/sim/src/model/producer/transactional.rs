@@ -2,17 +2,16 @@
 
 use super::{Producer, ProducerState};
 use crate::config::ProducerConfig;
-use crate::model::broker::{TransactionAsk, TransactionId, TransactionReply, TransactionRequest};
-use crate::model::queue::Event;
+use crate::model::net::{Address, Message};
 use crate::model::{SenderId, World};
 use crate::msg;
 use crate::observer::output::Tone;
+use crate::protocol::{ProducerEpoch, TransactionRequest, TransactionResponse};
 use std::collections::VecDeque;
 
 #[derive(Clone)]
 pub(super) struct Transacting {
-    pub id: TransactionId,
-    pub epoch: u32,
+    pub producer: Option<ProducerEpoch>,
     stage: Stage,
     /// The records of the open transaction, then of those that wait their turn.
     units: VecDeque<Unit>,
@@ -65,8 +64,8 @@ impl Producer {
     }
 
     /// Its id and epoch, once it may write.
-    pub(in crate::model) fn transaction(&self) -> Option<(TransactionId, u32)> {
-        self.transacting.as_ref().filter(|t| t.stage == Stage::Open).map(|t| (t.id, t.epoch))
+    pub(in crate::model) fn transaction(&self) -> Option<ProducerEpoch> {
+        self.transacting.as_ref().filter(|t| t.stage == Stage::Open).and_then(|t| t.producer)
     }
 }
 
@@ -78,20 +77,19 @@ impl World {
         }
         let name = producer.config.app.properties.get("transactional.id").unwrap_or(&producer.name).clone();
         let timeout = producer.config.transaction_timeout;
-        let transacting = Transacting {
-            id: self.transaction_named(&name),
-            epoch: 0,
-            stage: Stage::Initialising,
-            units: VecDeque::new(),
-            current: 0,
-        };
-        self.ask_coordinator(id, transacting.id, TransactionAsk::Init { timeout });
+        let transacting =
+            Transacting { producer: None, stage: Stage::Initialising, units: VecDeque::new(), current: 0 };
+        self.ask_coordinator(id, TransactionRequest::InitProducerId { transactional_id: name, timeout });
         self.producers[id].transacting = Some(transacting);
     }
 
-    fn ask_coordinator(&mut self, sender: SenderId, id: TransactionId, ask: TransactionAsk) {
+    fn ask_coordinator(&mut self, sender: SenderId, request: TransactionRequest) {
         let life = self.producers[sender].life;
-        self.send(Event::Transaction(Box::new(TransactionRequest { id, sender, life, ask })));
+        self.net.send(
+            Address::Producer(sender, life),
+            Address::AnyBroker,
+            Message::TransactionRequest(Box::new(request)),
+        );
     }
 
     /// `commitTransaction()` or `abortTransaction()`.
@@ -115,22 +113,20 @@ impl World {
         let Some(unit) = transacting.units.front_mut().filter(is_over) else { return };
         unit.sealed = true;
         transacting.stage = Stage::Ending;
-        let work = producer.owner.map(|owner| (owner, self.consumers[owner].process.uncommitted_work.clone()));
-        let (transaction, ask) =
-            (transacting.id, TransactionAsk::End { epoch: transacting.epoch, commit: !unit.doomed, work });
-        self.ask_coordinator(id, transaction, ask);
+        let (producer, commit) = (transacting.producer.expect("it is open"), !unit.doomed);
+        self.ask_coordinator(id, TransactionRequest::EndTxn { producer, commit });
     }
 
-    pub(super) fn on_transaction_reply(&mut self, id: SenderId, reply: TransactionReply) {
+    pub(super) fn on_transaction_reply(&mut self, id: SenderId, reply: TransactionResponse) {
         let producer = &mut self.producers[id];
         let Some(transacting) = &mut producer.transacting else { return };
-        let TransactionReply::Ready { epoch, committed } = reply else {
+        let TransactionResponse::Ready { producer: epoch, committed } = reply else {
             let (owner, message) = (producer.owner, msg!("event.producer_fenced", producer = &producer.name));
             self.say(None, Tone::Trouble, message);
             self.halt_producer(id, ProducerState::Fenced);
             return owner.into_iter().for_each(|owner| self.on_output_fenced(owner));
         };
-        transacting.epoch = epoch;
+        transacting.producer = Some(epoch);
         if std::mem::replace(&mut transacting.stage, Stage::Open) == Stage::Ending {
             transacting.units.pop_front();
             transacting.current += 1;

@@ -1,5 +1,6 @@
 //! Facts in words. This is where a message key is chosen, and nothing depends on the choice.
 
+mod cluster;
 mod group;
 
 use crate::message::Arg;
@@ -11,11 +12,11 @@ use crate::protocol::{OFFSETS_TOPIC_ID, PartId};
 impl World {
     /// `orders-3`, or `P3` while the cluster has one topic.
     pub(crate) fn label(&self, part: PartId) -> String {
-        let partition = &self.partitions[part];
-        let mut others = self.topics.iter().skip(1).filter(|topic| !topic.partitions.is_empty()).skip(1);
+        let partition = self.cluster.partition(part);
+        let mut others = self.cluster.topics().iter().skip(1).filter(|topic| !topic.partitions.is_empty()).skip(1);
         match others.next().is_none() && partition.topic != OFFSETS_TOPIC_ID {
             true => format!("P{}", partition.number),
-            false => format!("{}-{}", self.topics[partition.topic].name, partition.number),
+            false => format!("{}-{}", self.cluster.topic(partition.topic).name, partition.number),
         }
     }
 

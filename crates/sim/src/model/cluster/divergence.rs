@@ -1,11 +1,10 @@
 //! Logs that disagree after an election. A replica keeps its own tail until it next fetches, and brings it back if
 //! it is elected first.
 
-use super::{Partition, Span, TransactionId};
-use crate::model::net::CoordinatorNotice;
-use crate::model::{OFFSETS_TOPIC_ID, Offset, PartId, World};
-use crate::msg;
-use crate::observer::output::Tone;
+use super::{Cluster, Partition, Span, note_partition};
+use crate::model::facts::PartitionFact;
+use crate::model::net::{CoordinatorNotice, Outbox};
+use crate::protocol::{Offset, PartId, SenderId, TransactionId};
 use std::ops::Range;
 
 #[derive(Clone, Default)]
@@ -24,6 +23,13 @@ enum Label {
 }
 
 impl Partition {
+    /// Keeps what is expected of an idempotent producer in step with records leaving or re-entering the log.
+    fn move_sequence(&mut self, sender: SenderId, to: impl FnOnce(u64) -> u64) {
+        if let Some((_, next)) = self.sequences.iter_mut().find(|entry| entry.0 == sender) {
+            *next = to(*next);
+        }
+    }
+
     fn labels_from(&self, start: Offset) -> Vec<(Range<Offset>, Label)> {
         let mut labels = Vec::new();
         let sets = [(&self.log.holes, Label::Hidden), (&self.log.holes_when_committed, Label::Aborted)];
@@ -54,16 +60,20 @@ impl Partition {
     }
 }
 
-impl World {
+impl Cluster {
     /// The new leader's log becomes the log. Whatever only the others had is gone.
-    pub(super) fn adopt_log_of(&mut self, part: PartId, index: usize) {
+    pub(super) fn adopt_log_of(&mut self, part: PartId, index: usize, out: &mut Outbox) {
         let end = self.partitions[part].replicas[index].end;
         let Tail { spans, labels } = *self.partitions[part].replicas[index].tail.take().unwrap_or_default();
         if end < self.partitions[part].log.end {
-            self.truncate(part, end);
+            self.truncate(part, end, out);
         }
+        let records = records_of(&spans);
+        for (sender, serials) in &records {
+            self.partitions[part].move_sequence(*sender, |next| next.max(serials.end));
+        }
+        note_partition(part, PartitionFact::Restored(records), out);
         for span in spans {
-            self.recount(part, &span, true);
             let log = &mut self.partitions[part].log;
             log.hide(log.end..span.base);
             log.spans.push(span);
@@ -73,7 +83,7 @@ impl World {
         self.partitions[part].replicas[index].end = self.partitions[part].log.end;
     }
 
-    fn truncate(&mut self, part: PartId, end: Offset) {
+    fn truncate(&mut self, part: PartId, end: Offset, out: &mut Outbox) {
         let partition = &mut self.partitions[part];
         let count = partition.log.end - end;
         let labels = partition.labels_from(end);
@@ -87,16 +97,17 @@ impl World {
             replica.end = end;
         }
         partition.open_transactions.iter_mut().for_each(|open| open.truncate(end));
-        let acked_lost = |world: &Self| world.producers.iter().map(|producer| producer.acked_lost()).sum::<u64>();
-        let before = acked_lost(self);
-        removed.iter().for_each(|span| self.recount(part, span, false));
-        if self.partitions[part].topic != OFFSETS_TOPIC_ID {
-            let acked = acked_lost(self) - before;
-            let (key, tone) =
-                if acked > 0 { ("event.truncated", Tone::Trouble) } else { ("event.truncated_unacked", Tone::Note) };
-            self.say_of_partition(part, tone, msg!(key, offset = end, count = count, acked = acked));
+        let records = records_of(&removed);
+        for (sender, serials) in &records {
+            partition.move_sequence(*sender, |next| next.min(serials.start));
         }
-        self.tell_coordinators(part, CoordinatorNotice::Truncated(end));
-        self.net.note(crate::model::facts::Fact::Truncated(part, end));
+        note_partition(part, PartitionFact::Truncated { end, count, records }, out);
+        self.tell_coordinators(part, CoordinatorNotice::Truncated(end), out);
     }
+}
+
+/// Who wrote the spans, and under which sequence numbers.
+fn records_of(spans: &[Span]) -> Vec<(SenderId, Range<u64>)> {
+    let records = |span: &Span| span.origin.map(|origin| (origin.sender, origin.serial..origin.serial + span.count));
+    spans.iter().filter_map(records).collect()
 }

@@ -1,24 +1,30 @@
 //! Retention and compaction. Neither asks who has read what.
 
+use super::{Cluster, note_partition};
 use crate::config::TopicConfig;
-use crate::model::{Offset, PartId, World};
-use crate::msg;
-use crate::observer::output::Tone;
+use crate::model::facts::PartitionFact;
+use crate::model::net::Outbox;
+use crate::protocol::{Offset, PartId};
 use crate::ranges::RangeSet;
 use std::collections::BTreeMap;
 
-impl World {
-    pub(super) fn clean_logs(&mut self, applies: fn(&TopicConfig) -> bool, clean: fn(&mut Self, PartId)) {
+impl Cluster {
+    pub(super) fn clean_logs(
+        &mut self,
+        applies: fn(&TopicConfig) -> bool,
+        clean: fn(&mut Self, PartId, &mut Outbox),
+        out: &mut Outbox,
+    ) {
         let topics = self.topics.iter().skip(1).filter(|topic| applies(&topic.config));
         let parts: Vec<PartId> = topics.flat_map(|topic| topic.partitions.iter().copied()).collect();
         for part in parts {
             if self.live_leader(part).is_some() {
-                clean(self, part);
+                clean(self, part, out);
             }
         }
     }
 
-    pub(super) fn apply_retention(&mut self, part: PartId) {
+    pub(super) fn apply_retention(&mut self, part: PartId, out: &mut Outbox) {
         let partition = &mut self.partitions[part];
         let (log, config) = (&mut partition.log, &self.topics[partition.topic].config);
         let mut bytes: u64 = log.segments.iter().map(|segment| segment.bytes).sum();
@@ -26,11 +32,13 @@ impl World {
         for (index, segment) in log.segments.iter().enumerate() {
             let end = log.segments.get(index + 1).map_or(log.end, |next| next.base);
             let expired =
-                self.net.now - segment.last_at > config.retention || bytes - segment.bytes >= config.retention_bytes;
+                out.now - segment.last_at > config.retention || bytes - segment.bytes >= config.retention_bytes;
             if !expired || end > partition.high_watermark {
                 break;
             }
-            (start, bytes, deleted) = (end, bytes - segment.bytes, deleted + 1);
+            start = end;
+            bytes = bytes - segment.bytes;
+            deleted = deleted + 1;
         }
         if deleted > 0 {
             log.segments.drain(..deleted);
@@ -38,11 +46,11 @@ impl World {
             log.markers = log.markers.split_off(&start);
             let gone = std::mem::replace(&mut log.start, start)..start;
             let count = gone.end - gone.start - log.holes.count_in(gone);
-            self.say_of_partition(part, Tone::Note, msg!("event.retention", count = count, offset = start));
+            note_partition(part, PartitionFact::Deleted { count, start }, out);
         }
     }
 
-    pub(super) fn compact(&mut self, part: PartId) {
+    pub(super) fn compact(&mut self, part: PartId, out: &mut Outbox) {
         let stable = self.partitions[part].last_stable();
         let partition = &mut self.partitions[part];
         let (log, config) = (&mut partition.log, &self.topics[partition.topic].config);
@@ -63,9 +71,8 @@ impl World {
             let last = span.end() - 1;
             let mut keeps_last = latest.get(&key) == Some(&last);
             if keeps_last && span.key.is_tombstone() {
-                let due =
-                    log.tombstones.get(&last).copied().unwrap_or(self.net.now + config.tombstone_retention.max(1));
-                keeps_last = due > self.net.now;
+                let due = log.tombstones.get(&last).copied().unwrap_or(out.now + config.tombstone_retention.max(1));
+                keeps_last = due > out.now;
                 tombstones.extend(keeps_last.then_some((last, due)));
             }
             removed.insert(span.base..span.end() - u64::from(keeps_last));
@@ -81,9 +88,10 @@ impl World {
                 (u128::from(*bytes) * u128::from(removed.count_in(offsets).min(held)) / u128::from(held.max(1))) as u64;
         }
         removed.iter().for_each(|offsets| log.hide(offsets));
-        (log.compacted_to, log.tombstones) = (limit, tombstones);
+        log.compacted_to = limit;
+        log.tombstones = tombstones;
         if removed.len() > 0 {
-            self.say_of_partition(part, Tone::Note, msg!("event.compacted", count = removed.len()));
+            note_partition(part, PartitionFact::Compacted { count: removed.len() }, out);
         }
     }
 }

@@ -1,7 +1,8 @@
 //! One partition's log, held as spans of records.
 
 use crate::config::{ProducerSettings, TopicConfig};
-use crate::model::{Key, Offset};
+use crate::key::Key;
+use crate::protocol::{LogEpoch, Offset, SenderId};
 use crate::ranges::RangeSet;
 use crate::time::Micros;
 use smallvec::SmallVec;
@@ -22,8 +23,7 @@ pub(crate) struct Span {
 /// Who wrote a span, and the serial number of its first record.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Origin {
-    pub sender: u32,
-    pub lane: u32,
+    pub sender: SenderId,
     pub serial: u64,
 }
 
@@ -101,7 +101,8 @@ impl Log {
             Some(active)
                 if active.bytes + bytes <= config.segment_bytes && now - active.first_at <= config.segment_age =>
             {
-                (active.bytes, active.last_at) = (active.bytes + bytes, now);
+                active.bytes = active.bytes + bytes;
+                active.last_at = now;
             }
             _ => self.segments.push(Segment { base: self.end, first_at: now, last_at: now, bytes }),
         }
@@ -137,7 +138,8 @@ impl Log {
             let continues = kept.origin.map(|o| Origin { serial: o.serial + kept.count, ..o }) == next.origin;
             let merges = continues || next.end() <= safe_below;
             if merges {
-                (kept.count, kept.last_at) = (kept.count + next.count, next.last_at);
+                kept.count = kept.count + next.count;
+                kept.last_at = next.last_at;
                 kept.key = if kept.key == next.key { kept.key } else { Key::UNKNOWN };
                 kept.origin = kept.origin.filter(|_| continues);
             }
@@ -185,12 +187,12 @@ impl Log {
         }
     }
 
-    pub fn epoch(&self) -> crate::protocol::LogEpoch {
+    pub fn epoch(&self) -> LogEpoch {
         self.cuts.len() as u32
     }
 
     /// Where the log that a reader knew in `epoch` stops agreeing with this one.
-    pub fn valid_below(&self, epoch: u32) -> Offset {
+    pub fn valid_below(&self, epoch: LogEpoch) -> Offset {
         if epoch == self.epoch() {
             Offset::MAX
         } else {
@@ -207,7 +209,9 @@ impl Log {
         self.holes_when_committed.cut_from(offset);
         self.markers.split_off(&offset);
         self.cuts.push(offset);
-        (self.start, self.end, self.compacted_to) = (self.start.min(offset), offset, self.compacted_to.min(offset));
+        self.start = self.start.min(offset);
+        self.end = offset;
+        self.compacted_to = self.compacted_to.min(offset);
         removed
     }
 }

@@ -1,58 +1,49 @@
 //! Brokers coming and going, and the elections that follow.
 
-use super::{BrokerState, Chore, WriteError};
-use crate::message::{Arg, Message};
-use crate::model::net::CoordinatorNotice;
-use crate::model::queue::Event;
-use crate::model::{BrokerId, OFFSETS_TOPIC_ID, PartId, World};
-use crate::msg;
-use crate::observer::output::Tone;
+use super::{BrokerState, Cluster, note, note_partition, set_timer};
+use crate::model::facts::{BrokerFact, ClusterFact, Election, PartitionFact};
+use crate::model::net::{ClusterTimer, CoordinatorNotice, Outbox};
+use crate::protocol::{BrokerId, OFFSETS_TOPIC_ID, PartId, ProduceError};
 use crate::scenario::plan::BrokerOp;
 
-impl World {
-    pub(in crate::model) fn operate_broker(&mut self, id: BrokerId, op: BrokerOp) {
-        let about = |key| msg!(key, broker = id + 1);
+impl Cluster {
+    pub(super) fn operate_broker(&mut self, id: BrokerId, op: BrokerOp, out: &mut Outbox) {
         match (op, self.brokers[id].state) {
             (BrokerOp::Slow(by), _) => {
-                let key = if by == 0 { "event.broker_recovered" } else { "event.broker_slowed" };
-                self.say(None, Tone::Action, about(key).with("by", Arg::Duration(by)));
+                note(ClusterFact::Broker(id, BrokerFact::Slowed(by)), out);
                 self.brokers[id].slow_by = by;
                 let brokers = self.brokers.len();
-                (0..brokers).for_each(|leader| self.wake_link(leader * brokers + id));
+                (0..brokers).for_each(|leader| self.wake_fetcher(leader * brokers + id, out));
             }
             (BrokerOp::Stop, BrokerState::Up) => {
-                self.say(None, Tone::Action, about("event.broker_stopped"));
-                self.take_down(id, BrokerState::Stopped);
-                self.fence(id);
+                note(ClusterFact::Broker(id, BrokerFact::Stopped), out);
+                self.take_down(id, BrokerState::Stopped, out);
+                self.fence(id, out);
             }
             (BrokerOp::Crash, BrokerState::Up) => {
-                let last_heartbeat = self.net.now - self.net.now % self.cluster.broker_heartbeat_interval;
-                let fenced_at = (last_heartbeat + self.cluster.broker_session_timeout).max(self.net.now);
-                self.say(
-                    None,
-                    Tone::Action,
-                    about("event.broker_crashed").with("wait", Arg::Duration(fenced_at - self.net.now)),
-                );
-                self.take_down(id, BrokerState::Crashed);
+                let last_heartbeat = out.now - out.now % self.config.broker_heartbeat_interval;
+                let fenced_at = (last_heartbeat + self.config.broker_session_timeout).max(out.now);
+                note(ClusterFact::Broker(id, BrokerFact::Crashed { fenced_in: fenced_at - out.now }), out);
+                self.take_down(id, BrokerState::Crashed, out);
                 self.brokers[id].fenced_at = Some(fenced_at);
-                self.net.at(fenced_at, Event::Chore(Chore::Fence(id)));
+                set_timer(fenced_at, ClusterTimer::Fence(id), out);
             }
             (BrokerOp::Stop | BrokerOp::Crash, BrokerState::Starting) => self.brokers[id].state = BrokerState::Crashed,
             (BrokerOp::Start, BrokerState::Stopped | BrokerState::Crashed) => {
-                self.say(None, Tone::Action, about("event.broker_started"));
+                note(ClusterFact::Broker(id, BrokerFact::Started), out);
                 self.brokers[id].state = BrokerState::Starting;
-                self.register(id);
+                self.register(id, out);
             }
-            _ => self.say(None, Tone::Note, msg!("event.no_change", name = msg!("term.broker", broker = id + 1))),
+            _ => note(ClusterFact::Broker(id, BrokerFact::Unchanged), out),
         }
     }
 
-    fn take_down(&mut self, id: BrokerId, state: BrokerState) {
+    fn take_down(&mut self, id: BrokerId, state: BrokerState, out: &mut Outbox) {
         self.brokers[id].state = state;
         self.brokers[id].crashed_last = state == BrokerState::Crashed;
         for (part, _) in self.replicas_on(id) {
             if self.partitions[part].leader == Some(id) {
-                self.drop_connections(part);
+                self.drop_connections(part, out);
             }
         }
     }
@@ -63,16 +54,20 @@ impl World {
     }
 
     /// Fails everything that was waiting on a partition's leader.
-    pub(super) fn drop_connections(&mut self, part: PartId) {
+    pub(super) fn drop_connections(&mut self, part: PartId, out: &mut Outbox) {
         let crashed = self.partitions[part].leader.is_some_and(|id| self.brokers[id].state == BrokerState::Crashed);
-        self.release_writes(part, Some(if crashed { WriteError::Disconnected } else { WriteError::NotLeader }));
-        self.wake_fetches(part);
-        self.tell_coordinators(part, CoordinatorNotice::Resigned);
+        self.release_writes(
+            part,
+            Some(if crashed { ProduceError::Disconnected } else { ProduceError::NotLeader }),
+            out,
+        );
+        self.wake_fetches(part, out);
+        self.tell_coordinators(part, CoordinatorNotice::Resigned, out);
     }
 
-    pub(super) fn fence(&mut self, id: BrokerId) {
+    pub(super) fn fence(&mut self, id: BrokerId, out: &mut Outbox) {
         if self.brokers[id].fenced_at.take().is_some() {
-            self.say(None, Tone::Phase, msg!("event.broker_fenced", broker = id + 1));
+            note(ClusterFact::Broker(id, BrokerFact::Fenced), out);
         }
         for (part, index) in self.replicas_on(id) {
             if self.partitions[part].replicas[index].in_sync {
@@ -80,18 +75,19 @@ impl World {
             }
             if self.partitions[part].leader == Some(id) {
                 self.partitions[part].leader = None;
-                if !self.elect_if_leaderless(part) {
+                self.metadata = None;
+                if !self.elect_if_leaderless(part, out) {
                     self.partitions[part].leader_epoch += 1;
-                    self.say_of_partition(part, Tone::Trouble, msg!("event.offline"));
+                    note_partition(part, PartitionFact::Offline, out);
                 }
             }
-            self.advance_high_watermark(part);
+            self.advance_high_watermark(part, out);
         }
-        self.register(id);
+        self.register(id, out);
     }
 
     /// A restarted broker is refused until its old session has run out.
-    fn register(&mut self, id: BrokerId) {
+    fn register(&mut self, id: BrokerId, out: &mut Outbox) {
         if self.brokers[id].state != BrokerState::Starting || self.brokers[id].fenced_at.is_some() {
             return;
         }
@@ -101,8 +97,8 @@ impl World {
             // After a crash the controller cannot trust it to have kept everything.
             replica.eligible &= !self.brokers[id].crashed_last;
             replica.reported = None;
-            self.elect_if_leaderless(part);
-            self.offer_to_followers(part);
+            self.elect_if_leaderless(part, out);
+            self.offer_to_followers(part, out);
         }
     }
 
@@ -118,7 +114,7 @@ impl World {
     }
 
     /// Says whether a leader was elected.
-    pub(super) fn elect_if_leaderless(&mut self, part: PartId) -> bool {
+    pub(super) fn elect_if_leaderless(&mut self, part: PartId, out: &mut Outbox) -> bool {
         let partition = &self.partitions[part];
         if partition.leader.is_some() {
             return false;
@@ -137,42 +133,42 @@ impl World {
         if clean.is_none() {
             self.partitions[part].replicas.iter_mut().for_each(|replica| replica.eligible = false);
         }
-        self.elect(part, index, if clean.is_some() { "event.leader_elected" } else { "event.unclean_election" });
+        self.elect(part, index, if clean.is_some() { Election::Clean } else { Election::Unclean }, out);
         true
     }
 
-    pub(super) fn restore_preferred_leaders(&mut self) {
+    pub(super) fn restore_preferred_leaders(&mut self, out: &mut Outbox) {
         for part in self.live_parts() {
             let preferred = &self.partitions[part].replicas[0];
             if preferred.in_sync && self.partitions[part].leader.is_some_and(|leader| leader != preferred.broker) {
                 self.partitions[part].leader = None;
-                self.drop_connections(part);
-                self.elect(part, 0, "event.preferred_leader");
+                self.drop_connections(part, out);
+                self.elect(part, 0, Election::Preferred, out);
             }
         }
     }
 
-    fn elect(&mut self, part: PartId, index: usize, how: &'static str) {
+    fn elect(&mut self, part: PartId, index: usize, how: Election, out: &mut Outbox) {
         let broker = self.partitions[part].replicas[index].broker;
-        self.say_of_partition(part, Tone::Phase, msg!(how, broker = broker + 1));
-        self.adopt_log_of(part, index);
+        note_partition(part, PartitionFact::Elected(broker, how), out);
+        self.metadata = None;
+        self.adopt_log_of(part, index, out);
         self.set_in_sync(part, index, true);
         let partition = &mut self.partitions[part];
-        (partition.leader, partition.last_leader) = (Some(broker), broker);
+        partition.leader = Some(broker);
+        partition.last_leader = broker;
         partition.leader_epoch += 1;
-        (partition.epoch_start, partition.elected_at) = (partition.log.end, self.net.now);
+        partition.epoch_start = partition.log.end;
+        partition.elected_at = out.now;
         for replica in &mut partition.replicas {
-            (replica.reported, replica.queued) = (None, false);
+            replica.reported = None;
+            replica.queued = false;
         }
-        self.offer_to_followers(part);
-        self.advance_high_watermark(part);
+        self.offer_to_followers(part, out);
+        self.advance_high_watermark(part, out);
         if self.is_up(broker) {
-            self.tell_coordinators(part, CoordinatorNotice::Elected(broker));
+            self.tell_coordinators(part, CoordinatorNotice::Elected(broker), out);
         }
-        self.drive_transactions();
-    }
-
-    pub(super) fn say_of_partition(&mut self, part: PartId, tone: Tone, message: Message) {
-        self.say(None, tone, message.with("partitions", self.labels(&[part]).into()));
+        self.drive_transactions(out);
     }
 }

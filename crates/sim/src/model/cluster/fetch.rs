@@ -1,0 +1,144 @@
+//! A leader holding fetches until there is something to send.
+
+use super::{BrokerState, Cluster, Partition, set_timer};
+use crate::model::net::{Address, ClusterTimer, Message, Outbox};
+use crate::protocol::{BrokerId, ConsumerId, Fetch, FetchAnswer, FetchLimits, FetchPartition, FetchSessionId, PartId};
+use crate::time::Micros;
+use smallvec::SmallVec;
+use std::collections::BTreeMap;
+
+#[derive(Clone, Default)]
+pub(super) struct FetchSessions {
+    list: Vec<Session>,
+    ids: BTreeMap<(ConsumerId, BrokerId), FetchSessionId>,
+}
+
+/// A session's partitions are in one of two places, so that its cost follows the records and not the partitions:
+/// here if they may have something to tell, and else [`Waiting`] at the partition.
+#[derive(Clone)]
+struct Session {
+    client: Address,
+    broker: BrokerId,
+    /// Counts the times that it was opened anew.
+    generation: u32,
+    stirred: SmallVec<[FetchPartition; 2]>,
+    held: Option<Box<Fetch>>,
+    arrived_at: Micros,
+    expires_at: Option<Micros>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Waiting {
+    session: FetchSessionId,
+    generation: u32,
+    asked: FetchPartition,
+}
+
+impl FetchSessions {
+    #[inline]
+    fn get(&mut self, id: FetchSessionId) -> &mut Session {
+        &mut self.list[id.0 as usize]
+    }
+
+    #[cold]
+    fn open(&mut self, client: Address, broker: BrokerId) -> FetchSessionId {
+        let Address::Consumer(consumer, _) = client else { unreachable!("only consumers fetch") };
+        let new = FetchSessionId(self.list.len() as u32);
+        let id = *self.ids.entry((consumer, broker)).or_insert(new);
+        let generation = self.list.get(id.0 as usize).map_or(0, |old| old.generation + 1);
+        let stirred = SmallVec::new();
+        let session = Session { client, broker, generation, stirred, held: None, arrived_at: 0, expires_at: None };
+        if id == new {
+            self.list.push(session)
+        } else {
+            *self.get(id) = session
+        }
+        id
+    }
+}
+
+impl Partition {
+    /// The answer, and how many bytes it has.
+    #[inline]
+    fn read(&self, asked: &FetchPartition, limits: &FetchLimits) -> (FetchAnswer, u64) {
+        let (log, epoch) = (&self.log, self.log.epoch());
+        if let Some(end) = asked.epoch.map(|epoch| log.valid_below(epoch)).filter(|&end| end < asked.from) {
+            return (FetchAnswer::Diverged { end, epoch }, 0);
+        }
+        if !(log.start..=log.end).contains(&asked.from) {
+            return (FetchAnswer::OutOfRange, 0);
+        }
+        let mut count = self.visible_end(limits.read_committed).saturating_sub(asked.from);
+        if count * log.record_bytes > limits.partition_bytes {
+            count = (limits.partition_bytes / log.record_bytes).max(1);
+        }
+        let answer =
+            if count == 0 { FetchAnswer::Nothing } else { FetchAnswer::Records { end: asked.from + count, epoch } };
+        (answer, count * log.record_bytes)
+    }
+}
+
+impl Cluster {
+    #[inline]
+    pub(super) fn on_fetch(&mut self, client: Address, broker: BrokerId, mut fetch: Box<Fetch>, out: &mut Outbox) {
+        let id = *fetch.session.get_or_insert_with(|| self.sessions.open(client, broker));
+        let session = self.sessions.get(id);
+        debug_assert!(session.held.is_none(), "a consumer has one fetch at a time with a broker");
+        session.stirred.append(&mut fetch.partitions);
+        session.held = Some(fetch);
+        session.arrived_at = out.now;
+        session.expires_at = None;
+        self.serve_fetch(id, out);
+    }
+
+    /// The partition has more to read, or has lost its leader.
+    #[inline]
+    pub(super) fn wake_fetches(&mut self, part: PartId, out: &mut Outbox) {
+        for Waiting { session: id, generation, asked } in std::mem::take(&mut self.partitions[part].fetches) {
+            let session = self.sessions.get(id);
+            if session.generation == generation {
+                session.stirred.push(asked);
+                self.serve_fetch(id, out);
+            }
+        }
+    }
+
+    pub(super) fn expire_fetch(&mut self, id: FetchSessionId, out: &mut Outbox) {
+        if self.sessions.get(id).expires_at == Some(out.now) {
+            self.serve_fetch(id, out);
+        }
+    }
+
+    /// A fetch that finds nothing is held for good. A real one would come back empty and be sent again unchanged.
+    fn serve_fetch(&mut self, id: FetchSessionId, out: &mut Outbox) {
+        let session = self.sessions.get(id);
+        let Some(limits) = session.held.as_ref().map(|fetch| fetch.limits) else { return };
+        let leader = Some(session.broker).filter(|&broker| self.brokers[broker].state == BrokerState::Up);
+        let (mut bytes, mut is_urgent) = (0, session.expires_at == Some(out.now));
+        session.stirred.retain(|asked| {
+            let partition = &mut self.partitions[asked.part];
+            let leads = leader.is_some() && partition.leader == leader;
+            let (answer, size) = if leads { partition.read(asked, &limits) } else { (FetchAnswer::NotLeader, 0) };
+            asked.answer = answer;
+            bytes += size;
+            match answer {
+                FetchAnswer::Records { .. } => {}
+                FetchAnswer::Nothing => {
+                    partition.fetches.retain(|waiting| waiting.session != id);
+                    partition.fetches.push(Waiting { session: id, generation: session.generation, asked: *asked });
+                }
+                _ => is_urgent = true,
+            }
+            answer != FetchAnswer::Nothing
+        });
+        if let Some(mut fetch) = session.held.take_if(|_| is_urgent || bytes >= limits.min_bytes.max(1)) {
+            std::mem::swap(&mut fetch.partitions, &mut session.stirred);
+            fetch.partitions.sort_unstable_by_key(|answered| answered.part);
+            out.send(Address::Broker(session.broker), session.client, Message::Fetch(fetch));
+        } else if bytes > 0 && session.expires_at.is_none() {
+            let at = session.arrived_at + (out.now + 1 - session.arrived_at).next_multiple_of(limits.max_wait);
+            session.expires_at = Some(at);
+            set_timer(at, ClusterTimer::ExpireFetch(id), out);
+        }
+    }
+}
