@@ -160,7 +160,7 @@ test("the scene attribute chooses the scene, over the scenario's own choice", as
   await visit(page, site, `<offset-lab paused controls="none"><pre>${scenario}</pre></offset-lab>`);
   await expect(page.locator("[data-assignor]")).toHaveCount(3);
   await expect(page.locator("offset-lab button")).toHaveCount(0);
-  for (const [scene, shown] of [["brokers", ".brokers"], ["offsets", ".tape"]]) {
+  for (const [scene, shown] of [["brokers", ".brokers"], ["protocol", ".step .arrow"], ["offsets", ".tape"]]) {
     await figure(page).element.evaluate((element, scene) => element.setAttribute("scene", scene), scene);
     await expect(page.locator(shown).first()).toBeVisible();
   }

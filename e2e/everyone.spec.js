@@ -9,7 +9,7 @@ async function tour(page, lab, site, look) {
   await lab.click("Crash c2");
   await lab.wait(3);
   await look("playground");
-  const panels = ["Assignment", "Brokers", "Offsets", "__consumer_offsets", "Describe", "More"];
+  const panels = ["Assignment", "Protocol", "Brokers", "Offsets", "__consumer_offsets", "Describe", "More"];
   const dialogs = ["Settings", "Details of c1", "Details of checkout", "Details of orders", "P0 of orders", "Send a key…"];
   const inMenu = ["Add a topic, producer or group", "What went wrong, and why", "Embed", "Help"];
   for (const button of [...panels, ...dialogs, ...inMenu, "Scenario", "Share"]) {
@@ -18,6 +18,11 @@ async function tour(page, lab, site, look) {
     await look(button);
     await page.keyboard.press("Escape");
   }
+  await lab.click("Protocol");
+  await page.locator(".step > button[aria-label*='you lead']").click();
+  await look("a message");
+  await lab.click("Offsets");
+  await lab.wait(10);
   await lab.call("act", { add_group: { name: "audit", topics: ["orders"], consumers: 2 } });
   await lab.wait(50);
   await look("two groups and a consumer that has gone");
@@ -55,7 +60,8 @@ test.describe("on a phone", () => {
     await tour(page, await open(), site, async (view) => {
       expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), view).toBe(375);
       // Six rows a finger high would not share the first screen with the group, so a partition's name is smaller.
-      const small = await page.locator("button:visible:not(.partition *)").evaluateAll((buttons) =>
+      // So are the rows of a sequence diagram, whose details have full-sized buttons for the next and the previous.
+      const small = await page.locator("button:visible:not(.partition *, .step *)").evaluateAll((buttons) =>
         buttons.filter((button) => Math.min(button.offsetWidth, button.offsetHeight) < 44).map((button) => button.outerHTML),
       );
       expect.soft(small, view).toEqual([]);
@@ -88,7 +94,7 @@ test("with reduced motion the page starts paused", async ({ page, site }) => {
   await page.emulateMedia({ reducedMotion: "reduce" });
   await page.goto(site.url);
   await expect(page.getByRole("button", { name: "Play", exact: true })).toBeVisible();
-  await expect(page.locator(".dots")).toBeHidden();
+  await expect(page.locator(".dots:visible")).toHaveCount(0);
 });
 
 test("three thousand random clicks cause no panic or error", async ({ open, page }) => {

@@ -17,6 +17,7 @@ impl State {
         self.screen.notice = self.run.scenario().warnings().iter().skip(warned).last().map(|new| new.cause().clone());
         self.player.lingering = None;
         self.working.forget();
+        self.forget_protocol();
         self.save();
         Ok(())
     }

@@ -72,6 +72,7 @@ impl State {
             group: self.group(),
             sentence: &self.situation().message,
             working: self.working.shown.as_deref().map(|shown| (shown, self.working.step, current.as_ref())),
+            script: self.protocol.script.as_deref(),
             colouring: self.screen.colouring,
             is_dark: self.is_dark(),
         };

@@ -1,7 +1,7 @@
 //! Everything that can happen to the page, and the one function that says what comes of it.
 
 use super::{Areas, Destination, Dialog, Effect, Export, Host, ImportIntent, LessonIntent, Panel, Place};
-use super::{Resource, Setting, State, Switch, WorkingIntent};
+use super::{ProtocolIntent, Resource, Setting, State, Switch, WorkingIntent};
 use offsetlab_scene::offsets::Colouring;
 use offsetlab_sim::message::Message;
 use offsetlab_sim::scenario::Entry;
@@ -61,6 +61,7 @@ pub enum Intent {
     Notify(Option<Message>),
     ChooseLanguage(&'static str),
     Working(WorkingIntent),
+    Protocol(ProtocolIntent),
 
     // The run as text, a link or a file.
     EditDraft(String),
@@ -106,6 +107,7 @@ impl State {
             self.is_drawn |= self.started && self.language.wanted == self.language.current;
             self.greet_importer();
             self.refresh_working();
+            self.refresh_protocol();
         }
         std::mem::take(&mut self.effects)
     }
@@ -149,6 +151,7 @@ impl State {
             Intent::Notify(notice) => self.screen.notice = notice,
             Intent::ChooseLanguage(language) => self.choose_language(language),
             Intent::Working(intent) => self.apply_to_working(intent),
+            Intent::Protocol(intent) => self.apply_to_protocol(intent),
 
             Intent::EditDraft(text) => self.screen.draft = text,
             Intent::RunDraft => self.try_text(self.screen.draft.clone()),

@@ -9,6 +9,7 @@ pub mod import;
 mod intent;
 pub mod lesson;
 mod player;
+mod protocol;
 mod route;
 mod screen;
 mod setting;
@@ -22,6 +23,7 @@ pub use host::{Controls, Host, Size};
 pub use import::ImportIntent;
 pub use intent::{Call, Intent};
 pub use lesson::LessonIntent;
+pub use protocol::ProtocolIntent;
 pub use route::{Destination, opening_scenario};
 pub use screen::{Areas, Dialog, Page, Panel, Place, Screen, Switch};
 pub use setting::Setting;
@@ -52,6 +54,7 @@ pub struct State {
     pub run: Run,
     pub player: player::Player,
     pub working: working::Working,
+    pub protocol: protocol::Protocol,
     pub lesson: Option<lesson::Lesson>,
     pub course: lesson::Course,
     pub comparison: comparison::Comparison,
@@ -77,6 +80,7 @@ impl State {
             screen: Screen::default(),
             run: Run::new(opening_scenario()),
             working: working::Working::default(),
+            protocol: protocol::Protocol::default(),
             lesson: None,
             course: lesson::Course::default(),
             comparison: comparison::Comparison::default(),
@@ -106,6 +110,7 @@ impl State {
         self.run = Run::new(scenario.clone());
         self.player.begin(shown.speed.unwrap_or(1.0));
         self.working = working::Working::default();
+        self.forget_protocol();
         self.fault = None;
         self.lesson = None;
         match at {
@@ -146,6 +151,7 @@ impl State {
     fn rewrite_to(&mut self, time: Micros) {
         self.screen.reply = None;
         self.working.forget();
+        self.forget_protocol();
         self.seek(time);
     }
 

@@ -86,7 +86,7 @@ impl State {
     }
 
     pub fn wants_slice(&self) -> bool {
-        self.player.seeking.is_some() || self.comparison.is_running()
+        self.player.seeking.is_some() || self.protocol.is_replaying() || self.comparison.is_running()
     }
 
     fn is_redraw_due(&self, time: f64) -> bool {
@@ -102,6 +102,7 @@ impl State {
     pub(super) fn on_slice(&mut self) {
         match self.player.seeking {
             Some(seek) => self.work_on(seek),
+            None if self.protocol.is_replaying() => self.work_on_protocol(),
             None => self.work_on_comparison(),
         }
         // Drawing after every slice would take as long as the seek itself.
@@ -246,6 +247,6 @@ impl State {
     }
 }
 
-fn is_step(event: &Event, group: Option<GroupId>) -> bool {
+pub(super) fn is_step(event: &Event, group: Option<GroupId>) -> bool {
     event.tone != Tone::Detail && event.group.is_none_or(|theirs| Some(theirs) == group)
 }

@@ -22,6 +22,8 @@ pub enum Dialog {
     Partition(PartId),
     Record(PartId, Offset),
     Incidents(Mishap),
+    /// The chosen line of the Protocol scene.
+    Message,
     SendKey(usize),
     Add,
     Share,
@@ -56,6 +58,8 @@ pub enum Switch {
     Callbacks,
     Acknowledgements,
     Compacted,
+    /// Heartbeats and commits in the Protocol scene.
+    Routine,
     HideNames,
     Linger,
 }
@@ -87,6 +91,7 @@ pub struct Screen {
     shows_callbacks: bool,
     shows_acknowledgements: bool,
     shows_compacted: bool,
+    shows_routine: bool,
     hides_names: bool,
 }
 
@@ -148,6 +153,7 @@ impl State {
             Switch::Callbacks => self.screen.shows_callbacks,
             Switch::Acknowledgements => self.screen.shows_acknowledgements,
             Switch::Compacted => self.screen.shows_compacted,
+            Switch::Routine => self.screen.shows_routine,
             Switch::HideNames => self.screen.hides_names,
             Switch::Linger => self.player.lingers,
         }
@@ -162,6 +168,7 @@ impl State {
             Switch::Callbacks => self.screen.shows_callbacks = on,
             Switch::Acknowledgements => self.screen.shows_acknowledgements = on,
             Switch::Compacted => self.screen.shows_compacted = on,
+            Switch::Routine => self.screen.shows_routine = on,
             Switch::HideNames => {
                 self.screen.hides_names = on;
                 self.screen.link = self.shared_link();

@@ -144,3 +144,40 @@ fn a_method_that_fails_is_rejected_and_keeps_the_run() {
         assert_eq!(state.run.scenario().text(), opening_scenario().text());
     }
 }
+
+fn script(state: &State) -> std::rc::Rc<offsetlab_scene::protocol::Script> {
+    state.protocol.script.clone().expect("the scene is on show")
+}
+
+#[test]
+fn choosing_a_message_goes_to_it_and_an_action_there_discards_the_later_ones() {
+    let mut state = app();
+    assert!(state.protocol.script.is_none());
+    send(&mut state, Intent::ShowScene(Scene::Protocol));
+    send(&mut state, Intent::Act(Action::AddConsumer.on(billing())));
+    wait(&mut state, 20);
+    let whole = script(&state);
+    let line = &whole.lines[whole.lines.len() - 10];
+    send(&mut state, Intent::Protocol(ProtocolIntent::Choose(line.key)));
+    assert_eq!((state.run.now(), state.screen.dialog), (line.moment(), Some(Dialog::Message)));
+    assert_eq!(script(&state), whole);
+
+    send(&mut state, Intent::Act(Action::AddConsumer.on(billing())));
+    assert_eq!(state.screen.dialog, None);
+    assert!(script(&state).lines.iter().all(|line| line.key.at <= state.run.now()));
+}
+
+#[test]
+fn messages_that_are_no_longer_kept_are_had_by_running_again() {
+    let mut state = app();
+    send(&mut state, Intent::ShowScene(Scene::Protocol));
+    let (start, first) = (state.run.now(), script(&state));
+    wait(&mut state, 12 * 3600);
+    assert!(state.run.trace_kept_from() > start);
+    send(&mut state, Intent::PauseAt(start));
+    assert!(state.protocol.is_replaying() && state.wants_slice());
+    send(&mut state, Intent::Slice);
+    let past = first.lines.len() - 1;
+    assert!(past > 5 && !state.wants_slice());
+    assert_eq!((&script(&state).lines[..past], state.run.now()), (&first.lines[..past], start));
+}

@@ -4,6 +4,7 @@ mod compare;
 mod import;
 mod input;
 mod run;
+mod trace;
 
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
@@ -34,6 +35,12 @@ enum Command {
         /// Print what happened before the summary.
         #[arg(long, conflicts_with = "json")]
         events: bool,
+    },
+    /// Prints a group's messages as a Mermaid sequence diagram.
+    Trace {
+        file: PathBuf,
+        #[command(flatten)]
+        options: trace::Options,
     },
     /// Prints one assignment for each line of JSON that describes a group.
     Assign { file: PathBuf },
@@ -68,6 +75,7 @@ fn main() -> ExitCode {
             let scenario = if lesson.is_some() { input::read_lesson(&name) } else { read_scenario(&name) };
             scenario.and_then(|scenario| run::run(&name, &scenario, until, json, events, &mut out))
         }
+        Command::Trace { file, options } => trace::trace(&file, &options, &mut out),
         Command::Assign { file } => assign(&file, &mut out),
         Command::Compare { file, options } => compare::compare(&file, &options, &mut out),
         Command::Import(options) => import::import(&options, &mut out),

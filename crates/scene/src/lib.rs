@@ -14,6 +14,7 @@ pub mod links;
 pub mod names;
 pub mod offsets;
 pub mod poster;
+pub mod protocol;
 mod shape;
 mod squares;
 pub mod text;
@@ -27,6 +28,7 @@ pub const STYLES: &str = concat!(
     include_str!("../styles/theme.css"),
     include_str!("../styles/offsets.css"),
     include_str!("../styles/group.css"),
+    include_str!("../styles/protocol.css"),
     include_str!("../styles/chart.css"),
 );
 

@@ -4,6 +4,7 @@ use crate::chart::Chart;
 use crate::group::{self, ButtonRoom};
 use crate::links::{self, Placement};
 use crate::offsets::{self, Colouring, Options, tape};
+use crate::protocol::Script;
 use crate::{Point, Rect, Room, STYLES, Shape, assignment, number, text};
 use offsetlab_sim::Run;
 use offsetlab_sim::message::{Catalogue, Message};
@@ -14,6 +15,7 @@ const MARGIN: f64 = 24.0;
 const SCENE_WIDTH: f64 = 720.0;
 const PANEL_X: f64 = 810.0;
 const CHART_HEIGHT: f64 = 160.0;
+const MOST_LINES: usize = 36;
 
 pub struct Poster<'a> {
     pub run: &'a Run,
@@ -21,6 +23,8 @@ pub struct Poster<'a> {
     pub sentence: &'a Message,
     /// Shown in place of the offsets, at a step and against the current owners.
     pub working: Option<(&'a Rebalance, Option<usize>, Option<&'a Owners>)>,
+    /// Shown in place of the offsets, up to the present.
+    pub script: Option<&'a Script>,
     pub colouring: Colouring,
     pub is_dark: bool,
 }
@@ -53,8 +57,9 @@ impl Poster<'_> {
             ButtonRoom::default(),
             words,
         );
-        let (scene, scene_height) = match self.working {
-            Some((rebalance, step, current)) => {
+        let (scene, scene_height) = match (self.working, self.script) {
+            (_, Some(script)) => script.still(SCENE_WIDTH, frame.now, MOST_LINES, words),
+            (Some((rebalance, step, current)), None) => {
                 let drawn = assignment::lay_out(rebalance, step, current, options.room, words);
                 let title = Shape::text(
                     "heading",
@@ -64,7 +69,7 @@ impl Poster<'_> {
                 );
                 (vec![title, Shape::group("", drawn.shapes).at(Point::new(0.0, 34.0))], drawn.height + 34.0)
             }
-            None => {
+            (None, None) => {
                 options.has_links = panel.takes_links;
                 let offsets = offsets::lay_out(&frame, options);
                 let placement =
@@ -112,6 +117,7 @@ fn draw_panel(panel: group::Panel) -> Vec<Shape> {
     let pieces = [panel.coordinator].into_iter().chain(cards).chain(panel.roster);
     pieces
         .map(|(rect, shapes)| Shape::group("", shapes).at(rect.corner()))
+        .chain(panel.lines)
         .chain(panel.gone.shapes)
         .chain(panel.chips)
         .collect()

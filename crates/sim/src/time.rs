@@ -68,6 +68,11 @@ pub fn format_clock(time: Micros) -> String {
     }
 }
 
+/// The same to the millisecond: `1:05.302`.
+pub fn format_exact_clock(time: Micros) -> String {
+    format!("{}{:02}", format_clock(time), time / MILLISECOND % 100)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,6 +4,7 @@ mod additions;
 mod files;
 mod help;
 mod inspect;
+mod message;
 mod poll_loop;
 mod setting;
 mod settings;
@@ -11,11 +12,12 @@ mod settings;
 use super::controls::Button;
 use super::{Snapshot, dom};
 use crate::state::{Dialog, Intent, State};
-use crate::t;
+use crate::{t, words};
 use additions::{Add, SendKey};
 use files::{Editor, Embed, Share};
 use help::Help;
 use inspect::{Incidents, PartitionDetails, RecordStory};
+use message::MessageDetails;
 use offsetlab_sim::view::Subject;
 use settings::Settings;
 use wasm_bindgen::JsCast;
@@ -38,6 +40,10 @@ fn title(state: &State, dialog: Dialog) -> Option<String> {
             t!("inspect.record", partition = partition(part)?, offset = offset)
         }
         Dialog::Incidents(_) => t!("inspect.incidents"),
+        Dialog::Message => {
+            let (script, index) = state.protocol.chosen.as_ref()?;
+            script.account(*index, &words::catalogue()).title
+        }
         Dialog::SendKey(producer) => t!("producer.send_from", name = name(Subject::Producer(producer))?),
         Dialog::Add => t!("add.title"),
         Dialog::Share => t!("nav.share"),
@@ -76,6 +82,7 @@ pub fn Drawer(snapshot: &Snapshot, dialog: &Dialog) -> Html {
         Dialog::Partition(part) => html! { <PartitionDetails {snapshot} {part} /> },
         Dialog::Record(part, offset) => html! { <RecordStory {snapshot} {part} {offset} /> },
         Dialog::Incidents(mishap) => html! { <Incidents {snapshot} {mishap} /> },
+        Dialog::Message => html! { <MessageDetails {snapshot} /> },
         Dialog::SendKey(producer) => html! { <SendKey {snapshot} {producer} /> },
         Dialog::Add => html! { <Add {snapshot} /> },
         Dialog::Share => html! { <Share {snapshot} /> },

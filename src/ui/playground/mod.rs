@@ -10,6 +10,7 @@ mod links;
 mod log;
 mod offsets;
 mod producers;
+mod protocol;
 mod scene;
 mod sentence;
 mod tables;
@@ -44,8 +45,9 @@ pub fn Playground(snapshot: &Snapshot) -> Html {
     let (snapshot, frame) = (|| snapshot.clone(), || layout.frame.clone());
     let docked = state.screen.dialog.filter(|dialog| dialog.is_docked());
     let has_group = frame().picture.group.is_some() || state.lesson.is_none();
-    // In a figure the assignors need the whole width to stand side by side.
-    let is_stacked = state.size() == Size::Medium && state.scene() == Scene::Assignment && !state.is_full();
+    // In a figure the assignors, or the lanes, need the whole width to stand side by side.
+    let is_broad = matches!(state.scene(), Scene::Assignment | Scene::Protocol);
+    let is_stacked = state.size() == Size::Medium && is_broad && !state.is_full();
     let stage = classes!("stage", (has_group && !is_stacked).then_some("with-group"), docked.map(|_| "with-drawer"));
     html! {
         <div ref={root}

@@ -3,6 +3,7 @@
 use super::assignment::AssignmentScene;
 use super::layout::Layout;
 use super::offsets::OffsetsScene;
+use super::protocol::ProtocolScene;
 use crate::state::Intent;
 use crate::t;
 use crate::ui::Snapshot;
@@ -18,6 +19,7 @@ fn title(scene: Scene) -> String {
     t!(match scene {
         Scene::Offsets => "scene.offsets",
         Scene::Assignment => "scene.assignment",
+        Scene::Protocol => "scene.protocol",
         Scene::Brokers => "panel.brokers",
     })
 }
@@ -29,6 +31,7 @@ pub fn ScenePanel(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
     let content = match state.scene() {
         Scene::Offsets => html! { <OffsetsScene snapshot={snapshot.clone()} {layout} /> },
         Scene::Assignment => html! { <AssignmentScene snapshot={snapshot.clone()} {layout} /> },
+        Scene::Protocol => html! { <ProtocolScene snapshot={snapshot.clone()} {layout} /> },
         Scene::Brokers => html! {
             <Area kind={AreaKind::Scene}>
                 <Brokers snapshot={snapshot.clone()} frame={layout.frame.clone()} width={layout.options.room.width} />

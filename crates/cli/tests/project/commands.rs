@@ -29,11 +29,13 @@ fn an_unmet_expectation_exits_with_1_and_still_reports() {
 
 #[test]
 fn bad_input_exits_with_2_and_names_the_cause() {
-    let cases: [(&[&str], &str, &str); 6] = [
+    let cases: [(&[&str], &str, &str); 8] = [
         (&["run", "-"], "version = 1\ntopix = []", "“topics”?"),
         (&["run", "nowhere.toml"], "", "nowhere.toml"),
         (&["run", "-", "--until", "soon"], "", "such as 90s"),
         (&["run", "--lesson", "knitting"], "", "possible values"),
+        (&["trace", "-", "--group", "audit"], SCENARIO, "no group “audit”"),
+        (&["trace", "-", "--from", "9s", "--until", "8s"], SCENARIO, "later than --until"),
         (&["assign", "-"], "\n{", "Line 2"),
         (&["compare", "-", "--vary", "workers"], SCENARIO, "--values"),
     ];
@@ -59,6 +61,27 @@ fn compare_has_a_column_for_each_value() {
     assert!(offsetlab_sim::compare::ASSIGNORS.iter().all(|name| table.contains(name)), "{table}");
     let figures = succeeds(&["compare", "-", "--json", "--vary", "consumers", "--values", "2,5"], SCENARIO);
     assert!(json_of(&figures).is_object() && figures.contains("partitions_moved"), "{figures}");
+}
+
+#[test]
+fn trace_prints_a_diagram_or_every_message() {
+    let diagram = succeeds(&["trace", "-"], SCENARIO);
+    assert!(diagram.starts_with("sequenceDiagram\n") && diagram.contains("M4->>K: JoinGroup\n"), "{diagram}");
+    assert!(!diagram.contains("K: Heartbeat"), "{diagram}");
+
+    let joined = SCENARIO.replace("expect.groups.billing.idle = 1", "add_consumer.group = \"billing\"");
+    let list = |args: &[&str]| json_of(&succeeds(&[&["trace", "-", "--json"], args].concat(), &joined));
+    let all = list(&["--until", "30s"]).as_array().unwrap().clone();
+    let refusal =
+        all.iter().find(|message| message["to"] == "c1" && message["error"] == "REBALANCE_IN_PROGRESS").unwrap();
+    let expected = json!({
+        "time_ms": refusal["time_ms"], "from": "coordinator", "to": "c1",
+        "api": "Heartbeat", "kind": "response", "error": "REBALANCE_IN_PROGRESS",
+    });
+    assert_eq!(refusal, &expected);
+    let later: Vec<Value> = all.into_iter().filter(|message| message["time_ms"].as_u64() >= Some(10_000)).collect();
+    assert!(later.iter().any(|message| message["api"] == "Heartbeat" && message["error"].is_null()));
+    assert_eq!(list(&["--from", "10s", "--until", "30s"]), Value::from(later));
 }
 
 #[test]

@@ -69,6 +69,7 @@ impl History {
         self.traces.drain(..self.traces.len().saturating_sub(MOST_TRACES));
         world.output.milestones.drain(..).for_each(|milestone| self.add_milestone(milestone));
         self.protocol.record(&mut world.output.protocol);
+        self.protocol.note_places(world);
         if world.now() >= self.next_sample_at() {
             self.samples.push((0..world.groups.len()).map(|group| world.sample(group)).collect());
         }

@@ -1,11 +1,12 @@
 //! The messages of a run. The latest are kept, under a memory cap, and any others are had by running again.
 
 use super::Run;
-use crate::protocol::{GroupId, Request, Response, Traced, TracedKind};
+use crate::protocol::{GroupId, Request, Response, TopicId, Traced, TracedKind};
 use crate::run::Simulation;
 use crate::scenario::plan::Op;
 use crate::time::Micros;
 use std::collections::VecDeque;
+use std::ops::Range;
 
 const MOST_BYTES: usize = 16 << 20;
 const MOST_LANDMARKS: usize = 20_000;
@@ -20,6 +21,8 @@ pub(crate) struct TraceLog {
     whole_from: Micros,
     /// What stays in force after it has happened, and so is kept for longer.
     landmarks: VecDeque<Traced>,
+    /// Each partition's topic and number, as of the frontier.
+    pub places: Vec<(TopicId, u32)>,
 }
 
 /// What one group's trace holds from `from` up to, but not at, `until`.
@@ -60,6 +63,18 @@ impl TraceLog {
         self.landmarks.retain(|traced| traced.at < time);
         self.bytes = self.entries.iter().map(rough_bytes).sum();
         self.whole_from = self.whole_from.min(time);
+        self.places.clear();
+    }
+
+    /// A group's changes of state and of coordinator, and its cuts, before a time.
+    pub fn landmarks(&self, group: GroupId, before: Micros) -> impl Iterator<Item = &Traced> {
+        self.landmarks.iter().take_while(move |traced| traced.at < before).filter(move |traced| traced.group == group)
+    }
+
+    /// Partitions are only ever added, and a rewound model has forgotten the later ones.
+    pub fn note_places(&mut self, world: &Simulation) {
+        let added = world.cluster.partitions().iter().skip(self.places.len());
+        self.places.extend(added.map(|partition| (partition.topic, partition.number)));
     }
 }
 
@@ -100,6 +115,11 @@ impl Replay {
         self.world.now() >= *until
     }
 
+    /// What it has found so far.
+    pub fn stretch(&self) -> &Stretch {
+        &self.stretch
+    }
+
     /// Does whatever work is left.
     pub fn finish(mut self) -> Stretch {
         while !self.work(BATCH) {}
@@ -123,6 +143,11 @@ impl Run {
         names.enumerate().filter(|(_, name)| *name == wanted).map(|(id, _)| id).collect()
     }
 
+    /// The first that the scenario has, even if only later.
+    pub fn first_group(&self) -> Option<GroupId> {
+        self.scenario.plan().steps.iter().any(|step| matches!(step.op, Op::AddGroup { .. })).then_some(0)
+    }
+
     /// From the history if it is all there, and otherwise by a replay.
     pub fn stretch(&self, group: GroupId, from: Micros, until: Micros) -> Stretch {
         match self.world.output.keeps_detail && from >= self.trace_kept_from() && until <= self.frontier {
@@ -142,6 +167,21 @@ impl Run {
         let later = log.entries.range(log.entries.partition_point(|traced| traced.at < from)..);
         let entries = later.take_while(|traced| traced.at < until).filter(|traced| traced.group == group);
         Stretch { group, from, until, entries: entries.cloned().collect() }
+    }
+
+    /// The time around the present in which the history has about `count` of a group's entries, most of them in the
+    /// past. Where it no longer has them, this goes by how dense the ones are that it has.
+    pub fn span_of(&self, group: GroupId, count: usize) -> Range<Micros> {
+        let (log, now, end) = (&self.history.protocol, self.now(), self.frontier + 1);
+        let times = |range| log.entries.range(range).filter(|traced| traced.group == group).map(|traced| traced.at);
+        if now < log.whole_from {
+            let kept = times(0..log.entries.len()).count().max(count) as u64;
+            let length = (end.saturating_sub(log.whole_from) / kept).max(1) * count as u64;
+            return now.saturating_sub(length)..(now + 1 + length / 3).min(end);
+        }
+        let present = log.entries.partition_point(|traced| traced.at <= now);
+        let from = times(0..present).nth_back(count).unwrap_or(0).max(log.whole_from);
+        from..times(present..log.entries.len()).nth(count / 3).unwrap_or(end)
     }
 
     pub fn replay(&self, group: GroupId, from: Micros, until: Micros) -> Replay {

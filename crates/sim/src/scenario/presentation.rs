@@ -15,12 +15,17 @@ pub enum Scene {
     #[default]
     Offsets,
     Assignment,
+    Protocol,
     Brokers,
 }
 
 impl Scene {
-    pub const NAMES: [(&str, Self); 3] =
-        [("offsets", Self::Offsets), ("assignment", Self::Assignment), ("brokers", Self::Brokers)];
+    pub const NAMES: [(&str, Self); 4] = [
+        ("offsets", Self::Offsets),
+        ("assignment", Self::Assignment),
+        ("protocol", Self::Protocol),
+        ("brokers", Self::Brokers),
+    ];
 }
 
 /// One text, or one for each language.

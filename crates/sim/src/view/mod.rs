@@ -5,6 +5,7 @@ mod consumers;
 mod coordinator;
 mod describe;
 mod frame;
+pub mod protocol;
 mod rebalance;
 mod settings;
 mod situation;
@@ -345,6 +346,11 @@ impl Run {
     pub fn has_producers(&self) -> bool {
         let world = &self.world;
         world.declared_producers.iter().any(|&id| world.producers[id].state != ProducerState::Removed)
+    }
+
+    /// Including those that have gone.
+    pub fn consumer_count(&self, group: GroupId) -> usize {
+        self.world.groups[group].consumers.len()
     }
 
     pub fn partition_count(&self) -> usize {

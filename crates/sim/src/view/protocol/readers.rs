@@ -1,0 +1,53 @@
+//! Who began and ceased to read what, from the history of each partition.
+
+use super::{Entry, What};
+use crate::protocol::{ConsumerId, PartId, Traced, TracedKind};
+use crate::time::Micros;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+/// How many partitions each consumer reads when `during` begins, and the changes in it, in order.
+pub(super) fn changes(
+    partitions: &[Vec<(Micros, Option<ConsumerId>)>],
+    during: &Range<Micros>,
+) -> (BTreeMap<ConsumerId, usize>, Vec<Entry>) {
+    type Changes = BTreeMap<(Micros, ConsumerId), Vec<PartId>>;
+    let (mut reading, mut stops, mut starts) = (BTreeMap::new(), Changes::new(), Changes::new());
+    for (part, history) in partitions.iter().enumerate() {
+        let (before, after) = history.split_at(history.partition_point(|change| change.0 < during.start));
+        let mut reader = before.last().and_then(|change| change.1);
+        if let Some(reader) = reader {
+            *reading.entry(reader).or_default() += 1;
+        }
+        for &(at, next) in after.iter().take_while(|change| change.0 < during.end) {
+            if next != reader {
+                for (list, consumer) in [(&mut stops, reader), (&mut starts, next)] {
+                    if let Some(consumer) = consumer {
+                        list.entry((at, consumer)).or_default().push(part);
+                    }
+                }
+            }
+            reader = next;
+        }
+    }
+    let stops = stops.into_iter().map(|((at, consumer), parts)| Entry { at, what: What::Stops { consumer, parts } });
+    let starts = starts.into_iter().map(|((at, consumer), parts)| Entry { at, what: What::Reads { consumer, parts } });
+    let mut entries: Vec<Entry> = stops.chain(starts).collect();
+    entries.sort_by_key(|entry| entry.at);
+    (reading, entries)
+}
+
+/// Tells the partitions that an expulsion takes from those that a consumer gives up itself.
+pub(super) fn with_losses(changes: Vec<Entry>, trace: &[Traced]) -> impl Iterator<Item = Entry> {
+    let expulsion = |traced: &Traced| match traced.kind {
+        TracedKind::Expelled { consumer, .. } => Some((traced.at, consumer)),
+        _ => None,
+    };
+    let expulsions: BTreeSet<(Micros, ConsumerId)> = trace.iter().filter_map(expulsion).collect();
+    changes.into_iter().map(move |Entry { at, what }| match what {
+        What::Stops { consumer, parts } if expulsions.contains(&(at, consumer)) => {
+            Entry { at, what: What::Loses { consumer, parts } }
+        }
+        what => Entry { at, what },
+    })
+}
