@@ -66,6 +66,29 @@ test("Copy as Mermaid gives what the command line gives", async ({ open, page, c
   expect(copied).toBe(offsetlab(["trace", "assets/scenarios/opening.toml", "--until", "12345ms"]));
 });
 
+test("a JoinGroup travels from the newcomer's card to the coordinator", async ({ open }) => {
+  const lab = await open();
+  await lab.click("+ Add consumer");
+  const { heights, card, desk } = await lab.element.evaluate(async (lab) => {
+    const root = lab.shadowRoot;
+    const find = () => [...root.querySelectorAll(".parcel:not(.back)")].find((one) => one.textContent === "JoinGroup");
+    lab.play();
+    while (!find()) await new Promise(requestAnimationFrame);
+    lab.pause();
+    const [parcel, middle] = [find(), (box) => box.top + box.height / 2];
+    const [trip] = parcel.getAnimations();
+    const heights = [1, 300, 599].map((time) => {
+      trip.currentTime = trip.effect.getTiming().delay + time;
+      return middle(parcel.getBoundingClientRect());
+    });
+    const box = (selector) => root.querySelector(selector).getBoundingClientRect();
+    return { heights, card: middle(box("[data-point='consumer:c3']")), desk: box(".coordinator").bottom };
+  });
+  expect(Math.abs(heights[0] - card)).toBeLessThan(6);
+  expect(heights[1]).toBeLessThan(card - 30);
+  expect(Math.abs(heights[2] - desk)).toBeLessThan(6);
+});
+
 test("a large group's members share a lane", async ({ open, page }) => {
   const lab = await open();
   await lab.call("load", readFileSync("assets/scenarios/large.toml", "utf8"));

@@ -9,6 +9,7 @@ pub mod import;
 mod intent;
 pub mod lesson;
 mod player;
+mod post;
 mod protocol;
 mod route;
 mod screen;

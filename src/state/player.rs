@@ -1,5 +1,6 @@
 //! Moving the run's clock: playing frame by frame, and long seeks in slices that leave the page responsive.
 
+use super::post::Post;
 use super::{Effect, Page, Panel, State, Switch};
 use offsetlab_sim::scenario::limits;
 use offsetlab_sim::time::{MILLISECOND, Micros, SECOND};
@@ -32,6 +33,7 @@ pub struct Player {
     pub(super) lingering: Option<(Event, f64)>,
     /// The dots on the links, and when each set out.
     flights: Vec<(Flow, f64)>,
+    pub post: Post,
     flown_to: Micros,
     /// Milliseconds by which the model has lately fallen short of the chosen speed.
     shortfall: f64,
@@ -157,6 +159,8 @@ impl State {
         if speed > 20.0 || self.run.partition_count() > LARGE {
             return;
         }
+        let letters = self.group().map(|group| self.run.letters(group, window.min(2 * SECOND)));
+        self.player.post.send(&letters.unwrap_or_default(), time);
         let shows_acks = self.is_on(Switch::Acknowledgements) || matches!(self.panel(), Some((_, Panel::Brokers)));
         let parts: Vec<_> = (0..self.run.partition_count()).collect();
         let flows = self.run.flows(self.group(), &parts, window.min(2 * SECOND)).into_iter();
@@ -187,6 +191,7 @@ impl State {
         self.player.seeking = Some(seek);
         self.player.lingering = None;
         self.player.flights.clear();
+        self.player.post.trips.clear();
     }
 
     fn work_on(&mut self, seek: Seek) {

@@ -104,6 +104,7 @@ pub fn Cards(layout: &Rc<Layout>, controls: &CardControls) -> Html {
     };
     html! {
         <div ref={node} class="layer cards" tabindex="-1" onclick={keeps_focus}>
+            <Layer class="chips" shapes={panel.lines.clone()} />
             <div class="coordinator" data-point="state" ~style={placed(panel.coordinator.0)}>
                 <svg class="layer">{elements(&panel.coordinator.1)}</svg>
             </div>

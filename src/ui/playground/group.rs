@@ -2,6 +2,7 @@
 
 use super::cards::{CardControls, Cards};
 use super::layout::{Layout, has_thumb_bar};
+use super::links::Parcels;
 use super::totals::Totals;
 use crate::state::{Controls, Dialog, Intent, Place};
 use crate::ui::area::{Area, AreaKind};
@@ -70,6 +71,7 @@ pub fn GroupColumn(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
                 <Area kind={AreaKind::Group} least_height={layout.need(layout.panel.height, layout.panel.least_height)}>
                     // Keyed, since chips should not travel from one group to another.
                     <Cards key={group.id} {layout} controls={CardControls::of(&state)} />
+                    <Parcels snapshot={snapshot.clone()} {layout} />
                 </Area>
                 <div class="quick">
                     if state.has_control("commit") {

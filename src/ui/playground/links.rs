@@ -1,4 +1,4 @@
-//! The lines across the stage, and the records that run along them.
+//! The lines across the stage, and the records and messages that run along them.
 
 use super::layout::Layout;
 use crate::ui::Snapshot;
@@ -28,4 +28,17 @@ pub fn Links(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
         }
     };
     html! { <><Layer class="wires" {shapes} /><div class="layer dots">{for dots.into_iter().map(dot)}</div></> }
+}
+
+#[autoprops]
+#[component]
+pub fn Parcels(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
+    let state = snapshot.read();
+    let parcels = state.player.post.trips.iter().filter_map(|trip| {
+        let parcel = layout.panel.parcel(&trip.letter)?;
+        let style = format!("offset-path:path('{}');animation-delay:{}ms", parcel.path, trip.delay.round());
+        let key = format!("{:?} {:?}", trip.letter.id, trip.letter.leg);
+        Some(html! { <span {key} class={parcel.class} ~style={style}>{parcel.name}</span> })
+    });
+    html! { <div class="layer dots" aria-hidden="true">{for parcels}</div> }
 }

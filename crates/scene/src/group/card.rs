@@ -58,7 +58,7 @@ pub(super) fn countdown_bar(countdown: Countdown, within: Rect) -> Shape {
 
 impl<'a> Layout<'a> {
     pub(super) fn card_plan(&'a self, consumer: &'a ConsumerView, tier: Tier, size: ChipSize) -> Plan<'a> {
-        let width = (self.width + tier.gap) / tier.columns as f64 - tier.gap;
+        let width = (self.width - tier.gutter(self.width) + tier.gap) / tier.columns as f64 - tier.gap;
         Plan { layout: self, consumer, tier, size, width }
     }
 }

@@ -52,6 +52,6 @@ impl Layout<'_> {
             panel.height = rect.bottom();
             panel.roster = Some((rect, shapes));
         }
-        Panel { least_height: panel.height, ..panel }
+        self.wired(Panel { least_height: panel.height, ..panel }, Tier::SLIM)
     }
 }

@@ -5,10 +5,12 @@ mod coordinator;
 mod crowd;
 mod gone;
 mod tier;
+mod wires;
 
 pub use card::Card;
 pub use gone::Gone;
 pub use tier::{ButtonRoom, Buttons};
+pub use wires::Parcel;
 
 use crate::chip::{ChipSize, Holder};
 use crate::names::prefixes;
@@ -28,6 +30,10 @@ const SECTION_GAP: f64 = 7.0;
 pub struct Panel {
     pub coordinator: (Rect, Vec<Shape>),
     pub cards: Vec<Card>,
+    /// For each card.
+    wires: Vec<wires::Wire>,
+    /// The wires as they are drawn.
+    pub lines: Vec<Shape>,
     pub gone: Gone,
     /// Every member of a crowd as a small square.
     pub roster: Option<(Rect, Vec<Shape>)>,
@@ -186,7 +192,7 @@ impl Layout<'_> {
             };
             chips.push(self.chip(&self.holdings.tokens[index], size).scaled_at(point, scale));
         }
-        Panel {
+        let panel = Panel {
             coordinator: desk.draw(),
             height: y + gone.height,
             cards,
@@ -194,7 +200,15 @@ impl Layout<'_> {
             chips: vec![Shape::group("", ghosts), Shape::group("travelling", chips)],
             takes_links: tier.columns == 1,
             ..Panel::default()
-        }
+        };
+        self.wired(panel, tier)
+    }
+
+    fn wired(&self, panel: Panel, tier: Tier) -> Panel {
+        let gutter = tier.gutter(self.width);
+        let wires = wires::lay(&panel.cards, panel.coordinator.0, gutter);
+        let lines = wires.iter().zip(&panel.cards).filter_map(|(wire, card)| wire.draw(card, self.width - gutter));
+        Panel { lines: vec![Shape::group("stretching", lines.collect())], wires, ..panel }
     }
 
     fn chip(&self, Token { name, label, view }: &Token, size: ChipSize) -> Shape {

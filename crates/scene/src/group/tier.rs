@@ -67,6 +67,15 @@ impl Tier {
         all.into_iter().chain([Self::SPECKS]).filter(suits).map(move |tier| tier.within(room.width))
     }
 
+    /// The room beside the cards for their wires to the coordinator.
+    pub fn gutter(self, width: f64) -> f64 {
+        match self.columns {
+            1 if width >= 460.0 => 60.0,
+            1 => 14.0,
+            _ => 0.0,
+        }
+    }
+
     pub fn within(self, width: f64) -> Self {
         if width < 400.0 && self.buttons == Buttons::All { Self { buttons: Buttons::Few, ..self } } else { self }
     }

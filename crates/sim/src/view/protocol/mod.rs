@@ -3,11 +3,13 @@
 mod causes;
 mod exchange;
 mod fold;
+mod letters;
 mod names;
 mod readers;
 mod standing;
 
 pub use exchange::{Exchange, ExchangeId, Leg, Passage, Sent};
+pub use letters::Letter;
 pub use names::Names;
 pub use standing::{Presence, Standing};
 
