@@ -2,14 +2,15 @@
 
 use super::error::{Problem, suggest};
 use super::fields::{Fields, Node, Parsed};
-use super::plan::{ClusterOp, ConsumerOp, Op, Plan, Step};
+use super::plan::{ClusterOp, Op, Plan, Step};
+use super::restarts::Restarts;
 use super::{Action, FORMAT_VERSION, format, limits};
 use crate::config::{ClusterConfig, ConsumerConfig, ProducerConfig, Properties, Scope, TopicConfig};
 use crate::key::Key;
 use crate::msg;
 use crate::protocol::{ConsumerId, GroupId, OFFSETS_TOPIC, ProducerId, TopicId};
 use crate::time::{MILLISECOND, MINUTE, Micros};
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 /// Things of one kind. Ids are never reused, though a removed thing's name may be.
@@ -70,8 +71,9 @@ pub(super) struct Compiler {
     pub consumers: Vec<Rc<ConsumerConfig>>,
     pub partition_total: u64,
     keys: Roster<String>,
-    /// The rest of any rolling restarts, by time.
-    pub restarts: VecDeque<(Micros, ConsumerId, Rc<ConsumerConfig>, Micros)>,
+    pub restarts: Restarts,
+    /// How many consumers the timeline entry in hand has added or acted on as a group.
+    pub touched: usize,
     steps: Vec<Step>,
     pub warnings: Vec<Problem>,
 }
@@ -99,15 +101,13 @@ pub(super) fn compile(root: &Node) -> Parsed<(Plan, Vec<Problem>)> {
     }
     entries.sort_by_key(|(at, _)| *at);
     compiler.announced = true;
+    let mut steps = 0;
     for (at, entry) in &entries {
         compiler.advance(*at);
+        compiler.touched = 0;
         compiler.act(entry)?;
-        within_limit(
-            entry,
-            (compiler.steps.len() + compiler.restarts.len()) as u64,
-            limits::STEPS as u64,
-            "limit.steps",
-        )?;
+        steps += compiler.touched.max(1);
+        within_limit(entry, steps as u64, limits::STEPS as u64, "limit.steps")?;
     }
     compiler.advance(Micros::MAX);
 
@@ -144,7 +144,8 @@ impl Compiler {
             consumers: Vec::new(),
             partition_total: 0,
             keys: Roster::default(),
-            restarts: VecDeque::new(),
+            restarts: Restarts::default(),
+            touched: 0,
             steps: Vec::new(),
             warnings,
         };
@@ -154,10 +155,9 @@ impl Compiler {
     }
 
     pub fn advance(&mut self, to: Micros) {
-        while self.restarts.front().is_some_and(|restart| restart.0 <= to) {
-            let Some((at, consumer, config, downtime)) = self.restarts.pop_front() else { break };
+        while let Some((at, restart)) = self.restarts.pop_due(to) {
             self.now = at;
-            self.emit(Op::Consumer(consumer, ConsumerOp::Restart(config, downtime)));
+            self.emit(restart);
         }
         self.now = to;
     }

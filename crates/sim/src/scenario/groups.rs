@@ -3,6 +3,7 @@
 use super::compile::{Compiler, KnownGroup, new_name, within_limit};
 use super::fields::{Fields, Node, Parsed};
 use super::plan::{CommitFault, ConsumerOp, Destination, GroupOp, Op, Target};
+use super::restarts::Turn;
 use super::topics::one_each;
 use super::{Field, format, limits, properties};
 use crate::config::{Client, CommitStyle, Conflict, ConsumerConfig, ConsumerSettings, OnError, Scope};
@@ -10,7 +11,7 @@ use crate::msg;
 use crate::protocol::{ConsumerId, GroupId, TopicId};
 use crate::time::SECOND;
 use serde_json::Value;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, btree_map};
 use std::rc::Rc;
 
 impl Compiler {
@@ -79,6 +80,7 @@ impl Compiler {
         if count > 0 && config.app.topics.is_empty() {
             return Err(node.problem(msg!("error.missing_field", name = "topics")));
         }
+        self.touched += count as usize;
         for _ in 0..count {
             let known = &mut self.groups.all[group];
             let name = match &name {
@@ -158,11 +160,16 @@ impl Compiler {
         let old = self.groups.all[group].config.clone();
         let new = self.override_consumer(fields, old.clone())?;
         let warnings = self.warnings.len();
-        for &member in &members {
-            let own = self.consumers[member].clone();
-            self.consumers[member] =
-                if Rc::ptr_eq(&own, &old) { new.clone() } else { self.override_consumer(fields, own)? };
+        // Members that shared their settings go on sharing them, so that each kind is checked once.
+        let mut changed = BTreeMap::from([(Rc::as_ptr(&old), new.clone())]);
+        let before: Vec<_> = members.iter().map(|&member| self.consumers[member].clone()).collect();
+        for (&member, own) in members.iter().zip(&before) {
+            self.consumers[member] = match changed.entry(Rc::as_ptr(own)) {
+                btree_map::Entry::Occupied(known) => known.get().clone(),
+                btree_map::Entry::Vacant(place) => place.insert(self.override_consumer(fields, own.clone())?).clone(),
+            };
         }
+        self.touched += members.len();
         self.warnings.truncate(warnings);
         self.groups.all[group].config = new.clone();
         self.emit(Op::Group(group, GroupOp::Configure(new)));
@@ -180,7 +187,7 @@ impl Compiler {
     /// Gives a consumer its present settings, which a restart that is still to come must not undo.
     pub(super) fn changed(&mut self, consumer: ConsumerId) -> ConsumerOp {
         let config = &self.consumers[consumer];
-        self.restarts.iter_mut().filter(|restart| restart.1 == consumer).for_each(|restart| restart.2 = config.clone());
+        self.restarts.reconfigure(consumer, config.clone());
         ConsumerOp::Configure(config.clone())
     }
 
@@ -188,10 +195,9 @@ impl Compiler {
         let every = fields.required(Field::Every)?.duration()?;
         let downtime = fields.read(Field::Downtime, Node::duration)?.unwrap_or((every / 2).min(5 * SECOND));
         self.emit(Op::Group(group, GroupOp::RollingRestart));
-        for (turn, member) in (0..).zip(self.reconfigure(group, fields)?) {
-            let at = self.now + turn * every;
-            let place = self.restarts.partition_point(|restart| restart.0 <= at);
-            self.restarts.insert(place, (at, member, self.consumers[member].clone(), downtime));
+        for (turn, consumer) in (0..).zip(self.reconfigure(group, fields)?) {
+            let config = self.consumers[consumer].clone();
+            self.restarts.schedule(self.now + turn * every, Turn { consumer, config, downtime });
         }
         self.advance(self.now);
         Ok(())

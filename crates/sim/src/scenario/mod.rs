@@ -15,6 +15,7 @@ pub(crate) mod plan;
 pub mod presentation;
 mod properties;
 mod rename;
+mod restarts;
 mod timeline;
 mod topics;
 pub(crate) mod write;

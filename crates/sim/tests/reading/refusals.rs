@@ -74,6 +74,21 @@ fn each_limit_is_named() {
 }
 
 #[test]
+fn the_limit_on_steps_counts_what_the_docs_say() {
+    let with_entries = |action: &str, count: usize| {
+        BASE.replace("consumers = 2", "consumers = 5000")
+            + &format!("[[timeline]]\nat = \"1s\"\n{action}\n").repeat(count)
+    };
+    let restart = r#"rolling_restart = { group = "billing", every = "1s" }"#;
+    for action in [restart, r#"configure_group = { group = "billing", commit = "sync" }"#] {
+        let at_the_limit = with_entries(action, limits::STEPS / 5000);
+        parse(&at_the_limit);
+        let one_more = "[[timeline]]\nat = \"2s\"\nrebalance = { group = \"billing\" }";
+        refused(&(at_the_limit + one_more), &["Line 139", "200,000 timeline steps"]);
+    }
+}
+
+#[test]
 fn production_sizes_are_within_the_limits() {
     let text = BASE.replace("partitions = 6", "partitions = 10000").replace("consumers = 2", "consumers = 2000");
     assert_eq!(Run::new(parse(&text)).report().topics["orders"].partitions.len(), 10_000);
