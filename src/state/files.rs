@@ -4,7 +4,7 @@ use super::{Dialog, Effect, Page, Place, Resource, State};
 use crate::words;
 use offsetlab_scene::poster::Poster;
 use offsetlab_sim::message::Message;
-use offsetlab_sim::{Run, Scenario};
+use offsetlab_sim::{Run, Scenario, msg};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Export {
@@ -60,7 +60,12 @@ impl State {
             Export::Svg => ("offset-lab.svg", "image/svg+xml", self.poster()),
             Export::Png => return self.effects.push(Effect::SavePng { svg: self.poster() }),
             Export::LagCsv => ("lag.csv", "text/csv", lag_csv(&self.run)),
-            Export::EventsCsv => ("events.csv", "text/csv", events_csv(&self.run)),
+            Export::EventsCsv => {
+                if self.run.has_dropped_events() {
+                    self.screen.reply = Some((Place::Clipboard, msg!("notice.events_cut")));
+                }
+                ("events.csv", "text/csv", events_csv(&self.run))
+            }
         };
         self.effects.push(Effect::Save { name, media_type, text });
     }

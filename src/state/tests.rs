@@ -135,6 +135,21 @@ fn a_replay_takes_every_step_and_leaves_the_clock_and_then_the_page_at_rest() {
 }
 
 #[test]
+fn a_file_that_lacks_the_oldest_events_says_so() {
+    let mut state = app();
+    let says_so = |state: &mut State| {
+        send(state, Intent::Export(Export::EventsCsv));
+        state.screen.reply_at(&Place::Clipboard).is_some_and(|reply| reply.key == "notice.events_cut")
+    };
+    assert!(!says_so(&mut state));
+    let poison = Action::Poison.with(Field::Topic, "orders").with(Field::Partition, 0).with(Field::Fails, true);
+    let mut document = opening_scenario().document().clone();
+    document["timeline"] = (0..10_001).map(|offset| poison.clone().with(Field::Offset, offset).at(SECOND)).collect();
+    send(&mut state, Intent::Call(Call::Load(document.to_string())));
+    assert!(says_so(&mut state));
+}
+
+#[test]
 fn a_method_that_fails_is_rejected_and_keeps_the_run() {
     let mut state = app();
     for call in

@@ -12,6 +12,7 @@ const LESSONS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/lessons.rs"
 pub enum Failure {
     BadInput(String),
     Unmet(String),
+    Unprinted(std::io::Error),
 }
 
 pub fn bad_input(file: &Path, cause: impl Display) -> Failure {

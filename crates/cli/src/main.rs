@@ -3,6 +3,8 @@
 mod compare;
 mod import;
 mod input;
+mod log;
+mod output;
 mod run;
 mod trace;
 
@@ -83,12 +85,13 @@ fn main() -> ExitCode {
             out = offsetlab_sim::link::encode(&scenario, at.unwrap_or(scenario.presentation().start), None) + "\n";
         }),
     };
-    // A reader that stops early, such as `head`, is not a failure.
-    _ = std::io::stdout().write_all(out.as_bytes());
-    let (message, code) = match outcome {
+    let mut stdout = output::open();
+    let printed = stdout.write_all(out.as_bytes()).and_then(|()| stdout.flush());
+    let (message, code) = match printed.map_err(Failure::Unprinted).and(outcome) {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Failure::Unmet(message)) => (message, 1),
         Err(Failure::BadInput(message)) => (message, 2),
+        Err(Failure::Unprinted(error)) => (format!("The output could not be written: {error}"), 2),
     };
     eprintln!("{message}");
     ExitCode::from(code)

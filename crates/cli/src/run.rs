@@ -1,8 +1,9 @@
 //! `offsetlab run`.
 
 use crate::input::{Failure, bad_input};
-use offsetlab_sim::message::Catalogue;
+use crate::{log, output};
 use offsetlab_sim::report::GroupReport;
+use offsetlab_sim::scenario::presentation::LessonStep;
 use offsetlab_sim::time::{Micros, format_clock};
 use offsetlab_sim::{Run, Scenario, ScenarioError};
 use std::fmt::Write;
@@ -19,48 +20,50 @@ pub fn run(
     events: bool,
     out: &mut String,
 ) -> Result<(), Failure> {
-    let mut run = Run::lean(scenario.clone());
+    let mut run = if events { Run::for_log(scenario.clone()) } else { Run::lean(scenario.clone()) };
+    let mut stdout = output::open();
+    let mut advance = |run: &mut Run, time| log::advance(run, time, &mut stdout).map_err(Failure::Unprinted);
     let (mut checked, mut unmet) = (0, Vec::new());
     let steps = &scenario.presentation().steps;
     if !steps.is_empty() {
-        run.seek(scenario.presentation().start.min(until.unwrap_or(Micros::MAX)));
+        advance(&mut run, scenario.presentation().start.min(until.unwrap_or(Micros::MAX)))?;
     }
     for step in steps.iter().take_while(|step| until.is_none_or(|until| step.until.unwrap_or(0) <= until)) {
-        let (claims, failures) = run.perform(step).map_err(|error| bad_input(file, error))?;
-        checked += claims;
-        unmet.extend(failures);
+        if let Some(action) = &step.action {
+            run.act(&action.to_json()).map_err(|error| bad_input(file, error))?;
+        }
+        let time = step.until.unwrap_or(0).max(run.now());
+        advance(&mut run, time)?;
+        checked += step.claims();
+        unmet.extend(run.unmet_claims(step));
     }
-    run.seek(until.unwrap_or(if steps.is_empty() { scenario.duration() } else { run.now() }));
-    checked += run.expectations_checked();
-    unmet.extend(run.unmet_expectations());
+    let end = until.unwrap_or(if steps.is_empty() { scenario.duration() } else { run.now() });
+    advance(&mut run, end)?;
     if events {
-        list_events(&run, out);
+        log::finish(&run, &mut stdout).map_err(Failure::Unprinted)?;
     }
     if json {
         _ = writeln!(out, "{:#}", run.report().to_json());
     } else {
         summarise(&run, out);
-        if checked > 0 {
-            _ = writeln!(out, "\nExpectations: {} of {checked} hold.", checked - unmet.len());
-        }
+    }
+
+    // What is printed stops at the scenario's end, but an expectation beyond it is there to be checked.
+    if let Some((last, _)) = run.scenario().expectations().last().filter(|&(at, _)| until.is_none() && at > end) {
+        log::advance(&mut run, last, &mut std::io::sink()).map_err(Failure::Unprinted)?;
+    }
+    checked += run.expectations_checked();
+    unmet.extend(run.unmet_expectations());
+    if checked > 0 && !json {
+        _ = writeln!(out, "\nExpectations: {} of {checked} hold.", checked - unmet.len());
+    }
+    let claims = steps.iter().map(LessonStep::claims).chain(run.scenario().expectations().map(|(_, claims)| claims));
+    let unchecked = claims.sum::<usize>() - checked;
+    if unchecked > 0 {
+        eprintln!("{}: warning: Expectations after --until are not checked: {unchecked}.", file.display());
     }
     let lines: Vec<String> = unmet.iter().map(|error: &ScenarioError| format!("{}: {error}", file.display())).collect();
     if lines.is_empty() { Ok(()) } else { Err(Failure::Unmet(lines.join("\n"))) }
-}
-
-fn list_events(run: &Run, out: &mut String) {
-    let words = Catalogue::english();
-    for event in run.events() {
-        let group = event.group.map(|group| format!("[{}] ", run.group_name(group))).unwrap_or_default();
-        let line = format!(
-            "{:>9}  {group}{}. {}",
-            format_clock(event.at),
-            words.text(&event.message),
-            words.detail(&event.message)
-        );
-        _ = writeln!(out, "{}", line.trim_end());
-    }
-    out.push('\n');
 }
 
 fn summarise(run: &Run, out: &mut String) {

@@ -28,6 +28,39 @@ fn an_unmet_expectation_exits_with_1_and_still_reports() {
 }
 
 #[test]
+fn an_expectation_beyond_the_end_is_checked_and_the_report_stays_at_the_end() {
+    let lesson = "steps = [{ say = \"Watch.\", until = \"10s\" }]";
+    for ending in ["duration = \"10s\"", lesson] {
+        let scenario = format!("{SCENARIO}{ending}");
+        assert!(succeeds(&["run", "-"], &scenario).contains("1 of 1 hold"));
+        let output = offsetlab(&["run", "-", "--json"], &scenario.replace("idle = 1", "idle = 2"));
+        assert_eq!((output.code, &json_of(&output.out)["time_ms"]), (1, &json!(10_000)));
+        assert!(output.err.contains("Line 4"), "{}", output.err);
+    }
+}
+
+#[test]
+fn expectations_that_until_leaves_out_are_counted() {
+    let lesson = "steps = [{ say = \"Watch.\", until = \"30s\", expect.groups.billing = { idle = 9, lost = 0 } }]";
+    let output = offsetlab(&["run", "-", "--until", "10s"], &format!("{SCENARIO}{lesson}"));
+    assert_eq!((output.code, output.err.trim()), (0, "-: warning: Expectations after --until are not checked: 3."));
+}
+
+#[test]
+fn a_long_log_is_printed_whole_and_in_order() {
+    // Each entry is one event, and the first 11,000 come before the run has left time zero.
+    let entry = |n: u64| json!({ "at": format!("{}s", n.saturating_sub(11_000)), "poison": { "topic": "t", "partition": 0, "offset": n, "fails": true } });
+    let timeline: Value = (0..25_000).map(entry).collect();
+    let scenario = json!({ "version": 1, "topics": [{ "name": "t", "partitions": 1 }], "timeline": timeline });
+    let log = succeeds(&["run", "-", "--events"], &scenario.to_string()).replace(',', "");
+    let offset_in = |line: &str| {
+        line.split([' ', '.']).skip_while(|word| !word.eq_ignore_ascii_case("offset")).nth(1)?.parse().ok()
+    };
+    let offsets: Vec<u64> = log.lines().filter_map(offset_in).collect();
+    assert!(offsets.iter().copied().eq(0..25_000), "{} lines, from {:?}", offsets.len(), log.lines().next());
+}
+
+#[test]
 fn bad_input_exits_with_2_and_names_the_cause() {
     let cases: [(&[&str], &str, &str); 8] = [
         (&["run", "-"], "version = 1\ntopix = []", "“topics”?"),

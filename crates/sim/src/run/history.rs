@@ -33,6 +33,9 @@ type ReaderChange = (Micros, Option<ConsumerId>);
 #[derive(Clone)]
 pub(crate) struct History {
     pub events: VecDeque<Event>,
+    pub has_dropped_events: bool,
+    /// The dropped events that have not been collected, if anyone collects them.
+    pub dropped_events: Option<Vec<Event>>,
     pub traces: VecDeque<Trace>,
     pub milestones: VecDeque<(Micros, GroupId, Milestone)>,
     assigned: usize,
@@ -48,8 +51,19 @@ pub(crate) struct History {
 impl Default for History {
     fn default() -> Self {
         let (events, traces, milestones, protocol, readers, samples) = Default::default();
-        let period = 200 * MILLISECOND;
-        Self { events, traces, milestones, assigned: 0, protocol, readers, reader_changes: 0, samples, period }
+        Self {
+            events,
+            has_dropped_events: false,
+            dropped_events: None,
+            traces,
+            milestones,
+            assigned: 0,
+            protocol,
+            readers,
+            reader_changes: 0,
+            samples,
+            period: 200 * MILLISECOND,
+        }
     }
 }
 
@@ -88,7 +102,11 @@ impl History {
             self.events.push_back(event);
         }
         if self.events.len() > MOST_EVENTS {
-            self.events.pop_front();
+            let oldest = self.events.pop_front();
+            self.has_dropped_events = true;
+            if let Some(dropped) = &mut self.dropped_events {
+                dropped.extend(oldest);
+            }
         }
     }
 

@@ -47,20 +47,28 @@ struct Version {
 impl Run {
     /// Starts at time zero.
     pub fn new(scenario: Scenario) -> Self {
-        Self::begin(scenario, true)
+        Self::begin(scenario, true, History::default())
     }
 
     /// The same, without the history of single records and without checkpoints: for going straight to an end.
     #[doc(hidden)]
     pub fn lean(scenario: Scenario) -> Self {
-        Self::begin(scenario, false)
+        Self::begin(scenario, false, History::default())
     }
 
-    fn begin(scenario: Scenario, keeps_detail: bool) -> Self {
+    /// A lean run that loses no event: see [`Run::take_dropped_events`].
+    #[doc(hidden)]
+    pub fn for_log(scenario: Scenario) -> Self {
+        let mut history = History::default();
+        history.dropped_events = Some(Vec::new());
+        Self::begin(scenario, false, history)
+    }
+
+    fn begin(scenario: Scenario, keeps_detail: bool, history: History) -> Self {
         let mut world = Simulation::new(scenario.plan().clone());
         world.output.keeps_detail = keeps_detail;
         let checkpoints = Checkpoints::new(&world, keeps_detail);
-        let (history, undone, redoable) = Default::default();
+        let (undone, redoable) = Default::default();
         let mut run = Self {
             original: scenario.clone(),
             scenario,
@@ -217,11 +225,23 @@ impl Run {
             self.act(&action.to_json())?;
         }
         self.seek(step.until.unwrap_or(0).max(self.now()));
-        let Some(expectation) = &step.expect else { return Ok((0, Vec::new())) };
-        Ok((
-            expectation.len(),
-            expectation.check(&self.report().to_json()).iter().map(|unmet| self.locate(unmet)).collect(),
-        ))
+        Ok((step.claims(), self.unmet_claims(step)))
+    }
+
+    /// The claims of a lesson's step that do not hold now.
+    pub fn unmet_claims(&self, step: &LessonStep) -> Vec<ScenarioError> {
+        let Some(expectation) = &step.expect else { return Vec::new() };
+        expectation.check(&self.report().to_json()).iter().map(|unmet| self.locate(unmet)).collect()
+    }
+
+    /// Whether [`Run::events`] has lost its oldest to make room.
+    pub fn has_dropped_events(&self) -> bool {
+        self.history.has_dropped_events
+    }
+
+    /// The events that have made room since this was last called. Only a run that was begun for a log keeps them.
+    pub fn take_dropped_events(&mut self) -> Vec<Event> {
+        self.history.dropped_events.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     fn locate(&self, (path, cause): &(Vec<String>, Message)) -> ScenarioError {

@@ -30,7 +30,7 @@ pub use plan::Cut;
 
 use crate::time::{Micros, format_duration, parse_duration};
 use fields::Node;
-use plan::Plan;
+use plan::{Op, Plan};
 use presentation::Presentation;
 use serde_json::{Map, Value, json};
 use std::rc::Rc;
@@ -105,6 +105,15 @@ impl Scenario {
     #[doc(hidden)]
     pub fn document(&self) -> &Value {
         &self.0.document
+    }
+
+    /// When each of the timeline's `expect` entries is due, in order, and how many claims it makes.
+    #[doc(hidden)]
+    pub fn expectations(&self) -> impl Iterator<Item = (Micros, usize)> {
+        self.0.plan.steps.iter().filter_map(|step| match &step.op {
+            Op::Expect(expectation) => Some((step.at, expectation.len())),
+            _ => None,
+        })
     }
 
     pub(crate) fn plan(&self) -> &Rc<Plan> {

@@ -110,6 +110,13 @@ impl Presentation {
     }
 }
 
+impl LessonStep {
+    /// How many claims its `expect` makes.
+    pub fn claims(&self) -> usize {
+        self.expect.as_ref().map_or(0, Expectation::len)
+    }
+}
+
 fn read_step(node: &Node) -> Parsed<LessonStep> {
     let fields = node.fields_among(&[format::STEP])?;
     let choices = fields.read("choices", |list| list.each(Words::read))?.unwrap_or_default();

@@ -1,0 +1,38 @@
+//! `offsetlab run --events`: the log is printed while the run goes on, so that its length costs no memory.
+
+use offsetlab_sim::Run;
+use offsetlab_sim::message::Catalogue;
+use offsetlab_sim::time::{Micros, format_clock};
+use offsetlab_sim::view::Event;
+use std::io::{self, Write};
+
+/// The model's events between two rounds of printing.
+const SLICE: u64 = 10_000;
+
+/// Goes forwards to `time`, printing the events that the run has no more room for.
+pub fn advance(run: &mut Run, time: Micros, out: &mut impl Write) -> io::Result<()> {
+    let words = Catalogue::english();
+    loop {
+        let has_arrived = run.work_towards(time, SLICE);
+        for event in run.take_dropped_events() {
+            print(run, &event, &words, out)?;
+        }
+        if has_arrived {
+            return Ok(());
+        }
+    }
+}
+
+/// Prints the events that the run still holds, and the blank line that ends the log.
+pub fn finish(run: &Run, out: &mut impl Write) -> io::Result<()> {
+    let words = Catalogue::english();
+    run.events().try_for_each(|event| print(run, event, &words, out))?;
+    writeln!(out)?;
+    out.flush()
+}
+
+fn print(run: &Run, event: &Event, words: &Catalogue, out: &mut impl Write) -> io::Result<()> {
+    let group = event.group.map(|group| format!("[{}] ", run.group_name(group))).unwrap_or_default();
+    let (text, detail) = (words.text(&event.message), words.detail(&event.message));
+    writeln!(out, "{}", format!("{:>9}  {group}{text}. {detail}", format_clock(event.at)).trim_end())
+}
