@@ -1,6 +1,6 @@
 //! Retention and compaction. Neither asks who has read what.
 
-use super::{Cluster, note_partition};
+use super::{Cluster, Span, note_partition};
 use crate::config::TopicConfig;
 use crate::model::facts::PartitionFact;
 use crate::model::net::Outbox;
@@ -43,6 +43,7 @@ impl Cluster {
         if deleted > 0 {
             log.segments.drain(..deleted);
             log.spans = log.spans.iter().filter_map(|span| span.clip(start..Offset::MAX)).collect();
+            log.superseded.remove(0..start);
             log.markers = log.markers.split_off(&start);
             let gone = std::mem::replace(&mut log.start, start)..start;
             let count = gone.end - gone.start - log.holes.count_in(gone);
@@ -54,6 +55,8 @@ impl Cluster {
         let stable = self.partitions[part].last_stable();
         let partition = &mut self.partitions[part];
         let (log, config) = (&mut partition.log, &self.topics[partition.topic].config);
+        let safe_below = partition.replicas.iter().map(|replica| replica.end).min().unwrap_or(0);
+        log.merge_old_keyed_spans(self.topics[partition.topic].partitions.len(), stable, safe_below, out.now);
         // Whole segments only, and never the active one.
         let Some(limit) = log.segments.iter().map(|segment| segment.base).rfind(|&base| base <= stable) else { return };
         let held = |from: Offset| limit.saturating_sub(from) - log.holes.count_in(from..limit);
@@ -66,7 +69,8 @@ impl Cluster {
         let keyed = || log.spans.iter().filter_map(|span| Some((span.key.identity()?, span.clip(0..limit)?)));
         let survivors = keyed().filter(|(_, span)| !log.holes_when_committed.contains(span.end() - 1));
         let latest: BTreeMap<_, _> = survivors.map(|(key, span)| (key, span.end() - 1)).collect();
-        let (mut removed, mut tombstones) = (RangeSet::default(), BTreeMap::new());
+        let mut removed: Vec<_> = log.superseded.within(0..limit).collect();
+        let mut tombstones = BTreeMap::new();
         for (key, span) in keyed() {
             let last = span.end() - 1;
             let mut keeps_last = latest.get(&key) == Some(&last);
@@ -75,11 +79,13 @@ impl Cluster {
                 keeps_last = due > out.now;
                 tombstones.extend(keeps_last.then_some((last, due)));
             }
-            removed.insert(span.base..span.end() - u64::from(keeps_last));
+            removed.push(span.base..span.end() - u64::from(keeps_last));
         }
-        let first_kept =
-            |base: Offset| removed.within(base..Offset::MAX).next().filter(|r| r.start == base).map_or(base, |r| r.end);
-        log.spans = log.spans.iter().filter_map(|span| span.clip(first_kept(span.base)..Offset::MAX)).collect();
+        let removed: RangeSet = removed.into_iter().collect();
+        let kept = RangeSet::of(0..Offset::MAX).without(&removed);
+        let kept_of = |span: Span| kept.within(span.base..span.end()).filter_map(move |offsets| span.clip(offsets));
+        log.spans = log.spans.iter().copied().flat_map(kept_of).collect();
+        log.superseded.remove(0..limit);
         for index in 1..log.segments.len() {
             let offsets = log.segments[index - 1].base..log.segments[index].base;
             let held = offsets.end - offsets.start - log.holes.count_in(offsets.clone());

@@ -6,8 +6,12 @@ use crate::protocol::{LogEpoch, Offset, SenderId};
 use crate::ranges::RangeSet;
 use crate::time::Micros;
 use smallvec::SmallVec;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+
+/// How many spans a compacted topic keeps in full detail, and how many older ones may keep their keys.
+const COMPACTED_DETAIL: usize = 30_000;
+const MOST_KEYS: usize = 400_000;
 
 /// Consecutive records. A recent span has one key and one time; old ones merge, and give up that detail.
 #[derive(Clone, Copy, Debug)]
@@ -79,6 +83,10 @@ pub(crate) struct Log {
     pub compacted_to: Offset,
     /// When each tombstone may go.
     pub tombstones: BTreeMap<Offset, Micros>,
+    /// Records that have given up their keys, because compaction will remove them whatever else is written.
+    pub superseded: RangeSet,
+    /// The records that replace them lie below this.
+    successors_end: Offset,
 }
 
 impl Log {
@@ -126,9 +134,55 @@ impl Log {
     /// Merges all but the newest `detail` spans, more coarsely the older they are. Spans from `safe_below` on may
     /// yet be truncated, so they keep their serial numbers.
     pub fn merge_old_spans(&mut self, detail: usize, safe_below: Offset, now: Micros) {
-        if self.spans.len() < 2 * detail {
-            return;
+        if self.spans.len() >= 2 * detail {
+            self.merge_spans(detail, safe_below, now, |_| true);
         }
+    }
+
+    /// The same for one of a compacted topic's `partitions`, which keeps the keys that compaction will go by.
+    /// Records from `stable` on may yet be aborted, so they replace nothing.
+    pub fn merge_old_keyed_spans(&mut self, partitions: usize, stable: Offset, safe_below: Offset, now: Micros) {
+        let detail = (COMPACTED_DETAIL / partitions).max(16);
+        if self.spans.len() >= 2 * detail {
+            let old = self.spans.len() - detail;
+            self.forget_superseded_keys(old, stable);
+            self.forget_keys_beyond(old, (MOST_KEYS / partitions).max(256));
+            self.merge_spans(detail, safe_below, now, |span| span.key.identity().is_none());
+        }
+    }
+
+    /// A segment is cleaned as a whole, so a record is as good as gone once a later one in it has the same key.
+    fn forget_superseded_keys(&mut self, old: usize, stable: Offset) {
+        let (mut segment_base, mut later_keys) = (Offset::MAX, BTreeSet::new());
+        let mut superseded: Vec<_> = self.superseded.iter().collect();
+        for (index, span) in self.spans.iter_mut().enumerate().rev().filter(|(_, span)| span.end() <= stable) {
+            let Some(key) = span.key.identity() else { continue };
+            if span.base < segment_base {
+                let begun = self.segments.partition_point(|segment| segment.base <= span.base);
+                segment_base = self.segments[..begun].last().map_or(0, |segment| segment.base);
+                later_keys.clear();
+            }
+            let is_aborted = self.holes_when_committed.contains(span.end() - 1);
+            if (is_aborted || !later_keys.insert(key)) && index < old {
+                span.key = Key::UNKNOWN;
+                superseded.push(span.base..span.end());
+            }
+        }
+        self.superseded = superseded.into_iter().collect();
+        self.successors_end = stable;
+    }
+
+    /// With ever new keys nothing is superseded. The oldest uncleaned records then lose theirs, and stay in the log.
+    fn forget_keys_beyond(&mut self, old: usize, most: usize) {
+        let is_keyed = |span: &Span| span.key.identity().is_some();
+        let excess = self.spans[..old].iter().filter(|span| is_keyed(span)).count().saturating_sub(most);
+        let uncleaned = self.spans[..old].iter_mut().filter(|span| span.base >= self.compacted_to && is_keyed(span));
+        for span in uncleaned.take(excess) {
+            span.key = Key::UNKNOWN;
+        }
+    }
+
+    fn merge_spans(&mut self, detail: usize, safe_below: Offset, now: Micros, may_merge: fn(&Span) -> bool) {
         let recent = self.spans[self.spans.len() - detail].base;
         self.spans.dedup_by(|next, kept| {
             if next.base >= recent || kept.end() != next.base || next.last_at - kept.first_at > (now - next.last_at) / 4
@@ -136,7 +190,7 @@ impl Log {
                 return false;
             }
             let continues = kept.origin.map(|o| Origin { serial: o.serial + kept.count, ..o }) == next.origin;
-            let merges = continues || next.end() <= safe_below;
+            let merges = (continues || next.end() <= safe_below) && may_merge(kept) && may_merge(next);
             if merges {
                 kept.count = kept.count + next.count;
                 kept.last_at = next.last_at;
@@ -205,6 +259,10 @@ impl Log {
         let removed = self.spans.iter().filter_map(|span| span.clip(offset..Offset::MAX)).collect();
         self.spans = self.spans.iter().filter_map(|span| span.clip(0..offset)).collect();
         self.segments.retain(|segment| segment.base < offset);
+        if offset < self.successors_end {
+            // What replaced a record of this segment may be gone.
+            self.superseded.cut_from(self.segments.last().map_or(0, |segment| segment.base));
+        }
         self.holes.cut_from(offset);
         self.holes_when_committed.cut_from(offset);
         self.markers.split_off(&offset);
