@@ -79,7 +79,7 @@ fn only_a_record_that_is_still_to_come_can_be_made_to_fail() {
 
     assert_eq!(submit(&mut state, &fail, &[(Field::Offset, "")]), None);
     wait(&mut state, 20);
-    assert!(state.run.picture(Some(0)).consumers().iter().any(|consumer| consumer.status.key == "status.retrying"));
+    assert!(state.run.events().any(|event| event.message.key == "event.record_retried"));
 }
 
 #[test]
