@@ -1,5 +1,5 @@
 // The <offset-lab> element. The wasm is fetched and compiled once a page. Each figure runs an instance of its own,
-// so that a panic in one cannot touch another.
+// so that a failure in one cannot touch another.
 
 /**
  * @typedef {object} Engine The functions of src/api.rs.
@@ -7,6 +7,8 @@
  * @property {() => string} styles
  * @property {(root: Element, base: string, emit: (type: string, json: string) => void) => void} mount
  * @property {() => void} unmount
+ * @property {() => void} halt
+ * @property {() => number} stack_position
  * @property {(json: string) => void} configure
  * @property {(kind: string, value: string) => Promise<void>} open
  * @property {(text: string) => Promise<void>} load
@@ -16,6 +18,8 @@
  * @property {() => string} report
  * @property {() => string} scenario
  */
+
+/** @typedef {Record<"scenario" | "bug" | "memory" | "save" | "restart", string>} Rescue What to offer after a failure. */
 
 // `./dev build` fills this in, so that a browser never pairs the files of two releases.
 const BUILD = "";
@@ -72,6 +76,15 @@ function looksDark(element) {
   return first > (/^(lab|lch)/.test(color) ? 50 : 0.5);
 }
 
+/** Whether an exception has passed through an engine that is not at work. @param {Engine} engine @param {number} rest */
+function wasInterrupted(engine, rest) {
+  try {
+    return engine.stack_position() !== rest;
+  } catch {
+    return true;
+  }
+}
+
 // On a server that renders the host's pages there is nothing to extend.
 class OffsetLab extends (globalThis.HTMLElement ?? Object) {
   static observedAttributes = [...SOURCES, "controls", "scene", "theme", "lang", "paused"];
@@ -87,6 +100,11 @@ class OffsetLab extends (globalThis.HTMLElement ?? Object) {
   #watching;
   /** @type {boolean | undefined} */
   #playing;
+  /** @type {Rescue | undefined} */
+  #rescue;
+  /** @type {Set<(error: Error) => void>} A failed engine settles none of its promises. */
+  #rejections = new Set();
+  #stackAtRest = 0;
   #visible = false;
   #heldWidth = 0;
 
@@ -120,6 +138,8 @@ class OffsetLab extends (globalThis.HTMLElement ?? Object) {
     signal.addEventListener("abort", () => [near, inView, size, host].forEach((observer) => observer.disconnect()));
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", refresh, { signal });
     document.addEventListener("visibilitychange", refresh, { signal });
+    addEventListener("error", (event) => this.#suspect(event.error ?? event.message), { signal });
+    addEventListener("unhandledrejection", (event) => this.#suspect(event.reason), { signal });
     if (this.hasAttribute("app")) this.#open();
   }
 
@@ -170,11 +190,11 @@ class OffsetLab extends (globalThis.HTMLElement ?? Object) {
   }
 
   report() {
-    return JSON.parse(this.#running().report());
+    return JSON.parse(this.#guard(() => this.#running().report()));
   }
 
   scenario() {
-    return this.#running().scenario();
+    return this.#guard(() => this.#running().scenario());
   }
 
   #running() {
@@ -185,7 +205,38 @@ class OffsetLab extends (globalThis.HTMLElement ?? Object) {
   /** @param {boolean} playing */
   #setPlaying(playing) {
     this.#playing = playing;
-    this.#engine?.set_playing(playing);
+    this.#guard(() => this.#engine?.set_playing(playing));
+  }
+
+  /** The caller may catch what is thrown, and then the window never hears of it. @template T @param {() => T} call */
+  #guard(call) {
+    try {
+      return call();
+    } catch (error) {
+      this.#suspect(error);
+      throw error;
+    }
+  }
+
+  /** @param {unknown} error It may be anybody's. */
+  #suspect(error) {
+    const engine = this.#engine;
+    // Later, since the engine may be at work further down the stack.
+    setTimeout(() => {
+      if (!engine || engine !== this.#engine || !wasInterrupted(engine, this.#stackAtRest)) return;
+      try {
+        engine.halt();
+      } finally {
+        // Rust reports a panic before it traps, which leaves a failed allocation as the cause of this trap.
+        const isFull = error instanceof WebAssembly.RuntimeError && /unreachable/i.test(error.message);
+        this.#fail((isFull && this.#rescue?.memory) || this.#bug(String(error)));
+      }
+    });
+  }
+
+  /** @param {string} cause */
+  #bug(cause) {
+    return this.#rescue?.bug.replace("{detail}", () => cause) ?? cause;
   }
 
   /** @param {() => Promise<void>} task */
@@ -198,7 +249,16 @@ class OffsetLab extends (globalThis.HTMLElement ?? Object) {
   /** @param {(engine: Engine) => Promise<void>} call */
   #call(call) {
     this.#open();
-    return this.#enqueue(() => call(this.#running()));
+    return this.#enqueue(() => this.#unlessFailed(() => call(this.#running())));
+  }
+
+  /** @param {() => Promise<void>} call @returns {Promise<void>} */
+  #unlessFailed(call) {
+    return new Promise((resolve, reject) => {
+      const settled = this.#guard(call).then(resolve, reject);
+      this.#rejections.add(reject);
+      settled.then(() => this.#rejections.delete(reject));
+    });
   }
 
   #open() {
@@ -207,20 +267,25 @@ class OffsetLab extends (globalThis.HTMLElement ?? Object) {
       const kind = SOURCES.find((name) => this.hasAttribute(name));
       const value = (kind ? this.getAttribute(kind) : this.querySelector("pre")?.textContent) ?? "";
       if (this.#playing !== undefined) engine.set_playing(this.#playing);
-      await engine.open(kind ?? "text", kind === "src" ? new URL(value, document.baseURI).href : value);
+      const source = kind === "src" ? new URL(value, document.baseURI).href : value;
+      await this.#unlessFailed(() => engine.open(kind ?? "text", source));
     }));
   }
 
   async #start() {
+    this.#rescue = undefined;
     const engine = await takeEngine().catch((error) => {
       this.#fail(error.message);
       throw error;
     });
     styles ??= sheet(engine.styles());
     this.#root.adoptedStyleSheets = [sheet(FRAME), styles];
+    this.#stackAtRest = engine.stack_position();
     engine.mount(this.#clear(), base.href, (type, json) => {
       const detail = JSON.parse(json);
-      if (type === "panic") this.#fail(detail.message, detail);
+      if (type === "rescue") this.#rescue = detail;
+      // It waits behind a trap that is already under suspicion, which would be its cause.
+      else if (type === "panic") setTimeout(() => engine === this.#engine && this.#fail(this.#bug(detail)));
       // Later, so that a listener can call back in.
       else queueMicrotask(() => this.dispatchEvent(new CustomEvent(type, { detail, bubbles: type !== "error" })));
     });
@@ -244,12 +309,15 @@ class OffsetLab extends (globalThis.HTMLElement ?? Object) {
     return mount;
   }
 
-  /** @param {string} message @param {{ scenario?: string, save?: string, restart?: string }} [rescue] */
-  #fail(message, rescue = {}) {
+  /** @param {string} message */
+  #fail(message) {
+    const rescue = this.#rescue;
+    this.#rejections.forEach((reject) => reject(new Error(message)));
+    this.#rejections.clear();
     this.#engine = undefined;
     this.#queue = Promise.resolve();
     const fault = Object.assign(this.#clear(), { className: "fault", role: "alert", textContent: message });
-    if (rescue.scenario) {
+    if (rescue) {
       const href = URL.createObjectURL(new Blob([rescue.scenario]));
       const save = Object.assign(document.createElement("a"), { href, download: "run.toml", textContent: rescue.save });
       const restart = Object.assign(document.createElement("button"), { textContent: rescue.restart });

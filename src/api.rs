@@ -22,6 +22,16 @@ pub fn unmount() {
 }
 
 #[wasm_bindgen]
+pub fn halt() {
+    shell::rescue::halt();
+}
+
+#[wasm_bindgen]
+pub fn stack_position() -> usize {
+    shell::rescue::stack_position()
+}
+
+#[wasm_bindgen]
 pub fn configure(options: &str) {
     shell::dispatch(Intent::Configure(serde_json::from_str(options).unwrap_or_default()));
 }

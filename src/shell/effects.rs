@@ -1,7 +1,7 @@
 //! Doing what the reducer has asked for.
 
 use super::importer::Importer;
-use super::{Shell, browser, dispatch};
+use super::{Shell, browser, dispatch, watch};
 use crate::state::{Effect, ImportIntent, Intent};
 use crate::words;
 use offsetlab_sim::msg;
@@ -16,6 +16,7 @@ impl Shell {
             Effect::Redraw => {}
             Effect::Remember(stored, value) => browser::remember(stored, &value),
             Effect::ReplaceAddress(fragment) => browser::replace_address(&fragment),
+            Effect::Watch(running) => watch::mark(running),
             Effect::PushHistory => browser::push_history(),
             Effect::Emit(kind, detail) => self.emit(kind, &detail),
             Effect::Reject(message) => {

@@ -5,8 +5,9 @@
 pub mod browser;
 mod effects;
 mod importer;
-mod rescue;
+pub mod rescue;
 pub mod source;
+mod watch;
 
 use crate::state::{Call, Effect, Intent, State, Surroundings};
 use crate::ui::{App, AppProps, Snapshot};
@@ -39,7 +40,7 @@ struct Shell {
 }
 
 pub fn mount(root: web_sys::Element, base: String, emit: Function) {
-    rescue::on_panic(emit.clone());
+    rescue::prepare(emit.clone());
     browser::use_words("en", "");
     let prefers_stillness = browser::prefers_stillness();
     let state = State::new(Surroundings { base, now: browser::now, recall: browser::recall, prefers_stillness });
@@ -54,12 +55,15 @@ pub fn unmount() {
     if let Some(mut shell) = SHELL.take() {
         shell.resolve();
         shell.app.destroy();
+        if shell.state.borrow().host.app {
+            watch::stop();
+        }
     }
 }
 
-/// None once the figure is gone or has panicked, so that late timers and fetches do nothing, and while it is at work.
+/// None once the figure is gone or has failed, so that late timers and fetches do nothing, and while it is at work.
 fn with_shell<T>(work: impl FnOnce(&mut Shell) -> T) -> Option<T> {
-    SHELL.with(|shell| shell.try_borrow_mut().ok()?.as_mut().filter(|_| !rescue::has_panicked()).map(work))
+    SHELL.with(|shell| shell.try_borrow_mut().ok()?.as_mut().filter(|_| !rescue::has_failed()).map(work))
 }
 
 pub fn read<T>(look: impl FnOnce(&State) -> T) -> Option<T> {
@@ -68,7 +72,7 @@ pub fn read<T>(look: impl FnOnce(&State) -> T) -> Option<T> {
 
 /// An intent that comes while another is being carried out waits its turn.
 pub fn dispatch(intent: Intent) {
-    if SHELL.with(|shell| shell.try_borrow().is_ok_and(|shell| shell.is_none())) || rescue::has_panicked() {
+    if SHELL.with(|shell| shell.try_borrow().is_ok_and(|shell| shell.is_none())) || rescue::has_failed() {
         return;
     }
     QUEUE.with_borrow_mut(|queue| queue.push_back(intent));
@@ -100,11 +104,11 @@ impl Shell {
 
     fn reduce(&mut self, intent: Intent) {
         let effects = self.state.borrow_mut().reduce(intent);
-        rescue::keep(&self.state.borrow());
         let is_changed = effects.contains(&Effect::Redraw);
         for effect in effects {
             self.carry_out(effect);
         }
+        rescue::keep(&self.state.borrow());
         if is_changed {
             self.props.snapshot.renew();
             self.app.update(self.props.clone());

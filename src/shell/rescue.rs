@@ -1,55 +1,67 @@
-//! Giving the user their run back if the model ever panics.
+//! Giving the user their run back if the wasm fails. A wasm that is out of memory can say nothing more, so the
+//! element is told beforehand what to offer.
 
-use super::browser;
-use crate::state::{State, Stored, opening_scenario};
+use crate::state::State;
 use crate::t;
 use js_sys::Function;
 use offsetlab_sim::Scenario;
-use serde_json::json;
+use serde_json::{Value, json};
 use std::cell::{Cell, RefCell};
 use wasm_bindgen::JsValue;
 
-struct Latest {
-    scenario: Scenario,
-    /// A stored run must not bring the panic back on the next visit.
-    is_stored: bool,
-    emit: Function,
-}
+/// Where the element puts the cause.
+const BLANK: &str = "{detail}";
 
-// Apart from the state, which is borrowed when a panic comes and is never released.
+// Apart from the shell, which is borrowed when a failure comes and is never released.
 thread_local! {
-    static LATEST: RefCell<Option<Latest>> = const { RefCell::new(None) };
-    static PANICKED: Cell<bool> = const { Cell::new(false) };
+    static EMIT: RefCell<Option<Function>> = const { RefCell::new(None) };
+    /// The run that the element has, and the language of its words.
+    static TOLD: RefCell<Option<(Scenario, &'static str)>> = const { RefCell::new(None) };
+    static FAILED: Cell<bool> = const { Cell::new(false) };
 }
 
-pub(super) fn has_panicked() -> bool {
-    PANICKED.get()
+pub(super) fn has_failed() -> bool {
+    FAILED.get()
+}
+
+/// It allocates nothing.
+pub fn halt() {
+    FAILED.set(true);
+    super::watch::insist();
+}
+
+/// An exception that passes through the wasm skips the code that gives each frame back, so this never returns to
+/// what it was. That tells whose an uncaught error is, when a page has many figures and scripts of its own.
+pub fn stack_position() -> usize {
+    let local = 0_u8;
+    std::ptr::from_ref(std::hint::black_box(&local)).addr()
+}
+
+fn tell(kind: &str, detail: &Value) {
+    if let Some(emit) = EMIT.with_borrow(Clone::clone) {
+        _ = emit.call2(&JsValue::NULL, &kind.into(), &detail.to_string().into());
+    }
 }
 
 pub(super) fn keep(state: &State) {
-    LATEST.with_borrow_mut(|latest| {
-        if let Some(latest) = latest {
-            latest.scenario = state.run.scenario().clone();
-            latest.is_stored = state.is_stored();
-        }
-    });
-}
-
-pub(super) fn on_panic(emit: Function) {
-    LATEST.set(Some(Latest { scenario: opening_scenario(), is_stored: false, emit }));
-    yew::set_custom_panic_hook(Box::new(|panic| {
-        PANICKED.set(true);
-        let Some(Latest { scenario, is_stored, emit }) = LATEST.take() else { return };
-        if is_stored {
-            browser::remember(Stored::Rescued, &browser::recall(Stored::Run).unwrap_or_default());
-            browser::remember(Stored::Run, "");
-        }
-        let detail = json!({
-            "message": t!("notice.panic", detail = panic.to_string()),
-            "scenario": scenario.text(),
+    let latest = Some((state.run.scenario().clone(), state.language.current));
+    if TOLD.replace(latest.clone()) != latest {
+        let kit = json!({
+            "scenario": state.run.scenario().text(),
+            "bug": t!("notice.panic", detail = BLANK),
+            "memory": t!("notice.out_of_memory"),
             "save": t!("notice.save_run"),
             "restart": t!("notice.restart"),
         });
-        _ = emit.call2(&JsValue::NULL, &"panic".into(), &detail.to_string().into());
+        tell("rescue", &kit);
+    }
+}
+
+pub(super) fn prepare(emit: Function) {
+    EMIT.set(Some(emit));
+    TOLD.set(None);
+    yew::set_custom_panic_hook(Box::new(|panic| {
+        halt();
+        tell("panic", &panic.to_string().into());
     }));
 }

@@ -1,7 +1,7 @@
 //! Fetching and reading what the element's attributes or the page's address name.
 
-use super::{browser, dispatch, read, with_shell};
-use crate::state::{Call, Destination, Intent, Page, opening_scenario};
+use super::{browser, dispatch, read, watch, with_shell};
+use crate::state::{Call, Destination, Intent, Page, Running, opening_scenario};
 use gloo::events::EventListener;
 use gloo::utils::window;
 use offsetlab_sim::message::Message;
@@ -15,7 +15,9 @@ pub async fn open(kind: &str, value: &str) -> Call {
         "link" => linked(value),
         _ if !value.trim().is_empty() => scenario(value),
         _ if read(|state| state.host.app) == Some(true) => {
+            watch::set_aside_what_failed().await;
             watch_the_page();
+            watch::mark(Running::Own);
             return Call::OpenPage(addressed().await);
         }
         _ => Ok(Destination::Scenario(opening_scenario())),
@@ -24,18 +26,21 @@ pub async fn open(kind: &str, value: &str) -> Call {
 
 fn watch_the_page() {
     let follow = || wasm_bindgen_futures::spawn_local(async { dispatch(Intent::Follow(addressed().await)) });
-    let listeners = vec![
+    let listeners = [
         EventListener::new(&window(), "hashchange", move |_| follow()),
         EventListener::new(&window(), "pagehide", |_| dispatch(Intent::Leave)),
     ];
-    with_shell(|shell| shell.listeners = listeners);
+    with_shell(|shell| shell.listeners = listeners.into_iter().chain(watch::listeners()).collect());
 }
 
 async fn addressed() -> Result<Destination, Message> {
     let fragment = window().location().hash().unwrap_or_default();
     match fragment.strip_prefix("#lesson=") {
         Some(id) => lesson(id).await,
-        None if fragment.starts_with(link::PREFIX) => linked(&fragment),
+        None if fragment.starts_with(link::PREFIX) => {
+            watch::mark(Running::Link(fragment.clone()));
+            linked(&fragment)
+        }
         None => Ok(Destination::Page(Page::at(&fragment))),
     }
 }

@@ -9,6 +9,8 @@ pub enum Effect {
     Remember(Stored, String),
     ReplaceAddress(String),
     PushHistory,
+    /// Says what to set aside if the page should freeze or fail.
+    Watch(Running),
     /// An event on the element.
     Emit(&'static str, Value),
     /// Rejects the promise of the method that is being called.
@@ -35,12 +37,23 @@ pub enum Effect {
     StopImporter,
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub enum Running {
+    Own,
+    Link(String),
+    /// It holds nothing of the user's.
+    Lesson,
+}
+
 /// What is kept in the browser's storage.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stored {
     Run,
     /// A run that could not be opened, kept for a version that can.
     Rescued,
+    /// Which run is on show.
+    Running,
+    SetAside,
     Theme,
     Language,
     Lessons,
@@ -59,6 +72,8 @@ impl Stored {
         match self {
             Self::Run => "offset-lab.run",
             Self::Rescued => "offset-lab.rescued",
+            Self::Running => "offset-lab.running",
+            Self::SetAside => "offset-lab.set-aside",
             Self::Theme => "offset-lab.theme",
             Self::Language => "offset-lab.language",
             Self::Lessons => "offset-lab.lessons",

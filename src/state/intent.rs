@@ -1,7 +1,7 @@
 //! Everything that can happen to the page, and the one function that says what comes of it.
 
 use super::{Areas, Destination, Dialog, Effect, Export, Host, ImportIntent, LessonIntent, Panel, Place};
-use super::{ProtocolIntent, Resource, Setting, State, Switch, WorkingIntent};
+use super::{ProtocolIntent, Resource, SetAsideIntent, Setting, State, Switch, WorkingIntent};
 use offsetlab_scene::offsets::Colouring;
 use offsetlab_sim::message::Message;
 use offsetlab_sim::scenario::Entry;
@@ -73,6 +73,7 @@ pub enum Intent {
     RefreshLink,
     KeepAsOwn,
     ReturnToOwn,
+    SetAside(SetAsideIntent),
 
     // The other pages.
     Lesson(LessonIntent),
@@ -162,6 +163,7 @@ impl State {
             Intent::RefreshLink => self.screen.link = self.link(),
             Intent::KeepAsOwn => self.keep_as_own(),
             Intent::ReturnToOwn => self.return_to_own_run(),
+            Intent::SetAside(intent) => self.apply_to_set_aside(intent),
 
             Intent::Lesson(intent) => self.apply_to_lesson(intent),
             Intent::Import(intent) => self.apply_to_import(intent),

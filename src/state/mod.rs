@@ -13,12 +13,13 @@ mod post;
 mod protocol;
 mod route;
 mod screen;
+mod set_aside;
 mod setting;
 #[cfg(test)]
 mod tests;
 mod working;
 
-pub use effect::{Effect, Resource, Stored};
+pub use effect::{Effect, Resource, Running, Stored};
 pub use files::Export;
 pub use host::{Controls, Host, Size};
 pub use import::ImportIntent;
@@ -27,6 +28,7 @@ pub use lesson::LessonIntent;
 pub use protocol::ProtocolIntent;
 pub use route::{Destination, opening_scenario};
 pub use screen::{Areas, Dialog, Page, Panel, Place, Screen, Switch};
+pub use set_aside::{SetAsideIntent, with_set_aside};
 pub use setting::Setting;
 pub use working::WorkingIntent;
 
@@ -68,6 +70,8 @@ pub struct State {
     started: bool,
     /// Runs that were replaced whole, for undo.
     replaced: Vec<(Scenario, Micros)>,
+    /// Links, one a line and the latest first.
+    set_aside: String,
     effects: Vec<Effect>,
 }
 
@@ -91,6 +95,7 @@ impl State {
             is_drawn: false,
             started: false,
             replaced: Vec::new(),
+            set_aside: String::new(),
             effects: Vec::new(),
         }
     }

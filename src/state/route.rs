@@ -1,6 +1,6 @@
 //! Where a run comes from and where it is kept: attributes, the address and the browser's storage.
 
-use super::{Effect, Page, State, Stored, Switch};
+use super::{Effect, Page, Running, State, Stored, Switch};
 use offsetlab_sim::link::{self, Link};
 use offsetlab_sim::message::Message;
 use offsetlab_sim::{Scenario, msg};
@@ -30,6 +30,7 @@ impl State {
     pub(super) fn become_the_page(&mut self) {
         let recall = self.surroundings.recall;
         self.screen.is_dark = recall(Stored::Theme).map(|theme| theme == "dark");
+        self.set_aside = recall(Stored::SetAside).unwrap_or_default();
         self.visit = Visit { away: true, own: recall(Stored::Run) };
         self.come_home();
     }
@@ -54,6 +55,7 @@ impl State {
                     lesson.id = Some(id);
                 }
                 self.load_course();
+                self.effects.extend(self.host.app.then_some(Effect::Watch(Running::Lesson)));
             }
             Destination::Link(link) => {
                 self.leave_home();
@@ -86,6 +88,8 @@ impl State {
     fn leave_home(&mut self) {
         if self.host.app && !self.visit.away {
             self.save();
+            // The shell has already marked what comes next, in case reading it is what fails.
+            self.effects.retain(|effect| !matches!(effect, Effect::Watch(_)));
             self.visit = Visit { away: true, own: Some(self.link()) };
         }
         self.replaced.clear();
@@ -124,6 +128,7 @@ impl State {
             self.replaced.insert(0, (own.scenario, own.at));
         }
         self.visit.away = false;
+        self.reclaim_set_aside();
         self.show_playground();
     }
 
@@ -168,9 +173,10 @@ impl State {
             return;
         }
         if self.is_stored() {
-            self.effects.push(Effect::Remember(Stored::Run, self.link()));
+            self.effects.extend([Effect::Remember(Stored::Run, self.link()), Effect::Watch(Running::Own)]);
         } else if self.screen.page == Page::Playground {
-            self.effects.push(Effect::ReplaceAddress(self.link()));
+            let link = self.link();
+            self.effects.extend([Effect::ReplaceAddress(link.clone()), Effect::Watch(Running::Link(link))]);
         }
     }
 }

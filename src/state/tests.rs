@@ -196,3 +196,21 @@ fn messages_that_are_no_longer_kept_are_had_by_running_again() {
     assert!(past > 5 && !state.wants_slice());
     assert_eq!((&script(&state).lines[..past], state.run.now()), (&first.lines[..past], start));
 }
+
+#[test]
+fn a_run_that_was_set_aside_opens_as_a_visit_and_stays_until_it_is_discarded() {
+    let mut state = app();
+    let link = |text, at| offsetlab_sim::link::encode(&Scenario::parse(text).unwrap(), at, None);
+    let (older, frozen) = (link("version = 1 # older", 0), "version = 1 # frozen");
+    state.set_aside = with_set_aside(&with_set_aside(&older, &link(frozen, 0)), &link(frozen, SECOND));
+    assert!(state.offers_set_aside());
+
+    let effects = send(&mut state, Intent::SetAside(SetAsideIntent::Open));
+    assert_eq!((state.run.scenario().text(), state.is_stored(), state.offers_set_aside()), (frozen, false, false));
+    assert!(effects.contains(&Effect::Watch(Running::Link(state.link()))));
+    assert!(!effects.contains(&Effect::Watch(Running::Own)));
+
+    send(&mut state, Intent::ReturnToOwn);
+    let effects = send(&mut state, Intent::SetAside(SetAsideIntent::Discard));
+    assert!(effects.contains(&Effect::Remember(Stored::SetAside, older)) && state.offers_set_aside());
+}

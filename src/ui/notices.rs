@@ -3,7 +3,7 @@
 use super::Snapshot;
 use super::controls::Button;
 use crate::state::import::CAPTION;
-use crate::state::{Intent, Page};
+use crate::state::{Intent, Page, SetAsideIntent};
 use crate::{t, words};
 use yew::prelude::*;
 use yew_autoprops::autoprops;
@@ -20,6 +20,16 @@ pub fn Notices(snapshot: &Snapshot) -> Html {
                     role={if notice.key == CAPTION { "status" } else { "alert" }}>
                     <p>{words::text(notice)}</p>
                     <Button class="icon" label="✕" name={t!("dialog.close")} intent={Intent::Notify(None)} />
+                </div>
+            }
+            if state.offers_set_aside() {
+                <div class="notice asking" role="alert">
+                    <p>{t!("notice.set_aside")}</p>
+                    <div class="row">
+                        <Button label={t!("notice.open_anyway")} intent={Intent::SetAside(SetAsideIntent::Open)} />
+                        <Button label={t!("notice.save_it")} intent={Intent::SetAside(SetAsideIntent::Save)} />
+                        <Button label={t!("notice.discard")} intent={Intent::SetAside(SetAsideIntent::Discard)} />
+                    </div>
                 </div>
             }
             if is_visiting {
