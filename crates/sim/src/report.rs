@@ -110,8 +110,8 @@ impl Simulation {
             report.topics.insert(topic.name.clone(), TopicReport { partitions });
         }
         for &id in &self.declared_producers {
-            if self.producers[id].state != crate::model::producer::ProducerState::Removed {
-                report.producers.insert(self.producers[id].name.clone(), self.producer_report(id));
+            if self.producers[id].state() != crate::model::producer::ProducerState::Removed {
+                report.producers.insert(self.producers[id].name().to_owned(), self.producer_report(id));
             }
         }
         for (id, group) in self.groups.iter().enumerate().filter(|(_, group)| !group.removed) {
@@ -139,8 +139,8 @@ impl Simulation {
         let producer = &self.producers[id];
         ProducerReport {
             sent: producer.sent_by(self.now()),
-            acked: producer.acked,
-            failed: producer.failed,
+            acked: producer.acked(),
+            failed: producer.failed(),
             acked_lost: self.observer.writes.acked_lost(id),
             written_twice: self.observer.writes.written_twice(id),
         }

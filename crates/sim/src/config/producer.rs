@@ -49,6 +49,9 @@ impl ProducerSettings {
     /// Length, attributes and deltas, which Kafka adds to each record.
     pub const RECORD_OVERHEAD: u64 = 9;
 
+    /// The size of transactions that their application ends itself.
+    pub const UNTIL_ENDED: u64 = u64::MAX;
+
     pub fn new(topic: TopicId) -> Self {
         Self { topic, record_bytes: Self::DEFAULT_RECORD_BYTES, ..Self::default() }
     }

@@ -22,9 +22,10 @@ use cluster::Cluster;
 use consumer::{Consumer, ConsumerEvent, Database};
 use coordinator::Coordinator;
 use facts::Fact;
-use net::{Address, Envelope, Notice, Outbox, ReplyTo, Timer};
+use net::{Address, Envelope, Notice, Outbox, ProducerNotice, ReplyTo, Timer, backoff};
 use producer::Producer;
 use queue::Event;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub(crate) use net::Incarnation as Life;
@@ -57,6 +58,8 @@ pub(crate) struct World {
     pub cluster: Cluster,
     pub producers: Vec<Producer>,
     pub declared_producers: Vec<SenderId>,
+    /// The producers that consumers own.
+    outputs: BTreeMap<ConsumerId, SenderId>,
     pub groups: Vec<ConsumerGroup>,
     pub consumers: Vec<Consumer>,
 }
@@ -70,6 +73,7 @@ impl World {
             plan,
             producers: Vec::new(),
             declared_producers: Vec::new(),
+            outputs: BTreeMap::new(),
             groups: Vec::new(),
             consumers: Vec::new(),
         }
@@ -96,6 +100,8 @@ impl World {
         let Some(event) = self.net.next_event(end) else { return false };
         match event {
             net::Event::Legacy(event) => self.dispatch(event),
+            net::Event::Timer(Timer::Producer(id, _))
+            | net::Event::Arrival(Envelope { to: Address::Producer(id, _), .. }) => self.deliver_to_producer(id, event),
             net::Event::Timer(Timer::Cluster(timer)) => self.tell_cluster(cluster::Input::Timer(timer)),
             net::Event::Arrival(envelope @ Envelope { to: Address::Broker(_) | Address::AnyBroker, .. }) => {
                 self.tell_cluster(cluster::Input::Arrival(envelope));
@@ -114,12 +120,7 @@ impl World {
                 (Address::Consumer(id, life), net::Message::Fetch(fetch)) => {
                     self.on_consumer_event(id, life, ConsumerEvent::Fetched(from.broker(), fetch));
                 }
-                (Address::Producer(id, life), net::Message::Produce(answer)) => {
-                    self.on_producer_event(id, life, producer::ProducerEvent::Answer(from.broker(), answer));
-                }
-                (Address::Producer(id, life), net::Message::TransactionResponse(response)) => {
-                    self.on_producer_event(id, life, producer::ProducerEvent::Transaction(response));
-                }
+                (Address::Consumer(..), net::Message::Disconnected) => {}
                 (to, message) => unreachable!("{to:?} was sent {message:?}"),
             },
         }
@@ -130,6 +131,9 @@ impl World {
     fn pass_notices(&mut self) {
         while let Some(notice) = self.net.next_notice() {
             match notice {
+                Notice::Producer(owner, notice) => self.tell_output(owner, notice),
+                Notice::Consumer(id, notice) => self.on_output_notice(id, notice),
+                Notice::BrokerDown(broker) => self.close_connections(broker),
                 Notice::Cluster(group, notice) => self.tell_cluster(cluster::Input::Notice(group, notice)),
                 Notice::Coordinator(id, notice) => self.tell_coordinator(id, coordinator::Input::Notice(notice)),
             }
@@ -145,6 +149,38 @@ impl World {
         self.groups[id].coordinator.handle(input, &mut self.net);
     }
 
+    #[inline]
+    fn deliver_to_producer(&mut self, id: SenderId, event: net::Event) {
+        let producer = &mut self.producers[id];
+        match (producer.owner().and_then(|owner| self.consumers[owner].frozen_until(self.net.now)), event) {
+            (Some(thaw), event) => self.net.postpone(thaw, event),
+            (None, net::Event::Arrival(envelope)) => producer.handle(producer::Input::Arrival(envelope), &mut self.net),
+            (None, net::Event::Timer(Timer::Producer(_, incarnation))) => {
+                producer.handle(producer::Input::Wake(incarnation), &mut self.net);
+            }
+            _ => unreachable!("it is another party's"),
+        }
+    }
+
+    fn tell_output(&mut self, owner: ConsumerId, notice: ProducerNotice) {
+        match (self.outputs.get(&owner), notice) {
+            (Some(&id), notice) => self.producers[id].handle(producer::Input::Notice(notice), &mut self.net),
+            (None, ProducerNotice::Start(config)) => {
+                let consumer = &self.consumers[owner];
+                let name = format!("{}/{}", self.groups[consumer.group].name, consumer.name);
+                let id = self.add_producer(&name, config, Some(owner));
+                self.outputs.insert(owner, id);
+            }
+            (None, notice) => debug_assert!(matches!(notice, ProducerNotice::Halt), "it was never started"),
+        }
+    }
+
+    fn close_connections(&mut self, broker: BrokerId) {
+        for producer in &self.producers {
+            self.net.send(Address::Broker(broker), producer.address(), net::Message::Disconnected);
+        }
+    }
+
     fn say(&mut self, group: Option<GroupId>, tone: Tone, message: Message) {
         self.net.note(Fact::Said(group, tone, message));
     }
@@ -157,12 +193,6 @@ impl World {
     fn dispatch(&mut self, event: Event) {
         match event {
             Event::Consumer(id, life, event) => self.on_consumer_event(id, life, event),
-            Event::Producer(id, life, event) => self.on_producer_event(id, life, event),
         }
     }
-}
-
-/// A wait that doubles with each failure, up to a second, as the clients' do.
-fn backoff(first: Micros, failures: u64) -> Micros {
-    (first << failures.min(10)).min(first.max(crate::time::SECOND))
 }

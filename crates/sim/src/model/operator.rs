@@ -3,12 +3,13 @@
 use super::cluster;
 use super::coordinator::{self, Coordinator};
 use super::facts::{Fact, GroupFact};
+use super::producer::{self, Producer};
 use super::{ConsumerGroup, World};
-use crate::config::ConsumerConfig;
+use crate::config::{ConsumerConfig, ProducerConfig};
 use crate::hash::offsets_partition;
 use crate::msg;
 use crate::observer::output::Tone;
-use crate::protocol::{ConsumerId, GroupId, GroupProtocol, Offset, PartId, PartitionOffset, TopicId};
+use crate::protocol::{ConsumerId, GroupId, GroupProtocol, Offset, PartId, PartitionOffset, SenderId, TopicId};
 use crate::scenario::plan::{ClusterOp, ConsumerOp, Destination, GroupOp, Op, Target};
 use std::rc::Rc;
 
@@ -23,8 +24,13 @@ impl World {
                     _ => {}
                 }
             }
-            Op::AddProducer(name, config) => self.declare_producer(name, config.clone()),
-            Op::Producer(id, op) => self.operate_producer(self.declared_producers[*id], op),
+            Op::AddProducer(name, config) => {
+                let id = self.add_producer(name, config.clone(), None);
+                self.declared_producers.push(id);
+            }
+            Op::Producer(id, op) => {
+                self.producers[self.declared_producers[*id]].handle(producer::Input::Op(op, &self.plan), &mut self.net);
+            }
             Op::AddGroup { name, config, committed } => self.add_group(name, config.clone(), committed),
             Op::Group(id, op) => self.operate_group(*id, op),
             Op::AddConsumer { group, name, config } => self.add_consumer(*group, name, config.clone()),
@@ -32,6 +38,19 @@ impl World {
             Op::Expect(_) => unreachable!("an expectation does nothing to the world"),
         }
         self.pass_notices();
+    }
+
+    pub(super) fn add_producer(
+        &mut self,
+        name: &str,
+        config: Rc<ProducerConfig>,
+        owner: Option<ConsumerId>,
+    ) -> SenderId {
+        let id = self.producers.len();
+        let mut producer = Producer::new(id, name, config, owner, self.plan.clone());
+        producer.handle(producer::Input::Start(self.cluster.metadata()), &mut self.net);
+        self.producers.push(producer);
+        id
     }
 
     fn add_group(&mut self, name: &str, config: Rc<ConsumerConfig>, committed: &[(TopicId, u32, Offset)]) {

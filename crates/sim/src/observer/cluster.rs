@@ -31,8 +31,8 @@ impl Observer {
                 }
             }
             ClusterFact::TransactionCommitted { by } => {
-                let Some((consumer, chunks)) = self.staged.remove(&by) else { return };
-                for chunk in chunks {
+                let Some(consumer) = world.producers[by].owner() else { return };
+                for chunk in self.staged.remove(&consumer).unwrap_or_default() {
                     self.finish(world.consumers[consumer].group, consumer, chunk, world.now(), 0, scribe);
                 }
             }

@@ -15,7 +15,7 @@ pub(crate) use accounts::{Account, GroupAccounts};
 
 use crate::model::World;
 use crate::model::facts::{Chunk, ClusterFact, Fact, PartitionFact, Positioning, ReadFact};
-use crate::protocol::{ConsumerId, GroupId, LogEpoch, Offset, PartId, SenderId};
+use crate::protocol::{ConsumerId, GroupId, LogEpoch, Offset, PartId};
 use output::{Output, Scribe};
 use std::collections::BTreeMap;
 use writes::Writes;
@@ -25,7 +25,7 @@ pub(crate) struct Observer {
     groups: Vec<GroupAccounts>,
     pub writes: Writes,
     /// What each transactional consumer has done, if the commit that its producer has begun succeeds.
-    staged: BTreeMap<SenderId, (ConsumerId, Vec<Chunk>)>,
+    staged: BTreeMap<ConsumerId, Vec<Chunk>>,
     /// Where each log has been truncated, as far as it has been told.
     cuts: BTreeMap<PartId, Vec<Offset>>,
 }
@@ -53,6 +53,7 @@ impl Observer {
             Fact::Group(id, fact) => self.on_group(id, fact, scribe),
             Fact::Wire(consumer, kind) => scribe.trace_protocol(world.consumers[consumer].group, kind),
             Fact::Cluster(fact) => self.on_cluster(fact, scribe),
+            Fact::Producer(id, fact) => scribe.narrate_producer(id, fact),
             Fact::Written(sender, part, serials) => self.on_written(sender, part, serials, scribe),
             Fact::Acknowledged(sender, part, serials) => {
                 let account = self.writes.open(sender, part);

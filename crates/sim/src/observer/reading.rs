@@ -18,7 +18,7 @@ impl Observer {
         match fact {
             ReadFact::Handed(chunk) => self.hand_over(id, consumer, chunk, scribe),
             ReadFact::Finished { chunk, first_at, each } => self.finish(id, consumer, chunk, first_at, each, scribe),
-            ReadFact::Staged { producer, chunks } => _ = self.staged.insert(producer, (consumer, chunks)),
+            ReadFact::Staged(chunks) => _ = self.staged.insert(consumer, chunks),
             ReadFact::Failed { part, offset } => scribe.trace(id, part, Some(consumer), Happening::Failed(offset)),
             ReadFact::Dropped { chunk: Chunk { part, offsets, .. }, reason } => {
                 let dropped = Happening::Dropped { from: offsets.start, to: offsets.end, why: reason };

@@ -58,8 +58,10 @@ fn rough_bytes(world: &Simulation) -> usize {
         .partitions()
         .iter()
         .map(|partition| (partition.log.spans.len() + 2 * partition.log.markers.len()) * size_of::<Span>());
-    let queued =
-        world.producers.iter().map(|producer| producer.lanes.len() * EACH / 4 + producer.unresolved as usize * 16);
+    let queued = world
+        .producers
+        .iter()
+        .map(|producer| producer.known_partitions() * EACH / 4 + producer.unresolved() as usize * 16);
     let slots = (0..world.groups.len()).map(|group| world.tracked(group).count() * EACH / 2);
     logs.chain(queued).chain(slots).sum::<usize>()
         + (world.cluster.partitions().len() + 2 * world.consumers.len()) * EACH

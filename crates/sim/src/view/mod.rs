@@ -262,14 +262,14 @@ impl Run {
         let world = &self.world;
         let producer = |&id: &usize| {
             let producer = &world.producers[id];
-            (producer.state != ProducerState::Removed).then(|| ProducerView {
+            (producer.state() != ProducerState::Removed).then(|| ProducerView {
                 id,
-                name: producer.name.clone(),
-                topic: producer.config.app.topic,
-                rate: producer.config.app.rate_per_kilosecond as f64 / 1000.0,
-                state: producer.state,
+                name: producer.name().to_owned(),
+                topic: producer.config().app.topic,
+                rate: producer.config().app.rate_per_kilosecond as f64 / 1000.0,
+                state: producer.state(),
                 in_transaction: producer.has_open_transaction(),
-                retrying: producer.trouble,
+                retrying: producer.trouble(),
                 totals: world.producer_report(id),
             })
         };
@@ -345,7 +345,7 @@ impl Run {
 
     pub fn has_producers(&self) -> bool {
         let world = &self.world;
-        world.declared_producers.iter().any(|&id| world.producers[id].state != ProducerState::Removed)
+        world.declared_producers.iter().any(|&id| world.producers[id].state() != ProducerState::Removed)
     }
 
     /// Including those that have gone.

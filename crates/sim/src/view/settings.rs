@@ -38,11 +38,11 @@ impl Run {
                 settings
             }),
             Subject::Producer(id) => world.producers.get(id).map(|producer| {
-                let app = &producer.config.app;
+                let app = &producer.config().app;
                 let mut config = effective(Scope::Producer, &app.properties, app.client);
                 config.retain(|key, _| key != "partitioner" || app.client == Client::Librdkafka);
-                config["enable.idempotence"] = producer.config.idempotent.to_string().into();
-                if producer.config.acks == Acks::All {
+                config["enable.idempotence"] = producer.config().idempotent.to_string().into();
+                if producer.config().acks == Acks::All {
                     config["acks"] = "all".into();
                 }
                 let keys = match &app.keys {
@@ -52,7 +52,7 @@ impl Run {
                     Keys::Weighted(keys) => keys.len() as u64,
                 };
                 json!({
-                    "name": producer.name, "topic": world.cluster.topic(app.topic).name, "keys": keys,
+                    "name": producer.name(), "topic": world.cluster.topic(app.topic).name, "keys": keys,
                     "rate": app.rate_per_kilosecond as f64 / 1000.0, "record_bytes": app.record_bytes,
                     "transaction": app.transaction.unwrap_or(0), "client": name_of(&Client::NAMES, app.client), "config": config,
                 })

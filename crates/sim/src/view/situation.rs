@@ -216,8 +216,8 @@ impl Run {
         }
         let feeding = world.declared_producers.iter().filter(|&&id| {
             let producer = &world.producers[id];
-            producer.state != ProducerState::Removed
-                && group.is_none_or(|group| world.observer.group(group).topics.contains(&producer.config.app.topic))
+            producer.state() != ProducerState::Removed
+                && group.is_none_or(|group| world.observer.group(group).topics.contains(&producer.config().app.topic))
         });
         let count: u64 =
             feeding.filter(|_| !partitions.is_empty()).map(|&id| world.observer.writes.acked_lost(id)).sum();

@@ -56,7 +56,7 @@ impl Run {
         let mut lines = Vec::new();
         if let Some((record, origin)) = record.and_then(|record| Some((record, record.origin?))) {
             let key = if record.key.is_tombstone() { "story.tombstone" } else { "story.written" };
-            lines.push((record.first_at, msg!(key, producer = &world.producers[origin.sender].name)));
+            lines.push((record.first_at, msg!(key, producer = world.producers[origin.sender].name())));
         }
         let (mut finishes, mut covered, mut holder) = (0, false, None);
         for trace in group.into_iter().flat_map(|group| self.traces(group)).filter(|trace| trace.part == part) {

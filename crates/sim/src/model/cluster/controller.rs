@@ -2,7 +2,7 @@
 
 use super::{BrokerState, Cluster, note, note_partition, set_timer};
 use crate::model::facts::{BrokerFact, ClusterFact, Election, PartitionFact};
-use crate::model::net::{ClusterTimer, CoordinatorNotice, Outbox};
+use crate::model::net::{ClusterTimer, CoordinatorNotice, Notice, Outbox};
 use crate::protocol::{BrokerId, OFFSETS_TOPIC_ID, PartId, ProduceError};
 use crate::scenario::plan::BrokerOp;
 
@@ -41,6 +41,7 @@ impl Cluster {
     fn take_down(&mut self, id: BrokerId, state: BrokerState, out: &mut Outbox) {
         self.brokers[id].state = state;
         self.brokers[id].crashed_last = state == BrokerState::Crashed;
+        out.notify(Notice::BrokerDown(id));
         for (part, _) in self.replicas_on(id) {
             if self.partitions[part].leader == Some(id) {
                 self.drop_connections(part, out);

@@ -13,7 +13,7 @@ impl Cluster {
     pub(super) fn on_request(&mut self, reply_to: ReplyTo, request: &Request, out: &mut Outbox) {
         let response = match *request {
             Request::Metadata { creates } => {
-                if let Some(topic) = creates.filter(|&topic| self.topics[topic].partitions.is_empty()) {
+                if let Some(topic) = creates.filter(|&topic| self.topics[topic].is_dead_letter_to_be()) {
                     self.create_topic(topic, &TopicLayout::dead_letter(self.brokers.len()), out);
                 }
                 Response::Metadata(self.metadata())

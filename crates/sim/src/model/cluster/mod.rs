@@ -18,7 +18,7 @@ mod transactions;
 pub(crate) use partition::Partition;
 
 use super::facts::{ClusterFact, Fact, PartitionFact};
-use super::net::{ClusterNotice, ClusterTimer, Envelope, Message, Outbox, ReplyTo, Timer};
+use super::net::{Address, ClusterNotice, ClusterTimer, Envelope, Message, Outbox, ReplyTo, Timer};
 use crate::config::{ClusterConfig, TopicConfig};
 use crate::protocol::{BrokerId, GroupId, Metadata, PartId, TopicId, Topics, TransactionId};
 use crate::scenario::plan::ClusterOp;
@@ -30,6 +30,8 @@ use produce::WaitingWrites;
 use replication::ReplicaFetcher;
 use std::rc::Rc;
 use transactions::Transaction;
+
+const DEAD_LETTER_SUFFIX: &str = ".dlq";
 
 pub(crate) enum Input<'a> {
     Arrival(Envelope),
@@ -87,6 +89,13 @@ pub(crate) struct Topic {
     pub removed: bool,
 }
 
+impl Topic {
+    /// A dead-letter topic has a name from the start, and partitions from its first record.
+    fn is_dead_letter_to_be(&self) -> bool {
+        self.partitions.is_empty() && self.name.ends_with(DEAD_LETTER_SUFFIX)
+    }
+}
+
 impl Cluster {
     pub fn new(config: Rc<ClusterConfig>, out: &mut Outbox) -> Self {
         let cluster = Self {
@@ -110,6 +119,10 @@ impl Cluster {
     pub fn handle(&mut self, input: Input, out: &mut Outbox) {
         match input {
             Input::Arrival(Envelope { from, to, message }) => match message {
+                Message::Connect | Message::Request(..) if !self.is_listening(to) => {
+                    out.send(to, from, Message::Disconnected)
+                }
+                Message::Connect => out.send(to, from, Message::Connected),
                 Message::Fetch(fetch) => self.on_fetch(from, to.broker(), fetch, out),
                 Message::Produce(request) => self.on_produce(from, to.broker(), request, out),
                 Message::TransactionRequest(request) => self.on_transaction_request(from, *request, out),
@@ -171,6 +184,13 @@ impl Cluster {
 
     pub fn is_up(&self, broker: BrokerId) -> bool {
         self.brokers[broker].state == BrokerState::Up
+    }
+
+    pub fn is_listening(&self, address: Address) -> bool {
+        match address {
+            Address::AnyBroker => self.brokers.iter().any(|broker| broker.state == BrokerState::Up),
+            _ => self.is_up(address.broker()),
+        }
     }
 
     /// The leader, if it can answer.

@@ -80,6 +80,9 @@ impl Cluster {
             self.waiting_writes.writes.push_back(Some(Write { client, broker, request, waiting }));
         } else if request.acks != Acks::None {
             Write { client, broker, request, waiting }.answer(out);
+        } else if request.batches.iter().any(|batch| batch.error.is_some()) {
+            // With no response to carry an error, closing the connection is all that a broker can do.
+            out.send(Address::Broker(broker), client, Message::Disconnected);
         }
     }
 

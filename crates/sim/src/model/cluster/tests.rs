@@ -145,5 +145,8 @@ fn a_crashed_coordinator_is_named_until_it_is_fenced() {
     for place in [1usize, 2] {
         bench.operate(ClusterOp::Broker(place.into(), BrokerOp::Stop));
     }
+    assert!(matches!(bench.send(Address::AnyBroker, Message::Connect)[..], [Message::Disconnected]));
+    // It comes back without what the others have written since.
+    bench.operate(ClusterOp::Broker(0usize.into(), BrokerOp::Start));
     assert_eq!(bench.find_coordinator(), Response::Error(Api::FindCoordinator, ErrorCode::CoordinatorNotAvailable));
 }

@@ -92,9 +92,9 @@ impl World {
     }
 
     pub(super) fn send_commit(&mut self, id: ConsumerId, mut commit: Commit) {
-        let Consumer { process, config, commit_fault, sender, .. } = &mut self.consumers[id];
+        let Consumer { process, config, commit_fault, .. } = &mut self.consumers[id];
         let transactional = commit.purpose == Purpose::Transaction;
-        commit.transaction = sender.filter(|_| transactional).and_then(|sender| self.producers[sender].transaction());
+        commit.transaction = process.transaction.filter(|_| transactional);
         commit.generation =
             if transactional && config.is_classic() { process.held_generation } else { process.generation };
         commit.attempts += 1;

@@ -4,8 +4,7 @@ use super::asking::*;
 use super::{Activity, Consumer, ConsumerEvent, Gate, Process, Purpose, Standing, Status};
 use crate::config::{Client, CommitStyle, ConsumerConfig};
 use crate::message::Arg;
-use crate::model::net::{CoordinatorNotice, Notice};
-use crate::model::producer::ProducerState;
+use crate::model::net::{CoordinatorNotice, Notice, ProducerNotice};
 use crate::model::{ConsumerId, GroupId, Life, World};
 use crate::msg;
 use crate::observer::output::Tone;
@@ -38,7 +37,6 @@ impl World {
             memberships: 0,
             // Not by group, so that two groups that differ in one setting get the same member ids.
             random: Random::new(self.plan.seed, "member", name),
-            sender: None,
         });
         self.groups[group].consumers.push(id);
         self.report_reading(id, ReadFact::Subscribed { is_new: true });
@@ -286,9 +284,7 @@ impl World {
         let (in_hand, parts): (Vec<_>, _) = (process.in_hand().cloned().collect(), process.parts());
         in_hand.iter().for_each(|chunk| self.note_dropped(id, chunk, why));
         self.give_up(id, &parts, "", why);
-        if let Some(sender) = self.consumers[id].sender {
-            self.halt_producer(sender, ProducerState::Crashed);
-        }
+        self.net.notify(Notice::Producer(id, ProducerNotice::Halt));
         let consumer = &mut self.consumers[id];
         (consumer.status, consumer.life, consumer.process) = (status, consumer.life.next(), Process::default());
         if let Some(downtime) = consumer.restart_after.take() {

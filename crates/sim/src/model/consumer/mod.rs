@@ -21,7 +21,7 @@ pub(crate) use database::Database;
 pub(crate) use held::Holding;
 
 use super::queue::Event;
-use super::{ConsumerId, GroupId, Life, PartId, SenderId, World};
+use super::{ConsumerId, GroupId, Life, PartId, World};
 use crate::config::ConsumerConfig;
 use crate::random::Random;
 use crate::scenario::plan::CommitFault;
@@ -62,7 +62,6 @@ pub(crate) struct Consumer {
     correlation: CorrelationId,
     terms: Rc<Terms>,
     random: Random,
-    sender: Option<SenderId>,
 }
 
 /// Where the application's thread is.
@@ -161,6 +160,7 @@ pub(crate) struct Process {
     pub pool: Pool,
     /// Done inside the open transaction.
     pub uncommitted_work: Vec<Chunk>,
+    transaction: Option<crate::protocol::ProducerEpoch>,
 
     pub auto_commit_at: Micros,
     /// The connection is stalled, and delivers nothing before this.

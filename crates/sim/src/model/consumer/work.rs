@@ -3,11 +3,10 @@
 use super::asking::*;
 use super::{Activity, Chunk, Consumer, ConsumerEvent, Purpose, Stretch};
 use crate::config::{CommitStyle, OnError, ProducerConfig, ProducerSettings};
-use crate::model::producer::ProducerState;
+use crate::model::net::{ConsumerNotice, Notice, ProducerNotice};
 use crate::model::{ConsumerId, Key, PartId, TopicId, World};
 use crate::msg;
 use crate::observer::output::Tone;
-use crate::scenario::plan::{ClusterOp, TopicLayout};
 use crate::short_queue::ShortQueue;
 use crate::time::{Micros, SECOND};
 use std::rc::Rc;
@@ -154,11 +153,11 @@ impl World {
     }
 
     fn finish(&mut self, id: ConsumerId, chunk: Chunk, stretch: Stretch) {
-        let Consumer { process, config, sender, .. } = &mut self.consumers[id];
-        match (config.app.commit, *sender, config.app.output_topic) {
-            (CommitStyle::Transactional, Some(sender), Some(output)) => {
+        let Consumer { process, config, .. } = &mut self.consumers[id];
+        match (config.app.commit, config.app.output_topic) {
+            (CommitStyle::Transactional, Some(output)) => {
                 process.uncommitted_work.push(chunk.clone());
-                self.produce_for_owner(sender, output, self.key_of(&chunk));
+                self.net.notify(Notice::Producer(id, ProducerNotice::Send(output, self.key_of(&chunk))));
             }
             _ => self.credit(id, &chunk, stretch.since + stretch.each, stretch.each),
         }
@@ -262,26 +261,13 @@ impl World {
         }
     }
 
-    fn output_sender(&mut self, id: ConsumerId) -> Option<usize> {
-        let consumer = &self.consumers[id];
-        if let Some(sender) = consumer.sender.filter(|&sender| self.producers[sender].state == ProducerState::Running) {
-            return Some(sender);
+    fn output_sender(&mut self, id: ConsumerId) {
+        let is_transactional = self.consumers[id].config.app.commit == CommitStyle::Transactional;
+        let transaction = is_transactional.then_some(ProducerSettings::UNTIL_ENDED);
+        let settings = ProducerSettings { transaction, ..ProducerSettings::new(0) };
+        if let Ok(config) = ProducerConfig::resolve(settings, &self.plan.cluster) {
+            self.net.notify(Notice::Producer(id, ProducerNotice::Start(Rc::new(config))));
         }
-        let transaction = (consumer.config.app.commit == CommitStyle::Transactional).then_some(u64::MAX);
-        let config = Rc::new(
-            ProducerConfig::resolve(ProducerSettings { transaction, ..ProducerSettings::new(0) }, &self.plan.cluster)
-                .ok()?,
-        );
-        let name = format!("{}/{}", self.groups[consumer.group].name, consumer.name);
-        let sender = match consumer.sender {
-            Some(sender) => {
-                self.producers[sender].config = config;
-                self.start_producer(sender);
-                sender
-            }
-            None => self.add_producer(&name, config, Some(id)),
-        };
-        Some(*self.consumers[id].sender.insert(sender))
     }
 
     fn dead_letter_topic(&self, part: PartId) -> Option<TopicId> {
@@ -290,34 +276,31 @@ impl World {
     }
 
     fn write_dead_letter(&mut self, id: ConsumerId, record: &Chunk) {
-        let Some((topic, sender)) = self.dead_letter_topic(record.part).zip(self.output_sender(id)) else {
-            return self.on_output_written(id, false);
+        let Some(topic) = self.dead_letter_topic(record.part) else {
+            return self.on_output_notice(id, ConsumerNotice::Written { succeeded: false });
         };
-        if self.cluster.topic(topic).partitions.is_empty() {
-            let create = ClusterOp::CreateTopic(topic, TopicLayout::dead_letter(self.plan.cluster.brokers));
-            self.tell_cluster(crate::model::cluster::Input::Op(&create));
-        }
-        self.produce_for_owner(sender, topic, self.key_of(record));
+        self.output_sender(id);
+        self.net.notify(Notice::Producer(id, ProducerNotice::Send(topic, self.key_of(record))));
     }
 
     pub(super) fn end_transaction(&mut self, id: ConsumerId, commit: bool) {
         self.consumers[id].process.activity = Activity::Writing;
-        let Some(producer) = self.consumers[id].sender else { return };
         if commit {
-            let chunks = self.consumers[id].process.uncommitted_work.clone();
-            self.report_reading(id, ReadFact::Staged { producer, chunks });
+            self.report_reading(id, ReadFact::Staged(self.consumers[id].process.uncommitted_work.clone()));
         }
-        self.end_unit(producer, commit);
+        self.net.notify(Notice::Producer(id, ProducerNotice::EndTransaction { commit }));
     }
 
-    pub(in crate::model) fn on_output_written(&mut self, id: ConsumerId, written: bool) {
-        self.wake_at(id, self.net.now, ConsumerEvent::Written(written));
-    }
-
-    pub(in crate::model) fn on_output_fenced(&mut self, id: ConsumerId) {
-        self.fail(id, "ProducerFencedException", Reason::Replaced);
-        self.consumers[id].process.before_close = super::Gate::Passed;
-        self.on_output_written(id, false);
+    pub(in crate::model) fn on_output_notice(&mut self, id: ConsumerId, notice: ConsumerNotice) {
+        match notice {
+            ConsumerNotice::Written { succeeded } => self.wake_at(id, self.net.now, ConsumerEvent::Written(succeeded)),
+            ConsumerNotice::Transaction(producer) => self.consumers[id].process.transaction = producer,
+            ConsumerNotice::Fenced => {
+                self.fail(id, "ProducerFencedException", Reason::Replaced);
+                self.consumers[id].process.before_close = super::Gate::Passed;
+                self.wake_at(id, self.net.now, ConsumerEvent::Written(false));
+            }
+        }
     }
 
     pub(super) fn on_written(&mut self, id: ConsumerId, written: bool) {

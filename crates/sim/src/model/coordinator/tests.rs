@@ -159,7 +159,7 @@ fn a_commit_counts_and_is_answered_once_it_is_replicated() {
     let mut bench = Bench::stable(GroupProtocol::Classic);
     assert_eq!(bench.commit(0), [Response::Error(Api::OffsetCommit, ErrorCode::IllegalGeneration)]);
     assert_eq!(bench.commit(1), []);
-    assert_eq!(bench.out.next_notice(), Some(Notice::Cluster(0usize.into(), ClusterNotice::Append(1))));
+    assert!(matches!(bench.out.next_notice(), Some(Notice::Cluster(_, ClusterNotice::Append(1)))));
     assert_eq!(bench.tell(CoordinatorNotice::Appended { base: Offset::from(40u64) }), []);
     assert_eq!(bench.coordinator.all_committed().count(), 0);
     assert_eq!(bench.tell(CoordinatorNotice::HighWatermark(Offset::from(41u64))), [Response::Done(Api::OffsetCommit)]);

@@ -2,11 +2,13 @@
 
 mod cluster;
 mod group;
+mod producer;
 mod reading;
 mod reason;
 
 pub(crate) use cluster::{BrokerFact, ClusterFact, Election, PartitionFact, TopicFact};
 pub(crate) use group::{Cause, GroupFact, ResetRefusal};
+pub(crate) use producer::{Placement, ProducerFact};
 pub(crate) use reading::{Chunk, Positioning, ReadFact};
 pub(crate) use reason::Reason;
 
@@ -20,6 +22,7 @@ pub(crate) enum Fact {
     /// Something on one of a consumer's connections.
     Wire(ConsumerId, TracedKind),
     Cluster(ClusterFact),
+    Producer(SenderId, ProducerFact),
     /// A producer's records, by their sequence numbers, are in the log.
     Written(SenderId, PartId, Range<u64>),
     /// Their producer has been told so, or with `acks=0` assumes it.

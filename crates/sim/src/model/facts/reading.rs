@@ -1,7 +1,7 @@
 //! What a consumer does with its partitions and their records.
 
 use super::Reason;
-use crate::protocol::{LogEpoch, MemberId, Offset, PartId, SenderId};
+use crate::protocol::{LogEpoch, MemberId, Offset, PartId};
 use crate::time::Micros;
 use std::ops::Range;
 
@@ -58,11 +58,8 @@ pub(crate) enum ReadFact {
         first_at: Micros,
         each: Micros,
     },
-    /// Done if the transaction that this producer is about to commit does commit.
-    Staged {
-        producer: SenderId,
-        chunks: Vec<Chunk>,
-    },
+    /// Done if the transaction that its producer is about to commit does commit.
+    Staged(Vec<Chunk>),
     Failed {
         part: PartId,
         offset: Offset,

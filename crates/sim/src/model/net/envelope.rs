@@ -36,6 +36,11 @@ pub(crate) struct Envelope {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Message {
+    /// Opens a connection. `Connected` or `Disconnected` answers it.
+    Connect,
+    Connected,
+    /// The other end has closed the connection, or nothing listens there.
+    Disconnected,
     Request(CorrelationId, Rc<Request>),
     Response(CorrelationId, Rc<Response>),
     Fetch(Box<Fetch>),

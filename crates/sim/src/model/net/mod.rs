@@ -5,13 +5,13 @@ mod notices;
 mod timers;
 
 pub(crate) use envelope::{Address, Envelope, Incarnation, Message, ReplyTo};
-pub(crate) use notices::{ClusterNotice, CoordinatorNotice, Notice};
+pub(crate) use notices::{ClusterNotice, ConsumerNotice, CoordinatorNotice, Notice, ProducerNotice};
 pub(crate) use timers::{ClusterTimer, CoordinatorTimer, Leg, Timer};
 
 use super::facts::Fact;
 use crate::agenda::Agenda;
 use crate::protocol::Response;
-use crate::time::Micros;
+use crate::time::{Micros, SECOND};
 use std::collections::VecDeque;
 use std::rc::Rc;
 
@@ -78,6 +78,10 @@ impl Outbox {
         Self { now: 0, latency, agenda: Agenda::default(), notices: VecDeque::new(), facts: Vec::new() }
     }
 
+    pub(in crate::model) fn postpone(&mut self, until: Micros, event: Event) {
+        self.agenda.at(until, event);
+    }
+
     /// Moves the clock to the next event, if it is due before `end`.
     #[inline]
     pub(in crate::model) fn next_event(&mut self, end: Micros) -> Option<Event> {
@@ -95,4 +99,9 @@ impl Outbox {
     pub fn facts(&mut self) -> &mut Vec<Fact> {
         &mut self.facts
     }
+}
+
+/// A wait that doubles with each failure, up to a second, as the clients' do.
+pub(crate) fn backoff(first: Micros, failures: u64) -> Micros {
+    (first << failures.min(10)).min(first.max(SECOND))
 }

@@ -1,11 +1,18 @@
 //! What parties in one process tell each other. A coordinator runs inside the broker that leads its group's
-//! partition of `__consumer_offsets`.
+//! partition of `__consumer_offsets`, and an application that writes what it has read has a producer inside it.
 
-use crate::protocol::{BrokerId, ConsumerId, GroupId, Offset, ProducerEpoch, Terms, Topics, TransactionId};
+use crate::config::ProducerConfig;
+use crate::key::Key;
+use crate::protocol::{BrokerId, ConsumerId, GroupId, Offset, ProducerEpoch, Terms, TopicId, Topics, TransactionId};
 use std::rc::Rc;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub(crate) enum Notice {
+    /// To the producer that this consumer owns.
+    Producer(ConsumerId, ProducerNotice),
+    Consumer(ConsumerId, ConsumerNotice),
+    /// To the network: every connection to this broker has closed.
+    BrokerDown(BrokerId),
     Cluster(GroupId, ClusterNotice),
     Coordinator(GroupId, CoordinatorNotice),
 }
@@ -41,4 +48,28 @@ pub(crate) enum CoordinatorNotice {
     /// The teaching shortcut behind `configure_group`: the coordinator learns a member's new assignors at once, so
     /// that the first to rejoin is not refused for disagreeing with the rest.
     Amend(ConsumerId, Rc<Terms>),
+}
+
+/// From the consumer that owns it.
+#[derive(Clone, Debug)]
+pub(crate) enum ProducerNotice {
+    /// Unless it is running already.
+    Start(Rc<ProducerConfig>),
+    Send(TopicId, Key),
+    EndTransaction {
+        commit: bool,
+    },
+    Halt,
+}
+
+/// From the producer that it owns.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum ConsumerNotice {
+    /// A dead letter or a transaction is finished.
+    Written {
+        succeeded: bool,
+    },
+    /// Its id and epoch, while a transaction is open.
+    Transaction(Option<ProducerEpoch>),
+    Fenced,
 }

@@ -1,10 +1,12 @@
 //! What each party can ask to be woken for.
 
-use crate::protocol::{BrokerId, FetchSessionId, GroupId, MemberId, Offset, TransactionId};
+use super::Incarnation;
+use crate::protocol::{BrokerId, FetchSessionId, GroupId, MemberId, Offset, SenderId, TransactionId};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Timer {
     Cluster(ClusterTimer),
+    Producer(SenderId, Incarnation),
     Coordinator(GroupId, CoordinatorTimer),
 }
 

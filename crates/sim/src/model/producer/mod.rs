@@ -1,22 +1,36 @@
 //! A producer: an application that makes records, and the client that batches and sends them.
 
+mod accumulator;
+mod metadata;
 mod sending;
+#[cfg(test)]
+mod tests;
 mod traffic;
 mod transactional;
 
-use super::queue::Event;
-use super::{BrokerId, ConsumerId, Life, PartId, SenderId, TopicId, World};
+use super::facts::{Fact, ProducerFact};
+use super::net::{Address, ConsumerNotice, Envelope, Incarnation, Message, Notice, Outbox, ProducerNotice, Timer};
 use crate::config::{Acks, ProducerConfig};
-use crate::msg;
-use crate::observer::output::Tone;
-use crate::protocol::{Produce, RecordBatch as Batch, TransactionResponse};
-use crate::scenario::plan::ProducerOp;
-use crate::short_queue::ShortQueue;
+use crate::protocol::{ConsumerId, Metadata, RecordBatch, Response, SenderId};
+use crate::scenario::plan::{Plan, ProducerOp};
 use crate::time::Micros;
-use smallvec::SmallVec;
+use accumulator::{PartitionQueue, Route};
+use metadata::KnownMetadata;
+use sending::Connection;
+use std::collections::VecDeque;
 use std::rc::Rc;
-use traffic::Traffic;
+use traffic::{Burst, Traffic};
 use transactional::Transacting;
+
+pub(crate) enum Input<'a> {
+    /// It is started for the first time, already knowing the cluster.
+    Start(Rc<Metadata>),
+    Arrival(Envelope),
+    Wake(Incarnation),
+    Notice(ProducerNotice),
+    /// With the scenario, whose keys may have grown since the last one.
+    Op(&'a ProducerOp, &'a Rc<Plan>),
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ProducerState {
@@ -28,100 +42,61 @@ pub enum ProducerState {
 
 #[derive(Clone)]
 pub(crate) struct Producer {
-    pub name: String,
-    pub config: Rc<ProducerConfig>,
-    pub state: ProducerState,
-    /// The consumer whose results or dead letters it writes.
+    id: SenderId,
+    name: String,
+    config: Rc<ProducerConfig>,
+    /// For the spelling of the scenario's keys.
+    plan: Rc<Plan>,
+    state: ProducerState,
+    /// The consumer whose results or dead letters it writes, in the same process.
     owner: Option<ConsumerId>,
-    life: Life,
+    incarnation: Incarnation,
     traffic: Traffic,
-    pub lanes: Vec<Lane>,
+    /// Calls of `send()` that wait for metadata or for room in the buffer.
+    blocked: VecDeque<Burst>,
+    metadata: KnownMetadata,
     routes: Vec<Route>,
+    queues: Vec<PartitionQueue>,
     /// One for each broker, and a last one for partitions without a leader.
-    outlets: Vec<Outlet>,
+    connections: Vec<Connection>,
     /// The lists of answered requests, emptied for the next ones.
-    spare_lists: Vec<Vec<Batch>>,
+    spare_lists: Vec<Vec<RecordBatch>>,
     wakes_at: Option<Micros>,
     transacting: Option<Transacting>,
     acks_to_drop: u64,
     /// Records accepted and neither acknowledged nor failed.
-    pub unresolved: u64,
+    unresolved: u64,
     sent: u64,
-    pub acked: u64,
-    pub failed: u64,
+    acked: u64,
+    failed: u64,
     /// Batches that have failed and are being tried again.
     retrying: usize,
     /// The exception that it is retrying after.
-    pub trouble: Option<&'static str>,
+    trouble: Option<&'static str>,
 }
 
-/// What a producer knows of one topic.
-#[derive(Clone)]
-struct Route {
-    topic: TopicId,
-    /// By partition number, as of the last metadata refresh.
-    lanes: Vec<usize>,
-    refreshed_at: Micros,
-    /// The partition that keyless records go to, the bytes sent to it, and since when.
-    sticky: Option<(usize, u64, Micros)>,
-}
-
-/// The batches bound for one partition.
-#[derive(Clone)]
-pub(crate) struct Lane {
-    pub part: PartId,
-    queue: ShortQueue<Batch>,
-    next_serial: u64,
-    in_flight: SmallVec<[u64; 5]>,
-    listed: bool,
-}
-
-impl Lane {
-    /// The batch with this serial number is no longer in flight.
-    fn land(&mut self, serial: u64) {
-        if let Some(place) = self.in_flight.iter().position(|&flying| flying == serial) {
-            self.in_flight.swap_remove(place);
-        }
-    }
-}
-
-#[derive(Clone, Default)]
-struct Outlet {
-    lanes: Vec<usize>,
-    /// When the first of their batches is ready.
-    due: Option<Micros>,
-    in_flight: usize,
-}
-
-#[derive(Clone)]
-pub(super) enum ProducerEvent {
-    Wake,
-    Answer(BrokerId, Box<Produce>),
-    Transaction(TransactionResponse),
-}
-
-impl World {
-    pub(super) fn declare_producer(&mut self, name: &str, config: Rc<ProducerConfig>) {
-        self.say(None, Tone::Action, msg!("event.producer_started", producer = name));
-        let id = self.add_producer(name, config, None);
-        self.declared_producers.push(id);
-    }
-
-    pub(super) fn add_producer(
-        &mut self,
+impl Producer {
+    pub fn new(
+        id: SenderId,
         name: &str,
         config: Rc<ProducerConfig>,
         owner: Option<ConsumerId>,
-    ) -> SenderId {
-        self.producers.push(Producer {
+        plan: Rc<Plan>,
+    ) -> Self {
+        Self {
+            id,
             name: name.into(),
+            config,
             state: ProducerState::Crashed,
             owner,
-            life: Life::default(),
-            traffic: Traffic::new(self.plan.seed, name),
-            lanes: Vec::new(),
+            incarnation: Incarnation::default(),
+            traffic: Traffic::new(plan.seed, name),
+            plan,
+            blocked: VecDeque::new(),
+            metadata: KnownMetadata::default(),
             routes: Vec::new(),
-            outlets: Vec::new(),
+            queues: Vec::new(),
+            connections: Vec::new(),
             spare_lists: Vec::new(),
             wakes_at: None,
             transacting: None,
@@ -132,98 +107,186 @@ impl World {
             failed: 0,
             retrying: 0,
             trouble: None,
-            config,
-        });
-        let id = self.producers.len() - 1;
-        self.start_producer(id);
-        id
-    }
-
-    pub(super) fn start_producer(&mut self, id: SenderId) {
-        let producer = &mut self.producers[id];
-        producer.state = ProducerState::Running;
-        producer.outlets = vec![Outlet::default(); self.cluster.brokers().len() + 1];
-        producer.traffic.restart(self.net.now);
-        if producer.owner.is_none() {
-            self.refresh_route(id, self.producers[id].config.app.topic, self.net.now);
-        }
-        self.init_transactions(id);
-        self.pump(id);
-    }
-
-    /// Whatever the process had not yet sent dies with it.
-    pub(super) fn halt_producer(&mut self, id: SenderId, state: ProducerState) {
-        let producer = &mut self.producers[id];
-        (producer.state, producer.life) = (state, producer.life.next());
-        producer.failed += std::mem::take(&mut producer.unresolved);
-        (producer.wakes_at, producer.transacting, producer.trouble, producer.retrying) = (None, None, None, 0);
-        for lane in &mut producer.lanes {
-            lane.queue = ShortQueue::default();
-            lane.in_flight.clear();
-            lane.listed = false;
         }
     }
 
-    pub(super) fn operate_producer(&mut self, id: SenderId, op: &ProducerOp) {
-        self.make_records(id, self.net.now);
-        let name = self.producers[id].name.clone();
-        let about = |key| msg!(key, producer = &name);
-        let running = self.producers[id].state == ProducerState::Running;
+    #[inline]
+    pub fn handle(&mut self, input: Input, out: &mut Outbox) {
+        match input {
+            Input::Start(metadata) => {
+                self.start(out);
+                self.learn(metadata, self.owner.is_none().then_some(self.config.app.topic), out);
+            }
+            Input::Arrival(envelope) if envelope.to != self.address() => return,
+            Input::Arrival(Envelope { from, message, .. }) => self.on_message(from, message, out),
+            Input::Wake(incarnation) => {
+                if incarnation != self.incarnation || self.wakes_at.take_if(|at| *at <= out.now).is_none() {
+                    return;
+                }
+            }
+            Input::Notice(notice) => self.on_notice(notice, out),
+            Input::Op(op, plan) => {
+                self.plan = plan.clone();
+                self.operate(op, out);
+            }
+        }
+        self.pump(out);
+    }
+
+    #[inline]
+    fn on_message(&mut self, from: Address, message: Message, out: &mut Outbox) {
+        match message {
+            Message::Produce(answer) => self.on_produced(from.broker(), *answer, out),
+            Message::TransactionResponse(response) => self.on_transaction_response(response, out),
+            Message::Response(_, response) => {
+                let Response::Metadata(metadata) = &*response else { unreachable!("{response:?} was not asked for") };
+                self.on_metadata(metadata.clone(), out);
+            }
+            Message::Connected => self.on_connected(from.broker(), out),
+            Message::Disconnected if from == Address::AnyBroker => self.on_metadata_refused(out),
+            Message::Disconnected => self.on_disconnected(from.broker(), out),
+            other => unreachable!("a producer was sent {other:?}"),
+        }
+    }
+
+    fn on_notice(&mut self, notice: ProducerNotice, out: &mut Outbox) {
+        match notice {
+            ProducerNotice::Start(config) if self.state != ProducerState::Running => {
+                self.config = config;
+                self.start(out);
+            }
+            ProducerNotice::Start(_) => {}
+            // Its owner is about to hear that it has been fenced.
+            ProducerNotice::Send(..) if self.state != ProducerState::Running => {}
+            ProducerNotice::Send(topic, key) => self.blocked.push_back(Burst::single(topic, key)),
+            ProducerNotice::EndTransaction { commit } => self.end_transaction(commit, out),
+            ProducerNotice::Halt => self.halt(ProducerState::Crashed),
+        }
+    }
+
+    fn operate(&mut self, op: &ProducerOp, out: &mut Outbox) {
+        self.make_records(out.now, out);
+        let running = self.state == ProducerState::Running;
         match *op {
             ProducerOp::Configure(ref config) => {
-                self.say(None, Tone::Action, msg!("event.configured", name = &name));
-                let old = std::mem::replace(&mut self.producers[id].config, config.clone());
+                self.note(ProducerFact::Configured, out);
+                let old = std::mem::replace(&mut self.config, config.clone());
                 let needs_new_client = old.app.transaction.is_some() != config.app.transaction.is_some()
                     || old.app.properties.get("transactional.id") != config.app.properties.get("transactional.id");
                 if running && needs_new_client {
-                    self.halt_producer(id, ProducerState::Crashed);
-                    self.start_producer(id);
+                    self.halt(ProducerState::Crashed);
+                    self.start(out);
                 } else if old.app.rate_per_kilosecond != config.app.rate_per_kilosecond {
-                    self.producers[id].traffic.restart(self.net.now);
+                    self.traffic.restart(out.now);
                 }
             }
             ProducerOp::Produce { count, key, partition, tombstone } if running => {
-                self.produce(id, count, key, partition, tombstone);
+                self.produce(Burst { count, key, partition, tombstone, ..Burst::to(self.config.app.topic) }, out);
             }
-            ProducerOp::DropAcks(count) if self.producers[id].config.acks != Acks::None => {
-                self.say(None, Tone::Action, about("event.ack_doomed"));
-                self.producers[id].acks_to_drop += count;
+            ProducerOp::DropAcks(count) if self.config.acks != Acks::None => {
+                self.note(ProducerFact::AckDoomed, out);
+                self.acks_to_drop += count;
             }
-            ProducerOp::AbortTransaction if self.producers[id].has_open_transaction() => {
-                self.say(None, Tone::Action, about("event.transaction_aborted"));
-                self.end_unit(id, false);
+            ProducerOp::AbortTransaction if self.has_open_transaction() => {
+                self.note(ProducerFact::TransactionAborted, out);
+                self.end_transaction(false, out);
             }
             ProducerOp::Crash if running => {
-                self.say(None, Tone::Action, about("event.producer_crashed"));
-                self.halt_producer(id, ProducerState::Crashed);
+                self.note(ProducerFact::Crashed, out);
+                self.halt(ProducerState::Crashed);
             }
-            ProducerOp::Start if !running => {
-                self.say(None, Tone::Action, about("event.producer_started"));
-                self.start_producer(id);
-            }
+            ProducerOp::Start if !running => self.start(out),
             ProducerOp::Remove => {
-                self.say(None, Tone::Action, msg!("event.removed", name = &name));
-                self.halt_producer(id, ProducerState::Removed);
+                self.note(ProducerFact::Removed, out);
+                self.halt(ProducerState::Removed);
             }
-            _ => self.say(None, Tone::Note, msg!("event.no_change", name = &name)),
+            _ => self.note(ProducerFact::Unchanged, out),
         }
-        self.pump(id);
     }
 
-    pub(super) fn on_producer_event(&mut self, id: SenderId, life: Life, event: ProducerEvent) {
-        let producer = &mut self.producers[id];
-        if producer.life != life {
-            return;
+    fn start(&mut self, out: &mut Outbox) {
+        if self.owner.is_none() {
+            self.note(ProducerFact::Started, out);
         }
-        if let Some(thaw) = producer.owner.and_then(|owner| self.consumers[owner].frozen_until(self.net.now)) {
-            return self.net.at(thaw, Event::Producer(id, life, event));
+        self.state = ProducerState::Running;
+        self.connections = vec![Connection::default(); self.plan.cluster.brokers + 1];
+        self.traffic.restart(out.now);
+        self.forget_metadata(out);
+        self.init_transactions(out);
+    }
+
+    /// Whatever the process had not yet sent dies with it.
+    fn halt(&mut self, state: ProducerState) {
+        self.state = state;
+        self.incarnation = self.incarnation.next();
+        self.failed += std::mem::take(&mut self.unresolved);
+        self.blocked.clear();
+        self.wakes_at = None;
+        self.transacting = None;
+        self.trouble = None;
+        self.retrying = 0;
+        self.queues.iter_mut().for_each(PartitionQueue::clear);
+    }
+
+    fn wake_by(&mut self, at: Micros, out: &mut Outbox) {
+        if self.wakes_at.is_none_or(|set| at < set) {
+            self.wakes_at = Some(at);
+            out.set_timer(at, Timer::Producer(self.id, self.incarnation));
         }
-        match event {
-            ProducerEvent::Wake if producer.wakes_at.is_none_or(|at| at > self.net.now) => return,
-            ProducerEvent::Wake => producer.wakes_at = None,
-            ProducerEvent::Answer(broker, request) => self.on_write_answer(id, broker, *request),
-            ProducerEvent::Transaction(reply) => self.on_transaction_reply(id, reply),
+    }
+
+    fn tell_owner(&self, notice: ConsumerNotice, out: &mut Outbox) {
+        if let Some(owner) = self.owner {
+            out.notify(Notice::Consumer(owner, notice));
         }
-        self.pump(id);
+    }
+
+    fn note(&self, fact: ProducerFact, out: &mut Outbox) {
+        out.note(Fact::Producer(self.id, fact));
+    }
+}
+
+/// Others may look, and only the producer can change what they see.
+impl Producer {
+    #[inline]
+    pub fn address(&self) -> Address {
+        Address::Producer(self.id, self.incarnation)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn config(&self) -> &ProducerConfig {
+        &self.config
+    }
+
+    pub fn state(&self) -> ProducerState {
+        self.state
+    }
+
+    #[inline]
+    pub fn owner(&self) -> Option<ConsumerId> {
+        self.owner
+    }
+
+    pub fn acked(&self) -> u64 {
+        self.acked
+    }
+
+    pub fn failed(&self) -> u64 {
+        self.failed
+    }
+
+    pub fn unresolved(&self) -> u64 {
+        self.unresolved
+    }
+
+    pub fn known_partitions(&self) -> usize {
+        self.queues.len()
+    }
+
+    pub fn trouble(&self) -> Option<&'static str> {
+        self.trouble
     }
 }

@@ -1,225 +1,264 @@
 //! Sending batches to their leaders, and retrying or giving up.
 
-use super::{Batch, Lane, Producer, ProducerEvent, ProducerState};
+use super::{Producer, ProducerState};
 use crate::config::{Acks, Client};
-use crate::model::facts::Fact;
-use crate::model::net::{Address, Message};
-use crate::model::queue::Event;
-use crate::model::{SenderId, World, backoff};
-use crate::msg;
-use crate::observer::output::Tone;
-use crate::protocol::{Produce, ProduceError};
+use crate::model::facts::{Fact, ProducerFact};
+use crate::model::net::{Address, ConsumerNotice, Message, Outbox, backoff};
+use crate::protocol::{BrokerId, Produce, ProduceError, RecordBatch};
 use crate::time::{MILLISECOND, Micros};
 
 /// sarama asks for metadata three more times, 250 ms apart, and then fails the record.
 const SARAMA_LEADER_WAIT: Micros = 750 * MILLISECOND;
 
-impl World {
+#[derive(Clone, Default)]
+pub(super) struct Connection {
+    /// The queues that have batches for this broker.
+    queues: Vec<usize>,
+    /// When the first of those batches is ready.
+    due: Option<Micros>,
+    in_flight: usize,
+    socket: Socket,
+}
+
+/// It matters only with `acks=0`. Other writes learn of a closed connection from their own answers.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Socket {
+    #[default]
+    Open,
+    Closed,
+    Opening,
+}
+
+impl Producer {
     /// Makes the records that are due, sends the batches that are ready, and sleeps until there is more to do.
-    pub(in crate::model) fn pump(&mut self, id: SenderId) {
-        if self.producers[id].state != ProducerState::Running {
+    pub(super) fn pump(&mut self, out: &mut Outbox) {
+        if self.state != ProducerState::Running {
             return;
         }
-        self.make_records(id, self.net.now + 1);
-        for outlet in 0..self.producers[id].outlets.len() {
-            while self.outlet_due(id, outlet).is_some_and(|due| due <= self.net.now) {
-                self.drain(id, outlet);
+        self.send_bursts(out);
+        self.make_records(out.now + 1, out);
+        let unresolved = self.unresolved;
+        for place in 0..self.connections.len() {
+            while self.due(&self.connections[place]).is_some_and(|due| due <= out.now) {
+                self.drain(place, out);
             }
         }
-        self.end_transaction_if_flushed(id);
+        self.end_transaction_if_flushed(out);
+        if self.metadata.due().is_some_and(|due| due <= out.now) {
+            self.ask_metadata(None, out);
+        }
 
-        let producer = &self.producers[id];
-        let (config, rate) = (&producer.config, producer.config.app.rate_per_kilosecond);
-        let next_batch = producer.traffic.time_of_next(0, rate).map(|next| {
-            let filled = producer.traffic.time_of_next(config.records_per_batch() - 1, rate).unwrap_or(next);
+        let (config, rate) = (&self.config, self.config.app.rate_per_kilosecond);
+        let next_batch = self.traffic.time_of_next(0, rate).filter(|&next| next > out.now).map(|next| {
+            let filled = self.traffic.time_of_next(config.records_per_batch() - 1, rate).unwrap_or(next);
             filled.min(next + config.linger)
         });
-        let due = (0..producer.outlets.len()).filter_map(|outlet| self.outlet_due(id, outlet)).chain(next_batch).min();
-        // The client's clock counts milliseconds.
-        let Some(due) = due.map(|due| due.max(self.net.now + 1).next_multiple_of(MILLISECOND)) else { return };
-        let producer = &mut self.producers[id];
-        if producer.wakes_at.is_none_or(|at| due < at) {
-            producer.wakes_at = Some(due);
-            self.net.at(due, Event::Producer(id, producer.life, ProducerEvent::Wake));
+        let has_made_room = (self.unresolved < unresolved && !self.blocked.is_empty()).then_some(out.now);
+        let batches = self.connections.iter().filter_map(|connection| self.due(connection));
+        if let Some(due) = batches.chain(next_batch).chain(self.metadata.due()).chain(has_made_room).min() {
+            // The client's clock counts milliseconds.
+            self.wake_by(due.max(out.now + 1).next_multiple_of(MILLISECOND), out);
         }
     }
 
-    fn outlet_due(&self, id: SenderId, outlet: usize) -> Option<Micros> {
-        let producer = &self.producers[id];
-        producer.outlets[outlet].due.filter(|_| producer.outlets[outlet].in_flight < producer.config.max_in_flight)
+    #[inline]
+    fn due(&self, connection: &Connection) -> Option<Micros> {
+        connection.due.filter(|_| connection.in_flight < self.config.max_in_flight)
     }
 
-    /// Tells the outlet of the lane's leader when the lane will have a batch ready.
-    pub(super) fn list_lane(&mut self, id: SenderId, lane_id: usize) {
-        let producer = &mut self.producers[id];
-        let lane = &mut producer.lanes[lane_id];
-        let Some(head) = lane.queue.front() else { return };
-        let leader = self.cluster.partition(lane.part).leader;
-        let outlet = &mut producer.outlets[leader.unwrap_or(self.cluster.brokers().len())];
-        if !std::mem::replace(&mut lane.listed, true) {
-            outlet.lanes.push(lane_id);
+    /// How long it leaves alone what cannot be sent yet.
+    pub(super) fn pause(&self) -> Micros {
+        backoff(self.config.retry_backoff, 2)
+    }
+
+    /// Tells the connection to the queue's leader when the queue will have a batch ready.
+    pub(super) fn list_queue(&mut self, place: usize, out: &Outbox) {
+        let Some(head) = self.queues[place].batches.front().map(|batch| batch.delivery) else { return };
+        let leader = self.metadata.latest.leader(self.queues[place].part);
+        let connection = leader.map_or(self.connections.len() - 1, usize::from);
+        let is_held = leader.is_none()
+            || self.connections[connection].socket == Socket::Opening
+            || self.transacting.as_ref().is_some_and(|transacting| !transacting.may_send(head.transaction));
+        let due = if is_held { out.now + self.pause() } else { head.ready_at };
+        let connection = &mut self.connections[connection];
+        if !std::mem::replace(&mut self.queues[place].is_listed, true) {
+            connection.queues.push(place);
         }
-        let held =
-            leader.is_none() || producer.transacting.as_ref().is_some_and(|t| !t.may_send(head.delivery.transaction));
-        let due = if held { self.net.now + backoff(producer.config.retry_backoff, 2) } else { head.delivery.ready_at };
-        outlet.due = Some(outlet.due.map_or(due, |earlier| earlier.min(due)));
+        connection.due = Some(connection.due.map_or(due, |earlier| earlier.min(due)));
+    }
+
+    /// Leaders may have changed.
+    pub(super) fn list_queues_anew(&mut self, out: &Outbox) {
+        let mut listed = Vec::new();
+        for connection in &mut self.connections {
+            connection.due = None;
+            listed.append(&mut connection.queues);
+        }
+        for place in listed {
+            self.queues[place].is_listed = false;
+            self.list_queue(place, out);
+        }
     }
 
     /// Stops lingering.
-    pub(super) fn flush(&mut self, id: SenderId) {
-        let outlets = self.producers[id].outlets.iter_mut();
-        outlets.filter(|outlet| !outlet.lanes.is_empty()).for_each(|outlet| outlet.due = Some(self.net.now));
+    pub(super) fn flush(&mut self, out: &Outbox) {
+        for connection in self.connections.iter_mut().filter(|connection| !connection.queues.is_empty()) {
+            connection.due = Some(out.now);
+        }
     }
 
     /// Once one batch for a broker is ready, a request takes the first of every partition that it leads.
-    fn drain(&mut self, id: SenderId, broker: usize) {
-        let outlet = &mut self.producers[id].outlets[broker];
-        outlet.due = None;
-        let (listed, mut batches) = (outlet.lanes.len(), self.producers[id].spare_lists.pop().unwrap_or_default());
-        for place in 0..listed {
-            let lane_id = self.producers[id].outlets[broker].lanes[place];
-            self.expire_batches(id, lane_id);
-            let producer = &mut self.producers[id];
-            let lane = &mut producer.lanes[lane_id];
-            lane.listed = false;
-            let may_go = |batch: &Batch| {
-                (batch.delivery.attempts == 0 || batch.delivery.ready_at <= self.net.now)
-                    && producer.transacting.as_ref().is_none_or(|t| t.may_send(batch.delivery.transaction))
+    fn drain(&mut self, connection: usize, out: &mut Outbox) {
+        self.connections[connection].due = None;
+        let broker = (connection < self.connections.len() - 1).then_some(BrokerId::from(connection));
+        let reachable = broker.filter(|&broker| self.is_connected(broker, out));
+        if reachable.is_none() {
+            self.metadata.doubt();
+        }
+        let listed = self.connections[connection].queues.len();
+        let mut batches = self.spare_lists.pop().unwrap_or_default();
+        for index in 0..listed {
+            let place = self.connections[connection].queues[index];
+            self.expire_batches(place, broker, out);
+            let queue = &mut self.queues[place];
+            queue.is_listed = false;
+            let may_go = |batch: &RecordBatch| {
+                (batch.delivery.attempts == 0 || batch.delivery.ready_at <= out.now)
+                    && self.transacting.as_ref().is_none_or(|t| t.may_send(batch.delivery.transaction))
             };
-            if self.cluster.partition(lane.part).leader == Some(broker)
-                && lane.queue.front().is_some_and(may_go)
-                && let Some(mut batch) = lane.queue.pop_front()
+            if reachable.is_some()
+                && queue.batches.front().is_some_and(may_go)
+                && let Some(mut batch) = queue.batches.pop_front()
             {
-                batch.is_oldest = lane.in_flight.iter().all(|&serial| serial > batch.serial);
+                batch.is_oldest = queue.in_flight.iter().all(|&serial| serial > batch.serial);
                 batch.delivery.attempts += 1;
-                lane.in_flight.push(batch.serial);
+                queue.in_flight.push(batch.serial);
                 batches.push(batch);
             }
-            if !lane.queue.is_empty() {
-                self.list_lane(id, lane_id);
-            }
+            self.list_queue(place, out);
         }
-        self.producers[id].outlets[broker].lanes.drain(..listed);
-        if !batches.is_empty() {
-            self.send_batches(id, broker, batches);
+        self.connections[connection].queues.drain(..listed);
+        if let Some(broker) = reachable.filter(|_| !batches.is_empty()) {
+            self.send_batches(broker, batches, out);
         }
     }
 
-    fn expire_batches(&mut self, id: SenderId, lane: usize) {
-        loop {
-            let Producer { config, lanes, .. } = &mut self.producers[id];
-            let Lane { queue, part, .. } = &mut lanes[lane];
-            let (patience, error) = match config.app.client {
-                Client::Sarama if self.cluster.partition(*part).leader.is_none() => {
-                    (SARAMA_LEADER_WAIT, ProduceError::NoLeader)
-                }
-                _ => (config.delivery_timeout, ProduceError::TimedOut),
-            };
-            if queue.front().is_none_or(|batch| self.net.now < batch.delivery.created_at + patience) {
-                return;
-            }
-            if let Some(batch) = queue.pop_front() {
-                self.resolve(id, &batch, Some(error));
-            }
+    /// Begins to connect if it is not.
+    #[inline]
+    fn is_connected(&mut self, broker: BrokerId, out: &mut Outbox) -> bool {
+        let address = self.address();
+        let socket = &mut self.connections[usize::from(broker)].socket;
+        if *socket == Socket::Closed {
+            *socket = Socket::Opening;
+            out.send(address, Address::Broker(broker), Message::Connect);
+        }
+        *socket == Socket::Open
+    }
+
+    pub(super) fn on_connected(&mut self, broker: BrokerId, out: &Outbox) {
+        self.connections[usize::from(broker)].socket = Socket::Open;
+        self.list_queues_anew(out);
+    }
+
+    pub(super) fn on_disconnected(&mut self, broker: BrokerId, out: &Outbox) {
+        self.metadata.doubt();
+        if self.config.acks == Acks::None || self.connections[usize::from(broker)].socket == Socket::Opening {
+            let retry_at = out.now + self.config.retry_backoff;
+            let connection = &mut self.connections[usize::from(broker)];
+            connection.socket = Socket::Closed;
+            connection.due = connection.due.map(|due| due.max(retry_at));
         }
     }
 
-    fn send_batches(&mut self, id: SenderId, broker: usize, batches: Vec<Batch>) {
-        let producer = &self.producers[id];
-        let config = &producer.config;
-        let expires_at =
-            batches.iter().map(|batch| batch.delivery.created_at).max().unwrap_or(0) + config.delivery_timeout;
-        let (from, to) = (Address::Producer(id, producer.life), Address::Broker(broker));
+    fn expire_batches(&mut self, place: usize, leader: Option<BrokerId>, out: &mut Outbox) {
+        let (patience, error) = match (self.config.app.client, leader) {
+            (Client::Sarama, None) => (SARAMA_LEADER_WAIT, ProduceError::NoLeader),
+            _ => (self.config.delivery_timeout, ProduceError::TimedOut),
+        };
+        while self.queues[place].batches.front().is_some_and(|batch| batch.delivery.created_at + patience <= out.now)
+            && let Some(batch) = self.queues[place].batches.pop_front()
+        {
+            self.resolve(&batch, Some(error), out);
+        }
+    }
+
+    fn send_batches(&mut self, broker: BrokerId, batches: Vec<RecordBatch>, out: &mut Outbox) {
+        let config = &self.config;
+        let newest = batches.iter().map(|batch| batch.delivery.created_at).max().unwrap_or(0);
         let request = Produce {
             acks: config.acks,
             idempotent: config.idempotent,
             record_bytes: config.record_bytes(),
-            transaction: producer.transacting.as_ref().and_then(|transacting| transacting.producer),
-            deadline: (self.net.now + config.request_timeout).min(expires_at) + self.plan.cluster.latency,
+            transaction: self.transacting.as_ref().and_then(|transacting| transacting.producer),
+            deadline: (out.now + config.request_timeout).min(newest + config.delivery_timeout) + out.latency,
             batches,
         };
-        // With acks=0 a write succeeds by reaching an open socket; a refused connection is still noticed.
-        if request.acks == Acks::None && !self.cluster.is_up(broker) {
-            let batches =
-                request.batches.into_iter().map(|batch| Batch { error: Some(ProduceError::Disconnected), ..batch });
-            self.producers[id].outlets[broker].in_flight += 1;
-            let refused = Box::new(Produce { batches: batches.collect(), ..request });
-            return self.net.send(to, from, Message::Produce(refused));
-        }
         if request.acks == Acks::None {
+            // The write succeeds by reaching a socket that seems open.
             for batch in &request.batches {
-                self.producers[id].lanes[batch.delivery.queue].land(batch.serial);
-                self.resolve(id, batch, None);
+                self.queues[batch.delivery.queue].land(batch.serial);
+                self.resolve(batch, None, out);
             }
         } else {
-            self.producers[id].outlets[broker].in_flight += 1;
+            self.connections[usize::from(broker)].in_flight += 1;
         }
-        self.net.send(from, to, Message::Produce(Box::new(request)));
+        out.send(self.address(), Address::Broker(broker), Message::Produce(Box::new(request)));
     }
 
-    pub(super) fn on_write_answer(&mut self, id: SenderId, broker: usize, mut request: Produce) {
-        let producer = &mut self.producers[id];
-        producer.outlets[broker].in_flight -= 1;
-        let dropped = producer.acks_to_drop > 0 && request.batches.iter().any(|batch| batch.error.is_none());
-        if dropped {
-            producer.acks_to_drop -= 1;
-            let message = msg!("event.ack_dropped", producer = &producer.name);
-            self.say(None, Tone::Trouble, message);
+    pub(super) fn on_produced(&mut self, broker: BrokerId, mut answer: Produce, out: &mut Outbox) {
+        self.connections[usize::from(broker)].in_flight -= 1;
+        let is_dropped = self.acks_to_drop > 0 && answer.batches.iter().any(|batch| batch.error.is_none());
+        if is_dropped {
+            self.acks_to_drop -= 1;
+            self.note(ProducerFact::AckDropped, out);
         }
-        for mut batch in request.batches.drain(..) {
-            let producer = &mut self.producers[id];
-            let (lane_id, config) = (batch.delivery.queue, &producer.config);
-            let lane = &mut producer.lanes[lane_id];
-            lane.land(batch.serial);
-            let is_in_time = self.net.now < batch.delivery.created_at + config.delivery_timeout;
-            match batch.error.or(dropped.then_some(ProduceError::Disconnected)) {
-                None => {
-                    self.net.note(Fact::Acknowledged(id, batch.part, batch.serials()));
-                    self.resolve(id, &batch, None);
-                }
-                Some(error) if error.is_retriable() && batch.delivery.attempts <= config.retries && is_in_time => {
-                    batch.delivery.ready_at = self.net.now + backoff(config.retry_backoff, batch.delivery.attempts - 1);
-                    producer.retrying += usize::from(!std::mem::replace(&mut batch.delivery.is_retried, true));
-                    let place = lane.queue.iter().take_while(|queued| queued.serial < batch.serial).count();
-                    lane.queue.insert(place, batch);
-                    self.list_lane(id, lane_id);
-                    if error != ProduceError::OutOfOrder && !dropped {
-                        self.note_trouble(id, error);
-                    }
-                }
-                error => self.resolve(id, &batch, error),
+        for batch in answer.batches.drain(..) {
+            self.queues[batch.delivery.queue].land(batch.serial);
+            let Some(error) = batch.error.or(is_dropped.then_some(ProduceError::Disconnected)) else {
+                out.note(Fact::Acknowledged(self.id, batch.part, batch.serials()));
+                self.resolve(&batch, None, out);
+                continue;
+            };
+            if matches!(error, ProduceError::Disconnected | ProduceError::NotLeader) {
+                self.metadata.doubt();
+            }
+            let is_in_time = out.now < batch.delivery.created_at + self.config.delivery_timeout;
+            if !(error.is_retriable() && batch.delivery.attempts <= self.config.retries && is_in_time) {
+                self.resolve(&batch, Some(error), out);
+                continue;
+            }
+            self.retry(batch, out);
+            let is_worth_telling = error != ProduceError::OutOfOrder && !is_dropped;
+            if is_worth_telling && self.trouble.replace(error.exception()) != Some(error.exception()) {
+                self.note(ProducerFact::WriteRetried(error), out);
             }
         }
-        self.producers[id].spare_lists.push(request.batches);
+        self.spare_lists.push(answer.batches);
     }
 
-    fn note_trouble(&mut self, id: SenderId, error: ProduceError) {
-        let producer = &mut self.producers[id];
-        if producer.trouble.replace(error.exception()) != Some(error.exception()) {
-            let message = msg!("event.write_retried", producer = &producer.name, exception = error.exception());
-            self.say(None, Tone::Note, message);
-        }
+    fn retry(&mut self, mut batch: RecordBatch, out: &Outbox) {
+        batch.delivery.ready_at = out.now + backoff(self.config.retry_backoff, batch.delivery.attempts - 1);
+        self.retrying += usize::from(!std::mem::replace(&mut batch.delivery.is_retried, true));
+        let place = batch.delivery.queue;
+        let batches = &mut self.queues[place].batches;
+        batches.insert(batches.iter().take_while(|queued| queued.serial < batch.serial).count(), batch);
+        self.list_queue(place, out);
     }
 
     /// The application's callback.
-    fn resolve(&mut self, id: SenderId, batch: &Batch, error: Option<ProduceError>) {
-        let producer = &mut self.producers[id];
-        producer.unresolved -= batch.count;
-        producer.retrying -= usize::from(batch.delivery.is_retried);
-        if let Some(transacting) = &mut producer.transacting {
-            transacting.resolve(batch.delivery.transaction, batch.count, error.is_none());
-        }
+    fn resolve(&mut self, batch: &RecordBatch, error: Option<ProduceError>, out: &mut Outbox) {
+        self.unresolved -= batch.count;
+        self.retrying -= usize::from(batch.delivery.is_retried);
         if let Some(error) = error {
-            producer.failed += batch.count;
-            let message = msg!("event.write_failed", producer = &producer.name, exception = error.exception());
-            self.say(None, Tone::Trouble, message);
+            self.failed += batch.count;
+            self.note(ProducerFact::WriteFailed(error), out);
         } else {
-            producer.acked += batch.count;
-            producer.trouble = producer.trouble.filter(|_| producer.retrying > 0);
+            self.acked += batch.count;
+            self.trouble = self.trouble.filter(|_| self.retrying > 0);
         }
-        let producer = &self.producers[id];
-        if let Some(owner) = producer.owner.filter(|_| producer.transacting.is_none()) {
-            self.on_output_written(owner, error.is_none());
+        match &mut self.transacting {
+            Some(transacting) => transacting.resolve(batch.delivery.transaction, batch.count, error.is_none()),
+            None => self.tell_owner(ConsumerNotice::Written { succeeded: error.is_none() }, out),
         }
     }
 }

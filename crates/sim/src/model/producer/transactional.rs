@@ -1,11 +1,9 @@
 //! A producer's side of transactions.
 
 use super::{Producer, ProducerState};
-use crate::config::ProducerConfig;
-use crate::model::net::{Address, Message};
-use crate::model::{SenderId, World};
-use crate::msg;
-use crate::observer::output::Tone;
+use crate::config::{ProducerConfig, ProducerSettings};
+use crate::model::facts::ProducerFact;
+use crate::model::net::{Address, ConsumerNotice, Message, Outbox};
 use crate::protocol::{ProducerEpoch, TransactionRequest, TransactionResponse};
 use std::collections::VecDeque;
 
@@ -14,8 +12,8 @@ pub(super) struct Transacting {
     pub producer: Option<ProducerEpoch>,
     stage: Stage,
     /// The records of the open transaction, then of those that wait their turn.
-    units: VecDeque<Unit>,
-    /// The number of the first unit.
+    transactions: VecDeque<Transaction>,
+    /// The number of the first transaction.
     current: u64,
 }
 
@@ -27,7 +25,7 @@ enum Stage {
 }
 
 #[derive(Clone, Default)]
-struct Unit {
+struct Transaction {
     records: u64,
     unresolved: u64,
     sealed: bool,
@@ -35,105 +33,100 @@ struct Unit {
 }
 
 impl Transacting {
-    /// The unit that the record joins, and whether it is the last.
+    /// The transaction that the record joins, and whether it is the last.
     pub fn add_record(&mut self, config: &ProducerConfig) -> (u64, bool) {
-        if self.units.back().is_none_or(|unit| unit.sealed) {
-            self.units.push_back(Unit::default());
+        // A consumer makes no more records until its transaction has ended, but some may have been held up.
+        let is_full = |last: &Transaction| last.sealed && config.app.transaction != Some(ProducerSettings::UNTIL_ENDED);
+        if self.transactions.back().is_none_or(is_full) {
+            self.transactions.push_back(Transaction::default());
         }
-        let last = self.units.len() - 1;
-        let unit = &mut self.units[last];
-        (unit.records, unit.unresolved) = (unit.records + 1, unit.unresolved + 1);
-        unit.sealed = config.app.transaction.is_some_and(|size| unit.records >= size);
-        (self.current + last as u64, unit.sealed)
+        let last = self.transactions.len() - 1;
+        let transaction = &mut self.transactions[last];
+        transaction.records += 1;
+        transaction.unresolved += 1;
+        transaction.sealed |= config.app.transaction.is_some_and(|size| transaction.records >= size);
+        (self.current + last as u64, transaction.sealed)
     }
 
-    pub fn may_send(&self, unit: u64) -> bool {
-        self.stage == Stage::Open && unit == self.current
+    pub fn may_send(&self, number: u64) -> bool {
+        self.stage == Stage::Open && number == self.current
     }
 
-    pub fn resolve(&mut self, unit: u64, count: u64, written: bool) {
-        let unit = &mut self.units[(unit - self.current) as usize];
-        unit.unresolved -= count;
-        unit.doomed |= !written;
+    pub fn resolve(&mut self, number: u64, count: u64, written: bool) {
+        let transaction = &mut self.transactions[(number - self.current) as usize];
+        transaction.unresolved -= count;
+        transaction.doomed |= !written;
     }
 }
 
 impl Producer {
     pub fn has_open_transaction(&self) -> bool {
-        self.transacting.as_ref().is_some_and(|t| t.stage == Stage::Open && !t.units.is_empty())
+        self.transacting.as_ref().is_some_and(|t| t.stage == Stage::Open && !t.transactions.is_empty())
     }
 
-    /// Its id and epoch, once it may write.
-    pub(in crate::model) fn transaction(&self) -> Option<ProducerEpoch> {
-        self.transacting.as_ref().filter(|t| t.stage == Stage::Open).and_then(|t| t.producer)
-    }
-}
-
-impl World {
-    pub(super) fn init_transactions(&mut self, id: SenderId) {
-        let producer = &self.producers[id];
-        if producer.config.app.transaction.is_none() {
+    pub(super) fn init_transactions(&mut self, out: &mut Outbox) {
+        if self.config.app.transaction.is_none() {
             return;
         }
-        let name = producer.config.app.properties.get("transactional.id").unwrap_or(&producer.name).clone();
-        let timeout = producer.config.transaction_timeout;
-        let transacting =
-            Transacting { producer: None, stage: Stage::Initialising, units: VecDeque::new(), current: 0 };
-        self.ask_coordinator(id, TransactionRequest::InitProducerId { transactional_id: name, timeout });
-        self.producers[id].transacting = Some(transacting);
+        let transactional_id = self.config.app.properties.get("transactional.id").unwrap_or(&self.name).clone();
+        let timeout = self.config.transaction_timeout;
+        self.ask_coordinator(TransactionRequest::InitProducerId { transactional_id, timeout }, out);
+        self.transacting =
+            Some(Transacting { producer: None, stage: Stage::Initialising, transactions: VecDeque::new(), current: 0 });
     }
 
-    fn ask_coordinator(&mut self, sender: SenderId, request: TransactionRequest) {
-        let life = self.producers[sender].life;
-        self.net.send(
-            Address::Producer(sender, life),
-            Address::AnyBroker,
-            Message::TransactionRequest(Box::new(request)),
-        );
+    fn ask_coordinator(&self, request: TransactionRequest, out: &mut Outbox) {
+        out.send(self.address(), Address::AnyBroker, Message::TransactionRequest(Box::new(request)));
     }
 
     /// `commitTransaction()` or `abortTransaction()`.
-    pub(in crate::model) fn end_unit(&mut self, id: SenderId, commit: bool) {
-        let Some(transacting) = &mut self.producers[id].transacting else { return };
-        if transacting.units.is_empty() {
-            transacting.units.push_back(Unit::default());
+    pub(super) fn end_transaction(&mut self, commit: bool, out: &Outbox) {
+        // It may have been fenced.
+        let Some(transacting) = &mut self.transacting else { return };
+        if transacting.transactions.is_empty() {
+            transacting.transactions.push_back(Transaction::default());
         }
-        transacting.units[0].sealed = true;
-        transacting.units[0].doomed |= !commit;
-        self.flush(id);
-        self.pump(id);
+        transacting.transactions[0].sealed = true;
+        transacting.transactions[0].doomed |= !commit;
+        self.flush(out);
     }
 
-    pub(super) fn end_transaction_if_flushed(&mut self, id: SenderId) {
-        let producer = &mut self.producers[id];
-        let Some(transacting) = producer.transacting.as_mut().filter(|t| t.stage == Stage::Open) else { return };
+    pub(super) fn end_transaction_if_flushed(&mut self, out: &mut Outbox) {
+        let Some(transacting) = self.transacting.as_mut().filter(|t| t.stage == Stage::Open) else { return };
         // A consumer's transaction ends when the consumer says so, however its writes have fared.
-        let is_over =
-            |unit: &&mut Unit| unit.unresolved == 0 && (unit.sealed || (unit.doomed && producer.owner.is_none()));
-        let Some(unit) = transacting.units.front_mut().filter(is_over) else { return };
-        unit.sealed = true;
+        let is_over = |open: &&mut Transaction| {
+            let has_ended = match self.owner {
+                Some(_) => open.sealed && self.blocked.is_empty(),
+                None => open.sealed || open.doomed,
+            };
+            has_ended && open.unresolved == 0
+        };
+        let Some(open) = transacting.transactions.front_mut().filter(is_over) else { return };
+        open.sealed = true;
         transacting.stage = Stage::Ending;
-        let (producer, commit) = (transacting.producer.expect("it is open"), !unit.doomed);
-        self.ask_coordinator(id, TransactionRequest::EndTxn { producer, commit });
+        let request =
+            TransactionRequest::EndTxn { producer: transacting.producer.expect("it is open"), commit: !open.doomed };
+        self.ask_coordinator(request, out);
+        self.tell_owner(ConsumerNotice::Transaction(None), out);
     }
 
-    pub(super) fn on_transaction_reply(&mut self, id: SenderId, reply: TransactionResponse) {
-        let producer = &mut self.producers[id];
-        let Some(transacting) = &mut producer.transacting else { return };
-        let TransactionResponse::Ready { producer: epoch, committed } = reply else {
-            let (owner, message) = (producer.owner, msg!("event.producer_fenced", producer = &producer.name));
-            self.say(None, Tone::Trouble, message);
-            self.halt_producer(id, ProducerState::Fenced);
-            return owner.into_iter().for_each(|owner| self.on_output_fenced(owner));
+    pub(super) fn on_transaction_response(&mut self, response: TransactionResponse, out: &mut Outbox) {
+        let TransactionResponse::Ready { producer, committed } = response else {
+            self.note(ProducerFact::Fenced, out);
+            self.halt(ProducerState::Fenced);
+            return self.tell_owner(ConsumerNotice::Fenced, out);
         };
-        transacting.producer = Some(epoch);
-        if std::mem::replace(&mut transacting.stage, Stage::Open) == Stage::Ending {
-            transacting.units.pop_front();
+        let transacting = self.transacting.as_mut().expect("it asked");
+        transacting.producer = Some(producer);
+        let has_ended = std::mem::replace(&mut transacting.stage, Stage::Open) == Stage::Ending;
+        if has_ended {
+            transacting.transactions.pop_front();
             transacting.current += 1;
-            if let Some(owner) = producer.owner {
-                self.on_output_written(owner, committed);
-            }
         }
-        self.flush(id);
+        self.tell_owner(ConsumerNotice::Transaction(Some(producer)), out);
+        if has_ended {
+            self.tell_owner(ConsumerNotice::Written { succeeded: committed }, out);
+        }
+        self.flush(out);
     }
 }

@@ -70,7 +70,7 @@ impl Scribe<'_> {
             PartitionFact::Deleted { count, start } => (Note, msg!("event.retention", count = count, offset = start)),
             PartitionFact::Compacted { count } => (Note, msg!("event.compacted", count = count)),
             PartitionFact::DuplicateDropped(sender) => {
-                let producer = &world.producers[sender].name;
+                let producer = world.producers[sender].name();
                 return self.say(
                     None,
                     Note,
@@ -99,7 +99,7 @@ impl Scribe<'_> {
     }
 
     pub(in crate::observer) fn narrate_second_copy(&mut self, sender: SenderId, part: PartId, count: u64) {
-        let (producer, partition) = (&self.world.producers[sender].name, self.world.label(part));
+        let (producer, partition) = (self.world.producers[sender].name(), self.world.label(part));
         self.say(None, Trouble, msg!("event.written_twice", producer = producer, count = count, partition = partition));
     }
 

@@ -2,6 +2,7 @@
 
 mod cluster;
 mod group;
+mod producer;
 
 use crate::message::Arg;
 use crate::model::World;
