@@ -161,7 +161,8 @@ impl Simulation {
     /// What the group's live consumers hold, by partition.
     pub(crate) fn in_hand(&self, id: GroupId) -> Vec<RangeSet> {
         let mut in_hand = vec![RangeSet::default(); self.cluster.partitions().len()];
-        let chunks = self.groups[id].consumers.iter().flat_map(|&consumer| self.consumers[consumer].process.in_hand());
+        let chunks =
+            self.groups[id].consumers.iter().flat_map(|&consumer| self.consumers[consumer].process().in_hand());
         chunks.for_each(|chunk| in_hand[chunk.part].insert(chunk.offsets.clone()));
         in_hand
     }
@@ -175,7 +176,8 @@ impl Simulation {
         let passed =
             passed.min(progress.committed.map_or(u64::MAX, |committed| partition.log.valid_below(committed.epoch)));
         let mut within_reach = RangeSet::of(partition.log.start..u64::MAX);
-        if let Some(holding) = progress.account.reader.and_then(|reader| self.consumers[reader].process.holding(part)) {
+        if let Some(holding) = progress.account.reader.and_then(|reader| self.consumers[reader].process().holding(part))
+        {
             within_reach.insert(holding.position.unwrap_or(holding.fetched)..holding.fetched);
         }
         progress.account.ledger.fates(
@@ -232,7 +234,7 @@ impl Simulation {
         for (member_id, member) in group.described().members().iter().rev() {
             let consumer = &self.consumers[member_id.consumer];
             // A restarted consumer's old membership stays in the group until it expires.
-            let mut name = consumer.name.clone();
+            let mut name = consumer.name().to_owned();
             while report.members.contains_key(&name) {
                 name.push('~');
             }
@@ -241,7 +243,7 @@ impl Simulation {
                 let (topic, number) = place(part);
                 if let Some(entry) = report.offsets.get_mut(&topic).and_then(|offsets| offsets.get_mut(&number)) {
                     let holding =
-                        consumer.process.holding(part).filter(|_| consumer.process.member == Some(*member_id));
+                        consumer.process().holding(part).filter(|_| consumer.process().member == Some(*member_id));
                     (entry.owner, entry.position) = (Some(name.clone()), holding.and_then(|holding| holding.position));
                 }
                 let numbers = topics.entry(topic).or_default();

@@ -112,6 +112,7 @@ pub(crate) struct ConsumerConfig {
     pub fetch_min_bytes: u64,
     pub fetch_max_wait: Micros,
     pub partition_fetch_bytes: u64,
+    pub request_timeout: Micros,
     pub api_timeout: Micros,
     pub retry_backoff: Micros,
 }
@@ -169,6 +170,7 @@ impl ConsumerConfig {
             fetch_min_bytes: get.number("fetch.min.bytes"),
             fetch_max_wait: get.period("fetch.max.wait.ms"),
             partition_fetch_bytes: get.number("max.partition.fetch.bytes"),
+            request_timeout: get.period("request.timeout.ms"),
             api_timeout: get.millis("default.api.timeout.ms"),
             retry_backoff: get.period("retry.backoff.ms"),
             app,

@@ -58,6 +58,7 @@ const CONSUMER: &[Key] = &[
     key("fetch.min.bytes", Int(0), "1"),
     key("fetch.max.wait.ms", Int(0), "500"),
     key("max.partition.fetch.bytes", Int(0), "1048576"),
+    key("request.timeout.ms", Int(0), "30000"),
     key("default.api.timeout.ms", Int(0), "60000"),
     key("retry.backoff.ms", Long(0), "100"),
     // librdkafka's own.

@@ -4,7 +4,7 @@ use super::{Client, ClusterConfig, Conflict, Lookup, Properties, Scope};
 use crate::key::Key;
 use crate::msg;
 use crate::protocol::TopicId;
-use crate::time::Micros;
+use crate::time::{MILLISECOND, Micros};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Acks {
@@ -75,6 +75,17 @@ pub(crate) struct ProducerConfig {
 }
 
 impl ProducerConfig {
+    /// For a consumer's results or dead letters. Each record names its own topic.
+    pub fn for_output(is_transactional: bool, cluster: &ClusterConfig) -> Self {
+        let transaction = is_transactional.then_some(ProducerSettings::UNTIL_ENDED);
+        let mut app = ProducerSettings { transaction, ..ProducerSettings::new(TopicId::default()) };
+        let key = "transaction.timeout.ms";
+        let timeout =
+            Lookup(&app.properties, Scope::Producer, app.client).millis(key).min(cluster.max_transaction_timeout);
+        app.properties.insert(key.into(), (timeout / MILLISECOND).to_string());
+        Self::resolve(app, cluster).ok().expect("the defaults agree with each other")
+    }
+
     pub fn resolve(app: ProducerSettings, cluster: &ClusterConfig) -> Result<Self, Conflict> {
         let get = Lookup(&app.properties, Scope::Producer, app.client);
         let is_set = |key: &str| app.properties.contains_key(key);

@@ -1,16 +1,20 @@
 //! The scenario's hand: it creates the parties and does to them what the timeline says.
 
 use super::cluster;
+use super::consumer::{self, Consumer, Seat, Standing};
 use super::coordinator::{self, Coordinator};
-use super::facts::{Fact, GroupFact};
+use super::facts::{ConsumerFact, Fact, GroupFact};
+use super::net::Event;
 use super::producer::{self, Producer};
 use super::{ConsumerGroup, World};
 use crate::config::{ConsumerConfig, ProducerConfig};
 use crate::hash::offsets_partition;
-use crate::msg;
-use crate::observer::output::Tone;
-use crate::protocol::{ConsumerId, GroupId, GroupProtocol, Offset, PartId, PartitionOffset, SenderId, TopicId};
+use crate::protocol::{
+    ConsumerId, Cut, GroupId, GroupProtocol, Offset, PartId, PartitionOffset, Records, SenderId, TopicId,
+};
+use crate::scenario::limits;
 use crate::scenario::plan::{ClusterOp, ConsumerOp, Destination, GroupOp, Op, Target};
+use crate::time::Micros;
 use std::rc::Rc;
 
 impl World {
@@ -18,10 +22,8 @@ impl World {
         match op {
             Op::Cluster(op) => {
                 self.tell_cluster(cluster::Input::Op(op));
-                match op {
-                    ClusterOp::Poison { .. } => (0..self.consumers.len()).for_each(|id| self.replan_work(id)),
-                    ClusterOp::RemoveTopic(_) => (0..self.consumers.len()).for_each(|id| self.refresh_metadata(id)),
-                    _ => {}
+                if let ClusterOp::Poison { .. } = op {
+                    (0..self.consumers.len()).for_each(|id| self.tell_consumer(id, consumer::Input::Replan));
                 }
             }
             Op::AddProducer(name, config) => {
@@ -34,7 +36,8 @@ impl World {
             Op::AddGroup { name, config, committed } => self.add_group(name, config.clone(), committed),
             Op::Group(id, op) => self.operate_group(*id, op),
             Op::AddConsumer { group, name, config } => self.add_consumer(*group, name, config.clone()),
-            Op::Consumer(id, op) => self.operate_consumer(*id, op),
+            &Op::Consumer(id, ConsumerOp::Disconnect { from, length }) => self.disconnect(id, from, length),
+            Op::Consumer(id, op) => self.tell_consumer(*id, consumer::Input::Op(op)),
             Op::Expect(_) => unreachable!("an expectation does nothing to the world"),
         }
         self.pass_notices();
@@ -69,11 +72,27 @@ impl World {
             database: Default::default(),
         });
         let start = |&(topic, number, offset): &(TopicId, u32, Offset)| {
-            Some(self.offset_in(self.cluster.part(topic, number)?, offset))
+            Some(self.cluster.as_of_now(self.cluster.part(topic, number)?, offset))
         };
         let committed: Vec<PartitionOffset> = committed.iter().filter_map(start).collect();
         self.tell_coordinator(id, coordinator::Input::Preload(committed.clone()));
         self.net.note(Fact::Group(id, GroupFact::Added { committed }));
+    }
+
+    fn add_consumer(&mut self, group: GroupId, name: &str, config: Rc<ConsumerConfig>) {
+        let id = self.consumers.len();
+        self.consumers.push(Consumer::new(id, name, group, config, self.plan.seed));
+        self.groups[group].consumers.push(id);
+        self.tell_consumer(id, consumer::Input::Add);
+    }
+
+    fn disconnect(&mut self, id: ConsumerId, from: Cut, length: Micros) {
+        let until = self.now() + length;
+        if ![Cut::Coordinator, Cut::Brokers].iter().any(|&link| self.cut_until(id, link) == Some(until)) {
+            self.net.postpone(until, Event::Heal(id));
+        }
+        self.net.links.cut(id, from, until);
+        self.net.note(Fact::Consumer(id, ConsumerFact::Cut { from, length }));
     }
 
     fn operate_group(&mut self, id: GroupId, op: &GroupOp) {
@@ -88,18 +107,17 @@ impl World {
             GroupOp::ResetOffsets(target) => self.reset_offsets(id, *target),
             GroupOp::Seek(target) => self.seek(id, *target),
             GroupOp::FaultCommits { consumer, fault } => {
-                let key = if fault.fails { "event.commit_doomed" } else { "event.commit_delayed" };
                 for consumer in consumer.map_or_else(|| self.groups[id].consumers.clone(), |one| vec![one]) {
-                    self.consumers[consumer].commit_fault = Some(*fault);
-                    self.say_of(consumer, Tone::Action, msg!(key));
+                    self.net.links.fault_commits(consumer, *fault);
+                    self.net.note(Fact::Consumer(consumer, ConsumerFact::CommitFaulted { fails: fault.fails }));
                 }
             }
             GroupOp::Remove => {
                 self.groups[id].removed = true;
                 self.net.note(Fact::Group(id, GroupFact::Removed));
                 for consumer in self.groups[id].consumers.clone() {
-                    self.operate_consumer(consumer, &ConsumerOp::Crash);
-                    self.operate_consumer(consumer, &ConsumerOp::Remove);
+                    self.tell_consumer(consumer, consumer::Input::Op(&ConsumerOp::Crash));
+                    self.tell_consumer(consumer, consumer::Input::Op(&ConsumerOp::Remove));
                 }
                 self.tell_coordinator(id, coordinator::Input::Delete);
             }
@@ -107,14 +125,18 @@ impl World {
     }
 
     fn seat(&mut self, id: GroupId, seats: &[(ConsumerId, Vec<(TopicId, u32)>)]) {
-        let is_classic = |consumer: ConsumerId| self.consumers[consumer].config.protocol == GroupProtocol::Classic;
+        let is_classic = |consumer: ConsumerId| self.consumers[consumer].config().protocol == GroupProtocol::Classic;
         let has_leader = seats.iter().all(|seat| is_classic(seat.0));
+        let (config, coordinator) = (self.groups[id].config.clone(), self.cluster.live_leader(self.groups[id].home));
         let mut members = Vec::new();
         for (consumer, places) in seats {
             let mut parts: Vec<PartId> =
                 places.iter().filter_map(|&(topic, number)| self.cluster.part(topic, number)).collect();
             parts.sort_unstable();
-            let (member, subscription) = self.take_seat(*consumer, &parts, has_leader && members.is_empty());
+            let leads = (has_leader && members.is_empty()).then_some(&config.app.topics[..]);
+            let seat = Seat { parts: &parts, leads, metadata: self.cluster.metadata(), coordinator };
+            self.tell_consumer(*consumer, consumer::Input::Seat(seat));
+            let (member, subscription) = self.consumers[*consumer].seated_as();
             members.push((member, subscription, parts));
         }
         self.tell_coordinator(id, coordinator::Input::Seat(members));
@@ -123,17 +145,50 @@ impl World {
     fn reset_offsets(&mut self, id: GroupId, target: Target) {
         let reset = |part: PartId| {
             let from = self.groups[id].coordinator.committed(part).map(|committed| committed.offset);
-            Some(self.offset_in(part, self.destination(part, target.to, from)?))
+            Some(self.cluster.as_of_now(part, self.destination(part, target.to, from)?))
         };
         let offsets = self.targeted(target).into_iter().map(reset).collect();
         self.tell_coordinator(id, coordinator::Input::ResetOffsets(offsets));
     }
 
-    fn offset_in(&self, part: PartId, offset: Offset) -> PartitionOffset {
-        PartitionOffset { part, offset, epoch: self.cluster.partition(part).log.epoch() }
+    /// By the first member that can.
+    fn enforce_rebalance(&mut self, group: GroupId) {
+        let is_able = |&id: &ConsumerId| {
+            let consumer = &self.consumers[id];
+            consumer.process().standing == Standing::Member
+                && consumer.config().is_classic()
+                && consumer.frozen_until(self.now()).is_none()
+        };
+        match self.groups[group].consumers.iter().copied().find(is_able) {
+            Some(id) => self.tell_consumer(id, consumer::Input::EnforceRebalance),
+            None => self.net.note(Fact::Group(group, GroupFact::RebalanceRefused)),
+        }
     }
 
-    pub(super) fn targeted(&self, target: Target) -> Vec<PartId> {
+    /// By whichever members hold the partitions.
+    fn seek(&mut self, group: GroupId, target: Target) {
+        self.settle_all_work();
+        let mut moves = Vec::new();
+        for part in self.targeted(target) {
+            let reader = self.groups[group].consumers.iter().rev().find_map(|&id| {
+                let (consumer, process) = (&self.consumers[id], self.consumers[id].process());
+                let reads = self.is_member(process.believed_member()) && consumer.frozen_until(self.now()).is_none();
+                Some((id, process.holding(part).filter(|_| reads)?.position))
+            });
+            let Some((id, position)) = reader else { continue };
+            let offset = match target.to {
+                Destination::Offset(offset) => Some(offset.min(2 * limits::OFFSET)),
+                to => self.destination(part, to, position),
+            };
+            if let Some(offset) = offset {
+                moves.push((part, offset));
+                self.tell_consumer(id, consumer::Input::Seek(part, offset));
+            }
+        }
+        self.net.note(Fact::Group(group, GroupFact::Sought(moves)));
+    }
+
+    fn targeted(&self, target: Target) -> Vec<PartId> {
         let parts = self.cluster.topic(target.topic).partitions.iter().copied();
         parts
             .filter(|&part| target.partition.is_none_or(|number| self.cluster.partition(part).number == number))
@@ -141,7 +196,7 @@ impl World {
     }
 
     /// The offset that a reset or a seek means, or none for a shift without anything to shift from.
-    pub(super) fn destination(&self, part: PartId, to: Destination, from: Option<Offset>) -> Option<Offset> {
+    fn destination(&self, part: PartId, to: Destination, from: Option<Offset>) -> Option<Offset> {
         let partition = self.cluster.partition(part);
         let offset = match to {
             Destination::Earliest => partition.log.start,

@@ -88,7 +88,7 @@ impl GroupAccounts {
     /// Brings the group's topics up to date with its own settings and its consumers'.
     pub(super) fn track_topics(&mut self, id: GroupId, world: &World) {
         let group = &world.groups[id];
-        let configs = group.consumers.iter().map(|&consumer| &world.consumers[consumer].config).chain([&group.config]);
+        let configs = group.consumers.iter().map(|&consumer| world.consumers[consumer].config()).chain([&group.config]);
         let topics = configs.flat_map(|config| config.app.topics.iter().copied()).collect();
         let old = std::mem::replace(&mut self.topics, topics);
         for topic in old.symmetric_difference(&self.topics).copied().collect::<Vec<_>>() {

@@ -95,7 +95,7 @@ impl Observer {
 
     /// The member may no longer read, whether or not its process knows.
     fn stop_reading(&mut self, member: MemberId, reason: Reason, scribe: &mut Scribe) {
-        let process = &scribe.world.consumers[member.consumer].process;
+        let process = scribe.world.consumers[member.consumer].process();
         if process.member == Some(member) {
             self.release(member.consumer, process.parts(), reason, scribe);
         }
@@ -118,7 +118,7 @@ impl GroupAccounts {
         if self.moves.is_empty() {
             return msg!(if self.totals.rebalances == 0 { "event.first_assignment" } else { "event.nothing_moved" });
         }
-        let name = |consumer: ConsumerId| world.consumers[consumer].name.as_str();
+        let name = |consumer: ConsumerId| world.consumers[consumer].name();
         let step = |&(part, from): &(PartId, ConsumerId)| {
             let to = self.get(part).and_then(|account| account.last_owner).unwrap_or(from);
             format!("{}\u{a0}{}→{}", world.label(part), name(from), name(to))

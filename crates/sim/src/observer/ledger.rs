@@ -69,6 +69,8 @@ pub(crate) struct ReadLedger {
     pub finished: RangeSet,
     pub repeated: RangeSet,
     pub dead_lettered: RangeSet,
+    /// Dropped by a consumer that read on. Only a new position brings them back.
+    pub abandoned: RangeSet,
     pub duplicates: u64,
     /// Finished records that the log has since lost, and whose offsets now belong to others.
     truncated: u64,
@@ -88,6 +90,7 @@ impl ReadLedger {
     }
 
     pub fn move_to(&mut self, offset: Offset) {
+        self.abandoned.cut_from(offset);
         self.start = self.start.min(offset);
         self.cursor = offset;
         self.progress = offset;
@@ -136,7 +139,8 @@ impl ReadLedger {
         let open = readable.without(&self.finished).without(&self.dead_lettered);
         let unseen = open.without(&self.handed);
         let skipped = unseen.without(&within_reach.without(&RangeSet::of(0..self.cursor)));
-        let lost = open.without(&unseen).without(in_hand).without(&RangeSet::of(committed..Offset::MAX));
+        let comes_back = RangeSet::of(committed..Offset::MAX).without(&self.abandoned);
+        let lost = open.without(&unseen).without(in_hand).without(&comes_back);
         Fates { pending: open.without(&lost).without(&skipped), lost, skipped }
     }
 }

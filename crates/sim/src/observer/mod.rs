@@ -4,6 +4,7 @@
 
 mod accounts;
 mod cluster;
+mod consumers;
 mod groups;
 pub(crate) mod ledger;
 mod narration;
@@ -51,7 +52,7 @@ impl Observer {
         match fact {
             Fact::Reading(consumer, fact) => self.on_reading(consumer, fact, scribe),
             Fact::Group(id, fact) => self.on_group(id, fact, scribe),
-            Fact::Wire(consumer, kind) => scribe.trace_protocol(world.consumers[consumer].group, kind),
+            Fact::Wire(consumer, kind) => scribe.trace_protocol(world.consumers[consumer].group(), kind),
             Fact::Cluster(fact) => self.on_cluster(fact, scribe),
             Fact::Producer(id, fact) => scribe.narrate_producer(id, fact),
             Fact::Written(sender, part, serials) => self.on_written(sender, part, serials, scribe),
@@ -60,7 +61,8 @@ impl Observer {
                 account.ledger.acknowledge(serials);
                 account.acked_at = Some(world.now());
             }
-            Fact::Said(group, tone, message) => scribe.say(group, tone, message),
+            Fact::Consumer(id, fact) => self.on_consumer(id, fact, scribe),
+            Fact::Reconnected(id) => self.on_reconnected(id, scribe),
         }
     }
 

@@ -135,7 +135,7 @@ impl Scribe<'_> {
     /// An event about a consumer, which the message knows as `who`.
     pub fn say_of(&mut self, consumer: ConsumerId, tone: Tone, message: Message) {
         let consumer = &self.world.consumers[consumer];
-        self.say(Some(consumer.group), tone, message.with("who", vec![consumer.name.clone()].into()));
+        self.say(Some(consumer.group()), tone, message.with("who", vec![consumer.name().to_owned()].into()));
     }
 
     pub fn milestone(&mut self, group: GroupId, milestone: impl FnOnce() -> Milestone) {

@@ -4,37 +4,38 @@ use super::Observer;
 use super::output::{Happening, Scribe, Tone};
 use crate::model::facts::{Chunk, Positioning, ReadFact, Reason};
 use crate::msg;
-use crate::protocol::{ConsumerId, GroupId, MemberId, Offset, PartId};
+use crate::protocol::{ConsumerId, Cut, GroupId, Offset, PartId};
 use crate::time::Micros;
 
 impl Observer {
     #[inline]
     pub(super) fn on_reading(&mut self, consumer: ConsumerId, fact: ReadFact, scribe: &mut Scribe) {
         let world = scribe.world;
-        let id = world.consumers[consumer].group;
-        let is_in_group = |member: Option<MemberId>| {
-            member.is_some_and(|member| world.groups[id].coordinator.group().members().contains_key(&member))
-        };
+        let id = world.consumers[consumer].group();
+        let can_read = |member| world.is_member(member) && world.cut_until(consumer, Cut::Brokers).is_none();
         match fact {
             ReadFact::Handed(chunk) => self.hand_over(id, consumer, chunk, scribe),
             ReadFact::Finished { chunk, first_at, each } => self.finish(id, consumer, chunk, first_at, each, scribe),
             ReadFact::Staged(chunks) => _ = self.staged.insert(consumer, chunks),
-            ReadFact::Failed { part, offset } => scribe.trace(id, part, Some(consumer), Happening::Failed(offset)),
+
             ReadFact::Dropped { chunk: Chunk { part, offsets, .. }, reason } => {
+                if reason == Reason::CommitFailed {
+                    self.groups[id].open(part, world).ledger.abandoned.insert(offsets.clone());
+                }
                 let dropped = Happening::Dropped { from: offsets.start, to: offsets.end, why: reason };
                 scribe.trace(id, part, Some(consumer), dropped);
             }
             ReadFact::Subscribed { is_new } => {
                 let is_known = |topic| self.groups[id].topics.contains(topic);
                 // Asking every consumer each time one is added would be quadratic.
-                if !(is_new && world.consumers[consumer].config.app.topics.iter().all(is_known)) {
+                if !(is_new && world.consumers[consumer].config().app.topics.iter().all(is_known)) {
                     self.groups[id].track_topics(id, world);
                 }
             }
-            ReadFact::Acquired { member, parts } if is_in_group(member) => {
+            ReadFact::Acquired { member, parts } if can_read(member) => {
                 parts.into_iter().for_each(|part| self.set_reader(id, part, Ok(consumer), scribe));
             }
-            ReadFact::Retained { member, parts } if is_in_group(member) => {
+            ReadFact::Retained { member, parts } if can_read(member) => {
                 for part in parts {
                     if self.groups[id].open(part, world).reader.is_none() {
                         self.set_reader(id, part, Ok(consumer), scribe);
@@ -45,12 +46,10 @@ impl Observer {
             ReadFact::Released { parts, reason } => self.release(consumer, parts, reason, scribe),
             ReadFact::Positioned { member, part, offset, how } => {
                 let reason = self.explain_position(consumer, part, offset, how, scribe);
-                if is_in_group(member) {
+                if world.is_member(member) {
                     self.move_cursor(id, part, Some(consumer), offset, reason, scribe);
                 }
             }
-            ReadFact::Revoked(count) => self.groups[id].totals.revoked += count as u64,
-            ReadFact::CommitFailed => self.groups[id].totals.commits_failed += 1,
         }
     }
 
@@ -98,7 +97,7 @@ impl Observer {
         scribe: &mut Scribe,
     ) -> Reason {
         let world = scribe.world;
-        let account = self.groups[world.consumers[consumer].group].open(part, world);
+        let account = self.groups[world.consumers[consumer].group()].open(part, world);
         match how {
             Positioning::Moved(reason) => reason,
             Positioning::Resumed => {
@@ -113,7 +112,7 @@ impl Observer {
                 let sum = offset.saturating_sub(account.ledger.cursor);
                 let (key, tone) =
                     if sum > 0 { ("event.reset_skips", Tone::Trouble) } else { ("event.position_reset", Tone::Detail) };
-                let policy = world.consumers[consumer].config.property("auto.offset.reset");
+                let policy = world.consumers[consumer].config().property("auto.offset.reset");
                 let message = msg!(key, partitions = world.labels(&[part]), policy = policy, why = why, sum = sum);
                 scribe.say_of(consumer, tone, message);
                 why
@@ -140,7 +139,7 @@ impl Observer {
     }
 
     pub(super) fn release(&mut self, consumer: ConsumerId, parts: Vec<PartId>, reason: Reason, scribe: &mut Scribe) {
-        let id = scribe.world.consumers[consumer].group;
+        let id = scribe.world.consumers[consumer].group();
         for part in parts {
             if self.groups[id].get(part).is_some_and(|account| account.reader == Some(consumer)) {
                 self.set_reader(id, part, Err(reason), scribe);
@@ -154,6 +153,10 @@ impl Observer {
         let account = self.groups[id].open(part, world);
         account.settle(world.now());
         account.reader = reader.ok();
+        if reader.is_err() {
+            // The next reader starts from the committed offset.
+            account.ledger.abandoned = Default::default();
+        }
         let committed = world.groups[id].coordinator.committed(part);
         let is_committed = committed.is_some_and(|committed| committed.offset >= account.ledger.cursor);
         if std::mem::take(&mut account.has_been_read)

@@ -6,6 +6,7 @@ mod group;
 mod ids;
 mod metadata;
 mod produce;
+mod records;
 mod request;
 mod round;
 mod trace;
@@ -16,6 +17,7 @@ pub use group::{Claim, Committed, GroupProtocol, GroupState, Joined, MemberId, S
 pub use ids::*;
 pub use metadata::{Metadata, TopicMetadata, Topics};
 pub(crate) use produce::{Delivery, Produce, ProduceError, RecordBatch, TransactionRequest, TransactionResponse};
+pub(crate) use records::{Poison, Records};
 pub use request::{Api, Membership, OffsetSpec, PartitionOffset, Request, Response};
 pub use round::Move;
 pub(crate) use round::{Applicant, Round};

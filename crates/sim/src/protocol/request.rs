@@ -146,6 +146,15 @@ impl Api {
 }
 
 impl Request {
+    /// Whether the member says with it that it is going.
+    pub fn leaves(&self) -> bool {
+        match self {
+            Self::LeaveGroup { .. } => true,
+            Self::ConsumerGroupHeartbeat { from, .. } => from.generation < Membership::JOIN,
+            _ => false,
+        }
+    }
+
     pub fn api(&self) -> Api {
         match self {
             Self::Metadata { .. } => Api::Metadata,

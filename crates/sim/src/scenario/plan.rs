@@ -4,6 +4,7 @@ use super::expect::Expectation;
 use crate::config::{ClusterConfig, ConsumerConfig, ProducerConfig, TopicConfig};
 use crate::key::Key;
 pub use crate::protocol::Cut;
+pub(crate) use crate::protocol::Poison;
 use crate::protocol::{BrokerId, ConsumerId, GroupId, ProducerId, TopicId};
 use crate::time::Micros;
 use std::rc::Rc;
@@ -63,12 +64,6 @@ pub(crate) struct TopicLayout {
     pub replicas: Vec<Vec<BrokerId>>,
     pub records: Vec<u64>,
     pub log_start: Vec<u64>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Poison {
-    pub fails: bool,
-    pub process_time: Option<Micros>,
 }
 
 #[derive(Debug)]

@@ -6,7 +6,7 @@ use crate::message::{Arg, Message};
 use crate::model::consumer::{Activity, Purpose, Standing, Status};
 use crate::model::coordinator::Member;
 use crate::msg;
-use crate::protocol::{GroupProtocol, MemberId};
+use crate::protocol::{Cut, GroupProtocol, MemberId};
 use crate::run::Simulation;
 use crate::time::Micros;
 
@@ -65,18 +65,20 @@ pub struct ConsumerView {
     /// Stopped or crashed, out of the group, and not due back.
     pub has_gone: bool,
     pub line: LoopLine,
+    /// What it is cut off from, and when the last of that heals.
+    pub cut: Option<(Cut, Micros)>,
 }
 
 impl Simulation {
     /// Its latest membership, as the coordinator has it.
     pub(super) fn membership(&self, consumer: ConsumerId) -> Option<(&MemberId, &Member)> {
-        self.groups[self.consumers[consumer].group].described().membership(consumer)
+        self.groups[self.consumers[consumer].group()].described().membership(consumer)
     }
 
     pub(super) fn consumer_views(&self, group: GroupId) -> Vec<ConsumerView> {
         // One that was removed keeps its card for as long as the coordinator counts on it.
         let shown = |&&id: &&ConsumerId| {
-            !self.consumers[id].removed || self.consumers[id].is_running() || self.membership(id).is_some()
+            !self.consumers[id].is_removed() || self.consumers[id].is_running() || self.membership(id).is_some()
         };
         let waiting_for = self.names(&self.stragglers(group));
         self.groups[group].consumers.iter().filter(shown).map(|&id| self.consumer_view(id, &waiting_for)).collect()
@@ -85,10 +87,11 @@ impl Simulation {
     /// The timeout that will put it out of the group, once that is in prospect.
     pub(super) fn countdown(&self, id: ConsumerId) -> Option<Countdown> {
         let (consumer, (member_id, member)) = (&self.consumers[id], self.membership(id)?);
-        let (process, config) = (&consumer.process, &consumer.config);
+        let (process, config) = (consumer.process(), consumer.config());
         let is_absent = process.member != Some(*member_id) || consumer.frozen_until(self.now()).is_some();
-        let is_watched = self.cluster.live_leader(self.groups[consumer.group].home).is_some();
-        if is_watched && !member.is_waiting() && (is_absent || self.is_silent(id, member)) {
+        let is_cut = self.cut_until(id, Cut::Coordinator).is_some();
+        let is_watched = self.cluster.live_leader(self.groups[consumer.group()].home).is_some();
+        if is_watched && !member.is_waiting() && (is_absent || is_cut || self.is_silent(id, member)) {
             let left = member.expires_at().saturating_sub(self.now());
             return Some(Countdown { timeout: Timeout::Session, left, of: member.terms().session_timeout });
         }
@@ -107,7 +110,7 @@ impl Simulation {
     pub(super) fn consumer_view(&self, id: ConsumerId, waiting_for: &[String]) -> ConsumerView {
         let consumer = &self.consumers[id];
         let (process, config, described) =
-            (&consumer.process, &consumer.config, self.groups[consumer.group].described());
+            (consumer.process(), consumer.config(), self.groups[consumer.group()].described());
         let membership = self.membership(id);
         let member = membership.map(|(_, member)| member);
         let (health, status) = self.status_of(id, member, waiting_for);
@@ -118,19 +121,20 @@ impl Simulation {
         };
         ConsumerView {
             seat: self.seat_of(id),
-            name: consumer.name.clone(),
+            name: consumer.name().to_owned(),
             running: consumer.is_running(),
             health,
             status,
             partitions: self.labels(&parts),
             leads: membership.is_some_and(|(id, _)| described.leader() == Some(*id)),
-            is_static: config.instance_id(&consumer.name).is_some(),
+            is_static: config.instance_id(consumer.name()).is_some(),
             member_id: member.map(|member| member.member_id().to_string()),
             epoch: member.filter(|_| described.protocol() == GroupProtocol::Consumer).map(|member| member.epoch()),
             countdown: self.countdown(id),
             has_gone: member.is_none()
-                && matches!(consumer.status, Status::Stopped | Status::Crashed)
-                && consumer.restarts_at.is_none(),
+                && matches!(consumer.status(), Status::Stopped | Status::Crashed)
+                && consumer.restarts_at().is_none(),
+            cut: self.cut_of(id),
             line: match process.activity {
                 _ if !consumer.is_running() => LoopLine::Nowhere,
                 Activity::Connecting | Activity::Polling => LoopLine::Poll,
@@ -142,29 +146,37 @@ impl Simulation {
         }
     }
 
+    fn cut_of(&self, id: ConsumerId) -> Option<(Cut, Micros)> {
+        match (self.cut_until(id, Cut::Coordinator), self.cut_until(id, Cut::Brokers)) {
+            (Some(one), Some(other)) => Some((Cut::All, one.max(other))),
+            (Some(until), None) => Some((Cut::Coordinator, until)),
+            (None, until) => Some((Cut::Brokers, until?)),
+        }
+    }
+
     fn status_of(&self, id: ConsumerId, member: Option<&Member>, waiting_for: &[String]) -> (Health, Message) {
         let consumer = &self.consumers[id];
         let until = |time: u64| Arg::Duration(time.saturating_sub(self.now()));
-        match consumer.status {
+        match consumer.status() {
             Status::Running => match consumer.frozen_until(self.now()) {
                 Some(thaw) => (Health::Unwell, msg!("status.frozen", time = until(thaw))),
                 None => self.running_status(id, member, waiting_for),
             },
-            Status::Failed(exception) => (Health::Crashed, msg!("format.value", value = exception)),
+            Status::Failed(exception) => (Health::Crashed, msg!("format.value", value = exception.name())),
             Status::Crashed => (Health::Crashed, msg!("status.crashed")),
-            Status::Stopped if consumer.restarts_at.is_some() => (Health::Stopped, msg!("status.restarting")),
+            Status::Stopped if consumer.restarts_at().is_some() => (Health::Stopped, msg!("status.restarting")),
             Status::Stopped => (Health::Stopped, msg!("status.stopped")),
         }
     }
 
     fn running_status(&self, id: ConsumerId, member: Option<&Member>, waiting_for: &[String]) -> (Health, Message) {
         let consumer = &self.consumers[id];
-        let (process, group) = (&consumer.process, &self.groups[consumer.group]);
+        let (process, group) = (consumer.process(), &self.groups[consumer.group()]);
         let current = process.batch.front().or(process.pool.chunks().next());
         let record =
             |key| current.map(|chunk| msg!(key, partition = self.label(chunk.part), offset = chunk.offsets.start));
         let evicted = process.lost || (member.is_none() && !process.holdings.is_empty());
-        let awaited = waiting_for.contains(&consumer.name);
+        let awaited = waiting_for.iter().any(|name| name == consumer.name());
         let busy = match process.activity {
             Activity::Connecting => return (Health::Rebalancing, msg!("status.connecting")),
             Activity::Working if evicted => {
@@ -172,7 +184,7 @@ impl Simulation {
             }
             Activity::Working if process.closing => record("status.closing"),
             Activity::Working
-                if awaited && (process.must_rejoin || process.offered.is_some()) && consumer.config.is_classic() =>
+                if awaited && (process.must_rejoin || process.offered.is_some()) && consumer.config().is_classic() =>
             {
                 record("status.holding_up")
             }
@@ -189,13 +201,20 @@ impl Simulation {
         if let Some(status) = busy {
             return (Health::Active, status);
         }
+        if evicted && !process.lost {
+            return (Health::Unwell, msg!("status.unaware"));
+        }
+        let is_hindered = |&(from, _): &(Cut, Micros)| from != Cut::Coordinator || process.standing != Standing::Member;
+        if let Some((_, until)) = self.cut_of(id).filter(is_hindered) {
+            return (Health::Unwell, msg!("status.cut_off", time = Arg::Duration(until - self.now())));
+        }
         let retried = process.holdings.iter().find(|holding| holding.paused_until > self.now());
         let awaits_release = member.is_some_and(|member| member.assigned().len() < member.target().len());
         let rebalancing = match process.standing {
             Standing::Outside | Standing::Joining if self.cluster.live_leader(group.home).is_none() => {
                 Some(msg!("status.no_coordinator"))
             }
-            Standing::Joining if !waiting_for.is_empty() && !awaited && consumer.config.is_classic() => {
+            Standing::Joining if !waiting_for.is_empty() && !awaited && consumer.config().is_classic() => {
                 Some(msg!("status.waiting_for", who = waiting_for.to_vec()))
             }
             Standing::Outside | Standing::Joining => Some(msg!("status.joining")),
@@ -218,7 +237,7 @@ impl Simulation {
                 Health::Unwell,
                 msg!("status.retrying", partition = self.label(holding.part), offset = holding.position.unwrap_or(0)),
             ),
-            _ if process.holdings.is_empty() && self.awaits_second_round(consumer.group) => {
+            _ if process.holdings.is_empty() && self.awaits_second_round(consumer.group()) => {
                 (Health::Rebalancing, msg!("status.second_round"))
             }
             _ if process.holdings.is_empty() => (Health::Idle, msg!("status.idle")),
@@ -234,6 +253,6 @@ impl Simulation {
 
     fn awaits_second_round(&self, group: GroupId) -> bool {
         let mut consumers = self.groups[group].consumers.iter().map(|&id| &self.consumers[id]);
-        consumers.any(|consumer| consumer.config.cooperative && consumer.process.offered.is_some())
+        consumers.any(|consumer| consumer.config().cooperative && consumer.process().offered.is_some())
     }
 }

@@ -49,7 +49,7 @@ impl Simulation {
 
     /// Whether a heartbeat that was due has not come.
     pub(super) fn is_silent(&self, id: ConsumerId, member: &Member) -> bool {
-        let config = &self.consumers[id].config;
+        let config = self.consumers[id].config();
         let silence = (self.now() + member.terms().session_timeout).saturating_sub(member.expires_at());
         !member.is_waiting() && silence > config.heartbeat_interval + SECOND
     }
@@ -88,7 +88,7 @@ impl Simulation {
             // Until every member could have heard, the wait is the ordinary one.
             let of = described.rebalance_timeout().max(left);
             let usual =
-                described.members().keys().map(|id| self.consumers[id.consumer].config.heartbeat_interval).max()?
+                described.members().keys().map(|id| self.consumers[id.consumer].config().heartbeat_interval).max()?
                     + SECOND;
             // A silent member's session ends the wait sooner, and its card counts that down.
             let expires_first = |id: &ConsumerId| {

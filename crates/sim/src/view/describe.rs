@@ -137,7 +137,7 @@ impl Run {
                 world.lag(id, part).map(|lag| lag.to_string()),
                 owner.map(|(_, member)| member.member_id().to_string()),
                 owner.map(|_| "/127.0.0.1".into()),
-                owner.map(|(consumer, _)| world.consumers[consumer].name.clone()),
+                owner.map(|(consumer, _)| world.consumers[consumer].name().to_owned()),
             ];
             if committed.is_some() || owner.is_some() {
                 rows.push(cells.map(|cell| cell.unwrap_or_else(|| "-".into())).to_vec());

@@ -151,11 +151,11 @@ pub enum FlowKind {
 
 impl Simulation {
     fn seat_of(&self, id: ConsumerId) -> Seat {
-        Seat { id, hue: self.groups[self.consumers[id].group].consumers.binary_search(&id).unwrap_or(0) }
+        Seat { id, hue: self.groups[self.consumers[id].group()].consumers.binary_search(&id).unwrap_or(0) }
     }
 
     fn names(&self, consumers: &[ConsumerId]) -> Vec<String> {
-        consumers.iter().map(|&id| self.consumers[id].name.clone()).collect()
+        consumers.iter().map(|&id| self.consumers[id].name().to_owned()).collect()
     }
 
     /// For each partition. It is its owner's from when the coordinator gives it until either side lets go.
@@ -165,7 +165,7 @@ impl Simulation {
         let mut owners = vec![Ownership::default(); self.cluster.partitions().len()];
         for (id, member) in group.described().members() {
             let consumer = &self.consumers[id.consumer];
-            let process = &consumer.process;
+            let process = consumer.process();
             let is_absent = process.member != Some(*id);
             let is_stalled = is_absent || process.lost || consumer.frozen_until(self.now()).is_some();
             let is_on_its_way = !member.is_classic()
@@ -204,7 +204,7 @@ impl Simulation {
                 number: partition.number,
                 end: partition.high_watermark,
                 committed,
-                position: owner.and_then(|owner| self.consumers[owner].process.holding(part)?.position),
+                position: owner.and_then(|owner| self.consumers[owner].process().holding(part)?.position),
                 lag: group.and_then(|group| self.lag(group, part)),
                 behind: from.map_or(0, |from| partition.high_watermark.saturating_sub(from)),
                 owner: owner.map(|owner| self.seat_of(owner)),
@@ -289,7 +289,7 @@ impl Run {
     }
 
     pub fn consumer(&self, id: ConsumerId) -> ConsumerView {
-        self.world.consumer_view(id, &self.world.names(&self.world.stragglers(self.world.consumers[id].group)))
+        self.world.consumer_view(id, &self.world.names(&self.world.stragglers(self.world.consumers[id].group())))
     }
 
     /// Writes, acknowledgements and deliveries of the last `window`.
@@ -315,7 +315,7 @@ impl Run {
             add(
                 part,
                 FlowKind::Read,
-                reader.and_then(|reader| world.consumers[reader].process.holding(part)?.handed_at),
+                reader.and_then(|reader| world.consumers[reader].process().holding(part)?.handed_at),
             );
         }
         flows

@@ -103,7 +103,7 @@ impl Simulation {
     fn workings(&self, entry: &Entry, before: &Owners) -> Vec<Working> {
         let round = entry.last();
         let by_sarama =
-            round.members.iter().all(|member| self.consumers[member.consumer].config.app.client == Client::Sarama);
+            round.members.iter().all(|member| self.consumers[member.consumer].config().app.client == Client::Sarama);
         let round_robin = if by_sarama { Assignor::SaramaRoundRobin } else { Assignor::RoundRobin };
         let mut assignors = vec![Assignor::Range, round_robin, Assignor::Sticky];
         match round.assignor {
@@ -186,7 +186,7 @@ impl Run {
         earlier.extend(entry.rounds.iter().flat_map(|(_, round)| consumers(round)).filter(|id| !present.contains(id)));
         let participant = |&id: &ConsumerId| Participant {
             seat: world.seat_of(id),
-            name: world.consumers[id].name.clone(),
+            name: world.consumers[id].name().to_owned(),
             presence: match (earlier.contains(&id), present.contains(&id)) {
                 (false, _) => Presence::Joined,
                 (true, true) => Presence::Stayed,

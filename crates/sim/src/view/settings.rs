@@ -31,10 +31,10 @@ impl Run {
                 settings["group"] = group.name.as_str().into();
                 settings
             }),
-            Subject::Consumer(id) => world.consumers.get(id).filter(|consumer| !consumer.removed).map(|consumer| {
-                let mut settings = self.consumer_settings(consumer.next_config.as_ref().unwrap_or(&consumer.config));
-                settings["config"]["group.instance.id"] = consumer.config.instance_id(&consumer.name).unwrap_or_default().into();
-                (settings["group"], settings["name"]) = (self.group_name(consumer.group).into(), consumer.name.as_str().into());
+            Subject::Consumer(id) => world.consumers.get(id).filter(|consumer| !consumer.is_removed()).map(|consumer| {
+                let mut settings = self.consumer_settings(consumer.next_config().unwrap_or(consumer.config()));
+                settings["config"]["group.instance.id"] = consumer.config().instance_id(consumer.name()).unwrap_or_default().into();
+                (settings["group"], settings["name"]) = (self.group_name(consumer.group()).into(), consumer.name().into());
                 settings
             }),
             Subject::Producer(id) => world.producers.get(id).map(|producer| {

@@ -3,8 +3,10 @@
 use super::{Event, GroupId, GroupState, ProducerState, Tone};
 use crate::Run;
 use crate::message::{Arg, Message};
-use crate::model::consumer::{Activity, Chunk, Status};
+use crate::model::consumer::{Activity, Status};
+use crate::model::facts::Chunk;
 use crate::msg;
+use crate::protocol::Cut;
 use crate::run::Simulation;
 use crate::time::{Micros, SECOND};
 
@@ -70,7 +72,7 @@ impl Simulation {
         group
             .consumers
             .iter()
-            .flat_map(|&consumer| self.consumers[consumer].process.in_hand())
+            .flat_map(|&consumer| self.consumers[consumer].process().in_hand())
             .filter_map(covered)
             .sum()
     }
@@ -79,20 +81,20 @@ impl Simulation {
     fn absent_member(&self, id: GroupId) -> Option<Situation> {
         let is_absent = |member: &crate::protocol::MemberId| {
             let consumer = &self.consumers[member.consumer];
-            consumer.process.member != Some(*member) || consumer.frozen_until(self.now()).is_some()
+            consumer.process().member != Some(*member) || consumer.frozen_until(self.now()).is_some()
         };
         let absent =
             self.groups[id].described().members().iter().filter(|(id, member)| is_absent(id) && !member.is_waiting());
         let (member_id, member) = absent.min_by_key(|(_, member)| member.expires_at())?;
         let consumer = &self.consumers[member_id.consumer];
         let is_static = member.terms().instance_id.is_some();
-        let (key, until) = match (consumer.status, consumer.frozen_until(self.now())) {
+        let (key, until) = match (consumer.status(), consumer.frozen_until(self.now())) {
             (_, Some(thaw)) if thaw < member.expires_at() => ("now.frozen_briefly", thaw),
             (_, Some(_)) => ("now.frozen", member.expires_at()),
             (Status::Crashed, _) => ("now.crashed", member.expires_at()),
-            (Status::Running, _) if !is_static && consumer.process.lost => return None,
+            (Status::Running, _) if !is_static && consumer.process().lost => return None,
             (Status::Running, _) if !is_static => ("now.ghost", member.expires_at()),
-            _ if is_static => ("now.static_away", consumer.restarts_at.unwrap_or(member.expires_at())),
+            _ if is_static => ("now.static_away", consumer.restarts_at().unwrap_or(member.expires_at())),
             _ => return None,
         };
         let repeats = self.at_stake(id, member.holds());
@@ -105,7 +107,40 @@ impl Simulation {
             true => msg!("now.holds_nothing"),
             false => msg!("now.go_unread", partitions = self.labels(member.assigned())),
         };
-        self.waiting(Tone::Trouble, msg!(key, who = &consumer.name, unread = unread, after = after), until)
+        self.waiting(Tone::Trouble, msg!(key, who = consumer.name(), unread = unread, after = after), until)
+    }
+
+    /// A member whose heartbeats do not reach the coordinator.
+    fn cut_member(&self, id: GroupId) -> Option<Situation> {
+        let members = self.groups[id].described().members().iter().filter(|(_, member)| !member.is_waiting());
+        let cut = members.filter_map(|(id, member)| Some((member, self.cut_until(id.consumer, Cut::Coordinator)?, id)));
+        let (member, heals_at, id) = cut.min_by_key(|(member, ..)| member.expires_at())?;
+        let key = if heals_at < member.expires_at() { "now.cut_off_briefly" } else { "now.cut_off" };
+        self.waiting(
+            Tone::Trouble,
+            msg!(key, who = self.consumers[id.consumer].name()),
+            heals_at.min(member.expires_at()),
+        )
+    }
+
+    /// A consumer that a cut keeps from its records, or from learning that they are no longer its own.
+    fn cut_reader(&self, id: GroupId) -> Option<Situation> {
+        self.groups[id].consumers.iter().find_map(|&id| {
+            let (consumer, process) = (&self.consumers[id], self.consumers[id].process());
+            let member = process.believed_member().filter(|_| !process.holdings.is_empty())?;
+            let (key, from) = match self.is_member(Some(member)) {
+                true => ("now.cut_from_brokers", Cut::Brokers),
+                false => ("now.cut_zombie", Cut::Coordinator),
+            };
+            let heals_at = self.cut_until(id, from)?;
+            let partitions = self.labels(&process.parts());
+            let unread = msg!("now.go_unread", partitions = partitions.clone());
+            self.waiting(
+                Tone::Trouble,
+                msg!(key, who = consumer.name(), partitions = partitions, unread = unread),
+                heals_at,
+            )
+        })
     }
 
     fn rebalance_wait(&self, id: GroupId) -> Option<Situation> {
@@ -113,22 +148,24 @@ impl Simulation {
         let late = self.names(&self.stragglers(id));
         let consumers = || group.consumers.iter().map(|&id| &self.consumers[id]);
         let next_heartbeat =
-            || consumers().map(|c| c.process.heartbeat_at).filter(|&at| at >= self.now()).min().unwrap_or(self.now());
+            || consumers().map(|c| c.process().heartbeat_at).filter(|&at| at >= self.now()).min().unwrap_or(self.now());
         let busy = consumers().find(|c| {
-            (c.process.must_rejoin || c.process.offered.is_some()) && c.process.activity == Activity::Working
+            (c.process().must_rejoin || c.process().offered.is_some()) && c.process().activity == Activity::Working
         });
         match (group.described().state(), group.described().join_phase(), busy) {
             (_, Some(phase), _) if phase.is_initial() => {
                 self.waiting(Tone::Phase, msg!("now.initial_delay"), phase.ends_at())
             }
-            (GroupState::PreparingRebalance | GroupState::Reconciling, _, Some(busy)) if late.contains(&busy.name) => {
-                let left: u64 = busy.process.batch.iter().map(|chunk| chunk.offsets.end - chunk.offsets.start).sum();
-                let (config, process) = (&busy.config, &busy.process);
+            (GroupState::PreparingRebalance | GroupState::Reconciling, _, Some(busy))
+                if late.iter().any(|name| name == busy.name()) =>
+            {
+                let left: u64 = busy.process().batch.iter().map(|chunk| chunk.offsets.end - chunk.offsets.start).sum();
+                let (config, process) = (busy.config(), busy.process());
                 let done = self
                     .now()
                     .saturating_add(left.saturating_mul(config.app.process_time))
                     .min(process.left_poll_at + config.max_poll_interval);
-                self.waiting(Tone::Phase, msg!("now.busy_member", who = late, busy = &busy.name, count = left), done)
+                self.waiting(Tone::Phase, msg!("now.busy_member", who = late, busy = busy.name(), count = left), done)
             }
             (GroupState::PreparingRebalance, ..) => {
                 let key = if group.config.cooperative { "now.preparing_cooperative" } else { "now.preparing" };
@@ -150,27 +187,27 @@ impl Simulation {
 
     fn unnoticed_partitions(&self, id: GroupId) -> Option<Situation> {
         let leader = &self.consumers[self.groups[id].described().leader()?.consumer];
-        let known = leader.process.assigned_from.as_ref()?;
+        let known = leader.process().assigned_from.as_ref()?;
         let new: Vec<_> = known
             .iter()
-            .flat_map(|&(topic, count)| self.cluster.topic(topic).partitions.iter().skip(count as usize))
+            .flat_map(|&(topic, count)| self.cluster.topic(topic).partitions.iter().skip(count))
             .copied()
             .collect();
-        let message = msg!("now.unnoticed", partitions = self.labels(&new), who = &leader.name);
-        self.waiting(Tone::Phase, message, leader.process.metadata_due).filter(|_| !new.is_empty())
+        let message = msg!("now.unnoticed", partitions = self.labels(&new), who = leader.name());
+        self.waiting(Tone::Phase, message, leader.process().metadata.due).filter(|_| !new.is_empty())
     }
 
     fn consumer_trouble(&self, id: GroupId) -> Option<Message> {
         self.groups[id].consumers.iter().map(|&id| &self.consumers[id]).find_map(|consumer| {
-            let process = &consumer.process;
+            let process = consumer.process();
             let stuck = process
                 .holdings
                 .iter()
                 .find(|holding| holding.paused_until + SECOND > self.now() && holding.paused_until > 0);
             match stuck {
-                Some(holding) => Some(msg!("now.poison", who = &consumer.name, partition = self.label(holding.part))),
+                Some(holding) => Some(msg!("now.poison", who = consumer.name(), partition = self.label(holding.part))),
                 None if process.lost && process.activity == Activity::Working => {
-                    Some(msg!("now.zombie", who = &consumer.name))
+                    Some(msg!("now.zombie", who = consumer.name()))
                 }
                 None => None,
             }
@@ -182,10 +219,13 @@ impl Simulation {
 impl Run {
     pub fn situation(&self, group: Option<GroupId>) -> Situation {
         let world = &self.world;
-        let waiting = group.and_then(|id| world.absent_member(id).or_else(|| world.rebalance_wait(id)));
+        let waiting = group.and_then(|id| {
+            world.absent_member(id).or_else(|| world.cut_member(id)).or_else(|| world.rebalance_wait(id))
+        });
         let trouble = || world.partition_trouble().or_else(|| world.consumer_trouble(group?));
         (self.loss(group).or_else(|| world.broker_trouble()).or(waiting))
             .or_else(|| trouble().map(|message| Situation { message, tone: Tone::Trouble, until: None }))
+            .or_else(|| world.cut_reader(group?))
             .or_else(|| world.unnoticed_partitions(group?))
             .or_else(|| self.news(group))
             .unwrap_or_else(|| Situation { message: self.steady_state(group), tone: Tone::Note, until: None })
@@ -245,7 +285,7 @@ impl Run {
         let (group, lag) = (&world.groups[id], self.lag_view(id));
         let members = &group.described().members();
         let idle = members.iter().filter(|(_, member)| member.assigned().is_empty());
-        let idle: Vec<String> = idle.map(|(id, _)| world.consumers[id.consumer].name.clone()).collect();
+        let idle: Vec<String> = idle.map(|(id, _)| world.consumers[id.consumer].name().to_owned()).collect();
         let partitions: usize = members.values().map(|member| member.assigned().len()).sum();
         let at_stake = world.at_stake(id, world.tracked(id).map(|(part, _)| part));
         let exposed = world.exposed(id);

@@ -46,7 +46,7 @@ impl Run {
     }
 
     fn who(&self, trace: &Trace) -> &str {
-        trace.consumer.and_then(|id| self.world.consumers.get(id)).map_or("", |consumer| &consumer.name)
+        trace.consumer.and_then(|id| self.world.consumers.get(id)).map_or("", |consumer| consumer.name())
     }
 
     pub fn story(&self, group: Option<GroupId>, part: PartId, offset: Offset) -> Option<Story> {

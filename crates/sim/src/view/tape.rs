@@ -109,7 +109,7 @@ impl<'a> Painter<'a> {
     pub fn new(world: &'a Simulation, group: Option<GroupId>, part: PartId) -> Self {
         let mut in_hand = RangeSet::default();
         let consumers = group.iter().flat_map(|&group| &world.groups[group].consumers);
-        let chunks = consumers.flat_map(|&consumer| world.consumers[consumer].process.in_hand());
+        let chunks = consumers.flat_map(|&consumer| world.consumers[consumer].process().in_hand());
         chunks.filter(|chunk| chunk.part == part).for_each(|chunk| in_hand.insert(chunk.offsets.clone()));
         let fates = group.map(|group| world.fates(group, part, &in_hand)).unwrap_or_default();
         Self { world, group, part, in_hand, fates }
@@ -252,7 +252,7 @@ impl Run {
         let markers: Vec<Marker> = [
             (progress.and_then(|progress| progress.committed).map(|committed| committed.offset), MarkerKind::Committed),
             (progress.and_then(|progress| progress.stored), MarkerKind::Stored),
-            (reader.and_then(|reader| world.consumers[reader].process.holding(part)?.position), MarkerKind::Position),
+            (reader.and_then(|reader| world.consumers[reader].process().holding(part)?.position), MarkerKind::Position),
             (Some(partition.last_stable()).filter(|&stable| stable < partition.high_watermark), MarkerKind::LastStable),
             (Some(partition.high_watermark).filter(|_| is_behind), MarkerKind::HighWatermark),
         ]

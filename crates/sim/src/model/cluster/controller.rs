@@ -41,12 +41,12 @@ impl Cluster {
     fn take_down(&mut self, id: BrokerId, state: BrokerState, out: &mut Outbox) {
         self.brokers[id].state = state;
         self.brokers[id].crashed_last = state == BrokerState::Crashed;
-        out.notify(Notice::BrokerDown(id));
         for (part, _) in self.replicas_on(id) {
             if self.partitions[part].leader == Some(id) {
                 self.drop_connections(part, out);
             }
         }
+        out.notify(Notice::BrokerDown(id));
     }
 
     fn replicas_on(&self, broker: BrokerId) -> Vec<(PartId, usize)> {
@@ -63,7 +63,11 @@ impl Cluster {
             out,
         );
         self.wake_fetches(part, out);
-        self.tell_coordinators(part, CoordinatorNotice::Resigned, out);
+        self.tell_coordinators(
+            part,
+            if crashed { CoordinatorNotice::Crashed } else { CoordinatorNotice::Resigned },
+            out,
+        );
     }
 
     pub(super) fn fence(&mut self, id: BrokerId, out: &mut Outbox) {

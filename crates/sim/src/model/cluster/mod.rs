@@ -8,6 +8,7 @@ pub(crate) mod log;
 mod metadata;
 mod partition;
 mod produce;
+mod records;
 mod replication;
 #[cfg(test)]
 mod tests;

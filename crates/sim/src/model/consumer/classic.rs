@@ -1,304 +1,232 @@
 //! A member's side of the classic protocol. Heartbeats run in the background; rejoining happens only in `poll()`.
 
-use super::asking::*;
-use super::{Activity, Consumer, ConsumerEvent, Gate, Purpose, Standing};
+use super::client::Driver;
+use super::process::Gate;
+use super::{Activity, Consumer, Context, Standing};
 use crate::assign::Assignor;
-use crate::config::Client;
-use crate::model::{ConsumerId, GroupId, PartId, World};
-use crate::msg;
-use crate::observer::output::Tone;
-use crate::time::Micros;
+use crate::model::facts::{Callback, ConsumerFact, Exception, Fact, GroupFact, Reason};
+use crate::model::net::ConsumerTimer;
+use crate::protocol::{
+    Api, Applicant, Claim, ErrorCode, Joined, MemberId, PartId, Request, Round, Subscription, TopicId,
+};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-impl World {
+fn subscribed_topics(joined: &Joined) -> BTreeSet<TopicId> {
+    joined.members.iter().flat_map(|(_, member)| member.terms.topics.iter().copied()).collect()
+}
+
+impl Consumer {
     /// Whether `poll()` may go on to hand over records.
-    pub(super) fn tend_classic(&mut self, id: ConsumerId) -> bool {
-        if self.consumers[id].process.unread_join.is_some() {
-            self.read_join_reply(id);
+    #[inline]
+    pub(super) fn tend_classic(&mut self, cx: &mut Context) -> bool {
+        if self.process.unread_join.is_some() {
+            self.read_join_answer(cx);
         }
-        if self.consumers[id].process.lost {
-            self.lose_everything(id);
+        if self.process.lost {
+            self.lose_everything(cx);
         }
-        if self.consumers[id].process.offered.is_some() && !self.accept_assignment(id) {
+        if self.process.offered.is_some() && !self.accept_assignment(cx) {
             return false;
         }
-        let Consumer { process, config, .. } = &mut self.consumers[id];
-        if !process.must_rejoin || matches!(process.standing, Standing::Joining | Standing::Syncing) {
+        !self.process.must_rejoin
+            || matches!(self.process.standing, Standing::Joining | Standing::Syncing)
+            || self.rejoin(cx)
+    }
+
+    fn rejoin(&mut self, cx: &mut Context) -> bool {
+        let (config, is_backing_off) = (self.config.clone(), cx.now() < self.process.retry_at);
+        if !self.process.connection.is_open() || self.process.metadata.is_required() {
+            if !is_backing_off {
+                self.find_coordinator(cx);
+            }
             return true;
         }
-        let config = config.clone();
-        if !self.auto_commit_before_rejoining(id) || self.net.now < self.consumers[id].process.retry_at {
+        if !self.auto_commit_before_rejoining(cx) || is_backing_off {
             return config.cooperative;
         }
-        let mut leaving = self.consumers[id].process.parts();
-        leaving.retain(|&part| !config.cooperative || !config.app.topics.contains(&self.cluster.partition(part).topic));
-        if !self.commit_before_revoking(id, &leaving) {
+        let mut leaving = self.process.parts();
+        leaving.retain(|&part| !config.cooperative || !config.app.topics.contains(&cx.records.topic_of(part)));
+        if !self.commit_before_revoking(&leaving, cx) {
             return false;
         }
-        let generation = self.consumers[id].process.generation;
-        if leaving.is_empty() && !config.cooperative && generation >= 0 && config.app.client == Client::Java {
-            // An eager member's listener is called even when it holds nothing.
-            self.say_of(id, Tone::Detail, msg!("event.on_revoked", partitions = self.labels(&[])));
+        let was_member = self.process.generation >= 0;
+        if leaving.is_empty() && !config.cooperative && was_member && self.library().revokes_nothing_aloud() {
+            self.note(ConsumerFact::Callback(Callback::Revoked, Vec::new()), cx);
         }
-        self.revoke(id, &leaving);
-        let subscription = self.subscription(id);
-        let process = &mut self.consumers[id].process;
-        (process.standing, process.must_rejoin, process.before_rejoin) = (Standing::Joining, false, Gate::Untried);
-        let is_new = !process.admitted;
-        self.ask(id, Request::JoinGroup { from: self.from(id), subscription, is_new });
+        self.revoke(&leaving, cx);
+        self.process.standing = Standing::Joining;
+        self.process.must_rejoin = false;
+        self.process.before_rejoin = Gate::Untried;
+        self.join(cx);
         true
     }
 
-    /// False until the commit that the Java client makes at this point has been answered.
-    pub(super) fn auto_commit_before_rejoining(&mut self, id: ConsumerId) -> bool {
-        let Consumer { process, config, .. } = &self.consumers[id];
-        if process.before_rejoin == Gate::Untried {
-            let commits =
-                config.auto_commit && config.app.client == Client::Java && process.standing == Standing::Member;
-            let waits = commits && self.commit_all(id, Purpose::Rejoin);
-            self.consumers[id].process.before_rejoin = if waits { Gate::Waiting } else { Gate::Passed };
+    fn join(&mut self, cx: &mut Context) {
+        self.draw_member_id();
+        let (from, subscription, is_new) = (self.membership(), self.subscription(), !self.process.admitted);
+        self.ask_coordinator(Request::JoinGroup { from, subscription, is_new }, None, cx);
+    }
+
+    pub(super) fn on_joined(&mut self, joined: Joined, cx: &mut Context) {
+        if self.process.standing != Standing::Joining {
+            return;
         }
-        self.consumers[id].process.before_rejoin == Gate::Passed
+        self.process.unread_join = Some(joined);
+        // With no thread of its own, the client reads the answer only when the application uses the network.
+        if self.library().driver() == Driver::Background || matches!(self.process.activity, Activity::Committing(_)) {
+            self.read_join_answer(cx);
+        }
+    }
+
+    pub(super) fn read_join_answer(&mut self, cx: &mut Context) {
+        let process = &mut self.process;
+        let Some(joined) = process.unread_join.take() else { return };
+        process.standing = Standing::Syncing;
+        process.generation = joined.generation;
+        process.admitted = true;
+        process.uses_sticky = joined.assignor == Assignor::Sticky;
+        process.assigned_from = None;
+        process.failures = 0;
+        process.heard_at = cx.now();
+        self.send_commits_behind_join(cx);
+        // Its metadata covers only its own topics.
+        let topics = subscribed_topics(&joined);
+        if topics.iter().any(|topic| !self.config.app.topics.contains(topic)) {
+            self.require_metadata(cx);
+        }
+        if !topics.is_empty() && self.process.metadata.is_required() {
+            self.process.unassigned_join = Some(joined);
+        } else {
+            self.sync(&joined, cx);
+        }
+        self.schedule_heartbeat(cx.now() + self.config.heartbeat_interval, cx);
+    }
+
+    pub(super) fn sync(&mut self, joined: &Joined, cx: &mut Context) {
+        let leads = !joined.members.is_empty();
+        self.process.assigned_from = leads.then(|| self.partition_counts(subscribed_topics(joined).into_iter()));
+        let assignments = if leads && !joined.skip_assignment { self.assign(joined, cx) } else { Vec::new() };
+        self.ask_coordinator(Request::SyncGroup { from: self.membership(), assignments }, None, cx);
+    }
+
+    fn assign(&self, joined: &Joined, cx: &mut Context) -> Vec<(MemberId, Vec<PartId>)> {
+        let applicant = |(id, member): &(MemberId, Rc<Subscription>)| {
+            let claim = if joined.assignor == Assignor::Sticky { &member.remembered } else { &member.owned };
+            Applicant { consumer: id.consumer, subscription: member.clone(), claim: claim.clone() }
+        };
+        let round = Round {
+            generation: joined.generation,
+            assignor: self.library().assignor(joined.assignor),
+            members: joined.members.iter().map(applicant).collect(),
+            topics: self.process.metadata.latest.topics.clone(),
+        };
+        let parts = round.assign();
+        cx.out.note(Fact::Group(self.group, GroupFact::Assigned(Rc::new(round))));
+        joined.members.iter().map(|(member, _)| *member).zip(parts).collect()
+    }
+
+    pub(super) fn on_synced(&mut self, parts: Vec<PartId>, cx: &mut Context) {
+        if self.process.standing == Standing::Syncing {
+            self.process.standing = Standing::Member;
+            self.process.offered = Some(parts);
+            self.process.heard_at = cx.now();
+            self.notice_partitions(cx);
+        }
     }
 
     /// False while the revocation callback is committing.
-    fn accept_assignment(&mut self, id: ConsumerId) -> bool {
-        let Consumer { process, config, .. } = &mut self.consumers[id];
-        let is_foreign = |&part: &PartId| !config.app.topics.contains(&self.cluster.partition(part).topic);
+    fn accept_assignment(&mut self, cx: &mut Context) -> bool {
+        let is_foreign = |&part: &PartId| !self.config.app.topics.contains(&cx.records.topic_of(part));
         // An assignment made for an earlier subscription is turned down, without a callback.
-        if process.before_revoke == Gate::Untried
-            && process.offered.take_if(|parts| parts.iter().any(is_foreign)).is_some()
+        if self.process.before_revoke == Gate::Untried
+            && self.process.offered.take_if(|parts| parts.iter().any(is_foreign)).is_some()
         {
-            process.must_rejoin = true;
+            self.process.must_rejoin = true;
             return true;
         }
-        let Some(revoked) = self.adopt_offer(id) else { return false };
-        let process = &mut self.consumers[id].process;
+        let Some(has_revoked) = self.adopt_offer(cx) else { return false };
+        let process = &mut self.process;
         // Giving something up calls for the second round at once.
-        process.must_rejoin |= revoked;
+        process.must_rejoin |= has_revoked;
         if process.uses_sticky {
             process.remembered = Claim { parts: process.parts(), generation: process.generation };
         }
-        self.schedule_auto_commit(id);
+        self.schedule_auto_commit(cx);
         true
     }
 
-    /// Runs the callbacks for an offered assignment, and says whether anything was revoked.
-    pub(super) fn adopt_offer(&mut self, id: ConsumerId) -> Option<bool> {
-        let process = &self.consumers[id].process;
-        let offered = process.offered.clone().unwrap_or_default();
-        let leaving: Vec<PartId> =
-            process.parts().into_iter().filter(|part| offered.binary_search(part).is_err()).collect();
-        if !self.commit_before_revoking(id, &leaving) {
-            return None;
+    /// A JoinGroup or a SyncGroup has failed.
+    pub(super) fn on_rebalance_error(&mut self, error: ErrorCode, cx: &mut Context) {
+        if error == ErrorCode::MemberIdRequired {
+            self.process.admitted = true;
+            return self.join(cx);
         }
-        self.revoke(id, &leaving);
-        self.take(id, &offered);
-        self.claim_partitions(id);
-        let process = &mut self.consumers[id].process;
-        (process.offered, process.held_generation) = (None, process.generation);
-        Some(!leaving.is_empty())
-    }
-
-    /// What it tells the coordinator about itself, under a new member id if it has none.
-    pub(super) fn subscription(&mut self, id: ConsumerId) -> Rc<Subscription> {
-        let Consumer { process, config, name, memberships, random, terms, .. } = &mut self.consumers[id];
-        let instance = config.instance_id(name);
-        if process.member.is_none() {
-            *memberships += 1;
-            process.member = Some(MemberId { consumer: id, serial: *memberships });
-            process.member_text = format!("{}-{}", instance.unwrap_or(name), random.uuid()).into();
-        }
-        Rc::new(Subscription {
-            member_id: process.member_text.clone(),
-            terms: terms.clone(),
-            owned: Claim { parts: process.parts(), generation: process.generation },
-            remembered: process.remembered.clone(),
-        })
-    }
-
-    pub(super) fn on_join_reply(&mut self, id: ConsumerId, outcome: Result<Joined, ErrorCode>) {
-        let Consumer { process, config, .. } = &mut self.consumers[id];
-        match outcome {
-            _ if process.standing != Standing::Joining => {}
-            Ok(joined) => {
-                process.unread_join = Some(joined);
-                // Java's heartbeat thread is stopped, so the answer waits until the application uses the network.
-                if config.app.client != Client::Java || matches!(process.activity, Activity::Committing(_)) {
-                    self.read_join_reply(id);
-                }
-            }
-            Err(error) => self.on_rebalance_error(id, error),
-        }
-    }
-
-    pub(super) fn read_join_reply(&mut self, id: ConsumerId) {
-        let Some(joined) = self.consumers[id].process.unread_join.take() else { return };
-        let Consumer { process, config, .. } = &mut self.consumers[id];
-        (process.standing, process.generation, process.admitted) = (Standing::Syncing, joined.generation, true);
-        (process.uses_sticky, process.assigned_from, process.failures) = (joined.assignor == Assignor::Sticky, None, 0);
-        let (interval, mut assignments) = (config.heartbeat_interval, Vec::new());
-        if let members @ [_, ..] = &joined.members[..] {
-            let topics: BTreeSet<_> =
-                members.iter().flat_map(|(_, member)| member.terms.topics.iter().copied()).collect();
-            let assignor = match (joined.assignor, config.app.client) {
-                (Assignor::RoundRobin, Client::Sarama) => Assignor::SaramaRoundRobin,
-                (assignor, _) => assignor,
-            };
-            // Its metadata covers only its own topics, so anyone else's force a refresh.
-            if topics.iter().any(|topic| !config.app.topics.contains(topic) || *topic >= process.metadata.list.len()) {
-                self.refresh_metadata(id);
-            }
-            let counts = self.consumers[id].process.metadata.clone();
-            self.consumers[id].process.assigned_from =
-                Some(topics.into_iter().map(|topic| (topic, counts.partitions(topic).len() as u32)).collect());
-            let applicant = |(id, member): &(MemberId, Rc<Subscription>)| {
-                let claim =
-                    if joined.assignor == Assignor::Sticky { member.remembered.clone() } else { member.owned.clone() };
-                Applicant { consumer: id.consumer, subscription: member.clone(), claim }
-            };
-            if !joined.skip_assignment {
-                let round = Round {
-                    generation: joined.generation,
-                    assignor,
-                    members: members.iter().map(applicant).collect(),
-                    topics: counts,
-                };
-                let parts = round.assign();
-                self.net.note(Fact::Group(self.consumers[id].group, GroupFact::Assigned(Rc::new(round))));
-                assignments = members.iter().map(|(member, _)| *member).zip(parts).collect();
-            }
-        }
-        self.ask(id, Request::SyncGroup { from: self.from(id), assignments });
-        self.schedule_heartbeat(id, self.net.now + interval);
-        self.consumers[id].process.heard_at = self.net.now;
-    }
-
-    pub(super) fn on_sync_reply(&mut self, id: ConsumerId, outcome: Result<Vec<PartId>, ErrorCode>) {
-        let process = &mut self.consumers[id].process;
-        match outcome {
-            _ if process.standing != Standing::Syncing => {}
-            Ok(parts) => (process.standing, process.offered) = (Standing::Member, Some(parts)),
-            Err(error) => self.on_rebalance_error(id, error),
-        }
-    }
-
-    fn on_rebalance_error(&mut self, id: ConsumerId, error: ErrorCode) {
-        let process = &mut self.consumers[id].process;
-        (process.standing, process.must_rejoin, process.before_rejoin) = (Standing::Outside, true, Gate::Passed);
+        self.process.standing = Standing::Outside;
+        self.process.must_rejoin = true;
+        self.process.before_rejoin = Gate::Passed;
         match error {
-            UNAVAILABLE => self.retry_later(id),
+            _ if error.is_retriable() => self.retry_later(cx),
             ErrorCode::InconsistentGroupProtocol => {
-                self.fail(id, "InconsistentGroupProtocolException", Reason::NoCommonAssignor)
+                self.fail(Exception::InconsistentGroupProtocol, Reason::NoCommonAssignor, cx);
             }
-            error => self.on_membership_error(id, error),
+            _ => self.on_membership_error(error, cx),
         }
+        self.send_commits_behind_join(cx);
     }
 
     /// What any answer from the coordinator can say about this member's place in the group.
-    pub(super) fn on_membership_error(&mut self, id: ConsumerId, error: ErrorCode) {
+    pub(super) fn on_membership_error(&mut self, error: ErrorCode, cx: &mut Context) {
         match error {
-            ErrorCode::RebalanceInProgress => self.consumers[id].process.must_rejoin = true,
-            ErrorCode::IllegalGeneration => self.drop_out(id, false, Reason::Evicted),
-            ErrorCode::UnknownMemberId => self.drop_out(id, true, Reason::Evicted),
+            ErrorCode::RebalanceInProgress => self.process.must_rejoin = true,
+            ErrorCode::IllegalGeneration => self.drop_out(Reason::Evicted, cx),
+            ErrorCode::UnknownMemberId => self.drop_out_and_forget_id(Reason::Evicted, cx),
             ErrorCode::FencedInstanceId => {
-                self.drop_out(id, true, Reason::Replaced);
-                self.fail(id, "FencedInstanceIdException", Reason::Replaced);
+                self.drop_out_and_forget_id(Reason::Replaced, cx);
+                self.fail(Exception::FencedInstanceId, Reason::Replaced, cx);
+            }
+            _ => debug_assert!(error.is_retriable(), "{error:?} is not for a classic member"),
+        }
+    }
+
+    pub(super) fn is_classic_member_in(&self, generation: i32) -> bool {
+        self.config.is_classic() && self.process.generation == generation && self.process.standing == Standing::Member
+    }
+
+    pub(super) fn send_heartbeat(&mut self, cx: &mut Context) {
+        if !matches!(self.process.standing, Standing::Member | Standing::Syncing) {
+            return;
+        }
+        self.schedule_heartbeat(cx.now() + self.config.heartbeat_interval, cx);
+        if self.process.heard_at + self.config.session_timeout <= cx.now() {
+            self.give_up_on_coordinator(cx);
+            self.wake_at(cx.now(), ConsumerTimer::Poll, cx);
+        }
+        let is_in_group = matches!(self.process.standing, Standing::Member | Standing::Syncing);
+        if is_in_group && !self.process.connection.has_unsent(Api::Heartbeat) {
+            self.ask_coordinator(Request::Heartbeat { from: self.membership() }, None, cx);
+        }
+    }
+
+    pub(super) fn on_heartbeat_answer(&mut self, generation: i32, outcome: Result<(), ErrorCode>, cx: &mut Context) {
+        let is_answered = !outcome.is_err_and(ErrorCode::is_retriable);
+        if is_answered {
+            self.process.heard_at = cx.now();
+            self.process.failures = 0;
+        }
+        match outcome {
+            Err(error) if is_answered && self.is_classic_member_in(generation) => self.on_membership_error(error, cx),
+            Err(_) if self.is_classic_member_in(generation) => {
+                let at = self.back_off(cx);
+                self.schedule_heartbeat(at, cx);
             }
             _ => {}
         }
     }
 
-    /// It is out of the group. The application hears of that at its next `poll()`.
-    pub(super) fn drop_out(&mut self, id: ConsumerId, forgets_id: bool, why: Reason) {
-        let process = &mut self.consumers[id].process;
-        (process.standing, process.generation, process.lost, process.must_rejoin) = (Standing::Outside, -1, true, true);
-        (process.offered, process.unread_join, process.assigned_from) = (None, None, None);
-        (process.before_rejoin, process.awaits_heartbeat) = (Gate::Untried, false);
-        if forgets_id {
-            (process.member, process.admitted) = (None, false);
-        }
-        let parts = process.parts();
-        self.release_readers(id, parts, why);
-    }
-
-    pub(super) fn schedule_heartbeat(&mut self, id: ConsumerId, at: Micros) {
-        self.consumers[id].process.heartbeat_at = at;
-        self.wake_at(id, at, ConsumerEvent::Heartbeat);
-    }
-
-    pub(super) fn on_heartbeat_due(&mut self, id: ConsumerId) {
-        let Consumer { process, config, .. } = &self.consumers[id];
-        if process.heartbeat_at > self.net.now {
-            return;
-        }
-        if !config.is_classic() {
-            self.heartbeat_now(id);
-        } else if matches!(process.standing, Standing::Member | Standing::Syncing) {
-            self.schedule_heartbeat(id, self.net.now + config.heartbeat_interval);
-            self.ask(id, Request::Heartbeat { from: self.from(id) });
-        }
-    }
-
-    pub(super) fn on_heartbeat_reply(&mut self, id: ConsumerId, generation: i32, outcome: Result<(), ErrorCode>) {
-        let process = &mut self.consumers[id].process;
-        if generation != process.generation || process.standing != Standing::Member {
-            return;
-        }
-        if outcome == Err(UNAVAILABLE) {
-            let at = self.back_off(id);
-            return self.schedule_heartbeat(id, at);
-        }
-        (process.heard_at, process.failures) = (self.net.now, 0);
-        if let Err(error) = outcome {
-            self.on_membership_error(id, error);
-        }
-    }
-
-    /// `enforceRebalance()`, called by the first member that can.
-    pub(in crate::model) fn enforce_rebalance(&mut self, group: GroupId) {
-        let is_able = |&id: &ConsumerId| {
-            let consumer = &self.consumers[id];
-            consumer.process.standing == Standing::Member
-                && consumer.config.is_classic()
-                && consumer.frozen_until(self.net.now).is_none()
-        };
-        match self.groups[group].consumers.iter().copied().find(is_able) {
-            Some(id) => {
-                self.say_of(id, Tone::Action, msg!("event.rebalance_requested"));
-                self.consumers[id].process.must_rejoin = true;
-                self.poll_if_waiting(id);
-            }
-            None => self.net.note(Fact::Group(group, GroupFact::RebalanceRefused)),
-        }
-    }
-
-    /// Makes it a member that was there before the run began.
-    pub(in crate::model) fn take_seat(
-        &mut self,
-        id: ConsumerId,
-        parts: &[PartId],
-        leads: bool,
-    ) -> (MemberId, Rc<Subscription>) {
-        let subscription = self.subscription(id);
-        let Consumer { process, config, memberships, group, .. } = &mut self.consumers[id];
-        (process.standing, process.generation, process.admitted, process.must_rejoin) =
-            (Standing::Member, 1, true, false);
-        (process.offered, process.uses_sticky) =
-            (Some(parts.to_vec()), config.assignors.first() == Some(&Assignor::Sticky));
-        let known = self.groups[*group]
-            .config
-            .app
-            .topics
-            .iter()
-            .chain(&config.app.topics)
-            .map(|&topic| (topic, process.metadata.partitions(topic).len() as u32));
-        (process.assigned_from, process.heard_at) = (leads.then(|| known.collect()), self.net.now);
-        let (seat, interval) =
-            ((MemberId { consumer: id, serial: *memberships }, subscription), config.heartbeat_interval);
-        self.schedule_heartbeat(id, self.net.now + interval);
-        self.wake_at(id, self.net.now, ConsumerEvent::Connected);
-        seat
+    pub(super) fn enforce_rebalance(&mut self, cx: &mut Context) {
+        self.note(ConsumerFact::RebalanceRequested, cx);
+        self.process.must_rejoin = true;
+        self.poll_if_waiting(cx);
     }
 }

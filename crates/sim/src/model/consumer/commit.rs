@@ -1,11 +1,13 @@
 //! Committing offsets, and what each kind of commit does with the answer.
 
-use super::asking::*;
-use super::{Activity, Consumer, ConsumerEvent, Gate, Standing};
-use crate::config::{Client, CommitStyle};
-use crate::model::{ConsumerId, World, backoff};
-use crate::msg;
-use crate::observer::output::Tone;
+use super::client::{CommitInRebalance, Driver};
+use super::holdings::Holding;
+use super::process::Gate;
+use super::{Activity, Consumer, Context, Standing};
+use crate::config::CommitStyle;
+use crate::model::facts::{ConsumerFact, Exception, Reason};
+use crate::model::net::{ConsumerTimer, backoff};
+use crate::protocol::{ErrorCode, Membership, PartitionOffset, Request};
 use crate::time::{Micros, SECOND};
 
 const CLOSE_TIMEOUT: Micros = 30 * SECOND;
@@ -35,240 +37,221 @@ impl Purpose {
 }
 
 #[derive(Clone)]
-pub(in crate::model) struct Commit {
-    pub marks: Vec<PartitionOffset>,
-    pub transaction: Option<crate::protocol::ProducerEpoch>,
-    purpose: Purpose,
+pub(super) struct Commit {
+    offsets: Vec<PartitionOffset>,
+    pub purpose: Purpose,
     generation: i32,
     deadline: Micros,
     attempts: u64,
 }
 
-impl World {
-    /// What a commit without arguments stores: Java's positions, or the other clients' stored offsets.
-    pub(super) fn marks(&self, id: ConsumerId) -> Vec<PartitionOffset> {
-        let Consumer { process, config, .. } = &self.consumers[id];
-        let slip = self.slip(id);
-        let mark = |holding: &super::Holding| {
-            let offset = match config.app.client {
-                Client::Java if slip == 0 => holding.position,
-                Client::Java => holding.marked,
-                _ => holding.marked.filter(|&marked| holding.last_committed != Some(marked.saturating_sub(slip))),
-            };
-            Some(PartitionOffset { part: holding.part, offset: offset?.saturating_sub(slip), epoch: holding.epoch })
+impl Commit {
+    /// When whoever waits for it stops waiting.
+    pub fn deadline(&self) -> Option<Micros> {
+        self.purpose.is_retried().then_some(self.deadline)
+    }
+}
+
+#[derive(Clone)]
+pub(super) enum Deferred {
+    Retry(Commit),
+    /// The client itself has turned it down.
+    Refusal(Commit, ErrorCode),
+}
+
+impl Consumer {
+    /// What a commit without arguments stores.
+    pub(super) fn committable(&self) -> Vec<PartitionOffset> {
+        let (library, slip) = (self.library(), self.slip());
+        let offset = |holding: &Holding| {
+            let offset = library.committable(holding, slip)?.saturating_sub(slip);
+            Some(PartitionOffset { part: holding.part, offset, epoch: holding.epoch })
         };
-        process.holdings.iter().filter_map(mark).collect()
+        self.process.holdings.iter().filter_map(offset).collect()
     }
 
     /// One, for an application that commits a record's own offset instead of the next.
-    pub(super) fn slip(&self, id: ConsumerId) -> u64 {
-        let app = &self.consumers[id].config.app;
-        u64::from(app.off_by_one && app.commit != CommitStyle::Auto)
+    pub(super) fn slip(&self) -> u64 {
+        u64::from(self.config.app.off_by_one && self.config.app.commit != CommitStyle::Auto)
     }
 
-    pub(super) fn commit_all(&mut self, id: ConsumerId, purpose: Purpose) -> bool {
-        self.commit(id, self.marks(id), purpose)
+    pub(super) fn commit_all(&mut self, purpose: Purpose, cx: &mut Context) -> bool {
+        self.commit(self.committable(), purpose, cx)
     }
 
     /// False when there is nothing to commit, and so no answer to wait for.
-    pub(super) fn commit(&mut self, id: ConsumerId, marks: Vec<PartitionOffset>, purpose: Purpose) -> bool {
-        if marks.is_empty() {
+    pub(super) fn commit(&mut self, offsets: Vec<PartitionOffset>, purpose: Purpose, cx: &mut Context) -> bool {
+        if offsets.is_empty() {
             return false;
         }
-        let Consumer { process, config, .. } = &mut self.consumers[id];
         if purpose.blocks() {
-            process.activity = Activity::Committing(purpose);
+            self.process.activity = Activity::Committing(purpose);
         }
         let patience = match purpose {
             Purpose::Close => CLOSE_TIMEOUT,
-            Purpose::Rejoin => config.max_poll_interval,
-            _ => config.api_timeout,
+            Purpose::Rejoin => self.config.max_poll_interval,
+            _ => self.config.api_timeout,
         };
-        self.send_commit(
-            id,
-            Commit { marks, purpose, transaction: None, generation: 0, deadline: self.net.now + patience, attempts: 0 },
-        );
+        self.try_commit(Commit { offsets, purpose, generation: 0, deadline: cx.now() + patience, attempts: 0 }, cx);
         true
     }
 
-    pub(super) fn send_commit(&mut self, id: ConsumerId, mut commit: Commit) {
-        let Consumer { process, config, commit_fault, .. } = &mut self.consumers[id];
-        let transactional = commit.purpose == Purpose::Transaction;
-        commit.transaction = process.transaction.filter(|_| transactional);
-        commit.generation =
-            if transactional && config.is_classic() { process.held_generation } else { process.generation };
+    fn try_commit(&mut self, mut commit: Commit, cx: &mut Context) {
+        let (process, is_classic) = (&self.process, self.config.is_classic());
+        let is_transactional = commit.purpose == Purpose::Transaction;
+        let queues = self.library().commit_in_rebalance() == CommitInRebalance::Queued && process.generation >= 0;
+        commit.generation = if is_transactional && is_classic { process.held_generation } else { process.generation };
         commit.attempts += 1;
         let refusal = match process.standing {
-            _ if transactional => commit.transaction.is_none().then_some(UNAVAILABLE),
-            _ if !config.is_classic() => None,
+            _ if is_transactional => process.transaction.is_none().then_some(ErrorCode::CoordinatorLoadInProgress),
+            _ if !is_classic => None,
             Standing::Member => None,
+            Standing::Joining if queues => return self.process.commits_behind_join.push(commit),
+            _ if queues => None,
             Standing::Joining | Standing::Syncing => Some(ErrorCode::RebalanceInProgress),
             Standing::Outside => Some(ErrorCode::UnknownMemberId),
         };
-        if let Some(error) = refusal {
-            // The client's own refusal says nothing new about its membership.
-            self.refuse_commit(id, self.net.now, commit, error);
-            return self.read_join_reply(id);
+        match refusal {
+            None => self.send_commit(commit, cx),
+            Some(error) => {
+                self.defer(cx.now(), Deferred::Refusal(commit, error), cx);
+                self.read_join_answer(cx);
+            }
         }
-        let fault = *commit_fault;
-        if let Some(fault) = commit_fault {
-            fault.count -= 1;
-            process.stalled_until = process.stalled_until.max(self.net.now + self.plan.cluster.latency + fault.delay);
-        }
-        commit_fault.take_if(|fault| fault.count == 0);
-        if fault.is_some_and(|fault| fault.fails) {
-            let at = process.stalled_until + self.plan.cluster.latency;
-            return self.refuse_commit(id, at, commit, UNAVAILABLE);
-        }
+    }
+
+    fn send_commit(&mut self, commit: Commit, cx: &mut Context) {
         let (from, offsets) =
-            (crate::protocol::Membership { generation: commit.generation, ..self.from(id) }, commit.marks.clone());
-        let request = match commit.transaction {
+            (Membership { generation: commit.generation, ..self.membership() }, commit.offsets.clone());
+        let request = match self.process.transaction.filter(|_| commit.purpose == Purpose::Transaction) {
             Some(producer) => Request::TxnOffsetCommit { from, offsets, producer },
             None => Request::OffsetCommit { from, offsets },
         };
-        self.ask_in_line(id, request, Some(commit));
+        self.ask_coordinator(request, Some(commit), cx);
     }
 
-    pub(super) fn on_commit_reply(
+    pub(super) fn send_commits_behind_join(&mut self, cx: &mut Context) {
+        for commit in std::mem::take(&mut self.process.commits_behind_join) {
+            self.send_commit(commit, cx);
+        }
+    }
+
+    fn defer(&mut self, at: Micros, deferred: Deferred, cx: &mut Context) {
+        self.process.deferred_commits.push((at, deferred));
+        self.wake_at(at, ConsumerTimer::DeferredCommit, cx);
+    }
+
+    pub(super) fn on_deferred_commit_due(&mut self, cx: &mut Context) {
+        let deferred = &mut self.process.deferred_commits;
+        let place = deferred.iter().position(|&(at, _)| at <= cx.now()).expect("each has its own timer");
+        match deferred.remove(place).1 {
+            Deferred::Retry(commit) => self.try_commit(commit, cx),
+            // The client's own refusal says nothing new about its membership.
+            Deferred::Refusal(commit, error) => self.on_commit_answer(commit, Err(error), false, cx),
+        }
+    }
+
+    pub(super) fn on_commit_answer(
         &mut self,
-        id: ConsumerId,
         commit: Commit,
         outcome: Result<(), ErrorCode>,
-        same_member: bool,
+        is_same_member: bool,
+        cx: &mut Context,
     ) {
-        let Consumer { process, config, .. } = &mut self.consumers[id];
-        let (purpose, retry_at) = (commit.purpose, self.net.now + backoff(config.retry_backoff, commit.attempts - 1));
-        let Err(error) = outcome else {
-            for &PartitionOffset { part, offset, .. } in &commit.marks {
-                process.holding_mut(part).into_iter().for_each(|holding| holding.last_committed = Some(offset));
-            }
-            return self.after_commit(id, purpose, true);
-        };
-        if error == UNAVAILABLE && purpose.is_retried() && retry_at < commit.deadline {
-            if commit.attempts == 1 {
-                self.say_of(id, Tone::Note, msg!("event.commit_retried"));
-            }
-            return self.wake_at(id, retry_at, ConsumerEvent::RetryCommit(Box::new(commit)));
-        }
-        let applies = same_member
-            && config.is_classic()
-            && commit.generation == process.generation
-            && process.standing == Standing::Member;
-        let fences_java = error == ErrorCode::FencedInstanceId
-            && config.app.client == Client::Java
-            && purpose != Purpose::Transaction;
-        let (exception, why) = match error {
-            UNAVAILABLE if purpose.is_retried() => ("TimeoutException", Reason::Unreachable),
-            UNAVAILABLE => ("RetriableCommitFailedException", Reason::Unreachable),
-            ErrorCode::RebalanceInProgress => ("RebalanceInProgressException", Reason::Rebalancing),
-            // The client takes it for news of a generation that it has already left.
-            _ if fences_java && !applies => match process.standing {
-                Standing::Joining => ("RebalanceInProgressException", Reason::Rebalancing),
-                _ => ("CommitFailedException", Reason::Replaced),
-            },
-            ErrorCode::FencedInstanceId => ("FencedInstanceIdException", Reason::Replaced),
-            ErrorCode::InvalidProducerEpoch => ("InvalidProducerEpochException", Reason::TransactionExpired),
-            ErrorCode::IllegalGeneration | ErrorCode::StaleMemberEpoch => {
-                ("CommitFailedException", Reason::OldGeneration)
-            }
-            _ => ("CommitFailedException", Reason::NotAMember),
-        };
-        if error == UNAVAILABLE && purpose == Purpose::Async && config.app.retry_async {
-            process.failed_async.push(commit);
-        } else if (error, purpose, config.app.client) == (UNAVAILABLE, Purpose::Auto, Client::Java)
-            && retry_at < process.auto_commit_at
-        {
-            process.auto_commit_at = retry_at;
-            self.wake_at(id, retry_at, ConsumerEvent::AutoCommit);
-        }
-        self.note_failed_commit(id, exception, why);
-        if applies && fences_java {
-            // Unlike a fenced heartbeat, this leaves the generation, so `close()` revokes and does not lose.
-            self.fail(id, exception, why);
-        } else if applies && purpose != Purpose::Transaction {
-            self.on_membership_error(id, error);
-        }
-        self.after_commit(id, purpose, false);
-    }
-
-    pub(super) fn note_failed_commit(&mut self, id: ConsumerId, exception: &'static str, why: Reason) {
-        self.report_reading(id, ReadFact::CommitFailed);
-        self.say_of(id, Tone::Trouble, msg!("event.commit_failed", exception = exception, why = why));
-    }
-
-    fn after_commit(&mut self, id: ConsumerId, purpose: Purpose, succeeded: bool) {
-        let process = &mut self.consumers[id].process;
-        match purpose {
-            Purpose::Auto | Purpose::Async => self.poll_if_waiting(id),
-            Purpose::Rejoin => {
-                if process.before_rejoin == Gate::Waiting {
-                    process.before_rejoin = Gate::Passed;
+        let purpose = commit.purpose;
+        let retry_at = cx.now() + backoff(self.config.retry_backoff, commit.attempts - 1);
+        match outcome {
+            Ok(()) => {
+                for committed in &commit.offsets {
+                    if let Some(holding) = self.process.holdings.of_mut(committed.part) {
+                        holding.last_committed = Some(committed.offset);
+                    }
                 }
-                self.poll_if_waiting(id);
             }
-            Purpose::AfterBatch | Purpose::Close => self.poll(id),
+            Err(error) if error.is_retriable() && commit.deadline().is_some_and(|deadline| retry_at < deadline) => {
+                if commit.attempts == 1 {
+                    self.note(ConsumerFact::CommitRetried, cx);
+                }
+                return self.defer(retry_at, Deferred::Retry(commit), cx);
+            }
+            Err(error) if error.is_retriable() => self.on_commit_unconfirmed(commit, retry_at, cx),
+            Err(error) => {
+                let is_current = is_same_member && self.is_classic_member_in(commit.generation);
+                self.on_commit_refused(purpose, error, is_current, cx);
+            }
+        }
+        self.after_commit(purpose, outcome.is_ok(), cx);
+    }
+
+    fn on_commit_unconfirmed(&mut self, commit: Commit, retry_at: Micros, cx: &mut Context) {
+        let exception = if commit.purpose.is_retried() { Exception::Timeout } else { Exception::RetriableCommitFailed };
+        self.note(ConsumerFact::CommitFailed(exception, Reason::Unreachable), cx);
+        match commit.purpose {
+            Purpose::Async if self.config.app.retry_async => self.process.failed_async.push(commit),
+            Purpose::Auto if self.auto_commits_from(Driver::Poll) && retry_at < self.process.auto_commit_at => {
+                self.auto_commit_at(retry_at, cx);
+            }
+            _ => {}
+        }
+    }
+
+    /// `is_current` is whether it is still the classic member, in the generation, that made the commit.
+    fn on_commit_refused(&mut self, purpose: Purpose, error: ErrorCode, is_current: bool, cx: &mut Context) {
+        let is_own = purpose != Purpose::Transaction;
+        let throws = error == ErrorCode::FencedInstanceId && is_own && self.library().throws_when_commit_is_fenced();
+        let (exception, why) = match error {
+            ErrorCode::RebalanceInProgress => (Exception::RebalanceInProgress, Reason::Rebalancing),
+            // The client takes it for news of a generation that it has already left.
+            _ if throws && !is_current => match self.process.standing {
+                Standing::Joining => (Exception::RebalanceInProgress, Reason::Rebalancing),
+                _ => (Exception::CommitFailed, Reason::Replaced),
+            },
+            ErrorCode::FencedInstanceId => (Exception::FencedInstanceId, Reason::Replaced),
+            ErrorCode::InvalidProducerEpoch => (Exception::InvalidProducerEpoch, Reason::TransactionExpired),
+            ErrorCode::IllegalGeneration | ErrorCode::StaleMemberEpoch => {
+                (Exception::CommitFailed, Reason::OldGeneration)
+            }
+            _ => (Exception::CommitFailed, Reason::NotAMember),
+        };
+        self.note(ConsumerFact::CommitFailed(exception, why), cx);
+        if is_current && throws {
+            // Unlike a fenced heartbeat, this leaves the generation, so `close()` revokes and does not lose.
+            self.fail(exception, why, cx);
+        } else if is_current && is_own {
+            self.on_membership_error(error, cx);
+        }
+    }
+
+    fn after_commit(&mut self, purpose: Purpose, succeeded: bool, cx: &mut Context) {
+        match purpose {
+            Purpose::Auto | Purpose::Async => self.poll_if_waiting(cx),
+            Purpose::Rejoin => {
+                if self.process.before_rejoin == Gate::Waiting {
+                    self.process.before_rejoin = Gate::Passed;
+                }
+                self.poll_if_waiting(cx);
+            }
+            Purpose::AfterBatch | Purpose::Close => self.poll(cx),
             Purpose::Revoke => {
-                process.before_revoke = Gate::Passed;
-                self.poll(id);
+                self.process.before_revoke = Gate::Passed;
+                self.poll(cx);
             }
             Purpose::BeforeBatch if !succeeded => {
                 // The exception skips the processing that follows it, which is what keeps this at most once.
-                let batch = std::mem::take(&mut process.batch);
-                batch.iter().for_each(|chunk| self.note_dropped(id, chunk, Reason::CommitFailed));
-                self.poll(id);
+                let batch = std::mem::take(&mut self.process.batch);
+                batch.iter().for_each(|chunk| self.report_dropped(chunk, Reason::CommitFailed, cx));
+                self.poll(cx);
             }
-            Purpose::BeforeBatch | Purpose::AfterRecord => self.work(id),
-            Purpose::Transaction => self.end_transaction(id, succeeded),
+            Purpose::BeforeBatch | Purpose::AfterRecord => self.work(cx),
+            Purpose::Transaction => self.end_transaction(succeeded, cx),
         }
     }
 
     /// An application whose callback sends the same offsets again, however old they are by now.
-    pub(super) fn run_commit_callbacks(&mut self, id: ConsumerId) {
-        for commit in std::mem::take(&mut self.consumers[id].process.failed_async) {
-            self.say_of(id, Tone::Note, msg!("event.async_resent"));
-            self.send_commit(id, commit);
+    pub(super) fn run_commit_callbacks(&mut self, cx: &mut Context) {
+        for commit in std::mem::take(&mut self.process.failed_async) {
+            self.note(ConsumerFact::AsyncResent, cx);
+            self.try_commit(commit, cx);
         }
-    }
-
-    pub(super) fn schedule_auto_commit(&mut self, id: ConsumerId) {
-        let Consumer { process, config, .. } = &mut self.consumers[id];
-        if config.auto_commit {
-            process.auto_commit_at = self.net.now + config.auto_commit_interval;
-            let at = process.auto_commit_at;
-            self.wake_at(id, at, ConsumerEvent::AutoCommit);
-        }
-    }
-
-    /// Java commits only from inside `poll()`. The other clients have a thread for it.
-    pub(super) fn on_auto_commit_due(&mut self, id: ConsumerId) {
-        let Consumer { process, config, .. } = &self.consumers[id];
-        if config.app.client == Client::Java {
-            self.poll_if_waiting(id);
-        } else if config.auto_commit && process.auto_commit_at <= self.net.now {
-            if process.standing == Standing::Member {
-                self.commit_all(id, Purpose::Auto);
-            }
-            self.schedule_auto_commit(id);
-        }
-    }
-
-    pub(super) fn auto_commit_if_due(&mut self, id: ConsumerId) {
-        let Consumer { process, config, group, .. } = &self.consumers[id];
-        let settled = process.standing == Standing::Member && (!config.is_classic() || !process.must_rejoin);
-        if !(config.auto_commit
-            && process.auto_commit_at <= self.net.now
-            && settled
-            && config.app.client == Client::Java)
-        {
-            return;
-        }
-        if self.cluster.live_leader(self.groups[*group].home).is_some() {
-            self.commit_all(id, Purpose::Auto);
-            return self.schedule_auto_commit(id);
-        }
-        // The client looks for its coordinator first, and tries no commit without one.
-        let at = self.net.now + backoff(config.retry_backoff, 2);
-        self.consumers[id].process.auto_commit_at = at;
-        self.wake_at(id, at, ConsumerEvent::AutoCommit);
     }
 }

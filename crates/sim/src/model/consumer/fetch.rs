@@ -1,14 +1,12 @@
 //! Fetching: one request at a time to each leader, which holds it until there is something to send.
 
-use super::asking::*;
-use super::held::Lookup;
-use super::{Activity, Consumer, ConsumerEvent};
-use crate::config::{Client, OffsetReset};
-use crate::model::net::{Address, Message};
-use crate::model::{BrokerId, ConsumerId, Offset, PartId, World};
-use crate::msg;
-use crate::observer::output::Tone;
-use crate::protocol::{Fetch, FetchAnswer, FetchLimits, FetchPartition, LogEpoch};
+use super::client::OutOfRange;
+use super::holdings::Lookup;
+use super::{Activity, Consumer, Context};
+use crate::config::OffsetReset;
+use crate::model::facts::{ConsumerFact, Exception, Positioning, Reason};
+use crate::model::net::{Address, ConsumerTimer, Message};
+use crate::protocol::{BrokerId, Fetch, FetchAnswer, FetchLimits, FetchPartition, PartitionOffset};
 use crate::time::Micros;
 
 #[derive(Clone, Default)]
@@ -21,7 +19,7 @@ struct Session {
     expires_at: Option<Micros>,
 }
 
-/// The sets of brokers are bit masks.
+/// The sets of brokers are bit masks, since they are combined at every `poll()`.
 #[derive(Clone, Default)]
 pub(super) struct Sessions {
     by_broker: Vec<Session>,
@@ -30,137 +28,173 @@ pub(super) struct Sessions {
     /// It remembers partitions that are still wanted.
     standing: u64,
     /// It remembers something that is no longer true, so the next request has to name everything.
-    pub stale: u64,
+    stale: u64,
 }
 
-impl World {
-    pub(super) fn send_fetches(&mut self, id: ConsumerId) {
-        let now = self.net.now;
-        let Consumer { process, life, config, .. } = &mut self.consumers[id];
+fn bit(broker: BrokerId) -> u64 {
+    1 << usize::from(broker)
+}
+
+impl Sessions {
+    pub fn outdate(&mut self, broker: BrokerId) {
+        self.stale |= bit(broker);
+    }
+
+    pub fn outdate_all(&mut self) {
+        self.stale = u64::MAX;
+    }
+
+    #[inline]
+    fn with(&mut self, broker: BrokerId) -> &mut Session {
+        let place = usize::from(broker);
+        if self.by_broker.len() <= place {
+            self.by_broker.resize(place + 1, Session::default());
+        }
+        &mut self.by_broker[place]
+    }
+}
+
+impl Consumer {
+    pub(super) fn send_fetches(&mut self, cx: &mut Context) {
+        self.reopen_stale_sessions();
+        let (now, library, process) = (cx.now(), self.library(), &mut self.process);
         // A broker is left alone while anything that it sent is unread, so that its session stays whole.
         let unread = process.buffered.iter().filter_map(|&part| process.holding(part)?.leader);
-        let unread = unread.fold(0u64, |brokers, broker| brokers | 1 << broker);
-        let sessions = &mut process.sessions;
-        sessions.by_broker.resize(self.plan.cluster.brokers, Session::default());
-        let reopened = sessions.stale & !sessions.awaited;
-        if reopened != 0 {
-            for holding in process.holdings.iter_mut().filter(|h| h.leader.is_some_and(|b| reopened & 1 << b != 0)) {
-                holding.in_fetch = false;
-            }
-            (0..sessions.by_broker.len())
-                .filter(|b| reopened & 1 << b != 0)
-                .for_each(|b| sessions.by_broker[b].spare = None);
-            sessions.stale &= !reopened;
-            sessions.standing &= !reopened;
-        }
+        let unread = unread.fold(0, |brokers, broker| brokers | bit(broker));
         let limits = FetchLimits {
-            min_bytes: config.fetch_min_bytes,
-            max_wait: config.fetch_max_wait,
-            partition_bytes: config.partition_fetch_bytes,
-            read_committed: config.read_committed,
+            min_bytes: self.config.fetch_min_bytes,
+            max_wait: self.config.fetch_max_wait,
+            partition_bytes: self.config.partition_fetch_bytes,
+            read_committed: self.config.read_committed,
         };
-        let (mut leaderless, mut changed) = (false, sessions.standing & !sessions.awaited & !unread);
         let blank = || Box::new(Fetch { session: None, epoch: 0, limits, partitions: Default::default() });
+        let sessions = &mut process.sessions;
+        let (mut lacks_leader, mut changed) = (false, sessions.standing & !sessions.awaited & !unread);
         process.holdings.visit_unfetched(|holding| {
             let is_ready = holding.paused_until <= now && holding.lookup == Lookup::Done;
             let Some(from) = holding.position.filter(|_| is_ready) else { return };
-            if holding.leader.is_none() && process.retry_at <= now {
-                holding.leader = self.cluster.partition(holding.part).leader;
-            }
-            leaderless |= holding.leader.is_none();
-            let Some(broker) = holding.leader.filter(|broker| unread & 1 << broker == 0) else { return };
-            changed |= 1 << broker;
-            if sessions.awaited & 1 << broker == 0 {
+            lacks_leader |= holding.leader.is_none();
+            let Some(broker) = holding.leader.filter(|&broker| unread & bit(broker) == 0) else { return };
+            changed |= bit(broker);
+            if sessions.awaited & bit(broker) == 0 {
                 holding.in_fetch = true;
-                let epoch = Some(holding.epoch).filter(|_| config.app.client != Client::Sarama);
+                let epoch = library.detects_truncation().then_some(holding.epoch);
                 let asked = FetchPartition { part: holding.part, from, epoch, answer: FetchAnswer::Nothing };
-                sessions.by_broker[broker].spare.get_or_insert_with(blank).partitions.push(asked);
+                sessions.with(broker).spare.get_or_insert_with(blank).partitions.push(asked);
             }
         });
         while changed != 0 {
-            let broker = changed.trailing_zeros() as usize;
+            let broker = BrokerId::from(changed.trailing_zeros() as usize);
             changed &= changed - 1;
-            let session = &mut sessions.by_broker[broker];
-            if sessions.awaited & 1 << broker == 0 {
-                let mut fetch = session.spare.take().unwrap_or_else(blank);
-                session.epoch += 1;
-                session.sent_at = now;
-                session.expires_at = None;
-                fetch.epoch = session.epoch;
-                fetch.limits = limits;
-                sessions.awaited |= 1 << broker;
-                sessions.standing |= 1 << broker;
-                self.net.send(Address::Consumer(id, *life), Address::Broker(broker), Message::Fetch(fetch));
-            } else if session.expires_at.is_none() {
-                let waited = (now + 1 - session.sent_at).saturating_sub(self.net.latency).max(1);
-                let at = session.sent_at + waited.next_multiple_of(limits.max_wait) + 2 * self.net.latency + 1;
-                session.expires_at = Some(at);
-                self.net.at(at, crate::model::queue::Event::Consumer(id, *life, ConsumerEvent::FetchExpired(broker)));
+            let sessions = &mut self.process.sessions;
+            if sessions.awaited & bit(broker) != 0 {
+                self.watch_fetch(broker, cx);
+                continue;
             }
+            sessions.awaited |= bit(broker);
+            sessions.standing |= bit(broker);
+            let session = sessions.with(broker);
+            let mut fetch = session.spare.take().unwrap_or_else(blank);
+            session.epoch += 1;
+            session.sent_at = now;
+            session.expires_at = None;
+            fetch.epoch = session.epoch;
+            fetch.limits = limits;
+            cx.out.send(self.address(), Address::Broker(broker), Message::Fetch(fetch));
         }
-        if leaderless {
-            self.retry_later(id);
+        if lacks_leader {
+            self.doubt_metadata(cx);
         }
     }
 
-    pub(super) fn on_fetch_expired(&mut self, id: ConsumerId, broker: BrokerId) {
-        let sessions = &mut self.consumers[id].process.sessions;
-        if sessions.by_broker[broker].expires_at.take_if(|at| *at <= self.net.now).is_some() {
-            sessions.by_broker[broker].epoch += 1;
-            sessions.awaited &= !(1 << broker);
-            sessions.stale |= 1 << broker;
-            self.poll_if_waiting(id);
+    #[inline]
+    fn reopen_stale_sessions(&mut self) {
+        let sessions = &mut self.process.sessions;
+        let reopened = sessions.stale & !sessions.awaited;
+        if reopened == 0 {
+            return;
+        }
+        for holding in self.process.holdings.iter_mut() {
+            holding.in_fetch &= holding.leader.is_none_or(|broker| reopened & bit(broker) == 0);
+        }
+        for (place, session) in sessions.by_broker.iter_mut().enumerate() {
+            session.spare.take_if(|_| reopened & bit(place.into()) != 0);
+        }
+        sessions.stale &= !reopened;
+        sessions.standing &= !reopened;
+    }
+
+    /// There is more to ask this broker for, once the request that it is holding has come back.
+    fn watch_fetch(&mut self, broker: BrokerId, cx: &mut Context) {
+        let (session, latency) = (self.process.sessions.with(broker), cx.out.latency);
+        if session.expires_at.is_none() {
+            let waited = (cx.now() + 1 - session.sent_at).saturating_sub(latency).max(1);
+            let at = session.sent_at + waited.next_multiple_of(self.config.fetch_max_wait) + 2 * latency + 1;
+            session.expires_at = Some(at);
+            self.wake_at(at, ConsumerTimer::FetchExpired(broker), cx);
         }
     }
 
-    pub(super) fn on_fetched(&mut self, id: ConsumerId, broker: BrokerId, mut fetch: Box<Fetch>) {
-        let Consumer { process, config, .. } = &mut self.consumers[id];
-        let session = &mut process.sessions.by_broker[broker];
+    pub(super) fn on_fetch_expired(&mut self, broker: BrokerId, cx: &mut Context) {
+        let sessions = &mut self.process.sessions;
+        if sessions.with(broker).expires_at.take_if(|at| *at <= cx.now()).is_some() {
+            sessions.with(broker).epoch += 1;
+            sessions.awaited &= !bit(broker);
+            sessions.outdate(broker);
+            self.poll_if_waiting(cx);
+        }
+    }
+
+    pub(super) fn on_fetched(&mut self, broker: BrokerId, mut fetch: Box<Fetch>, cx: &mut Context) {
+        let (process, latency) = (&mut self.process, cx.out.latency);
+        let session = process.sessions.with(broker);
         if session.epoch != fetch.epoch {
             return;
         }
         // With the application away, the real fetch would have come back empty and not been sent again.
-        let gave_up_at =
-            (session.sent_at + self.net.latency).max(process.left_poll_at) + config.fetch_max_wait + self.net.latency;
-        let too_late = process.activity != Activity::Polling && self.net.now > gave_up_at;
+        let gave_up_at = (session.sent_at + latency).max(process.left_poll_at) + self.config.fetch_max_wait + latency;
+        let is_too_late = process.activity != Activity::Polling && cx.now() > gave_up_at;
         session.expires_at = None;
-        process.sessions.awaited &= !(1 << broker);
-        for item in fetch.partitions.drain(..) {
-            let Consumer { process, config, .. } = &mut self.consumers[id];
-            let Some(holding) = process.holding_mut(item.part).filter(|h| h.in_fetch && h.position == Some(item.from))
-            else {
+        process.sessions.awaited &= !bit(broker);
+        for FetchPartition { part, from, answer, .. } in fetch.partitions.drain(..) {
+            let (library, process) = (self.library(), &mut self.process);
+            let Some(holding) = process.holdings.of_mut(part).filter(|h| h.in_fetch && h.position == Some(from)) else {
                 continue;
             };
             holding.in_fetch = false;
-            match item.answer {
-                FetchAnswer::Records { end, epoch } if !too_late => {
-                    (holding.fetched, holding.epoch) = (end, epoch);
-                    process.buffered.push_back(item.part);
+            match answer {
+                FetchAnswer::Records { end, epoch } if !is_too_late => {
+                    holding.fetched = end;
+                    holding.epoch = epoch;
+                    process.buffered.push_back(part);
                 }
                 FetchAnswer::Records { .. } | FetchAnswer::Nothing => {}
                 FetchAnswer::NotLeader => {
                     holding.leader = None;
-                    process.sessions.stale |= 1 << broker;
-                    self.retry_later(id);
-                    self.refresh_metadata(id);
+                    process.sessions.outdate(broker);
+                    self.doubt_metadata(cx);
                 }
-                // sarama stops reading the partition, which ends its session. The next one resets.
-                FetchAnswer::OutOfRange if config.app.client == Client::Sarama && holding.handed_at.is_some() => {
-                    (holding.lookup, process.must_rejoin) = (Lookup::Asked, true);
+                FetchAnswer::OutOfRange if library.out_of_range(holding) == OutOfRange::Rejoin => {
+                    holding.lookup = Lookup::Asked;
+                    process.must_rejoin = true;
                 }
-                FetchAnswer::OutOfRange => (holding.lookup, process.lacks_positions) = (Lookup::OutOfRange, true),
-                FetchAnswer::Diverged { end, epoch } => self.rewind_to_divergence(id, item.part, end, epoch),
+                FetchAnswer::OutOfRange => {
+                    holding.lookup = Lookup::Reset(Reason::OutOfRange);
+                    process.lacks_positions = true;
+                }
+                FetchAnswer::Diverged { end, epoch } => self.rewind(PartitionOffset { part, offset: end, epoch }, cx),
             }
         }
-        self.consumers[id].process.sessions.by_broker[broker].spare = Some(fetch);
-        self.poll_if_waiting(id);
+        self.process.sessions.with(broker).spare = Some(fetch);
+        self.poll_if_waiting(cx);
     }
 
-    fn rewind_to_divergence(&mut self, id: ConsumerId, part: PartId, offset: Offset, epoch: LogEpoch) {
-        if self.consumers[id].config.offset_reset == OffsetReset::Fail {
-            return self.fail(id, "LogTruncationException", Reason::Truncated);
+    /// The log has been truncated below its position.
+    fn rewind(&mut self, to: PartitionOffset, cx: &mut Context) {
+        if self.config.offset_reset == OffsetReset::Fail {
+            return self.fail(Exception::LogTruncation, Reason::Truncated, cx);
         }
-        self.say_of(id, Tone::Trouble, msg!("event.diverged", partition = self.label(part), offset = offset));
-        self.set_position(id, part, offset, epoch, Positioning::Moved(Reason::Truncated));
+        self.note(ConsumerFact::Diverged(to.part, to.offset), cx);
+        self.set_position(to, Positioning::Moved(Reason::Truncated), cx);
     }
 }

@@ -1,69 +1,76 @@
-//! `poll()`, and the deadlines and metadata that hang on it.
+//! `poll()`, and the deadline that hangs on it.
 
-use super::asking::*;
-use super::{Activity, Chunk, Consumer, ConsumerEvent, Gate, Purpose};
-use crate::config::{Client, CommitStyle};
-use crate::message::Arg;
-use crate::model::{ConsumerId, World};
-use crate::msg;
-use crate::observer::output::Tone;
+use super::client::Driver;
+use super::process::Gate;
+use super::{Activity, Consumer, Context, Purpose, Standing};
+use crate::config::CommitStyle;
+use crate::model::facts::{Chunk, ConsumerFact, ReadFact, Reason};
+use crate::model::net::ConsumerTimer;
+use crate::protocol::GroupProtocol;
 
-impl World {
-    pub(super) fn poll_if_waiting(&mut self, id: ConsumerId) {
-        if self.consumers[id].process.activity == Activity::Polling {
-            self.poll(id);
+impl Consumer {
+    #[inline]
+    pub(super) fn poll_if_waiting(&mut self, cx: &mut Context) {
+        let process = &self.process;
+        let is_bootstrapping = || process.connection.is_opening() || process.metadata.is_awaited();
+        match process.activity {
+            Activity::Polling => self.poll(cx),
+            Activity::Connecting if self.is_running() && !is_bootstrapping() => self.poll(cx),
+            _ => {}
         }
     }
 
     /// One pass through `poll()`. With nothing to return it stays inside, and the next event calls this again.
-    pub(super) fn poll(&mut self, id: ConsumerId) {
-        let Consumer { process, config, .. } = &mut self.consumers[id];
-        process.activity = Activity::Polling;
-        if process.closing {
-            return self.close(id);
+    pub(super) fn poll(&mut self, cx: &mut Context) {
+        self.process.activity = Activity::Polling;
+        if self.process.closing {
+            return self.close(cx);
         }
-        let modern = !config.is_classic();
-        if !process.failed_async.is_empty() {
-            self.run_commit_callbacks(id);
+        if !self.process.failed_async.is_empty() {
+            self.run_commit_callbacks(cx);
         }
-        if !(if modern { self.tend_modern(id) } else { self.tend_classic(id) }) {
+        let may_go_on = match self.config.protocol {
+            GroupProtocol::Classic => self.tend_classic(cx),
+            GroupProtocol::Consumer => self.tend_consumer_group(cx),
+        };
+        if !may_go_on {
             return;
         }
-        self.auto_commit_if_due(id);
-        if self.consumers[id].process.lacks_positions {
-            self.find_positions(id);
-            if self.consumers[id].process.closing {
+        self.auto_commit_if_due(cx);
+        if self.process.lacks_positions {
+            self.find_positions(cx);
+            if self.process.closing {
                 return;
             }
         }
-        self.collect(id);
-        self.send_fetches(id);
-        if !self.consumers[id].process.batch.is_empty() {
-            self.leave_poll(id);
+        self.collect(cx);
+        self.send_fetches(cx);
+        if !self.process.batch.is_empty() {
+            self.leave_poll(cx);
         }
     }
 
     /// Drains one partition's fetched records before the next's, up to `max.poll.records`.
-    fn collect(&mut self, id: ConsumerId) {
-        let mut room = self.consumers[id].config.max_poll_records;
-        while room > 0 && !self.consumers[id].process.buffered.is_empty() {
-            let Consumer { process, config, .. } = &mut self.consumers[id];
-            let leaving = |part| {
+    fn collect(&mut self, cx: &mut Context) {
+        let (mut room, library) = (self.config.max_poll_records, self.library());
+        while room > 0 {
+            let process = &mut self.process;
+            let is_leaving = |part| {
                 process.before_rejoin == Gate::Waiting && process.offered.as_ref().is_some_and(|o| !o.contains(part))
             };
-            let Some((place, &part)) = process.buffered.iter().enumerate().find(|(_, part)| !leaving(part)) else {
+            let Some((place, &part)) = process.buffered.iter().enumerate().find(|(_, part)| !is_leaving(part)) else {
                 break;
             };
-            let Some(holding) = process.holding_mut(part) else { break };
+            let holding = process.holdings.of_mut(part).expect("only what it holds is buffered");
             let unread = holding.position.unwrap_or(holding.fetched)..holding.fetched;
-            let mut offsets = self.cluster.partition(part).log.next_readable(unread, config.read_committed);
+            let mut offsets = cx.records.next_readable(part, unread, self.config.read_committed);
             offsets.end = offsets.end.min(offsets.start + room);
             room -= offsets.end - offsets.start;
             holding.position = Some(offsets.end);
-            if config.stores_on_delivery && (!offsets.is_empty() || config.app.client == Client::Librdkafka) {
+            if self.config.stores_on_delivery && (!offsets.is_empty() || library.stores_unseen_offsets()) {
                 holding.marked = Some(offsets.end);
             }
-            holding.handed_at = Some(self.net.now);
+            holding.handed_at = Some(cx.now());
             let epoch = holding.epoch;
             if offsets.end == holding.fetched {
                 process.buffered.remove(place);
@@ -71,82 +78,49 @@ impl World {
             if !offsets.is_empty() {
                 let chunk = Chunk { part, offsets, epoch, dead: false };
                 process.batch.push_back(chunk.clone());
-                self.report_reading(id, ReadFact::Handed(chunk));
+                self.report(ReadFact::Handed(chunk), cx);
             }
         }
     }
 
-    fn leave_poll(&mut self, id: ConsumerId) {
-        let Consumer { process, config, .. } = &mut self.consumers[id];
-        (process.activity, process.left_poll_at) = (Activity::Working, self.net.now);
-        let commits_first = config.app.commit == CommitStyle::Before;
-        self.watch_poll_deadline(id);
-        if !(commits_first && self.commit_all(id, Purpose::BeforeBatch)) {
-            self.work(id);
+    fn leave_poll(&mut self, cx: &mut Context) {
+        self.process.activity = Activity::Working;
+        self.process.left_poll_at = cx.now();
+        self.watch_poll_deadline(cx);
+        if !(self.config.app.commit == CommitStyle::Before && self.commit_all(Purpose::BeforeBatch, cx)) {
+            self.work(cx);
         }
     }
 
     /// Keeps one timer, which looks again later if there has been a poll meanwhile.
-    pub(super) fn watch_poll_deadline(&mut self, id: ConsumerId) {
-        let Consumer { process, config, .. } = &mut self.consumers[id];
-        let deadline = (process.left_poll_at + config.max_poll_interval).max(self.net.now);
-        if config.app.client != Client::Sarama && process.poll_checked_at.is_none_or(|at| deadline < at) {
-            process.poll_checked_at = Some(deadline);
-            self.wake_at(id, deadline, ConsumerEvent::PollDeadline);
+    pub(super) fn watch_poll_deadline(&mut self, cx: &mut Context) {
+        let deadline = (self.process.left_poll_at + self.config.max_poll_interval).max(cx.now());
+        if self.process.poll_checked_at.is_none_or(|at| deadline < at) && self.library().watches_polls() {
+            self.process.poll_checked_at = Some(deadline);
+            self.wake_at(deadline, ConsumerTimer::PollDeadline, cx);
         }
     }
 
-    pub(super) fn on_poll_deadline(&mut self, id: ConsumerId) {
-        let Consumer { process, config, name, .. } = &mut self.consumers[id];
-        let inside =
+    pub(super) fn on_poll_deadline(&mut self, cx: &mut Context) {
+        let process = &mut self.process;
+        let is_due = process.poll_checked_at.take_if(|at| *at <= cx.now()).is_some();
+        let is_inside =
             matches!(process.activity, Activity::Polling | Activity::Committing(Purpose::Revoke | Purpose::Close));
-        if process.poll_checked_at.take_if(|at| *at <= self.net.now).is_none()
-            || inside
-            || process.member.is_none()
-            || process.lost
-        {
+        if !is_due || is_inside || process.believed_member().is_none() {
             return;
         }
-        if self.net.now < process.left_poll_at + config.max_poll_interval {
-            return self.watch_poll_deadline(id);
+        let (interval, is_classic) = (self.config.max_poll_interval, self.config.is_classic());
+        if cx.now() < process.left_poll_at + interval {
+            return self.watch_poll_deadline(cx);
         }
         // While a JoinGroup is out, the heartbeat thread that would notice is stopped.
-        if process.standing == super::Standing::Joining && config.is_classic() && config.app.client == Client::Java {
+        if process.standing == Standing::Joining && is_classic && self.library().driver() == Driver::Poll {
             return;
         }
-        let is_static = config.instance_id(name).is_some();
-        let (interval, leaves) = (config.max_poll_interval, !config.is_classic() || !is_static);
-        let key = if is_static { "event.poll_overdue_static" } else { "event.poll_overdue" };
-        self.say_of(id, Tone::Trouble, msg!(key, interval = Arg::Duration(interval)));
-        if leaves {
-            self.leave(id);
+        self.note(ConsumerFact::PollOverdue(interval), cx);
+        if !is_classic || self.terms.instance_id.is_none() {
+            self.leave(cx);
         }
-        self.drop_out(id, true, Reason::PollOverdue);
-    }
-
-    pub(super) fn on_metadata_due(&mut self, id: ConsumerId) {
-        let Consumer { process, config, .. } = &mut self.consumers[id];
-        if process.metadata_due <= self.net.now {
-            process.metadata_due = self.net.now + config.metadata_max_age;
-            let due = process.metadata_due;
-            self.wake_at(id, due, ConsumerEvent::RefreshMetadata);
-            self.refresh_metadata(id);
-        }
-    }
-
-    /// Only the leader acts on what it learns.
-    pub(in crate::model) fn refresh_metadata(&mut self, id: ConsumerId) {
-        let counts = self.cluster.metadata().topics.clone();
-        let process = &mut self.consumers[id].process;
-        let outdated = |known: &mut Vec<(usize, u32)>| {
-            known.iter().any(|&(topic, count)| counts.partitions(topic).len() as u32 != count)
-        };
-        let noticed = process.assigned_from.take_if(outdated).is_some();
-        process.metadata = counts;
-        if noticed {
-            process.must_rejoin = true;
-            self.say_of(id, Tone::Phase, msg!("event.noticed_partitions"));
-            self.wake_at(id, self.net.now, ConsumerEvent::Poll);
-        }
+        self.drop_out_and_forget_id(Reason::PollOverdue, cx);
     }
 }

@@ -27,6 +27,7 @@ impl Coordinator {
         }
         let id = from.member;
         self.group.admits(id, subscription)?;
+        let is_new = self.is_joining_anew(from, subscription, is_new, out)?;
         let is_stable = self.group.state == GroupState::Stable;
         let cause = match (self.group.known(from), self.group.static_member(from.instance_id.as_deref())) {
             (Ok(known), _) => {
@@ -60,6 +61,23 @@ impl Coordinator {
             self.store_if_settled();
         }
         Ok(())
+    }
+
+    /// A dynamic member first has to come back with the id that it is given, so that lost answers leave no ghosts.
+    pub(super) fn is_joining_anew(
+        &mut self,
+        from: &Membership,
+        subscription: &Subscription,
+        lacks_id: bool,
+        out: &mut Outbox,
+    ) -> Result<bool, ErrorCode> {
+        if !lacks_id || from.instance_id.is_some() {
+            return Ok(self.pending.remove(&from.member).is_some() || lacks_id);
+        }
+        let expires_at = out.now + subscription.terms.session_timeout;
+        self.pending.insert(from.member, expires_at);
+        self.set_timer(expires_at, CoordinatorTimer::Session(from.member), out);
+        Err(ErrorCode::MemberIdRequired)
     }
 
     pub(super) fn prepare_rebalance(&mut self, cause: Cause, out: &mut Outbox) {
@@ -101,7 +119,7 @@ impl Coordinator {
     }
 
     pub(super) fn end_join_phase_if_all_joined(&mut self, out: &mut Outbox) {
-        let all_joined = || self.group.members.values().rev().all(Member::is_waiting);
+        let all_joined = || self.pending.is_empty() && self.group.members.values().rev().all(Member::is_waiting);
         if self.group.join_phase.is_some_and(|phase| !phase.is_initial()) && all_joined() {
             self.end_join_phase(out);
         }
@@ -218,8 +236,12 @@ impl Coordinator {
     }
 
     pub(super) fn on_leave(&mut self, reply_to: ReplyTo, from: &Membership, out: &mut Outbox) -> Outcome {
-        self.group.known(from)?;
-        self.depart(from.member, out);
+        if self.pending.remove(&from.member).is_some() {
+            self.end_join_phase_if_all_joined(out);
+        } else {
+            self.group.known(from)?;
+            self.depart(from.member, out);
+        }
         out.respond(reply_to, Response::Done(Api::LeaveGroup));
         Ok(())
     }

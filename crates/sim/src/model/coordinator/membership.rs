@@ -89,6 +89,10 @@ impl Coordinator {
     }
 
     pub(super) fn check_session(&mut self, id: MemberId, out: &mut Outbox) {
+        if self.pending.get(&id) == Some(&out.now) {
+            self.pending.remove(&id);
+            return self.end_join_phase_if_all_joined(out);
+        }
         let is_due = |member: &&mut Member| member.checked_at == Some(out.now);
         let Some(member) = self.group.members.get_mut(&id).filter(is_due) else { return };
         member.checked_at = None;
@@ -150,10 +154,16 @@ impl Coordinator {
         self.note(GroupFact::Emptied, out);
     }
 
+    pub(super) fn forget_requests(&mut self) {
+        self.group.members.values_mut().for_each(|member| member.awaiting = None);
+        self.offsets.forget_requests();
+    }
+
     pub(super) fn unload(&mut self, out: &mut Outbox) {
         if self.host.take().is_none() {
             return;
         }
+        self.pending.clear();
         self.note(GroupFact::CoordinatorLost, out);
         for id in self.group.member_ids() {
             self.release_waiting(id, ErrorCode::NotCoordinator, out);

@@ -74,7 +74,7 @@ impl Coordinator {
         out: &mut Outbox,
     ) -> Outcome {
         self.group.admits(from.member, subscription)?;
-        if !is_new {
+        if !self.is_joining_anew(from, subscription, is_new, out)? {
             self.group.known(from)?;
         }
         let generation = self.admit_and_reconcile(from.member, subscription, out).epoch;

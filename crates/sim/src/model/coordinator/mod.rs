@@ -20,6 +20,7 @@ use crate::protocol::{
 };
 use crate::time::Micros;
 use offsets::Offsets;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 type Outcome = Result<(), ErrorCode>;
@@ -51,6 +52,8 @@ pub(crate) struct Coordinator {
     /// The state and generation that it last reported.
     reported: (GroupState, i32),
     empty_since: Option<Micros>,
+    /// Those that have been given a member id and have yet to join with it, and when it stops waiting for each.
+    pending: BTreeMap<MemberId, Micros>,
     offsets: Offsets,
     is_deleted: bool,
 }
@@ -72,6 +75,7 @@ impl Coordinator {
             stored: None,
             reported: (GroupState::Empty, 0),
             empty_since: None,
+            pending: BTreeMap::new(),
             offsets: Offsets::default(),
             is_deleted: false,
         };
@@ -151,6 +155,10 @@ impl Coordinator {
         match notice {
             CoordinatorNotice::Elected(broker) => self.load(broker, out),
             CoordinatorNotice::Resigned => self.unload(out),
+            CoordinatorNotice::Crashed => {
+                self.forget_requests();
+                self.unload(out);
+            }
             CoordinatorNotice::Appended { base } => self.on_appended(base, out),
             CoordinatorNotice::HighWatermark(offset) => self.on_high_watermark(offset, out),
             CoordinatorNotice::Truncated(end) => self.offsets.truncate(end),

@@ -48,6 +48,11 @@ impl Offsets {
         self.replicating.retain(|(write_end, _)| *write_end <= end);
     }
 
+    /// The writes may still be replicated.
+    pub fn forget_requests(&mut self) {
+        self.replicating.iter_mut().for_each(|(_, write)| write.reply_to = None);
+    }
+
     pub fn forget_deleted(&mut self, topics: &Topics) {
         for (part, committed) in self.by_partition.iter_mut().enumerate() {
             committed.take_if(|_| !topics.has(part));

@@ -98,7 +98,8 @@ impl Bench {
     }
 
     fn join_anew(&mut self, consumer: usize) -> Vec<Response> {
-        self.join(consumer, true)
+        assert_eq!(self.join(consumer, true), [Response::Error(Api::JoinGroup, ErrorCode::MemberIdRequired)]);
+        self.join(consumer, false)
     }
 
     fn heartbeat(&mut self, consumer: usize, generation: i32) -> Option<ErrorCode> {
@@ -175,4 +176,20 @@ fn another_broker_loads_the_last_stable_generation_and_the_old_one_turns_members
     let group = bench.coordinator.group();
     assert_eq!((group.state(), group.members().len()), (GroupState::Stable, 1));
     assert_eq!(bench.heartbeat(0, 1), Some(ErrorCode::NotCoordinator));
+}
+
+#[test]
+fn a_crashed_coordinator_answers_nobody() {
+    let mut bench = Bench::stable(GroupProtocol::Classic);
+    bench.join_anew(1);
+    assert_eq!(bench.tell(CoordinatorNotice::Crashed), []);
+}
+
+#[test]
+fn a_member_id_that_was_handed_out_holds_a_rebalance_up_for_one_session() {
+    let mut bench = Bench::stable(GroupProtocol::Classic);
+    bench.join(1, true);
+    assert_eq!(bench.join(0, false), []);
+    assert!(matches!(bench.wait(SESSION)[..], [Response::JoinGroup(_)]));
+    assert_eq!(bench.join(1, false), [Response::Error(Api::JoinGroup, ErrorCode::UnknownMemberId)]);
 }

@@ -1,12 +1,14 @@
 //! What the parties report as they go. They cannot read any of it back.
 
 mod cluster;
+mod consumer;
 mod group;
 mod producer;
 mod reading;
 mod reason;
 
 pub(crate) use cluster::{BrokerFact, ClusterFact, Election, PartitionFact, TopicFact};
+pub(crate) use consumer::{Callback, ConsumerFact, Departure, Exception};
 pub(crate) use group::{Cause, GroupFact, ResetRefusal};
 pub(crate) use producer::{Placement, ProducerFact};
 pub(crate) use reading::{Chunk, Positioning, ReadFact};
@@ -18,14 +20,16 @@ use std::ops::Range;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Fact {
     Group(GroupId, GroupFact),
+    Consumer(ConsumerId, ConsumerFact),
     Reading(ConsumerId, ReadFact),
     /// Something on one of a consumer's connections.
     Wire(ConsumerId, TracedKind),
+    /// A consumer's cut from the brokers is over.
+    Reconnected(ConsumerId),
     Cluster(ClusterFact),
     Producer(SenderId, ProducerFact),
     /// A producer's records, by their sequence numbers, are in the log.
     Written(SenderId, PartId, Range<u64>),
     /// Their producer has been told so, or with `acks=0` assumes it.
     Acknowledged(SenderId, PartId, Range<u64>),
-    Said(Option<GroupId>, crate::observer::output::Tone, crate::message::Message),
 }

@@ -1,7 +1,7 @@
 //! What a consumer does with its partitions and their records.
 
 use super::Reason;
-use crate::protocol::{LogEpoch, MemberId, Offset, PartId};
+use crate::protocol::{LogEpoch, MemberId, Offset, PartId, PartitionOffset};
 use crate::time::Micros;
 use std::ops::Range;
 
@@ -13,6 +13,12 @@ pub(crate) struct Chunk {
     pub epoch: LogEpoch,
     /// Sent to the dead-letter topic instead of being processed.
     pub dead: bool,
+}
+
+impl Chunk {
+    pub fn start(&self) -> PartitionOffset {
+        PartitionOffset { part: self.part, offset: self.offsets.start, epoch: self.epoch }
+    }
 }
 
 /// How a consumer came by a new position.
@@ -60,14 +66,9 @@ pub(crate) enum ReadFact {
     },
     /// Done if the transaction that its producer is about to commit does commit.
     Staged(Vec<Chunk>),
-    Failed {
-        part: PartId,
-        offset: Offset,
-    },
+
     Dropped {
         chunk: Chunk,
         reason: Reason,
     },
-    Revoked(usize),
-    CommitFailed,
 }

@@ -8,6 +8,7 @@ pub(crate) enum Reason {
     Crashed,
     Stopped,
     Frozen,
+    Disconnected,
     Evicted,
     PollOverdue,
     Revoked,

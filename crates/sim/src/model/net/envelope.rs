@@ -85,6 +85,24 @@ impl Address {
 }
 
 impl Envelope {
+    /// The consumer at one end of it, and the server at the other.
+    pub fn ends(&self) -> Option<(ConsumerId, Address)> {
+        match (self.from, self.to) {
+            (Address::Consumer(consumer, _), server) | (server, Address::Consumer(consumer, _)) => {
+                Some((consumer, server))
+            }
+            _ => None,
+        }
+    }
+
+    /// What pairs it with its other half in a group's trace.
+    pub fn correlation(&self) -> Option<(ConsumerId, CorrelationId)> {
+        match self.message {
+            Message::Request(correlation, _) | Message::Response(correlation, _) => Some((self.ends()?.0, correlation)),
+            _ => None,
+        }
+    }
+
     /// Its line in a group's trace, if it has one.
     #[inline]
     pub(super) fn traced(&self) -> Option<(ConsumerId, TracedKind)> {

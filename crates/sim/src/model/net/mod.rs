@@ -1,17 +1,19 @@
 //! The only way out of a party: messages to others, timers for itself, and facts for the observer.
 
 mod envelope;
+mod links;
 mod notices;
 mod timers;
 
 pub(crate) use envelope::{Address, Envelope, Incarnation, Message, ReplyTo};
 pub(crate) use notices::{ClusterNotice, ConsumerNotice, CoordinatorNotice, Notice, ProducerNotice};
-pub(crate) use timers::{ClusterTimer, CoordinatorTimer, Leg, Timer};
+pub(crate) use timers::{ClusterTimer, ConsumerTimer, CoordinatorTimer, Leg, Timer};
 
 use super::facts::Fact;
 use crate::agenda::Agenda;
-use crate::protocol::Response;
+use crate::protocol::{ConsumerId, Response, TracedKind};
 use crate::time::{Micros, SECOND};
+use links::Links;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
@@ -19,13 +21,21 @@ use std::rc::Rc;
 pub(in crate::model) enum Event {
     Arrival(Envelope),
     Timer(Timer),
-    Legacy(super::queue::Event),
+    /// A message that has been held at a cut, since this time, is due again.
+    Release(Box<Envelope>, Micros),
+    /// A commit that the scenario has delayed arrives, whatever has become of its connection.
+    Delayed(Box<Envelope>),
+    /// A failed commit's answer leaves.
+    Refusal(Box<Envelope>),
+    /// One of a consumer's cuts may be over.
+    Heal(ConsumerId),
 }
 
 #[derive(Clone)]
 pub(crate) struct Outbox {
     pub now: Micros,
     pub latency: Micros,
+    pub(in crate::model) links: Links,
     agenda: Agenda<Event>,
     notices: VecDeque<Notice>,
     facts: Vec<Fact>,
@@ -35,15 +45,28 @@ pub(crate) struct Outbox {
 impl Outbox {
     #[inline]
     pub fn send(&mut self, from: Address, to: Address, message: Message) {
-        self.send_at(self.now + self.latency, Envelope { from, to, message });
-    }
-
-    #[inline]
-    pub fn send_at(&mut self, at: Micros, envelope: Envelope) {
+        let envelope = Envelope { from, to, message };
         if let Some((consumer, kind)) = envelope.traced() {
             self.note(Fact::Wire(consumer, kind));
         }
-        self.agenda.at(at, Event::Arrival(envelope));
+        if self.links.are_sound() {
+            self.agenda.at(self.now + self.latency, Event::Arrival(envelope));
+        } else {
+            self.send_over_faulty_link(envelope);
+        }
+    }
+
+    #[cold]
+    fn send_over_faulty_link(&mut self, envelope: Envelope) {
+        let usual = self.now + self.latency;
+        match self.links.tamper(&envelope, usual) {
+            (at, Some(error)) => self.agenda.at(at, Event::Refusal(Box::new(error))),
+            (at, None) if at == usual => self.agenda.at(at, Event::Arrival(envelope)),
+            (at, None) => {
+                self.note_stalled(&envelope);
+                self.agenda.at(at, Event::Delayed(Box::new(envelope)));
+            }
+        }
     }
 
     pub fn respond(&mut self, to: ReplyTo, response: Response) {
@@ -62,10 +85,6 @@ impl Outbox {
         self.agenda.at(at, Event::Timer(timer));
     }
 
-    pub(in crate::model) fn at(&mut self, at: Micros, event: super::queue::Event) {
-        self.agenda.at(at, Event::Legacy(event));
-    }
-
     #[inline]
     pub fn note(&mut self, fact: Fact) {
         self.facts.push(fact);
@@ -75,11 +94,30 @@ impl Outbox {
 /// What the router does with it.
 impl Outbox {
     pub fn new(latency: Micros) -> Self {
-        Self { now: 0, latency, agenda: Agenda::default(), notices: VecDeque::new(), facts: Vec::new() }
+        Self {
+            now: 0,
+            latency,
+            links: Links::default(),
+            agenda: Agenda::default(),
+            notices: VecDeque::new(),
+            facts: Vec::new(),
+        }
     }
 
     pub(in crate::model) fn postpone(&mut self, until: Micros, event: Event) {
         self.agenda.at(until, event);
+    }
+
+    pub(in crate::model) fn note_stalled(&mut self, envelope: &Envelope) {
+        if let Some((consumer, correlation)) = envelope.correlation() {
+            self.note(Fact::Wire(consumer, TracedKind::Stalled { consumer, correlation }));
+        }
+    }
+
+    pub(in crate::model) fn note_delivered(&mut self, envelope: &Envelope) {
+        if let Some((consumer, correlation)) = envelope.correlation() {
+            self.note(Fact::Wire(consumer, TracedKind::Delivered { consumer, correlation }));
+        }
     }
 
     /// Moves the clock to the next event, if it is due before `end`.

@@ -1,12 +1,11 @@
 //! What parties in one process tell each other. A coordinator runs inside the broker that leads its group's
 //! partition of `__consumer_offsets`, and an application that writes what it has read has a producer inside it.
 
-use crate::config::ProducerConfig;
 use crate::key::Key;
 use crate::protocol::{BrokerId, ConsumerId, GroupId, Offset, ProducerEpoch, Terms, TopicId, Topics, TransactionId};
 use std::rc::Rc;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Notice {
     /// To the producer that this consumer owns.
     Producer(ConsumerId, ProducerNotice),
@@ -32,6 +31,8 @@ pub(crate) enum CoordinatorNotice {
     Elected(BrokerId),
     /// Its broker no longer does.
     Resigned,
+    /// Its broker has died, and answers nobody.
+    Crashed,
     Appended {
         base: Offset,
     },
@@ -51,10 +52,12 @@ pub(crate) enum CoordinatorNotice {
 }
 
 /// From the consumer that owns it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum ProducerNotice {
     /// Unless it is running already.
-    Start(Rc<ProducerConfig>),
+    Start {
+        is_transactional: bool,
+    },
     Send(TopicId, Key),
     EndTransaction {
         commit: bool,

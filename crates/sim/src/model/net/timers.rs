@@ -1,11 +1,12 @@
 //! What each party can ask to be woken for.
 
 use super::Incarnation;
-use crate::protocol::{BrokerId, FetchSessionId, GroupId, MemberId, Offset, SenderId, TransactionId};
+use crate::protocol::{BrokerId, ConsumerId, FetchSessionId, GroupId, MemberId, Offset, SenderId, TransactionId};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Timer {
     Cluster(ClusterTimer),
+    Consumer(ConsumerId, Incarnation, ConsumerTimer),
     Producer(SenderId, Incarnation),
     Coordinator(GroupId, CoordinatorTimer),
 }
@@ -45,4 +46,22 @@ pub(crate) enum Leg {
     Report,
     /// More has become old enough for a slow follower.
     Wake,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum ConsumerTimer {
+    Restart,
+    Bootstrap,
+    Thaw,
+    /// Look again, if inside `poll()`.
+    Poll,
+    Heartbeat,
+    PollDeadline,
+    RequestDeadline,
+    Metadata,
+    AutoCommit,
+    DeferredCommit,
+    StretchDone,
+    WorkerDone,
+    FetchExpired(BrokerId),
 }

@@ -151,11 +151,11 @@ impl Producer {
 
     fn on_notice(&mut self, notice: ProducerNotice, out: &mut Outbox) {
         match notice {
-            ProducerNotice::Start(config) if self.state != ProducerState::Running => {
-                self.config = config;
+            ProducerNotice::Start { is_transactional } if self.state != ProducerState::Running => {
+                self.config = Rc::new(ProducerConfig::for_output(is_transactional, &self.plan.cluster));
                 self.start(out);
             }
-            ProducerNotice::Start(_) => {}
+            ProducerNotice::Start { .. } => {}
             // Its owner is about to hear that it has been fenced.
             ProducerNotice::Send(..) if self.state != ProducerState::Running => {}
             ProducerNotice::Send(topic, key) => self.blocked.push_back(Burst::single(topic, key)),

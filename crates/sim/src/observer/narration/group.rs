@@ -102,6 +102,6 @@ impl Scribe<'_> {
             Cause::Left(consumer) => ("cause.left", consumer),
             Cause::Partitions => return msg!("cause.partitions"),
         };
-        msg!(key, who = &self.world.consumers[consumer].name)
+        msg!(key, who = self.world.consumers[consumer].name())
     }
 }

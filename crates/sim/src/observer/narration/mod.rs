@@ -1,6 +1,7 @@
 //! Facts in words. This is where a message key is chosen, and nothing depends on the choice.
 
 mod cluster;
+mod consumer;
 mod group;
 mod producer;
 
@@ -33,6 +34,7 @@ impl From<Reason> for Arg {
             Reason::Crashed => "why.crashed",
             Reason::Stopped => "why.stopped",
             Reason::Frozen => "why.frozen",
+            Reason::Disconnected => "why.disconnected",
             Reason::Evicted => "why.evicted",
             Reason::PollOverdue => "why.poll_overdue",
             Reason::Revoked => "why.revoked",

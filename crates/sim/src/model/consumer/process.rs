@@ -1,0 +1,134 @@
+//! Everything about a consumer that dies with its process.
+
+use super::commit::{Commit, Deferred, Purpose};
+use super::connection::Connection;
+use super::fetch::Sessions;
+use super::holdings::{Holding, Holdings};
+use super::metadata::KnownMetadata;
+use super::work::Stretch;
+use super::workers::Pool;
+use crate::model::facts::{Chunk, Exception};
+use crate::protocol::{Claim, Joined, MemberId, PartId, ProducerEpoch, TopicId};
+use crate::short_queue::ShortQueue;
+use crate::time::Micros;
+use std::rc::Rc;
+
+/// Where the application's thread is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Activity {
+    #[default]
+    Connecting,
+    Polling,
+    Working,
+    Committing(Purpose),
+    /// Waiting for its own producer: a dead letter, or the end of a transaction.
+    Writing,
+    /// Waiting for its worker threads before it closes.
+    Draining,
+}
+
+/// Its place in the group, as far as it knows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Standing {
+    #[default]
+    Outside,
+    Joining,
+    Syncing,
+    Member,
+}
+
+/// A commit that has to finish before the step that it guards.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Gate {
+    #[default]
+    Untried,
+    Waiting,
+    Passed,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Process {
+    pub activity: Activity,
+    pub closing: bool,
+    pub(super) failure: Option<Exception>,
+    pub(super) thaws_at: Micros,
+
+    pub member: Option<MemberId>,
+    pub(super) member_text: Rc<str>,
+    /// Whether the coordinator has given it that member id.
+    pub(super) admitted: bool,
+    pub standing: Standing,
+    /// Under KIP-848, the member epoch.
+    pub(super) generation: i32,
+    /// The generation that gave it what it holds.
+    pub held_generation: i32,
+    pub must_rejoin: bool,
+    /// It knows that its partitions are no longer its own, and has yet to tell the application.
+    pub lost: bool,
+    /// An assignment that waits for `poll()`.
+    pub offered: Option<Vec<PartId>>,
+    pub(super) unread_join: Option<Joined>,
+    /// The leader's answer, while it fetches the metadata to assign from.
+    pub(super) unassigned_join: Option<Joined>,
+    pub(super) remembered: Claim,
+    pub(super) uses_sticky: bool,
+    pub(super) before_rejoin: Gate,
+    pub(super) before_revoke: Gate,
+    pub(super) before_close: Gate,
+    pub(super) retry_at: Micros,
+    pub(super) failures: u64,
+    pub heartbeat_at: Micros,
+    /// When it last heard from its coordinator, or found it.
+    pub(super) heard_at: Micros,
+    pub(super) awaits_heartbeat: bool,
+
+    pub(super) connection: Connection,
+    pub metadata: KnownMetadata,
+    /// For the leader: the topics and counts that it assigned from.
+    pub assigned_from: Option<Vec<(TopicId, usize)>>,
+
+    pub holdings: Holdings,
+    /// Partitions with fetched records, in the order they arrived.
+    pub(super) buffered: ShortQueue<PartId>,
+    pub(super) sessions: Sessions,
+    pub(super) lacks_positions: bool,
+    pub(super) fetching_offsets: bool,
+
+    pub batch: ShortQueue<Chunk>,
+    pub(super) stretch: Option<Stretch>,
+    pub left_poll_at: Micros,
+    pub(super) poll_checked_at: Option<Micros>,
+    pub pool: Pool,
+    /// Done inside the open transaction.
+    pub(super) uncommitted_work: Vec<Chunk>,
+    /// Its producer's, while a transaction is open.
+    pub(super) transaction: Option<ProducerEpoch>,
+
+    pub(super) auto_commit_at: Micros,
+    pub(super) deferred_commits: Vec<(Micros, Deferred)>,
+    /// Commits that wait for the answer to a JoinGroup.
+    pub(super) commits_behind_join: Vec<Commit>,
+    /// Failed asynchronous commits whose callbacks have yet to run.
+    pub(super) failed_async: Vec<Commit>,
+}
+
+impl Process {
+    pub fn parts(&self) -> Vec<PartId> {
+        self.holdings.iter().map(|holding| holding.part).collect()
+    }
+
+    #[inline]
+    pub fn holding(&self, part: PartId) -> Option<&Holding> {
+        self.holdings.of(part)
+    }
+
+    /// What it takes itself to be. The coordinator may know better.
+    pub fn believed_member(&self) -> Option<MemberId> {
+        self.member.filter(|_| !self.lost)
+    }
+
+    /// Records that it has been handed and has neither finished nor let go.
+    pub fn in_hand(&self) -> impl Iterator<Item = &Chunk> {
+        self.batch.iter().chain(self.pool.chunks()).chain(&self.uncommitted_work)
+    }
+}

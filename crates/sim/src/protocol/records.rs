@@ -1,0 +1,30 @@
+//! Fetched records are a read-only view of the log, so that they need no copy.
+
+use super::{Offset, PartId, PartitionOffset, TopicId};
+use crate::key::Key;
+use crate::time::Micros;
+use std::ops::Range;
+
+/// What is wrong with one record.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Poison {
+    pub fails: bool,
+    pub process_time: Option<Micros>,
+}
+
+/// What a consumer could tell from a partition's name, and from the records that a fetch has brought.
+pub(crate) trait Records {
+    fn topic_of(&self, part: PartId) -> TopicId;
+
+    fn dead_letter_topic(&self, part: PartId) -> Option<TopicId>;
+
+    /// The first run of records in the window that an application would see, or its empty end.
+    fn next_readable(&self, part: PartId, window: Range<Offset>, read_committed: bool) -> Range<Offset>;
+
+    fn key_of(&self, part: PartId, offset: Offset) -> Key;
+
+    fn first_poison(&self, part: PartId, offsets: Range<Offset>) -> Option<(Offset, Poison)>;
+
+    /// An offset that comes without an epoch is not checked for truncation, so it means the log as it is.
+    fn as_of_now(&self, part: PartId, offset: Offset) -> PartitionOffset;
+}
