@@ -5,6 +5,7 @@ use offsetlab_sim::compare::settings_for;
 use offsetlab_sim::message::Message;
 use offsetlab_sim::msg;
 use offsetlab_sim::scenario::{Action, Address, Entry, Field};
+use offsetlab_sim::view::EventKind;
 use offsetlab_sim::view::{Event, Offset, Subject};
 use serde_json::Value;
 
@@ -24,7 +25,11 @@ impl State {
 
     /// What Kafka has turned down at this instant, the latest first.
     fn refusals(&self) -> impl Iterator<Item = &Event> {
-        self.run.events().rev().take_while(|event| event.at == self.run.now()).filter(|event| event.is_refusal())
+        self.run
+            .events()
+            .rev()
+            .take_while(|event| event.at == self.run.now())
+            .filter(|event| event.kind == EventKind::Refusal)
     }
 
     /// Says whether the action was taken, and otherwise shows why not.

@@ -6,6 +6,7 @@ use crate::ui::controls::Section;
 use crate::ui::fields::{Ask, Form, ask};
 use crate::{t, words};
 use offsetlab_sim::scenario::{Action, Entry, Field};
+use offsetlab_sim::view::EventKind;
 use offsetlab_sim::view::Subject;
 use yew::prelude::*;
 use yew_autoprops::autoprops;
@@ -57,7 +58,7 @@ pub fn SendKey(snapshot: &Snapshot, producer: usize) -> Html {
     let state = snapshot.read();
     let settings = state.run.settings(Subject::Producer(producer));
     let produce = || Action::Produce.with(Field::Producer, settings[Field::Name.name()].clone());
-    let sent = state.run.events().rfind(|event| ["event.key_sent", "event.produced"].contains(&event.message.key));
+    let sent = state.run.events().rfind(|event| event.kind == EventKind::Produced);
     let form = |message, entry, asks| html! { <Form snapshot={snapshot.clone()} {message} {entry} {asks} /> };
     let key = || vec![ask(Field::Key, "user_123")];
     html! {

@@ -7,6 +7,7 @@ use crate::ui::controls::Button;
 use crate::{t, words};
 use offsetlab_sim::scenario::presentation::Scene;
 use offsetlab_sim::time::{SECOND, format_clock};
+use offsetlab_sim::view::EventKind;
 use offsetlab_sim::view::Tone;
 use yew::prelude::*;
 use yew_autoprops::autoprops;
@@ -36,7 +37,7 @@ pub fn Sentence(snapshot: &Snapshot) -> Html {
     }
     let situation = state.situation();
     let wait = situation.until.filter(|&until| until > state.run.now() + SECOND && state.has_playback());
-    let is_outcome = ["event.moved", "event.nothing_moved"].contains(&situation.message.key);
+    let is_outcome = situation.kind == EventKind::Rebalanced;
     // The explanation could give away the answer to a prediction.
     let is_asking = state.lesson.as_ref().is_some_and(Lesson::awaits_choice);
     html! {

@@ -4,6 +4,7 @@ use super::script::consumers;
 use offsetlab_sim::message::{Arg, Message};
 use offsetlab_sim::msg;
 use offsetlab_sim::protocol::{Api, Cut, ErrorCode, Expulsion, Membership, PartId, Peer, Request, Response};
+use offsetlab_sim::view::EventKind;
 use offsetlab_sim::view::protocol::{Exchange, Leg, Names, Passage, Sequence, What};
 use std::collections::BTreeSet;
 
@@ -23,7 +24,7 @@ pub(super) enum Gist {
     Reads,
     Stops,
     Loses,
-    Event(&'static str),
+    Event(EventKind, &'static str),
     Quiet,
 }
 
@@ -89,14 +90,14 @@ impl Gist {
             What::Reads { .. } => Self::Reads,
             What::Stops { .. } => Self::Stops,
             What::Loses { .. } => Self::Loses,
-            What::Event { ref message, .. } => Self::Event(message.key),
+            What::Event { kind, ref message, .. } => Self::Event(kind, message.key),
             What::Quiet(_) => Self::Quiet,
             What::Started { .. } | What::Ended { .. } => return None,
         })
     }
 
     pub fn can_be_shared(self) -> bool {
-        !matches!(self, Self::State | Self::Coordinator | Self::Event(_) | Self::Quiet)
+        !matches!(self, Self::State | Self::Coordinator | Self::Event(..) | Self::Quiet)
     }
 
     pub fn is_about_reading(self) -> bool {

@@ -10,6 +10,7 @@ use crate::{Point, Rect, Shape, text};
 use offsetlab_sim::message::Catalogue;
 use offsetlab_sim::protocol::Peer;
 use offsetlab_sim::time::{MILLISECOND, Micros, format_exact_clock};
+use offsetlab_sim::view::EventKind;
 use offsetlab_sim::view::protocol::{Leg, Names};
 
 const SIZE: f64 = 11.5;
@@ -131,9 +132,13 @@ impl Painter<'_> {
             Gist::State if self.columns.names_states() => {}
             Gist::State => shapes.push(self.state()),
             Gist::Coordinator => shapes.extend(self.note("strong")),
-            Gist::Event(key) => {
+            Gist::Event(kind, _) => {
                 shapes.extend(self.note("strong"));
-                shapes.extend(if key == "event.crashed" { marks("bad crossed", CROSS) } else { marks("", DOT) });
+                shapes.extend(if kind == EventKind::ConsumerCrashed {
+                    marks("bad crossed", CROSS)
+                } else {
+                    marks("", DOT)
+                });
             }
             Gist::Abandoned(..) | Gist::Cut(_) => shapes.extend(self.note("bad").into_iter().chain(marks("bad", DOT))),
             Gist::Expelled(_) => shapes.extend(self.note("bad").into_iter().chain(marks("bad crossed", CROSS))),

@@ -2,7 +2,6 @@
 
 use super::{Client, ClusterConfig, Conflict, Lookup, Properties, Scope};
 use crate::assign::Assignor;
-use crate::message::Message;
 use crate::msg;
 use crate::protocol::{GroupProtocol, Terms, TopicId};
 use crate::time::{MILLISECOND, Micros, parse_iso_duration};
@@ -245,16 +244,7 @@ impl ConsumerConfig {
         given.or(self.app.is_static.then_some(consumer_name))
     }
 
-    /// What to tell someone who is watching a group change from `old` to this.
-    pub fn describe_change(&self, old: &Self, name: &str) -> Message {
-        if self.protocol != old.protocol || self.assignors != old.assignors {
-            let (key, fallback) = match self.protocol {
-                GroupProtocol::Classic => ("event.assignor_chosen", ""),
-                GroupProtocol::Consumer => ("event.protocol_chosen", "uniform"),
-            };
-            let assignor = self.assignors.first().map_or(fallback, |assignor| assignor.name());
-            return msg!(key, assignor = assignor);
-        }
-        msg!("event.configured", name = name)
+    pub fn assigns_as(&self, other: &Self) -> bool {
+        self.protocol == other.protocol && self.assignors == other.assignors
     }
 }

@@ -2,7 +2,7 @@
 
 use super::ledger::ReadLedger;
 use super::output::{Happening, Milestone, Scribe, TRACED_PARTITIONS, Tone};
-use super::{GroupAccounts, Observer};
+use super::{EventKind, GroupAccounts, Observer};
 use crate::assign::Assignor;
 use crate::message::Message;
 use crate::model::World;
@@ -62,6 +62,10 @@ impl Observer {
                     .with("round", msg!(key, n = generation as u64).into())
                     .with("total", total.into())
                     .with("assignor", assignor.name().into());
+                if withheld.is_empty() {
+                    let is_first = group.totals.rebalances == 0 && group.moves.is_empty();
+                    scribe.kind = if is_first { EventKind::FirstAssignment } else { EventKind::Rebalanced };
+                }
                 scribe.say(Some(id), Tone::Phase, message);
                 group.totals.rebalances += 1;
                 if withheld.is_empty() {

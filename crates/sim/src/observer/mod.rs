@@ -6,6 +6,7 @@ mod accounts;
 mod cluster;
 mod consumers;
 mod groups;
+mod kind;
 pub(crate) mod ledger;
 mod narration;
 pub(crate) mod output;
@@ -13,6 +14,7 @@ mod reading;
 mod writes;
 
 pub(crate) use accounts::{Account, GroupAccounts};
+pub use kind::EventKind;
 
 use crate::model::World;
 use crate::model::facts::{Chunk, ClusterFact, Fact, PartitionFact, Positioning, ReadFact};
@@ -48,7 +50,7 @@ impl Observer {
 
     #[inline]
     pub fn note(&mut self, fact: Fact, world: &World, output: &mut Output) {
-        let scribe = &mut Scribe { world, output };
+        let scribe = &mut Scribe { world, output, kind: EventKind::of(&fact, world) };
         match fact {
             Fact::Reading(consumer, fact) => self.on_reading(consumer, fact, scribe),
             Fact::Group(id, fact) => self.on_group(id, fact, scribe),

@@ -1,5 +1,6 @@
 //! What the observer tells the outside as a run goes on. Nothing here is read back.
 
+use super::EventKind;
 use crate::message::Message;
 use crate::model::World;
 use crate::model::facts::Reason;
@@ -24,25 +25,9 @@ pub enum Tone {
 pub struct Event {
     pub at: Micros,
     pub group: Option<GroupId>,
+    pub kind: EventKind,
     pub tone: Tone,
     pub message: Message,
-}
-
-impl Event {
-    /// Whether Kafka turned an action down.
-    pub fn is_refusal(&self) -> bool {
-        let refusals = [
-            "event.no_change",
-            "event.partitions_refused",
-            "event.rebalance_pointless",
-            "event.rebalance_unsupported",
-            "event.reset_refused",
-            "event.reset_unreachable",
-            "event.seek_refused",
-            "event.shift_refused",
-        ];
-        refusals.contains(&self.message.key)
-    }
 }
 
 /// Something that happened to a partition's records in one group.
@@ -123,12 +108,14 @@ pub(crate) const TRACED_PARTITIONS: usize = 128;
 pub(super) struct Scribe<'a> {
     pub world: &'a World,
     pub output: &'a mut Output,
+    /// Of the events that it says.
+    pub kind: EventKind,
 }
 
 impl Scribe<'_> {
     pub fn say(&mut self, group: Option<GroupId>, tone: Tone, message: Message) {
         if !self.output.muted && group.is_none_or(|id| !self.world.groups[id].removed) {
-            self.output.events.push(Event { at: self.world.now(), group, tone, message });
+            self.output.events.push(Event { at: self.world.now(), group, kind: self.kind, tone, message });
         }
     }
 

@@ -1,7 +1,7 @@
 //! Who reads each partition, and what becomes of its records.
 
-use super::Observer;
 use super::output::{Happening, Scribe, Tone};
+use super::{EventKind, Observer};
 use crate::model::facts::{Chunk, Positioning, ReadFact, Reason};
 use crate::msg;
 use crate::protocol::{ConsumerId, Cut, GroupId, Offset, PartId};
@@ -112,6 +112,9 @@ impl Observer {
                 let sum = offset.saturating_sub(account.ledger.cursor);
                 let (key, tone) =
                     if sum > 0 { ("event.reset_skips", Tone::Trouble) } else { ("event.position_reset", Tone::Detail) };
+                if sum > 0 {
+                    scribe.kind = EventKind::Jump;
+                }
                 let policy = world.consumers[consumer].config().property("auto.offset.reset");
                 let message = msg!(key, partitions = world.labels(&[part]), policy = policy, why = why, sum = sum);
                 scribe.say_of(consumer, tone, message);

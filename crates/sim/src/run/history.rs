@@ -3,7 +3,8 @@
 
 use super::Simulation;
 use super::trace::TraceLog;
-use crate::message::{Arg, Message};
+use crate::message::Arg;
+use crate::observer::EventKind;
 use crate::observer::output::{Event, Happening, Milestone, Trace};
 use crate::protocol::{ConsumerId, GroupId};
 use crate::time::{MILLISECOND, Micros};
@@ -95,10 +96,7 @@ impl History {
 
     fn add_event(&mut self, event: Event) {
         let recent = self.events.iter_mut().rev().take(8).take_while(|earlier| event.at - earlier.at <= MERGE_WINDOW);
-        if !recent
-            .filter(|earlier| earlier.group == event.group)
-            .any(|earlier| merge(&mut earlier.message, &event.message))
-        {
+        if !recent.filter(|earlier| earlier.group == event.group).any(|earlier| merge(earlier, &event)) {
             self.events.push_back(event);
         }
         if self.events.len() > MOST_EVENTS {
@@ -170,8 +168,8 @@ fn weight(milestone: &Milestone) -> usize {
 }
 
 /// Joins two messages that differ only in their lists and their `sum`. Callbacks stay with their own consumer.
-fn merge(earlier: &mut Message, later: &Message) -> bool {
-    let personal = earlier.key.starts_with("event.on_");
+fn merge(Event { message: earlier, .. }: &mut Event, Event { message: later, kind, .. }: &Event) -> bool {
+    let personal = *kind == EventKind::Callback;
     let joinable = |((name, a), (_, b)): (&(&str, Arg), &(&str, Arg))| {
         a == b || *name == "sum" || (matches!(a, Arg::List(_)) && !personal)
     };

@@ -1,14 +1,12 @@
 //! A group as its operators see it: lag, `kafka-consumer-groups --describe`, and `__consumer_offsets`.
 
-use super::{GroupId, GroupProtocol, GroupState, Offset};
+use super::{EventKind, GroupId, GroupProtocol, GroupState, Offset};
 use crate::Run;
 use crate::observer::output::Happening;
 use crate::time::{MINUTE, Micros, SECOND};
 
 /// Long enough that the saw-tooth of committing is not taken for a trend.
 const TREND_STEP: Micros = 5 * SECOND;
-
-const JUMPS: [&str; 3] = ["event.offsets_reset", "event.sought", "event.reset_skips"];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct LagView {
@@ -86,7 +84,7 @@ impl Run {
         // A jump of the offsets is no trend, so only what came after it is compared.
         let from = last.saturating_sub(2 * count) as u64 * history.period;
         let mut recent = self.events().rev().take_while(|event| event.at >= from);
-        if recent.any(|event| event.group == Some(id) && JUMPS.contains(&event.message.key)) {
+        if recent.any(|event| event.group == Some(id) && event.kind == EventKind::Jump) {
             return None;
         }
         let lowest = |to: usize| {

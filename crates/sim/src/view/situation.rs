@@ -6,6 +6,7 @@ use crate::message::{Arg, Message};
 use crate::model::consumer::{Activity, Status};
 use crate::model::facts::Chunk;
 use crate::msg;
+use crate::observer::EventKind;
 use crate::protocol::Cut;
 use crate::run::Simulation;
 use crate::time::{Micros, SECOND};
@@ -17,6 +18,8 @@ const NEWS_LASTS: Micros = 7 * SECOND;
 pub struct Situation {
     pub message: Message,
     pub tone: Tone,
+    /// Of the event that it tells of, if it does.
+    pub kind: EventKind,
     /// When the wait that it describes will end.
     pub until: Option<Micros>,
 }
@@ -24,7 +27,7 @@ pub struct Situation {
 impl Simulation {
     fn waiting(&self, tone: Tone, message: Message, until: Micros) -> Option<Situation> {
         let message = message.with("time", Arg::Duration(until.saturating_sub(self.now())));
-        Some(Situation { message, tone, until: Some(until) })
+        Some(Situation { message, tone, kind: EventKind::Other, until: Some(until) })
     }
 
     fn broker_trouble(&self) -> Option<Situation> {
@@ -171,9 +174,12 @@ impl Simulation {
                 let key = if group.config.cooperative { "now.preparing_cooperative" } else { "now.preparing" };
                 self.waiting(Tone::Phase, msg!(key, who = late), next_heartbeat())
             }
-            (GroupState::CompletingRebalance, ..) => {
-                Some(Situation { message: msg!("now.completing"), tone: Tone::Phase, until: None })
-            }
+            (GroupState::CompletingRebalance, ..) => Some(Situation {
+                message: msg!("now.completing"),
+                tone: Tone::Phase,
+                kind: EventKind::Other,
+                until: None,
+            }),
             (GroupState::Assigning, ..) => self.waiting(Tone::Phase, msg!("now.assigning"), next_heartbeat()),
             (GroupState::Reconciling, ..) if late.is_empty() => {
                 self.waiting(Tone::Phase, msg!("now.handing_over"), next_heartbeat())
@@ -224,16 +230,28 @@ impl Run {
         });
         let trouble = || world.partition_trouble().or_else(|| world.consumer_trouble(group?));
         (self.loss(group).or_else(|| world.broker_trouble()).or(waiting))
-            .or_else(|| trouble().map(|message| Situation { message, tone: Tone::Trouble, until: None }))
+            .or_else(|| {
+                trouble().map(|message| Situation { message, tone: Tone::Trouble, kind: EventKind::Other, until: None })
+            })
             .or_else(|| world.cut_reader(group?))
             .or_else(|| world.unnoticed_partitions(group?))
             .or_else(|| self.news(group))
-            .unwrap_or_else(|| Situation { message: self.steady_state(group), tone: Tone::Note, until: None })
+            .unwrap_or_else(|| Situation {
+                message: self.steady_state(group),
+                tone: Tone::Note,
+                kind: EventKind::Other,
+                until: None,
+            })
     }
 
     /// While playback rests on a phase.
     pub fn situation_at(&self, group: Option<GroupId>, phase: &Event) -> Situation {
-        self.loss(group).unwrap_or_else(|| Situation { message: phase.message.clone(), tone: Tone::Phase, until: None })
+        self.loss(group).unwrap_or_else(|| Situation {
+            kind: phase.kind,
+            message: phase.message.clone(),
+            tone: Tone::Phase,
+            until: None,
+        })
     }
 
     /// Newest first.
@@ -242,7 +260,7 @@ impl Run {
         recent.filter(move |event| {
             event.group.is_none_or(|theirs| Some(theirs) == group)
                 && event.tone != Tone::Detail
-                && event.message.key != "event.configured"
+                && event.kind != EventKind::Configured
         })
     }
 
@@ -250,7 +268,9 @@ impl Run {
     fn loss(&self, group: Option<GroupId>) -> Option<Situation> {
         let (world, mut partitions) = (&self.world, Vec::new());
         for event in self.recent(group).take_while(|event| event.tone != Tone::Action) {
-            if let ("event.truncated", Some(Arg::List(cut))) = (event.message.key, event.message.arg("partitions")) {
+            if let (EventKind::AcknowledgedRecordsLost, Some(Arg::List(cut))) =
+                (event.kind, event.message.arg("partitions"))
+            {
                 partitions.splice(..0, cut.iter().cloned());
             }
         }
@@ -262,7 +282,7 @@ impl Run {
         let count: u64 =
             feeding.filter(|_| !partitions.is_empty()).map(|&id| world.observer.writes.acked_lost(id)).sum();
         let message = msg!("now.vanished", count = count, partitions = partitions);
-        (count > 0).then_some(Situation { message, tone: Tone::Trouble, until: None })
+        (count > 0).then_some(Situation { message, tone: Tone::Trouble, kind: EventKind::Other, until: None })
     }
 
     /// The latest event, or trouble that came in the same instant.
@@ -272,7 +292,8 @@ impl Run {
         let event = instant.find(|event| event.tone == Tone::Trouble).unwrap_or(latest);
         let tone = if event.tone == Tone::Trouble { event.tone } else { Tone::Action };
         // A group that has just formed is better described by how it stands.
-        (event.message.key != "event.first_assignment").then(|| Situation {
+        (event.kind != EventKind::FirstAssignment).then(|| Situation {
+            kind: event.kind,
             message: event.message.clone(),
             tone,
             until: None,

@@ -3,6 +3,7 @@
 use crate::message::{Arg, Message};
 use crate::model::facts::{BrokerFact, ClusterFact, Election, PartitionFact, TopicFact};
 use crate::msg;
+use crate::observer::EventKind;
 use crate::observer::output::Tone::{Action, Note, Phase, Trouble};
 use crate::observer::output::{Scribe, Tone};
 use crate::protocol::{BrokerId, OFFSETS_TOPIC_ID, Offset, PartId, SenderId, TopicId};
@@ -93,6 +94,9 @@ impl Scribe<'_> {
     /// `acked` of the `count` records that were cut had been acknowledged.
     pub(in crate::observer) fn narrate_truncation(&mut self, part: PartId, end: Offset, count: u64, acked: u64) {
         if self.world.cluster.partition(part).topic != OFFSETS_TOPIC_ID {
+            if acked > 0 {
+                self.kind = EventKind::AcknowledgedRecordsLost;
+            }
             let (key, tone) = if acked > 0 { ("event.truncated", Trouble) } else { ("event.truncated_unacked", Note) };
             self.say_of_partition(part, tone, msg!(key, offset = end, count = count, acked = acked));
         }

@@ -1,5 +1,6 @@
 //! The words for what happens to a group.
 
+use crate::assign::Assignor;
 use crate::message::{Arg, Message};
 use crate::model::facts::{Cause, GroupFact, ResetRefusal};
 use crate::msg;
@@ -14,7 +15,14 @@ impl Scribe<'_> {
         let step = |part: PartId, offset: Offset| format!("{}→{offset}", world.label(part));
         let (who, tone, message) = match *fact {
             GroupFact::Added { .. } => (None, Action, msg!("event.group_added", group = &group.name)),
-            GroupFact::Configured { ref old } => (None, Action, group.config.describe_change(old, &group.name)),
+            GroupFact::Configured { ref old } if group.config.assigns_as(old) => {
+                (None, Action, msg!("event.configured", name = &group.name))
+            }
+            GroupFact::Configured { .. } => {
+                let key = if group.config.is_classic() { "event.assignor_chosen" } else { "event.protocol_chosen" };
+                let assignor = group.config.assignors.first().copied().unwrap_or(Assignor::Uniform);
+                (None, Action, msg!(key, assignor = assignor.name()))
+            }
             GroupFact::Removed => return self.say(None, Action, msg!("event.removed", name = &group.name)),
             GroupFact::RollingRestart => (None, Action, msg!("event.rolling_restart")),
             GroupFact::RebalanceRefused => match group.coordinator.group().protocol() {

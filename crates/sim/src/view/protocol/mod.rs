@@ -92,6 +92,7 @@ pub enum What {
     },
     /// A cause of what follows, in the log's words.
     Event {
+        kind: super::EventKind,
         message: Message,
         consumers: Vec<ConsumerId>,
     },
