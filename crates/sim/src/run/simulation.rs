@@ -9,6 +9,9 @@ use crate::scenario::plan::{Op, Plan, Step};
 use crate::time::Micros;
 use std::rc::Rc;
 
+/// More events in one instant than any test has use for. Beyond that, parties are answering each other for ever.
+const LIVELOCK: u64 = 1_000_000;
+
 /// It is cheap to clone, which is what a checkpoint is.
 #[derive(Clone)]
 pub(crate) struct Simulation {
@@ -60,6 +63,7 @@ impl Simulation {
     pub fn run_until(&mut self, mut end: Micros, mut budget: u64, stop: Option<&dyn Fn(&Event) -> bool>) {
         let plan = self.plan.clone();
         let mut judged = self.output.events.len();
+        let (mut instant, mut in_instant) = (self.now(), 0);
         loop {
             let step = plan.steps.get(self.next_step).filter(|step| step.at <= end);
             if self.world.deliver_next(step.map_or(end, |step| step.at)) {
@@ -70,6 +74,8 @@ impl Simulation {
             } else {
                 break;
             }
+            in_instant = if std::mem::replace(&mut instant, self.now()) == self.now() { in_instant + 1 } else { 0 };
+            debug_assert!(in_instant < LIVELOCK, "time stands still at {instant}");
             budget = budget.saturating_sub(1);
             if budget == 0 || stop.is_some_and(|stop| self.output.events[judged..].iter().any(stop)) {
                 end = end.min(self.now() + 1);
@@ -115,5 +121,22 @@ impl Simulation {
             self.world.settle_all_work();
             self.observe();
         }
+    }
+}
+
+#[cfg(all(test, debug_assertions))]
+mod tests {
+    use super::*;
+    use crate::config::{ClusterConfig, Properties};
+    use crate::time::SECOND;
+
+    #[test]
+    #[should_panic(expected = "time stands still")]
+    fn a_livelock_fails_instead_of_hanging() {
+        let usual = ClusterConfig::resolve(1, 1, &Properties::new()).ok().unwrap();
+        // No scenario can ask for a check that comes round in no time.
+        let cluster = ClusterConfig { cleaner_interval: 0, ..usual };
+        let plan = Plan { seed: 0, duration: SECOND, cluster: Rc::new(cluster), keys: Vec::new(), steps: Vec::new() };
+        Simulation::new(Rc::new(plan)).run_until(60 * SECOND, u64::MAX, None);
     }
 }

@@ -99,3 +99,22 @@ fn a_group_that_falls_behind_slowly_is_told_so_and_one_that_keeps_up_is_not() {
         }
     }
 }
+
+#[test]
+fn another_assignor_is_tried_on_the_partitions_that_the_leader_knew_of() {
+    let run = played(
+        r#"
+        version = 1
+        duration = "30s"
+        topics = [{ name = "t", partitions = 2 }]
+        groups = [{ name = "g", topics = ["t"], consumers = 1 }]
+        timeline = [
+          { at = "10s", add_partitions = { topic = "t", total = 4 } },
+          { at = "20s", add_consumer = { group = "g" } },
+        ]
+        "#,
+    );
+    // Sticky would move the same one partition, so there is nothing to add.
+    assert_eq!(said(&run, "event.moved", "count"), ["Count(1)"]);
+    assert!(said(&run, "event.moved", "aside")[0].contains("format.empty"));
+}

@@ -1,10 +1,11 @@
 //! Every record has exactly one fate. The report's totals are checked against a count made record by record, from
 //! the log and from what each record's story says was done with it.
 
+use crate::excuses::{Excuse, Excuses};
 use crate::{Verdict, ensure};
 use offsetlab_sim::Run;
 use offsetlab_sim::message::{Arg, Message};
-use offsetlab_sim::view::{Look, Offset, PartId, Subject};
+use offsetlab_sim::view::{Look, Offset, PartId, Story, Subject};
 
 /// A story is cut at this length, and may then lack its ending.
 const LONGEST_STORY: usize = 40;
@@ -20,18 +21,58 @@ pub fn text_of(message: &Message, name: &str) -> String {
     }
 }
 
-#[derive(Debug, Default, PartialEq)]
-struct Tally {
-    processed: u64,
-    duplicates: u64,
-    dead_lettered: u64,
-    unfinished: u64,
+/// A count that may be known only within bounds.
+#[derive(Debug, Default)]
+struct Count {
+    least: u64,
+    most: u64,
 }
 
-pub fn check(run: &Run) -> Verdict {
-    // After these an offset no longer stands for one record that is still there to be counted.
-    let rewrites = ["event.truncated", "event.retention", "event.topic_removed"];
-    if run.events().any(|event| rewrites.contains(&event.message.key)) {
+impl Count {
+    fn add(&mut self, count: impl Into<u64>) {
+        let count = count.into();
+        self.least += count;
+        self.allow(count);
+    }
+
+    fn allow(&mut self, more: impl Into<u64>) {
+        self.most = self.most.saturating_add(more.into());
+    }
+
+    fn admits(&self, reported: u64) -> bool {
+        (self.least..=self.most).contains(&reported)
+    }
+}
+
+#[derive(Debug, Default)]
+struct Tally {
+    processed: Count,
+    duplicates: Count,
+    dead_lettered: Count,
+    unfinished: Count,
+    lost: Count,
+    skipped: Count,
+}
+
+fn told(story: &Story, start: &str) -> u64 {
+    story.lines.iter().filter(|line| line.1.key.starts_with(start)).count() as u64
+}
+
+/// From where offsets have stood for more than one record. An event may name several partitions, by labels that
+/// change with the number of topics, so those of the same number are taken together.
+fn lowest_cut(run: &Run, number: u32) -> Option<Offset> {
+    let names_it = |label: &String| label.rsplit(['-', 'P']).next() == Some(&number.to_string());
+    let cut = |message: &Message| match (message.arg("partitions"), message.arg("offset")) {
+        (Some(Arg::List(labels)), Some(&Arg::Count(offset))) => labels.iter().any(names_it).then_some(offset),
+        other => panic!("{other:?}"),
+    };
+    let truncations = run.events().filter(|event| event.message.key.starts_with("event.truncated"));
+    truncations.filter_map(|event| cut(&event.message)).min().map(Offset::from)
+}
+
+pub fn check(run: &Run, excuses: &mut Excuses) -> Verdict {
+    if run.events().any(|event| event.message.key == "event.topic_removed") {
+        excuses.insert(Excuse::TopicRemoved);
         return Ok(());
     }
     let report = run.report();
@@ -39,52 +80,71 @@ pub fn check(run: &Run) -> Verdict {
         let id = run.group_named(name);
         let settings = run.settings(Subject::Group(id.unwrap()));
         let committed_only = settings["config"]["isolation.level"] == "read_committed";
-        let (mut tally, mut lost, mut skipped) = (Tally::default(), 0, 0);
-        for part in 0..run.partition_count() {
+        let mut tally = Tally::default();
+        for part in (0..run.partition_count()).map(PartId::from) {
             let (topic, number) = run.place_of(part).unwrap();
             let Some(log) = report.topics.get(topic).map(|topic| &topic.partitions[&number]) else { continue };
             let listed = group.offsets.get(topic).is_some_and(|offsets| offsets.contains_key(&number));
-            let visible = if committed_only { log.last_stable } else { log.high_watermark };
-            for offset in 0..log.log_end {
+            let visible = Offset::from(if committed_only { log.last_stable } else { log.high_watermark });
+            let cut = lowest_cut(run, number);
+            if cut.is_some() {
+                // What was done with the records that vanished counts too, and they have no stories.
+                tally.processed.allow(u64::MAX);
+                tally.duplicates.allow(u64::MAX);
+            }
+            for offset in offsets(run, part) {
                 let story = run.story(id, part, offset).unwrap();
                 if story.lines.len() >= LONGEST_STORY {
+                    excuses.insert(Excuse::LongStory);
                     continue 'groups;
                 }
-                let told = |start| story.lines.iter().filter(|line| line.1.key.starts_with(start)).count() as u64;
-                let (finishes, dead, handed) = (told("story.finished"), told("story.dead"), told("story.handed"));
+                let [finishes, dead, handed] =
+                    ["story.finished", "story.dead", "story.handed"].map(|s| told(&story, s));
+                // The story of such an offset runs several records together.
+                let is_reused = cut.is_some_and(|cut| cut <= offset);
                 let consistent = match story.look {
-                    Look::Lost => handed > 0 && finishes + dead == 0,
+                    Look::Processed => finishes > 0 && (is_reused || finishes + dead <= handed),
+                    Look::Lost => handed > 0 && (is_reused || finishes + dead == 0),
+                    _ if is_reused => true,
                     Look::Skipped | Look::CommitMarker | Look::AbortMarker => handed == 0,
                     _ => finishes + dead <= handed,
                 };
                 ensure!(consistent, "a fate fits its story", "{name}, {topic}-{number} at {offset}: {story:?}");
-                let is_readable = match run.story(None, part, offset).unwrap().look {
+                let in_log = run.story(None, part, offset).unwrap().look;
+                let is_readable = match in_log {
                     Look::CommitMarker | Look::AbortMarker | Look::Compacted => false,
                     Look::Aborted => !committed_only,
                     _ => offset < visible,
                 };
-                let is_open = listed || matches!(story.look, Look::Lost | Look::Skipped);
-                tally.processed += finishes.min(1);
-                tally.duplicates += finishes.saturating_sub(1);
-                tally.dead_lettered += u64::from(finishes == 0 && dead > 0);
-                tally.unfinished += u64::from(finishes + dead == 0 && is_readable && is_open);
-                lost += u64::from(story.look == Look::Lost);
-                skipped += u64::from(story.look == Look::Skipped);
+                let has_gone_wrong = matches!(story.look, Look::Lost | Look::Skipped);
+                let is_open = is_readable && (listed || has_gone_wrong);
+                tally.lost.add(story.look == Look::Lost);
+                tally.skipped.add(story.look == Look::Skipped);
+                if is_reused && finishes + dead > 0 {
+                    tally.processed.add(story.look == Look::Processed);
+                    tally.dead_lettered.allow(dead > 0);
+                    tally.unfinished.allow(is_open && story.look != Look::Processed);
+                    continue;
+                }
+                tally.processed.add(finishes > 0);
+                tally.duplicates.add(finishes.saturating_sub(1));
+                tally.dead_lettered.add(finishes == 0 && dead > 0);
+                // A deleted offset no longer shows whether it held a record that the group could read.
+                if in_log == Look::Deleted && finishes + dead == 0 && !has_gone_wrong {
+                    tally.unfinished.allow(is_open);
+                } else {
+                    tally.unfinished.add(finishes + dead == 0 && is_open);
+                }
             }
         }
-        let reported = Tally {
-            processed: group.processed,
-            duplicates: group.duplicates,
-            dead_lettered: group.dead_lettered,
-            unfinished: group.lost + group.skipped + group.pending,
-        };
-        let agrees = tally == reported && (lost, skipped) == (group.lost, group.skipped);
-        ensure!(
-            agrees,
-            "every record has one fate",
-            "{name} at {}: counted {tally:?}, reported {reported:?}",
-            run.now()
-        );
+        let agrees = tally.processed.admits(group.processed)
+            && tally.duplicates.admits(group.duplicates)
+            && tally.dead_lettered.admits(group.dead_lettered)
+            && tally.unfinished.admits(group.lost + group.skipped + group.pending)
+            && tally.lost.admits(group.lost)
+            && tally.skipped.admits(group.skipped);
+let reported = [group.processed, group.duplicates, group.dead_lettered, group.lost, group.skipped, group.pending];
+ensure!(agrees, "every record has one fate", "{name} at {}: counted {tally:?}, reported {reported:?}", run.now());
     }
     Ok(())
 }

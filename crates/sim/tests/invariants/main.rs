@@ -4,6 +4,7 @@
 //! down and printed as a scenario: save it in `found/`, where it is run from then on.
 
 mod dice;
+mod excuses;
 mod fates;
 mod generate;
 mod healing;
@@ -11,6 +12,7 @@ mod properties;
 mod replay;
 mod settings;
 
+use excuses::{Excuse, Excuses};
 use generate::{Promise, schedule};
 use offsetlab_sim::Scenario;
 use offsetlab_sim::scenario::Action;
@@ -41,11 +43,15 @@ macro_rules! ensure {
 use ensure;
 
 /// `thorough` adds the checks that run the schedule several times over.
-fn judge(document: &Value, thorough: bool) -> Verdict {
+fn judge(document: &Value, thorough: bool) -> Result<Excuses, Breach> {
     let checks = || {
         let scenario = Scenario::parse(&healing::healed(document).to_string()).unwrap_or_else(|e| panic!("{e}"));
-        properties::check(&scenario, document["duration"].as_str().and_then(dice::micros).unwrap())?;
-        if thorough { replay::check(&Scenario::parse(&document.to_string()).unwrap()) } else { Ok(()) }
+        let mut excuses = Excuses::new();
+        properties::check(&scenario, document["duration"].as_str().and_then(dice::micros).unwrap(), &mut excuses)?;
+        if thorough {
+            replay::check(&Scenario::parse(&document.to_string()).unwrap())?;
+        }
+        Ok(excuses)
     };
     std::panic::catch_unwind(checks).unwrap_or_else(|panic| {
         let seen = panic.downcast_ref::<String>().cloned().or(panic.downcast_ref::<&str>().map(|&text| text.into()));
@@ -77,11 +83,18 @@ fn random_schedules_keep_every_promise() {
     let numbers: Vec<u64> = wanted.split_terminator(',').map(|number| number.parse().unwrap()).collect();
     let seeds = if wanted.contains(',') { numbers } else { (0..numbers[0]).collect() };
     let (next, breaches) = (AtomicUsize::new(0), Mutex::new(BTreeMap::<String, Vec<u64>>::new()));
+    let excused = Mutex::new(Vec::<Excuses>::new());
     let work = || {
         while let Some(&seed) = seeds.get(next.fetch_add(1, Ordering::Relaxed)) {
             let promise = Promise::ALL[seed as usize % Promise::ALL.len()];
             let (document, thorough) = (schedule(seed, promise, true), seed.is_multiple_of(5));
-            let Err(breach) = judge(&document, thorough) else { continue };
+            let breach = match judge(&document, thorough) {
+                Ok(excuses) => {
+                    excused.lock().unwrap().push(excuses);
+                    continue;
+                }
+                Err(breach) => breach,
+            };
             let mut breaches = breaches.lock().unwrap();
             let seeds = breaches.entry(breach.property.clone()).or_default();
             seeds.push(seed);
@@ -94,6 +107,13 @@ fn random_schedules_keep_every_promise() {
     std::thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(work))));
     let breaches = breaches.into_inner().unwrap();
     assert!(breaches.is_empty(), "seeds by broken property: {breaches:?}");
+
+    let (excused, mut counts) = (excused.into_inner().unwrap(), BTreeMap::<Excuse, usize>::new());
+    excused.iter().flatten().for_each(|&excuse| *counts.entry(excuse).or_default() += 1);
+    let whole = excused.iter().filter(|excuses| excuses.is_empty()).count();
+    println!("{whole} of {} schedules took every check. The others were let off one for {counts:?}", seeds.len());
+    // A few chosen seeds are no sample.
+    assert!(wanted.contains(',') || 3 * whole > 2 * seeds.len(), "only {whole} schedules took every check: {counts:?}");
 }
 
 /// The same checks, with the setting that earns each promise taken away.

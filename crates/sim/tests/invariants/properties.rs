@@ -1,9 +1,10 @@
 //! Plays a schedule once, and checks it on the way and when all is quiet.
 
+use crate::excuses::{Excuse, Excuses};
 use crate::generate::Promise;
 use crate::{Verdict, ensure, fates};
 use offsetlab_sim::report::GroupReport;
-use offsetlab_sim::time::{Micros, SECOND};
+use offsetlab_sim::time::{MILLISECOND, Micros, SECOND};
 use offsetlab_sim::view::{Event, Health, Look, Subject, Tone};
 use offsetlab_sim::{Report, Run, Scenario};
 use std::collections::BTreeMap;
@@ -11,29 +12,32 @@ use std::collections::BTreeMap;
 /// Far more than any schedule needs between two looks. A run that uses it up is spinning.
 const EVENT_BUDGET: u64 = 200_000;
 
-pub fn check(scenario: &Scenario, healed_at: Micros) -> Verdict {
+/// A run pauses by itself only at multiples of this, to take its samples.
+const LOOK: Micros = 200 * MILLISECOND;
+
+pub fn check(scenario: &Scenario, healed_at: Micros, excuses: &mut Excuses) -> Verdict {
     let (promise, mut run) = (Promise::named(scenario.title()), Run::new(scenario.clone()));
     let is_turning_point = |event: &Event| event.tone == Tone::Phase || event.message.key == "event.on_assigned";
     for end in [healed_at, scenario.duration()] {
         while run.now() < end {
-            let before = run.now();
             let stopped = run.play_towards(end, EVENT_BUDGET, &is_turning_point);
-            ensure!(run.now() > before || before == 0, "time moves on", "stuck at {before}");
+            let has_arrived = stopped.is_some() || run.now() == end || run.now().is_multiple_of(LOOK);
+            ensure!(has_arrived, "time moves on", "spinning at {}", run.now());
             if stopped.is_some() || run.now() == end {
                 let report = run.report();
-                one_owner(&run, &report)?;
+                one_owner(&run, &report, excuses)?;
                 promise_is_kept(promise, &report)?;
             }
         }
-        fates::check(&run)?;
+        fates::check(&run, excuses)?;
     }
     // A consumer that is closing finishes its batch at its old pace, which can outlast the quiet.
-    if run.report().groups.iter().any(|(name, group)| settles(&run, name, group).is_err()) {
+    if run.report().groups.iter().any(|(name, group)| settles(&run, name, group, excuses).is_err()) {
         run.seek(run.now() + 600 * SECOND);
     }
     let report = run.report();
     for (name, group) in &report.groups {
-        settles(&run, name, group)?;
+        settles(&run, name, group, excuses)?;
         drains(&run, &report, name, promise)?;
     }
     for (name, p) in &report.producers {
@@ -46,7 +50,7 @@ pub fn check(scenario: &Scenario, healed_at: Micros) -> Verdict {
     }
 }
 
-fn one_owner(run: &Run, report: &Report) -> Verdict {
+fn one_owner(run: &Run, report: &Report, excuses: &mut Excuses) -> Verdict {
     for (name, group) in &report.groups {
         let mut owners = BTreeMap::new();
         for (member, topics) in &group.members {
@@ -55,9 +59,9 @@ fn one_owner(run: &Run, report: &Report) -> Verdict {
                 ensure!(other.is_none(), "one owner", "{place:?}: {member} and {other:?} at {}", run.now());
             }
         }
-        // Kafka upgrades a group by its last assignment, which a classic member may not have caught up with.
         let mut recent = run.events().rev().take_while(|event| event.at + 30 * SECOND > run.now());
         if recent.any(|event| event.message.key == "event.upgraded") {
+            excuses.insert(Excuse::JustUpgraded);
             continue;
         }
         // The consumers' own view. A static member keeps its place while it sits out a generation.
@@ -93,7 +97,7 @@ fn promise_is_kept(promise: Promise, report: &Report) -> Verdict {
     Ok(())
 }
 
-fn settles(run: &Run, name: &str, group: &GroupReport) -> Verdict {
+fn settles(run: &Run, name: &str, group: &GroupReport, excuses: &mut Excuses) -> Verdict {
     let consumers = run.picture(run.group_named(name)).group.unwrap().consumers;
     let mut running: Vec<_> = consumers.iter().filter(|consumer| consumer.running).collect();
     running.sort_by_key(|consumer| &consumer.name);
@@ -103,20 +107,19 @@ fn settles(run: &Run, name: &str, group: &GroupReport) -> Verdict {
     let id = run.group_named(name);
     let stirred = run.events().rfind(|event| event.group == id && event.tone == Tone::Phase);
     ensure!(stirred.is_none_or(|event| event.at + 30 * SECOND < run.now()), "the group stays settled", "{stirred:?}");
-    // Kafka hands a returning static member its old partitions, whatever has been added to its topics meanwhile.
     let latest = |key| run.events().rfind(|event| event.group == id && event.message.key == key).map(|event| event.at);
-    let is_classic = running.iter().all(|consumer| consumer.epoch.is_none());
-    if is_classic && latest("event.static_returned") > latest("event.completing") {
-        return Ok(());
-    }
-    // So it does when the return of a static member upgrades a group that had not finished rebalancing.
-    if !is_classic && latest("event.upgraded") > latest("event.epoch_raised") {
-        return Ok(());
-    }
-    // A downgraded group is stored as Stable, so a new coordinator knows nothing of the rebalance that was to follow.
-    if latest("event.downgraded") > latest("event.completing")
-        && latest("event.coordinator_moved") >= latest("event.downgraded")
-    {
+    let (is_classic, downgraded) =
+        (running.iter().all(|consumer| consumer.epoch.is_none()), latest("event.downgraded"));
+    let reasons = [
+        (Excuse::StaticMemberReturned, is_classic && latest("event.static_returned") > latest("event.completing")),
+        (Excuse::UpgradedLast, !is_classic && latest("event.upgraded") > latest("event.epoch_raised")),
+        (
+            Excuse::DowngradeForgotten,
+            downgraded > latest("event.completing") && latest("event.coordinator_moved") >= downgraded,
+        ),
+    ];
+    if let Some(&(excuse, _)) = reasons.iter().find(|(_, applies)| *applies) {
+        excuses.insert(excuse);
         return Ok(());
     }
     for consumer in running {

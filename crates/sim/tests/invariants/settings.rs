@@ -150,6 +150,7 @@ impl Generator {
                 "auto.offset.reset": self.dice.pick(resets),
                 "fetch.min.bytes": self.dice.pick(&[1, 1, 1, 500]),
                 "max.partition.fetch.bytes": self.dice.pick(&[400, 1 << 20]),
+                "request.timeout.ms": self.dice.pick(&[9000, 30000]),
                 "default.api.timeout.ms": self.dice.pick(&[4000, 20000]),
                 "metadata.max.age.ms": 10000,
             },

@@ -108,3 +108,26 @@ fn a_consumer_that_will_overrun_its_poll_interval_is_not_catching_up() {
         assert_eq!(run.situation(Some(0)).message.key == "now.catching_up", is_catching_up, "{records}");
     }
 }
+
+#[test]
+fn a_cut_is_described_by_what_it_stops_and_by_what_comes_first() {
+    for (from, length, said) in [
+        ("coordinator", "20s", ["now.cut_off_briefly", "status.caught_up", "", ""]),
+        ("coordinator", "70s", ["now.cut_off", "status.caught_up", "now.cut_zombie", "status.unaware"]),
+        ("brokers", "70s", ["now.cut_from_brokers", "status.cut_off", "now.cut_from_brokers", "status.cut_off"]),
+        ("all", "70s", ["now.cut_off", "status.cut_off", "now.cut_zombie", "status.unaware"]),
+    ] {
+        let text = format!(
+            "version = 1\ntopics = [{{ name = 't', partitions = 2 }}]\n\
+             groups = [{{ name = 'g', topics = ['t'], consumers = 2 }}]\n\
+             timeline = [{{ at = '10s', disconnect = {{ group = 'g', name = 'c2', from = '{from}', for = '{length}' }} }}]"
+        );
+        let mut run = Run::new(offsetlab_sim::Scenario::parse(&text).unwrap());
+        let mut at = |seconds| {
+            run.seek(seconds * SECOND);
+            let c2 = run.picture(run.group_named("g")).group.unwrap().consumers.remove(1);
+            if c2.cut.is_some() { [run.situation(run.group_named("g")).message.key, c2.status.key] } else { [""; 2] }
+        };
+        assert_eq!([at(15), at(70)].concat(), said, "{from} for {length}");
+    }
+}

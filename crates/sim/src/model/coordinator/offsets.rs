@@ -73,7 +73,8 @@ impl Group {
         };
         let is_current =
             from.generation == member.epoch || (from.generation < member.epoch && offsets.iter().all(has_held));
-        if is_current && !member.is_away { Ok(()) } else { Err(ErrorCode::StaleMemberEpoch) }
+        let stale = if member.is_classic() { ErrorCode::IllegalGeneration } else { ErrorCode::StaleMemberEpoch };
+if is_current && !member.is_away { Ok(()) } else { Err(stale) }
     }
 }
 
