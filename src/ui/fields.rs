@@ -121,7 +121,7 @@ pub enum Ask {
     Text(Setting, String),
     /// Blank, with words for what blank means.
     Optional(Setting, String),
-    OneOf(Setting, Vec<String>),
+    OneOf(Setting, Choices),
 }
 
 impl Ask {
@@ -133,6 +133,11 @@ impl Ask {
 
 pub fn ask(field: Field, initial: impl ToString) -> Ask {
     Ask::Text(field.into(), initial.to_string())
+}
+
+/// For values that are their own labels.
+pub fn one_of(setting: impl Into<Setting>, values: impl IntoIterator<Item = impl ToString>) -> Ask {
+    Ask::OneOf(setting.into(), values.into_iter().map(|value| (value.to_string(), value.to_string())).collect())
 }
 
 /// A button that sends `entry` with whatever is asked for beside it. `message` names it and may explain it.
@@ -175,11 +180,10 @@ fn Question(ask: &Ask) -> Html {
     let field = match ask {
         Ask::Text(_, initial) => text(initial, None),
         Ask::Optional(_, meaning) => text("", Some(meaning.clone())),
-        Ask::OneOf(_, values) => {
-            let options = values
-                .iter()
-                .enumerate()
-                .map(|(index, value)| html! { <option selected={index == 0}>{value}</option> });
+        Ask::OneOf(_, choices) => {
+            let options = choices.iter().enumerate().map(|(index, (value, label))| {
+                html! { <option value={value.clone()} selected={index == 0}>{label}</option> }
+            });
             html! { <select {name}>{for options}</select> }
         }
     };

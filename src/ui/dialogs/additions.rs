@@ -3,7 +3,7 @@
 use crate::state::Setting;
 use crate::ui::Snapshot;
 use crate::ui::controls::Section;
-use crate::ui::fields::{Ask, Form, ask};
+use crate::ui::fields::{Form, ask, one_of};
 use crate::{t, words};
 use offsetlab_sim::scenario::{Action, Entry, Field};
 use offsetlab_sim::view::EventKind;
@@ -30,7 +30,7 @@ pub fn Add(snapshot: &Snapshot) -> Html {
     ];
     let producer = vec![
         ask(Field::Name, unused("shop", picture.producers.iter().map(|producer| &producer.name))),
-        Ask::OneOf(Field::Topic.into(), topics.iter().rev().cloned().collect()),
+        one_of(Field::Topic, topics.iter().rev()),
         ask(Field::Rate, 2),
         ask(Field::Keys, 100),
     ];
@@ -38,7 +38,7 @@ pub fn Add(snapshot: &Snapshot) -> Html {
         ask(Field::Name, unused("audit", picture.groups.iter().map(|group| &group.1))),
         ask(Field::Topics, topics[..topics.len().min(4)].join(", ")),
         ask(Field::Consumers, 1),
-        Ask::OneOf(Setting::Key("auto.offset.reset"), ["earliest", "latest", "none"].map(String::from).into()),
+        one_of(Setting::Key("auto.offset.reset"), ["earliest", "latest", "none"]),
     ];
     html! {
         <>

@@ -5,7 +5,7 @@ use super::setting::{Fields, KafkaKeys, as_text};
 use crate::state::{Intent, Setting, State};
 use crate::ui::Snapshot;
 use crate::ui::controls::{Button, Section};
-use crate::ui::fields::{Ask, Form, ask};
+use crate::ui::fields::{Ask, Form, ask, one_of};
 use crate::{t, words};
 use offsetlab_sim::scenario::{Action, Address, Entry, Field};
 use offsetlab_sim::view::{ConsumerId, Subject, TopicId};
@@ -81,12 +81,8 @@ impl Sheet<'_> {
     fn group(&self) -> Html {
         let topics: Vec<String> =
             self.settings[Field::Topics.name()].as_array().into_iter().flatten().map(as_text).collect();
-        let target =
-            vec![Ask::OneOf(Field::Topic.into(), topics), ask(Field::Partition, ""), ask(Field::To, "earliest")];
-        let restart = vec![
-            ask(Field::Every, "15s"),
-            Ask::OneOf(Setting::Key("partition.assignment.strategy"), STRATEGIES.map(String::from).into()),
-        ];
+        let target = vec![one_of(Field::Topic, topics), ask(Field::Partition, ""), ask(Field::To, "earliest")];
+        let restart = vec![ask(Field::Every, "15s"), one_of(Setting::Key("partition.assignment.strategy"), STRATEGIES)];
         let by_name = Address::Named { name: as_text(&self.settings[Field::Group.name()]) };
         html! {
             <>
