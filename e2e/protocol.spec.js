@@ -89,6 +89,24 @@ test("a JoinGroup travels from the newcomer's card to the coordinator", async ({
   expect(Math.abs(heights[2] - desk)).toBeLessThan(6);
 });
 
+test("a consumer is cut off from its menu, is expelled, and comes back", async ({ open, page }) => {
+  const lab = await open();
+  await expect(page.locator(".severed")).toHaveCount(0);
+  await lab.click("Details of c2");
+  await page.getByLabel("Cut from").selectOption("coordinator");
+  await lab.click("Disconnect");
+  await page.keyboard.press("Escape");
+  await expect(page.locator(".severed")).toHaveCount(1);
+  await lab.wait(55);
+  expect((await lab.group()).member_count).toBe(1);
+  await lab.click("Protocol");
+  await expect(line(page, "The session of c2 expires")).toHaveCount(1);
+  await expect(line(page, "held up").first()).toBeAttached();
+  await lab.wait(30);
+  await expect(page.locator(".severed")).toHaveCount(0);
+  expect((await lab.group()).member_count).toBe(2);
+});
+
 test("a large group's members share a lane", async ({ open, page }) => {
   const lab = await open();
   await lab.call("load", readFileSync("assets/scenarios/large.toml", "utf8"));

@@ -5,6 +5,7 @@ use crate::names::hue;
 use crate::offsets::Offsets;
 use crate::shape::path_data;
 use crate::{Point, Shape};
+use offsetlab_sim::Cut;
 use offsetlab_sim::time::Micros;
 use offsetlab_sim::view::{Flow, FlowKind, Frame, Seat};
 
@@ -71,7 +72,14 @@ pub fn draw(frame: &Frame, offsets: &Offsets, panel: &Panel, at: Placement, flow
         // Without an owner the link is still there, drawn in to its port, so that it is seen to go and to come.
         let owner = view.owner.and_then(card_of);
         let class = owner.map_or("loose".into(), |(seat, _)| {
-            format!("wire {}{}", hue(seat), if view.is_read { "" } else { " unread" })
+            let is_cut =
+                panel.cards.iter().any(|card| card.seat == seat && matches!(card.cut, Some(Cut::Brokers | Cut::All)));
+            let look = match (is_cut, view.is_read) {
+                (true, _) => " cut",
+                (false, true) => "",
+                (false, false) => " unread",
+            };
+            format!("wire {}{look}", hue(seat))
         });
         let path = curve(port, owner.map_or(port, |(_, card)| card));
         if let Some((seat, _)) = owner {

@@ -5,8 +5,9 @@ use super::setting::{Fields, KafkaKeys, as_text};
 use crate::state::{Intent, Setting, State};
 use crate::ui::Snapshot;
 use crate::ui::controls::{Button, Section};
-use crate::ui::fields::{Ask, Form, ask, one_of};
+use crate::ui::fields::{Ask, Form, ask, choices, one_of};
 use crate::{t, words};
+use offsetlab_sim::Cut;
 use offsetlab_sim::scenario::{Action, Address, Entry, Field};
 use offsetlab_sim::view::{ConsumerId, Subject, TopicId};
 use serde_json::Value;
@@ -107,6 +108,8 @@ impl Sheet<'_> {
         let properties: String = set.map(|(key, value)| format!("{key}={}\n", as_text(value))).collect();
         let properties =
             format!("group.id={}\nclient.id={}\n{properties}", as_text(&self.settings[Field::Group.name()]), view.name);
+        let ends = Ask::OneOf(Field::From.into(), choices("cut", Cut::NAMES.map(|(name, _)| name)));
+        let cut = vec![ends, ask(Field::For, "60s")];
         let button = |label: &'static str, action| {
             html! {
                 <Button label={t!(label)} intent={Intent::Act(action)} single_click=true />
@@ -131,6 +134,7 @@ impl Sheet<'_> {
                     <PollLoop settings={(*self.settings).clone()} current={view.line} />
                     <Section title={t!("settings.faults")} open=true>
                         {self.form("do.freeze", Action::FreezeConsumer.on(self.address()), vec![ask(Field::For, "60s")])}
+                        {self.form("do.disconnect", Action::Disconnect.on(self.address()), cut)}
                         {self.commit_faults()}
                     </Section>
                     {self.fields("settings.application", &CONSUMER_FIELDS, false)}

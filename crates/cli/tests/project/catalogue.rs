@@ -29,11 +29,12 @@ fn literals() -> BTreeSet<String> {
 fn named_entries() -> BTreeSet<String> {
     let examples = read("assets/scenarios/index.txt");
     let keys = [Scope::Consumer, Scope::Producer, Scope::Topic].into_iter().flat_map(Scope::keys);
-    let sections: [(&str, Vec<&str>); 7] = [
+    let sections: [(&str, Vec<&str>); 8] = [
         ("assignor", offsetlab_sim::compare::ASSIGNORS.to_vec()),
         ("commit", CommitStyle::NAMES.map(|name| name.0).to_vec()),
         ("on_error", OnError::NAMES.map(|name| name.0).to_vec()),
         ("client", Client::NAMES.map(|name| name.0).to_vec()),
+        ("cut", offsetlab_sim::Cut::NAMES.map(|name| name.0).to_vec()),
         ("panel", PANELS.iter().copied().filter(|panel| !["producers", "totals", "log"].contains(panel)).collect()),
         ("example", examples.lines().chain([""]).collect()),
         ("setting", keys.map(|key| key.name).collect()),

@@ -5,6 +5,7 @@ use super::tier::{Buttons, Tier};
 use crate::chip::{ChipSize, face};
 use crate::names::{hue, initials};
 use crate::{Point, Rect, Shape, text};
+use offsetlab_sim::Cut;
 use offsetlab_sim::message::{Arg, Catalogue};
 use offsetlab_sim::view::{ConsumerView, Countdown, Health, Seat, Timeout};
 
@@ -17,6 +18,7 @@ pub struct Card {
     pub seat: Seat,
     pub name: String,
     pub running: bool,
+    pub cut: Option<Cut>,
     pub rect: Rect,
     /// In the card's own coordinates.
     pub shapes: Vec<Shape>,
@@ -54,6 +56,16 @@ pub(super) fn countdown_bar(countdown: Countdown, within: Rect) -> Shape {
     let track = Rect::new(within.x + 8.0, within.bottom() - 4.5, within.width - 16.0, 3.0);
     let left = Rect { width: track.width * (countdown.left as f64 / countdown.of.max(1) as f64).min(1.0), ..track };
     Shape::group("countdown", vec![Shape::rect("track", track, 1.5), Shape::rect("left", left, 1.5)])
+}
+
+/// A cross where each severed link meets the card: the brokers' on the left, and the coordinator's on the right.
+fn cut_marks(from: Cut, card: Rect) -> Shape {
+    let ends = [(Cut::Brokers, -2.0), (Cut::Coordinator, card.width + 3.0)];
+    let mark = |(_, x)| {
+        let parts = vec![Shape::circle("", Point::default(), 6.5), Shape::path("", "M-2.5-2.5l5 5m0-5l-5 5".into())];
+        Shape::group("severed", parts).at(Point::new(x, card.height / 2.0))
+    };
+    Shape::group("", ends.into_iter().filter(|&(end, _)| from == end || from == Cut::All).map(mark).collect())
 }
 
 impl<'a> Layout<'a> {
@@ -177,6 +189,8 @@ impl Plan<'_> {
             shapes.push(Shape::group("", self.status_lines().into_iter().enumerate().map(line).collect()));
         }
         shapes.extend(consumer.countdown.map(|countdown| countdown_bar(countdown, rect.local())));
+        let cut = consumer.cut.map(|(from, _)| from);
+        shapes.extend(cut.map(|from| cut_marks(from, rect)));
 
         let health = match consumer.health {
             Health::Active => "",
@@ -189,13 +203,20 @@ impl Plan<'_> {
         let owned = holdings.places_of(consumer).iter().map(|&index| &holdings.tokens[index]);
         let owned: Vec<String> =
             owned.filter(|token| token.view.owner == Some(consumer.seat)).map(|token| token.name.clone()).collect();
+        let status = match cut {
+            Some(Cut::Coordinator) => say!(words, "card.cut_from_coordinator", status = self.status()),
+            Some(Cut::Brokers) => say!(words, "card.cut_from_brokers", status = self.status()),
+            Some(Cut::All) => say!(words, "card.cut_from_all", status = self.status()),
+            None => self.status(),
+        };
         Card {
             seat: consumer.seat,
             name: consumer.name.clone(),
             running: consumer.running,
+            cut,
             rect,
             shapes: vec![Shape::group(&format!("member {} {health}", hue(consumer.seat)), shapes)],
-            summary: say!(words, "card.summary", who = &consumer.name, partitions = owned, status = self.status()),
+            summary: say!(words, "card.summary", who = &consumer.name, partitions = owned, status = status),
             buttons: tier.buttons,
             buttons_at: if tier.status_line { tier.padding + 11.0 } else { rect.height / 2.0 },
             has_status_line: tier.status_line,

@@ -4,7 +4,7 @@ use super::{Card, Panel};
 use crate::names::hue;
 use crate::shape::path_data;
 use crate::{Point, Rect, Shape};
-use offsetlab_sim::protocol::{Api, ErrorCode};
+use offsetlab_sim::protocol::{Api, Cut, ErrorCode};
 use offsetlab_sim::view::protocol::{Leg, Letter, Passage};
 
 const BEND: f64 = 6.0;
@@ -47,7 +47,8 @@ impl Wire {
     /// Only a card at the edge has its wire drawn, since another's would cross its neighbours.
     pub(super) fn draw(self, card: &Card, edge: f64) -> Option<Shape> {
         let is_shown = card.running && card.rect.right() > edge - 1.0 && self.desk.x > self.card.x;
-        is_shown.then(|| Shape::path("line", self.path()).keyed(card.seat.id))
+        let class = if matches!(card.cut, Some(Cut::Coordinator | Cut::All)) { "line cut" } else { "line" };
+        is_shown.then(|| Shape::path(class, self.path()).keyed(card.seat.id))
     }
 }
 

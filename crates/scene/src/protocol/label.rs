@@ -3,7 +3,7 @@
 use super::script::consumers;
 use offsetlab_sim::message::{Arg, Message};
 use offsetlab_sim::msg;
-use offsetlab_sim::protocol::{Api, Cut, ErrorCode, Expulsion, Membership, PartId, Peer, Request, Response};
+use offsetlab_sim::protocol::{Api, ErrorCode, Expulsion, Membership, PartId, Peer, Request, Response};
 use offsetlab_sim::view::EventKind;
 use offsetlab_sim::view::protocol::{Exchange, Leg, Names, Passage, Sequence, What};
 use std::collections::BTreeSet;
@@ -19,7 +19,6 @@ pub(super) enum Gist {
     State,
     Coordinator,
     Expelled(Expulsion),
-    Cut(Cut),
     Healed,
     Reads,
     Stops,
@@ -85,14 +84,13 @@ impl Gist {
             What::State { .. } => Self::State,
             What::Coordinator(_) => Self::Coordinator,
             What::Expelled { cause, .. } => Self::Expelled(cause),
-            What::Cut { from, .. } => Self::Cut(from),
             What::Healed { .. } => Self::Healed,
             What::Reads { .. } => Self::Reads,
             What::Stops { .. } => Self::Stops,
             What::Loses { .. } => Self::Loses,
             What::Event { kind, ref message, .. } => Self::Event(kind, message.key),
             What::Quiet(_) => Self::Quiet,
-            What::Started { .. } | What::Ended { .. } => return None,
+            What::Cut { .. } | What::Started { .. } | What::Ended { .. } => return None,
         })
     }
 
@@ -111,7 +109,7 @@ impl Gist {
             Self::Message(Arrow { error, course, .. }) => {
                 error.is_some() || matches!(course, Course::HeldUp | Course::Unanswered)
             }
-            Self::Abandoned(..) | Self::Expelled(_) | Self::Cut(_) => true,
+            Self::Abandoned(..) | Self::Expelled(_) => true,
             _ => false,
         }
     }
@@ -177,9 +175,6 @@ impl Label {
                 Expulsion::MissedJoin => msg!("line.missed_join"),
                 Expulsion::RevocationOverdue => msg!("line.revocation_overdue"),
             }),
-            What::Cut { from: Cut::Coordinator, .. } => about(msg!("line.cut_coordinator")),
-            What::Cut { from: Cut::Brokers, .. } => about(msg!("line.cut_brokers")),
-            What::Cut { from: Cut::All, .. } => about(msg!("line.cut_all")),
             What::Healed { .. } => about(msg!("line.healed")),
             What::Reads { .. } => about(msg!("line.reads", partitions = parts())),
             What::Stops { .. } => about(msg!("line.stops", partitions = parts())),
@@ -190,7 +185,7 @@ impl Label {
                 (0, commits) => msg!("line.commits", commits = commits),
                 (heartbeats, commits) => msg!("line.routine", heartbeats = heartbeats, commits = commits),
             },
-            What::Started { .. } | What::Ended { .. } => unreachable!("it has no line"),
+            What::Cut { .. } | What::Started { .. } | What::Ended { .. } => unreachable!("it has no line"),
         })
     }
 }

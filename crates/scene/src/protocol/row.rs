@@ -140,7 +140,7 @@ impl Painter<'_> {
                     marks("", DOT)
                 });
             }
-            Gist::Abandoned(..) | Gist::Cut(_) => shapes.extend(self.note("bad").into_iter().chain(marks("bad", DOT))),
+            Gist::Abandoned(..) => shapes.extend(self.note("bad").into_iter().chain(marks("bad", DOT))),
             Gist::Expelled(_) => shapes.extend(self.note("bad").into_iter().chain(marks("bad crossed", CROSS))),
             Gist::Healed => shapes.extend(self.note("")),
             Gist::Reads | Gist::Stops | Gist::Loses => {

@@ -70,7 +70,7 @@ impl Scenery {
 impl Line {
     /// Whether it has happened. At the present instant the timeline has acted, and nothing else has.
     pub fn is_past(&self, now: Micros) -> bool {
-        self.key.at < now || (self.key.at == now && matches!(self.gist, Gist::Event(..) | Gist::Cut(_)))
+        self.key.at < now || (self.key.at == now && matches!(self.gist, Gist::Event(..)))
     }
 
     /// How many requests or responses it stands for.

@@ -105,6 +105,38 @@ fn a_crash_is_followed_by_silence_until_the_session_expires() {
 }
 
 #[test]
+fn a_refused_commit_is_not_routine() {
+    let lines = told(&scripted("range", 2, json!({ "fail_commit": { "group": "g", "name": "c2" } })));
+    assert_in_order(&lines, &["c2 to the coordinator: OffsetCommit", "OffsetCommit: "]);
+    assert!(!lines.iter().any(|line| line.contains("c1 to the coordinator")), "{lines:#?}");
+}
+
+#[test]
+fn members_find_a_coordinator_that_has_moved() {
+    let broker = joined("range", 2).picture(Some(0)).group.unwrap().coordinator.broker;
+    let lines = told(&scripted("range", 2, json!({ "stop_broker": { "id": broker } })));
+    assert_in_order(&lines, &["shut down", "becomes the coordinator", "FindCoordinator: broker"]);
+    assert!(!lines.iter().any(|line| line.contains("stops reading")), "{lines:#?}");
+}
+
+#[test]
+fn a_zombie_loses_its_partitions_and_hears_of_it_only_when_the_cut_heals() {
+    let cut = json!({ "disconnect": { "group": "g", "name": "c2", "from": "coordinator", "for": "60s" } });
+    let lines = told(&scripted("range", 2, cut));
+    let steps = [
+        "c2 is cut off from the coordinator for",
+        "held up",
+        "REQUEST_TIMED_OUT",
+        "The session of c2 expires",
+        "c2 loses P3–P5",
+        "c2 is connected again",
+        "c2 to the coordinator: JoinGroup",
+    ];
+    assert_in_order(&lines, &steps);
+    assert!(lines.len() < 80 && lines.iter().filter(|line| line.contains("is cut")).count() == 1, "{lines:#?}");
+}
+
+#[test]
 fn two_hundred_members_take_four_lanes_and_a_few_screens() {
     for assignor in ["range", "cooperative-sticky", "kip-848"] {
         let run = joined(assignor, 200);

@@ -143,8 +143,14 @@ pub fn check(run: &Run, excuses: &mut Excuses) -> Verdict {
             && tally.unfinished.admits(group.lost + group.skipped + group.pending)
             && tally.lost.admits(group.lost)
             && tally.skipped.admits(group.skipped);
-let reported = [group.processed, group.duplicates, group.dead_lettered, group.lost, group.skipped, group.pending];
-ensure!(agrees, "every record has one fate", "{name} at {}: counted {tally:?}, reported {reported:?}", run.now());
+        let reported =
+            [group.processed, group.duplicates, group.dead_lettered, group.lost, group.skipped, group.pending];
+        ensure!(
+            agrees,
+            "every record has one fate",
+            "{name} at {}: counted {tally:?}, reported {reported:?}",
+            run.now()
+        );
     }
     Ok(())
 }

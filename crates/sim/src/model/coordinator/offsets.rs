@@ -74,7 +74,7 @@ impl Group {
         let is_current =
             from.generation == member.epoch || (from.generation < member.epoch && offsets.iter().all(has_held));
         let stale = if member.is_classic() { ErrorCode::IllegalGeneration } else { ErrorCode::StaleMemberEpoch };
-if is_current && !member.is_away { Ok(()) } else { Err(stale) }
+        if is_current && !member.is_away { Ok(()) } else { Err(stale) }
     }
 }
 
