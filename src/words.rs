@@ -1,6 +1,7 @@
 //! The catalogue that every visible word goes through.
 
 use offsetlab_sim::message::{Catalogue, Message};
+use offsetlab_sim::protocol::Offset;
 use offsetlab_sim::time::Micros;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -55,8 +56,8 @@ pub fn count(count: u64) -> String {
 }
 
 /// A dash for an offset that there is not.
-pub fn offset(offset: Option<u64>) -> String {
-    offset.map_or("–".into(), count)
+pub fn offset(offset: Option<Offset>) -> String {
+    offset.map_or("–".into(), |offset| count(offset.0))
 }
 
 pub fn duration(time: Micros) -> String {

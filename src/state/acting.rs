@@ -83,18 +83,21 @@ impl State {
             poison.get(Field::Topic) == Some(&topic.into()) && poison.get(Field::Partition) == Some(&partition.into())
         };
         // A removed topic's partitions come before those of a later one with its name.
-        let found = (0..self.run.partition_count()).rfind(|&part| self.run.place_of(part).is_some_and(is_named));
+        let found = self.run.parts().rfind(|&part| self.run.place_of(part).is_some_and(is_named));
         let (Some(part), group) = (found, self.group()) else { return Ok(poison) };
         if poison.get(Field::Offset).is_none() {
             let end = || self.run.tape(None, part, 4, None).end;
             let next = group.and_then(|group| self.run.next_unread(group, part)).unwrap_or_else(end);
-            poison = poison.with(Field::Offset, next);
+            poison = poison.with(Field::Offset, next.0);
         }
         let passed = |(group, offset): (_, Offset)| {
             let next = self.run.has_passed(group, part, offset)?;
             Some(msg!("inspect.passed", group = self.run.group_name(group), offset = offset, next = next))
         };
-        group.zip(poison.get(Field::Offset).and_then(Value::as_u64)).and_then(passed).map_or(Ok(poison), Err)
+        group
+            .zip(poison.get(Field::Offset).and_then(Value::as_u64).map(Offset))
+            .and_then(passed)
+            .map_or(Ok(poison), Err)
     }
 
     pub(super) fn set(&mut self, subject: Subject, setting: Setting, value: &str, place: Place) {

@@ -162,7 +162,7 @@ impl State {
         let letters = self.group().map(|group| self.run.letters(group, window.min(2 * SECOND)));
         self.player.post.send(&letters.unwrap_or_default(), time);
         let shows_acks = self.is_on(Switch::Acknowledgements) || matches!(self.panel(), Some((_, Panel::Brokers)));
-        let parts: Vec<_> = (0..self.run.partition_count()).collect();
+        let parts: Vec<_> = self.run.parts().collect();
         let flows = self.run.flows(self.group(), &parts, window.min(2 * SECOND)).into_iter();
         let flows = flows.filter(|flow| shows_acks || !matches!(flow.kind, FlowKind::Ack { .. }));
         self.player.flights.extend(flows.take(MOST_DEPARTURES).map(|flow| (flow, time)));
@@ -174,7 +174,7 @@ impl State {
         for (group, now) in self.player.tallies.iter().enumerate() {
             for (index, kind) in ["rebalance", "commit"].into_iter().enumerate() {
                 if now[index] > before.get(group).map_or(0, |tally| tally[index]) {
-                    let (group, time_ms) = (self.run.group_name(group), self.run.now() / MILLISECOND);
+                    let (group, time_ms) = (self.run.group_name(group.into()), self.run.now() / MILLISECOND);
                     let detail = json!({ "group": group, "time_ms": time_ms, "count": now[index] });
                     self.effects.push(Effect::Emit(kind, detail));
                 }

@@ -4,6 +4,7 @@ use super::{Effect, Setting, State, Stored};
 use offsetlab_scene::Rect;
 use offsetlab_scene::offsets::Colouring;
 use offsetlab_sim::message::Message;
+use offsetlab_sim::protocol::SenderId;
 use offsetlab_sim::scenario::presentation::{Presentation, Scene};
 use offsetlab_sim::view::{Mishap, Offset, PartId, Subject};
 
@@ -24,7 +25,7 @@ pub enum Dialog {
     Incidents(Mishap),
     /// The chosen line of the Protocol scene.
     Message,
-    SendKey(usize),
+    SendKey(SenderId),
     Add,
     Share,
     Embed,

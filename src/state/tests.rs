@@ -1,4 +1,5 @@
 use super::*;
+use offsetlab_sim::protocol::GroupId;
 use offsetlab_sim::scenario::presentation::Scene;
 use offsetlab_sim::scenario::{Action, Address, Entry, Field};
 use offsetlab_sim::time::SECOND;
@@ -86,7 +87,7 @@ fn only_a_record_that_is_still_to_come_can_be_made_to_fail() {
 fn a_refused_setting_changes_nothing() {
     let (mut state, place) = (app(), Place::Setting(Field::ProcessTime.into()));
     let set = |value: &str| Intent::Set {
-        subject: Subject::Group(0),
+        subject: Subject::Group(GroupId::new(0)),
         setting: Field::ProcessTime.into(),
         value: value.into(),
         place,
@@ -95,7 +96,7 @@ fn a_refused_setting_changes_nothing() {
     assert!(state.screen.reply_at(&place).is_some() && !state.can_undo());
     send(&mut state, set(" 2s "));
     assert_eq!(
-        (state.screen.reply_at(&place), &state.run.settings(Subject::Group(0))["process_time"]),
+        (state.screen.reply_at(&place), &state.run.settings(Subject::Group(GroupId::new(0)))["process_time"]),
         (None, &"2s".into())
     );
 }

@@ -6,6 +6,7 @@ use super::drawing::Picture;
 use crate::state::{Intent, Size};
 use crate::{t, words};
 use offsetlab_scene::offsets::tape::{self, Metrics};
+use offsetlab_sim::protocol::Offset;
 use offsetlab_sim::scenario::{Action, Field};
 use offsetlab_sim::view::{BrokerState, BrokerView, Frame, ReplicaView, Replication};
 use std::cmp::Reverse;
@@ -29,7 +30,7 @@ pub fn Brokers(snapshot: &Snapshot, frame: &Rc<Frame>, width: f64) -> Html {
     if partitions.len() > MOST_ROWS {
         partitions.sort_by_key(|view| (!view.offline, Reverse(view.behind)));
     }
-    let home = state.group().filter(|_| state.is_full()).map(|group| (state.run.home_of(group), 1000));
+    let home = state.group().filter(|_| state.is_full()).map(|group| (state.run.home_of(group), Offset(1000)));
     let row = |(part, end)| {
         let metrics = Metrics::fit(width, end, 20.0, false);
         (state.run.replication(part, metrics.slots()), metrics)

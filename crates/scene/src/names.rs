@@ -13,7 +13,7 @@ pub fn hue(seat: Seat) -> String {
 
 /// Groups take the colours that a group's consumers come to last.
 pub fn group_hue(group: GroupId) -> String {
-    format!("hue-{}", [10, 7, 9, 5, 6, 11, 8][group % 7])
+    format!("hue-{}", [10, 7, 9, 5, 6, 11, 8][group.index() % 7])
 }
 
 /// A fleet's names differ in their last word or number, so `consumer-billing-12` becomes `b12`.

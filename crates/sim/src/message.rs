@@ -1,5 +1,6 @@
 //! Things to say, as data. A catalogue puts words to them in one language.
 
+use crate::protocol::Offset;
 use crate::scenario::document::parse_toml;
 use crate::time::{DAY, HOUR, MILLISECOND, MINUTE, Micros, SECOND};
 use serde_json::Value;
@@ -54,6 +55,12 @@ macro_rules! msg {
     ($key:expr $(, $name:ident = $value:expr)* $(,)?) => {
         $crate::message::Message::new($key)$(.with(stringify!($name), $value.into()))*
     };
+}
+
+impl From<Offset> for Arg {
+    fn from(offset: Offset) -> Self {
+        Self::Count(offset.0)
+    }
 }
 
 impl Message {

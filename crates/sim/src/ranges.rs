@@ -1,22 +1,36 @@
 //! Sets of offsets, held as ranges so that their cost does not depend on how many records they cover.
 
+use crate::protocol::Offset;
 use smallvec::SmallVec;
-use std::ops::Range;
+use std::ops::{Add, Range, Sub};
+
+/// An offset, or a producer's serial number.
+pub(crate) trait Point: Copy + Default + Ord + Add<u64, Output = Self> + Sub<Output = u64> {
+    const MAX: Self;
+}
+
+impl Point for Offset {
+    const MAX: Self = Self::MAX;
+}
+
+impl Point for u64 {
+    const MAX: Self = Self::MAX;
+}
 
 /// Sorted ranges that neither overlap nor touch. Nearly every insert extends the last one, which a flat list does
 /// several times faster than the tree in a general-purpose crate. Most sets are one range, which needs no allocation.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct RangeSet(SmallVec<[Range<u64>; 1]>);
+pub(crate) struct RangeSet<T = Offset>(SmallVec<[Range<T>; 1]>);
 
-impl RangeSet {
-    pub fn of(range: Range<u64>) -> Self {
+impl<T: Point> RangeSet<T> {
+    pub fn of(range: Range<T>) -> Self {
         let mut set = Self::default();
         set.insert(range);
         set
     }
 
     #[inline]
-    pub fn insert(&mut self, range: Range<u64>) {
+    pub fn insert(&mut self, range: Range<T>) {
         match self.0.last_mut() {
             _ if range.is_empty() => {}
             Some(last) if last.end == range.start => last.end = range.end,
@@ -25,21 +39,21 @@ impl RangeSet {
     }
 
     #[cold]
-    fn insert_anywhere(&mut self, range: Range<u64>) {
+    fn insert_anywhere(&mut self, range: Range<T>) {
         let first = self.0.partition_point(|r| r.end < range.start);
         let past = self.0.partition_point(|r| r.start <= range.end);
         let merged = self.0.drain(first..past).fold(range, |all, r| all.start.min(r.start)..all.end.max(r.end));
         self.0.insert(first, merged);
     }
 
-    pub fn remove(&mut self, range: Range<u64>) {
+    pub fn remove(&mut self, range: Range<T>) {
         *self = self.without(&Self::of(range));
     }
 
     /// Forgets everything from `offset` on, and says how much that was.
-    pub fn cut_from(&mut self, offset: u64) -> u64 {
-        let removed = self.count_in(offset..u64::MAX);
-        self.remove(offset..u64::MAX);
+    pub fn cut_from(&mut self, offset: T) -> u64 {
+        let removed = self.count_in(offset..T::MAX);
+        self.remove(offset..T::MAX);
         removed
     }
 
@@ -57,35 +71,35 @@ impl RangeSet {
     }
 
     /// The parts of this set that lie inside `window`.
-    pub fn within(&self, window: Range<u64>) -> impl Iterator<Item = Range<u64>> + '_ {
+    pub fn within(&self, window: Range<T>) -> impl Iterator<Item = Range<T>> + '_ {
         let first = self.0.partition_point(|r| r.end <= window.start);
         let clipped = self.0[first..].iter().map(move |r| r.start.max(window.start)..r.end.min(window.end));
         clipped.take_while(|r| !r.is_empty())
     }
 
-    pub fn count_in(&self, window: Range<u64>) -> u64 {
+    pub fn count_in(&self, window: Range<T>) -> u64 {
         self.within(window).map(|r| r.end - r.start).sum()
     }
 
-    pub fn contains(&self, offset: u64) -> bool {
+    pub fn contains(&self, offset: T) -> bool {
         self.within(offset..offset + 1).next().is_some()
     }
 
     pub fn len(&self) -> u64 {
-        self.count_in(0..u64::MAX)
+        self.count_in(T::default()..T::MAX)
     }
 
-    pub fn end(&self) -> u64 {
-        self.0.last().map_or(0, |last| last.end)
+    pub fn end(&self) -> T {
+        self.0.last().map_or(T::default(), |last| last.end)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = Range<u64>> + '_ {
+    pub fn iter(&self) -> impl Iterator<Item = Range<T>> + '_ {
         self.0.iter().cloned()
     }
 }
 
-impl FromIterator<Range<u64>> for RangeSet {
-    fn from_iter<T: IntoIterator<Item = Range<u64>>>(ranges: T) -> Self {
+impl<T: Point> FromIterator<Range<T>> for RangeSet<T> {
+    fn from_iter<I: IntoIterator<Item = Range<T>>>(ranges: I) -> Self {
         let mut sorted: Vec<_> = ranges.into_iter().collect();
         sorted.sort_unstable_by_key(|range| range.start);
         let mut set = Self::default();
@@ -103,7 +117,7 @@ mod tests {
     #[test]
     fn behaves_like_a_set_of_single_offsets() {
         let mut random = Random::new(1, "ranges", "");
-        let (mut ranges, mut singles) = (RangeSet::default(), BTreeSet::new());
+        let (mut ranges, mut singles) = (RangeSet::<u64>::default(), BTreeSet::new());
         for _ in 0..3000 {
             let start = random.below(60);
             let range = start..start + random.below(6);

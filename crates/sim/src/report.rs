@@ -1,10 +1,11 @@
 //! The state of a run as plain data. These types are a public promise; the model behind them is not.
 
 use crate::observer::ledger::Fates;
-use crate::protocol::{GroupId, PartId};
+use crate::protocol::{GroupId, Offset, PartId, SenderId};
 use crate::ranges::RangeSet;
 use crate::run::Simulation;
 use crate::time::MILLISECOND;
+use index_vec::{IndexVec, index_vec};
 use serde::Serialize;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -114,7 +115,7 @@ impl Simulation {
                 report.producers.insert(self.producers[id].name().to_owned(), self.producer_report(id));
             }
         }
-        for (id, group) in self.groups.iter().enumerate().filter(|(_, group)| !group.removed) {
+        for (id, group) in self.groups.iter_enumerated().filter(|(_, group)| !group.removed) {
             let mut entry = self.group_totals(id);
             self.list_members(id, &mut entry);
             report.groups.insert(group.name.clone(), entry);
@@ -125,17 +126,17 @@ impl Simulation {
     fn partition_report(&self, part: PartId) -> PartitionReport {
         let partition = self.cluster.partition(part);
         PartitionReport {
-            log_start: partition.log.start,
-            log_end: partition.log.end,
-            high_watermark: partition.high_watermark,
-            last_stable: partition.last_stable(),
-            leader: partition.leader.map(|broker| broker as u32 + 1),
+            log_start: partition.log.start.0,
+            log_end: partition.log.end.0,
+            high_watermark: partition.high_watermark.0,
+            last_stable: partition.last_stable().0,
+            leader: partition.leader.map(|broker| broker.number() as u32),
             leader_epoch: partition.leader_epoch,
-            isr: partition.in_sync().map(|broker| broker as u32 + 1).collect(),
+            isr: partition.in_sync().map(|broker| broker.number() as u32).collect(),
         }
     }
 
-    pub(crate) fn producer_report(&self, id: usize) -> ProducerReport {
+    pub(crate) fn producer_report(&self, id: SenderId) -> ProducerReport {
         let producer = &self.producers[id];
         ProducerReport {
             sent: producer.sent_by(self.now()),
@@ -148,8 +149,8 @@ impl Simulation {
 
     pub(crate) fn lag(&self, id: GroupId, part: PartId) -> Option<i64> {
         Some(
-            self.cluster.partition(part).high_watermark as i64
-                - self.groups[id].coordinator.committed(part)?.offset as i64,
+            self.cluster.partition(part).high_watermark.0 as i64
+                - self.groups[id].coordinator.committed(part)?.offset.0 as i64,
         )
     }
 
@@ -159,8 +160,8 @@ impl Simulation {
     }
 
     /// What the group's live consumers hold, by partition.
-    pub(crate) fn in_hand(&self, id: GroupId) -> Vec<RangeSet> {
-        let mut in_hand = vec![RangeSet::default(); self.cluster.partitions().len()];
+    pub(crate) fn in_hand(&self, id: GroupId) -> IndexVec<PartId, RangeSet> {
+        let mut in_hand = index_vec![RangeSet::default(); self.cluster.partitions().len()];
         let chunks =
             self.groups[id].consumers.iter().flat_map(|&consumer| self.consumers[consumer].process().in_hand());
         chunks.for_each(|chunk| in_hand[chunk.part].insert(chunk.offsets.clone()));
@@ -172,10 +173,10 @@ impl Simulation {
         let Some(progress) = self.progress(id, part) else { return Fates::default() };
         let read_committed = group.config.read_committed;
         let readable = RangeSet::of(progress.account.ledger.start..partition.visible_end(read_committed));
-        let passed = progress.committed.map(|committed| committed.offset).max(progress.stored).unwrap_or(0);
+        let passed = progress.committed.map(|committed| committed.offset).max(progress.stored).unwrap_or_default();
         let passed =
-            passed.min(progress.committed.map_or(u64::MAX, |committed| partition.log.valid_below(committed.epoch)));
-        let mut within_reach = RangeSet::of(partition.log.start..u64::MAX);
+            passed.min(progress.committed.map_or(Offset::MAX, |committed| partition.log.valid_below(committed.epoch)));
+        let mut within_reach = RangeSet::of(partition.log.start..Offset::MAX);
         if let Some(holding) = progress.account.reader.and_then(|reader| self.consumers[reader].process().holding(part))
         {
             within_reach.insert(holding.position.unwrap_or(holding.fetched)..holding.fetched);
@@ -195,7 +196,7 @@ impl Simulation {
             state: group.described().state().name().into(),
             generation: group.described().generation(),
             assignor: group.described().assignor().map(|assignor| assignor.name().into()),
-            coordinator: self.cluster.partition(group.home).leader.map(|broker| broker as u32 + 1),
+            coordinator: self.cluster.partition(group.home).leader.map(|broker| broker.number() as u32),
             member_count: group.described().members().len() as u64,
             idle: group.described().members().values().filter(|member| member.holds().next().is_none()).count() as u64,
             lag: self.total_lag(id),
@@ -226,7 +227,7 @@ impl Simulation {
             (self.cluster.topic(self.cluster.partition(part).topic).name.clone(), self.cluster.partition(part).number)
         };
         for (part, progress) in self.tracked(id).filter(|(_, progress)| progress.is_listed()) {
-            let committed = progress.committed.map(|committed| committed.offset);
+            let committed = progress.committed.map(|committed| committed.offset.0);
             let (topic, number) = place(part);
             let entry = OffsetReport { committed, lag: self.lag(id, part), position: None, owner: None };
             report.offsets.entry(topic).or_default().insert(number, entry);
@@ -244,7 +245,8 @@ impl Simulation {
                 if let Some(entry) = report.offsets.get_mut(&topic).and_then(|offsets| offsets.get_mut(&number)) {
                     let holding =
                         consumer.process().holding(part).filter(|_| consumer.process().member == Some(*member_id));
-                    (entry.owner, entry.position) = (Some(name.clone()), holding.and_then(|holding| holding.position));
+                    entry.owner = Some(name.clone());
+                    entry.position = holding.and_then(|holding| Some(holding.position?.0));
                 }
                 let numbers = topics.entry(topic).or_default();
                 numbers.insert(numbers.partition_point(|&known| known < number), number);

@@ -5,6 +5,7 @@ use crate::ui::Snapshot;
 use crate::ui::controls::Section;
 use crate::ui::fields::{Form, ask, one_of};
 use crate::{t, words};
+use offsetlab_sim::protocol::SenderId;
 use offsetlab_sim::scenario::{Action, Entry, Field};
 use offsetlab_sim::view::EventKind;
 use offsetlab_sim::view::Subject;
@@ -54,7 +55,8 @@ pub fn Add(snapshot: &Snapshot) -> Html {
 
 #[autoprops]
 #[component]
-pub fn SendKey(snapshot: &Snapshot, producer: usize) -> Html {
+pub fn SendKey(snapshot: &Snapshot, producer: &SenderId) -> Html {
+    let producer = *producer;
     let state = snapshot.read();
     let settings = state.run.settings(Subject::Producer(producer));
     let produce = || Action::Produce.with(Field::Producer, settings[Field::Name.name()].clone());

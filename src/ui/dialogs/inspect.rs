@@ -22,7 +22,7 @@ fn record(state: &State, part: PartId, offset: Option<Offset>) -> Entry {
     let (topic, partition) = state.run.place_of(part).unwrap_or_default();
     let poison = Action::Poison.with(Field::Topic, topic).with(Field::Partition, partition);
     match offset {
-        Some(offset) => poison.with(Field::Offset, offset),
+        Some(offset) => poison.with(Field::Offset, offset.0),
         None => poison,
     }
 }
@@ -44,7 +44,8 @@ fn Poison(snapshot: &Snapshot, record: &Entry) -> Html {
 
 #[autoprops]
 #[component]
-pub fn PartitionDetails(snapshot: &Snapshot, part: PartId) -> Html {
+pub fn PartitionDetails(snapshot: &Snapshot, part: &PartId) -> Html {
+    let part = *part;
     let (state, catalogue) = (snapshot.read(), words::catalogue());
     let picture = state.run.picture(state.group());
     let Some((_, view)) = picture.partition(part) else { return html! { <p>{t!("dialog.gone")}</p> } };
@@ -55,7 +56,7 @@ pub fn PartitionDetails(snapshot: &Snapshot, part: PartId) -> Html {
     let facts = vec![
         [t!("column.committed"), words::offset(view.committed)],
         [t!("column.position"), words::offset(view.position)],
-        [t!("column.end"), words::count(view.end)],
+        [t!("column.end"), words::count(view.end.0)],
         [t!("chart.lag"), lag_text(view.lag, &catalogue)],
         [t!("brokers.leader"), leader.map_or("–".into(), |broker| t!("brokers.name", id = broker + 1))],
     ];
@@ -63,7 +64,7 @@ pub fn PartitionDetails(snapshot: &Snapshot, part: PartId) -> Html {
     let opens = |cell: &Cell| {
         let name = format!("{}: {}", t!("tape.record", offset = cell.offset), t!(cell.look.label()));
         html! {
-            <Button class="small" label={words::count(cell.offset)} {name}
+            <Button class="small" label={words::count(cell.offset.0)} {name}
                 intent={Intent::Open(Dialog::Record(part, cell.offset))} />
         }
     };
@@ -89,7 +90,8 @@ pub fn PartitionDetails(snapshot: &Snapshot, part: PartId) -> Html {
 
 #[autoprops]
 #[component]
-pub fn RecordStory(snapshot: &Snapshot, part: PartId, offset: Offset) -> Html {
+pub fn RecordStory(snapshot: &Snapshot, part: &PartId, offset: &Offset) -> Html {
+    let (part, offset) = (*part, *offset);
     let state = snapshot.read();
     let Some(story) = state.run.story(state.group(), part, offset) else { return Html::default() };
     let facts =
@@ -114,7 +116,7 @@ pub fn RecordStory(snapshot: &Snapshot, part: PartId, offset: Offset) -> Html {
                 <p class="hint">{t!("inspect.no_story")}</p>
             }
             <div class="row">
-                {neighbour("inspect.previous", offset.checked_sub(1))}{neighbour("inspect.next", Some(offset + 1))}
+                {neighbour("inspect.previous", offset.0.checked_sub(1).map(Offset))}{neighbour("inspect.next", Some(offset + 1))}
             </div>
             if state.is_full() && story.poisoned {
                 <Form snapshot={snapshot.clone()} message="do.cure" entry={record.with(Field::Fails, false)} />

@@ -86,12 +86,12 @@ fn details(id: ConsumerId) -> Intent {
 #[autoprops]
 #[component]
 pub fn Cards(layout: &Rc<Layout>, controls: &CardControls) -> Html {
-    let opens_member = use_dispatch().reform_some(|event: MouseEvent| dom::number_at(&event, "data-seat").map(details));
+    let opens_member = use_dispatch()
+        .reform_some(|event: MouseEvent| dom::number_at(&event, "data-seat").map(ConsumerId::new).map(details));
     let (panel, controls) = (&layout.panel, *controls);
     let group =
         AttrValue::from(layout.frame.picture.group.as_ref().map(|group| group.name.clone()).unwrap_or_default());
-    let card =
-        |card: &Card| html! { <ConsumerCard key={card.seat.id} card={card.clone()} group={&group} {controls} /> };
+    let card = |card: &Card| html! { <ConsumerCard key={card.seat.id.index()} card={card.clone()} group={&group} {controls} /> };
     // Stop and the Restart of one that has gone take themselves away, and the keyboard's place must not go with them.
     let node = use_node_ref();
     let keeps_focus = {
@@ -156,7 +156,8 @@ fn ConsumerCard(card: &Card, group: &AttrValue, controls: &CardControls) -> Html
 
 #[autoprops]
 #[component]
-fn CardButton(control: &Control, id: ConsumerId, name: &AttrValue, group: &AttrValue) -> Html {
+fn CardButton(control: &Control, id: &ConsumerId, name: &AttrValue, group: &AttrValue) -> Html {
+    let id = *id;
     let (label, address) = (control.label(), Address::Consumer { group: group.to_string(), name: name.to_string() });
     let (kind, action) = match control {
         Control::Stop => ("stop", Action::StopConsumer.on(address)),

@@ -70,7 +70,7 @@ pub fn GroupColumn(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
                 }
                 <Area kind={AreaKind::Group} least_height={layout.need(layout.panel.height, layout.panel.least_height)}>
                     // Keyed, since chips should not travel from one group to another.
-                    <Cards key={group.id} {layout} controls={CardControls::of(&state)} />
+                    <Cards key={group.id.index()} {layout} controls={CardControls::of(&state)} />
                     <Parcels snapshot={snapshot.clone()} {layout} />
                 </Area>
                 <div class="quick">
@@ -179,7 +179,7 @@ fn Neighbours(frame: &Rc<Frame>, is_interactive: bool) -> Html {
             known.iter().flat_map(|known| &known.consumers).filter(|consumer| !consumer.has_gone).collect();
         let point = format!("group:{name}");
         html! {
-            <div key={*id} class={classes!("neighbour", group_hue(*id), known.is_none().then_some("brief"))}>
+            <div key={id.index()} class={classes!("neighbour", group_hue(*id), known.is_none().then_some("brief"))}>
                 if is_interactive {
                     <Button class="name" label={name.clone()} {point} intent={Intent::ShowGroup(name.clone())} />
                 } else {

@@ -11,6 +11,7 @@ use crate::ui::{ReformSome, Snapshot, dom, use_dispatch};
 use crate::{t, words};
 use offsetlab_scene::offsets::{Colouring, Map, Row};
 use offsetlab_scene::{Point, Rect, number};
+use offsetlab_sim::protocol::{Offset, TopicId};
 use offsetlab_sim::scenario::{Action, Field};
 use offsetlab_sim::view::{Frame, Subject, TopicView};
 use std::rc::Rc;
@@ -27,7 +28,7 @@ pub fn OffsetsScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
     let drawing = layout.offsets.as_ref().map(|offsets| {
         let topic = |(topic, &(_, heading, whole)): (&TopicView, &(_, Rect, Rect))| {
             html! {
-                <div key={topic.id} class="topic" data-point={format!("topic:{}", topic.name)} ~style={placed(whole)}>
+                <div key={topic.id.index()} class="topic" data-point={format!("topic:{}", topic.name)} ~style={placed(whole)}>
                     <div class="heading"
                         ~style={format!("height:{}px;padding-right:{}px", heading.height, offsets.lag_inset)}>
                         <TopicHeading snapshot={snapshot.clone()} {frame} topic={topic.id} />
@@ -35,7 +36,7 @@ pub fn OffsetsScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
                 </div>
             }
         };
-        let row = |row: &Row| html! { <Partition key={row.part} row={row.clone()} {is_interactive} /> };
+        let row = |row: &Row| html! { <Partition key={row.part.index()} row={row.clone()} {is_interactive} /> };
         html! {
             <>
                 for (producer, &(_, room)) in frame.picture.producers.iter().zip(&offsets.producers) {
@@ -73,7 +74,8 @@ pub fn OffsetsScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
 
 #[autoprops]
 #[component]
-fn TopicHeading(snapshot: &Snapshot, frame: &Rc<Frame>, topic: usize) -> Html {
+fn TopicHeading(snapshot: &Snapshot, frame: &Rc<Frame>, topic: &TopicId) -> Html {
+    let topic = *topic;
     let state = snapshot.read();
     let Some(topic) = frame.picture.topics.iter().find(|view| view.id == topic) else { return Html::default() };
     let count = t!("topic.partitions", count = topic.partitions.len());
@@ -104,7 +106,7 @@ fn TopicHeading(snapshot: &Snapshot, frame: &Rc<Frame>, topic: usize) -> Html {
 fn Partition(row: &Row, is_interactive: bool) -> Html {
     let part = row.part;
     let opens_record = use_dispatch().reform_some(move |event: MouseEvent| {
-        dom::number_at(&event, "data-offset").map(|offset| Intent::Open(Dialog::Record(part, offset)))
+        dom::number_at(&event, "data-offset").map(|offset| Intent::Open(Dialog::Record(part, Offset(offset))))
     });
     let style =
         format!("{};--label:{}px;--middle:{}px", placed(row.rect), number(row.label_width), number(row.middle()));

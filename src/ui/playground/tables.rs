@@ -20,7 +20,8 @@ fn headings(keys: [&'static str; 6]) -> Vec<Html> {
 
 #[autoprops]
 #[component]
-pub fn OffsetsTopic(snapshot: &Snapshot, group: GroupId) -> Html {
+pub fn OffsetsTopic(snapshot: &Snapshot, group: &GroupId) -> Html {
+    let group = *group;
     let state = snapshot.read();
     let (name, topic) =
         (state.run.group_name(group), state.run.offsets_topic(group, state.is_on(Switch::Compacted), MOST_ROWS));
@@ -29,7 +30,7 @@ pub fn OffsetsTopic(snapshot: &Snapshot, group: GroupId) -> Html {
         let cells = vec![
             words::offset(record.log_offset),
             format!("({name}, {}, {})", record.topic, record.partition),
-            words::count(record.offset),
+            words::count(record.offset.0),
             format_clock(record.at),
             "\"\"".into(),
             t!(if record.superseded { "offsets.superseded" } else { "offsets.latest" }),
@@ -59,7 +60,8 @@ pub fn OffsetsTopic(snapshot: &Snapshot, group: GroupId) -> Html {
 
 #[autoprops]
 #[component]
-pub fn Describe(snapshot: &Snapshot, frame: &Rc<Frame>, group: GroupId) -> Html {
+pub fn Describe(snapshot: &Snapshot, frame: &Rc<Frame>, group: &GroupId) -> Html {
+    let group = *group;
     let (state, lag) = (snapshot.read(), frame.lag);
     let trend = match lag.drains_in {
         _ if lag.growing => t!("describe.growing", count = lag.change_per_minute.unsigned_abs()),
@@ -76,7 +78,7 @@ pub fn Describe(snapshot: &Snapshot, frame: &Rc<Frame>, group: GroupId) -> Html 
             owner.map_or("–".into(), |owner| owner.name.clone()),
             words::offset(view.committed),
             words::offset(view.position),
-            words::count(view.end),
+            words::count(view.end.0),
             lag_text(view.lag, &words::catalogue()),
         ];
         html! { <TextRow {cells} /> }

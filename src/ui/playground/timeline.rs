@@ -13,7 +13,8 @@ use yew_autoprops::autoprops;
 
 #[autoprops]
 #[component]
-pub fn Timeline(snapshot: &Snapshot, group: GroupId, width: f64) -> Html {
+pub fn Timeline(snapshot: &Snapshot, group: &GroupId, width: f64) -> Html {
+    let group = *group;
     // A drag past the end lengthens the run, and the axis must not slide away under the pointer.
     let (dispatch, held_span) = (use_dispatch(), use_state_eq(|| None));
     let state = snapshot.read();

@@ -8,6 +8,7 @@ pub use map::{Colouring, Map};
 pub use row::Row;
 
 use crate::{Rect, Room};
+use offsetlab_sim::protocol::SenderId;
 use offsetlab_sim::view::{ConsumerView, Frame, MOST_TAPES, Offset, PartitionView, TopicId};
 use row::Cursor;
 use tape::{LABELS, Metrics, TOP};
@@ -40,7 +41,7 @@ pub struct Options {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Offsets {
     /// Room for each producer's card.
-    pub producers: Vec<(usize, Rect)>,
+    pub producers: Vec<(SenderId, Rect)>,
     /// Room for each topic's heading, and for all of the topic.
     pub topics: Vec<(TopicId, Rect, Rect)>,
     pub map: Option<Map>,
@@ -67,7 +68,7 @@ impl Options {
     }
 
     fn metrics(&self, partitions: usize, end: Offset, cell_height: f64, labelled: bool) -> Metrics {
-        let lag = if end < 1000 { 34.0 } else { 56.0 };
+        let lag = if end.0 < 1000 { 34.0 } else { 56.0 };
         // Room for the owner is always left, so that the tape does not change when the links go.
         let width = self.room.width - self.left() - self.label_width(partitions) - lag - OWNER_WIDTH;
         Metrics::fit(width.max(120.0), end, cell_height, labelled)

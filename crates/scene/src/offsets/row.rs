@@ -111,7 +111,7 @@ impl Row {
                     .map(|who| say!(words, "cursor.read_by", text = &at, who = initials(who)));
                 read.into_iter()
                     .chain(is_large.then_some(at))
-                    .chain([format!("{name} {}", words.count(offset))])
+                    .chain([format!("{name} {}", words.count(offset.0))])
                     .collect()
             }
             None => vec![say!(words, "cursor.uncommitted", group = &name), name.clone()],

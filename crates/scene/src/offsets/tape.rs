@@ -27,7 +27,7 @@ pub struct Metrics {
 impl Metrics {
     /// Cells wide enough for the offsets up to `end`, of which only the last digits are shown when they are long.
     pub fn fit(width: f64, end: Offset, cell_height: f64, labelled: bool) -> Self {
-        let pitch = match end {
+        let pitch = match end.0 {
             0..1000 => 33.0,
             1000..10_000 => 39.0,
             _ => 46.0,
@@ -49,7 +49,7 @@ impl Metrics {
             return 1.0;
         }
         let slots_before =
-            |cell: &Cell| cell.slots as f64 * (offset.saturating_sub(cell.offset) as f64 / cell.count as f64).min(1.0);
+            |cell: &Cell| cell.slots as f64 * (offset.since(cell.offset) as f64 / cell.count as f64).min(1.0);
         INSET + self.pitch * tape.cells.iter().map(slots_before).sum::<f64>() - GAP / 2.0
     }
 

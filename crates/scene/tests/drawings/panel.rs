@@ -1,6 +1,7 @@
 use crate::*;
 use offsetlab_scene::group::{self, ButtonRoom};
 use offsetlab_scene::{Point, Room};
+use offsetlab_sim::protocol::GroupId;
 use offsetlab_sim::view::{Tone, Viewport};
 
 #[test]
@@ -13,7 +14,7 @@ fn at_every_phase_each_chip_is_on_its_owners_card_or_in_the_tray() {
         let buttons = ButtonRoom { all: 130.0, few: 90.0, restart: 60.0, touch: rng.bool() };
         while run.now() < 60 * SECOND {
             run.play_towards(60 * SECOND, u64::MAX, &|event| event.tone == Tone::Phase);
-            let frame = run.frame(&Viewport { group: Some(0), slots: None, search: "", focus: None });
+            let frame = run.frame(&Viewport { group: Some(GroupId::new(0)), slots: None, search: "", focus: None });
             let panel = group::lay_out(&frame, room, buttons, &words);
             let chips = having(&panel.chips, "data-chip");
             assert_eq!(chips.len(), frame.picture.partitions().filter(|(topic, _)| topic.subscribed).count());

@@ -1,7 +1,7 @@
 use crate::*;
 use offsetlab_scene::protocol::{Columns, Lane, Script, mermaid};
 use offsetlab_scene::text;
-use offsetlab_sim::protocol::TracedKind;
+use offsetlab_sim::protocol::{GroupId, TracedKind};
 use offsetlab_sim::time::Micros;
 use offsetlab_sim::view::protocol::{Folding, Presence};
 
@@ -32,7 +32,7 @@ fn joined(assignor: &str, consumers: usize) -> Run {
 }
 
 fn script(run: &Run, from: Micros, folding: Folding) -> Script {
-    Script::whole(run.sequence(&run.stretch(0, from, run.now()), folding), 6)
+    Script::whole(run.sequence(&run.stretch(GroupId::new(0), from, run.now()), folding), 6)
 }
 
 /// What a screen reader is told from 20 s on.
@@ -168,10 +168,11 @@ fn a_lifeline_says_what_the_panel_says_of_the_same_moment() {
         for action in ["crash_consumer", "start_consumer", "stop_consumer", "start_consumer"] {
             run.act(&json!({ action: { "group": "g", "name": "c2" } })).unwrap();
             run.seek(run.now() + rng.u64(1..50_000) * 1000 + 1);
-            let sequence = run.sequence(&run.stretch(0, rng.u64(..run.now()), run.now()), Folding::Routine);
+            let sequence =
+                run.sequence(&run.stretch(GroupId::new(0), rng.u64(..run.now()), run.now()), Folding::Routine);
             let mut standing = sequence.opening.clone();
             sequence.entries.iter().for_each(|entry| standing.apply(&entry.what, &sequence.exchanges));
-            let picture = run.picture(Some(0));
+            let picture = run.picture(Some(GroupId::new(0)));
             assert_eq!(standing.state, picture.group.as_ref().unwrap().state);
             for consumer in picture.consumers() {
                 let reads = picture.partitions().any(|(_, view)| view.is_read && view.owner == Some(consumer.seat));

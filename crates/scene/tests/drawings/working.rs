@@ -1,6 +1,7 @@
 use crate::*;
 use offsetlab_scene::{Room, assignment};
 use offsetlab_sim::compare::ASSIGNORS;
+use offsetlab_sim::protocol::GroupId;
 use offsetlab_sim::view::Rebalance;
 use std::collections::BTreeMap;
 
@@ -15,7 +16,7 @@ fn settled(seed: u64, assignor: &str) -> (Rebalance, Owners) {
             owners.extend(numbers.as_array().unwrap().iter().map(|n| (format!("{topic}-{n}"), member.clone())));
         }
     }
-    (run.rebalance(0, run.rebalances(0).len() - 1).unwrap(), owners)
+    (run.rebalance(GroupId::new(0), run.rebalances(GroupId::new(0)).len() - 1).unwrap(), owners)
 }
 
 /// On whose box each chip of an assignor's column lies.
@@ -55,7 +56,7 @@ fn the_table_has_every_move() {
         let before = run.report().to_json()["groups"]["g"]["partitions_moved"].as_u64().unwrap();
         run.seek(90 * SECOND);
         let moved = run.report().to_json()["groups"]["g"]["partitions_moved"].as_u64().unwrap() - before;
-        let rebalance = run.rebalance(0, run.rebalances(0).len() - 1).unwrap();
+        let rebalance = run.rebalance(GroupId::new(0), run.rebalances(GroupId::new(0)).len() - 1).unwrap();
         let column = rebalance.workings.iter().position(|working| working.in_use).unwrap();
         let listed = assignment::transfers(&rebalance).iter().filter(|row| row.to[column].is_some()).count();
         assert_eq!(listed as u64, moved, "{assignor}, seed {seed}");

@@ -82,7 +82,7 @@ impl ProducerConfig {
         let key = "transaction.timeout.ms";
         let timeout =
             Lookup(&app.properties, Scope::Producer, app.client).millis(key).min(cluster.max_transaction_timeout);
-        app.properties.insert(key.into(), (timeout / MILLISECOND).to_string());
+        app.properties.insert(key, (timeout / MILLISECOND).to_string());
         Self::resolve(app, cluster).ok().expect("the defaults agree with each other")
     }
 

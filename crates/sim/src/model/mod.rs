@@ -12,13 +12,14 @@ pub(crate) mod producer;
 mod router;
 
 use crate::config::ConsumerConfig;
-use crate::protocol::{ConsumerId, Cut, MemberId, PartId, SenderId};
+use crate::protocol::{ConsumerId, Cut, GroupId, MemberId, PartId, ProducerId, SenderId};
 use crate::scenario::plan::Plan;
 use crate::time::Micros;
 use cluster::Cluster;
 use consumer::{Consumer, Database};
 use coordinator::Coordinator;
 use facts::Fact;
+use index_vec::IndexVec;
 use net::Outbox;
 use producer::Producer;
 use std::collections::BTreeMap;
@@ -50,12 +51,12 @@ pub(crate) struct World {
     pub plan: Rc<Plan>,
     net: Outbox,
     pub cluster: Cluster,
-    pub producers: Vec<Producer>,
-    pub declared_producers: Vec<SenderId>,
+    pub producers: IndexVec<SenderId, Producer>,
+    pub declared_producers: IndexVec<ProducerId, SenderId>,
     /// The producers that consumers own.
     outputs: BTreeMap<ConsumerId, SenderId>,
-    pub groups: Vec<ConsumerGroup>,
-    pub consumers: Vec<Consumer>,
+    pub groups: IndexVec<GroupId, ConsumerGroup>,
+    pub consumers: IndexVec<ConsumerId, Consumer>,
 }
 
 impl World {
@@ -65,11 +66,11 @@ impl World {
             cluster: Cluster::new(plan.cluster.clone(), &mut net),
             net,
             plan,
-            producers: Vec::new(),
-            declared_producers: Vec::new(),
+            producers: IndexVec::new(),
+            declared_producers: IndexVec::new(),
             outputs: BTreeMap::new(),
-            groups: Vec::new(),
-            consumers: Vec::new(),
+            groups: IndexVec::new(),
+            consumers: IndexVec::new(),
         }
     }
 
@@ -101,6 +102,6 @@ impl World {
 
     /// Has every consumer report the records that it has finished so far.
     pub fn settle_all_work(&mut self) {
-        (0..self.consumers.len()).for_each(|id| self.tell_consumer(id, consumer::Input::Settle));
+        self.consumers.indices().for_each(|id| self.tell_consumer(id, consumer::Input::Settle));
     }
 }

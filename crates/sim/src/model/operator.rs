@@ -23,7 +23,7 @@ impl World {
             Op::Cluster(op) => {
                 self.tell_cluster(cluster::Input::Op(op));
                 if let ClusterOp::Poison { .. } = op {
-                    (0..self.consumers.len()).for_each(|id| self.tell_consumer(id, consumer::Input::Replan));
+                    self.consumers.indices().for_each(|id| self.tell_consumer(id, consumer::Input::Replan));
                 }
             }
             Op::AddProducer(name, config) => {
@@ -49,7 +49,7 @@ impl World {
         config: Rc<ProducerConfig>,
         owner: Option<ConsumerId>,
     ) -> SenderId {
-        let id = self.producers.len();
+        let id = self.producers.next_idx();
         let mut producer = Producer::new(id, name, config, owner, self.plan.clone());
         producer.handle(producer::Input::Start(self.cluster.metadata()), &mut self.net);
         self.producers.push(producer);
@@ -57,7 +57,7 @@ impl World {
     }
 
     fn add_group(&mut self, name: &str, config: Rc<ConsumerConfig>, committed: &[(TopicId, u32, Offset)]) {
-        let id = self.groups.len();
+        let id = self.groups.next_idx();
         self.tell_cluster(cluster::Input::AddGroup(offsets_partition(name, self.plan.cluster.offsets_partitions)));
         let home = self.cluster.home(id);
         let (host, topics) = (self.cluster.live_leader(home), self.cluster.metadata().topics.clone());
@@ -80,7 +80,7 @@ impl World {
     }
 
     fn add_consumer(&mut self, group: GroupId, name: &str, config: Rc<ConsumerConfig>) {
-        let id = self.consumers.len();
+        let id = self.consumers.next_idx();
         self.consumers.push(Consumer::new(id, name, group, config, self.plan.seed));
         self.groups[group].consumers.push(id);
         self.tell_consumer(id, consumer::Input::Add);
@@ -177,7 +177,7 @@ impl World {
             });
             let Some((id, position)) = reader else { continue };
             let offset = match target.to {
-                Destination::Offset(offset) => Some(offset.min(2 * limits::OFFSET)),
+                Destination::Offset(offset) => Some(offset.min(Offset(2 * limits::OFFSET))),
                 to => self.destination(part, to, position),
             };
             if let Some(offset) = offset {
@@ -202,7 +202,7 @@ impl World {
             Destination::Earliest => partition.log.start,
             Destination::Latest => partition.high_watermark,
             Destination::Offset(offset) => offset,
-            Destination::Shift(by) => from?.saturating_add_signed(by),
+            Destination::Shift(by) => Offset(from?.0.saturating_add_signed(by)),
             Destination::Ago(ago) => partition.log.offset_at(self.now().saturating_sub(ago)),
         };
         Some(offset.min(partition.high_watermark).max(partition.log.start))

@@ -5,6 +5,7 @@ use crate::model::World;
 use crate::model::facts::Reason;
 use crate::protocol::{ConsumerId, GroupId, PartId, Round, TopicId};
 use crate::time::Micros;
+use index_vec::IndexVec;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
@@ -48,7 +49,7 @@ pub(crate) struct Totals {
 pub(crate) struct GroupAccounts {
     /// The topics that it reads or is set to read.
     pub topics: BTreeSet<TopicId>,
-    accounts: Vec<Option<Box<Account>>>,
+    accounts: IndexVec<PartId, Option<Box<Account>>>,
     pub totals: Totals,
     /// Partitions that have changed hands in the rebalance under way, with their old owners.
     pub(super) moves: Vec<(PartId, ConsumerId)>,
@@ -63,7 +64,7 @@ impl GroupAccounts {
     }
 
     pub fn all(&self) -> impl Iterator<Item = (PartId, &Account)> {
-        self.accounts.iter().enumerate().filter_map(|(part, account)| Some((part, account.as_deref()?)))
+        self.accounts.iter_enumerated().filter_map(|(part, account)| Some((part, account.as_deref()?)))
     }
 
     /// Each partition's owner before the rebalance under way began to move any.
@@ -79,7 +80,7 @@ impl GroupAccounts {
     #[inline]
     pub(super) fn open(&mut self, part: PartId, world: &World) -> &mut Account {
         if self.accounts.len() <= part {
-            self.accounts.resize(part + 1, None);
+            self.accounts.resize(part.index() + 1, None);
         }
         let ledger = || ReadLedger::starting_at(world.cluster.partition(part).log.start);
         self.accounts[part].get_or_insert_with(|| Box::new(Account { ledger: ledger(), ..Account::default() }))
@@ -108,7 +109,7 @@ impl GroupAccounts {
     /// A topic has gained partitions, or lost them all.
     pub(super) fn notice_partitions(&mut self, topic: TopicId, world: &World) {
         if world.cluster.topic(topic).removed {
-            for (part, account) in self.accounts.iter_mut().enumerate() {
+            for (part, account) in self.accounts.iter_mut_enumerated() {
                 if let Some(account) = account.as_mut().filter(|_| world.cluster.partition(part).topic == topic) {
                     account.settle(world.now());
                     account.subscribed = false;

@@ -7,8 +7,8 @@ use std::ops::Range;
 /// One producer's records for one partition, by serial number.
 #[derive(Clone, Default)]
 pub(crate) struct WriteLedger {
-    acknowledged: RangeSet,
-    in_log: RangeSet,
+    acknowledged: RangeSet<u64>,
+    in_log: RangeSet<u64>,
     /// Copies beyond the first. The same record may be here several times.
     copies: Vec<Range<u64>>,
 }
@@ -138,7 +138,7 @@ impl ReadLedger {
     pub fn fates(&self, readable: &RangeSet, in_hand: &RangeSet, committed: Offset, within_reach: &RangeSet) -> Fates {
         let open = readable.without(&self.finished).without(&self.dead_lettered);
         let unseen = open.without(&self.handed);
-        let skipped = unseen.without(&within_reach.without(&RangeSet::of(0..self.cursor)));
+        let skipped = unseen.without(&within_reach.without(&RangeSet::of(Offset::ZERO..self.cursor)));
         let comes_back = RangeSet::of(committed..Offset::MAX).without(&self.abandoned);
         let lost = open.without(&unseen).without(in_hand).without(&comes_back);
         Fates { pending: open.without(&lost).without(&skipped), lost, skipped }

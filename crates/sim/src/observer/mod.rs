@@ -19,13 +19,14 @@ pub use kind::EventKind;
 use crate::model::World;
 use crate::model::facts::{Chunk, ClusterFact, Fact, PartitionFact, Positioning, ReadFact};
 use crate::protocol::{ConsumerId, GroupId, LogEpoch, Offset, PartId};
+use index_vec::IndexVec;
 use output::{Output, Scribe};
 use std::collections::BTreeMap;
 use writes::Writes;
 
 #[derive(Clone, Default)]
 pub(crate) struct Observer {
-    groups: Vec<GroupAccounts>,
+    groups: IndexVec<GroupId, GroupAccounts>,
     pub writes: Writes,
     /// What each transactional consumer has done, if the commit that its producer has begun succeeds.
     staged: BTreeMap<ConsumerId, Vec<Chunk>>,

@@ -109,7 +109,7 @@ impl Observer {
                 why
             }
             Positioning::Reset(why) => {
-                let sum = offset.saturating_sub(account.ledger.cursor);
+                let sum = offset.since(account.ledger.cursor);
                 let (key, tone) =
                     if sum > 0 { ("event.reset_skips", Tone::Trouble) } else { ("event.position_reset", Tone::Detail) };
                 if sum > 0 {

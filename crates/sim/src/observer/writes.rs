@@ -3,13 +3,14 @@
 use super::ledger::WriteLedger;
 use crate::protocol::{PartId, SenderId};
 use crate::time::Micros;
+use index_vec::IndexVec;
 use smallvec::SmallVec;
 
 #[derive(Clone, Default)]
 pub(crate) struct Writes {
-    by_partition: Vec<SmallVec<[WriteAccount; 1]>>,
+    by_partition: IndexVec<PartId, SmallVec<[WriteAccount; 1]>>,
     /// The partitions that each producer has an account in.
-    by_producer: Vec<Vec<PartId>>,
+    by_producer: IndexVec<SenderId, Vec<PartId>>,
 }
 
 #[derive(Clone)]
@@ -50,8 +51,8 @@ impl Writes {
 
     #[cold]
     fn add(&mut self, sender: SenderId, part: PartId) -> usize {
-        self.by_partition.resize(self.by_partition.len().max(part + 1), SmallVec::new());
-        self.by_producer.resize(self.by_producer.len().max(sender + 1), Vec::new());
+        self.by_partition.resize(self.by_partition.len().max(part.index() + 1), SmallVec::new());
+        self.by_producer.resize(self.by_producer.len().max(sender.index() + 1), Vec::new());
         self.by_producer[sender].push(part);
         self.by_partition[part].push(WriteAccount { sender, ledger: WriteLedger::default(), acked_at: None });
         self.by_partition[part].len() - 1

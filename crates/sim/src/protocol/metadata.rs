@@ -1,20 +1,21 @@
 //! What a broker tells its clients about the cluster.
 
 use super::{BrokerId, PartId, TopicId};
+use index_vec::IndexVec;
 use std::rc::Rc;
 
 /// A picture of one moment, which everyone who asks before the next change shares.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Metadata {
     pub topics: Rc<Topics>,
-    pub leaders: Vec<Option<BrokerId>>,
+    pub leaders: IndexVec<PartId, Option<BrokerId>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Topics {
-    pub list: Vec<TopicMetadata>,
+    pub list: IndexVec<TopicId, TopicMetadata>,
     /// Each partition's topic and number.
-    pub places: Vec<(TopicId, u32)>,
+    pub places: IndexVec<PartId, (TopicId, u32)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

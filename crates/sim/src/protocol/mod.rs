@@ -5,6 +5,7 @@ mod fetch;
 mod group;
 mod ids;
 mod metadata;
+mod offset;
 mod produce;
 mod records;
 mod request;
@@ -16,6 +17,7 @@ pub(crate) use fetch::{Fetch, FetchAnswer, FetchLimits, FetchPartition, FetchSes
 pub use group::{Claim, Committed, GroupProtocol, GroupState, Joined, MemberId, Subscription, Terms};
 pub use ids::*;
 pub use metadata::{Metadata, TopicMetadata, Topics};
+pub use offset::Offset;
 pub(crate) use produce::{Delivery, Produce, ProduceError, RecordBatch, TransactionRequest, TransactionResponse};
 pub(crate) use records::{Poison, Records};
 pub use request::{Api, Membership, OffsetSpec, PartitionOffset, Request, Response};

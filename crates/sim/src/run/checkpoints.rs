@@ -62,7 +62,7 @@ fn rough_bytes(world: &Simulation) -> usize {
         .producers
         .iter()
         .map(|producer| producer.known_partitions() * EACH / 4 + producer.unresolved() as usize * 16);
-    let slots = (0..world.groups.len()).map(|group| world.tracked(group).count() * EACH / 2);
+    let slots = world.groups.indices().map(|group| world.tracked(group).count() * EACH / 2);
     logs.chain(queued).chain(slots).sum::<usize>()
         + (world.cluster.partitions().len() + 2 * world.consumers.len()) * EACH
 }

@@ -6,8 +6,9 @@ use super::trace::TraceLog;
 use crate::message::Arg;
 use crate::observer::EventKind;
 use crate::observer::output::{Event, Happening, Milestone, Trace};
-use crate::protocol::{ConsumerId, GroupId};
+use crate::protocol::{ConsumerId, GroupId, PartId};
 use crate::time::{MILLISECOND, Micros};
+use index_vec::IndexVec;
 use std::collections::VecDeque;
 
 const MOST_EVENTS: usize = 10_000;
@@ -42,10 +43,10 @@ pub(crate) struct History {
     assigned: usize,
     pub protocol: TraceLog,
     /// For each group and partition.
-    pub readers: Vec<Vec<Vec<ReaderChange>>>,
+    pub readers: IndexVec<GroupId, IndexVec<PartId, Vec<ReaderChange>>>,
     reader_changes: usize,
     /// Each group's, at every multiple of `period`.
-    pub samples: Vec<Vec<Sample>>,
+    pub samples: Vec<IndexVec<GroupId, Sample>>,
     pub period: Micros,
 }
 
@@ -86,7 +87,7 @@ impl History {
         self.protocol.record(&mut world.output.protocol);
         self.protocol.note_places(world);
         if world.now() >= self.next_sample_at() {
-            self.samples.push((0..world.groups.len()).map(|group| world.sample(group)).collect());
+            self.samples.push(world.groups.indices().map(|group| world.sample(group)).collect());
         }
         if self.samples.len() > MOST_SAMPLES {
             self.samples = std::mem::take(&mut self.samples).into_iter().step_by(2).collect();
@@ -118,11 +119,11 @@ impl History {
 
     fn add_reader(&mut self, trace: &Trace) {
         if self.readers.len() <= trace.group {
-            self.readers.resize(trace.group + 1, Vec::new());
+            self.readers.resize(trace.group.index() + 1, IndexVec::new());
         }
         let parts = &mut self.readers[trace.group];
         if parts.len() <= trace.part {
-            parts.resize(trace.part + 1, Vec::new());
+            parts.resize(trace.part.index() + 1, Vec::new());
         }
         parts[trace.part].push((trace.at, trace.consumer));
         self.reader_changes += 1;
@@ -188,11 +189,10 @@ fn merge(Event { message: earlier, .. }: &mut Event, Event { message: later, kin
 }
 
 impl Simulation {
-    fn sample(&self, group: usize) -> Sample {
+    fn sample(&self, group: GroupId) -> Sample {
         let mut sample = Sample { lag: self.total_lag(group), ..Sample::default() };
         for (part, progress) in self.tracked(group).filter(|(_, progress)| progress.account.subscribed) {
-            sample.backlog +=
-                self.cluster.partition(part).high_watermark.saturating_sub(progress.account.ledger.progress);
+            sample.backlog += self.cluster.partition(part).high_watermark.since(progress.account.ledger.progress);
             sample.unread += u32::from(progress.account.reader.is_none());
         }
         sample

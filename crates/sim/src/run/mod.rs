@@ -8,6 +8,7 @@ pub(crate) mod trace;
 
 use crate::message::Message;
 use crate::observer::output::Event;
+use crate::protocol::PartId;
 use crate::report::Report;
 use crate::scenario::presentation::LessonStep;
 use crate::scenario::{Problem, Scenario, ScenarioError};
@@ -249,7 +250,7 @@ impl Run {
     }
 
     /// Traces this partition's records from now on, in a cluster too large to trace them all.
-    pub fn watch(&mut self, part: Option<usize>) {
+    pub fn watch(&mut self, part: Option<PartId>) {
         self.world.output.watched = part;
     }
 }

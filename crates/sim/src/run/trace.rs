@@ -1,10 +1,11 @@
 //! The messages of a run. The latest are kept, under a memory cap, and any others are had by running again.
 
 use super::Run;
-use crate::protocol::{GroupId, Request, Response, TopicId, Traced, TracedKind};
+use crate::protocol::{GroupId, PartId, Request, Response, TopicId, Traced, TracedKind};
 use crate::run::Simulation;
 use crate::scenario::plan::Op;
 use crate::time::Micros;
+use index_vec::IndexVec;
 use std::collections::VecDeque;
 use std::ops::Range;
 
@@ -22,7 +23,7 @@ pub(crate) struct TraceLog {
     /// What stays in force after it has happened, and so is kept for longer.
     landmarks: VecDeque<Traced>,
     /// Each partition's topic and number, as of the frontier.
-    pub places: Vec<(TopicId, u32)>,
+    pub places: IndexVec<PartId, (TopicId, u32)>,
 }
 
 /// What one group's trace holds from `from` up to, but not at, `until`.
@@ -140,12 +141,12 @@ impl Run {
             Op::AddGroup { name, .. } => Some(name),
             _ => None,
         });
-        names.enumerate().filter(|(_, name)| *name == wanted).map(|(id, _)| id).collect()
+        names.enumerate().filter(|(_, name)| *name == wanted).map(|(id, _)| GroupId::new(id)).collect()
     }
 
     /// The first that the scenario has, even if only later.
     pub fn first_group(&self) -> Option<GroupId> {
-        self.scenario.plan().steps.iter().any(|step| matches!(step.op, Op::AddGroup { .. })).then_some(0)
+        self.scenario.plan().steps.iter().any(|step| matches!(step.op, Op::AddGroup { .. })).then(GroupId::default)
     }
 
     /// From the history if it is all there, and otherwise by a replay.
@@ -203,7 +204,9 @@ mod tests {
     fn the_log_stays_under_its_cap_and_knows_from_when_it_is_whole() {
         let kind = TracedKind::State { state: GroupState::Stable, generation: 1 };
         let mut log = TraceLog::default();
-        log.record(&mut (0..300_000).map(|n| Traced { at: n / 7, group: 0, kind: kind.clone() }).collect());
+        log.record(
+            &mut (0..300_000).map(|n| Traced { at: n / 7, group: GroupId::new(0), kind: kind.clone() }).collect(),
+        );
         assert!(log.bytes <= MOST_BYTES && log.landmarks.len() == MOST_LANDMARKS);
         let whole = log.entries.iter().filter(|traced| traced.at >= log.whole_from).count() as u64;
         assert_eq!(whole, 300_000 - 7 * log.whole_from);

@@ -10,41 +10,45 @@ use crate::key::Key;
 use crate::msg;
 use crate::protocol::{ConsumerId, GroupId, OFFSETS_TOPIC, ProducerId, TopicId};
 use crate::time::{MILLISECOND, MINUTE, Micros};
+use index_vec::{Idx, IndexVec};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 /// Things of one kind. Ids are never reused, though a removed thing's name may be.
-pub(super) struct Roster<T> {
-    pub all: Vec<T>,
-    pub names: BTreeMap<String, usize>,
+pub(super) struct Roster<I: Idx, T> {
+    pub all: IndexVec<I, T>,
+    pub names: BTreeMap<String, I>,
 }
 
-impl<T> Default for Roster<T> {
+impl<I: Idx, T> Default for Roster<I, T> {
     fn default() -> Self {
-        Self { all: Vec::new(), names: BTreeMap::new() }
+        Self { all: IndexVec::new(), names: BTreeMap::new() }
     }
 }
 
-impl<T> Roster<T> {
-    pub fn add(&mut self, name: &str, entry: T) -> usize {
-        self.names.insert(name.into(), self.all.len());
-        self.all.push(entry);
-        self.all.len() - 1
+impl<I: Idx, T> Roster<I, T> {
+    pub fn add(&mut self, name: &str, entry: T) -> I {
+        self.names.insert(name.into(), self.all.next_idx());
+        self.all.push(entry)
     }
 }
 
-pub(super) fn find(names: &BTreeMap<String, usize>, node: &Node, name: &str, complaint: &'static str) -> Parsed<usize> {
+pub(super) fn find<I: Idx>(names: &BTreeMap<String, I>, node: &Node, name: &str, complaint: &'static str) -> Parsed<I> {
     let unknown = || node.problem(suggest(msg!(complaint, name = name), name, names.keys().map(String::as_str)));
     names.get(name).copied().ok_or_else(unknown)
 }
 
-pub(super) fn new_name<'a>(names: &BTreeMap<String, usize>, node: &Node<'a>) -> Parsed<&'a str> {
+pub(super) fn new_name<'a, I>(names: &BTreeMap<String, I>, node: &Node<'a>) -> Parsed<&'a str> {
     let name = node.name()?;
     if names.contains_key(name) { Err(node.problem(msg!("error.name_taken", name = name))) } else { Ok(name) }
 }
 
 pub(super) fn within_limit(node: &Node, count: u64, limit: u64, things: &'static str) -> Parsed<()> {
     if count <= limit { Ok(()) } else { Err(node.problem(msg!("error.limit", limit = limit, things = msg!(things)))) }
+}
+
+index_vec::define_index_type! {
+    struct KeyId = u32;
 }
 
 pub(super) struct KnownTopic {
@@ -65,12 +69,12 @@ pub(super) struct Compiler {
     pub cluster: Rc<ClusterConfig>,
     pub now: Micros,
     announced: bool,
-    pub topics: Roster<KnownTopic>,
-    pub producers: Roster<Rc<ProducerConfig>>,
-    pub groups: Roster<KnownGroup>,
-    pub consumers: Vec<Rc<ConsumerConfig>>,
+    pub topics: Roster<TopicId, KnownTopic>,
+    pub producers: Roster<ProducerId, Rc<ProducerConfig>>,
+    pub groups: Roster<GroupId, KnownGroup>,
+    pub consumers: IndexVec<ConsumerId, Rc<ConsumerConfig>>,
     pub partition_total: u64,
-    keys: Roster<String>,
+    keys: Roster<KeyId, String>,
     pub restarts: Restarts,
     /// How many consumers the timeline entry in hand has added or acted on as a group.
     pub touched: usize,
@@ -115,7 +119,7 @@ pub(super) fn compile(root: &Node) -> Parsed<(Plan, Vec<Problem>)> {
         seed: top.read("seed", |seed| seed.signed(i64::MIN..=i64::MAX))?.unwrap_or(0) as u64,
         duration: top.read("duration", Node::duration)?.or(entries.last().map(|(at, _)| *at)).unwrap_or(MINUTE),
         cluster: compiler.cluster,
-        keys: compiler.keys.all,
+        keys: compiler.keys.all.raw,
         steps: compiler.steps,
     };
     Ok((plan, compiler.warnings))
@@ -141,7 +145,7 @@ impl Compiler {
             topics: Roster::default(),
             producers: Roster::default(),
             groups: Roster::default(),
-            consumers: Vec::new(),
+            consumers: IndexVec::new(),
             partition_total: 0,
             keys: Roster::default(),
             restarts: Restarts::default(),
@@ -177,7 +181,7 @@ impl Compiler {
 
     pub fn key(&mut self, text: &str) -> Key {
         Key::numbered_like(text).unwrap_or_else(|| {
-            Key::named(self.keys.names.get(text).copied().unwrap_or_else(|| self.keys.add(text, text.into())))
+            Key::named(self.keys.names.get(text).copied().unwrap_or_else(|| self.keys.add(text, text.into())).index())
         })
     }
 

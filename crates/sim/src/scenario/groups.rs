@@ -8,7 +8,7 @@ use super::topics::one_each;
 use super::{Field, format, limits, properties};
 use crate::config::{Client, CommitStyle, Conflict, ConsumerConfig, ConsumerSettings, OnError, Scope};
 use crate::msg;
-use crate::protocol::{ConsumerId, GroupId, TopicId};
+use crate::protocol::{ConsumerId, GroupId, Offset, TopicId};
 use crate::time::SECOND;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet, btree_map};
@@ -26,7 +26,8 @@ impl Compiler {
             let offsets =
                 list.each(|n| if n.is_blank() { Ok(None) } else { n.number(0..=2 * limits::OFFSET).map(Some) })?;
             let offsets = one_each(&list, self.topics.all[topic].partitions, offsets)?;
-            committed.extend((0..).zip(offsets).filter_map(|(partition, offset)| Some((topic, partition, offset?))));
+            committed
+                .extend((0..).zip(offsets).filter_map(|(partition, offset)| Some((topic, partition, Offset(offset?)))));
         }
         let group = self.groups.add(name, KnownGroup { config: config.clone(), members: BTreeMap::new(), numbered: 0 });
         self.check_size(node)?;
@@ -75,8 +76,8 @@ impl Compiler {
         name: Option<Node>,
         config: &Rc<ConsumerConfig>,
     ) -> Parsed<ConsumerId> {
-        let first = self.consumers.len();
-        within_limit(node, first as u64 + count, limits::CONSUMERS, "limit.consumers")?;
+        let first = self.consumers.next_idx();
+        within_limit(node, first.index() as u64 + count, limits::CONSUMERS, "limit.consumers")?;
         if count > 0 && config.app.topics.is_empty() {
             return Err(node.problem(msg!("error.missing_field", name = "topics")));
         }
@@ -93,7 +94,7 @@ impl Compiler {
                     }
                 },
             };
-            known.members.insert(name.clone(), self.consumers.len());
+            known.members.insert(name.clone(), self.consumers.next_idx());
             self.consumers.push(config.clone());
             self.emit(Op::AddConsumer { group, name, config: config.clone() });
         }
@@ -209,7 +210,7 @@ impl Compiler {
         let ways = [
             fields.read(Field::To, |to| match to.value {
                 Value::String(_) => to.choice(&[("earliest", Destination::Earliest), ("latest", Destination::Latest)]),
-                _ => to.number(0..=i64::MAX as u64).map(Destination::Offset),
+                _ => to.number(0..=i64::MAX as u64).map(Offset).map(Destination::Offset),
             })?,
             fields.read(Field::ShiftBy, |by| by.signed(-reach..=reach).map(Destination::Shift))?,
             fields.read(Field::ByDuration, |ago| {

@@ -5,7 +5,7 @@ use crate::config::{ClusterConfig, ConsumerConfig, ProducerConfig, TopicConfig};
 use crate::key::Key;
 pub use crate::protocol::Cut;
 pub(crate) use crate::protocol::Poison;
-use crate::protocol::{BrokerId, ConsumerId, GroupId, ProducerId, TopicId};
+use crate::protocol::{BrokerId, ConsumerId, GroupId, Offset, ProducerId, TopicId};
 use crate::time::Micros;
 use std::rc::Rc;
 
@@ -33,7 +33,7 @@ pub(crate) enum Op {
     Cluster(ClusterOp),
     AddProducer(String, Rc<ProducerConfig>),
     Producer(ProducerId, ProducerOp),
-    AddGroup { name: String, config: Rc<ConsumerConfig>, committed: Vec<(TopicId, u32, u64)> },
+    AddGroup { name: String, config: Rc<ConsumerConfig>, committed: Vec<(TopicId, u32, Offset)> },
     Group(GroupId, GroupOp),
     AddConsumer { group: GroupId, name: String, config: Rc<ConsumerConfig> },
     Consumer(ConsumerId, ConsumerOp),
@@ -50,7 +50,7 @@ pub(crate) enum ClusterOp {
     RemoveTopic(TopicId),
     Poison {
         place: (TopicId, u32),
-        offset: u64,
+        offset: Offset,
         poison: Option<Poison>,
     },
     Broker(BrokerId, BrokerOp),
@@ -111,7 +111,7 @@ pub(crate) struct Target {
 pub(crate) enum Destination {
     Earliest,
     Latest,
-    Offset(u64),
+    Offset(Offset),
     Shift(i64),
     Ago(Micros),
 }

@@ -6,7 +6,7 @@ use super::plan::{ClusterOp, Op, Poison, ProducerOp, TopicLayout};
 use super::{Field, format, limits, properties};
 use crate::config::{Client, Keys, ProducerConfig, ProducerSettings, Scope, TopicConfig};
 use crate::msg;
-use crate::protocol::{BrokerId, OFFSETS_TOPIC, TopicId};
+use crate::protocol::{BrokerId, OFFSETS_TOPIC, Offset, TopicId};
 use serde_json::Value;
 use std::rc::Rc;
 
@@ -73,7 +73,7 @@ impl Compiler {
     }
 
     pub(super) fn broker(&self, node: &Node) -> Parsed<BrokerId> {
-        Ok(node.number(1..=self.cluster.brokers as u64)? as BrokerId - 1)
+        Ok(BrokerId::new(node.number(1..=self.cluster.brokers as u64)? as usize - 1))
     }
 
     pub(super) fn topic(&mut self, node: &Node) -> Parsed<TopicId> {
@@ -124,7 +124,7 @@ impl Compiler {
             None => fields.required(Field::Fails)?.flag()?,
         };
         let poison = (fails || process_time.is_some()).then_some(Poison { fails, process_time });
-        self.emit(Op::Cluster(ClusterOp::Poison { place, offset, poison }));
+        self.emit(Op::Cluster(ClusterOp::Poison { place, offset: Offset(offset), poison }));
         Ok(())
     }
 

@@ -54,10 +54,10 @@ impl Simulation {
 impl Run {
     pub fn brokers(&self, group: Option<GroupId>) -> Vec<BrokerView> {
         let coordinator = group.and_then(|group| self.world.cluster.partition(self.world.groups[group].home).leader);
-        let brokers = self.world.cluster.brokers().iter().enumerate();
+        let brokers = self.world.cluster.brokers().iter_enumerated();
         brokers
             .map(|(index, b)| BrokerView {
-                id: index + 1,
+                id: index.number(),
                 state: b.state,
                 slow_by: b.slow_by,
                 coordinates: coordinator == Some(index),
@@ -74,7 +74,7 @@ impl Run {
         let (world, partition) = (&self.world, self.world.cluster.partition(part));
         let painter = Painter::new(world, None, part);
         let mut replicas = vec![None; world.cluster.brokers().len()];
-        let ahead = partition.replicas.iter().map(|replica| replica.end.saturating_sub(partition.high_watermark));
+        let ahead = partition.replicas.iter().map(|replica| replica.end.since(partition.high_watermark));
         let context =
             (slots as u64 * 2 / 3).saturating_sub(ahead.max().unwrap_or(0).saturating_sub(slots as u64 / 3)).max(2);
         for replica in &partition.replicas {
@@ -98,7 +98,7 @@ impl Run {
             };
             let cells = fold(agreed.saturating_sub(context), end, &[agreed], slots).into_iter().map(cell).collect();
             let leads = partition.leader == Some(replica.broker);
-            replicas[replica.broker] = Some(ReplicaView { leads, in_sync: replica.in_sync, end, cells });
+            replicas[replica.broker.index()] = Some(ReplicaView { leads, in_sync: replica.in_sync, end, cells });
         }
         Replication {
             label: format!("{}-{}", world.cluster.topic(partition.topic).name, partition.number),

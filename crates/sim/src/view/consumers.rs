@@ -235,7 +235,11 @@ impl Simulation {
             (Some(status), _) => (Health::Rebalancing, status),
             (None, Some(holding)) => (
                 Health::Unwell,
-                msg!("status.retrying", partition = self.label(holding.part), offset = holding.position.unwrap_or(0)),
+                msg!(
+                    "status.retrying",
+                    partition = self.label(holding.part),
+                    offset = holding.position.unwrap_or_default()
+                ),
             ),
             _ if process.holdings.is_empty() && self.awaits_second_round(consumer.group()) => {
                 (Health::Rebalancing, msg!("status.second_round"))

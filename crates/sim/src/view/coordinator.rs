@@ -56,7 +56,8 @@ impl Simulation {
 
     pub(super) fn coordinator_view(&self, id: GroupId) -> CoordinatorView {
         let (group, late) = (&self.groups[id], self.stragglers(id));
-        let (described, broker) = (group.described(), self.cluster.live_leader(group.home).map(|broker| broker + 1));
+        let (described, broker) =
+            (group.described(), self.cluster.live_leader(group.home).map(|broker| broker.number()));
         let is_forming = group.described().join_phase().is_some_and(|phase| phase.is_initial());
         let (members, silent) =
             (described.members().len(), self.members_where(id, |id, member| self.is_silent(id, member)));

@@ -3,7 +3,9 @@
 use super::{EventKind, GroupId, GroupProtocol, GroupState, Offset};
 use crate::Run;
 use crate::observer::output::Happening;
+use crate::protocol::{BrokerId, Committed, PartId};
 use crate::time::{MINUTE, Micros, SECOND};
+use index_vec::index_vec;
 
 /// Long enough that the saw-tooth of committing is not taken for a trend.
 const TREND_STEP: Micros = 5 * SECOND;
@@ -53,7 +55,7 @@ pub fn table(rows: &[Vec<String>]) -> String {
 impl Run {
     pub fn lag_view(&self, id: GroupId) -> LagView {
         let world = &self.world;
-        let written = |(part, committed): (usize, crate::protocol::Committed)| {
+        let written = |(part, committed): (PartId, Committed)| {
             let (partition, from) = (world.cluster.partition(part), committed.offset);
             partition.log.time_of(from).filter(|_| from < partition.high_watermark)
         };
@@ -109,7 +111,7 @@ impl Run {
         let members = group.described().members().iter().filter(|_| {
             group.described().protocol() == GroupProtocol::Consumer || group.described().state() == GroupState::Stable
         });
-        let mut owners = vec![None; world.cluster.partitions().len()];
+        let mut owners = index_vec![None; world.cluster.partitions().len()];
         members.for_each(|(id, member)| member.holds().for_each(|part| owners[part] = Some((id.consumer, member))));
         let header = [
             "GROUP",
@@ -147,7 +149,7 @@ impl Run {
     /// The group's latest commits as records, or with `compacted` only the last of each key.
     pub fn offsets_topic(&self, id: GroupId, compacted: bool, most: usize) -> OffsetsTopic {
         let (world, group) = (&self.world, &self.world.groups[id]);
-        let record = |part: usize, log_offset, offset, at, superseded| {
+        let record = |part: PartId, log_offset, offset, at, superseded| {
             let partition = world.cluster.partition(part);
             OffsetsRecord {
                 log_offset,
@@ -158,7 +160,7 @@ impl Run {
                 superseded,
             }
         };
-        let (mut seen, mut records) = (vec![false; world.cluster.partitions().len()], Vec::new());
+        let (mut seen, mut records) = (index_vec![false; world.cluster.partitions().len()], Vec::new());
         let recent = self.history.traces.iter().rev().filter(|trace| trace.group == id && trace.at <= world.now());
         let commits = recent.filter_map(|trace| match trace.what {
             Happening::Committed { offset, log_offset } => Some((trace, offset, log_offset)),
@@ -180,7 +182,7 @@ impl Run {
         OffsetsTopic {
             partition: home.number,
             partitions: world.plan.cluster.offsets_partitions,
-            coordinator: home.leader.map(|b| b + 1),
+            coordinator: home.leader.map(BrokerId::number),
             records,
         }
     }

@@ -35,9 +35,11 @@ pub use tape::{Cell, Look, Marker, MarkerKind, Tape};
 pub use timeline::{Lane, Timeline};
 
 use crate::Run;
+use crate::protocol::SenderId;
 use crate::report::{GroupReport, ProducerReport};
 use crate::run::Simulation;
 use crate::time::Micros;
+use index_vec::{IndexVec, index_vec};
 
 /// The main diagram, as one group sees it.
 #[derive(Clone, Debug, PartialEq)]
@@ -59,7 +61,7 @@ impl Picture {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ProducerView {
-    pub id: usize,
+    pub id: SenderId,
     pub name: String,
     pub topic: TopicId,
     pub rate: f64,
@@ -145,8 +147,8 @@ pub struct Flow {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FlowKind {
-    Write { producer: usize },
-    Ack { producer: usize },
+    Write { producer: SenderId },
+    Ack { producer: SenderId },
     Read,
 }
 
@@ -160,10 +162,10 @@ impl Simulation {
     }
 
     /// For each partition. It is its owner's from when the coordinator gives it until either side lets go.
-    fn owners(&self, group: GroupId) -> Vec<Ownership> {
+    fn owners(&self, group: GroupId) -> IndexVec<PartId, Ownership> {
         let (group_id, group) = (group, &self.groups[group]);
         let accounts = self.observer.group(group_id);
-        let mut owners = vec![Ownership::default(); self.cluster.partitions().len()];
+        let mut owners = index_vec![Ownership::default(); self.cluster.partitions().len()];
         for (id, member) in group.described().members() {
             let consumer = &self.consumers[id.consumer];
             let process = consumer.process();
@@ -207,7 +209,7 @@ impl Simulation {
                 committed,
                 position: owner.and_then(|owner| self.consumers[owner].process().holding(part)?.position),
                 lag: group.and_then(|group| self.lag(group, part)),
-                behind: from.map_or(0, |from| partition.high_watermark.saturating_sub(from)),
+                behind: from.map_or(0, |from| partition.high_watermark.since(from)),
                 owner: owner.map(|owner| self.seat_of(owner)),
                 is_read: progress.is_some_and(|progress| progress.account.reader.is_some()),
                 is_stalled,
@@ -216,7 +218,7 @@ impl Simulation {
                 offline: self.cluster.live_leader(part).is_none(),
             }
         };
-        let topics = self.cluster.topics().iter().enumerate().skip(1).filter(|(_, topic)| !topic.partitions.is_empty());
+        let topics = self.cluster.topics().iter_enumerated().skip(1).filter(|(_, topic)| !topic.partitions.is_empty());
         let view = |(id, topic): (TopicId, &crate::model::cluster::Topic)| TopicView {
             id,
             name: topic.name.clone(),
@@ -250,18 +252,17 @@ impl Simulation {
 #[doc(hidden)]
 impl Run {
     pub fn group_named(&self, name: &str) -> Option<GroupId> {
-        self.world.groups.iter().position(|group| group.name == name && !group.removed)
+        self.world.groups.position(|group| group.name == name && !group.removed)
     }
 
     /// The named group, or else the first.
     pub fn group_or_first(&self, name: Option<&str>) -> Option<GroupId> {
-        name.and_then(|name| self.group_named(name))
-            .or_else(|| self.world.groups.iter().position(|group| !group.removed))
+        name.and_then(|name| self.group_named(name)).or_else(|| self.world.groups.position(|group| !group.removed))
     }
 
     pub fn picture(&self, group: Option<GroupId>) -> Picture {
         let world = &self.world;
-        let producer = |&id: &usize| {
+        let producer = |&id: &SenderId| {
             let producer = &world.producers[id];
             (producer.state() != ProducerState::Removed).then(|| ProducerView {
                 id,
@@ -279,8 +280,7 @@ impl Run {
             topics: world.topic_views(group),
             groups: world
                 .groups
-                .iter()
-                .enumerate()
+                .iter_enumerated()
                 .filter(|(_, g)| !g.removed)
                 .map(|(id, g)| (id, g.name.clone()))
                 .collect(),
@@ -340,7 +340,7 @@ impl Run {
 
     /// For each group, how many rebalances and commits it has completed.
     pub fn tallies(&self) -> Vec<[u64; 2]> {
-        let totals = (0..self.world.groups.len()).map(|id| &self.world.observer.group(id).totals);
+        let totals = self.world.groups.indices().map(|id| &self.world.observer.group(id).totals);
         totals.map(|totals| [totals.rebalances, totals.commits]).collect()
     }
 
@@ -352,6 +352,11 @@ impl Run {
     /// Including those that have gone.
     pub fn consumer_count(&self, group: GroupId) -> usize {
         self.world.groups[group].consumers.len()
+    }
+
+    /// Those of deleted topics too.
+    pub fn parts(&self) -> impl DoubleEndedIterator<Item = PartId> + use<> {
+        (0..self.partition_count()).map(PartId::new)
     }
 
     pub fn partition_count(&self) -> usize {

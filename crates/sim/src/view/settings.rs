@@ -3,6 +3,7 @@
 use super::{ConsumerId, GroupId, TopicId};
 use crate::Run;
 use crate::config::{Acks, Client, CommitStyle, ConsumerConfig, Keys, OnError, Properties, Scope, name_of};
+use crate::protocol::SenderId;
 use crate::time::format_duration;
 use serde_json::{Map, Value, json};
 
@@ -10,7 +11,7 @@ use serde_json::{Map, Value, json};
 pub enum Subject {
     Group(GroupId),
     Consumer(ConsumerId),
-    Producer(usize),
+    Producer(SenderId),
     Topic(TopicId),
 }
 

@@ -7,7 +7,7 @@ use crate::model::consumer::{Activity, Status};
 use crate::model::facts::Chunk;
 use crate::msg;
 use crate::observer::EventKind;
-use crate::protocol::Cut;
+use crate::protocol::{Cut, Offset, PartId};
 use crate::run::Simulation;
 use crate::time::{Micros, SECOND};
 
@@ -38,7 +38,7 @@ impl Simulation {
 
     fn partition_trouble(&self) -> Option<Message> {
         let parts = self.cluster.live_parts();
-        let those = |test: &dyn Fn(usize) -> bool| {
+        let those = |test: &dyn Fn(PartId) -> bool| {
             Some(self.labels(&parts.iter().copied().filter(|&part| test(part)).collect::<Vec<_>>()))
                 .filter(|found| !found.is_empty())
         };
@@ -53,12 +53,14 @@ impl Simulation {
     }
 
     /// Finished and not committed: what a new owner would do again.
-    fn at_stake(&self, id: GroupId, parts: impl Iterator<Item = usize>) -> u64 {
+    fn at_stake(&self, id: GroupId, parts: impl Iterator<Item = PartId>) -> u64 {
         let repeats = |part| {
             let progress = self.progress(id, part)?;
             let resumes = progress.resumes_at();
             let from_start = self.groups[id].config.offset_reset == crate::config::OffsetReset::Earliest;
-            Some(progress.account.ledger.finished.count_in(resumes.or(from_start.then_some(0))?..u64::MAX))
+            Some(
+                progress.account.ledger.finished.count_in(resumes.or(from_start.then_some(Offset::ZERO))?..Offset::MAX),
+            )
         };
         parts.filter_map(repeats).sum()
     }

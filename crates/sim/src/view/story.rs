@@ -161,7 +161,7 @@ impl Run {
         let world = &self.world;
         let finishes = self.traces(group).rev().filter_map(|trace| match trace.what {
             Happening::Finished { from, to, each } => {
-                Some((from..to).rev().map(move |o| (trace.at + (o - from) * each, trace.part, o)))
+                Some(Offset::each(from..to).rev().map(move |o| (trace.at + (o - from) * each, trace.part, o)))
             }
             _ => None,
         });

@@ -120,7 +120,7 @@ impl<'a> Painter<'a> {
         let progress = self.group.and_then(|group| self.world.progress(group, self.part));
         let passed = progress
             .and_then(|progress| progress.committed.map(|committed| committed.offset).max(progress.stored))
-            .unwrap_or(0);
+            .unwrap_or_default();
         let finished = progress.is_some_and(|progress| progress.account.ledger.finished.contains(offset));
         match partition.log.markers.get(&offset) {
             Some(true) => Look::CommitMarker,
@@ -209,7 +209,7 @@ pub(super) fn fold(from: Offset, end: Offset, anchors: &[Offset], slots: usize) 
     };
     let fits = |cells: &[Stretch]| cells.iter().map(|cell| cell.2).sum::<usize>() <= slots;
     if end - from <= slots as u64 {
-        return (from..end).map(|offset| (offset, 1, 1)).collect();
+        return Offset::each(from..end).map(|offset| (offset, 1, 1)).collect();
     }
     let mut cuts = anchors;
     let mut shown = RangeSet::default();
@@ -232,7 +232,7 @@ pub(super) fn fold(from: Offset, end: Offset, anchors: &[Offset], slots: usize) 
 /// The window moves in jumps as the log grows, and not when a commit moves, so that committing never looks like
 /// deleting.
 fn window_start(end: Offset, first_anchor: Option<Offset>, slots: u64) -> Offset {
-    let fitting = end.saturating_sub(slots).next_multiple_of((slots / 3).max(1));
+    let fitting = Offset(end.0.saturating_sub(slots).next_multiple_of((slots / 3).max(1)));
     // A short tape needs all its room for what comes after the anchor.
     fitting.min(first_anchor.map_or(fitting, |anchor| anchor.saturating_sub(u64::from(slots > 6))))
 }
@@ -265,7 +265,7 @@ impl Run {
             anchors
                 .extend(progress.committed.is_none().then(|| progress.stored.unwrap_or(progress.account.ledger.start)));
             anchors.extend(painter.in_hand.iter().next().map(|held| held.start));
-            anchors.extend([progress.account.ledger.finished.end()].into_iter().filter(|&done| done > 0));
+            anchors.extend([progress.account.ledger.finished.end()].into_iter().filter(|&done| done > Offset::ZERO));
         }
         let others = world.groups.iter().filter(|other| !other.removed);
         anchors.extend(others.filter_map(|other| Some(other.coordinator.committed(part)?.offset)).take(slots));
@@ -274,7 +274,8 @@ impl Run {
         anchors.extend(painter.edges(from..end).take(slots));
         let mut seen = std::collections::BTreeSet::new();
         anchors.retain(|&anchor| seen.insert(anchor));
-        let before = (from.saturating_sub(slots as u64 / 3 + 1)..from).map(|offset| painter.cell((offset, 1, 1)));
+        let before =
+            Offset::each(from.saturating_sub(slots as u64 / 3 + 1)..from).map(|offset| painter.cell((offset, 1, 1)));
         let cells = fold(from, end, &anchors, slots).into_iter().map(|stretch| painter.cell(stretch));
         Tape { before: before.collect(), cells: cells.collect(), markers, end }
     }
@@ -300,8 +301,9 @@ mod tests {
 
     #[test]
     fn a_commit_does_not_move_the_window() {
-        assert_eq!([93, 96, 100].map(|committed| window_start(100, Some(committed), 12)), [88; 3]);
-        assert_eq!([window_start(12, Some(12), 12), window_start(100, Some(40), 12)], [0, 39]);
+        let start = |end, anchor| window_start(Offset(end), Some(Offset(anchor)), 12).0;
+        assert_eq!([93, 96, 100].map(|committed| start(100, committed)), [88; 3]);
+        assert_eq!([start(12, 12), start(100, 40)], [0, 39]);
     }
 
     #[test]
@@ -309,11 +311,11 @@ mod tests {
         let mut random = Random::new(2, "fold", "");
         for _ in 0..300 {
             let (end, slots) = (random.below(5000), 6 + random.below(14) as usize);
-            let anchors: Vec<Offset> = (0..random.below(5)).map(|_| random.below(end + 1)).collect();
-            let cells = fold(0, end, &anchors, slots);
+            let anchors: Vec<Offset> = (0..random.below(5)).map(|_| Offset(random.below(end + 1))).collect();
+            let cells = fold(Offset::ZERO, Offset(end), &anchors, slots);
             assert_eq!(cells.iter().map(|cell| cell.1).sum::<u64>(), end);
             assert!(cells.iter().map(|cell| cell.2).sum::<usize>() <= slots);
-            assert!(anchors.iter().all(|&anchor| anchor == end || cells.iter().any(|cell| cell.0 == anchor)));
+            assert!(anchors.iter().all(|&anchor| anchor.0 == end || cells.iter().any(|cell| cell.0 == anchor)));
         }
     }
 }

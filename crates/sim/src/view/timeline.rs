@@ -2,7 +2,10 @@
 
 use super::{Event, GroupId, Seat, Tone};
 use crate::Run;
+use crate::protocol::{ConsumerId, PartId};
+use crate::run::history::Sample;
 use crate::time::Micros;
+use index_vec::IndexVec;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Timeline {
@@ -25,8 +28,8 @@ impl Run {
     pub fn timeline(&self, group: GroupId, points: usize, lanes: usize) -> Timeline {
         let (world, history) = (&self.world, &self.history);
         let stride = history.samples.len().div_ceil(points.max(1)).next_power_of_two();
-        let peak = |samples: &[Vec<_>]| {
-            samples.iter().filter_map(|groups: &Vec<crate::run::history::Sample>| Some(groups.get(group)?.lag)).max()
+        let peak = |samples: &[IndexVec<GroupId, Sample>]| {
+            samples.iter().filter_map(|groups| Some(groups.get(group)?.lag)).max()
         };
         let lag = (0..)
             .zip(history.samples.chunks(stride))
@@ -39,10 +42,10 @@ impl Run {
             crate::scenario::plan::Op::AddConsumer { group, .. } => Some(group),
             _ => None,
         });
-        let members: Vec<usize> =
-            members.enumerate().filter(|&(_, theirs)| theirs == group).map(|(id, _)| id).collect();
+        let members: Vec<ConsumerId> =
+            members.enumerate().filter(|&(_, theirs)| theirs == group).map(|(id, _)| ConsumerId::new(id)).collect();
         let seat = |id| Seat { id, hue: members.binary_search(&id).unwrap_or(0) };
-        let lane = |&part: &usize| {
+        let lane = |&part: &PartId| {
             let changes = history.readers.get(group).and_then(|parts| parts.get(part)).map_or(&[][..], Vec::as_slice);
             Lane {
                 label: world.label(part),

@@ -1,6 +1,7 @@
 //! Who gets which partition, and which partition gets which key.
 
 use crate::{assert_none, lines_with};
+use offsetlab_sim::protocol::GroupId;
 use offsetlab_sim::{Run, Scenario, assign_case};
 use serde_json::{Value, json};
 
@@ -49,7 +50,7 @@ fn keys_go_where_sarama_and_librdkafka_put_them() {
 fn groups_commit_to_the_same_partition_of_consumer_offsets() {
     for case in lines_with("keys.jsonl", "offsets_partition") {
         let run = run(json!({ "version": 1, "groups": [{ "name": case["key"] }] }), 0);
-        assert_eq!(case["offsets_partition"], run.place_of(run.home_of(0)).unwrap().1, "{case}");
+        assert_eq!(case["offsets_partition"], run.place_of(run.home_of(GroupId::new(0))).unwrap().1, "{case}");
     }
 }
 

@@ -1,5 +1,6 @@
 //! Incidents that no recording covers, with the outcomes that Kafka's and the clients' source lead to.
 
+use offsetlab_sim::protocol::{GroupId, PartId};
 use offsetlab_sim::{Run, Scenario};
 use serde_json::json;
 
@@ -80,7 +81,7 @@ fn a_record_that_is_replicated_at_once_is_never_drawn_above_the_high_watermark()
     });
     let run = played(&scenario.to_string());
     let log = &run.report().topics["t"].partitions[&0];
-    assert_eq!((log.log_end, log.high_watermark, run.tape(None, 0, 10, None).cells.len()), (1, 0, 0));
+    assert_eq!((log.log_end, log.high_watermark, run.tape(None, PartId::new(0), 10, None).cells.len()), (1, 0, 0));
 }
 
 #[test]
@@ -95,7 +96,7 @@ fn a_group_that_falls_behind_slowly_is_told_so_and_one_that_keeps_up_is_not() {
         let mut run = played(&scenario.to_string());
         for seconds in 60..120 {
             run.seek(seconds * 1_000_000);
-            assert_eq!(run.lag_view(0).growing, expected, "{consumers} at {seconds} s");
+            assert_eq!(run.lag_view(GroupId::new(0)).growing, expected, "{consumers} at {seconds} s");
         }
     }
 }

@@ -10,8 +10,8 @@ use offsetlab_sim::view::{Look, Offset, PartId, Story, Subject};
 /// A story is cut at this length, and may then lack its ending.
 const LONGEST_STORY: usize = 40;
 
-pub fn offsets(run: &Run, part: PartId) -> std::ops::Range<Offset> {
-    0..run.tape(None, part, 4, None).end
+pub fn offsets(run: &Run, part: PartId) -> impl Iterator<Item = Offset> + use<> {
+    Offset::each(Offset::ZERO..run.tape(None, part, 4, None).end)
 }
 
 pub fn text_of(message: &Message, name: &str) -> String {
@@ -67,7 +67,7 @@ fn lowest_cut(run: &Run, number: u32) -> Option<Offset> {
         other => panic!("{other:?}"),
     };
     let truncations = run.events().filter(|event| event.message.key.starts_with("event.truncated"));
-    truncations.filter_map(|event| cut(&event.message)).min().map(Offset::from)
+    truncations.filter_map(|event| cut(&event.message)).min().map(Offset)
 }
 
 pub fn check(run: &Run, excuses: &mut Excuses) -> Verdict {
@@ -81,11 +81,11 @@ pub fn check(run: &Run, excuses: &mut Excuses) -> Verdict {
         let settings = run.settings(Subject::Group(id.unwrap()));
         let committed_only = settings["config"]["isolation.level"] == "read_committed";
         let mut tally = Tally::default();
-        for part in (0..run.partition_count()).map(PartId::from) {
+        for part in run.parts() {
             let (topic, number) = run.place_of(part).unwrap();
             let Some(log) = report.topics.get(topic).map(|topic| &topic.partitions[&number]) else { continue };
             let listed = group.offsets.get(topic).is_some_and(|offsets| offsets.contains_key(&number));
-            let visible = Offset::from(if committed_only { log.last_stable } else { log.high_watermark });
+            let visible = Offset(if committed_only { log.last_stable } else { log.high_watermark });
             let cut = lowest_cut(run, number);
             if cut.is_some() {
                 // What was done with the records that vanished counts too, and they have no stories.

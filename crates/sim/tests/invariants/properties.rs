@@ -152,8 +152,7 @@ fn drains(run: &Run, report: &Report, name: &str, promise: Promise) -> Verdict {
 /// Counts the log itself, in case the producers' books are wrong.
 fn log_agrees_with_producers(run: &Run, report: &Report) -> Verdict {
     let mut written = BTreeMap::<String, u64>::new();
-    for (part, offset) in (0..run.partition_count()).flat_map(|part| fates::offsets(run, part).map(move |o| (part, o)))
-    {
+    for (part, offset) in run.parts().flat_map(|part| fates::offsets(run, part).map(move |o| (part, o))) {
         if let Some((_, first)) = run.story(None, part, offset).unwrap().lines.first() {
             *written.entry(fates::text_of(first, "producer")).or_default() += 1;
         }
@@ -169,11 +168,11 @@ fn log_agrees_with_producers(run: &Run, report: &Report) -> Verdict {
 /// Results keep their input's key, so the two sides can be matched without the group's books.
 fn output_matches_input(run: &Run, report: &Report) -> Verdict {
     let mut balance = BTreeMap::<Option<String>, i64>::new();
-    for part in 0..run.partition_count() {
+    for part in run.parts() {
         let (topic, number) = run.place_of(part).unwrap();
         let committed = report.groups.values().find_map(|group| group.offsets.get(topic)?.get(&number)?.committed);
         let is_output = topic == "results" || topic.ends_with(".dlq");
-        for offset in fates::offsets(run, part).filter(|&offset| is_output || Some(offset) < committed) {
+        for offset in fates::offsets(run, part).filter(|&offset| is_output || Some(offset.0) < committed) {
             let story = run.story(None, part, offset).unwrap();
             if story.look == Look::Replicated {
                 *balance.entry(story.key).or_default() += if is_output { 1 } else { -1 };

@@ -57,7 +57,7 @@ pub fn check(scenario: &Scenario) -> Verdict {
 
 /// Asks for what the page draws, which must not panic in any state.
 fn look_at(run: &Run) {
-    let (group, parts) = (run.group_or_first(None), (0..run.partition_count()).collect::<Vec<_>>());
+    let (group, parts) = (run.group_or_first(None), run.parts().collect::<Vec<_>>());
     drop((run.picture(group), run.situation(group), run.brokers(group), run.flows(group, &parts, SECOND)));
     for part in parts {
         drop((run.tape(group, part, 12, None), run.replication(part, 12)));

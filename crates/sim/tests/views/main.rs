@@ -4,6 +4,7 @@ mod ownership;
 mod sentence;
 mod tapes;
 
+use offsetlab_sim::protocol::GroupId;
 use offsetlab_sim::time::SECOND;
 use offsetlab_sim::view::{GroupView, PartitionView};
 use offsetlab_sim::{Run, Scenario};
@@ -34,9 +35,9 @@ fn wait(run: &mut Run, seconds: u64) {
 }
 
 fn group(run: &Run) -> GroupView {
-    run.picture(Some(0)).group.unwrap()
+    run.picture(Some(GroupId::new(0))).group.unwrap()
 }
 
 fn partitions(run: &Run) -> Vec<PartitionView> {
-    run.picture(Some(0)).partitions().map(|(_, partition)| partition.clone()).collect()
+    run.picture(Some(GroupId::new(0))).partitions().map(|(_, partition)| partition.clone()).collect()
 }

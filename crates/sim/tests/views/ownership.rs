@@ -1,6 +1,8 @@
 use crate::*;
 use offsetlab_sim::compare::settings_for;
 use offsetlab_sim::message::Arg;
+use offsetlab_sim::protocol::ConsumerId;
+use offsetlab_sim::protocol::GroupId;
 use offsetlab_sim::view::{Presence, Timeout, Tone, Viewport, Wait};
 
 #[test]
@@ -37,8 +39,11 @@ fn a_crashed_member_keeps_its_partitions_while_its_session_counts_down() {
     wait(&mut run, 20);
     let view = group(&run);
     let countdown = view.consumers[1].countdown.unwrap();
-    assert_eq!((countdown.timeout, Some(run.now() + countdown.left)), (Timeout::Session, run.situation(Some(0)).until));
-    assert_eq!((view.coordinator.wait, view.coordinator.awaited), (Some(Wait::Heartbeat), vec![1]));
+    assert_eq!(
+        (countdown.timeout, Some(run.now() + countdown.left)),
+        (Timeout::Session, run.situation(Some(GroupId::new(0))).until)
+    );
+    assert_eq!((view.coordinator.wait, view.coordinator.awaited), (Some(Wait::Heartbeat), vec![ConsumerId::new(1)]));
     assert_eq!(partitions(&run).iter().filter(|partition| partition.is_stalled).count(), 3);
     wait(&mut run, 40);
     assert!(group(&run).consumers[1].has_gone);
@@ -63,12 +68,13 @@ fn a_cooperative_rebalance_is_one_entry_of_two_rounds() {
     wait(&mut run, 20);
     act(&mut run, "stop_consumer", "c1");
     wait(&mut run, 20);
-    assert_eq!(run.rebalances(0).iter().map(|id| id.rounds).collect::<Vec<_>>(), [1, 2, 1]);
-    let presences = |index| run.rebalance(0, index).unwrap().members.iter().map(|m| m.presence).collect::<Vec<_>>();
+    assert_eq!(run.rebalances(GroupId::new(0)).iter().map(|id| id.rounds).collect::<Vec<_>>(), [1, 2, 1]);
+    let presences =
+        |index| run.rebalance(GroupId::new(0), index).unwrap().members.iter().map(|m| m.presence).collect::<Vec<_>>();
     assert_eq!(presences(1), [Presence::Stayed, Presence::Stayed, Presence::Joined]);
     assert_eq!(presences(2), [Presence::Left, Presence::Stayed, Presence::Stayed]);
     run.seek(19 * SECOND);
-    assert_eq!(run.rebalances(0).len(), 1);
+    assert_eq!(run.rebalances(GroupId::new(0)).len(), 1);
 }
 
 #[test]
@@ -76,7 +82,8 @@ fn search_finds_a_partition_by_each_of_its_names_and_a_consumer_with_none() {
     let topics = json!([{ "name": "t", "partitions": 250 }, { "name": "U", "partitions": 250 }]);
     let run = opening(json!({ "consumers": 251 }), json!({ "topics": topics, "producers": [] }), 10);
     let search = |search: &str| {
-        let found = run.frame(&Viewport { group: Some(0), slots: None, search, focus: None }).found.unwrap();
+        let found =
+            run.frame(&Viewport { group: Some(GroupId::new(0)), slots: None, search, focus: None }).found.unwrap();
         (found.parts.iter().map(|&part| run.place_of(part).unwrap()).collect::<Vec<_>>(), found.consumers)
     };
     for text in ["P216", " p216 ", "216"] {
@@ -97,7 +104,7 @@ fn no_card_contradicts_its_chips_or_its_protocol() {
         act(&mut run, "add_consumer", "c3");
         while run.now() < 35 * SECOND {
             run.seek(run.now() + 500);
-            let picture = run.picture(Some(0));
+            let picture = run.picture(Some(GroupId::new(0)));
             for consumer in picture.consumers() {
                 let has_chips = picture.partitions().any(|(_, partition)| partition.owner == Some(consumer.seat));
                 assert!(!(has_chips && consumer.status.key == "status.idle"), "{assignor} at {}", run.now());

@@ -1,6 +1,7 @@
 use crate::*;
 use offsetlab_sim::message::Arg;
 use offsetlab_sim::message::Catalogue;
+use offsetlab_sim::protocol::GroupId;
 use offsetlab_sim::view::Mishap;
 
 #[test]
@@ -21,7 +22,7 @@ fn a_group_that_drains_a_replay_is_not_falling_behind() {
         wait(&mut run, 12);
         let mut said = Vec::new();
         for _ in 0..100 {
-            said.push(run.situation(Some(0)).message.key);
+            said.push(run.situation(Some(GroupId::new(0))).message.key);
             wait(&mut run, 1);
         }
         assert!(said.contains(&"now.catching_up") && !said.contains(&"now.falling_behind"), "{downtime:?} {said:?}");
@@ -41,11 +42,11 @@ fn acknowledged_records_that_vanish_are_the_news_with_the_total_that_is_reported
     wait(&mut run, 10);
     let moved = run.events().rfind(|event| event.message.key == "event.coordinator_moved").unwrap();
     let lost = Arg::Count(run.report().producers["p"].acked_lost);
-    for situation in [run.situation(Some(0)), run.situation_at(Some(0), moved)] {
+    for situation in [run.situation(Some(GroupId::new(0))), run.situation_at(Some(GroupId::new(0)), moved)] {
         assert_eq!((situation.message.key, situation.message.arg("count")), ("now.vanished", Some(&lost)));
     }
     wait(&mut run, 20);
-    assert_ne!(run.situation(Some(0)).message.key, "now.vanished");
+    assert_ne!(run.situation(Some(GroupId::new(0))).message.key, "now.vanished");
 }
 
 #[test]
@@ -69,7 +70,8 @@ fn a_large_cluster_still_gives_the_cause_of_duplicates_and_losses() {
         let mut run = opening(json!({ "commit": commit, "process_time": each }), topics.clone(), 19);
         act(&mut run, "crash_consumer", "c1");
         wait(&mut run, 400);
-        let causes: Vec<String> = run.incidents(0, mishap).iter().map(|incident| incident.cause.to_string()).collect();
+        let causes: Vec<String> =
+            run.incidents(GroupId::new(0), mishap).iter().map(|incident| incident.cause.to_string()).collect();
         assert!(!causes.is_empty() && causes.iter().all(|cause| cause.contains("the owner crashed")), "{causes:?}");
     }
 }
@@ -81,7 +83,7 @@ fn the_sentence_names_whom_the_coordinator_waits_for_and_a_crash_that_holds_it_u
     let mut checked = 0;
     while run.now() < 18 * SECOND {
         run.seek(run.now() + SECOND / 20);
-        let (message, view) = (run.situation(Some(0)).message, group(&run));
+        let (message, view) = (run.situation(Some(GroupId::new(0))).message, group(&run));
         if ["now.busy_member", "now.preparing"].contains(&message.key) {
             let awaited = view.coordinator.awaited.iter().map(|&id| run.consumer(id).name).collect::<Vec<_>>();
             assert_eq!(message.arg("who"), Some(&awaited.into()));
@@ -89,8 +91,9 @@ fn the_sentence_names_whom_the_coordinator_waits_for_and_a_crash_that_holds_it_u
         }
     }
     assert!(checked > 0);
-    let says_held_up =
-        |run: &Run| Catalogue::english().detail(&run.situation(Some(0)).message).contains("rebalance waits");
+    let says_held_up = |run: &Run| {
+        Catalogue::english().detail(&run.situation(Some(GroupId::new(0))).message).contains("rebalance waits")
+    };
     act(&mut run, "crash_consumer", "c2");
     wait(&mut run, 5);
     assert!(!says_held_up(&run));
@@ -105,7 +108,7 @@ fn a_consumer_that_will_overrun_its_poll_interval_is_not_catching_up() {
     for (records, is_catching_up) in [(500, false), (50, true)] {
         let config = json!({ "auto.offset.reset": "earliest", "max.poll.records": records });
         let run = opening(json!({ "consumers": 1, "process_time": "1s", "config": config }), backlog.clone(), 200);
-        assert_eq!(run.situation(Some(0)).message.key == "now.catching_up", is_catching_up, "{records}");
+        assert_eq!(run.situation(Some(GroupId::new(0))).message.key == "now.catching_up", is_catching_up, "{records}");
     }
 }
 

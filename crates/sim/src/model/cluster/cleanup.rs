@@ -37,13 +37,13 @@ impl Cluster {
                 break;
             }
             start = end;
-            bytes = bytes - segment.bytes;
-            deleted = deleted + 1;
+            bytes -= segment.bytes;
+            deleted += 1;
         }
         if deleted > 0 {
             log.segments.drain(..deleted);
             log.spans = log.spans.iter().filter_map(|span| span.clip(start..Offset::MAX)).collect();
-            log.superseded.remove(0..start);
+            log.superseded.remove(Offset::ZERO..start);
             log.markers = log.markers.split_off(&start);
             let gone = std::mem::replace(&mut log.start, start)..start;
             let count = gone.end - gone.start - log.holes.count_in(gone);
@@ -55,21 +55,22 @@ impl Cluster {
         let stable = self.partitions[part].last_stable();
         let partition = &mut self.partitions[part];
         let (log, config) = (&mut partition.log, &self.topics[partition.topic].config);
-        let safe_below = partition.replicas.iter().map(|replica| replica.end).min().unwrap_or(0);
+        let safe_below = partition.replicas.iter().map(|replica| replica.end).min().unwrap_or_default();
         log.merge_old_keyed_spans(self.topics[partition.topic].partitions.len(), stable, safe_below, out.now);
         // Whole segments only, and never the active one.
         let Some(limit) = log.segments.iter().map(|segment| segment.base).rfind(|&base| base <= stable) else { return };
-        let held = |from: Offset| limit.saturating_sub(from) - log.holes.count_in(from..limit);
+        let held = |from: Offset| limit.since(from) - log.holes.count_in(from..limit);
         let dirty_enough = held(log.compacted_to.max(log.start)) * 1000 > held(log.start) * config.min_dirty_per_mille;
         // Even an expired tombstone waits for that.
         if !dirty_enough {
             return;
         }
 
-        let keyed = || log.spans.iter().filter_map(|span| Some((span.key.identity()?, span.clip(0..limit)?)));
+        let keyed =
+            || log.spans.iter().filter_map(|span| Some((span.key.identity()?, span.clip(Offset::ZERO..limit)?)));
         let survivors = keyed().filter(|(_, span)| !log.holes_when_committed.contains(span.end() - 1));
         let latest: BTreeMap<_, _> = survivors.map(|(key, span)| (key, span.end() - 1)).collect();
-        let mut removed: Vec<_> = log.superseded.within(0..limit).collect();
+        let mut removed: Vec<_> = log.superseded.within(Offset::ZERO..limit).collect();
         let mut tombstones = BTreeMap::new();
         for (key, span) in keyed() {
             let last = span.end() - 1;
@@ -82,10 +83,10 @@ impl Cluster {
             removed.push(span.base..span.end() - u64::from(keeps_last));
         }
         let removed: RangeSet = removed.into_iter().collect();
-        let kept = RangeSet::of(0..Offset::MAX).without(&removed);
+        let kept = RangeSet::of(Offset::ZERO..Offset::MAX).without(&removed);
         let kept_of = |span: Span| kept.within(span.base..span.end()).filter_map(move |offsets| span.clip(offsets));
         log.spans = log.spans.iter().copied().flat_map(kept_of).collect();
-        log.superseded.remove(0..limit);
+        log.superseded.remove(Offset::ZERO..limit);
         for index in 1..log.segments.len() {
             let offsets = log.segments[index - 1].base..log.segments[index].base;
             let held = offsets.end - offsets.start - log.holes.count_in(offsets.clone());

@@ -1,6 +1,6 @@
 //! Brokers coming and going, and the elections that follow.
 
-use super::{BrokerState, Cluster, note, note_partition, set_timer};
+use super::{BrokerState, Cluster, ReplicaFetcher, note, note_partition, set_timer};
 use crate::model::facts::{BrokerFact, ClusterFact, Election, PartitionFact};
 use crate::model::net::{ClusterTimer, CoordinatorNotice, Notice, Outbox};
 use crate::protocol::{BrokerId, OFFSETS_TOPIC_ID, PartId, ProduceError};
@@ -12,8 +12,9 @@ impl Cluster {
             (BrokerOp::Slow(by), _) => {
                 note(ClusterFact::Broker(id, BrokerFact::Slowed(by)), out);
                 self.brokers[id].slow_by = by;
-                let brokers = self.brokers.len();
-                (0..brokers).for_each(|leader| self.wake_fetcher(leader * brokers + id, out));
+                self.brokers
+                    .indices()
+                    .for_each(|leader| self.wake_fetcher(ReplicaFetcher::number(leader, id, self.brokers.len()), out));
             }
             (BrokerOp::Stop, BrokerState::Up) => {
                 note(ClusterFact::Broker(id, BrokerFact::Stopped), out);

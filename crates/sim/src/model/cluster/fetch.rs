@@ -68,7 +68,7 @@ impl Partition {
         if !(log.start..=log.end).contains(&asked.from) {
             return (FetchAnswer::OutOfRange, 0);
         }
-        let mut count = self.visible_end(limits.read_committed).saturating_sub(asked.from);
+        let mut count = self.visible_end(limits.read_committed).since(asked.from);
         if count * log.record_bytes > limits.partition_bytes {
             count = (limits.partition_bytes / log.record_bytes).max(1);
         }

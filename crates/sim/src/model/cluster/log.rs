@@ -37,7 +37,7 @@ impl Span {
     }
 
     pub fn time_of(&self, offset: Offset) -> Micros {
-        let along = u128::from(offset.saturating_sub(self.base).min(self.count - 1));
+        let along = u128::from(offset.since(self.base).min(self.count - 1));
         self.first_at + (u128::from(self.last_at - self.first_at) * along / u128::from((self.count - 1).max(1))) as u64
     }
 
@@ -50,7 +50,7 @@ impl Span {
             first_at: self.time_of(base),
             last_at: self.time_of(end - 1),
             key: self.key,
-            origin: self.origin.map(|origin| Origin { serial: origin.serial + base - self.base, ..origin }),
+            origin: self.origin.map(|origin| Origin { serial: origin.serial + (base - self.base), ..origin }),
         })
     }
 }
@@ -109,7 +109,7 @@ impl Log {
             Some(active)
                 if active.bytes + bytes <= config.segment_bytes && now - active.first_at <= config.segment_age =>
             {
-                active.bytes = active.bytes + bytes;
+                active.bytes += bytes;
                 active.last_at = now;
             }
             _ => self.segments.push(Segment { base: self.end, first_at: now, last_at: now, bytes }),
@@ -159,7 +159,7 @@ impl Log {
             let Some(key) = span.key.identity() else { continue };
             if span.base < segment_base {
                 let begun = self.segments.partition_point(|segment| segment.base <= span.base);
-                segment_base = self.segments[..begun].last().map_or(0, |segment| segment.base);
+                segment_base = self.segments[..begun].last().map_or(Offset::ZERO, |segment| segment.base);
                 later_keys.clear();
             }
             let is_aborted = self.holes_when_committed.contains(span.end() - 1);
@@ -192,7 +192,7 @@ impl Log {
             let continues = kept.origin.map(|o| Origin { serial: o.serial + kept.count, ..o }) == next.origin;
             let merges = (continues || next.end() <= safe_below) && may_merge(kept) && may_merge(next);
             if merges {
-                kept.count = kept.count + next.count;
+                kept.count += next.count;
                 kept.last_at = next.last_at;
                 kept.key = if kept.key == next.key { kept.key } else { Key::UNKNOWN };
                 kept.origin = kept.origin.filter(|_| continues);
@@ -257,11 +257,11 @@ impl Log {
     /// Cuts the log at `offset`, and returns what was beyond it.
     pub fn truncate(&mut self, offset: Offset) -> Vec<Span> {
         let removed = self.spans.iter().filter_map(|span| span.clip(offset..Offset::MAX)).collect();
-        self.spans = self.spans.iter().filter_map(|span| span.clip(0..offset)).collect();
+        self.spans = self.spans.iter().filter_map(|span| span.clip(Offset::ZERO..offset)).collect();
         self.segments.retain(|segment| segment.base < offset);
         if offset < self.successors_end {
             // What replaced a record of this segment may be gone.
-            self.superseded.cut_from(self.segments.last().map_or(0, |segment| segment.base));
+            self.superseded.cut_from(self.segments.last().map_or(Offset::ZERO, |segment| segment.base));
         }
         self.holes.cut_from(offset);
         self.holes_when_committed.cut_from(offset);

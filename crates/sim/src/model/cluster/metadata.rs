@@ -61,13 +61,13 @@ impl Cluster {
     pub(super) fn announce_topics(&mut self, out: &mut Outbox) {
         self.topic_list = None;
         self.metadata = None;
-        for group in 0..self.homes.len() {
+        for group in self.homes.indices() {
             out.notify(Notice::Coordinator(group, CoordinatorNotice::Topics(self.topic_list())));
         }
     }
 
     pub(super) fn tell_coordinators(&self, part: PartId, notice: CoordinatorNotice, out: &mut Outbox) {
-        for (group, _) in self.homes.iter().enumerate().filter(|&(_, &home)| home == part) {
+        for (group, _) in self.homes.iter_enumerated().filter(|&(_, &home)| home == part) {
             out.notify(Notice::Coordinator(group, notice.clone()));
         }
     }

@@ -25,6 +25,7 @@ use crate::protocol::{BrokerId, GroupId, Metadata, PartId, TopicId, Topics, Tran
 use crate::scenario::plan::ClusterOp;
 use crate::time::Micros;
 use fetch::FetchSessions;
+use index_vec::{IndexVec, index_vec};
 use log::Span;
 use partition::Replica;
 use produce::WaitingWrites;
@@ -47,16 +48,16 @@ pub(crate) enum Input<'a> {
 #[derive(Clone)]
 pub(crate) struct Cluster {
     config: Rc<ClusterConfig>,
-    topics: Vec<Topic>,
-    partitions: Vec<Partition>,
-    brokers: Vec<Broker>,
+    topics: IndexVec<TopicId, Topic>,
+    partitions: IndexVec<PartId, Partition>,
+    brokers: IndexVec<BrokerId, Broker>,
     /// One for each leader and follower.
     fetchers: Vec<ReplicaFetcher>,
     waiting_writes: WaitingWrites,
     sessions: FetchSessions,
-    transactions: Vec<Transaction>,
+    transactions: IndexVec<TransactionId, Transaction>,
     /// Each group's partition of `__consumer_offsets`, whose leader is its coordinator.
-    homes: Vec<PartId>,
+    homes: IndexVec<GroupId, PartId>,
     /// What it last told a client, until that is out of date.
     metadata: Option<Rc<Metadata>>,
     topic_list: Option<Rc<Topics>>,
@@ -100,14 +101,14 @@ impl Topic {
 impl Cluster {
     pub fn new(config: Rc<ClusterConfig>, out: &mut Outbox) -> Self {
         let cluster = Self {
-            topics: Vec::new(),
-            partitions: Vec::new(),
-            brokers: vec![Broker::default(); config.brokers],
+            topics: IndexVec::new(),
+            partitions: IndexVec::new(),
+            brokers: index_vec![Broker::default(); config.brokers],
             fetchers: vec![ReplicaFetcher::default(); config.brokers * config.brokers],
             waiting_writes: WaitingWrites::default(),
             sessions: FetchSessions::default(),
-            transactions: Vec::new(),
-            homes: Vec::new(),
+            transactions: IndexVec::new(),
+            homes: IndexVec::new(),
             metadata: None,
             topic_list: None,
             config,
@@ -154,7 +155,7 @@ impl Cluster {
 
 /// Others may look, and only the cluster can change what they see.
 impl Cluster {
-    pub fn topics(&self) -> &[Topic] {
+    pub fn topics(&self) -> &IndexVec<TopicId, Topic> {
         &self.topics
     }
 
@@ -162,7 +163,7 @@ impl Cluster {
         &self.topics[topic]
     }
 
-    pub fn partitions(&self) -> &[Partition] {
+    pub fn partitions(&self) -> &IndexVec<PartId, Partition> {
         &self.partitions
     }
 
@@ -171,7 +172,7 @@ impl Cluster {
         &self.partitions[part]
     }
 
-    pub fn brokers(&self) -> &[Broker] {
+    pub fn brokers(&self) -> &IndexVec<BrokerId, Broker> {
         &self.brokers
     }
 

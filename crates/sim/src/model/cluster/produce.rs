@@ -124,7 +124,7 @@ impl Cluster {
             &self.topics[partition.topic].config,
         );
         for &(key, count) in &batch.keys {
-            let origin = Origin { sender, serial: first + log.end - base };
+            let origin = Origin { sender, serial: first + (log.end - base) };
             log.push(count.into(), key, Some(origin), out.now);
         }
         out.note(Fact::Written(sender, batch.part, batch.serials()));

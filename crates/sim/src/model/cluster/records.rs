@@ -12,7 +12,7 @@ impl Records for Cluster {
 
     fn dead_letter_topic(&self, part: PartId) -> Option<TopicId> {
         let name = format!("{}{DEAD_LETTER_SUFFIX}", self.topics[self.topic_of(part)].name);
-        self.topics.iter().rposition(|topic| topic.name == name)
+        self.topics.rposition(|topic| topic.name == name)
     }
 
     fn next_readable(&self, part: PartId, window: Range<Offset>, read_committed: bool) -> Range<Offset> {

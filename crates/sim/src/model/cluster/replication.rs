@@ -20,6 +20,12 @@ pub(super) struct ReplicaFetcher {
     wakes_at: Option<Micros>,
 }
 
+impl ReplicaFetcher {
+    pub fn number(leader: BrokerId, follower: BrokerId, brokers: usize) -> usize {
+        leader.index() * brokers + follower.index()
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Copy {
     part: PartId,
@@ -35,7 +41,7 @@ impl Cluster {
             && (partition.topic == OFFSETS_TOPIC_ID || !self.topics[partition.topic].config.compacts)
         {
             let (total, least, most) = DETAILED_SPANS;
-            let safe_below = partition.replicas.iter().map(|replica| replica.end).min().unwrap_or(0);
+            let safe_below = partition.replicas.iter().map(|replica| replica.end).min().unwrap_or_default();
             partition.log.merge_old_spans((total / count).clamp(least, most), safe_below, out.now);
         }
         let is_alone = partition.in_sync().nth(1).is_none();
@@ -54,7 +60,7 @@ impl Cluster {
                 replica.reported = Some(partition.log.end);
             } else if !replica.queued {
                 replica.queued = true;
-                let id = leader * self.brokers.len() + replica.broker;
+                let id = ReplicaFetcher::number(leader, replica.broker, self.brokers.len());
                 let fetcher = &mut self.fetchers[id];
                 fetcher.due.push((part, index));
                 // Answering once this instant's appends are done lets one response carry them all.
@@ -66,7 +72,7 @@ impl Cluster {
     }
 
     pub(super) fn on_leg(&mut self, id: usize, leg: Leg, out: &mut Outbox) {
-        let (leader, follower) = (id / self.brokers.len(), id % self.brokers.len());
+        let (leader, follower) = (BrokerId::new(id / self.brokers.len()), BrokerId::new(id % self.brokers.len()));
         match leg {
             Leg::Answer => self.answer_follower(id, leader, follower, out),
             Leg::Wake => self.wake_fetcher(id, out),
@@ -150,8 +156,8 @@ impl Cluster {
         let partition = &self.partitions[part];
         let (mut reached, mut in_sync) = (partition.log.end, 0);
         for replica in partition.replicas.iter().filter(|replica| replica.in_sync) {
-            reached = reached.min(replica.reported.unwrap_or(0));
-            in_sync = in_sync + 1;
+            reached = reached.min(replica.reported.unwrap_or_default());
+            in_sync += 1;
         }
         if reached <= partition.high_watermark || in_sync < partition.min_in_sync || self.live_leader(part).is_none() {
             return;

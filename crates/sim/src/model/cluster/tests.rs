@@ -29,7 +29,7 @@ impl Bench {
         let layout = TopicLayout { partitions: 2, replication_factor: 3, replicas, ..TopicLayout::default() };
         bench.operate(ClusterOp::NameTopic("offsets".into(), topic.clone()));
         bench.operate(ClusterOp::NameTopic("t".into(), topic));
-        bench.operate(ClusterOp::CreateTopic(1usize.into(), layout));
+        bench.operate(ClusterOp::CreateTopic(1.into(), layout));
         bench
     }
 
@@ -53,8 +53,8 @@ impl Bench {
 
     fn send(&mut self, to: Address, message: Message) -> Vec<Message> {
         let from = match message {
-            Message::Produce(_) => Address::Producer(0usize.into(), Incarnation::default()),
-            _ => Address::Consumer(0usize.into(), Incarnation::default()),
+            Message::Produce(_) => Address::Producer(0.into(), Incarnation::default()),
+            _ => Address::Consumer(0.into(), Incarnation::default()),
         };
         self.cluster.handle(Input::Arrival(Envelope { from, to, message }), &mut self.out);
         self.wait(10 * MILLISECOND)
@@ -80,7 +80,7 @@ impl Bench {
     }
 
     fn find_coordinator(&mut self) -> Response {
-        let request = Rc::new(Request::FindCoordinator { group: 0usize.into() });
+        let request = Rc::new(Request::FindCoordinator { group: 0.into() });
         match self.send(Address::AnyBroker, Message::Request(Default::default(), request)).remove(0) {
             Message::Response(_, response) => Response::clone(&response),
             other => panic!("{other:?}"),
@@ -99,7 +99,7 @@ fn fetched(answers: &[Message]) -> Vec<(PartId, FetchAnswer)> {
 }
 
 fn three_records(part: usize) -> (PartId, FetchAnswer) {
-    (part.into(), FetchAnswer::Records { end: Offset::from(3u64), epoch: Default::default() })
+    (part.into(), FetchAnswer::Records { end: Offset(3), epoch: Default::default() })
 }
 
 #[test]
@@ -108,13 +108,13 @@ fn only_the_leader_takes_a_write_and_it_takes_it_once() {
     assert_eq!(errors(&bench.produce(1, 0, 0)), [Some(ProduceError::NotLeader)]);
     assert_eq!(errors(&bench.produce(0, 0, 0)), [None]);
     assert_eq!(errors(&bench.produce(0, 0, 0)), [None]);
-    assert_eq!(bench.cluster.partition(0usize.into()).high_watermark, Offset::from(3u64));
+    assert_eq!(bench.cluster.partition(0.into()).high_watermark, Offset(3));
 }
 
 #[test]
 fn a_write_that_a_follower_does_not_copy_in_time_is_not_acknowledged() {
     let mut bench = Bench::new();
-    bench.operate(ClusterOp::Broker(2usize.into(), BrokerOp::Slow(20 * SECOND)));
+    bench.operate(ClusterOp::Broker(2.into(), BrokerOp::Slow(20 * SECOND)));
     assert_eq!(errors(&bench.produce(0, 0, 0)), []);
     assert_eq!(errors(&bench.wait(5 * SECOND)), [Some(ProduceError::TimedOut)]);
 }
@@ -138,15 +138,15 @@ fn a_fetch_with_too_few_bytes_waits_out_its_time() {
 fn a_crashed_coordinator_is_named_until_it_is_fenced() {
     let mut bench = Bench::new();
     bench.cluster.handle(Input::AddGroup(0), &mut bench.out);
-    bench.operate(ClusterOp::Broker(0usize.into(), BrokerOp::Crash));
-    assert_eq!(bench.find_coordinator(), Response::FindCoordinator(0usize.into()));
+    bench.operate(ClusterOp::Broker(0.into(), BrokerOp::Crash));
+    assert_eq!(bench.find_coordinator(), Response::FindCoordinator(0.into()));
     bench.wait(10 * SECOND);
-    assert_eq!(bench.find_coordinator(), Response::FindCoordinator(1usize.into()));
+    assert_eq!(bench.find_coordinator(), Response::FindCoordinator(1.into()));
     for place in [1usize, 2] {
         bench.operate(ClusterOp::Broker(place.into(), BrokerOp::Stop));
     }
     assert!(matches!(bench.send(Address::AnyBroker, Message::Connect)[..], [Message::Disconnected]));
     // It comes back without what the others have written since.
-    bench.operate(ClusterOp::Broker(0usize.into(), BrokerOp::Start));
+    bench.operate(ClusterOp::Broker(0.into(), BrokerOp::Start));
     assert_eq!(bench.find_coordinator(), Response::Error(Api::FindCoordinator, ErrorCode::CoordinatorNotAvailable));
 }

@@ -21,13 +21,13 @@ impl Cluster {
             let index = number as usize;
             let replicas = layout.replicas.get(index).cloned();
             let replicas = replicas.unwrap_or_else(|| {
-                let mut brokers = self.place(topic - 1 + index, self.brokers.len());
+                let mut brokers = self.place(topic.index() - 1 + index, self.brokers.len());
                 brokers.sort_by_key(|&broker| !self.is_up(broker));
                 brokers[..layout.replication_factor].to_vec()
             });
             let [start, records] =
                 [&layout.log_start, &layout.records].map(|list| list.get(index).copied().unwrap_or(0));
-            let log = Log::preloaded(start, records, out.now, &self.topics[topic].config);
+            let log = Log::preloaded(Offset(start), records, out.now, &self.topics[topic].config);
             self.add_partition(topic, number, &replicas, log, out);
         }
         self.topics[topic].removed = false;
@@ -37,7 +37,7 @@ impl Cluster {
 
     /// Kafka starts at a random broker and goes round; this starts at a fixed one.
     fn place(&self, first: usize, copies: usize) -> Vec<BrokerId> {
-        (first..first + copies).map(|broker| broker % self.brokers.len()).collect()
+        (first..first + copies).map(|broker| BrokerId::new(broker % self.brokers.len())).collect()
     }
 
     fn add_partition(
@@ -78,8 +78,8 @@ impl Cluster {
         });
         self.topic_list = None;
         self.metadata = None;
-        self.topics[topic].partitions.push(self.partitions.len() - 1);
-        self.partitions.len() - 1
+        self.topics[topic].partitions.push(self.partitions.last_idx());
+        self.partitions.last_idx()
     }
 
     /// Of the partitions of `__consumer_offsets`, only those that a group uses are modelled.

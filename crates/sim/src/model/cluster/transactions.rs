@@ -60,10 +60,9 @@ fn respond(to: Address, response: TransactionResponse, out: &mut Outbox) {
 
 impl Cluster {
     fn transaction_named(&mut self, name: &str) -> TransactionId {
-        self.transactions.iter().position(|known| known.name == name).unwrap_or_else(|| {
-            self.transactions.push(Transaction { name: name.into(), ..Transaction::default() });
-            self.transactions.len() - 1
-        })
+        self.transactions
+            .position(|known| known.name == name)
+            .unwrap_or_else(|| self.transactions.push(Transaction { name: name.into(), ..Transaction::default() }))
     }
 
     pub(super) fn may_write(&self, producer: ProducerEpoch) -> bool {
@@ -156,7 +155,7 @@ impl Cluster {
     }
 
     pub(super) fn drive_transactions(&mut self, out: &mut Outbox) {
-        (0..self.transactions.len()).for_each(|id| self.drive_transaction(id, out));
+        self.transactions.indices().for_each(|id| self.drive_transaction(id, out));
     }
 
     fn drive_transaction(&mut self, id: TransactionId, out: &mut Outbox) {

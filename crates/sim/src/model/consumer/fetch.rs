@@ -8,6 +8,7 @@ use crate::model::facts::{ConsumerFact, Exception, Positioning, Reason};
 use crate::model::net::{Address, ConsumerTimer, Message};
 use crate::protocol::{BrokerId, Fetch, FetchAnswer, FetchLimits, FetchPartition, PartitionOffset};
 use crate::time::Micros;
+use index_vec::IndexVec;
 
 #[derive(Clone, Default)]
 struct Session {
@@ -22,7 +23,7 @@ struct Session {
 /// The sets of brokers are bit masks, since they are combined at every `poll()`.
 #[derive(Clone, Default)]
 pub(super) struct Sessions {
-    by_broker: Vec<Session>,
+    by_broker: IndexVec<BrokerId, Session>,
     /// A request is out.
     awaited: u64,
     /// It remembers partitions that are still wanted.
@@ -32,7 +33,7 @@ pub(super) struct Sessions {
 }
 
 fn bit(broker: BrokerId) -> u64 {
-    1 << usize::from(broker)
+    1 << broker.index()
 }
 
 impl Sessions {
@@ -46,11 +47,10 @@ impl Sessions {
 
     #[inline]
     fn with(&mut self, broker: BrokerId) -> &mut Session {
-        let place = usize::from(broker);
-        if self.by_broker.len() <= place {
-            self.by_broker.resize(place + 1, Session::default());
+        if self.by_broker.len() <= broker {
+            self.by_broker.resize(broker.index() + 1, Session::default());
         }
-        &mut self.by_broker[place]
+        &mut self.by_broker[broker]
     }
 }
 
@@ -117,8 +117,8 @@ impl Consumer {
         for holding in self.process.holdings.iter_mut() {
             holding.in_fetch &= holding.leader.is_none_or(|broker| reopened & bit(broker) == 0);
         }
-        for (place, session) in sessions.by_broker.iter_mut().enumerate() {
-            session.spare.take_if(|_| reopened & bit(place.into()) != 0);
+        for (broker, session) in sessions.by_broker.iter_mut_enumerated() {
+            session.spare.take_if(|_| reopened & bit(broker) != 0);
         }
         sessions.stale &= !reopened;
         sessions.standing &= !reopened;

@@ -42,7 +42,7 @@ pub(crate) struct Holding {
 pub(crate) struct Holdings {
     list: Vec<Holding>,
     /// The same partitions, packed so that a search reads one cache line.
-    parts: SmallVec<[u32; 8]>,
+    parts: SmallVec<[PartId; 8]>,
     /// A bit for each place that may be outside a fetch. The last stands for every place from there on.
     touched: u64,
 }
@@ -68,7 +68,7 @@ impl Holdings {
     pub(super) fn edit(&mut self, edit: impl FnOnce(&mut Vec<Holding>)) {
         edit(&mut self.list);
         self.sort_by_key(|holding| holding.part);
-        self.parts = self.list.iter().map(|holding| holding.part as u32).collect();
+        self.parts = self.list.iter().map(|holding| holding.part).collect();
     }
 
     #[inline]
@@ -86,8 +86,8 @@ impl Holdings {
     #[inline]
     fn place_of(&self, part: PartId) -> Option<usize> {
         match self.parts.len() {
-            ..=8 => self.parts.iter().position(|&held| held == part as u32),
-            _ => self.parts.binary_search(&(part as u32)).ok(),
+            ..=8 => self.parts.iter().position(|&held| held == part),
+            _ => self.parts.binary_search(&part).ok(),
         }
     }
 
@@ -121,9 +121,11 @@ mod tests {
         let mut random = Random::new(1, "held", "");
         for count in [1, 5, 63, 64, 65, 200] {
             let mut holdings = Holdings::default();
-            holdings.edit(|list| list.extend((0..count).rev().map(|part| Holding { part, ..Holding::default() })));
+            holdings.edit(|list| {
+                list.extend((0..count).rev().map(PartId::new).map(|part| Holding { part, ..Holding::default() }))
+            });
             for _ in 0..300 {
-                holdings.of_mut(random.below(count as u64) as usize).unwrap().in_fetch = false;
+                holdings.of_mut(PartId::new(random.below(count as u64) as usize)).unwrap().in_fetch = false;
                 let expected: Vec<_> = holdings.iter().filter(|h| !h.in_fetch).map(|h| h.part).collect();
                 let mut visited = Vec::new();
                 holdings.visit_unfetched(|holding| {

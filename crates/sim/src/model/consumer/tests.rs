@@ -15,7 +15,7 @@ struct PlainRecords;
 
 impl Records for PlainRecords {
     fn topic_of(&self, _: PartId) -> TopicId {
-        1usize.into()
+        1.into()
     }
 
     fn dead_letter_topic(&self, _: PartId) -> Option<TopicId> {
@@ -41,9 +41,9 @@ impl Records for PlainRecords {
 
 fn metadata(partitions: usize) -> Rc<Metadata> {
     let topic = |count| TopicMetadata { name: String::new(), partitions: (0..count).map(PartId::from).collect() };
-    let places = (0..partitions as u32).map(|number| (1usize.into(), number)).collect();
+    let places = (0..partitions as u32).map(|number| (1.into(), number)).collect();
     let topics = Rc::new(Topics { list: [topic(0), topic(partitions)].into_iter().collect(), places });
-    Rc::new(Metadata { topics, leaders: (0..partitions).map(|_| Some(0usize.into())).collect() })
+    Rc::new(Metadata { topics, leaders: (0..partitions).map(|_| Some(0.into())).collect() })
 }
 
 /// A consumer of a topic with one partition. The test plays everyone else.
@@ -64,7 +64,7 @@ impl Bench {
             Op::AddConsumer { config, .. } => Some(config.clone()),
             _ => None,
         });
-        let consumer = Consumer::new(0usize.into(), "c", 0usize.into(), config.unwrap(), 1);
+        let consumer = Consumer::new(0.into(), "c", 0.into(), config.unwrap(), 1);
         let mut bench =
             Self { consumer, out: Outbox::new(MILLISECOND), database: Database::default(), unanswered: Vec::new() };
         bench.tell(Input::Add);
@@ -73,15 +73,15 @@ impl Bench {
 
     /// In a stable group, and reading from its committed offset.
     fn seated(settings: &str) -> Self {
-        let (mut bench, part) = (Self::new(settings), PartId::from(0usize));
+        let (mut bench, part) = (Self::new(settings), PartId::new(0));
         bench.tell(Input::Seat(Seat {
             parts: &[part],
             leads: None,
             metadata: metadata(1),
-            coordinator: Some(0usize.into()),
+            coordinator: Some(0.into()),
         }));
         bench.wait(10 * MILLISECOND);
-        let committed = Committed { offset: Offset::from(5u64), epoch: Default::default(), at: 0 };
+        let committed = Committed { offset: Offset(5), epoch: Default::default(), at: 0 };
         bench.answer(Response::OffsetFetch(vec![(part, Some(committed))]));
         bench.out.facts().clear();
         bench
@@ -142,16 +142,16 @@ impl Bench {
 
 #[test]
 fn a_new_consumer_finds_its_coordinator_joins_and_finds_its_position() {
-    let (mut bench, part) = (Bench::new("commit = 'none'"), PartId::from(0usize));
+    let (mut bench, part) = (Bench::new("commit = 'none'"), PartId::new(0));
     assert_eq!(bench.wait(SECOND), [Api::Metadata, Api::FindCoordinator]);
-    assert_eq!(bench.answer(Response::FindCoordinator(0usize.into())), []);
+    assert_eq!(bench.answer(Response::FindCoordinator(0.into())), []);
     assert_eq!(bench.answer(Response::Metadata(metadata(1))), [Api::JoinGroup]);
     assert_eq!(bench.answer(Response::Error(Api::JoinGroup, ErrorCode::MemberIdRequired)), [Api::JoinGroup]);
     assert_eq!(bench.make_leader(), [Api::SyncGroup]);
     assert_eq!(bench.answer(Response::SyncGroup(vec![part])), [Api::OffsetFetch]);
     assert_eq!(bench.answer(Response::OffsetFetch(vec![(part, None)])), [Api::ListOffsets]);
-    bench.answer(Response::ListOffsets(vec![PlainRecords.as_of_now(part, Offset::from(9u64))]));
-    assert_eq!(bench.consumer.process().holding(part).unwrap().position, Some(Offset::from(9u64)));
+    bench.answer(Response::ListOffsets(vec![PlainRecords.as_of_now(part, Offset(9))]));
+    assert_eq!(bench.consumer.process().holding(part).unwrap().position, Some(Offset(9)));
 }
 
 #[test]
@@ -159,7 +159,7 @@ fn a_request_without_an_answer_sends_it_looking_for_its_coordinator_and_it_keeps
     let mut bench = Bench::seated("commit = 'none', config.request.timeout.ms = 5000");
     assert_eq!(bench.wait(7 * SECOND), [Api::Heartbeat, Api::Heartbeat]);
     assert_eq!(bench.wait(2 * SECOND), [Api::FindCoordinator]);
-    assert_eq!(bench.answer(Response::FindCoordinator(0usize.into())), [Api::Heartbeat]);
+    assert_eq!(bench.answer(Response::FindCoordinator(0.into())), [Api::Heartbeat]);
     assert_eq!(bench.callbacks(), []);
     assert_eq!(bench.answer(Response::Error(Api::Heartbeat, ErrorCode::UnknownMemberId)), [Api::JoinGroup]);
     assert_eq!(bench.callbacks(), [Callback::Lost]);
@@ -169,7 +169,7 @@ fn a_request_without_an_answer_sends_it_looking_for_its_coordinator_and_it_keeps
 fn under_kip_848_one_heartbeat_is_out_at_a_time() {
     let mut bench = Bench::seated("commit = 'none', config.group.protocol = 'consumer'");
     assert_eq!(bench.wait(25 * SECOND), []);
-    let answer = Response::ConsumerGroupHeartbeat { epoch: 1, assignment: vec![0usize.into()] };
+    let answer = Response::ConsumerGroupHeartbeat { epoch: 1, assignment: vec![0.into()] };
     assert_eq!(bench.answer(answer), [Api::ConsumerGroupHeartbeat]);
 }
 
@@ -190,5 +190,5 @@ fn partitions_that_a_leader_hears_of_after_assigning_take_another_round() {
     assert_eq!(bench.wait(2 * SECOND), [Api::JoinGroup, Api::Metadata]);
     bench.make_leader();
     assert_eq!(bench.answer(Response::Metadata(metadata(2))), []);
-    assert_eq!(bench.answer(Response::SyncGroup(vec![0usize.into()])), [Api::JoinGroup]);
+    assert_eq!(bench.answer(Response::SyncGroup(vec![0.into()])), [Api::JoinGroup]);
 }

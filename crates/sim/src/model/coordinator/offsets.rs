@@ -8,11 +8,12 @@ use crate::protocol::{
     ProducerEpoch, Response, Topics, TransactionId,
 };
 use crate::time::Micros;
+use index_vec::IndexVec;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 #[derive(Clone, Default)]
 pub(super) struct Offsets {
-    by_partition: Vec<Option<Committed>>,
+    by_partition: IndexVec<PartId, Option<Committed>>,
     /// Waiting to hear where in the group's partition of `__consumer_offsets` they went.
     appending: VecDeque<Write>,
     /// Waiting for the high watermark to reach their ends.
@@ -33,7 +34,7 @@ struct Write {
 impl Offsets {
     fn set(&mut self, PartitionOffset { part, offset, epoch }: PartitionOffset, at: Micros) -> Option<Committed> {
         if self.by_partition.len() <= part {
-            self.by_partition.resize(part + 1, None);
+            self.by_partition.resize(part.index() + 1, None);
         }
         self.by_partition[part].replace(Committed { offset, epoch, at })
     }
@@ -54,7 +55,7 @@ impl Offsets {
     }
 
     pub fn forget_deleted(&mut self, topics: &Topics) {
-        for (part, committed) in self.by_partition.iter_mut().enumerate() {
+        for (part, committed) in self.by_partition.iter_mut_enumerated() {
             committed.take_if(|_| !topics.has(part));
         }
     }
@@ -84,7 +85,7 @@ impl Coordinator {
     }
 
     pub fn all_committed(&self) -> impl Iterator<Item = (PartId, Committed)> {
-        self.offsets.by_partition.iter().enumerate().filter_map(|(part, committed)| Some((part, (*committed)?)))
+        self.offsets.by_partition.iter_enumerated().filter_map(|(part, committed)| Some((part, (*committed)?)))
     }
 
     pub(super) fn on_commit(

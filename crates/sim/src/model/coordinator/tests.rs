@@ -29,18 +29,18 @@ impl Bench {
         let config = Rc::new(ClusterConfig::resolve(1, MILLISECOND, &Properties::new()).ok().unwrap());
         let topics = Topics {
             list: [TopicMetadata { name: "t".into(), partitions: parts(&[0, 1]) }].into_iter().collect(),
-            places: (0..2).map(|number| (0usize.into(), number)).collect(),
+            places: (0..2).map(|number| (0.into(), number)).collect(),
         };
         let terms = Terms {
             protocol,
             instance_id: None,
-            topics: vec![0usize.into()],
+            topics: vec![0.into()],
             assignors: vec![Assignor::Range],
             session_timeout: SESSION,
             rebalance_timeout: 300 * SECOND,
         };
         let mut out = Outbox::new(MILLISECOND);
-        let coordinator = Coordinator::new(0usize.into(), config, Some(0usize.into()), Rc::new(topics), &mut out);
+        let coordinator = Coordinator::new(0.into(), config, Some(0.into()), Rc::new(topics), &mut out);
         Self { coordinator, out, terms: Rc::new(terms), answers: Vec::new() }
     }
 
@@ -81,7 +81,7 @@ impl Bench {
     /// What is answered within the next few milliseconds, by consumer.
     fn ask(&mut self, consumer: usize, request: Request) -> Vec<Response> {
         let client = Address::Consumer(consumer.into(), Incarnation::default());
-        let server = Address::Coordinator(0usize.into(), 0usize.into());
+        let server = Address::Coordinator(0.into(), 0.into());
         let reply_to = ReplyTo { client, server, correlation: Default::default() };
         self.coordinator.handle(Input::Request(reply_to, Rc::new(request)), &mut self.out);
         self.wait(5 * MILLISECOND)
@@ -112,7 +112,7 @@ impl Bench {
     }
 
     fn commit(&mut self, generation: i32) -> Vec<Response> {
-        let offset = PartitionOffset { part: 0usize.into(), offset: Offset::from(7u64), epoch: Default::default() };
+        let offset = PartitionOffset { part: 0.into(), offset: Offset(7), epoch: Default::default() };
         self.ask(0, Request::OffsetCommit { from: member(0, generation), offsets: vec![offset] })
     }
 }
@@ -161,10 +161,10 @@ fn a_commit_counts_and_is_answered_once_it_is_replicated() {
     assert_eq!(bench.commit(0), [Response::Error(Api::OffsetCommit, ErrorCode::IllegalGeneration)]);
     assert_eq!(bench.commit(1), []);
     assert!(matches!(bench.out.next_notice(), Some(Notice::Cluster(_, ClusterNotice::Append(1)))));
-    assert_eq!(bench.tell(CoordinatorNotice::Appended { base: Offset::from(40u64) }), []);
+    assert_eq!(bench.tell(CoordinatorNotice::Appended { base: Offset(40) }), []);
     assert_eq!(bench.coordinator.all_committed().count(), 0);
-    assert_eq!(bench.tell(CoordinatorNotice::HighWatermark(Offset::from(41u64))), [Response::Done(Api::OffsetCommit)]);
-    assert_eq!(bench.coordinator.committed(0usize.into()).unwrap().offset, Offset::from(7u64));
+    assert_eq!(bench.tell(CoordinatorNotice::HighWatermark(Offset(41))), [Response::Done(Api::OffsetCommit)]);
+    assert_eq!(bench.coordinator.committed(0.into()).unwrap().offset, Offset(7));
 }
 
 #[test]
@@ -172,7 +172,7 @@ fn another_broker_loads_the_last_stable_generation_and_the_old_one_turns_members
     let mut bench = Bench::stable(GroupProtocol::Classic);
     bench.join_anew(1);
     assert_eq!(bench.tell(CoordinatorNotice::Resigned), [Response::Error(Api::JoinGroup, ErrorCode::NotCoordinator)]);
-    bench.tell(CoordinatorNotice::Elected(1usize.into()));
+    bench.tell(CoordinatorNotice::Elected(1.into()));
     let group = bench.coordinator.group();
     assert_eq!((group.state(), group.members().len()), (GroupState::Stable, 1));
     assert_eq!(bench.heartbeat(0, 1), Some(ErrorCode::NotCoordinator));

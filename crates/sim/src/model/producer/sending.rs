@@ -147,7 +147,7 @@ impl Producer {
     #[inline]
     fn is_connected(&mut self, broker: BrokerId, out: &mut Outbox) -> bool {
         let address = self.address();
-        let socket = &mut self.connections[usize::from(broker)].socket;
+        let socket = &mut self.connections[broker.index()].socket;
         if *socket == Socket::Closed {
             *socket = Socket::Opening;
             out.send(address, Address::Broker(broker), Message::Connect);
@@ -156,15 +156,15 @@ impl Producer {
     }
 
     pub(super) fn on_connected(&mut self, broker: BrokerId, out: &Outbox) {
-        self.connections[usize::from(broker)].socket = Socket::Open;
+        self.connections[broker.index()].socket = Socket::Open;
         self.list_queues_anew(out);
     }
 
     pub(super) fn on_disconnected(&mut self, broker: BrokerId, out: &Outbox) {
         self.metadata.doubt();
-        if self.config.acks == Acks::None || self.connections[usize::from(broker)].socket == Socket::Opening {
+        if self.config.acks == Acks::None || self.connections[broker.index()].socket == Socket::Opening {
             let retry_at = out.now + self.config.retry_backoff;
-            let connection = &mut self.connections[usize::from(broker)];
+            let connection = &mut self.connections[broker.index()];
             connection.socket = Socket::Closed;
             connection.due = connection.due.map(|due| due.max(retry_at));
         }
@@ -200,13 +200,13 @@ impl Producer {
                 self.resolve(batch, None, out);
             }
         } else {
-            self.connections[usize::from(broker)].in_flight += 1;
+            self.connections[broker.index()].in_flight += 1;
         }
         out.send(self.address(), Address::Broker(broker), Message::Produce(Box::new(request)));
     }
 
     pub(super) fn on_produced(&mut self, broker: BrokerId, mut answer: Produce, out: &mut Outbox) {
-        self.connections[usize::from(broker)].in_flight -= 1;
+        self.connections[broker.index()].in_flight -= 1;
         let is_dropped = self.acks_to_drop > 0 && answer.batches.iter().any(|batch| batch.error.is_none());
         if is_dropped {
             self.acks_to_drop -= 1;

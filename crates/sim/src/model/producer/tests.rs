@@ -4,6 +4,7 @@ use crate::protocol::{BrokerId, Produce, ProduceError, Request, TopicId, TopicMe
 use crate::scenario::Scenario;
 use crate::scenario::plan::Op;
 use crate::time::{MILLISECOND, SECOND};
+use index_vec::index_vec;
 
 /// A producer to a topic of one partition, which it believes the first of two brokers to lead.
 struct Bench {
@@ -14,9 +15,9 @@ struct Bench {
 
 fn led_by(broker: usize) -> Rc<Metadata> {
     let topic = |partitions| TopicMetadata { name: String::new(), partitions };
-    let list = vec![topic(Vec::new()), topic(vec![0usize.into()])];
-    let topics = Rc::new(Topics { list, places: vec![(TopicId::from(1usize), 0)] });
-    Rc::new(Metadata { topics, leaders: vec![Some(broker.into())] })
+    let list = index_vec![topic(Vec::new()), topic(vec![0.into()])];
+    let topics = Rc::new(Topics { list, places: index_vec![(TopicId::new(1), 0)] });
+    Rc::new(Metadata { topics, leaders: index_vec![Some(broker.into())] })
 }
 
 fn broker(place: usize) -> Address {
@@ -35,7 +36,7 @@ impl Bench {
             _ => None,
         });
         let mut out = Outbox::new(MILLISECOND);
-        let mut producer = Producer::new(0usize.into(), "p", declared.unwrap(), None, plan.clone());
+        let mut producer = Producer::new(0.into(), "p", declared.unwrap(), None, plan.clone());
         producer.handle(Input::Start(led_by(0)), &mut out);
         Self { producer, plan, out }
     }

@@ -23,7 +23,7 @@ impl Scribe<'_> {
     }
 
     fn narrate_broker(&mut self, id: BrokerId, fact: BrokerFact) {
-        let about = |key| msg!(key, broker = id + 1);
+        let about = |key| msg!(key, broker = id.number());
         let (tone, message) = match fact {
             BrokerFact::Started => (Action, about("event.broker_started")),
             BrokerFact::Stopped => (Action, about("event.broker_stopped")),
@@ -60,14 +60,14 @@ impl Scribe<'_> {
                     Election::Unclean => "event.unclean_election",
                     Election::Preferred => "event.preferred_leader",
                 };
-                (Phase, msg!(key, broker = broker + 1))
+                (Phase, msg!(key, broker = broker.number()))
             }
             PartitionFact::Offline => (Trouble, msg!("event.offline")),
             PartitionFact::UncleanElectionAwaited { wait } => {
                 (Note, msg!("event.unclean_awaited", wait = Arg::Duration(wait)))
             }
-            PartitionFact::IsrExpanded(broker) => (Note, msg!("event.isr_expanded", broker = broker + 1)),
-            PartitionFact::IsrShrunk(broker) => (Trouble, msg!("event.isr_shrunk", broker = broker + 1)),
+            PartitionFact::IsrExpanded(broker) => (Note, msg!("event.isr_expanded", broker = broker.number())),
+            PartitionFact::IsrShrunk(broker) => (Trouble, msg!("event.isr_shrunk", broker = broker.number())),
             PartitionFact::Deleted { count, start } => (Note, msg!("event.retention", count = count, offset = start)),
             PartitionFact::Compacted { count } => (Note, msg!("event.compacted", count = count)),
             PartitionFact::DuplicateDropped(sender) => {

@@ -36,7 +36,7 @@ impl Scribe<'_> {
                 (None, tone, msg!(key, moves = moves))
             }
             GroupFact::CoordinatorElected(broker) => {
-                (None, Phase, msg!("event.coordinator_moved", broker = broker + 1))
+                (None, Phase, msg!("event.coordinator_moved", broker = broker.number()))
             }
             GroupFact::Migrated(GroupProtocol::Consumer) => (None, Phase, msg!("event.upgraded")),
             GroupFact::Migrated(GroupProtocol::Classic) => (None, Phase, msg!("event.downgraded")),

@@ -18,6 +18,7 @@ use crate::Run;
 use crate::message::Message;
 use crate::protocol::{BrokerId, ConsumerId, Cut, Expulsion, GroupState, PartId, Traced, TracedKind};
 use crate::time::{Micros, SECOND};
+use index_vec::IndexVec;
 use std::collections::BTreeSet;
 
 /// A heartbeat or a commit that has had no answer for this long is no longer routine.
@@ -154,7 +155,7 @@ impl Run {
         let landmarks: Vec<&Traced> = history.protocol.landmarks(group, stretch.from).collect();
         let (mut exchanges, indices) = exchange::pair(&stretch.entries, coordinator(&landmarks));
         exchange::mark_routine(&mut exchanges, stretch.until.saturating_sub(PATIENCE + 8 * latency));
-        let (reading, readers) = readers::changes(history.readers.get(group).map_or(&[], Vec::as_slice), &during);
+        let (reading, readers) = readers::changes(history.readers.get(group).unwrap_or(&IndexVec::new()), &during);
 
         let paired = stretch.entries.iter().zip(indices.iter().map(|index| index.map(|at| (at, &exchanges[at]))));
         let traced = landmarks.iter().map(|&traced| (traced, None)).chain(paired);

@@ -4,6 +4,7 @@ use crate::Run;
 use crate::protocol::{BrokerId, ConsumerId, GroupId, PartId, TopicId};
 use crate::scenario::plan::{ClusterOp, Op};
 use crate::view::Seat;
+use index_vec::IndexVec;
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -13,9 +14,9 @@ pub struct Names {
     pub(super) consumers: BTreeMap<ConsumerId, (Seat, String)>,
     /// Those that the timeline adds.
     pub(super) latecomers: BTreeSet<ConsumerId>,
-    topics: Vec<String>,
+    topics: IndexVec<TopicId, String>,
     /// Each partition's topic and number.
-    places: Vec<(TopicId, u32)>,
+    places: IndexVec<PartId, (TopicId, u32)>,
 }
 
 #[doc(hidden)]
@@ -32,12 +33,13 @@ impl Run {
             Op::AddConsumer { group, name, .. } => Some((*group, name, step.announced)),
             _ => None,
         });
-        let members: Vec<_> = consumers.enumerate().filter(|(_, (theirs, ..))| *theirs == group).collect();
+        let members: Vec<_> =
+            (0..).map(ConsumerId::new).zip(consumers).filter(|(_, (theirs, ..))| *theirs == group).collect();
         let seat = |(hue, &(id, (_, name, _))): (usize, &(_, (_, &String, _)))| (id, (Seat { id, hue }, name.clone()));
         let mut places = self.history.protocol.places.clone();
         places.extend(self.world.cluster.partitions().iter().skip(places.len()).map(|one| (one.topic, one.number)));
         Names {
-            group: groups.nth(group).cloned().unwrap_or_default(),
+            group: groups.nth(group.index()).cloned().unwrap_or_default(),
             consumers: members.iter().enumerate().map(seat).collect(),
             latecomers: members.iter().filter(|(_, (.., is_late))| *is_late).map(|(id, _)| *id).collect(),
             topics: topics.collect(),
@@ -65,7 +67,7 @@ impl Names {
 
     /// Kafka's id.
     pub fn broker(id: BrokerId) -> usize {
-        id + 1
+        id.number()
     }
 
     /// As Kafka writes it: `orders-3`.

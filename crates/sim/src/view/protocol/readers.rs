@@ -3,17 +3,18 @@
 use super::{Entry, What};
 use crate::protocol::{ConsumerId, PartId, Traced, TracedKind};
 use crate::time::Micros;
+use index_vec::IndexVec;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 /// How many partitions each consumer reads when `during` begins, and the changes in it, in order.
 pub(super) fn changes(
-    partitions: &[Vec<(Micros, Option<ConsumerId>)>],
+    partitions: &IndexVec<PartId, Vec<(Micros, Option<ConsumerId>)>>,
     during: &Range<Micros>,
 ) -> (BTreeMap<ConsumerId, usize>, Vec<Entry>) {
     type Changes = BTreeMap<(Micros, ConsumerId), Vec<PartId>>;
     let (mut reading, mut stops, mut starts) = (BTreeMap::new(), Changes::new(), Changes::new());
-    for (part, history) in partitions.iter().enumerate() {
+    for (part, history) in partitions.iter_enumerated() {
         let (before, after) = history.split_at(history.partition_point(|change| change.0 < during.start));
         let mut reader = before.last().and_then(|change| change.1);
         if let Some(reader) = reader {
