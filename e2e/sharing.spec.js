@@ -111,6 +111,25 @@ test("a long seek shows its progress and can be cancelled", async ({ open, page 
   expect((await lab.report()).time_ms).toBeLessThan(year);
 });
 
+test("a seek can be cancelled inside one crowded instant", async ({ open, page }) => {
+  const lab = await open();
+  const names = Array.from({ length: 1000 }, (_, index) => `p${index}`);
+  const scenario = {
+    version: 1,
+    topics: [{ name: "t", partitions: 2 }],
+    producers: names.map((name) => ({ name, topic: "t", keys: 1000 })),
+    timeline: names.map((producer) => ({ at: "1s", produce: { producer, count: 100_000 } })),
+  };
+  await lab.call("load", JSON.stringify(scenario));
+  const seeking = lab.call("seek", 5000);
+  await expect.poll(async () => (await lab.report()).producers.p0.sent).toBeGreaterThan(0);
+  await lab.click("Cancel");
+  await seeking;
+  const { time_ms, producers } = await lab.report();
+  expect([time_ms, producers.p0.sent]).toEqual([999, 0]);
+  await expect(page.getByRole("progressbar")).toHaveCount(0);
+});
+
 test("the comparison replays the clicks, and a column opens in the playground", async ({ open, page }) => {
   const lab = await open();
   await lab.click("+ Add consumer");

@@ -139,7 +139,7 @@ impl State {
             Intent::StepForward => self.step_forward(),
             Intent::PauseAt(time) => self.pause_at(time),
             Intent::SkipTo(time) => self.skip_to(time),
-            Intent::CancelSeek => self.player.seeking = None,
+            Intent::CancelSeek => self.cancel_seek(),
 
             Intent::ShowGroup(name) => self.show_group(name),
             Intent::ShowScene(scene) => self.screen.scene = Some(scene),

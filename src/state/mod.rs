@@ -113,7 +113,7 @@ impl State {
         let shown = scenario.presentation().clone();
         self.screen.begin(&shown);
         self.screen.notice = scenario.warnings().first().map(|warning| warning.message());
-        self.run = Run::new(scenario.clone());
+        self.run = Run::begun(scenario.clone(), player::BATCH);
         self.player.begin(shown.speed.unwrap_or(1.0));
         self.working = working::Working::default();
         self.forget_protocol();

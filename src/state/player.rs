@@ -199,7 +199,7 @@ impl State {
         while self.now() - began < SLICE {
             let has_arrived = if seek.to_event {
                 self.run.play_towards(seek.to, BATCH, &|event| is_step(event, group)).is_some()
-                    || self.run.now() >= seek.to
+                    || (self.run.now() >= seek.to && !self.run.is_inside_instant())
             } else {
                 self.run.work_towards(seek.to, BATCH)
             };
@@ -213,7 +213,24 @@ impl State {
 
     pub(super) fn set_playing(&mut self, playing: bool) {
         self.player.playing = playing;
+        if !playing && self.player.seeking.is_none() {
+            self.leave_instant();
+        }
         self.save();
+    }
+
+    pub(super) fn cancel_seek(&mut self) {
+        self.player.seeking = None;
+        // Playing on would go straight back into the work that has been cancelled.
+        self.player.playing &= !self.run.is_inside_instant();
+        self.leave_instant();
+    }
+
+    /// Half an instant is no place to stop and act.
+    fn leave_instant(&mut self) {
+        if self.run.is_inside_instant() && self.run.now() > 0 {
+            self.seek(self.run.now() - 1);
+        }
     }
 
     pub(super) fn pause_at(&mut self, time: Micros) {

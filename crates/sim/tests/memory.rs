@@ -62,3 +62,18 @@ fn compaction_keeps_exactly_the_latest_of_each_key_in_a_log_too_long_for_full_de
     let group = &run.report().groups["g"];
     assert_eq!((group.processed, group.pending), (1 + 500 + 2, 0));
 }
+
+#[test]
+fn a_hundred_million_records_at_once_wait_for_room_in_the_buffer() {
+    let _turn = turn();
+    let burst = json!({ "at": "1s", "produce": { "producer": "p", "count": 10_000_000 } });
+    let scenario = json!({
+        "version": 1,
+        "topics": [{ "name": "t", "partitions": 12 }],
+        "producers": [{ "name": "p", "topic": "t", "keys": 1000 }],
+        "timeline": vec![burst; 10],
+    });
+    let mut run = Run::lean(Scenario::parse(&scenario.to_string()).unwrap());
+    let peak = peak_until(&mut run, 5);
+    assert!(peak < 40 << 20 && run.report().producers["p"].acked > 1_000_000, "{peak} bytes");
+}

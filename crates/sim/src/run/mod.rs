@@ -16,6 +16,7 @@ use crate::time::Micros;
 use checkpoints::Checkpoints;
 use history::History;
 use serde_json::Value;
+use simulation::Interruption;
 pub(crate) use simulation::Simulation;
 
 const MOST_UNDOS: usize = 200;
@@ -48,13 +49,19 @@ struct Version {
 impl Run {
     /// Starts at time zero.
     pub fn new(scenario: Scenario) -> Self {
-        Self::begin(scenario, true, History::default())
+        Self::begin(scenario, true, History::default(), u64::MAX)
+    }
+
+    /// The same, but it may leave some of what the timeline does at time zero to the first seek.
+    #[doc(hidden)]
+    pub fn begun(scenario: Scenario, budget: u64) -> Self {
+        Self::begin(scenario, true, History::default(), budget)
     }
 
     /// The same, without the history of single records and without checkpoints: for going straight to an end.
     #[doc(hidden)]
     pub fn lean(scenario: Scenario) -> Self {
-        Self::begin(scenario, false, History::default())
+        Self::begin(scenario, false, History::default(), u64::MAX)
     }
 
     /// A lean run that loses no event: see [`Run::take_dropped_events`].
@@ -62,10 +69,10 @@ impl Run {
     pub fn for_log(scenario: Scenario) -> Self {
         let mut history = History::default();
         history.dropped_events = Some(Vec::new());
-        Self::begin(scenario, false, history)
+        Self::begin(scenario, false, history, u64::MAX)
     }
 
-    fn begin(scenario: Scenario, keeps_detail: bool, history: History) -> Self {
+    fn begin(scenario: Scenario, keeps_detail: bool, history: History, budget: u64) -> Self {
         let mut world = Simulation::new(scenario.plan().clone());
         world.output.keeps_detail = keeps_detail;
         let checkpoints = Checkpoints::new(&world, keeps_detail);
@@ -77,11 +84,11 @@ impl Run {
             history,
             checkpoints,
             frontier: 0,
-            reopened: false,
+            reopened: true,
             undone,
             redoable,
         };
-        run.seek(0);
+        run.work_towards(0, budget);
         run
     }
 
@@ -105,6 +112,9 @@ impl Run {
 
     /// Takes an action now: a timeline entry without `at`. In the past, that discards the actions seen after it.
     pub fn act(&mut self, action: &Value) -> Result<(), ScenarioError> {
+        if self.is_inside_instant() {
+            self.seek(self.now());
+        }
         let scenario = self.scenario.with_action(self.now(), action, self.frontier)?;
         let version = Version { scenario, fork: self.now(), frontier: self.frontier };
         let before = if self.now() < self.frontier {
@@ -142,22 +152,35 @@ impl Run {
         self.world.expectations_checked
     }
 
+    /// Whether bounded work has stopped part of the way through the present instant.
+    pub fn is_inside_instant(&self) -> bool {
+        self.world.interruption.is_some()
+    }
+
+    /// The first moment that can be reached without going back.
+    fn earliest_ahead(&self) -> Micros {
+        self.now() + Micros::from(self.world.interruption == Some(Interruption::AmongEvents))
+    }
+
     /// Does a bounded share of a seek, and says whether it has arrived.
     pub fn work_towards(&mut self, time: Micros, budget: u64) -> bool {
         let time = time.min(crate::scenario::limits::DURATION);
-        if let Some(world) = self.checkpoints.shortcut(self.now(), time) {
+        if let Some(world) = self.checkpoints.shortcut(self.earliest_ahead(), time) {
             self.restore(world);
         }
         self.reach(time, budget, None);
-        self.now() == time
+        self.now() == time && !self.is_inside_instant()
     }
 
     /// Goes forwards, and stops early just after an event that `stop` picks, which it returns.
     pub fn play_towards(&mut self, time: Micros, budget: u64, stop: &dyn Fn(&Event) -> bool) -> Option<Event> {
-        self.reach(time.min(crate::scenario::limits::DURATION).max(self.now()), budget, Some(stop))
+        self.reach(time.min(crate::scenario::limits::DURATION).max(self.earliest_ahead()), budget, Some(stop))
     }
 
     fn restore(&mut self, mut world: Simulation) {
+        if self.is_inside_instant() {
+            self.keep_output_from(Micros::MAX);
+        }
         world.replan(self.scenario.plan().clone());
         world.output = std::mem::take(&mut self.world.output);
         self.world = world;
@@ -165,16 +188,17 @@ impl Run {
 
     /// Runs to the next place where something has to be recorded, or to `time` if that is sooner.
     fn reach(&mut self, time: Micros, budget: u64, stop: Option<&dyn Fn(&Event) -> bool>) -> Option<Event> {
-        let replaying = self.now() < self.frontier;
+        let is_arriving = self.world.interruption == Some(Interruption::AmongEntries);
+        let replaying = self.now() < self.frontier || (self.now() == self.frontier && is_arriving);
         let pause = if replaying { self.frontier } else { self.history.next_sample_at().max(self.now()) };
         self.world.run_until(time.min(pause), budget, stop);
+        // The history and the checkpoints take only whole instants, so the output waits.
+        if self.is_inside_instant() {
+            return None;
+        }
         let found = stop.and_then(|stop| self.world.output.events.iter().rfind(|event| stop(event)).cloned());
         if replaying {
-            let news_from = if self.reopened { self.frontier } else { Micros::MAX };
-            self.world.output.events.retain(|event| event.at >= news_from);
-            self.world.output.traces.retain(|trace| trace.at >= news_from);
-            self.world.output.milestones.retain(|milestone| milestone.0 >= news_from);
-            self.world.output.protocol.retain(|traced| traced.at >= news_from);
+            self.keep_output_from(if self.reopened { self.frontier } else { Micros::MAX });
         }
         if self.now() >= self.frontier {
             self.reopened = false;
@@ -183,6 +207,14 @@ impl Run {
             self.frontier = self.now();
         }
         found
+    }
+
+    fn keep_output_from(&mut self, time: Micros) {
+        let output = &mut self.world.output;
+        output.events.retain(|event| event.at >= time);
+        output.traces.retain(|trace| trace.at >= time);
+        output.milestones.retain(|milestone| milestone.0 >= time);
+        output.protocol.retain(|traced| traced.at >= time);
     }
 
     /// Swaps in another version of the scenario and goes back to before they part. Returns the one that it leaves.

@@ -5,12 +5,25 @@ use crate::model::World;
 use crate::model::facts::Fact;
 use crate::observer::Observer;
 use crate::observer::output::{Event, Output};
-use crate::scenario::plan::{Op, Plan, Step};
+use crate::scenario::plan::{Op, Plan, ProducerOp, Step};
 use crate::time::Micros;
 use std::rc::Rc;
 
 /// More events in one instant than any test has use for. Beyond that, parties are answering each other for ever.
 const LIVELOCK: u64 = 1_000_000;
+/// How many events past its budget a run goes in order to finish an instant.
+const MOST_OVERTIME: u64 = 20_000;
+/// Making this many records takes about as long as one event.
+const RECORDS_AN_EVENT: u64 = 20;
+
+/// Where a run has stopped inside an instant. The timeline's entries come first in one, and then messages and timers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Interruption {
+    /// The present moment has not quite been reached.
+    AmongEntries,
+    /// The present moment has been left behind.
+    AmongEvents,
+}
 
 /// It is cheap to clone, which is what a checkpoint is.
 #[derive(Clone)]
@@ -19,6 +32,9 @@ pub(crate) struct Simulation {
     pub observer: Observer,
     pub output: Output,
     next_step: usize,
+    /// Events since the clock last moved.
+    in_instant: u64,
+    pub interruption: Option<Interruption>,
     /// When the consumers last reported the records that they had finished.
     settled_at: Option<Micros>,
     /// Spare room for the facts being observed.
@@ -44,6 +60,8 @@ impl Simulation {
             observer: Observer::default(),
             output: Output::default(),
             next_step: 0,
+            in_instant: 0,
+            interruption: None,
             settled_at: None,
             facts: Vec::new(),
             expectations_checked: 0,
@@ -60,27 +78,43 @@ impl Simulation {
     ///
     /// After `budget` events it stops at the next instant instead. It also stops once the instant is over in which
     /// an event satisfied `stop`. Wherever it stops, it leaves the state that running straight there would.
+    /// Only an instant with a great deal in it is interrupted, and the next call goes on with it.
     pub fn run_until(&mut self, mut end: Micros, mut budget: u64, stop: Option<&dyn Fn(&Event) -> bool>) {
         let plan = self.plan.clone();
+        if self.interruption.take().is_some() && stop.is_some_and(|stop| self.output.events.iter().any(stop)) {
+            end = end.min(self.now() + 1);
+        }
         let mut judged = self.output.events.len();
-        let (mut instant, mut in_instant) = (self.now(), 0);
+        let mut instant = self.now();
+        let mut allowance = budget.saturating_add(MOST_OVERTIME);
         loop {
             let step = plan.steps.get(self.next_step).filter(|step| step.at <= end);
-            if self.world.deliver_next(step.map_or(end, |step| step.at)) {
+            let (cost, place) = if self.world.deliver_next(step.map_or(end, |step| step.at)) {
                 self.observe();
+                (1, Interruption::AmongEvents)
             } else if let Some(step) = step {
                 self.next_step += 1;
                 self.apply(step);
+                (cost_of(step), Interruption::AmongEntries)
             } else {
                 break;
+            };
+            let stands_still = std::mem::replace(&mut instant, self.now()) == self.now();
+            self.in_instant = if stands_still { self.in_instant + 1 } else { 0 };
+            debug_assert!(self.in_instant < LIVELOCK, "time stands still at {instant}");
+            budget = budget.saturating_sub(cost);
+            allowance = allowance.saturating_sub(cost);
+            if allowance == 0 {
+                self.interruption = Some(place);
+                return;
             }
-            in_instant = if std::mem::replace(&mut instant, self.now()) == self.now() { in_instant + 1 } else { 0 };
-            debug_assert!(in_instant < LIVELOCK, "time stands still at {instant}");
-            budget = budget.saturating_sub(1);
             if budget == 0 || stop.is_some_and(|stop| self.output.events[judged..].iter().any(stop)) {
                 end = end.min(self.now() + 1);
             }
             judged = self.output.events.len();
+        }
+        if end > self.now() {
+            self.in_instant = 0;
         }
         self.world.wait_until(end);
         self.settle();
@@ -121,6 +155,14 @@ impl Simulation {
             self.world.settle_all_work();
             self.observe();
         }
+    }
+}
+
+/// In events.
+fn cost_of(step: &Step) -> u64 {
+    match step.op {
+        Op::Producer(_, ProducerOp::Produce { count, .. }) => 1 + count / RECORDS_AN_EVENT,
+        _ => 1,
     }
 }
 
