@@ -126,6 +126,7 @@ impl Painter<'_> {
                 Shape::group(&format!("spot {class} {}", self.script.lane_class(lane)), parts).at(Point::new(x, MIDDLE))
             })
         };
+        // A label comes last, so that a long one covers a mark and stays readable.
         let mut shapes = Vec::new();
         match self.line.gist {
             Gist::Message(arrow) => shapes.extend(self.arrow(arrow)),
@@ -133,15 +134,15 @@ impl Painter<'_> {
             Gist::State => shapes.push(self.state()),
             Gist::Coordinator => shapes.extend(self.note("strong")),
             Gist::Event(kind, _) => {
-                shapes.extend(self.note("strong"));
                 shapes.extend(if kind == EventKind::ConsumerCrashed {
                     marks("bad crossed", CROSS)
                 } else {
                     marks("", DOT)
                 });
+                shapes.extend(self.note("strong"));
             }
-            Gist::Abandoned(..) => shapes.extend(self.note("bad").into_iter().chain(marks("bad", DOT))),
-            Gist::Expelled(_) => shapes.extend(self.note("bad").into_iter().chain(marks("bad crossed", CROSS))),
+            Gist::Abandoned(..) => shapes.extend(marks("bad", DOT).chain(self.note("bad"))),
+            Gist::Expelled(_) => shapes.extend(marks("bad crossed", CROSS).chain(self.note("bad"))),
             Gist::Healed => shapes.extend(self.note("")),
             Gist::Reads | Gist::Stops | Gist::Loses => {
                 let class = if let [lane] = self.line.lanes[..] { self.script.lane_class(lane) } else { String::new() };
@@ -149,8 +150,8 @@ impl Painter<'_> {
                 shapes.extend(self.chips());
             }
             Gist::Quiet => {
-                shapes.extend(self.note("note routine"));
                 shapes.extend(marks("beat", HEART));
+                shapes.extend(self.note("note routine"));
             }
         }
         shapes
