@@ -113,7 +113,7 @@ fn a_refused_commit_is_not_routine() {
 
 #[test]
 fn members_find_a_coordinator_that_has_moved() {
-    let broker = joined("range", 2).picture(Some(0)).group.unwrap().coordinator.broker;
+    let broker = joined("range", 2).picture(Some(GroupId::new(0))).group.unwrap().coordinator.broker;
     let lines = told(&scripted("range", 2, json!({ "stop_broker": { "id": broker } })));
     assert_in_order(&lines, &["shut down", "becomes the coordinator", "FindCoordinator: broker"]);
     assert!(!lines.iter().any(|line| line.contains("stops reading")), "{lines:#?}");

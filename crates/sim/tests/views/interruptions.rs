@@ -39,7 +39,7 @@ fn a_run_that_stops_inside_instants_can_be_drawn_and_rewound_and_ends_the_same()
         if run.is_inside_instant() && stops.insert(run.now()) {
             let (now, mut other) = (run.now(), run.clone());
             assert_eq!(
-                run.frame(&Viewport { group: Some(0), slots: Some(&|_, _| 9), search: "", focus: None }).now,
+                run.frame(&Viewport { group: run.first_group(), slots: Some(&|_, _| 9), search: "", focus: None }).now,
                 now
             );
             for time in [now, now.saturating_sub(1), END] {
