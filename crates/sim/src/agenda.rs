@@ -40,7 +40,7 @@ impl<T> Default for Agenda<T> {
 }
 
 impl<T> Agenda<T> {
-    #[inline]
+    #[inline(always)]
     pub fn at(&mut self, at: Micros, event: T) {
         let line = &mut self.lines[(at / MILLISECOND) as usize % LINES];
         if line.at == at || (line.at == NEVER && at < self.now + LINES as Micros * MILLISECOND) {
@@ -51,6 +51,7 @@ impl<T> Agenda<T> {
         }
     }
 
+    #[inline(never)]
     fn park(&mut self, at: Micros, event: T) {
         let place = self.vacant.pop().unwrap_or_else(|| {
             self.parked.push(None);
@@ -68,6 +69,12 @@ impl<T> Agenda<T> {
             self.refill(end);
         }
         self.current.pop()
+    }
+
+    /// Whether the next event is certain to be due at the same time as the last.
+    #[inline]
+    pub fn is_in_mid_instant(&self) -> bool {
+        !self.current.is_empty()
     }
 
     fn refill(&mut self, end: Micros) {

@@ -58,13 +58,15 @@ impl Key {
         if number & NAMED != 0 {
             return Some(read(names[(number ^ NAMED) as usize].as_bytes()));
         }
-        let (mut bytes, mut start) = ([0; 16], 16);
-        while start == bytes.len() || number > 0 {
-            start -= 1;
-            bytes[start] = b'0' + (number % 10) as u8;
+        // Gathered in a register, first character lowest, so that the hash does not wait on single bytes.
+        let (mut digits, mut count) = (0u128, 0);
+        while count == 0 || number > 0 {
+            digits = digits << 8 | u128::from(b'0' + (number % 10) as u8);
+            count += 1;
             number /= 10;
         }
-        bytes[start - PREFIX.len()..start].copy_from_slice(PREFIX.as_bytes());
-        Some(read(&bytes[start - PREFIX.len()..]))
+        let mut bytes = (digits << (8 * PREFIX.len())).to_le_bytes();
+        bytes[..PREFIX.len()].copy_from_slice(PREFIX.as_bytes());
+        Some(read(&bytes[..PREFIX.len() + count]))
     }
 }

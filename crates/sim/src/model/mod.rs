@@ -83,6 +83,11 @@ impl World {
         self.net.now = time;
     }
 
+    #[inline]
+    pub fn are_facts_due(&self) -> bool {
+        self.net.are_facts_due()
+    }
+
     /// What the parties have reported since this was last emptied.
     #[inline]
     pub fn facts(&mut self) -> &mut Vec<Fact> {

@@ -29,7 +29,7 @@ impl World {
         true
     }
 
-    #[inline]
+    #[inline(always)]
     fn deliver(&mut self, envelope: Envelope) {
         match envelope.to {
             Address::Consumer(id, _) => match self.consumers[id].frozen_until(self.now()) {
@@ -117,16 +117,20 @@ impl World {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn pass_notices(&mut self) {
         while let Some(notice) = self.net.next_notice() {
-            match notice {
-                Notice::Cluster(group, notice) => self.tell_cluster(cluster::Input::Notice(group, notice)),
-                Notice::Coordinator(id, notice) => self.tell_coordinator(id, coordinator::Input::Notice(notice)),
-                Notice::Producer(owner, notice) => self.tell_output(owner, notice),
-                Notice::Consumer(id, notice) => self.tell_consumer(id, consumer::Input::Notice(notice)),
-                Notice::BrokerDown(broker) => self.close_connections(broker),
-            }
+            self.pass(notice);
+        }
+    }
+
+    fn pass(&mut self, notice: Notice) {
+        match notice {
+            Notice::Cluster(group, notice) => self.tell_cluster(cluster::Input::Notice(group, notice)),
+            Notice::Coordinator(id, notice) => self.tell_coordinator(id, coordinator::Input::Notice(notice)),
+            Notice::Producer(owner, notice) => self.tell_output(owner, notice),
+            Notice::Consumer(id, notice) => self.tell_consumer(id, consumer::Input::Notice(notice)),
+            Notice::BrokerDown(broker) => self.close_connections(broker),
         }
     }
 

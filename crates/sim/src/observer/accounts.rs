@@ -79,11 +79,17 @@ impl GroupAccounts {
 
     #[inline]
     pub(super) fn open(&mut self, part: PartId, world: &World) -> &mut Account {
-        if self.accounts.len() <= part {
-            self.accounts.resize(part.index() + 1, None);
+        if self.get(part).is_none() {
+            self.add(part, world);
         }
-        let ledger = || ReadLedger::starting_at(world.cluster.partition(part).log.start);
-        self.accounts[part].get_or_insert_with(|| Box::new(Account { ledger: ledger(), ..Account::default() }))
+        self.existing_mut(part).expect("it has been added")
+    }
+
+    #[cold]
+    fn add(&mut self, part: PartId, world: &World) {
+        self.accounts.resize(self.accounts.len().max(part.index() + 1), None);
+        let ledger = ReadLedger::starting_at(world.cluster.partition(part).log.start);
+        self.accounts[part] = Some(Box::new(Account { ledger, ..Account::default() }));
     }
 
     /// Brings the group's topics up to date with its own settings and its consumers'.

@@ -33,7 +33,7 @@ impl Observer {
             ClusterFact::TransactionCommitted { by } => {
                 let Some(consumer) = world.producers[by].owner() else { return };
                 for chunk in self.staged.remove(&consumer).unwrap_or_default() {
-                    self.finish(world.consumers[consumer].group(), consumer, chunk, world.now(), 0, scribe);
+                    self.finish(consumer, chunk, world.now(), 0, scribe);
                 }
             }
             // The rest change no figure.

@@ -27,6 +27,8 @@ use writes::Writes;
 #[derive(Clone, Default)]
 pub(crate) struct Observer {
     groups: IndexVec<GroupId, GroupAccounts>,
+    /// Each consumer's, so that counting a record need not look at the consumer.
+    group_of: IndexVec<ConsumerId, GroupId>,
     pub writes: Writes,
     /// What each transactional consumer has done, if the commit that its producer has begun succeeds.
     staged: BTreeMap<ConsumerId, Vec<Chunk>>,
@@ -53,17 +55,15 @@ impl Observer {
     pub fn note(&mut self, fact: Fact, world: &World, output: &mut Output) {
         let scribe = &mut Scribe { world, output, kind: EventKind::of(&fact, world) };
         match fact {
+            Fact::Handed(consumer, chunk) => self.hand_over(consumer, chunk, scribe),
+            Fact::Finished { consumer, chunk, first_at, each } => self.finish(consumer, chunk, first_at, each, scribe),
             Fact::Reading(consumer, fact) => self.on_reading(consumer, fact, scribe),
             Fact::Group(id, fact) => self.on_group(id, fact, scribe),
             Fact::Wire(consumer, kind) => scribe.trace_protocol(world.consumers[consumer].group(), kind),
             Fact::Cluster(fact) => self.on_cluster(fact, scribe),
             Fact::Producer(id, fact) => scribe.narrate_producer(id, fact),
             Fact::Written(sender, part, serials) => self.on_written(sender, part, serials, scribe),
-            Fact::Acknowledged(sender, part, serials) => {
-                let account = self.writes.open(sender, part);
-                account.ledger.acknowledge(serials);
-                account.acked_at = Some(world.now());
-            }
+            Fact::Acknowledged(sender, part, serials) => self.writes.acknowledge(sender, part, serials, world.now()),
             Fact::Consumer(id, fact) => self.on_consumer(id, fact, scribe),
             Fact::Reconnected(id) => self.on_reconnected(id, scribe),
         }

@@ -8,14 +8,11 @@ use crate::protocol::{ConsumerId, Cut, GroupId, Offset, PartId};
 use crate::time::Micros;
 
 impl Observer {
-    #[inline]
     pub(super) fn on_reading(&mut self, consumer: ConsumerId, fact: ReadFact, scribe: &mut Scribe) {
         let world = scribe.world;
         let id = world.consumers[consumer].group();
         let can_read = |member| world.is_member(member) && world.cut_until(consumer, Cut::Brokers).is_none();
         match fact {
-            ReadFact::Handed(chunk) => self.hand_over(id, consumer, chunk, scribe),
-            ReadFact::Finished { chunk, first_at, each } => self.finish(id, consumer, chunk, first_at, each, scribe),
             ReadFact::Staged(chunks) => _ = self.staged.insert(consumer, chunks),
 
             ReadFact::Dropped { chunk: Chunk { part, offsets, .. }, reason } => {
@@ -26,6 +23,9 @@ impl Observer {
                 scribe.trace(id, part, Some(consumer), dropped);
             }
             ReadFact::Subscribed { is_new } => {
+                if is_new {
+                    self.group_of.push(id);
+                }
                 let is_known = |topic| self.groups[id].topics.contains(topic);
                 // Asking every consumer each time one is added would be quadratic.
                 if !(is_new && world.consumers[consumer].config().app.topics.iter().all(is_known)) {
@@ -54,7 +54,8 @@ impl Observer {
     }
 
     #[inline]
-    fn hand_over(&mut self, id: GroupId, consumer: ConsumerId, chunk: Chunk, scribe: &mut Scribe) {
+    pub(super) fn hand_over(&mut self, consumer: ConsumerId, chunk: Chunk, scribe: &mut Scribe) {
+        let id = self.group_of[consumer];
         let Chunk { part, offsets, epoch, .. } = chunk;
         let valid = offsets.start..offsets.end.min(self.valid_below(part, epoch));
         if !valid.is_empty() {
@@ -68,13 +69,13 @@ impl Observer {
     #[inline]
     pub(super) fn finish(
         &mut self,
-        id: GroupId,
         consumer: ConsumerId,
         Chunk { part, offsets, epoch, dead }: Chunk,
         first_at: Micros,
         each: Micros,
         scribe: &mut Scribe,
     ) {
+        let id = self.group_of[consumer];
         let valid_below = self.valid_below(part, epoch);
         let ledger = &mut self.groups[id].open(part, scribe.world).ledger;
         let what = if dead {

@@ -5,6 +5,7 @@ use crate::protocol::{PartId, SenderId};
 use crate::time::Micros;
 use index_vec::IndexVec;
 use smallvec::SmallVec;
+use std::ops::Range;
 
 #[derive(Clone, Default)]
 pub(crate) struct Writes {
@@ -47,6 +48,13 @@ impl Writes {
         let known = self.by_partition.get(part).and_then(|accounts| accounts.iter().position(|a| a.sender == sender));
         let place = known.unwrap_or_else(|| self.add(sender, part));
         &mut self.by_partition[part][place]
+    }
+
+    #[inline]
+    pub(super) fn acknowledge(&mut self, sender: SenderId, part: PartId, serials: Range<u64>, now: Micros) {
+        let account = self.open(sender, part);
+        account.ledger.acknowledge(serials);
+        account.acked_at = Some(now);
     }
 
     #[cold]

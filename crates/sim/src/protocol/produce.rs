@@ -26,7 +26,7 @@ pub(crate) struct RecordBatch {
     pub serial: u64,
     pub count: u64,
     /// Runs of equal keys.
-    pub keys: SmallVec<[(Key, u32); 4]>,
+    pub keys: SmallVec<[(Key, u32); 2]>,
     /// Nothing sent before it is still unanswered.
     pub is_oldest: bool,
     pub error: Option<ProduceError>,

@@ -90,7 +90,9 @@ impl Simulation {
         loop {
             let step = plan.steps.get(self.next_step).filter(|step| step.at <= end);
             let (cost, place) = if self.world.deliver_next(step.map_or(end, |step| step.at)) {
-                self.observe();
+                if self.world.are_facts_due() {
+                    self.observe();
+                }
                 (1, Interruption::AmongEvents)
             } else if let Some(step) = step {
                 self.next_step += 1;
@@ -105,6 +107,7 @@ impl Simulation {
             budget = budget.saturating_sub(cost);
             allowance = allowance.saturating_sub(cost);
             if allowance == 0 {
+                self.observe();
                 self.interruption = Some(place);
                 return;
             }

@@ -2,9 +2,10 @@
 
 use super::{BrokerState, Cluster, Partition, set_timer};
 use crate::model::net::{Address, ClusterTimer, Message, Outbox};
-use crate::protocol::{BrokerId, ConsumerId, Fetch, FetchAnswer, FetchLimits, FetchPartition, FetchSessionId, PartId};
+use crate::protocol::{
+    BrokerId, ConsumerId, Fetch, FetchAnswer, FetchLimits, FetchPartition, FetchSessionId, LogEpoch, Offset, PartId,
+};
 use crate::time::Micros;
-use smallvec::SmallVec;
 use std::collections::BTreeMap;
 
 #[derive(Clone, Default)]
@@ -14,14 +15,15 @@ pub(super) struct FetchSessions {
 }
 
 /// A session's partitions are in one of two places, so that its cost follows the records and not the partitions:
-/// here if they may have something to tell, and else [`Waiting`] at the partition.
+/// in the held request if they may have something to tell, and else [`Waiting`] at the partition.
 #[derive(Clone)]
 struct Session {
     client: Address,
     broker: BrokerId,
     /// Counts the times that it was opened anew.
     generation: u32,
-    stirred: SmallVec<[FetchPartition; 2]>,
+    /// Those that have had news between two requests.
+    stirred: Vec<FetchPartition>,
     held: Option<Box<Fetch>>,
     arrived_at: Micros,
     expires_at: Option<Micros>,
@@ -31,7 +33,8 @@ struct Session {
 pub(super) struct Waiting {
     session: FetchSessionId,
     generation: u32,
-    asked: FetchPartition,
+    from: Offset,
+    epoch: Option<LogEpoch>,
 }
 
 impl FetchSessions {
@@ -46,7 +49,7 @@ impl FetchSessions {
         let new = FetchSessionId(self.list.len() as u32);
         let id = *self.ids.entry((consumer, broker)).or_insert(new);
         let generation = self.list.get(id.0 as usize).map_or(0, |old| old.generation + 1);
-        let stirred = SmallVec::new();
+        let stirred = Vec::new();
         let session = Session { client, broker, generation, stirred, held: None, arrived_at: 0, expires_at: None };
         if id == new {
             self.list.push(session)
@@ -84,7 +87,10 @@ impl Cluster {
         let id = *fetch.session.get_or_insert_with(|| self.sessions.open(client, broker));
         let session = self.sessions.get(id);
         debug_assert!(session.held.is_none(), "a consumer has one fetch at a time with a broker");
-        session.stirred.append(&mut fetch.partitions);
+        if !session.stirred.is_empty() {
+            fetch.partitions.extend(session.stirred.drain(..));
+        }
+
         session.held = Some(fetch);
         session.arrived_at = out.now;
         session.expires_at = None;
@@ -94,10 +100,14 @@ impl Cluster {
     /// The partition has more to read, or has lost its leader.
     #[inline]
     pub(super) fn wake_fetches(&mut self, part: PartId, out: &mut Outbox) {
-        for Waiting { session: id, generation, asked } in std::mem::take(&mut self.partitions[part].fetches) {
+        for &Waiting { session: id, generation, from, epoch } in &std::mem::take(&mut self.partitions[part].fetches) {
             let session = self.sessions.get(id);
             if session.generation == generation {
-                session.stirred.push(asked);
+                let asked = FetchPartition { part, from, epoch, answer: FetchAnswer::Nothing };
+                match &mut session.held {
+                    Some(fetch) => fetch.partitions.push(asked),
+                    None => session.stirred.push(asked),
+                }
                 self.serve_fetch(id, out);
             }
         }
@@ -112,10 +122,11 @@ impl Cluster {
     /// A fetch that finds nothing is held for good. A real one would come back empty and be sent again unchanged.
     fn serve_fetch(&mut self, id: FetchSessionId, out: &mut Outbox) {
         let session = self.sessions.get(id);
-        let Some(limits) = session.held.as_ref().map(|fetch| fetch.limits) else { return };
+        let Some(Fetch { limits, partitions, .. }) = session.held.as_deref_mut() else { return };
+        let limits = *limits;
         let leader = Some(session.broker).filter(|&broker| self.brokers[broker].state == BrokerState::Up);
         let (mut bytes, mut is_urgent) = (0, session.expires_at == Some(out.now));
-        session.stirred.retain(|asked| {
+        partitions.retain(|asked| {
             let partition = &mut self.partitions[asked.part];
             let leads = leader.is_some() && partition.leader == leader;
             let (answer, size) = if leads { partition.read(asked, &limits) } else { (FetchAnswer::NotLeader, 0) };
@@ -124,15 +135,18 @@ impl Cluster {
             match answer {
                 FetchAnswer::Records { .. } => {}
                 FetchAnswer::Nothing => {
-                    partition.fetches.retain(|waiting| waiting.session != id);
-                    partition.fetches.push(Waiting { session: id, generation: session.generation, asked: *asked });
+                    let waiting =
+                        Waiting { session: id, generation: session.generation, from: asked.from, epoch: asked.epoch };
+                    match partition.fetches.iter_mut().find(|earlier| earlier.session == id) {
+                        Some(earlier) => *earlier = waiting,
+                        None => partition.fetches.push(waiting),
+                    }
                 }
                 _ => is_urgent = true,
             }
             answer != FetchAnswer::Nothing
         });
         if let Some(mut fetch) = session.held.take_if(|_| is_urgent || bytes >= limits.min_bytes.max(1)) {
-            std::mem::swap(&mut fetch.partitions, &mut session.stirred);
             fetch.partitions.sort_unstable_by_key(|answered| answered.part);
             out.send(Address::Broker(session.broker), session.client, Message::Fetch(fetch));
         } else if bytes > 0 && session.expires_at.is_none() {

@@ -71,6 +71,9 @@ pub(crate) struct Log {
     pub record_bytes: u64,
     pub spans: Vec<Span>,
     merge_at: usize,
+    /// How many spans were old at the last merge, and at the last one that went through them all.
+    merged: usize,
+    merged_throughout: usize,
     pub segments: SmallVec<[Segment; 1]>,
     /// Offsets that nobody is handed: markers, and what compaction removed. Kept after retention, for the ledger.
     pub holes: RangeSet,
@@ -135,7 +138,14 @@ impl Log {
     /// yet be truncated, so they keep their serial numbers.
     pub fn merge_old_spans(&mut self, detail: usize, safe_below: Offset, now: Micros) {
         if self.spans.len() >= 2 * detail {
-            self.merge_spans(detail, safe_below, now, |_| true);
+            // The oldest seldom have anything new to merge, and reading them would be much of a busy run's cost.
+            let is_thorough = self.merged > self.merged_throughout + self.merged_throughout / 2;
+            self.merge_spans(if is_thorough { 0 } else { self.merged }, detail, safe_below, now, |_| true);
+            self.merged = self.spans.len() - detail;
+            if is_thorough {
+                self.merged_throughout = self.merged;
+            }
+            self.merge_at = self.spans.len() + detail.max(self.spans.len() / 8);
         }
     }
 
@@ -147,7 +157,8 @@ impl Log {
             let old = self.spans.len() - detail;
             self.forget_superseded_keys(old, stable);
             self.forget_keys_beyond(old, (MOST_KEYS / partitions).max(256));
-            self.merge_spans(detail, safe_below, now, |span| span.key.identity().is_none());
+            self.merge_spans(0, detail, safe_below, now, |span| span.key.identity().is_none());
+            self.merge_at = self.spans.len() + self.spans.len() / 2;
         }
     }
 
@@ -182,9 +193,22 @@ impl Log {
         }
     }
 
-    fn merge_spans(&mut self, detail: usize, safe_below: Offset, now: Micros, may_merge: fn(&Span) -> bool) {
+    /// Leaves alone the first `skipped` spans and the last `detail`.
+    fn merge_spans(
+        &mut self,
+        skipped: usize,
+        detail: usize,
+        safe_below: Offset,
+        now: Micros,
+        may_merge: fn(&Span) -> bool,
+    ) {
         let recent = self.spans[self.spans.len() - detail].base;
+        let mut place = 0;
         self.spans.dedup_by(|next, kept| {
+            place += 1;
+            if place < skipped {
+                return false;
+            }
             if next.base >= recent || kept.end() != next.base || next.last_at - kept.first_at > (now - next.last_at) / 4
             {
                 return false;
@@ -199,7 +223,6 @@ impl Log {
             }
             merges
         });
-        self.merge_at = self.spans.len() + self.spans.len() / 2;
     }
 
     /// The span that holds `offset`, or the next one if it was removed.

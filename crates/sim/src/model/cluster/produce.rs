@@ -63,7 +63,7 @@ impl Cluster {
             let part = batch.part;
             if request.acks == Acks::None {
                 // Its producer took it for written, and should the broker be down, nobody ever finds out.
-                out.note(Fact::Acknowledged(client.producer(), part, batch.serials()));
+                out.note_routine(|| Fact::Acknowledged(client.producer(), part, batch.serials()));
             }
             let mut error = self.write_batch(client.producer(), broker, &request, batch, out).err();
             let partition = &mut self.partitions[part];
@@ -127,7 +127,7 @@ impl Cluster {
             let origin = Origin { sender, serial: first + (log.end - base) };
             log.push(count.into(), key, Some(origin), out.now);
         }
-        out.note(Fact::Written(sender, batch.part, batch.serials()));
+        out.note_routine(|| Fact::Written(sender, batch.part, batch.serials()));
         if let Some(producer) = request.transaction {
             self.join_transaction(producer.transaction, batch.part, base..base + batch.count, out);
         }

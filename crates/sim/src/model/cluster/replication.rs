@@ -53,14 +53,15 @@ impl Cluster {
 
     pub(super) fn offer_to_followers(&mut self, part: PartId, out: &mut Outbox) {
         let Some(leader) = self.live_leader(part) else { return };
-        let partition = &mut self.partitions[part];
+        let (partition, brokers) = (&mut self.partitions[part], self.brokers.len());
+        let end = partition.log.end;
         for (index, replica) in partition.replicas.iter_mut().enumerate() {
             if replica.broker == leader {
-                replica.end = partition.log.end;
-                replica.reported = Some(partition.log.end);
+                replica.end = end;
+                replica.reported = Some(end);
             } else if !replica.queued {
                 replica.queued = true;
-                let id = ReplicaFetcher::number(leader, replica.broker, self.brokers.len());
+                let id = ReplicaFetcher::number(leader, replica.broker, brokers);
                 let fetcher = &mut self.fetchers[id];
                 fetcher.due.push((part, index));
                 // Answering once this instant's appends are done lets one response carry them all.

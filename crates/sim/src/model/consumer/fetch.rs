@@ -156,7 +156,7 @@ impl Consumer {
         let is_too_late = process.activity != Activity::Polling && cx.now() > gave_up_at;
         session.expires_at = None;
         process.sessions.awaited &= !bit(broker);
-        for FetchPartition { part, from, answer, .. } in fetch.partitions.drain(..) {
+        for &FetchPartition { part, from, answer, .. } in &fetch.partitions {
             let (library, process) = (self.library(), &mut self.process);
             let Some(holding) = process.holdings.of_mut(part).filter(|h| h.in_fetch && h.position == Some(from)) else {
                 continue;
@@ -185,6 +185,7 @@ impl Consumer {
                 FetchAnswer::Diverged { end, epoch } => self.rewind(PartitionOffset { part, offset: end, epoch }, cx),
             }
         }
+        fetch.partitions.clear();
         self.process.sessions.with(broker).spare = Some(fetch);
         self.poll_if_waiting(cx);
     }

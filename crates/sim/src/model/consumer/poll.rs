@@ -4,7 +4,7 @@ use super::client::Driver;
 use super::process::Gate;
 use super::{Activity, Consumer, Context, Purpose, Standing};
 use crate::config::CommitStyle;
-use crate::model::facts::{Chunk, ConsumerFact, ReadFact, Reason};
+use crate::model::facts::{Chunk, ConsumerFact, Fact, Reason};
 use crate::model::net::ConsumerTimer;
 use crate::protocol::GroupProtocol;
 
@@ -78,7 +78,7 @@ impl Consumer {
             if !offsets.is_empty() {
                 let chunk = Chunk { part, offsets, epoch, dead: false };
                 process.batch.push_back(chunk.clone());
-                self.report(ReadFact::Handed(chunk), cx);
+                cx.out.note_routine(|| Fact::Handed(self.id, chunk));
             }
         }
     }

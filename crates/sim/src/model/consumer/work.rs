@@ -2,7 +2,7 @@
 
 use super::{Activity, Consumer, Context, Purpose};
 use crate::config::{CommitStyle, OnError};
-use crate::model::facts::{Chunk, ConsumerFact, Positioning, ReadFact, Reason};
+use crate::model::facts::{Chunk, ConsumerFact, Fact, Positioning, ReadFact, Reason};
 use crate::model::net::ConsumerTimer;
 use crate::protocol::{PartId, PartitionOffset};
 use crate::short_queue::ShortQueue;
@@ -158,7 +158,8 @@ impl Consumer {
             cx.database.store(chunk.part, offsets.end.saturating_sub(self.slip()));
         }
         let first_at = first_at + (offsets.start - chunk.offsets.start) * each;
-        self.report(ReadFact::Finished { chunk: Chunk { offsets, ..*chunk }, first_at, each }, cx);
+        let chunk = Chunk { offsets, ..*chunk };
+        cx.out.note_routine(|| Fact::Finished { consumer: self.id, chunk, first_at, each });
     }
 
     pub(super) fn report_dropped(&self, chunk: &Chunk, reason: Reason, cx: &mut Context) {

@@ -15,6 +15,7 @@ pub(crate) use reading::{Chunk, Positioning, ReadFact};
 pub(crate) use reason::Reason;
 
 use crate::protocol::{ConsumerId, GroupId, PartId, SenderId, TracedKind};
+use crate::time::Micros;
 use std::ops::Range;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +23,14 @@ pub(crate) enum Fact {
     Group(GroupId, GroupFact),
     Consumer(ConsumerId, ConsumerFact),
     Reading(ConsumerId, ReadFact),
+    Handed(ConsumerId, Chunk),
+    /// Done for good: the first at `first_at`, and each of the others `each` later.
+    Finished {
+        consumer: ConsumerId,
+        chunk: Chunk,
+        first_at: Micros,
+        each: Micros,
+    },
     /// Something on one of a consumer's connections.
     Wire(ConsumerId, TracedKind),
     /// A consumer's cut from the brokers is over.

@@ -2,7 +2,6 @@
 
 use super::Reason;
 use crate::protocol::{LogEpoch, MemberId, Offset, PartId, PartitionOffset};
-use crate::time::Micros;
 use std::ops::Range;
 
 /// Consecutive records of one partition in the application's hands.
@@ -56,13 +55,6 @@ pub(crate) enum ReadFact {
         part: PartId,
         offset: Offset,
         how: Positioning,
-    },
-    Handed(Chunk),
-    /// Done for good: the first at `first_at`, and each of the others `each` later.
-    Finished {
-        chunk: Chunk,
-        first_at: Micros,
-        each: Micros,
     },
     /// Done if the transaction that its producer is about to commit does commit.
     Staged(Vec<Chunk>),

@@ -39,25 +39,27 @@ pub(crate) struct Outbox {
     agenda: Agenda<Event>,
     notices: VecDeque<Notice>,
     facts: Vec<Fact>,
+    has_urgent_facts: bool,
 }
 
 /// What a party does with it.
 impl Outbox {
-    #[inline]
+    #[inline(always)]
     pub fn send(&mut self, from: Address, to: Address, message: Message) {
         let envelope = Envelope { from, to, message };
-        if let Some((consumer, kind)) = envelope.traced() {
-            self.note(Fact::Wire(consumer, kind));
-        }
-        if self.links.are_sound() {
+        if self.links.are_sound() && !matches!(envelope.message, Message::Request(..) | Message::Response(..)) {
             self.agenda.at(self.now + self.latency, Event::Arrival(envelope));
         } else {
-            self.send_over_faulty_link(envelope);
+            self.send_with_care(envelope);
         }
     }
 
+    /// Traces it, and lets a faulty link have its way with it. Records, which are most of the traffic, need neither.
     #[cold]
-    fn send_over_faulty_link(&mut self, envelope: Envelope) {
+    fn send_with_care(&mut self, envelope: Envelope) {
+        if let Some((consumer, kind)) = envelope.traced() {
+            self.note(Fact::Wire(consumer, kind));
+        }
         let usual = self.now + self.latency;
         match self.links.tamper(&envelope, usual) {
             (at, Some(error)) => self.agenda.at(at, Event::Refusal(Box::new(error))),
@@ -88,6 +90,14 @@ impl Outbox {
     #[inline]
     pub fn note(&mut self, fact: Fact) {
         self.facts.push(fact);
+        self.has_urgent_facts = true;
+    }
+
+    /// For a fact that every batch has, and that means the same however the parties change within the instant.
+    /// The observer takes these many at a time, which is far quicker. The closure lets it be built in place.
+    #[inline]
+    pub fn note_routine(&mut self, fact: impl FnOnce() -> Fact) {
+        self.facts.extend(std::iter::once_with(fact));
     }
 }
 
@@ -101,6 +111,7 @@ impl Outbox {
             agenda: Agenda::default(),
             notices: VecDeque::new(),
             facts: Vec::new(),
+            has_urgent_facts: false,
         }
     }
 
@@ -133,8 +144,16 @@ impl Outbox {
         self.notices.pop_front()
     }
 
+    /// Whether the observer has to be told before the next event.
+    #[inline]
+    pub fn are_facts_due(&self) -> bool {
+        self.has_urgent_facts || !self.agenda.is_in_mid_instant()
+    }
+
+    /// For the caller to empty.
     #[inline]
     pub fn facts(&mut self) -> &mut Vec<Fact> {
+        self.has_urgent_facts = false;
         &mut self.facts
     }
 }

@@ -37,7 +37,7 @@ pub(super) struct PartitionQueue {
     pub part: PartId,
     pub batches: ShortQueue<RecordBatch>,
     next_serial: u64,
-    pub in_flight: SmallVec<[u64; 5]>,
+    pub in_flight: SmallVec<[u64; 2]>,
     /// Whether a connection has it on its list.
     pub is_listed: bool,
 }

@@ -215,7 +215,7 @@ impl Producer {
         for batch in answer.batches.drain(..) {
             self.queues[batch.delivery.queue].land(batch.serial);
             let Some(error) = batch.error.or(is_dropped.then_some(ProduceError::Disconnected)) else {
-                out.note(Fact::Acknowledged(self.id, batch.part, batch.serials()));
+                out.note_routine(|| Fact::Acknowledged(self.id, batch.part, batch.serials()));
                 self.resolve(&batch, None, out);
                 continue;
             };
