@@ -2,11 +2,13 @@
 
 mod callbacks;
 mod report;
+mod requests;
 mod tolerances;
 
 use crate::{assert_none, conformance, recording};
 use callbacks::Callbacks;
 use offsetlab_sim::{KAFKA_VERSION, Run, Scenario};
+use requests::Requests;
 use serde::Deserialize;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -18,6 +20,9 @@ struct Recording {
     /// By group.
     #[serde(default)]
     callbacks: BTreeMap<String, Callbacks>,
+    /// By group, where the consumers went through a proxy.
+    #[serde(default)]
+    requests: BTreeMap<String, Requests>,
     refusals: Vec<String>,
     report: Value,
 }
@@ -73,4 +78,11 @@ fn scenarios_go_as_they_did_on_real_brokers() {
     }
     differences.sort();
     assert_none(&differences);
+}
+
+#[test]
+fn the_recordings_tell_auto_sync_and_async_commits_apart() {
+    let repeated =
+        |style| Recording::of(&format!("cut-off-commit-{style}")).report["groups"]["g"]["duplicates"].as_u64();
+    assert!(repeated("sync") < repeated("async") && repeated("async") < repeated("auto"));
 }

@@ -1,0 +1,107 @@
+//! The order of each consumer's group requests, as a proxy saw them and as the model traces them.
+
+use super::Played;
+use crate::assert_none;
+use offsetlab_sim::Run;
+use offsetlab_sim::protocol::{Api, Request, TracedKind};
+use serde::Deserialize;
+use std::collections::BTreeMap;
+
+#[derive(Deserialize)]
+pub struct Sent {
+    api: String,
+    /// Or the member epoch.
+    generation: Option<i32>,
+    /// How many partitions a ConsumerGroupHeartbeat says that the member has. A real one says so only after a change.
+    owned: Option<usize>,
+    /// That of the answer.
+    error: Option<String>,
+}
+
+/// One group's, by consumer.
+pub type Requests = BTreeMap<String, Vec<Sent>>;
+
+impl Sent {
+    fn new(request: &Request) -> Self {
+        let (generation, owned) = match request {
+            Request::SyncGroup { from, .. } | Request::Heartbeat { from } | Request::OffsetCommit { from, .. } => {
+                (Some(from.generation), None)
+            }
+            Request::ConsumerGroupHeartbeat { from, subscription } => {
+                (Some(from.generation), Some(subscription.owned.parts.len()))
+            }
+            _ => (None, None),
+        };
+        Self { api: request.api().name().to_owned(), generation, owned, error: None }
+    }
+}
+
+fn of_model(run: &Run, group: &str) -> Requests {
+    let mut sent = BTreeMap::new();
+    for traced in run.trace(group, 0, run.now()) {
+        match traced.kind {
+            // The proxy does not list Metadata, which a real client asks for whenever it likes.
+            TracedKind::Request { consumer, correlation, request, .. } if request.api() != Api::Metadata => {
+                sent.insert((consumer, correlation), Sent::new(&request));
+            }
+            TracedKind::Response { consumer, correlation, response, .. } => {
+                if let Some(request) = sent.get_mut(&(consumer, correlation)) {
+                    request.error = response.error().map(|error| error.name().to_owned());
+                }
+            }
+            _ => {}
+        }
+    }
+    // A consumer numbers its requests in the order in which it sends them.
+    let mut requests = Requests::new();
+    for ((consumer, _), request) in sent {
+        requests.entry(run.consumer(consumer).name).or_default().push(request);
+    }
+    requests
+}
+
+/// Leaves out the heartbeats that carry no news, since their number depends on when the client started.
+fn outline(requests: &[Sent]) -> Vec<String> {
+    let (mut lines, mut reported) = (Vec::new(), (None, None));
+    for Sent { api, generation, owned, error } in requests {
+        let mut line = generation.map_or(api.clone(), |generation| format!("{api}({generation})"));
+        let mut is_routine = api == Api::Heartbeat.name();
+        if api == Api::ConsumerGroupHeartbeat.name() && *generation > Some(0) {
+            let report = (*generation, owned.or(reported.1));
+            is_routine = std::mem::replace(&mut reported, report) == report;
+            line += &format!(" owning {}", report.1.unwrap_or(0));
+        } else if api == Api::ConsumerGroupHeartbeat.name() {
+            reported = (*generation, Some(0));
+        }
+        match error {
+            Some(error) => lines.push(format!("{line}: {error}")),
+            None if is_routine => {}
+            None => lines.push(line),
+        }
+    }
+    lines
+}
+
+fn assert_sends_as_java_did(scenario: &str) {
+    let played = Played::new(scenario);
+    let (real, model) = (&played.real.requests["g"], of_model(&played.model, "g"));
+    assert_eq!(Vec::from_iter(real.keys()), Vec::from_iter(model.keys()));
+    let outlines = real.iter().map(|(name, real)| (name, outline(real), outline(&model[name])));
+    let unequal = outlines.filter(|(_, real, model)| real != model);
+    assert_none(&Vec::from_iter(unequal.map(|(name, real, model)| format!("{name}: Kafka {real:?}; model {model:?}"))));
+}
+
+#[test]
+fn eager_members_send_what_real_ones_sent() {
+    assert_sends_as_java_did("requests-eager");
+}
+
+#[test]
+fn cooperative_members_send_what_real_ones_sent() {
+    assert_sends_as_java_did("requests-cooperative");
+}
+
+#[test]
+fn kip848_members_send_what_real_ones_sent() {
+    assert_sends_as_java_did("requests-kip848");
+}
