@@ -138,7 +138,7 @@ impl ReadLedger {
     pub fn fates(&self, readable: &RangeSet, in_hand: &RangeSet, committed: Offset, within_reach: &RangeSet) -> Fates {
         let open = readable.without(&self.finished).without(&self.dead_lettered);
         let unseen = open.without(&self.handed);
-        let skipped = unseen.without(&within_reach.without(&RangeSet::of(Offset::ZERO..self.cursor)));
+        let skipped = unseen.without(in_hand).without(&within_reach.without(&RangeSet::of(Offset::ZERO..self.cursor)));
         let comes_back = RangeSet::of(committed..Offset::MAX).without(&self.abandoned);
         let lost = open.without(&unseen).without(in_hand).without(&comes_back);
         Fates { pending: open.without(&lost).without(&skipped), lost, skipped }

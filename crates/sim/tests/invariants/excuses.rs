@@ -16,6 +16,9 @@ pub enum Excuse {
     UpgradedLast,
     /// A downgraded group is stored as Stable, so a new coordinator knows nothing of the rebalance that was to follow.
     DowngradeForgotten,
+    /// A KIP-848 group answers a replaced classic member's commit with UNKNOWN_MEMBER_ID, which fences nobody. Two
+    /// processes with one instance id then take turns until a heartbeat comes before a commit.
+    TwinsTakeTurns,
 }
 
 pub type Excuses = BTreeSet<Excuse>;

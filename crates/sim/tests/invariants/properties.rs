@@ -7,7 +7,7 @@ use offsetlab_sim::report::GroupReport;
 use offsetlab_sim::time::{MILLISECOND, Micros, SECOND};
 use offsetlab_sim::view::{Event, Health, Look, Subject, Tone};
 use offsetlab_sim::{Report, Run, Scenario};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Far more than any schedule needs between two looks. A run that uses it up is spinning.
 const EVENT_BUDGET: u64 = 200_000;
@@ -37,6 +37,10 @@ pub fn check(scenario: &Scenario, healed_at: Micros, excuses: &mut Excuses) -> V
     }
     let report = run.report();
     for (name, group) in &report.groups {
+        if twins_take_turns(&run, name) {
+            excuses.insert(Excuse::TwinsTakeTurns);
+            continue;
+        }
         settles(&run, name, group, excuses)?;
         drains(&run, &report, name, promise)?;
     }
@@ -95,6 +99,17 @@ fn promise_is_kept(promise: Promise, report: &Report) -> Verdict {
         ensure!(producer.written_twice == 0, "no record is written twice", "{name} at {at} ms: {producer:?}");
     }
     Ok(())
+}
+
+/// Two running classic consumers with one instance id, in a KIP-848 group.
+fn twins_take_turns(run: &Run, name: &str) -> bool {
+    let consumers = run.picture(run.group_named(name)).group.unwrap().consumers;
+    let configs = consumers.iter().filter(|consumer| consumer.running && consumer.is_static);
+    let configs = configs.map(|consumer| run.settings(Subject::Consumer(consumer.seat.id))["config"].clone());
+    let mut classic = configs.filter(|config| config["group.protocol"] == "classic");
+    let mut seen = BTreeSet::new();
+    consumers.iter().any(|consumer| consumer.epoch.is_some())
+        && classic.any(|config| !seen.insert(config["group.instance.id"].to_string()))
 }
 
 fn settles(run: &Run, name: &str, group: &GroupReport, excuses: &mut Excuses) -> Verdict {

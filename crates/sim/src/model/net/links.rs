@@ -16,8 +16,8 @@ struct Link {
     coordinator_heals_at: Option<Micros>,
     brokers_heal_at: Option<Micros>,
     commit_fault: Option<CommitFault>,
-    /// A delayed commit is in the way of later ones until then.
-    blocked_until: Micros,
+    /// A delayed commit is in the way of this process's later ones until then.
+    blocked: Option<(Address, Micros)>,
 }
 
 impl Link {
@@ -69,24 +69,19 @@ impl Links {
     pub(super) fn tamper(&mut self, envelope: &Envelope, at: Micros) -> (Micros, Option<Envelope>) {
         let Address::Consumer(consumer, _) = envelope.from else { return (at, None) };
         let Some(link) = self.0.get_mut(&consumer) else { return (at, None) };
-        let (correlation, request) = match &envelope.message {
-            Message::Request(correlation, request) => (*correlation, &**request),
-            Message::Connect => {
-                link.blocked_until = 0;
-                return (at, None);
-            }
-            _ => return (at, None),
-        };
+        let Message::Request(correlation, ref request) = envelope.message else { return (at, None) };
         let is_commit = matches!(request.api(), Api::OffsetCommit | Api::TxnOffsetCommit);
         let fault = link.commit_fault.filter(|_| is_commit);
+        let mut behind = link.blocked.filter(|&(from, _)| from == envelope.from).map_or(at, |(_, until)| until.max(at));
         if let Some(fault) = fault {
             link.commit_fault = Some(CommitFault { count: fault.count - 1, ..fault }).filter(|left| left.count > 0);
-            link.blocked_until = link.blocked_until.max(at + fault.delay);
+            behind = behind.max(at + fault.delay);
+            link.blocked = Some((envelope.from, behind));
         }
         let error = fault.filter(|fault| fault.fails).map(|_| {
             let response = Rc::new(Response::Error(request.api(), ErrorCode::CoordinatorLoadInProgress));
             Envelope { from: envelope.to, to: envelope.from, message: Message::Response(correlation, response) }
         });
-        (if is_commit || request.leaves() { at.max(link.blocked_until) } else { at }, error)
+        (if is_commit || request.leaves() { behind } else { at }, error)
     }
 }
