@@ -3,6 +3,7 @@
 mod acting;
 pub mod comparison;
 mod effect;
+mod exports;
 mod files;
 mod host;
 pub mod import;
@@ -20,7 +21,7 @@ mod tests;
 mod working;
 
 pub use effect::{Effect, Resource, Running, Stored};
-pub use files::Export;
+pub use exports::Export;
 pub use host::{Controls, Host, Size};
 pub use import::ImportIntent;
 pub use intent::{Call, Intent};

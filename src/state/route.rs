@@ -1,6 +1,6 @@
 //! Where a run comes from and where it is kept: attributes, the address and the browser's storage.
 
-use super::{Effect, Page, Running, State, Stored, Switch};
+use super::{Effect, Page, Running, State, Stored};
 use offsetlab_sim::link::{self, Link};
 use offsetlab_sim::message::Message;
 use offsetlab_sim::{Scenario, msg};
@@ -146,20 +146,8 @@ impl State {
         self.link_to(self.run.scenario(), self.screen.group.as_deref())
     }
 
-    fn link_to(&self, scenario: &Scenario, group: Option<&str>) -> String {
+    pub(super) fn link_to(&self, scenario: &Scenario, group: Option<&str>) -> String {
         link::encode(scenario, self.player.seeking.map_or(self.run.now(), |seek| seek.to), group)
-    }
-
-    /// The scenario and the chosen group as others are to get them. None rather than names that were to be hidden.
-    pub(super) fn shared(&self) -> Option<(Scenario, Option<String>)> {
-        if self.is_on(Switch::HideNames) {
-            return self.run.scenario().renamed(self.screen.group.as_deref()).ok();
-        }
-        Some((self.run.scenario().clone(), self.screen.group.clone()))
-    }
-
-    pub(super) fn shared_link(&self) -> String {
-        self.shared().map(|(scenario, group)| self.link_to(&scenario, group.as_deref())).unwrap_or_default()
     }
 
     /// Whether the run on show is the one in storage.

@@ -1,25 +1,27 @@
 //! The drawer that detail opens in. It is not modal, so the diagram stays in view and keeps running.
 
 mod additions;
-mod files;
+mod editor;
 mod help;
 mod inspect;
 mod message;
 mod poll_loop;
 mod setting;
 mod settings;
+mod share;
 
 use super::controls::Button;
 use super::{Snapshot, dom};
 use crate::state::{Dialog, Intent, State};
 use crate::{t, words};
 use additions::{Add, SendKey};
-use files::{Editor, Embed, Share};
+use editor::Editor;
 use help::Help;
 use inspect::{Incidents, PartitionDetails, RecordStory};
 use message::MessageDetails;
 use offsetlab_sim::view::Subject;
 use settings::Settings;
+use share::{Embed, Share};
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, ShadowRoot};
 use yew::prelude::*;

@@ -1,0 +1,46 @@
+//! The scenario's text.
+
+use crate::state::{Export, Intent, Page, Place};
+use crate::ui::controls::{Button, Refusal};
+use crate::ui::fields::{FilePicker, Labelled, Select, choices, value_of};
+use crate::ui::{Snapshot, use_dispatch};
+use crate::{t, words};
+use offsetlab_sim::message::Arg;
+use yew::prelude::*;
+use yew_autoprops::autoprops;
+
+const EXAMPLES: &str = include_str!("../../../assets/scenarios/index.txt");
+
+#[autoprops]
+#[component]
+pub fn Editor(snapshot: &Snapshot) -> Html {
+    let (dispatch, state) = (use_dispatch(), snapshot.read());
+    let refusal = state.screen.reply_at(&Place::Editor);
+    let refused_line = refusal.as_ref().and_then(|message| match message.arg("line")? {
+        Arg::Text(line) => state.screen.draft.lines().nth(line.parse::<usize>().ok()?.checked_sub(1)?),
+        _ => None,
+    });
+    html! {
+        <>
+            <Labelled label={t!("editor.examples")}>
+                <Select name="example" value="" choices={choices("example", [""].into_iter().chain(EXAMPLES.lines()))}
+                    onchange={dispatch.reform(Intent::OpenExample)} />
+            </Labelled>
+            <textarea class="source" rows="22" wrap="off" spellcheck="false" aria-label={t!("nav.scenario")}
+                value={state.screen.draft.clone()}
+                oninput={dispatch.reform(|event: InputEvent| Intent::EditDraft(value_of(event)))} />
+            <Refusal message={refusal} />
+            if let Some(line) = refused_line {
+                <code>{line.chars().take(200).collect::<String>()}</code>
+            }
+            <div class="row">
+                <Button class="primary" label={t!("editor.run")} intent={Intent::RunDraft} />
+                <FilePicker page={Page::Playground} />
+                <Button label={t!("editor.save")} intent={Intent::Export(Export::Draft)} />
+            </div>
+            for unmet in state.run.unmet_expectations().into_iter().take(10) {
+                <p class="bad">{words::text(&unmet.message())}</p>
+            }
+        </>
+    }
+}
