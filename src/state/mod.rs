@@ -167,8 +167,8 @@ impl State {
         if self.lesson.is_some() {
             return self.go_to_step(0);
         }
-        let scene = self.screen.scene;
-        self.adopt(self.run.original().clone(), None);
-        self.screen.scene = scene;
+        self.run.reset();
+        self.rewrite_to(self.run.scenario().presentation().start);
+        self.save();
     }
 }

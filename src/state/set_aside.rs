@@ -55,7 +55,7 @@ impl State {
     /// For when the user has made the run on show their own.
     pub(super) fn reclaim_set_aside(&mut self) {
         let latest = self.set_aside.lines().next().and_then(|link| link::decode(link).ok());
-        if latest.is_some_and(|link| link.scenario.text() == self.run.original().text()) {
+        if latest.is_some_and(|link| link.scenario.text() == self.run.scenario().text()) {
             self.drop_latest_set_aside();
         }
     }

@@ -33,6 +33,7 @@ pub mod link;
 pub mod message;
 mod model;
 mod observer;
+mod packing;
 #[doc(hidden)]
 pub mod protocol;
 mod random;
@@ -55,6 +56,8 @@ pub use assign::assign_case;
 pub use assign::repeat_assignment;
 pub use report::Report;
 pub use run::Run;
+#[doc(hidden)]
+pub use run::Saved;
 #[doc(hidden)]
 pub use scenario::Cut;
 #[doc(inline)]

@@ -3,12 +3,10 @@
 //! `#run=FORMAT.MODEL.DATA`, where the data is zlib in unpadded URL-safe Base64. Inflated, its first line is the
 //! moment in microseconds, its second the selected group, and the rest the scenario's text.
 
+use crate::packing::{Unpacking, pack, unpack};
 use crate::scenario::limits;
 use crate::time::Micros;
 use crate::{Scenario, ScenarioError, msg};
-use base64::Engine;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 
 pub const PREFIX: &str = "#run=";
 const FORMAT: u32 = 1;
@@ -26,19 +24,31 @@ pub struct Link {
     pub model_changed: bool,
 }
 
+/// What a link holds, with its scenario still unread.
+pub struct Contents {
+    pub text: String,
+    pub at: Micros,
+    pub group: Option<String>,
+    pub model: u32,
+}
+
 pub fn encode(scenario: &Scenario, at: Micros, group: Option<&str>) -> String {
     let payload = format!("{at}\n{}\n{}", group.unwrap_or_default(), scenario.text());
-    let data = URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(payload.as_bytes(), 6));
-    format!("{PREFIX}{FORMAT}.{MODEL_REVISION}.{data}")
+    format!("{PREFIX}{FORMAT}.{MODEL_REVISION}.{}", pack(&payload))
 }
 
 /// Takes a fragment or a whole address.
 pub fn decode(link: &str) -> Result<Link, ScenarioError> {
+    if link.len() > MOST_CHARACTERS {
+        return Err(ScenarioError::new(None, msg!("error.link_too_large")));
+    }
+    let Contents { text, at, group, model } = contents(link)?;
+    Ok(Link { scenario: Scenario::parse(&text)?, at, group, model_changed: model != MODEL_REVISION })
+}
+
+pub fn contents(link: &str) -> Result<Contents, ScenarioError> {
     let refuse = |key| ScenarioError::new(None, msg!(key));
     let damaged = || refuse("error.link_damaged");
-    if link.len() > MOST_CHARACTERS {
-        return Err(refuse("error.link_too_large"));
-    }
     // Mail and chat wrap long lines and run a sentence's punctuation into the address.
     let body: String = link.split_once(PREFIX).ok_or_else(damaged)?.1.split_whitespace().collect();
     let mut parts = body.trim_end_matches(['.', ',', ')', '>']).splitn(3, '.');
@@ -46,15 +56,12 @@ pub fn decode(link: &str) -> Result<Link, ScenarioError> {
     if number()? > FORMAT {
         return Err(refuse("error.link_newer"));
     }
-    let model_changed = number()? != MODEL_REVISION;
-    let data = URL_SAFE_NO_PAD.decode(parts.next().unwrap_or_default()).map_err(|_| damaged())?;
-    let payload =
-        decompress_to_vec_zlib_with_limit(&data, limits::FILE_BYTES + 2048).map_err(|error| match error.status {
-            TINFLStatus::HasMoreOutput => refuse("error.link_too_large"),
-            _ => damaged(),
-        })?;
-    let payload = String::from_utf8(payload).map_err(|_| damaged())?;
+    let model = number()?;
+    let payload = unpack(parts.next().unwrap_or_default(), limits::FILE_BYTES + 2048).map_err(|error| match error {
+        Unpacking::TooLarge => refuse("error.link_too_large"),
+        Unpacking::Damaged => damaged(),
+    })?;
     let [at, group, text] = payload.splitn(3, '\n').collect::<Vec<_>>()[..] else { return Err(damaged()) };
     let at = at.parse().ok().filter(|&at| at <= limits::DURATION).ok_or_else(damaged)?;
-    Ok(Link { scenario: Scenario::parse(text)?, at, group: (!group.is_empty()).then(|| group.into()), model_changed })
+    Ok(Contents { text: text.into(), at, group: (!group.is_empty()).then(|| group.into()), model })
 }

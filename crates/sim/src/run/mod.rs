@@ -3,8 +3,10 @@
 mod checkpoints;
 pub(crate) mod history;
 mod progress;
+mod saved;
 mod simulation;
 pub(crate) mod trace;
+mod versions;
 
 use crate::message::Message;
 use crate::observer::output::Event;
@@ -15,17 +17,19 @@ use crate::scenario::{Problem, Scenario, ScenarioError};
 use crate::time::Micros;
 use checkpoints::Checkpoints;
 use history::History;
+pub use saved::Saved;
 use serde_json::Value;
 use simulation::Interruption;
 pub(crate) use simulation::Simulation;
-
-const MOST_UNDOS: usize = 200;
+use std::rc::Rc;
+use versions::Version;
 
 /// A scenario at some moment. Times are microseconds from its start.
 #[derive(Clone)]
 pub struct Run {
     scenario: Scenario,
-    original: Scenario,
+    /// The scenario's text before any action.
+    original: Rc<str>,
     pub(crate) world: Simulation,
     pub(crate) history: History,
     checkpoints: Checkpoints,
@@ -35,15 +39,6 @@ pub struct Run {
     reopened: bool,
     undone: Vec<Version>,
     redoable: Vec<Version>,
-}
-
-/// A scenario on the other side of an action.
-#[derive(Clone)]
-struct Version {
-    scenario: Scenario,
-    /// When the action was taken, and so where the two part.
-    fork: Micros,
-    frontier: Micros,
 }
 
 impl Run {
@@ -78,7 +73,7 @@ impl Run {
         let checkpoints = Checkpoints::new(&world, keeps_detail);
         let (undone, redoable) = Default::default();
         let mut run = Self {
-            original: scenario.clone(),
+            original: scenario.text().into(),
             scenario,
             world,
             history,
@@ -116,18 +111,16 @@ impl Run {
             self.seek(self.now());
         }
         let scenario = self.scenario.with_action(self.now(), action, self.frontier)?;
-        let version = Version { scenario, fork: self.now(), frontier: self.frontier };
-        let before = if self.now() < self.frontier {
-            self.switch_to(version)
+        let (fork, before) = (self.now(), self.version(self.now()));
+        if fork < self.frontier {
+            self.switch_to(scenario, fork);
         } else {
             // At the frontier nothing has to be unwound: the new plan begins as the old one did.
-            self.world.replan(version.scenario.plan().clone());
-            Version { scenario: std::mem::replace(&mut self.scenario, version.scenario), ..version }
-        };
-        self.seek(before.fork);
-        self.undone.push(before);
-        self.undone.drain(..self.undone.len().saturating_sub(MOST_UNDOS));
-        self.redoable.clear();
+            self.world.replan(scenario.plan().clone());
+            self.scenario = scenario;
+        }
+        self.seek(fork);
+        self.remember(before);
         Ok(())
     }
 
@@ -139,11 +132,6 @@ impl Run {
 
 #[doc(hidden)]
 impl Run {
-    /// The scenario as it was before any action.
-    pub fn original(&self) -> &Scenario {
-        &self.original
-    }
-
     pub fn frontier(&self) -> Micros {
         self.frontier
     }
@@ -215,40 +203,6 @@ impl Run {
         output.traces.retain(|trace| trace.at >= time);
         output.milestones.retain(|milestone| milestone.0 >= time);
         output.protocol.retain(|traced| traced.at >= time);
-    }
-
-    /// Swaps in another version of the scenario and goes back to before they part. Returns the one that it leaves.
-    fn switch_to(&mut self, Version { scenario, fork, .. }: Version) -> Version {
-        let left = Version { scenario: std::mem::replace(&mut self.scenario, scenario), fork, frontier: self.frontier };
-        (self.frontier, self.reopened) = (self.history.seam_before(fork.min(self.frontier)), true);
-        // A checkpoint at the fork itself may already hold the action, so the one before it is needed.
-        let world = self.checkpoints.discard_from(self.frontier);
-        self.restore(world);
-        self.history.truncate(self.frontier);
-        left
-    }
-
-    /// Takes back the latest action, and returns the time to seek to: where the run had got to without it.
-    pub fn undo(&mut self) -> Option<Micros> {
-        let version = self.undone.pop()?;
-        let (time, left) = (version.frontier, self.switch_to(version));
-        self.redoable.push(left);
-        Some(time)
-    }
-
-    pub fn redo(&mut self) -> Option<Micros> {
-        let version = self.redoable.pop()?;
-        let (time, left) = (version.frontier, self.switch_to(version));
-        self.undone.push(left);
-        Some(time)
-    }
-
-    pub fn can_undo(&self) -> bool {
-        !self.undone.is_empty()
-    }
-
-    pub fn can_redo(&self) -> bool {
-        !self.redoable.is_empty()
     }
 
     /// Does what a lesson's step has the learner do, waits as long as the step does, and checks what it claims.

@@ -4,6 +4,7 @@ mod interruptions;
 mod ownership;
 mod sentence;
 mod tapes;
+mod versions;
 
 use offsetlab_sim::protocol::GroupId;
 use offsetlab_sim::time::SECOND;
