@@ -36,6 +36,19 @@ export function figure(page, selector = "offset-lab") {
   };
 }
 
+/** Holds back the answer to a request. The function that it returns lets it through, and waits for it to arrive. */
+export async function holdBack(page, pattern) {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  await page.route(pattern, (route) => released.then(() => route.continue()));
+  return async () => {
+    const arrived = page.waitForResponse(pattern);
+    release();
+    await (await arrived).finished();
+    await page.waitForTimeout(300);
+  };
+}
+
 /** Texts that overflow what is meant to hold them: a box, a field, or in a drawing its card or column. */
 export function clipped(page) {
   return page.locator(".lesson, .lesson *, button, .sentence p, .pill, label span, .drawer select, .card text, .coordinator text, .working text").evaluateAll((all) => {

@@ -116,7 +116,6 @@ test("a run is set aside after its tab froze, and not after a reload in mid-play
   await expect(next.getByRole("alert")).toContainText(SET_ASIDE);
   await again.click("Open it anyway");
   expect(await again.call("scenario")).toBe(own);
-  await again.click("Keep this one");
   await next.reload();
   await expect(next.locator(".card")).toHaveCount(3);
   await expect(next.getByRole("alert")).toHaveCount(0);

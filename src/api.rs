@@ -1,8 +1,9 @@
 //! What `assets/offset-lab.js` calls.
 
-use crate::shell;
 use crate::state::{Call, Intent};
+use crate::{shell, words};
 use js_sys::{Function, Promise};
+use offsetlab_sim::Run;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, future_to_promise};
 
@@ -38,7 +39,12 @@ pub fn configure(options: &str) {
 
 #[wasm_bindgen]
 pub fn open(kind: String, value: String) -> Promise {
-    future_to_promise(async move { JsFuture::from(shell::call(shell::source::open(&kind, &value).await)).await })
+    future_to_promise(async move {
+        match shell::source::open(&kind, &value).await {
+            Some(call) => JsFuture::from(shell::call(call)).await,
+            None => Ok(JsValue::UNDEFINED),
+        }
+    })
 }
 
 #[wasm_bindgen]
@@ -61,12 +67,19 @@ pub fn act(action: &str) -> Promise {
     shell::call(Call::Act(serde_json::from_str(action).unwrap_or_default()))
 }
 
-#[wasm_bindgen]
-pub fn report() -> String {
-    shell::read(|state| state.run.report().to_json().to_string()).unwrap_or_default()
+fn ask(question: impl FnOnce(&Run) -> String) -> Result<String, JsError> {
+    let answer = shell::read(|state| state.lack_of_run().map_or_else(|| Ok(question(&state.run)), Err));
+    answer
+        .unwrap_or_else(|| Err(offsetlab_sim::msg!("notice.not_ready")))
+        .map_err(|why| JsError::new(&words::text(&why)))
 }
 
 #[wasm_bindgen]
-pub fn scenario() -> String {
-    shell::read(|state| state.run.scenario().text().to_owned()).unwrap_or_default()
+pub fn report() -> Result<String, JsError> {
+    ask(|run| run.report().to_json().to_string())
+}
+
+#[wasm_bindgen]
+pub fn scenario() -> Result<String, JsError> {
+    ask(|run| run.scenario().text().to_owned())
 }

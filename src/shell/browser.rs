@@ -1,6 +1,6 @@
 //! The browser's services. Storage and the clipboard may be refused, and the page works without them.
 
-use crate::state::Stored;
+use crate::state::{Bookmark, Refused, Stamp, Storage};
 use gloo::utils::{document, window};
 use js_sys::{Array, Intl, Object, Reflect, Uint8Array};
 use offsetlab_sim::message::Message;
@@ -17,26 +17,60 @@ pub fn now() -> f64 {
     window().performance().map_or(0.0, |performance| performance.now())
 }
 
+/// Milliseconds since 1970.
+pub fn date() -> u64 {
+    js_sys::Date::now() as u64
+}
+
 pub fn prefers_stillness() -> bool {
     window().match_media("(prefers-reduced-motion: reduce)").ok().flatten().is_some_and(|query| query.matches())
 }
 
-pub fn recall(stored: Stored) -> Option<String> {
-    window().local_storage().ok()??.get_item(stored.key()).ok()?
+#[derive(Clone, Copy)]
+pub enum WebStorage {
+    Local,
+    Session,
 }
 
-pub fn remember(stored: Stored, value: &str) {
-    if let Ok(Some(storage)) = window().local_storage() {
-        _ = storage.set_item(stored.key(), value);
+impl WebStorage {
+    /// Asked for at each use, so that a figure never asks at all.
+    fn area(self) -> Option<web_sys::Storage> {
+        match self {
+            Self::Local => window().local_storage().ok()?,
+            Self::Session => window().session_storage().ok()?,
+        }
     }
 }
 
-pub fn replace_address(fragment: &str) {
-    _ = window().history().and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(fragment)));
+impl Storage for WebStorage {
+    fn get(&self, key: &str) -> Option<String> {
+        self.area()?.get_item(key).ok()?
+    }
+
+    fn set(&self, key: &str, value: &str) -> Result<(), Refused> {
+        self.area().and_then(|area| area.set_item(key, value).ok()).ok_or(Refused)
+    }
+
+    fn remove(&self, key: &str) {
+        _ = self.area().map(|area| area.remove_item(key));
+    }
+
+    fn keys(&self) -> Vec<String> {
+        self.area().iter().flat_map(|area| Object::keys(area)).filter_map(|key| key.as_string()).collect()
+    }
 }
 
-pub fn push_history() {
-    _ = window().history().and_then(|history| history.push_state(&JsValue::NULL, ""));
+pub fn stamp(how: Stamp, address: Option<&str>, bookmark: &Bookmark) {
+    let state = JsValue::from(serde_json::to_string(bookmark).expect("it is plain data"));
+    _ = window().history().and_then(|history| match how {
+        Stamp::Push => history.push_state_with_url(&state, "", address),
+        Stamp::Replace => history.replace_state_with_url(&state, "", address),
+    });
+}
+
+pub fn bookmark() -> Bookmark {
+    let state = window().history().and_then(|history| history.state()).unwrap_or_default();
+    state.as_string().and_then(|state| serde_json::from_str(&state).ok()).unwrap_or_default()
 }
 
 /// Plural forms are written in CLDR's order, leaving out those that the language lacks.

@@ -1,8 +1,8 @@
 //! Doing what the reducer has asked for.
 
 use super::importer::Importer;
-use super::{Shell, browser, dispatch, watch};
-use crate::state::{Effect, ImportIntent, Intent};
+use super::{Shell, browser, dispatch, source};
+use crate::state::{Effect, ImportIntent, Intent, Stamp};
 use crate::words;
 use offsetlab_sim::msg;
 use serde_json::{Value, json};
@@ -14,16 +14,18 @@ impl Shell {
         match effect {
             // It is done once, after the others.
             Effect::Redraw => {}
-            Effect::Remember(stored, value) => browser::remember(stored, &value),
-            Effect::ReplaceAddress(fragment) => browser::replace_address(&fragment),
-            Effect::Watch(running) => watch::mark(running),
-            Effect::PushHistory => browser::push_history(),
+            Effect::Stamp { how, address, bookmark } => {
+                // What the user has just opened is not to be replaced by a lesson that they asked for earlier.
+                if how == Stamp::Push {
+                    source::supersede();
+                }
+                browser::stamp(how, address.as_deref(), &bookmark);
+            }
             Effect::Emit(kind, detail) => self.emit(kind, &detail),
+            Effect::Complain(message) => self.emit("error", &json!({ "message": words::text(&message) })),
             Effect::Reject(message) => {
-                let message = words::text(&message);
-                self.emit("error", &json!({ "message": message }));
                 if let Some((_, reject)) = self.waiting.pop() {
-                    _ = reject.call1(&JsValue::NULL, &js_sys::Error::new(&message));
+                    _ = reject.call1(&JsValue::NULL, &js_sys::Error::new(&words::text(&message)));
                 }
             }
             Effect::Fetch(resource) => {

@@ -11,6 +11,7 @@ mod watch;
 
 use crate::state::{Call, Effect, Intent, State, Surroundings};
 use crate::ui::{App, AppProps, Snapshot};
+use browser::WebStorage;
 use gloo::events::EventListener;
 use gloo::render::{AnimationFrame, request_animation_frame};
 use gloo::timers::callback::Timeout;
@@ -42,8 +43,15 @@ struct Shell {
 pub fn mount(root: web_sys::Element, base: String, emit: Function) {
     rescue::prepare(emit.clone());
     browser::use_words("en", "");
-    let prefers_stillness = browser::prefers_stillness();
-    let state = State::new(Surroundings { base, now: browser::now, recall: browser::recall, prefers_stillness });
+    let state = State::new(Surroundings {
+        base,
+        now: browser::now,
+        date: browser::date,
+        storage: Rc::new(WebStorage::Local),
+        session: Rc::new(WebStorage::Session),
+        watch: watch::mark,
+        prefers_stillness: browser::prefers_stillness(),
+    });
     let state = Rc::new(RefCell::new(state));
     let props = AppProps { snapshot: Snapshot::new(state.clone()), dispatch: Callback::from(dispatch) };
     let app = yew::Renderer::<App>::with_root_and_props(root, props.clone()).render();
@@ -52,6 +60,8 @@ pub fn mount(root: web_sys::Element, base: String, emit: Function) {
 }
 
 pub fn unmount() {
+    source::supersede();
+    dispatch(Intent::Leave);
     if let Some(mut shell) = SHELL.take() {
         shell.resolve();
         shell.app.destroy();

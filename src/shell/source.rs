@@ -1,65 +1,96 @@
 //! Fetching and reading what the element's attributes or the page's address name.
 
 use super::{browser, dispatch, read, watch, with_shell};
-use crate::state::{Call, Destination, Intent, Page, Running, opening_scenario};
+use crate::state::{Bookmark, Call, Destination, Intent, Page, Source, opening_scenario};
 use gloo::events::EventListener;
 use gloo::utils::window;
 use offsetlab_sim::message::Message;
 use offsetlab_sim::{Scenario, link, msg};
+use std::cell::Cell;
+
+thread_local! {
+    static ASKED: Cell<u64> = const { Cell::new(0) };
+}
+
+/// Makes whatever is on its way unwanted.
+pub(super) fn supersede() -> u64 {
+    ASKED.set(ASKED.get() + 1);
+    ASKED.get()
+}
+
+/// None if something else was asked for while it was on its way.
+async fn unless_superseded<T>(work: impl Future<Output = T>) -> Option<T> {
+    let turn = supersede();
+    Some(work.await).filter(|_| ASKED.get() == turn)
+}
 
 /// `kind` is the attribute that holds `value`, or else `value` is the text inside the element.
-pub async fn open(kind: &str, value: &str) -> Call {
-    Call::Open(match kind {
-        "src" => browser::fetch_text(value).await.and_then(|text| scenario(&text)),
-        "lesson" => lesson(value).await,
-        "link" => linked(value),
-        _ if !value.trim().is_empty() => scenario(value),
-        _ if read(|state| state.host.app) == Some(true) => {
-            watch::set_aside_what_failed().await;
-            watch_the_page();
-            watch::mark(Running::Own);
-            return Call::OpenPage(addressed().await);
-        }
-        _ => Ok(Destination::Scenario(opening_scenario())),
-    })
+pub async fn open(kind: &str, value: &str) -> Option<Call> {
+    if kind == "text" && value.trim().is_empty() && read(|state| state.host.app) == Some(true) {
+        return Some(open_page().await);
+    }
+    unless_superseded(named(kind, value)).await.map(Call::Open)
 }
 
-fn watch_the_page() {
-    let follow = || wasm_bindgen_futures::spawn_local(async { dispatch(Intent::Follow(addressed().await)) });
-    let listeners = [
-        EventListener::new(&window(), "hashchange", move |_| follow()),
-        EventListener::new(&window(), "pagehide", |_| dispatch(Intent::Leave)),
-    ];
-    with_shell(|shell| shell.listeners = listeners.into_iter().chain(watch::listeners()).collect());
-}
-
-async fn addressed() -> Result<Destination, Message> {
-    let fragment = window().location().hash().unwrap_or_default();
-    match fragment.strip_prefix("#lesson=") {
-        Some(id) => lesson(id).await,
-        None if fragment.starts_with(link::PREFIX) => {
-            watch::mark(Running::Link(fragment.clone()));
-            linked(&fragment)
-        }
-        None => Ok(Destination::Page(Page::at(&fragment))),
+async fn named(kind: &str, value: &str) -> Result<Source, Message> {
+    let scenario = |text: &str| Scenario::parse(text).map(Source::Scenario).map_err(|error| error.message());
+    match kind {
+        "src" => scenario(&browser::fetch_text(value).await?),
+        "lesson" => lesson(value).await.map(Source::Scenario),
+        "link" => link::decode(value).map(Source::Link).map_err(|error| error.message()),
+        _ if value.trim().is_empty() => Ok(Source::Scenario(opening_scenario())),
+        _ => scenario(value),
     }
 }
 
-fn scenario(text: &str) -> Result<Destination, Message> {
-    Scenario::parse(text).map(Destination::Scenario).map_err(|error| error.message())
+async fn open_page() -> Call {
+    let abandoned = watch::take_abandoned().await;
+    // The address may change while a lesson is on its way.
+    let (destination, bookmark) = loop {
+        let fragment = fragment();
+        let addressed = addressed().await;
+        if fragment == self::fragment() {
+            break addressed;
+        }
+    };
+    let listeners = [
+        // Unlike `hashchange`, this also comes between two entries with one address.
+        EventListener::new(&window(), "popstate", |_| follow_address()),
+        EventListener::new(&window(), "pagehide", |_| dispatch(Intent::Leave)),
+    ];
+    with_shell(|shell| shell.listeners = listeners.into_iter().chain(watch::listeners()).collect());
+    Call::OpenPage { destination, bookmark, abandoned }
 }
 
-fn linked(fragment: &str) -> Result<Destination, Message> {
-    link::decode(fragment).map(Destination::Link).map_err(|error| error.message())
+fn follow_address() {
+    dispatch(Intent::Depart);
+    wasm_bindgen_futures::spawn_local(async {
+        if let Some((destination, bookmark)) = unless_superseded(addressed()).await {
+            dispatch(Intent::Arrive(destination, bookmark));
+        }
+    });
 }
 
-async fn lesson(id: &str) -> Result<Destination, Message> {
+fn fragment() -> String {
+    window().location().hash().unwrap_or_default()
+}
+
+async fn addressed() -> (Destination, Bookmark) {
+    let (fragment, bookmark) = (fragment(), browser::bookmark());
+    let destination = match fragment.strip_prefix("#lesson=") {
+        Some(id) => Destination::Lesson { id: id.into(), scenario: lesson(id).await },
+        None if fragment.starts_with(link::PREFIX) => Destination::Link(fragment),
+        None => Destination::Page(Page::at(&fragment)),
+    };
+    (destination, bookmark)
+}
+
+async fn lesson(id: &str) -> Result<Scenario, Message> {
     let unknown = || msg!("notice.no_lesson", name = id);
     if !id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
         return Err(unknown());
     }
     let base = with_shell(|shell| shell.base()).unwrap_or_default();
     // A development server answers a missing file with the page itself.
-    let scenario = Scenario::parse(&browser::fetch_text(&format!("{base}lessons/{id}.toml")).await?);
-    Ok(Destination::Lesson { id: id.into(), scenario: scenario.map_err(|_| unknown())? })
+    Scenario::parse(&browser::fetch_text(&format!("{base}lessons/{id}.toml")).await?).map_err(|_| unknown())
 }

@@ -1,8 +1,9 @@
 //! Noticing that the page froze or failed last time. While a run is on show, storage holds a mark that names it, and
 //! a page that is hidden or left in good order takes the mark away.
 
-use super::{browser, rescue};
-use crate::state::{Running, Stored, with_set_aside};
+use super::browser::WebStorage;
+use super::rescue;
+use crate::state::{Storage, Stored};
 use gloo::events::EventListener;
 use gloo::utils::{document, window};
 use js_sys::Promise;
@@ -12,8 +13,6 @@ use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{BroadcastChannel, Event, MessageEvent};
 
-/// The mark for the stored run. Any other is a link.
-const OWN: &str = "own";
 const ALIVE: &str = "alive";
 /// How long another window has to say that the mark is its own, in milliseconds.
 const PATIENCE: i32 = 1000;
@@ -28,14 +27,14 @@ fn is_on_show() -> bool {
     !document().hidden() && !HAS_LEFT.get()
 }
 
-pub(super) fn mark(running: Running) {
-    MARK.set(match running {
-        Running::Own => OWN.into(),
-        Running::Link(link) => link,
-        Running::Lesson => String::new(),
-    });
+fn store(mark: &str) {
+    _ = WebStorage::Local.set(Stored::Running.key(), mark);
+}
+
+pub(super) fn mark(mark: &str) {
+    MARK.set(mark.into());
     if is_on_show() {
-        MARK.with_borrow(|mark| browser::remember(Stored::Running, mark));
+        store(mark);
     }
 }
 
@@ -43,13 +42,13 @@ pub(super) fn mark(running: Running) {
 pub(super) fn insist() {
     MARK.with(|mark| {
         if let Some(mark) = mark.try_borrow().ok().filter(|mark| !mark.is_empty()) {
-            browser::remember(Stored::Running, &mark);
+            store(&mark);
         }
     });
 }
 
 fn stored_mark() -> String {
-    browser::recall(Stored::Running).unwrap_or_default()
+    WebStorage::Local.get(Stored::Running.key()).unwrap_or_default()
 }
 
 fn refresh() {
@@ -59,7 +58,7 @@ fn refresh() {
     if is_on_show() {
         insist();
     } else if MARK.with_borrow(|mark| *mark == stored_mark()) {
-        browser::remember(Stored::Running, "");
+        store("");
     }
 }
 
@@ -121,21 +120,12 @@ async fn is_claimed(mark: &str) -> bool {
     is_claimed.get()
 }
 
-/// Takes the run of an abandoned mark out of the storage or the address, so that it is not opened unasked.
-pub(super) async fn set_aside_what_failed() {
+/// Takes away a mark that no window claims.
+pub(super) async fn take_abandoned() -> Option<String> {
     let mark = stored_mark();
     if mark.is_empty() || is_claimed(&mark).await || stored_mark() != mark {
-        return;
+        return None;
     }
-    let link = if mark == OWN { browser::recall(Stored::Run).unwrap_or_default() } else { mark.clone() };
-    if !link.is_empty() {
-        let before = browser::recall(Stored::SetAside).unwrap_or_default();
-        browser::remember(Stored::SetAside, &with_set_aside(&before, &link));
-    }
-    if mark == OWN {
-        browser::remember(Stored::Run, "");
-    } else if window().location().hash().is_ok_and(|fragment| fragment == link) {
-        browser::replace_address("#playground");
-    }
-    browser::remember(Stored::Running, "");
+    store("");
+    Some(mark)
 }

@@ -19,7 +19,7 @@ impl State {
         self.player.lingering = None;
         self.working.forget();
         self.forget_protocol();
-        self.save();
+        self.note_change();
         Ok(())
     }
 

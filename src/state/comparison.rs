@@ -2,6 +2,7 @@
 
 use super::State;
 use super::player::{BATCH, SLICE};
+use super::runs::Origin;
 use offsetlab_sim::Scenario;
 use offsetlab_sim::compare::{DIMENSIONS, MOST_COLUMNS, Outcome, Trial, vary};
 use offsetlab_sim::message::Message;
@@ -121,10 +122,9 @@ impl State {
     }
 
     pub(super) fn open_variant(&mut self, column: usize) {
-        let Some(Ok(scenario)) = self.comparison.columns.get(column).map(|column| column.scenario.clone()) else {
-            return;
-        };
-        self.adopt(scenario, Some(self.comparison.end));
+        let Some(Column { value, scenario: Ok(scenario), .. }) = self.comparison.columns.get(column) else { return };
+        let origin = Origin::Comparison { setting: self.comparison.setting.clone(), value: value.clone() };
+        self.begin_run(scenario.clone(), Some(self.comparison.end), origin);
         self.screen.group = Some(self.comparison.group.clone());
         self.player.playing = false;
         self.show_playground();

@@ -34,7 +34,7 @@ impl State {
                 let Some((scenario, _)) = self.shared() else { return };
                 ("scenario.toml", "application/toml", scenario.lasting(self.run.now()).text().into())
             }
-            Export::Draft => ("scenario.toml", "application/toml", self.screen.draft.clone()),
+            Export::Draft => ("scenario.toml", "application/toml", self.editor_text().into()),
             Export::Svg => ("offset-lab.svg", "image/svg+xml", self.poster()),
             Export::Png => return self.effects.push(Effect::SavePng { svg: self.poster() }),
             Export::LagCsv => ("lag.csv", "text/csv", lag_csv(&self.run)),

@@ -104,14 +104,14 @@ impl State {
             self.screen.scene = None;
         }
         if host.app && !self.host.app {
-            self.language.chosen = (self.surroundings.recall)(Stored::Language).map(|tag| words::supported(&tag));
+            self.language.chosen = self.recall(Stored::Language).map(|tag| words::supported(&tag));
         }
         self.host = host;
         self.follow_language();
     }
 
     pub(super) fn choose_language(&mut self, language: &'static str) {
-        self.effects.push(Effect::Remember(Stored::Language, language.into()));
+        self.remember(Stored::Language, language);
         self.language.chosen = Some(language);
         self.follow_language();
     }
@@ -139,25 +139,39 @@ impl State {
         }
     }
 
+    /// Why the element's methods have no run to answer for.
+    pub fn lack_of_run(&self) -> Option<Message> {
+        self.fault.clone().or_else(|| (!self.started).then(|| msg!("notice.not_ready")))
+    }
+
     pub(super) fn answer(&mut self, call: Call) {
+        if let Some(reason) = self.lack_of_run().filter(|_| matches!(call, Call::Seek { .. } | Call::Act(_))) {
+            // The failure has had its event already.
+            return self.effects.push(Effect::Reject(reason));
+        }
         if let Err(message) = self.try_call(call) {
+            self.effects.push(Effect::Complain(message.clone()));
             self.effects.push(Effect::Reject(message));
         }
     }
 
     fn try_call(&mut self, call: Call) -> Result<(), Message> {
         match call {
-            Call::Open(destination) => {
+            Call::Open(Ok(source)) => {
                 self.started = true;
-                self.fault = destination.clone().err();
-                self.go_to(destination?);
+                self.open_source(source);
             }
-            Call::OpenPage(destination) => {
-                self.become_the_page();
-                self.follow_address(destination);
+            Call::Open(Err(reason)) => {
+                self.started = true;
+                self.player.seeking = None;
+                self.fault = Some(reason.clone());
+                return Err(reason);
+            }
+            Call::OpenPage { destination, bookmark, abandoned } => {
+                self.become_the_page(destination, bookmark, abandoned);
                 self.started = true;
             }
-            Call::Load(text) => self.adopt(Scenario::parse(&text).map_err(|error| error.message())?, None),
+            Call::Load(text) => self.rewrite(Scenario::parse(&text).map_err(|error| error.message())?),
             Call::Seek { ms } => {
                 let time = (ms * MILLISECOND as f64).round();
                 if !(0.0..=limits::DURATION as f64).contains(&time) {

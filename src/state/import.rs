@@ -1,5 +1,6 @@
 //! The import page's text and answers, and its questions to the worker that makes sense of them. None of it is stored.
 
+use super::runs::Origin;
 use super::{Effect, Page, State};
 use offsetlab_sim::{Scenario, msg};
 use serde_json::{Value, json};
@@ -155,10 +156,8 @@ impl State {
             }
         };
         let caption = scenario.presentation().caption.get("").to_owned();
-        // So that Back returns to the diagnosis.
-        self.effects.push(Effect::PushHistory);
-        self.adopt(scenario, at);
-        self.keep_as_own();
+        self.begin_run(scenario, at, Origin::Import);
+        self.show_playground();
         self.screen.notice = (!caption.is_empty()).then(|| msg!(CAPTION, caption = caption));
         true
     }
@@ -169,7 +168,6 @@ impl State {
             self.comparison.setting = run["setting"].as_str().unwrap_or("").into();
             self.comparison.try_values(run["values"].as_array().into_iter().flatten().filter_map(Value::as_str));
             self.screen.page = Page::Compare;
-            self.effects.push(Effect::ReplaceAddress("#compare".into()));
         }
     }
 }

@@ -1,7 +1,8 @@
 //! Everything that can happen to the page, and the one function that says what comes of it.
 
-use super::{Areas, Destination, Dialog, Effect, Export, Host, ImportIntent, LessonIntent, Panel, Place};
-use super::{ProtocolIntent, Resource, SetAsideIntent, Setting, State, Switch, WorkingIntent};
+use super::runs::{RecentIntent, SetAsideIntent, Warning};
+use super::{Areas, Bookmark, Destination, Dialog, Effect, Export, Host, ImportIntent, LessonIntent, Panel, Place};
+use super::{ProtocolIntent, Resource, Setting, Snippet, Source, State, Switch, WorkingIntent};
 use offsetlab_scene::offsets::Colouring;
 use offsetlab_sim::message::Message;
 use offsetlab_sim::scenario::Entry;
@@ -15,7 +16,9 @@ pub enum Intent {
     // From the element and the browser.
     Configure(Host),
     Call(Call),
-    Follow(Result<Destination, Message>),
+    /// The address has changed.
+    Depart,
+    Arrive(Destination, Bookmark),
     Fetched(Resource, Result<String, Message>),
     FileOpened(Result<String, Message>),
     Measure(Areas),
@@ -23,6 +26,7 @@ pub enum Intent {
     Frame(f64),
     /// A turn for long work.
     Slice,
+    /// The page is about to be closed. Like every intent that is not the clock's, it has the run kept.
     Leave,
 
     // The run.
@@ -65,15 +69,19 @@ pub enum Intent {
 
     // The run as text, a link or a file.
     EditDraft(String),
+    DiscardDraft,
     RunDraft,
     OpenExample(String),
     Export(Export),
-    Copy(String),
+    CopySnippet(Snippet),
     Copied(Message),
     RefreshLink,
-    KeepAsOwn,
     ReturnToOwn,
+    /// Declines that.
+    Stay,
+    Recent(RecentIntent),
     SetAside(SetAsideIntent),
+    DismissRefusal,
 
     // The other pages.
     Lesson(LessonIntent),
@@ -87,9 +95,14 @@ pub enum Intent {
 /// A method of the element, whose promise waits for the run to get where it was sent.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Call {
-    Open(Result<Destination, Message>),
+    Open(Result<Source, Message>),
     /// The element is the whole page, and opens what the address names.
-    OpenPage(Result<Destination, Message>),
+    OpenPage {
+        destination: Destination,
+        bookmark: Bookmark,
+        /// The mark of a page that froze or failed.
+        abandoned: Option<String>,
+    },
     Load(String),
     Seek {
         ms: f64,
@@ -103,7 +116,17 @@ impl State {
         if !matches!(intent, Intent::Frame(_) | Intent::Slice) {
             self.effects.push(Effect::Redraw);
         }
+        let (was_seeking, time) = (self.player.seeking.is_some(), self.now());
+        let is_deliberate = !matches!(intent, Intent::Frame(_) | Intent::Slice | Intent::Measure(_));
         self.apply(intent);
+        let has_news = is_deliberate || (was_seeking && self.player.seeking.is_none());
+        if has_news {
+            self.refresh_link();
+        }
+        if has_news || self.player.is_keeping_due(time) {
+            self.keep();
+            self.stamp();
+        }
         if self.effects.contains(&Effect::Redraw) {
             self.is_drawn |= self.started && self.language.wanted == self.language.current;
             self.greet_importer();
@@ -117,13 +140,14 @@ impl State {
         match intent {
             Intent::Configure(host) => self.configure(host),
             Intent::Call(call) => self.answer(call),
-            Intent::Follow(destination) => self.follow_address(destination),
+            Intent::Depart => self.depart(),
+            Intent::Arrive(destination, bookmark) => self.arrive(destination, bookmark),
             Intent::Fetched(resource, text) => self.receive(resource, text),
             Intent::FileOpened(text) => self.open_file(text),
             Intent::Measure(areas) => self.screen.areas = areas,
             Intent::Frame(time) => self.on_frame(time),
             Intent::Slice => self.on_slice(),
-            Intent::Leave => self.save(),
+            Intent::Leave => {}
 
             Intent::Act(entry) => _ = self.act_from(Place::Notice, &entry),
             Intent::Submit(place, entry, answers) => self.submit(place, entry, answers),
@@ -148,22 +172,25 @@ impl State {
             Intent::Search(text) => self.screen.search = text,
             Intent::Switch(switch, on) => self.switch(switch, on),
             Intent::Open(dialog) => self.open_dialog(dialog),
-            Intent::Close => self.screen.dialog = None,
+            Intent::Close => self.close_dialog(),
             Intent::Notify(notice) => self.screen.notice = notice,
             Intent::ChooseLanguage(language) => self.choose_language(language),
             Intent::Working(intent) => self.apply_to_working(intent),
             Intent::Protocol(intent) => self.apply_to_protocol(intent),
 
-            Intent::EditDraft(text) => self.screen.draft = text,
-            Intent::RunDraft => self.try_text(self.screen.draft.clone()),
+            Intent::EditDraft(text) => self.edit_draft(text),
+            Intent::DiscardDraft => self.discard_draft(),
+            Intent::RunDraft => self.run_draft(),
             Intent::OpenExample(name) => self.effects.push(Effect::Fetch(Resource::Example(name))),
             Intent::Export(export) => self.export(export),
-            Intent::Copy(text) => self.effects.push(Effect::Copy(text)),
+            Intent::CopySnippet(snippet) => self.copy_snippet(snippet),
             Intent::Copied(outcome) => self.screen.reply = Some((Place::Clipboard, outcome)),
             Intent::RefreshLink => self.screen.link = self.link(),
-            Intent::KeepAsOwn => self.keep_as_own(),
             Intent::ReturnToOwn => self.return_to_own_run(),
+            Intent::Stay => self.tab.home = None,
+            Intent::Recent(intent) => self.apply_to_recent(intent),
             Intent::SetAside(intent) => self.apply_to_set_aside(intent),
+            Intent::DismissRefusal => self.tab.refusal = Warning::Dismissed,
 
             Intent::Lesson(intent) => self.apply_to_lesson(intent),
             Intent::Import(intent) => self.apply_to_import(intent),

@@ -1,5 +1,6 @@
 //! Walking through a lesson's steps.
 
+use super::runs::Origin;
 use super::{Effect, Panel, Resource, State, Stored};
 use offsetlab_sim::scenario::presentation::LessonStep;
 use offsetlab_sim::scenario::{Action, Entry, Field};
@@ -23,7 +24,7 @@ pub enum LessonIntent {
 
 pub struct Lesson {
     pub id: Option<String>,
-    scenario: Scenario,
+    pub(super) scenario: Scenario,
     pub index: usize,
     pub chosen: Option<usize>,
     pub acted: bool,
@@ -87,7 +88,7 @@ impl State {
     }
 
     pub fn finished_lessons(&self) -> Vec<String> {
-        (self.surroundings.recall)(Stored::Lessons).unwrap_or_default().split_whitespace().map(String::from).collect()
+        self.recall(Stored::Lessons).unwrap_or_default().split_whitespace().map(String::from).collect()
     }
 
     pub(super) fn load_course(&mut self) {
@@ -106,6 +107,8 @@ impl State {
     pub(super) fn begin_lesson(&mut self, scenario: Scenario) {
         self.lesson =
             Some(Lesson { id: None, scenario, index: 0, chosen: None, acted: false, began_at: 0, shown_at: 0.0 });
+        // In a figure it is for the host page to say.
+        self.player.playing |= self.is_page();
         self.go_to_step(0);
     }
 
@@ -133,7 +136,7 @@ impl State {
             let mut finished = self.finished_lessons();
             if !finished.contains(&id) {
                 finished.push(id);
-                self.effects.push(Effect::Remember(Stored::Lessons, finished.join(" ")));
+                self.remember(Stored::Lessons, &finished.join(" "));
             }
         }
     }
@@ -158,22 +161,23 @@ impl State {
 
     /// Leaves the steps behind, and keeps the run.
     fn leave_lesson(&mut self) {
-        let at = self.run.now();
-        match self.free_scenario() {
-            Some(scenario) => self.start(scenario, Some(at)),
-            None => self.lesson = None,
-        }
+        let Some(lesson) = &self.lesson else { return };
+        let (Some(original), Some(reached)) = (freed(&lesson.scenario), freed(self.run.scenario())) else { return };
+        self.put_away();
+        self.start(reached, Some(self.run.now()));
+        self.run.set_original(&original);
         self.player.playing = true;
+        self.file_as(Origin::Lesson);
         self.show_playground();
     }
+}
 
-    /// The scenario without a lesson's steps or its limits on the controls.
-    fn free_scenario(&self) -> Option<Scenario> {
-        let mut document = self.run.scenario().document().clone();
-        document["steps"] = Value::Null;
-        document["view"] = Value::Null;
-        Scenario::from_document(&document).ok()
-    }
+/// The scenario without a lesson's steps or its limits on the controls.
+fn freed(scenario: &Scenario) -> Option<Scenario> {
+    let mut document = scenario.document().clone();
+    document["steps"] = Value::Null;
+    document["view"] = Value::Null;
+    Scenario::from_document(&document).ok()
 }
 
 /// The same action, on the same things, with no value that contradicts the wanted one.

@@ -1,7 +1,9 @@
-//! Everything that the page knows. It changes only through [`State::reduce`], and it never touches the browser.
+//! Everything that the page knows. It changes only through [`State::reduce`], and it reaches the browser only
+//! through its [`Surroundings`] and its effects.
 
 mod acting;
 pub mod comparison;
+mod editor;
 mod effect;
 mod exports;
 mod files;
@@ -9,44 +11,57 @@ mod host;
 pub mod import;
 mod intent;
 pub mod lesson;
+#[cfg(test)]
+mod mock;
 mod player;
 mod post;
 mod protocol;
 mod route;
+pub mod runs;
 mod screen;
-mod set_aside;
 mod setting;
+mod sharing;
+mod storage;
 #[cfg(test)]
 mod tests;
 mod working;
 
-pub use effect::{Effect, Resource, Running, Stored};
+pub use effect::{Effect, Resource};
 pub use exports::Export;
 pub use host::{Controls, Host, Size};
 pub use import::ImportIntent;
 pub use intent::{Call, Intent};
 pub use lesson::LessonIntent;
 pub use protocol::ProtocolIntent;
-pub use route::{Destination, opening_scenario};
+pub use route::{Bookmark, Destination, Source, Stamp, opening_scenario};
 pub use screen::{Areas, Dialog, Page, Panel, Place, Screen, Switch};
-pub use set_aside::{SetAsideIntent, with_set_aside};
 pub use setting::Setting;
+pub use sharing::Snippet;
+pub use storage::{Refused, Storage, Stored};
 pub use working::WorkingIntent;
 
 use offsetlab_sim::message::Message;
 use offsetlab_sim::time::Micros;
 use offsetlab_sim::view::GroupId;
 use offsetlab_sim::{Run, Scenario};
+use runs::Origin;
+use std::rc::Rc;
 
-const MOST_REPLACED: usize = 20;
-
-/// What the reducer may read of the world around it.
+/// What the reducer may use of the world around it.
 pub struct Surroundings {
     /// Where the site's files are.
     pub base: String,
     /// Milliseconds on the page's own clock.
     pub now: fn() -> f64,
-    pub recall: fn(Stored) -> Option<String>,
+    /// Milliseconds since 1970.
+    pub date: fn() -> u64,
+    /// What every tab shares.
+    pub storage: Rc<dyn Storage>,
+    /// What is this tab's alone.
+    pub session: Rc<dyn Storage>,
+    /// Leaves the mark that says what to set aside if the page should freeze or fail. It cannot wait for an effect,
+    /// since what fails may be the very next line.
+    pub watch: fn(&str),
     pub prefers_stillness: bool,
 }
 
@@ -63,16 +78,16 @@ pub struct State {
     pub course: lesson::Course,
     pub comparison: comparison::Comparison,
     pub import: import::Import,
-    pub visit: route::Visit,
+    pub editor: editor::Editor,
+    pub tab: runs::Tab,
+    /// The list of runs, while it is open.
+    pub recent: Vec<runs::Recent>,
     /// Why there is nothing to show.
     pub fault: Option<Message>,
     /// The first drawing waits for its run and its translation, so that the page does not flicker.
     pub is_drawn: bool,
     started: bool,
-    /// Runs that were replaced whole, for undo.
-    replaced: Vec<(Scenario, Micros)>,
-    /// Links, one a line and the latest first.
-    set_aside: String,
+    route: route::Route,
     effects: Vec<Effect>,
 }
 
@@ -91,12 +106,13 @@ impl State {
             course: lesson::Course::default(),
             comparison: comparison::Comparison::default(),
             import: import::Import::default(),
-            visit: route::Visit::default(),
+            editor: editor::Editor::default(),
+            tab: runs::Tab::default(),
+            recent: Vec::new(),
             fault: None,
             is_drawn: false,
             started: false,
-            replaced: Vec::new(),
-            set_aside: String::new(),
+            route: route::Route::default(),
             effects: Vec::new(),
         }
     }
@@ -109,13 +125,19 @@ impl State {
         self.run.group_or_first(self.screen.group.as_deref())
     }
 
-    /// Starts a scenario where it asks to be started.
     fn start(&mut self, scenario: Scenario, at: Option<Micros>) {
-        let shown = scenario.presentation().clone();
-        self.screen.begin(&shown);
+        self.run = Run::begun(scenario, player::BATCH);
+        self.present(at);
+    }
+
+    /// Shows a run that is new to the screen, at a time or else as its scenario asks.
+    fn present(&mut self, at: Option<Micros>) {
+        let scenario = self.run.scenario().clone();
+        let shown = scenario.presentation();
+        self.screen.begin(shown);
         self.screen.notice = scenario.warnings().first().map(|warning| warning.message());
-        self.run = Run::begun(scenario.clone(), player::BATCH);
         self.player.begin(shown.speed.unwrap_or(1.0));
+        self.editor = editor::Editor::default();
         self.working = working::Working::default();
         self.forget_protocol();
         self.fault = None;
@@ -126,39 +148,38 @@ impl State {
         }
     }
 
-    /// Replaces the run, in a way that undo can take back.
-    fn adopt(&mut self, scenario: Scenario, at: Option<Micros>) {
-        self.replaced.push((self.run.scenario().clone(), self.run.now()));
-        self.replaced.drain(..self.replaced.len().saturating_sub(MOST_REPLACED));
-        self.start(scenario, at);
-        self.save();
-    }
-
-    pub fn can_undo(&self) -> bool {
-        self.run.can_undo() || !self.replaced.is_empty()
+    /// Gives the run another scenario, in a way that undo takes back. A lesson has no undo, and is a run apart.
+    fn rewrite(&mut self, scenario: Scenario) {
+        if self.lesson.is_some() || self.fault.is_some() || !scenario.presentation().steps.is_empty() {
+            self.begin_run(scenario, None, Origin::File);
+        } else {
+            self.run.replace(scenario);
+            self.note_change();
+            let page = self.screen.page;
+            self.present(None);
+            self.screen.page = page;
+        }
+        self.show_playground();
     }
 
     fn undo(&mut self) {
         if let Some(time) = self.run.undo() {
             self.rewrite_to(time);
-        } else if let Some((scenario, at)) = self.replaced.pop() {
-            self.start(scenario, Some(at));
         }
-        self.save();
     }
 
     fn redo(&mut self) {
         if let Some(time) = self.run.redo() {
             self.rewrite_to(time);
         }
-        self.save();
     }
 
     /// Goes to a time in a run whose past has just changed.
     fn rewrite_to(&mut self, time: Micros) {
-        self.screen.reply = None;
+        self.screen.follow(self.run.scenario().presentation());
         self.working.forget();
         self.forget_protocol();
+        self.note_change();
         self.seek(time);
     }
 
@@ -169,6 +190,5 @@ impl State {
         }
         self.run.reset();
         self.rewrite_to(self.run.scenario().presentation().start);
-        self.save();
     }
 }

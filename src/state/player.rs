@@ -15,7 +15,7 @@ const FRAME_BUDGET: f64 = 12.0;
 const LONGEST_FRAME: f64 = 100.0;
 const LINGER: f64 = 1300.0;
 const FLIGHT: f64 = 500.0;
-const SAVE_INTERVAL: f64 = 5000.0;
+const KEEPING_INTERVAL: f64 = 5000.0;
 /// A redraw says where things are, and the browser moves them there in the frames between.
 const REDRAW_INTERVAL: f64 = 100.0;
 const LARGE_REDRAW_INTERVAL: f64 = 400.0;
@@ -40,12 +40,14 @@ pub struct Player {
     tallies: Vec<[u64; 2]>,
     last_frame: f64,
     last_redraw: f64,
-    last_save: f64,
+    last_kept: f64,
 }
 
 #[derive(Clone, Copy)]
 pub struct Seek {
     pub to: Micros,
+    /// A later time to visit first, so that the timeline reaches it.
+    pub(super) via: Option<Micros>,
     /// Stop at the next event instead, if there is one on the way.
     to_event: bool,
 }
@@ -57,6 +59,15 @@ impl Player {
 
     pub(super) fn begin(&mut self, speed: f64) {
         *self = Self { speed, lingers: self.lingers, ..Self::new(self.playing) };
+    }
+
+    /// Whether it is time to keep a run that only the clock is moving.
+    pub(super) fn is_keeping_due(&mut self, time: f64) -> bool {
+        let is_due = time - self.last_kept >= KEEPING_INTERVAL;
+        if is_due {
+            self.last_kept = time;
+        }
+        is_due
     }
 
     pub fn is_behind(&self) -> bool {
@@ -76,9 +87,9 @@ impl State {
     /// The time to play up to and how fast, if the clock should be running.
     fn course_to_play(&self) -> Option<(Micros, f64)> {
         match &self.lesson {
-            _ if self.player.seeking.is_some() => None,
+            _ if self.player.seeking.is_some() || !self.player.playing => None,
             Some(lesson) => lesson.playing_until(self.run.now()),
-            None => self.player.playing.then_some((limits::DURATION, self.player.speed)),
+            None => Some((limits::DURATION, self.player.speed)),
         }
     }
 
@@ -132,10 +143,6 @@ impl State {
             self.launch_dots(time, speed);
             self.redraw(time);
         }
-        if time - self.player.last_save >= SAVE_INTERVAL {
-            self.player.last_save = time;
-            self.save();
-        }
     }
 
     /// Stops early to linger on a phase.
@@ -184,7 +191,16 @@ impl State {
 
     /// The slices that follow do the work.
     pub(super) fn seek(&mut self, to: Micros) {
-        self.begin_seek(Seek { to, to_event: false });
+        self.seek_via(to, to);
+    }
+
+    pub(super) fn seek_via(&mut self, via: Micros, to: Micros) {
+        self.begin_seek(Seek { to, via: (via > to).then_some(via), to_event: false });
+    }
+
+    /// Where the run is, or is on its way to.
+    pub(super) fn destined_time(&self) -> Micros {
+        self.player.seeking.filter(|seek| !seek.to_event).map_or(self.run.now(), |seek| seek.to)
     }
 
     fn begin_seek(&mut self, seek: Seek) {
@@ -194,9 +210,14 @@ impl State {
         self.player.post.trips.clear();
     }
 
-    fn work_on(&mut self, seek: Seek) {
+    fn work_on(&mut self, mut seek: Seek) {
         let (group, began) = (self.group(), self.now());
         while self.now() - began < SLICE {
+            if let Some(via) = seek.via {
+                seek.via = (!self.run.work_towards(via, BATCH)).then_some(via);
+                self.player.seeking = Some(seek);
+                continue;
+            }
             let has_arrived = if seek.to_event {
                 self.run.play_towards(seek.to, BATCH, &|event| is_step(event, group)).is_some()
                     || (self.run.now() >= seek.to && !self.run.is_inside_instant())
@@ -216,7 +237,6 @@ impl State {
         if !playing && self.player.seeking.is_none() {
             self.leave_instant();
         }
-        self.save();
     }
 
     pub(super) fn cancel_seek(&mut self) {
@@ -242,7 +262,7 @@ impl State {
         const LOOKAHEAD: Micros = 15 * SECOND;
         let waits_until = self.run.situation(self.group()).until.unwrap_or(0);
         self.player.playing = false;
-        self.begin_seek(Seek { to: waits_until.max(self.run.now()) + LOOKAHEAD, to_event: true });
+        self.begin_seek(Seek { to: waits_until.max(self.run.now()) + LOOKAHEAD, via: None, to_event: true });
     }
 
     pub(super) fn step_back(&mut self) {

@@ -1,25 +1,67 @@
-//! Where a run comes from and where it is kept: attributes, the address and the browser's storage.
+//! Where a run comes from: the element's attributes, or the page's address and history.
 
-use super::{Effect, Page, Running, State, Stored};
+use super::runs::{Key, Origin};
+use super::{Effect, Page, State, Stored};
 use offsetlab_sim::link::{self, Link};
 use offsetlab_sim::message::Message;
 use offsetlab_sim::{Scenario, msg};
+use serde::{Deserialize, Serialize};
 
-/// What an attribute or an address names.
+/// What an attribute names.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Source {
+    Scenario(Scenario),
+    Link(Link),
+}
+
+/// What an address names.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Destination {
-    Scenario(Scenario),
-    Lesson { id: String, scenario: Scenario },
-    Link(Link),
     Page(Page),
+    /// Unread, since the tab may have the run already.
+    Link(String),
+    Lesson {
+        id: String,
+        scenario: Result<Scenario, Message>,
+    },
+}
+
+/// What an entry of the browser's history holds beside its address, for a reload, Back and Forward.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+pub struct Bookmark {
+    run: Option<Key>,
+    home: Option<Key>,
+    step: Option<usize>,
+    /// The setting and its values.
+    comparison: Option<(String, Vec<String>)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stamp {
+    /// On a new entry of the history.
+    Push,
+    Replace,
 }
 
 #[derive(Default)]
-pub struct Visit {
-    /// The run on show came from a link or a lesson, and the user's own is set aside.
-    pub away: bool,
-    /// The user's own run meanwhile, in case storage is refused.
-    own: Option<String>,
+pub struct Route {
+    whereabouts: Whereabouts,
+    /// Set when the address is to be written as well as the bookmark.
+    due: Option<Stamp>,
+    stamped: Option<Bookmark>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Whereabouts {
+    /// The address is the host page's.
+    #[default]
+    Figure,
+    Page,
+    /// The address is a link, which follows the run.
+    Link,
+    /// The address has changed, and what it names is on its way.
+    Between,
 }
 
 pub fn opening_scenario() -> Scenario {
@@ -27,72 +69,111 @@ pub fn opening_scenario() -> Scenario {
 }
 
 impl State {
-    pub(super) fn become_the_page(&mut self) {
-        let recall = self.surroundings.recall;
-        self.screen.is_dark = recall(Stored::Theme).map(|theme| theme == "dark");
-        self.set_aside = recall(Stored::SetAside).unwrap_or_default();
-        self.visit = Visit { away: true, own: recall(Stored::Run) };
-        self.come_home();
+    /// Whether the address and the storage are this element's to use.
+    pub fn is_page(&self) -> bool {
+        self.route.whereabouts != Whereabouts::Figure
     }
 
-    pub(super) fn follow_address(&mut self, destination: Result<Destination, Message>) {
-        match destination {
-            Ok(destination) => self.go_to(destination),
-            Err(message) => {
-                self.turn_to(Page::Playground);
-                self.screen.notice = Some(message);
-            }
+    pub(super) fn open_source(&mut self, source: Source) {
+        self.put_away();
+        match source {
+            Source::Scenario(scenario) => self.start(scenario, None),
+            Source::Link(link) => self.show(link),
         }
     }
 
-    pub(super) fn go_to(&mut self, destination: Destination) {
+    pub(super) fn become_the_page(&mut self, destination: Destination, bookmark: Bookmark, abandoned: Option<String>) {
+        self.screen.is_dark = self.recall(Stored::Theme).map(|theme| theme == "dark");
+        self.tab.home = bookmark.home;
+        // By `paused`, `pause()` or `play()`, which count for more than what was stored.
+        let host_wants_play =
+            Some(self.player.playing).filter(|&playing| playing == self.surroundings.prefers_stillness);
+        let complaint = self.open_storage(abandoned.as_deref());
+        let has_failed =
+            |link: &String| abandoned.as_ref() == Some(link) || bookmark.run.is_some_and(|key| self.is_set_aside(key));
         match destination {
-            Destination::Scenario(scenario) => self.start(scenario, None),
-            Destination::Lesson { id, scenario } => {
-                self.leave_home();
+            Destination::Link(link) if has_failed(&link) => {
+                self.arrive(Destination::Page(Page::Playground), Bookmark::default());
+                self.route.due = Some(Stamp::Replace);
+            }
+            destination => self.arrive(destination, bookmark),
+        }
+        self.player.playing = host_wants_play.unwrap_or(self.player.playing);
+        self.screen.notice = complaint.or(self.screen.notice.take());
+    }
+
+    pub(super) fn depart(&mut self) {
+        self.route = Route { whereabouts: Whereabouts::Between, ..Route::default() };
+    }
+
+    pub(super) fn arrive(&mut self, destination: Destination, bookmark: Bookmark) {
+        self.route = Route { whereabouts: Whereabouts::Page, ..Route::default() };
+        match destination {
+            Destination::Page(page) => {
+                // These pages show no run, and going back to them should not take the present one away.
+                let keeps_run = matches!(page, Page::Lessons | Page::Import) && self.has_free_run();
+                let is_found = keeps_run || self.return_to(&bookmark);
+                self.turn_to(page, is_found && page == Page::Playground);
+                if let Some((setting, values)) = bookmark.comparison {
+                    (self.comparison.setting, self.comparison.values) = (setting, values);
+                }
+            }
+            Destination::Link(link) => self.follow_link(&link, &bookmark),
+            Destination::Lesson { id, scenario: Ok(scenario) } => {
+                self.put_away();
+                (self.surroundings.watch)("");
                 self.start(scenario, None);
                 if let Some(lesson) = &mut self.lesson {
                     lesson.id = Some(id);
                 }
+                self.go_to_step(bookmark.step.unwrap_or(0));
                 self.load_course();
-                self.effects.extend(self.host.app.then_some(Effect::Watch(Running::Lesson)));
             }
-            Destination::Link(link) => {
-                self.leave_home();
-                // A link is to a moment, which should still be there when it has been looked at.
-                self.player.playing &= !self.host.app;
-                self.show(link);
+            Destination::Lesson { scenario: Err(reason), .. } => {
+                if !self.started {
+                    self.turn_to(Page::Lessons, false);
+                }
+                // So that the same link can be tried again.
+                self.route.due = Some(Stamp::Replace);
+                self.screen.notice = Some(reason);
             }
-            Destination::Page(page) => self.turn_to(page),
         }
     }
 
-    fn come_home(&mut self) {
-        if !std::mem::take(&mut self.visit.away) {
-            return;
-        }
-        let stored = self.visit.own.take().unwrap_or_default();
-        match link::decode(&stored) {
-            Ok(link) => self.show(link),
-            Err(_) if stored.is_empty() => self.start(opening_scenario(), None),
-            Err(_) => {
-                self.effects.push(Effect::Remember(Stored::Rescued, stored));
-                self.start(opening_scenario(), None);
-                self.screen.notice = Some(msg!("notice.stored_unreadable"));
-            }
-        }
-        self.replaced.clear();
+    fn has_free_run(&self) -> bool {
+        self.tab.current.is_some() && self.lesson.is_none()
     }
 
-    /// Sets the user's own run aside before something else takes the screen.
-    fn leave_home(&mut self) {
-        if self.host.app && !self.visit.away {
-            self.save();
-            // The shell has already marked what comes next, in case reading it is what fails.
-            self.effects.retain(|effect| !matches!(effect, Effect::Watch(_)));
-            self.visit = Visit { away: true, own: Some(self.link()) };
+    /// Says whether the bookmark's run is now on show.
+    fn return_to(&mut self, bookmark: &Bookmark) -> bool {
+        let is_there = |key| self.tab.current == Some(key) || (self.can_resume(key) && self.resume(key).is_ok());
+        bookmark.run.is_some_and(is_there)
+    }
+
+    fn follow_link(&mut self, link: &str, bookmark: &Bookmark) {
+        if self.return_to(bookmark) {
+            self.tab.home = bookmark.home;
+        } else {
+            self.put_away();
+            self.tab.home = self.find_home();
+            (self.surroundings.watch)(link);
+            match link::decode(link) {
+                Ok(link) => {
+                    // A link is to a moment, which should still be there when it has been looked at.
+                    self.player.playing = false;
+                    self.show(link);
+                    self.file_as(Origin::Link);
+                }
+                Err(error) => {
+                    self.turn_to(Page::Playground, false);
+                    self.screen.notice = Some(error.message());
+                    // Without a bookmark, so that a reload reads the link again.
+                    return self.depart();
+                }
+            }
         }
-        self.replaced.clear();
+        self.turn_to(Page::Playground, true);
+        self.route.whereabouts = Whereabouts::Link;
     }
 
     fn show(&mut self, link: Link) {
@@ -103,18 +184,24 @@ impl State {
         }
     }
 
-    fn turn_to(&mut self, page: Page) {
-        if self.lesson.is_some() || (page == Page::Playground && self.screen.page == Page::Playground) {
+    /// A lesson is left for the user's own run, unless it is what the address is for.
+    fn turn_to(&mut self, page: Page, is_wanted: bool) {
+        if !is_wanted && !self.has_free_run() {
             self.come_home();
         }
         self.screen.page = page;
-        self.screen.dialog = None;
+        self.close_dialog();
+        self.comparison.stop();
         match page {
             Page::Lessons => self.load_course(),
             Page::Compare => self.comparison.restart(),
-            Page::Playground | Page::Import => self.comparison.stop(),
+            Page::Playground | Page::Import => {}
         }
-        self.save();
+    }
+
+    /// Whether the run on show came in a link, and the user has one of their own.
+    pub fn offers_return(&self) -> bool {
+        self.route.whereabouts == Whereabouts::Link && self.tab.home.is_some() && self.lesson.is_none()
     }
 
     pub(super) fn return_to_own_run(&mut self) {
@@ -122,49 +209,48 @@ impl State {
         self.show_playground();
     }
 
-    /// Makes the run on show the user's own. Undo brings back the one that it replaces.
-    pub(super) fn keep_as_own(&mut self) {
-        if let Some(own) = self.visit.own.take().and_then(|own| link::decode(&own).ok()) {
-            self.replaced.insert(0, (own.scenario, own.at));
-        }
-        self.visit.away = false;
-        self.reclaim_set_aside();
-        self.show_playground();
-    }
-
-    /// For a page that has just put a run into the playground.
+    /// For when the page itself has put a run into the playground. Back returns to what it showed before.
     pub(super) fn show_playground(&mut self) {
-        self.screen.page = Page::Playground;
-        self.comparison.stop();
-        if self.host.app {
-            self.effects.push(Effect::ReplaceAddress("#playground".into()));
+        let is_new = self.screen.page != Page::Playground || self.route.stamped != Some(self.bookmark());
+        self.turn_to(Page::Playground, true);
+        if self.is_page() && is_new {
+            self.route = Route { whereabouts: Whereabouts::Page, due: Some(Stamp::Push), stamped: None };
         }
-        self.save();
     }
 
-    pub(super) fn link(&self) -> String {
-        self.link_to(self.run.scenario(), self.screen.group.as_deref())
+    pub(super) fn refresh_address(&mut self) {
+        if self.route.whereabouts == Whereabouts::Link {
+            self.route.due = Some(Stamp::Replace);
+        }
     }
 
-    pub(super) fn link_to(&self, scenario: &Scenario, group: Option<&str>) -> String {
-        link::encode(scenario, self.player.seeking.map_or(self.run.now(), |seek| seek.to), group)
+    fn bookmark(&self) -> Bookmark {
+        let comparison = || (self.comparison.setting.clone(), self.comparison.values.clone());
+        Bookmark {
+            run: self.tab.current,
+            home: self.tab.home,
+            step: self.lesson.as_ref().map(|lesson| lesson.index),
+            comparison: (self.screen.page == Page::Compare).then(comparison),
+        }
     }
 
-    /// Whether the run on show is the one in storage.
-    pub fn is_stored(&self) -> bool {
-        self.host.app && self.lesson.is_none() && !self.visit.away
+    fn address(&self) -> String {
+        match self.lesson.as_ref().and_then(|lesson| lesson.id.as_ref()) {
+            Some(id) => format!("#lesson={id}"),
+            None if self.route.whereabouts == Whereabouts::Link => self.link(),
+            None => self.screen.page.address().into(),
+        }
     }
 
-    /// Keeps the run for a reload: one's own in storage, a visited one in the address.
-    pub(super) fn save(&mut self) {
-        if !self.host.app || self.lesson.is_some() || !self.started {
+    /// Writes into the history what a reload needs.
+    pub(super) fn stamp(&mut self) {
+        if matches!(self.route.whereabouts, Whereabouts::Figure | Whereabouts::Between) {
             return;
         }
-        if self.is_stored() {
-            self.effects.extend([Effect::Remember(Stored::Run, self.link()), Effect::Watch(Running::Own)]);
-        } else if self.screen.page == Page::Playground {
-            let link = self.link();
-            self.effects.extend([Effect::ReplaceAddress(link.clone()), Effect::Watch(Running::Link(link))]);
+        let (bookmark, due) = (self.bookmark(), self.route.due.take());
+        if self.route.stamped.replace(bookmark.clone()).as_ref() != Some(&bookmark) || due.is_some() {
+            let address = due.map(|_| self.address());
+            self.effects.push(Effect::Stamp { how: due.unwrap_or(Stamp::Replace), address, bookmark });
         }
     }
 }

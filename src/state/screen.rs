@@ -1,6 +1,6 @@
 //! What the user has opened, chosen or begun, none of which changes the run.
 
-use super::{Effect, Setting, State, Stored};
+use super::{Setting, State, Stored};
 use offsetlab_scene::Rect;
 use offsetlab_scene::offsets::Colouring;
 use offsetlab_sim::message::Message;
@@ -30,6 +30,7 @@ pub enum Dialog {
     Share,
     Embed,
     Editor,
+    Recent,
     Help,
 }
 
@@ -84,8 +85,7 @@ pub struct Screen {
     pub notice: Option<Message>,
     pub search: String,
     pub colouring: Colouring,
-    pub draft: String,
-    /// The link that the Share and Embed dialogs show, fixed when they open.
+    /// The link that the Share and Embed dialogs show, or a figure's foot.
     pub link: String,
     pub areas: Areas,
     pub(super) is_dark: Option<bool>,
@@ -104,6 +104,10 @@ impl Page {
         (Self::Import, "#import"),
     ];
 
+    pub fn address(self) -> &'static str {
+        Self::ADDRESSES.iter().find(|known| known.0 == self).map_or("", |known| known.1)
+    }
+
     pub fn at(address: &str) -> Self {
         Self::ADDRESSES.iter().find(|known| known.1 == address).map_or(Self::Playground, |known| known.0)
     }
@@ -112,7 +116,7 @@ impl Page {
 impl Dialog {
     /// Whether it is about something in the diagram, which must then stay in view.
     pub fn is_docked(self) -> bool {
-        !matches!(self, Self::Share | Self::Embed | Self::Editor | Self::Help)
+        !matches!(self, Self::Share | Self::Embed | Self::Editor | Self::Recent | Self::Help)
     }
 }
 
@@ -142,6 +146,12 @@ impl Screen {
         self.hides_names = shown.private;
     }
 
+    /// For when undo or redo may have brought another scenario.
+    pub(super) fn follow(&mut self, shown: &Presentation) {
+        self.reply = None;
+        self.hides_names |= shown.private;
+    }
+
     pub fn reply_at(&self, place: &Place) -> Option<Message> {
         self.reply.as_ref().filter(|reply| reply.0 == *place).map(|reply| reply.1.clone())
     }
@@ -164,16 +174,13 @@ impl State {
         match switch {
             Switch::Dark => {
                 self.screen.is_dark = Some(on);
-                self.effects.push(Effect::Remember(Stored::Theme, if on { "dark" } else { "light" }.into()));
+                self.remember(Stored::Theme, if on { "dark" } else { "light" });
             }
             Switch::Callbacks => self.screen.shows_callbacks = on,
             Switch::Acknowledgements => self.screen.shows_acknowledgements = on,
             Switch::Compacted => self.screen.shows_compacted = on,
             Switch::Routine => self.screen.shows_routine = on,
-            Switch::HideNames => {
-                self.screen.hides_names = on;
-                self.screen.link = self.shared_link();
-            }
+            Switch::HideNames => self.screen.hides_names = on,
             Switch::Linger => self.player.lingers = on,
         }
     }
@@ -190,10 +197,15 @@ impl State {
         self.screen.reply = None;
         match dialog {
             Dialog::Partition(part) | Dialog::Record(part, _) => self.run.watch(Some(part)),
-            Dialog::Editor => self.screen.draft = self.run.scenario().text().into(),
-            Dialog::Share | Dialog::Embed => self.screen.link = self.shared_link(),
+            Dialog::Editor => self.editor.refused = None,
+            Dialog::Recent => self.list_recent(),
             _ => {}
         }
+    }
+
+    pub(super) fn close_dialog(&mut self) {
+        self.screen.dialog = None;
+        self.editor.refused = None;
     }
 
     /// The dock's tabs. With all the controls, the brokers are a scene instead.

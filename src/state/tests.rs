@@ -1,23 +1,23 @@
+use super::mock::{Window, send};
 use super::*;
 use offsetlab_sim::protocol::GroupId;
-use offsetlab_sim::scenario::presentation::Scene;
+use offsetlab_sim::scenario::presentation::{LessonStep, Scene};
 use offsetlab_sim::scenario::{Action, Address, Entry, Field};
 use offsetlab_sim::time::SECOND;
 use offsetlab_sim::view::Subject;
 
-/// The app on the opening scenario, with a clock that stands still, so that one slice finishes any work.
+/// The app, paused on the opening scenario.
 fn app() -> State {
-    let mut state =
-        State::new(Surroundings { base: String::new(), now: || 0.0, recall: |_| None, prefers_stillness: true });
-    send(&mut state, Intent::Configure(Host { app: true, visible: true, width: 1366.0, ..Host::default() }));
-    send(&mut state, Intent::Call(Call::OpenPage(Ok(Destination::Page(Page::Playground)))));
+    let mut state = Window::open(&Rc::default(), "").state;
+    send(&mut state, Intent::SetPlaying(false));
     state
 }
 
-fn send(state: &mut State, intent: Intent) -> Vec<Effect> {
-    let mut effects = state.reduce(intent);
-    effects.extend(state.reduce(Intent::Slice));
-    effects
+fn figure(source: Result<Source, Message>) -> State {
+    let mut state = State::new(mock::surroundings(&Rc::default(), &Rc::default()));
+    send(&mut state, Intent::Configure(Host { visible: true, width: 700.0, ..Host::default() }));
+    send(&mut state, Intent::Call(Call::Open(source)));
+    state
 }
 
 fn wait(state: &mut State, seconds: u64) {
@@ -36,22 +36,53 @@ fn submit(state: &mut State, entry: &Entry, answers: &[(Field, &str)]) -> Option
 }
 
 #[test]
-fn an_action_is_stored_and_undo_takes_it_back() {
-    let mut state = app();
-    let effects = send(&mut state, Intent::Act(Action::AddConsumer.on(billing())));
-    assert!(effects.contains(&Effect::Remember(Stored::Run, state.link())));
-    assert!(state.run.scenario().text().contains("add_consumer"));
-    send(&mut state, Intent::Undo);
-    assert_eq!((state.run.scenario().text(), state.can_undo()), (opening_scenario().text(), false));
+fn a_figure_leaves_the_address_and_the_storage_alone() {
+    let mut state = figure(Ok(Source::Scenario(opening_scenario())));
+    let load = Intent::Call(Call::Load(mock::asset("lessons/rebalance-steps").unwrap()));
+    let intents = [Intent::Act(Action::AddConsumer.on(billing())), Intent::SetPlaying(true), Intent::Reset, load];
+    let effects: Vec<Effect> = intents.into_iter().flat_map(|intent| send(&mut state, intent)).collect();
+    assert!(effects.iter().all(|effect| matches!(effect, Effect::Redraw | Effect::Emit(..))), "{effects:?}");
+    assert!(state.surroundings.storage.keys().is_empty() && state.surroundings.session.keys().is_empty());
 }
 
 #[test]
-fn a_figure_leaves_the_address_and_the_storage_alone() {
-    let mut state = State::new(app().surroundings);
-    let open = Intent::Call(Call::Open(Ok(Destination::Scenario(opening_scenario()))));
-    let intents = [open, Intent::Act(Action::AddConsumer.on(billing())), Intent::SetPlaying(true), Intent::Reset];
-    let effects: Vec<Effect> = intents.into_iter().flat_map(|intent| send(&mut state, intent)).collect();
-    assert!(effects.iter().all(|effect| matches!(effect, Effect::Redraw | Effect::Emit(..))), "{effects:?}");
+fn a_figure_whose_scenario_failed_answers_for_no_other() {
+    let reason = offsetlab_sim::msg!("notice.unreadable");
+    let mut state = figure(Err(reason.clone()));
+    for call in [Call::Seek { ms: 60_000.0 }, Call::Act(Action::AddConsumer.on(billing()).to_json())] {
+        let mut effects = send(&mut state, Intent::Call(call));
+        effects.retain(|effect| *effect != Effect::Redraw);
+        assert_eq!(effects, [Effect::Reject(reason.clone())]);
+    }
+    send(&mut state, Intent::Call(Call::Load("version = 1".into())));
+    assert_eq!((state.lack_of_run(), state.run.can_undo()), (None, false));
+}
+
+#[test]
+fn a_lesson_in_a_figure_stands_still_while_it_is_paused() {
+    let lesson = Scenario::parse(&mock::asset("lessons/rebalance-steps").unwrap()).unwrap();
+    let plays = |step: &LessonStep| step.until.is_some() && step.action.is_none() && step.choices.is_empty();
+    let step = lesson.presentation().steps.iter().position(plays).unwrap();
+    let mut state = figure(Ok(Source::Scenario(lesson)));
+    send(&mut state, Intent::SetPlaying(false));
+    send(&mut state, Intent::Lesson(LessonIntent::GoTo(step)));
+    assert!(!state.wants_frame());
+    send(&mut state, Intent::SetPlaying(true));
+    assert!(state.wants_frame());
+}
+
+#[test]
+fn copy_gives_the_run_as_it_is_now() {
+    let mut state = app();
+    send(&mut state, Intent::Open(Dialog::Share));
+    send(&mut state, Intent::SetPlaying(true));
+    let opened_at = state.run.now();
+    for frame in 0..20 {
+        send(&mut state, Intent::Frame(f64::from(frame) * 50.0));
+    }
+    assert!(state.run.now() > opened_at);
+    let effects = send(&mut state, Intent::CopySnippet(Snippet::Link));
+    assert!(effects.contains(&Effect::Copy(format!("index.html{}", state.link()))));
 }
 
 #[test]
@@ -76,7 +107,7 @@ fn only_a_record_that_is_still_to_come_can_be_made_to_fail() {
     assert_eq!(submit(&mut state, &fail, &[(Field::Offset, "0")]), Some("inspect.passed"));
     let slow = record.with(Field::Offset, 0);
     assert_eq!(submit(&mut state, &slow, &[(Field::ProcessTime, "6m")]), Some("inspect.passed"));
-    assert!(!state.can_undo());
+    assert!(!state.run.can_undo());
 
     assert_eq!(submit(&mut state, &fail, &[(Field::Offset, "")]), None);
     wait(&mut state, 20);
@@ -93,7 +124,7 @@ fn a_refused_setting_changes_nothing() {
         place,
     };
     send(&mut state, set("soon"));
-    assert!(state.screen.reply_at(&place).is_some() && !state.can_undo());
+    assert!(state.screen.reply_at(&place).is_some() && !state.run.can_undo());
     send(&mut state, set(" 2s "));
     assert_eq!(
         (state.screen.reply_at(&place), &state.run.settings(Subject::Group(GroupId::new(0)))["process_time"]),
@@ -196,22 +227,4 @@ fn messages_that_are_no_longer_kept_are_had_by_running_again() {
     let past = first.lines.len() - 1;
     assert!(past > 5 && !state.wants_slice());
     assert_eq!((&script(&state).lines[..past], state.run.now()), (&first.lines[..past], start));
-}
-
-#[test]
-fn a_run_that_was_set_aside_opens_as_a_visit_and_stays_until_it_is_discarded() {
-    let mut state = app();
-    let link = |text, at| offsetlab_sim::link::encode(&Scenario::parse(text).unwrap(), at, None);
-    let (older, frozen) = (link("version = 1 # older", 0), "version = 1 # frozen");
-    state.set_aside = with_set_aside(&with_set_aside(&older, &link(frozen, 0)), &link(frozen, SECOND));
-    assert!(state.offers_set_aside());
-
-    let effects = send(&mut state, Intent::SetAside(SetAsideIntent::Open));
-    assert_eq!((state.run.scenario().text(), state.is_stored(), state.offers_set_aside()), (frozen, false, false));
-    assert!(effects.contains(&Effect::Watch(Running::Link(state.link()))));
-    assert!(!effects.contains(&Effect::Watch(Running::Own)));
-
-    send(&mut state, Intent::ReturnToOwn);
-    let effects = send(&mut state, Intent::SetAside(SetAsideIntent::Discard));
-    assert!(effects.contains(&Effect::Remember(Stored::SetAside, older)) && state.offers_set_aside());
 }

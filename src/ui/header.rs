@@ -56,6 +56,9 @@ pub fn Header(snapshot: &Snapshot) -> Html {
                         intent={Intent::ChooseLanguage(language)} />
                 }
                 <Menu class="icon" label="⋯" name={t!("nav.more")}>
+                    if state.is_page() {
+                        {opens("recent.title", Dialog::Recent)}
+                    }
                     if current == Page::Playground {
                         if is_narrow {
                             {files}

@@ -2,8 +2,9 @@
 
 use super::Snapshot;
 use super::controls::Button;
+use crate::state::Intent;
 use crate::state::import::CAPTION;
-use crate::state::{Intent, Page, SetAsideIntent};
+use crate::state::runs::{SetAsideIntent, Warning};
 use crate::{t, words};
 use yew::prelude::*;
 use yew_autoprops::autoprops;
@@ -12,7 +13,6 @@ use yew_autoprops::autoprops;
 #[component]
 pub fn Notices(snapshot: &Snapshot) -> Html {
     let state = snapshot.read();
-    let is_visiting = state.visit.away && state.lesson.is_none() && state.screen.page == Page::Playground;
     html! {
         <>
             if let Some(notice) = &state.screen.notice {
@@ -20,6 +20,12 @@ pub fn Notices(snapshot: &Snapshot) -> Html {
                     role={if notice.key == CAPTION { "status" } else { "alert" }}>
                     <p>{words::text(notice)}</p>
                     <Button class="icon" label="✕" name={t!("dialog.close")} intent={Intent::Notify(None)} />
+                </div>
+            }
+            if state.tab.refusal == Warning::OnShow {
+                <div class="notice" role="alert">
+                    <p>{t!("notice.storage_refused")}</p>
+                    <Button class="icon" label="✕" name={t!("dialog.close")} intent={Intent::DismissRefusal} />
                 </div>
             }
             if state.offers_set_aside() {
@@ -32,12 +38,12 @@ pub fn Notices(snapshot: &Snapshot) -> Html {
                     </div>
                 </div>
             }
-            if is_visiting {
+            if state.offers_return() {
                 <div class="notice quiet">
                     <p>{t!("nav.visiting")}</p>
                     <div class="row">
-                        <Button label={t!("nav.keep_run")} intent={Intent::KeepAsOwn} />
                         <Button label={t!("nav.own_run")} intent={Intent::ReturnToOwn} />
+                        <Button class="icon" label="✕" name={t!("dialog.close")} intent={Intent::Stay} />
                     </div>
                 </div>
             }

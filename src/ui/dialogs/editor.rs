@@ -17,7 +17,7 @@ pub fn Editor(snapshot: &Snapshot) -> Html {
     let (dispatch, state) = (use_dispatch(), snapshot.read());
     let refusal = state.screen.reply_at(&Place::Editor);
     let refused_line = refusal.as_ref().and_then(|message| match message.arg("line")? {
-        Arg::Text(line) => state.screen.draft.lines().nth(line.parse::<usize>().ok()?.checked_sub(1)?),
+        Arg::Text(line) => state.editor_text().lines().nth(line.parse::<usize>().ok()?.checked_sub(1)?),
         _ => None,
     });
     html! {
@@ -27,7 +27,7 @@ pub fn Editor(snapshot: &Snapshot) -> Html {
                     onchange={dispatch.reform(Intent::OpenExample)} />
             </Labelled>
             <textarea class="source" rows="22" wrap="off" spellcheck="false" aria-label={t!("nav.scenario")}
-                value={state.screen.draft.clone()}
+                value={state.editor_text().to_owned()}
                 oninput={dispatch.reform(|event: InputEvent| Intent::EditDraft(value_of(event)))} />
             <Refusal message={refusal} />
             if let Some(line) = refused_line {
@@ -37,6 +37,9 @@ pub fn Editor(snapshot: &Snapshot) -> Html {
                 <Button class="primary" label={t!("editor.run")} intent={Intent::RunDraft} />
                 <FilePicker page={Page::Playground} />
                 <Button label={t!("editor.save")} intent={Intent::Export(Export::Draft)} />
+                if state.editor.shows_draft() {
+                    <Button label={t!("editor.discard")} intent={Intent::DiscardDraft} />
+                }
             </div>
             for unmet in state.run.unmet_expectations().into_iter().take(10) {
                 <p class="bad">{words::text(&unmet.message())}</p>

@@ -6,6 +6,7 @@ mod help;
 mod inspect;
 mod message;
 mod poll_loop;
+mod recent;
 mod setting;
 mod settings;
 mod share;
@@ -20,6 +21,7 @@ use help::Help;
 use inspect::{Incidents, PartitionDetails, RecordStory};
 use message::MessageDetails;
 use offsetlab_sim::view::Subject;
+use recent::RecentRuns;
 use settings::Settings;
 use share::{Embed, Share};
 use wasm_bindgen::JsCast;
@@ -51,6 +53,7 @@ fn title(state: &State, dialog: Dialog) -> Option<String> {
         Dialog::Share => t!("nav.share"),
         Dialog::Embed => t!("nav.embed"),
         Dialog::Editor => t!("nav.scenario"),
+        Dialog::Recent => t!("recent.title"),
         Dialog::Help => t!("help.title"),
     })
 }
@@ -90,6 +93,7 @@ pub fn Drawer(snapshot: &Snapshot, dialog: &Dialog) -> Html {
         Dialog::Share => html! { <Share {snapshot} /> },
         Dialog::Embed => html! { <Embed {snapshot} /> },
         Dialog::Editor => html! { <Editor {snapshot} /> },
+        Dialog::Recent => html! { <RecentRuns {snapshot} /> },
         Dialog::Help => html! { <Help {snapshot} /> },
     };
     let title = title.unwrap_or_else(|| t!("dialog.gone"));

@@ -1,9 +1,9 @@
 //! The run leaving the page: links, embeds and exports.
 
-use crate::state::{Export, Intent, Place, Switch};
-use crate::ui::Snapshot;
+use crate::state::{Export, Intent, Place, Snippet, Switch};
 use crate::ui::controls::Button;
 use crate::ui::fields::{Labelled, Toggle};
+use crate::ui::{Snapshot, use_dispatch};
 use crate::{t, words};
 use offsetlab_sim::link;
 use yew::prelude::*;
@@ -11,13 +11,17 @@ use yew_autoprops::autoprops;
 
 #[autoprops]
 #[component]
-fn Copyable(label: &AttrValue, text: &AttrValue) -> Html {
+fn Copyable(snapshot: &Snapshot, label: &AttrValue, snippet: &Snippet) -> Html {
+    // For those who select the text and copy it themselves.
+    let onfocus = use_dispatch().reform(|_| Intent::RefreshLink);
     html! {
         <div class="stack">
-            <Labelled {label}><textarea readonly=true rows="3" value={text} spellcheck="false" /></Labelled>
+            <Labelled {label}>
+                <textarea readonly=true rows="3" value={snapshot.read().snippet(*snippet)} spellcheck="false" {onfocus} />
+            </Labelled>
             <div class="row">
                 <Button class="primary" label={t!("share.copy")} name={format!("{}: {label}", t!("share.copy"))}
-                    intent={Intent::Copy(text.to_string())} />
+                    intent={Intent::CopySnippet(*snippet)} />
             </div>
         </div>
     }
@@ -53,8 +57,7 @@ pub fn Share(snapshot: &Snapshot) -> Html {
             if state.screen.link.len() > link::MOST_CHARACTERS {
                 <p class="refusal">{t!("share.too_long")}</p>
             } else {
-                <Copyable label={t!("share.link")}
-                    text={format!("{}index.html{}", state.surroundings.base, state.screen.link)} />
+                <Copyable snapshot={snapshot.clone()} label={t!("share.link")} snippet={Snippet::Link} />
             }
             <LinkOptions snapshot={snapshot.clone()} />
             <h3>{t!("share.export")}</h3>
@@ -71,30 +74,16 @@ pub fn Share(snapshot: &Snapshot) -> Html {
 #[component]
 pub fn Embed(snapshot: &Snapshot) -> Html {
     let state = snapshot.read();
-    let (base, fragment) = (&state.surroundings.base, &state.screen.link);
-    // Near enough to the figure's own, in a column of 700 px.
-    let height = use_state(|| {
-        let picture = state.run.picture(state.group());
-        let tapes: usize = picture.topics.iter().map(|topic| 40 + 46 * topic.partitions.len()).sum();
-        (270 + tapes.max(170 + 56 * picture.consumers().len())).min(1000)
-    });
-    let height = *height;
-    let element = format!(
-        "<script type=\"module\" src=\"{base}offset-lab.js\"></script>\n<offset-lab link=\"{fragment}\"></offset-lab>"
-    );
-    let frame = format!(
-        "<iframe src=\"{base}embed.html{fragment}\" title=\"Offset Lab\" width=\"100%\" height=\"{height}\" loading=\"lazy\"></iframe>"
-    );
     html! {
         <>
             <div class="snippets">
-                <Copyable label={t!("embed.element")} text={element} />
-                <Copyable label={t!("embed.iframe")} text={frame} />
+                <Copyable snapshot={snapshot.clone()} label={t!("embed.element")} snippet={Snippet::Element} />
+                <Copyable snapshot={snapshot.clone()} label={t!("embed.iframe")} snippet={Snippet::Frame} />
             </div>
             <LinkOptions snapshot={snapshot.clone()} />
             <p class="hint">{t!("embed.about")}</p>
-            <offset-lab class="preview" link={fragment.clone()} theme={if state.is_dark() { "dark" } else { "light" }}
-                lang={state.language.current} />
+            <offset-lab class="preview" link={state.screen.link.clone()}
+                theme={if state.is_dark() { "dark" } else { "light" }} lang={state.language.current} />
         </>
     }
 }

@@ -104,9 +104,9 @@ fn Playback(snapshot: &Snapshot) -> Html {
             <Select name="speed" label={t!("play.speed")} value={number(player.speed)} {choices} {onchange} />
             <strong class="clock">{format_clock(state.run.now())}</strong>
             <Button label={t!("play.reset")} intent={Intent::Reset} />
-            if state.is_full() && (state.can_undo() || state.run.can_redo()) {
+            if state.is_full() && (state.run.can_undo() || state.run.can_redo()) {
                 <div class="row">
-                    <Button class="icon" label="↶" name={t!("play.undo")} disabled={!state.can_undo()}
+                    <Button class="icon" label="↶" name={t!("play.undo")} disabled={!state.run.can_undo()}
                         intent={Intent::Undo} />
                     <Button class="icon" label="↷" name={t!("play.redo")} disabled={!state.run.can_redo()}
                         intent={Intent::Redo} />

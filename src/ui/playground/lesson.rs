@@ -1,5 +1,6 @@
 //! The card that leads through a lesson, and the outline around what its step is about.
 
+use super::dock::PlayButton;
 use crate::state::lesson::Lesson;
 use crate::state::{Intent, LessonIntent, State};
 use crate::ui::controls::{Button, Definitions, Section};
@@ -111,6 +112,9 @@ fn way_onward(state: &State, lesson: &Lesson) -> Html {
     html! {
         <>
             <Button {class} label={t!(label)} disabled={lesson.awaits_choice()} intent={Intent::Lesson(intent)} />
+            if !state.player.playing && lesson.playing_until(state.run.now()).is_some() {
+                <PlayButton playing=false />
+            }
             <span class="hint clock">{format_clock(state.run.now())}</span>
         </>
     }
