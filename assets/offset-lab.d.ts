@@ -74,16 +74,16 @@ export interface OffsetLabEventMap {
 export interface OffsetLabElement extends HTMLElement {
   /** Settles once the scenario is on show. Reading it loads the figure even while it is off screen. */
   readonly ready: Promise<void>;
-  /** Replaces the scenario. If the text is refused, the old one stays. */
+  /** Replaces the scenario, after which `ready` resolves. If the text is refused, the old one stays. */
   load(text: string): Promise<void>;
   play(): void;
   pause(): void;
   /** Goes to any time, and leaves the figure playing or paused as it was. */
   seek(ms: number): Promise<void>;
   act(action: Action): Promise<void>;
-  /** Throws before `ready`. */
+  /** Throws before `ready`, and if the scenario has failed. */
   report(): Report;
-  /** The scenario's text, with the actions taken so far. Throws before `ready`. */
+  /** The scenario's text, with the actions taken so far. Throws when `report` does. */
   scenario(): string;
   addEventListener<K extends keyof OffsetLabEventMap>(
     type: K,

@@ -1,25 +1,7 @@
 // The <offset-lab> element. The wasm is fetched and compiled once a page. Each figure runs an instance of its own,
 // so that a failure in one cannot touch another.
 
-/**
- * @typedef {object} Engine The functions of src/api.rs.
- * @property {(options: { module_or_path: WebAssembly.Module }) => Promise<unknown>} default
- * @property {() => string} styles
- * @property {(root: Element, base: string, emit: (type: string, json: string) => void) => void} mount
- * @property {() => void} unmount
- * @property {() => void} halt
- * @property {() => number} stack_position
- * @property {(json: string) => void} configure
- * @property {(kind: string, value: string) => Promise<void>} open
- * @property {(text: string) => Promise<void>} load
- * @property {(playing: boolean) => void} set_playing
- * @property {(ms: number) => Promise<void>} seek
- * @property {(json: string) => Promise<void>} act
- * @property {() => string} report
- * @property {() => string} scenario
- */
-
-/** @typedef {Record<"scenario" | "bug" | "memory" | "save" | "restart", string>} Rescue What to offer after a failure. */
+/** @import { Engine, Rescue } from "./engine.d.ts" */
 
 // `./dev build` fills this in, so that a browser never pairs the files of two releases.
 const BUILD = "";
@@ -51,15 +33,16 @@ function sheet(text) {
 async function takeEngine() {
   const reused = spare.pop();
   if (reused) return reused;
-  compiled ??= fetch(new URL(`offsetlab-web_bg.wasm${BUILD}`, base))
+  const wasm = new URL(`offsetlab-web_bg.wasm${BUILD}`, base).href;
+  compiled ??= fetch(wasm)
     .then(async (response) => {
-      if (!response.ok) throw new Error(`Could not load ${response.url} (${response.status}).`);
+      if (!response.ok) throw new Error(`HTTP ${response.status}`);
       // Not streamed: many static hosts do not know the wasm media type.
       return WebAssembly.compile(await response.arrayBuffer());
     })
     .catch((error) => {
       compiled = undefined;
-      throw error;
+      throw new Error(`Could not load ${wasm} (${error.message}).`);
     });
   // The fragment makes this a separate module without a separate download.
   const glue = new URL(`offsetlab-web.js${BUILD}#${instances++}`, base).href;
@@ -104,6 +87,11 @@ class OffsetLab extends (globalThis.HTMLElement ?? Object) {
   #rescue;
   /** @type {Set<(error: Error) => void>} A failed engine settles none of its promises. */
   #rejections = new Set();
+  /** @type {string | undefined} */
+  #failure;
+  /** Stops waiting for a scenario that is on its way. */
+  #abandon = () => {};
+  #calls = 0;
   #stackAtRest = 0;
   #visible = false;
   #heldWidth = 0;
@@ -156,6 +144,7 @@ class OffsetLab extends (globalThis.HTMLElement ?? Object) {
     if (before === after) return;
     if (name === "paused") this.#setPlaying(after === null);
     if (SOURCES.includes(name) && this.#opened) {
+      if (!this.#calls) this.#abandon();
       this.#opened = undefined;
       this.#open();
     }
@@ -168,7 +157,9 @@ class OffsetLab extends (globalThis.HTMLElement ?? Object) {
 
   /** @param {string} text */
   load(text) {
-    return this.#call((engine) => engine.load(String(text)));
+    const loaded = this.#call((engine) => engine.load(String(text)));
+    this.#setReady(this.#open().catch((error) => loaded.catch(() => Promise.reject(error))));
+    return loaded;
   }
 
   play() {
@@ -198,7 +189,7 @@ class OffsetLab extends (globalThis.HTMLElement ?? Object) {
   }
 
   #running() {
-    if (!this.#engine) throw new Error("This figure is not running. Wait for its `ready` promise.");
+    if (!this.#engine) throw new Error(this.#failure ?? "This figure is not running. Wait for its `ready` promise.");
     return this.#engine;
   }
 
@@ -249,7 +240,8 @@ class OffsetLab extends (globalThis.HTMLElement ?? Object) {
   /** @param {(engine: Engine) => Promise<void>} call */
   #call(call) {
     this.#open();
-    return this.#enqueue(() => this.#unlessFailed(() => call(this.#running())));
+    this.#calls++;
+    return this.#enqueue(() => this.#unlessFailed(() => call(this.#running())).finally(() => this.#calls--));
   }
 
   /** @param {() => Promise<void>} call @returns {Promise<void>} */
@@ -261,19 +253,32 @@ class OffsetLab extends (globalThis.HTMLElement ?? Object) {
     });
   }
 
+  /** @returns {Promise<void>} */
   #open() {
-    return (this.#opened ??= this.#enqueue(async () => {
+    if (this.#opened) return this.#opened;
+    let isAbandoned = false;
+    const opened = this.#enqueue(async () => {
       const engine = this.#engine ?? (await this.#start());
       const kind = SOURCES.find((name) => this.hasAttribute(name));
       const value = (kind ? this.getAttribute(kind) : this.querySelector("pre")?.textContent) ?? "";
       if (this.#playing !== undefined) engine.set_playing(this.#playing);
       const source = kind === "src" ? new URL(value, document.baseURI).href : value;
-      await this.#unlessFailed(() => engine.open(kind ?? "text", source));
-    }));
+      isAbandoned = await new Promise((resolve, reject) => {
+        this.#abandon = () => resolve(true);
+        this.#unlessFailed(() => engine.open(kind ?? "text", source)).then(() => resolve(false), reject);
+      });
+    });
+    return this.#setReady(opened.then(() => (isAbandoned ? this.#opened : undefined)));
+  }
+
+  /** Nobody need be waiting for it, since a failure is shown in the figure. @param {Promise<void>} opened */
+  #setReady(opened) {
+    opened.catch(() => {});
+    return (this.#opened = opened);
   }
 
   async #start() {
-    this.#rescue = undefined;
+    this.#rescue = this.#failure = undefined;
     const engine = await takeEngine().catch((error) => {
       this.#fail(error.message);
       throw error;
@@ -312,6 +317,7 @@ class OffsetLab extends (globalThis.HTMLElement ?? Object) {
   /** @param {string} message */
   #fail(message) {
     const rescue = this.#rescue;
+    this.#failure = message;
     this.#rejections.forEach((reject) => reject(new Error(message)));
     this.#rejections.clear();
     this.#engine = undefined;
