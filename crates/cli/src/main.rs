@@ -66,7 +66,7 @@ enum Command {
 fn duration(text: &str) -> Result<Micros, &'static str> {
     parse_duration(text)
         .filter(|&time| time <= limits::DURATION)
-        .ok_or("expected a duration of up to 365d, such as 90s or 5m")
+        .ok_or("expected a duration of up to 365d, such as 90s, 5min or 1m30s")
 }
 
 fn main() -> ExitCode {

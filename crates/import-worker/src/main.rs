@@ -49,7 +49,8 @@ fn fill(reply: &mut Value, text: &str, request: &Value, words: &Catalogue) -> Re
     if let Some(finding) = ask["show"].as_u64() {
         reply["run"] = staged(study.demonstrate(finding as usize, words)?);
     } else if let Some(minutes) = ask["within"].as_str() {
-        let time = parse_duration(&format!("{}m", minutes.trim())).filter(|time| (MINUTE..=DAY).contains(time));
+        let time = parse_duration(minutes).or_else(|| parse_duration(&format!("{}m", minutes.trim())));
+        let time = time.filter(|time| (MINUTE..=DAY).contains(time));
         let (verdict, shown) = study.clear_within(time.ok_or_else(|| msg!("intake.bad_minutes"))?, words)?;
         (reply["title"], reply["detail"], reply["run"]) =
             (words.text(&verdict).into(), words.detail(&verdict).into(), staged(shown));

@@ -15,12 +15,44 @@ pub(crate) const FOREVER: Micros = 36_500 * DAY;
 const UNITS: [(&str, Micros); 6] =
     [("d", DAY), ("h", HOUR), ("m", MINUTE), ("s", SECOND), ("ms", MILLISECOND), ("us", 1)];
 
-/// Reads a number with a unit, such as `90s` or `1.5m`.
+/// What else people call the units, the page's own abbreviations included.
+const UNIT_WORDS: [(&str, Micros); 6] = [
+    ("day days сут", DAY),
+    ("hr hrs hour hours ч", HOUR),
+    ("min mins minute minutes мин", MINUTE),
+    ("sec secs second seconds с сек", SECOND),
+    ("msec millis millisecond milliseconds мс", MILLISECOND),
+    ("µs μs microsecond microseconds мкс", 1),
+];
+
+/// Reads one or more numbers, each with its unit, such as `90s`, `1.5m`, `1m30s` or `5 seconds`.
 pub fn parse_duration(text: &str) -> Option<Micros> {
-    let text = text.trim();
-    let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.')?);
-    let unit = UNITS.iter().find(|(name, _)| *name == unit.trim_start())?.1;
-    scale_decimal(number, unit)
+    let mut text = text.to_lowercase();
+    // Only beside a Russian unit is a comma sure to be a decimal point: `1,500ms` could be either.
+    if text.contains(|c| ('а'..='я').contains(&c)) {
+        text = text.replace(',', ".");
+    }
+    let (mut rest, mut total) = (text.trim(), 0);
+    loop {
+        let (number, after) = split_while(rest, |c| c.is_ascii_digit() || c == '.');
+        let (unit, after) = split_while(after, char::is_alphabetic);
+        total = FOREVER.min(total + scale_decimal(number, unit_named(unit)?)?);
+        if after.is_empty() {
+            return Some(total);
+        }
+        rest = after;
+    }
+}
+
+/// The characters at the start that `belong`, and the rest from its first word.
+fn split_while(text: &str, belong: impl Fn(char) -> bool) -> (&str, &str) {
+    let (start, rest) = text.split_at(text.find(|c| !belong(c)).unwrap_or(text.len()));
+    (start, rest.trim_start())
+}
+
+fn unit_named(name: &str) -> Option<Micros> {
+    let mut units = UNITS.into_iter().chain(UNIT_WORDS);
+    units.find(|(words, _)| words.split(' ').any(|word| word == name)).map(|(_, unit)| unit)
 }
 
 /// `number × unit` without floating point, so that every platform agrees.
@@ -85,6 +117,27 @@ mod tests {
         assert_eq!(parse_duration(" 1.5 m "), Some(90 * SECOND));
         for bad in ["", "10", "s", "-1s", "1.2.3s", "5 parsecs"] {
             assert_eq!(parse_duration(bad), None, "{bad}");
+        }
+    }
+
+    #[test]
+    fn durations_as_people_type_them() {
+        let cases = [
+            ("1m30s", 90 * SECOND),
+            ("2min", 2 * MINUTE),
+            ("5 seconds", 5 * SECOND),
+            ("1 Hour 30 Minutes", 90 * MINUTE),
+            ("1d2h3m4s5ms6us", DAY + 2 * HOUR + 3 * MINUTE + 4 * SECOND + 5_006),
+            ("4.2\u{a0}s", 4_200_000),
+            ("4,2\u{a0}с", 4_200_000),
+            ("2 мин 5 с", 125 * SECOND),
+            ("99999999d 99999999d", FOREVER),
+        ];
+        for (text, time) in cases {
+            assert_eq!(parse_duration(text), Some(time), "{text}");
+        }
+        for unclear in ["1m30", "1m s", "1,500ms", "1 500ms", "1m-30s", "1:30", "2 months", "1e3s"] {
+            assert_eq!(parse_duration(unclear), None, "{unclear}");
         }
     }
 

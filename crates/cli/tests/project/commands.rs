@@ -122,3 +122,12 @@ fn link_prints_a_fragment_that_holds_the_scenario() {
     let link = offsetlab_sim::link::decode(&succeeds(&["link", "-", "--at", "5s"], SCENARIO)).unwrap();
     assert_eq!((link.scenario.text(), link.at), (SCENARIO, 5_000_000));
 }
+
+#[test]
+fn a_time_may_have_several_parts_or_a_word_for_its_unit() {
+    for (time, milliseconds) in [("1m30s", 90_000), ("2min", 120_000), ("25 seconds", 25_000)] {
+        let by_flag = succeeds(&["run", "-", "--json", "--until", time], SCENARIO);
+        assert_eq!(json_of(&by_flag)["time_ms"], milliseconds);
+        assert_eq!(succeeds(&["run", "-", "--json"], &SCENARIO.replace("20s", time)), by_flag);
+    }
+}

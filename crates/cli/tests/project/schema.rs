@@ -55,3 +55,16 @@ fn the_schema_has_the_choices_and_defaults_of_the_model() {
         assert_eq!(at(&schema, &format!("/definitions/{table}.config"))["properties"], keys);
     }
 }
+
+#[test]
+fn the_schema_takes_the_durations_that_are_read() {
+    let pattern = regex_lite::Regex::new(schema()["definitions"]["duration"]["pattern"].as_str().unwrap()).unwrap();
+    let units = "us µs microseconds ms msec millis millisecond s sec secs second seconds m min mins minute minutes \
+                 h hr hrs hour hours d day days мкс мс с сек мин ч сут w weeks mo";
+    for unit in units.split(' ').chain([""]) {
+        for start in ["5", " 5 ", "1.5", ".5", "5.", "1,5", "1h30", "1 h 30 ", "-5", "1 000", ""] {
+            let text = format!("{start}{unit}");
+            assert_eq!(pattern.is_match(&text), offsetlab_sim::time::parse_duration(&text).is_some(), "{text}");
+        }
+    }
+}
