@@ -5,7 +5,7 @@ use crate::message::{Arg, Message};
 use crate::scenario::{Action, Field};
 use crate::time::{MILLISECOND, MINUTE, Micros, parse_duration};
 use crate::view::GroupState;
-use crate::{Run, Scenario, ScenarioError, msg};
+use crate::{Run, Scenario, ScenarioError, msg, spelling};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -25,7 +25,7 @@ pub const MOST_COLUMNS: usize = 8;
 pub fn settings_for(setting: &str, value: &str) -> Value {
     let typed = serde_json::from_str::<Value>(value).ok().filter(|typed| typed.is_number() || typed.is_boolean());
     match (setting, value) {
-        ("assignor", "kip-848") => json!({ "config": { "group.protocol": "consumer" } }),
+        ("assignor", _) if spelling::is_same(value, "kip-848") => json!({ "config": { "group.protocol": "consumer" } }),
         ("assignor", _) => json!({ "config": { "group.protocol": "classic", "partition.assignment.strategy": value } }),
         _ if setting.contains('.') => json!({ "config": { setting: value } }),
         _ => json!({ setting: typed.unwrap_or_else(|| value.into()) }),

@@ -44,6 +44,8 @@ mod run;
 pub mod scenario;
 mod short_queue;
 #[doc(hidden)]
+pub mod spelling;
+#[doc(hidden)]
 pub mod time;
 #[doc(hidden)]
 pub mod view;

@@ -87,3 +87,15 @@ fn every_translation_has_every_message_with_the_same_values() {
         }
     }
 }
+
+#[test]
+fn what_the_page_calls_a_choice_can_be_typed_for_it() {
+    let english = english();
+    for section in ["assignor.", "commit.", "on_error.", "client.", "cut.", "panel."] {
+        let (names, labels): (Vec<&str>, Vec<&str>) =
+            english.iter().filter_map(|(key, [label, _])| Some((key.strip_prefix(section)?, label.as_str()))).unzip();
+        for (place, label) in labels.into_iter().enumerate() {
+            assert_eq!(offsetlab_sim::spelling::position(label, &names), Some(place), "{label}");
+        }
+    }
+}

@@ -131,3 +131,23 @@ fn a_time_may_have_several_parts_or_a_word_for_its_unit() {
         assert_eq!(succeeds(&["run", "-", "--json"], &SCENARIO.replace("20s", time)), by_flag);
     }
 }
+
+#[test]
+fn compare_and_import_take_the_spellings_of_the_page() {
+    let figures = |values| {
+        let args = ["compare", "assets/scenarios/one-leaves.toml", "--json", "--values", values];
+        succeeds(&args, "").lines().filter(|line| !line.contains("\"value\"")).collect::<String>()
+    };
+    assert_eq!(
+        figures("Range,Round-robin,Cooperative,KIP-848"),
+        figures("range,roundrobin,cooperative-sticky,kip-848")
+    );
+
+    let imported = |answers: [&str; 2]| {
+        let paste = "crates/import/tests/pastes/d01-modern-two-topics.txt";
+        offsetlab(&["import", paste, "--assume", answers[0], "--assume", answers[1]], "").out
+    };
+    let scenario = imported(["assignor=Round-robin", "commit=commitSync"]);
+    assert!(scenario.contains("commit = \"sync\""), "{scenario}");
+    assert_eq!(scenario, imported(["assignor=roundrobin", "commit=sync"]));
+}

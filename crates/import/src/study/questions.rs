@@ -1,8 +1,8 @@
 //! What a paste cannot tell: each gap, what fills it, and on what grounds.
 
 use offsetlab_sim::message::{Arg, Message};
-use offsetlab_sim::msg;
 use offsetlab_sim::time::{DAY, Micros, format_duration, parse_duration};
+use offsetlab_sim::{msg, spelling};
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
@@ -78,7 +78,7 @@ impl<'a> Questions<'a> {
     pub fn choice(&mut self, name: &'static str, (usual, basis, reason): Proposal<&str>, choices: &[&str]) -> String {
         let refusal =
             || msg!("refusal.choice", choices = Arg::List(choices.iter().map(|&choice| choice.into()).collect()));
-        let read = |text: &str| if choices.contains(&text) { Ok(text.to_owned()) } else { Err(refusal()) };
+        let read = |text: &str| spelling::position(text, choices).map(|at| choices[at].to_owned()).ok_or_else(refusal);
         let value = self.ask(name, (usual.to_owned(), basis, reason), String::clone, read);
         self.asked
             .last_mut()

@@ -10,6 +10,8 @@ mod uniform;
 mod uniform_mixed;
 mod working;
 
+use crate::spelling::position;
+
 pub use cases::{assign_case, repeat_assignment};
 pub(crate) use order::java_order;
 pub use working::Rule;
@@ -46,11 +48,12 @@ impl Assignor {
         matches!(self, Self::Uniform | Self::ServerRange)
     }
 
-    /// A client-side assignor, from its name or its Java class.
+    /// A client-side assignor, from its name, its label on the page or its Java class.
     pub fn parse(text: &str) -> Option<Self> {
         let class = text.strip_prefix("org.apache.kafka.clients.consumer.").unwrap_or(text);
         let classes = ["RangeAssignor", "RoundRobinAssignor", "StickyAssignor", "CooperativeStickyAssignor"];
-        Self::CLIENT_SIDE.into_iter().zip(classes).find(|(a, c)| a.name() == text || *c == class).map(|(a, _)| a)
+        let place = position(text, &Self::CLIENT_SIDE.map(Self::name)).or_else(|| position(class, &classes))?;
+        Some(Self::CLIENT_SIDE[place])
     }
 
     /// Each member's partitions, sorted, in the order that the members were given.

@@ -13,8 +13,8 @@ pub(crate) use producer::{Acks, Keys, Partitioner, ProducerConfig, ProducerSetti
 
 use crate::assign::Assignor;
 use crate::message::Message;
-use crate::msg;
 use crate::time::{FOREVER, MILLISECOND, Micros, parse_iso_duration};
+use crate::{msg, spelling};
 use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -69,6 +69,7 @@ impl Key {
                 Ok(items().collect::<Vec<_>>().join(","))
             }
             Kind::OneOf(names) | Kind::ListOf(names) => Err(one_of(names)),
+            Kind::Assignors if spelling::is_same(value, "kip-848") => Err(invalid(msg!("error.kip_848"))),
             Kind::Assignors => {
                 let names: Option<Vec<&str>> = items().map(|item| Some(Assignor::parse(item)?.name())).collect();
                 let names = names.filter(|names| !names.is_empty());

@@ -6,8 +6,8 @@
 use super::error::{Problem, suggest};
 use super::limits;
 use crate::message::Message;
-use crate::msg;
 use crate::time::{Micros, format_duration, parse_duration};
+use crate::{msg, spelling};
 use serde_json::{Map, Value};
 use std::ops::RangeInclusive;
 use std::rc::Rc;
@@ -111,7 +111,7 @@ impl<'a> Node<'a> {
 
     pub fn position_in(&self, names: &[&str]) -> Parsed<usize> {
         let text = self.text()?.trim();
-        names.iter().position(|name| *name == text).ok_or_else(|| {
+        spelling::position(text, names).ok_or_else(|| {
             let complaint = self.expected(msg!("error.want_one_of", names = names.join(", "))).cause;
             self.problem(suggest(complaint, text, names.iter().copied()))
         })

@@ -71,3 +71,15 @@ fn the_text_after_actions_keeps_comments_and_gives_the_same_run() {
         assert_eq!(final_report(&parse(text)), run.report().to_json());
     }
 }
+
+#[test]
+fn a_choice_may_be_spelt_as_the_page_spells_it() {
+    let report = |line: &str| final_report(&parse(&format!("{BASE}{line}")));
+    for (typed, name) in [("Range", "range"), ("round-robin", "roundrobin"), ("Cooperative", "cooperative-sticky")] {
+        let report = report(&format!("config.partition.assignment.strategy = '{typed}'"));
+        assert_eq!(report["groups"]["billing"]["assignor"], name);
+    }
+    assert_eq!(report("commit = 'never'\nclient = 'Java'"), report("commit = 'none'"));
+    assert_eq!(report("commit = 'Sync_Each'"), report("commit = 'sync-each'"));
+    assert_ne!(report("commit = 'none'"), report("commit = 'sync-each'"));
+}
