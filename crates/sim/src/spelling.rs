@@ -35,3 +35,42 @@ pub fn position(typed: &str, names: &[&str]) -> Option<usize> {
         meant.next().filter(|_| meant.next().is_none())
     })
 }
+
+/// The known name that `typed` is a slip for, or most of the start of. None if there is none so close.
+pub fn nearest<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
+    const MOST_SLIPS: usize = 2;
+    let typed: String = bare(typed).take(300).collect();
+    let length = typed.chars().count();
+    let slips = |name: &str| {
+        let name: String = bare(name).collect();
+        let longer = name.chars().count().max(length);
+        let distance = strsim::osa_distance(&typed, &name);
+        let is_cut_short = name.starts_with(&typed) && length >= 3 && 2 * length >= longer;
+        // Any two short names are a few slips apart.
+        if distance <= MOST_SLIPS.min(longer / 3) { Some(distance) } else { is_cut_short.then_some(MOST_SLIPS) }
+    };
+    known.iter().filter_map(|name| Some((slips(name)?, *name))).min_by_key(|(slips, _)| *slips).map(|(_, name)| name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_respelling_of_two_names_is_neither() {
+        let names = ["orders-eu", "orders_eu"];
+        assert_eq!((position("orders_eu", &names), position("Orders EU", &names)), (Some(1), None));
+    }
+
+    #[test]
+    fn only_a_close_name_is_near() {
+        let known = ["auto", "java", "c1", "start_producer", "replication_factor", "process_time"];
+        for (typed, name) in [("atuo", "auto"), ("replication", "replication_factor"), ("processTime", "process_time")]
+        {
+            assert_eq!(nearest(typed, &known), Some(name));
+        }
+        for far in ["manual", "python", "c9", "stop_producer", "a", "pro", ""] {
+            assert_eq!(nearest(far, &known), None, "{far}");
+        }
+    }
+}

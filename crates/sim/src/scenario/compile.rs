@@ -1,10 +1,10 @@
 //! Walks a document in time order, keeping track of what exists, and turns it into a [`Plan`].
 
-use super::error::{Problem, suggest};
+use super::error::Problem;
 use super::fields::{Fields, Node, Parsed};
 use super::plan::{ClusterOp, Op, Plan, Step};
 use super::restarts::Restarts;
-use super::{Action, FORMAT_VERSION, format, limits};
+use super::{Action, FORMAT_VERSION, format, hints, limits};
 use crate::config::{ClusterConfig, ConsumerConfig, ProducerConfig, Properties, Scope, TopicConfig};
 use crate::key::Key;
 use crate::msg;
@@ -34,7 +34,10 @@ impl<I: Idx, T> Roster<I, T> {
 }
 
 pub(super) fn find<I: Idx>(names: &BTreeMap<String, I>, node: &Node, name: &str, complaint: &'static str) -> Parsed<I> {
-    let unknown = || node.problem(suggest(msg!(complaint, name = name), name, names.keys().map(String::as_str)));
+    let unknown = || {
+        let known: Vec<&str> = names.keys().map(String::as_str).collect();
+        node.problem(hints::unknown_name(msg!(complaint, name = name), name, &known))
+    };
     names.get(name).copied().ok_or_else(unknown)
 }
 

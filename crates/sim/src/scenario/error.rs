@@ -76,19 +76,3 @@ impl Problem {
         }
     }
 }
-
-/// The known name closest to a misspelt one.
-pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let name: String = name.chars().take(80).collect();
-    // Someone who leaves off the end of a name has still named it.
-    let distance = |known: &&str| if known.starts_with(&name) { 1 } else { strsim::osa_distance(&name, known) };
-    known.into_iter().min_by_key(distance)
-}
-
-/// Adds "did you mean" to a complaint about a name, when there is anything to suggest.
-pub(crate) fn suggest<'a>(complaint: Message, name: &str, known: impl IntoIterator<Item = &'a str>) -> Message {
-    match nearest(name, known) {
-        Some(nearest) => msg!("error.did_you_mean", complaint = complaint, nearest = nearest),
-        None => complaint,
-    }
-}

@@ -1,7 +1,7 @@
 //! An `expect`: part of a report, to be compared with the real one.
 
-use super::error::suggest;
 use super::fields::{Node, Parsed};
+use super::hints;
 use crate::message::Message;
 use crate::msg;
 use crate::report;
@@ -60,11 +60,8 @@ fn collect(node: &Node, path: &mut Vec<String>, leaves: &mut Vec<Leaf>) -> Parse
     let known = report::fields_at(&path.iter().map(String::as_str).collect::<Vec<_>>());
     for (key, child) in node.entries()? {
         if let Some(known) = known.as_ref().filter(|known| known.iter().all(|known| known != key)) {
-            return Err(child.problem(suggest(
-                msg!("error.unknown_field", name = key),
-                key,
-                known.iter().map(String::as_str),
-            )));
+            let known: Vec<&str> = known.iter().map(String::as_str).collect();
+            return Err(child.problem(hints::unknown_field(key, &known)));
         }
         path.push(key.into());
         collect(&child, path, leaves)?;

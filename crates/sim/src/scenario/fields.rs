@@ -3,8 +3,8 @@
 //! Serde's derive cannot both flatten shared settings into a table and refuse unknown fields, and its messages
 //! cannot be translated.
 
-use super::error::{Problem, suggest};
-use super::limits;
+use super::error::Problem;
+use super::{hints, limits};
 use crate::message::Message;
 use crate::time::{Micros, format_duration, parse_duration};
 use crate::{msg, spelling};
@@ -53,6 +53,12 @@ impl<'a> Node<'a> {
     /// Says what this field should have held.
     pub fn expected(&self, wanted: Message) -> Problem {
         let field = self.path().into_iter().rfind(|step| step.parse::<usize>().is_err()).unwrap_or_default();
+        // Some of Kafka's keys begin with the name of a field, as `client.id` does.
+        if self.value.is_object()
+            && let Some(problem) = hints::misplaced(&field, self)
+        {
+            return problem;
+        }
         let shown = self.value.to_string();
         let cut = shown.char_indices().nth(40).map_or(shown.clone(), |(end, _)| format!("{}…", &shown[..end]));
         self.problem(msg!("error.expected", field = field, wanted = wanted, found = cut))
@@ -113,7 +119,7 @@ impl<'a> Node<'a> {
         let text = self.text()?.trim();
         spelling::position(text, names).ok_or_else(|| {
             let complaint = self.expected(msg!("error.want_one_of", names = names.join(", "))).cause;
-            self.problem(suggest(complaint, text, names.iter().copied()))
+            self.problem(hints::suggest(&complaint, text, names).unwrap_or(complaint))
         })
     }
 
@@ -164,8 +170,8 @@ impl<'a> Node<'a> {
         let known: Vec<&str> = lists.iter().copied().flatten().map(|&name| name.into()).collect();
         match fields.table.iter().find(|(key, _)| !known.contains(&key.as_str())) {
             Some((key, value)) => {
-                let cause = suggest(msg!("error.unknown_field", name = key), key, known.iter().copied());
-                Err(self.child(key.clone(), value).problem(cause))
+                let node = self.child(key.clone(), value);
+                Err(hints::misplaced(key, &node).unwrap_or_else(|| node.problem(hints::unknown_field(key, &known))))
             }
             None => Ok(fields),
         }

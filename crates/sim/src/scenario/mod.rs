@@ -10,6 +10,7 @@ pub(crate) mod expect;
 pub(crate) mod fields;
 pub mod format;
 mod groups;
+mod hints;
 pub mod limits;
 pub(crate) mod plan;
 pub mod presentation;

@@ -1,7 +1,8 @@
 //! A `config` table: Kafka's own keys.
 
-use super::error::{Problem, suggest};
+use super::error::Problem;
 use super::fields::{Fields, Node, Parsed};
+use super::hints;
 use crate::config::{Conflict, Properties, Scope};
 use crate::msg;
 use serde_json::Value;
@@ -17,7 +18,7 @@ pub(super) fn read(fields: &Fields, scope: Scope, warnings: &mut Vec<Problem>) -
         } else if scope.real_keys().any(|known| known == name) {
             warnings.push(node.problem(msg!("error.ignored_key", key = &name)));
         } else {
-            return Err(node.problem(suggest(msg!("error.unknown_key", key = &name), &name, scope.real_keys())));
+            return Err(node.problem(hints::unknown_key(&name, scope)));
         }
     }
     Ok(properties)

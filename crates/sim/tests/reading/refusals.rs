@@ -24,6 +24,44 @@ fn a_misspelling_gets_its_line_and_the_nearest_name() {
 }
 
 #[test]
+fn a_name_that_is_not_close_gets_what_is_allowed_and_no_guess() {
+    let cases = [
+        ("commit = 'manual'", "auto, sync, async, sync-each, before, transactional, external, none"),
+        ("client = 'python'", "java, sarama, librdkafka"),
+        ("colour = 'red'", "The fields are name, consumers, committed, topics"),
+        ("config.colour = 'red'", "The model acts on group.protocol, "),
+        ("output_topic = 'invoices'", "There is only orders."),
+        ("[[timeline]]\nat = '5s'\ncrash_consumer = { group = 'billing', name = 'c9' }", "There are c1, c2."),
+    ];
+    for (lines, allowed) in cases {
+        let error = Scenario::parse(&format!("{BASE}{lines}")).unwrap_err().to_string();
+        assert!(error.contains(allowed) && !error.contains("Did you mean"), "{error}");
+    }
+}
+
+#[test]
+fn a_kafka_key_in_the_wrong_place_is_told_where_it_belongs() {
+    let cases = [
+        ("session.timeout.ms = 9000", "config.session.timeout.ms in the table of a group."),
+        ("'max.poll.records' = 5", "config.max.poll.records in the table of a group."),
+        ("max_poll_records = 5", "config.max.poll.records in the table of a group."),
+        ("group.protocol = 'consumer'", "config.group.protocol in the table of a group."),
+        ("client.id = 'a'", "config.client.id in the table of a group or a producer"),
+        ("acks = 1", "config.acks in the table of a producer."),
+        ("config.retention.ms = 1", "config.retention.ms in the table of a topic."),
+        ("config.session_timeout_ms = 9000", "Did you mean “session.timeout.ms”?"),
+        ("assignor = 'range'", "config.partition.assignment.strategy = "),
+        ("config.assignor = 'range'", "config.partition.assignment.strategy = "),
+        ("config.partition.assignment.strategy = 'KIP-848'", "set group.protocol to"),
+    ];
+    for (line, advice) in cases {
+        refused(&format!("{BASE}{line}"), &["Line 19", advice]);
+    }
+    refused(&format!("config.min.insync.replicas = 2\n{BASE}"), &["Line 1:", "of a topic or the cluster."]);
+    refused(&with_entry("configure_group = { group = 'billing', assignor = 'sticky' }"), &["Line 21", "strategy = "]);
+}
+
+#[test]
 fn a_disconnect_needs_a_consumer_a_length_and_a_known_side() {
     let cut = |fields: &str| with_entry(&format!("disconnect = {{ group = \"billing\", {fields} }}"));
     refused(&cut(r#"name = "c1""#), &["Line 21", "“for”"]);
