@@ -38,7 +38,11 @@ pub fn read_text(file: &Path, most_bytes: usize) -> Result<String, Failure> {
 
 /// Prints its warnings on the way.
 pub fn read_scenario(file: &Path) -> Result<Scenario, Failure> {
-    let scenario = Scenario::parse(&read_text(file, limits::FILE_BYTES)?).map_err(|error| bad_input(file, error))?;
+    let scenario = Scenario::parse(&read_text(file, limits::FILE_BYTES)?).map_err(|error| {
+        let advice =
+            if error.is_for_import() { format!(" Try: offsetlab import {}", file.display()) } else { String::new() };
+        bad_input(file, format!("{error}{advice}"))
+    })?;
     for warning in scenario.warnings() {
         eprintln!("{}: warning: {warning}", file.display());
     }

@@ -151,3 +151,13 @@ fn compare_and_import_take_the_spellings_of_the_page() {
     assert!(scenario.contains("commit = \"sync\""), "{scenario}");
     assert_eq!(scenario, imported(["assignor=roundrobin", "commit=sync"]));
 }
+
+#[test]
+fn a_paste_given_as_a_scenario_is_pointed_to_import() {
+    let kinds = ["txt", "md", "properties", "yml", "conf", "log"];
+    for paste in kinds.into_iter().flat_map(|kind| files("crates/import/tests/pastes", kind)) {
+        let paste = paste.to_str().unwrap();
+        let output = offsetlab(&["run", paste], "");
+        assert!(output.code == 2 && output.err.contains(&format!("Try: offsetlab import {paste}")), "{}", output.err);
+    }
+}

@@ -10,14 +10,18 @@ use toml::de::{DeTable, DeValue};
 
 /// Undoes what editors, chats and web pages do to text, without moving anything to another line.
 pub(crate) fn clean(text: &str) -> Cow<'_, str> {
-    let text = text.trim_start_matches('\u{feff}');
-    let text: Cow<str> =
-        if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() };
+    let text = with_plain_lines(text);
     let is_odd_space = |c: char| !c.is_ascii() && (c.is_whitespace() || c == '\u{200b}' || c == '\u{feff}');
     if !text.contains(is_odd_space) || parse_as_is(&text).is_ok() {
         return text;
     }
     text.replace(is_odd_space, " ").into()
+}
+
+/// Without a byte order mark, and with every line ended by a line feed alone.
+pub(super) fn with_plain_lines(text: &str) -> Cow<'_, str> {
+    let text = text.trim_start_matches('\u{feff}');
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
 }
 
 pub(crate) fn is_json(text: &str) -> bool {

@@ -42,6 +42,20 @@ impl ScenarioError {
         }
     }
 
+    pub(super) fn for_import() -> Self {
+        Self::new(None, msg!("error.for_import"))
+    }
+
+    /// Whether the text is no scenario at all, but something that the importer reads.
+    #[doc(hidden)]
+    pub fn is_for_import(&self) -> bool {
+        *self == Self::for_import()
+    }
+
+    pub(super) fn is_syntax(&self) -> bool {
+        self.cause.key == "error.syntax"
+    }
+
     /// The index of the timeline entry at fault.
     pub(crate) fn timeline_entry(&self) -> Option<usize> {
         self.field.strip_prefix("timeline.")?.split('.').next()?.parse().ok()

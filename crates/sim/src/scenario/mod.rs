@@ -12,6 +12,7 @@ pub mod format;
 mod groups;
 mod hints;
 pub mod limits;
+mod pasted;
 pub(crate) mod plan;
 pub mod presentation;
 mod properties;
@@ -59,8 +60,21 @@ impl PartialEq for Scenario {
 }
 
 impl Scenario {
-    /// Reads TOML, or the same structure as JSON.
+    /// Reads TOML, or the same structure as JSON. Either may be inside a Markdown fence.
     pub fn parse(text: &str) -> Result<Self, ScenarioError> {
+        Self::parse_bare(text).or_else(|error| {
+            if !error.is_syntax() {
+                return Err(error);
+            }
+            let text = document::with_plain_lines(text);
+            if pasted::is_for_import(&text) {
+                return Err(ScenarioError::for_import());
+            }
+            Self::parse_bare(&pasted::unfenced(&text)?.ok_or(error)?)
+        })
+    }
+
+    fn parse_bare(text: &str) -> Result<Self, ScenarioError> {
         let document = document::parse(text)?;
         Self::check(document::clean(text).into_owned(), document)
     }

@@ -1,6 +1,7 @@
 //! Scenario files and links, as people bring them.
 
 mod comparing;
+mod fences;
 mod fuzzing;
 mod links;
 mod refusals;
