@@ -2,10 +2,10 @@
 
 use crate::state::{Bookmark, Refused, Stamp, Storage};
 use gloo::utils::{document, window};
-use js_sys::{Array, Intl, Object, Reflect, Uint8Array};
+use js_sys::{Array, Intl, Object, Reflect};
 use offsetlab_sim::message::Message;
 use offsetlab_sim::msg;
-use offsetlab_sim::scenario::{decode, limits};
+use offsetlab_sim::scenario::limits;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
@@ -96,12 +96,14 @@ pub async fn fetch_text(url: &str) -> Result<String, Message> {
         .await
 }
 
+/// Reads UTF-8, or UTF-16 after a byte order mark.
 pub async fn read_text(file: &Blob, most_bytes: usize) -> Result<String, Message> {
     if file.size() > most_bytes as f64 {
         return Err(msg!("error.too_large", megabytes = most_bytes >> 20));
     }
-    let buffer = JsFuture::from(file.array_buffer()).await.map_err(|_| msg!("notice.unreadable"))?;
-    decode(&Uint8Array::new(&buffer).to_vec()).map_err(|error| error.message())
+    // A slice has no media type, so a server's default charset cannot overrule UTF-8.
+    let bytes = gloo_file::Blob::from(file.clone()).slice(0, file.size() as u64);
+    gloo_file::futures::read_as_text(&bytes).await.map_err(|_| msg!("notice.unreadable"))
 }
 
 pub async fn copy(text: &str) -> bool {

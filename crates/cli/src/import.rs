@@ -1,9 +1,9 @@
 //! `offsetlab import`. The result goes to standard output, and all that is said about it to standard error.
 
-use crate::input::{Failure, read_bytes};
+use crate::input::{Failure, read_text};
 use offsetlab_import::{Answers, ENGLISH, Paste, Study};
 use offsetlab_sim::message::{self, Catalogue, Message};
-use offsetlab_sim::scenario::{decode, limits::PASTE_BYTES};
+use offsetlab_sim::scenario::limits::PASTE_BYTES;
 use offsetlab_sim::time::Micros;
 use serde_json::Value;
 use std::path::PathBuf;
@@ -46,10 +46,7 @@ pub fn import(options: &Options, out: &mut String) -> Result<(), Failure> {
     let refused = |cause: Message| Failure::BadInput(words.text(&cause));
     let mut pieces = Vec::new();
     for file in &options.files {
-        let bytes = read_bytes(file, PASTE_BYTES)?;
-        // A comment or a prompt in some old encoding is no reason to refuse the rest.
-        let text = decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).replace('\u{fffd}', " "));
-        pieces.push((file.display().to_string(), text));
+        pieces.push((file.display().to_string(), read_text(file, PASTE_BYTES)?));
     }
     let pieces: Vec<(&str, &str)> = pieces.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect();
     let paste = Paste::read(&pieces).map_err(refused)?;

@@ -1,6 +1,6 @@
 //! Reading the files that a command is given.
 
-use offsetlab_sim::scenario::{decode, limits};
+use offsetlab_sim::scenario::limits;
 use offsetlab_sim::{Scenario, msg};
 use std::fmt::Display;
 use std::io::Read;
@@ -19,7 +19,7 @@ pub fn bad_input(file: &Path, cause: impl Display) -> Failure {
     Failure::BadInput(format!("{}: {cause}", file.display()))
 }
 
-pub fn read_bytes(file: &Path, most_bytes: usize) -> Result<Vec<u8>, Failure> {
+fn read_bytes(file: &Path, most_bytes: usize) -> Result<Vec<u8>, Failure> {
     let source: Box<dyn Read> = match file.to_str() {
         Some("-") => Box::new(std::io::stdin()),
         _ => Box::new(std::fs::File::open(file).map_err(|error| bad_input(file, error))?),
@@ -32,8 +32,18 @@ pub fn read_bytes(file: &Path, most_bytes: usize) -> Result<Vec<u8>, Failure> {
     Ok(bytes)
 }
 
+/// Reads UTF-8, or UTF-16 after a byte order mark.
 pub fn read_text(file: &Path, most_bytes: usize) -> Result<String, Failure> {
-    decode(&read_bytes(file, most_bytes)?).map_err(|error| bad_input(file, error))
+    let bytes = read_bytes(file, most_bytes)?;
+    let (text, encoding, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    if is_damaged {
+        eprintln!(
+            "{}: warning: Some bytes are not {}. Save it as UTF-8 to keep them.",
+            file.display(),
+            encoding.name()
+        );
+    }
+    Ok(text.into_owned())
 }
 
 /// Prints its warnings on the way.

@@ -161,3 +161,25 @@ fn a_paste_given_as_a_scenario_is_pointed_to_import() {
         assert!(output.code == 2 && output.err.contains(&format!("Try: offsetlab import {paste}")), "{}", output.err);
     }
 }
+
+#[test]
+fn a_file_may_be_utf_16_or_have_a_byte_order_mark() {
+    let text = format!("\u{feff}title = 'Заказы'\n{SCENARIO}");
+    let utf16 = |unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect::<Vec<u8>>();
+    for bytes in [text.clone().into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
+        let output = offsetlab(&["run", "-"], &bytes);
+        assert!(output.out.starts_with("Заказы, at 0:20") && output.err.is_empty(), "{}", output.err);
+    }
+}
+
+#[test]
+fn bytes_of_an_old_code_page_get_a_warning_and_spoil_nothing_else() {
+    let output = offsetlab(&["run", "-"], &[b"# caf\xe9\n", SCENARIO.as_bytes()].concat());
+    assert_eq!(output.out, succeeds(&["run", "-"], SCENARIO));
+    assert!(output.err.contains("not UTF-8"), "{}", output.err);
+
+    let table = read("crates/import/tests/pastes/d01-modern-two-topics.txt");
+    let unbroken: Vec<u8> = table.bytes().map(|byte| if byte == b' ' { 0xa0 } else { byte }).collect();
+    let facts = |bytes: &[u8]| json_of(&offsetlab(&["import", "--facts"], bytes).out);
+    assert_eq!(facts(&unbroken), facts(table.as_bytes()));
+}

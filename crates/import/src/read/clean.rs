@@ -126,6 +126,8 @@ fn scrub(line: &str) -> String {
             '\u{2010}'..='\u{2014}' | '−' => out.push('-'),
             '│' | '┃' => out.push('|'),
             '！'..='～' => out.extend(char::from_u32(c as u32 - '！' as u32 + '!' as u32)),
+            // A byte from an old code page. Between a table's columns it was a no-break space.
+            char::REPLACEMENT_CHARACTER => out.push(' '),
             _ if c.is_control() => {}
             _ if c.is_whitespace() => out.push(' '),
             _ => out.push(c),

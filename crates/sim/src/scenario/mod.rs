@@ -3,7 +3,6 @@
 mod action;
 mod compile;
 pub(crate) mod document;
-mod encoding;
 mod entry;
 mod error;
 pub(crate) mod expect;
@@ -23,7 +22,6 @@ mod topics;
 pub(crate) mod write;
 
 pub use action::Action;
-pub use encoding::decode;
 pub use entry::{Address, Entry};
 pub(crate) use error::Problem;
 pub use error::ScenarioError;

@@ -1,5 +1,5 @@
 use crate::*;
-use offsetlab_sim::scenario::{decode, limits};
+use offsetlab_sim::scenario::limits;
 use serde_json::json;
 
 #[track_caller]
@@ -130,12 +130,6 @@ fn the_limit_on_steps_counts_what_the_docs_say() {
 fn production_sizes_are_within_the_limits() {
     let text = BASE.replace("partitions = 6", "partitions = 10000").replace("consumers = 2", "consumers = 2000");
     assert_eq!(Run::new(parse(&text)).report().topics["orders"].partitions.len(), 10_000);
-}
-
-#[test]
-fn bytes_that_are_not_text_are_refused_at_their_line() {
-    let error = decode(b"version = 1\ntitle = \"caf\xe9\"").unwrap_err().to_string();
-    assert!(error.starts_with("Line 2") && error.contains("UTF-8"), "{error}");
 }
 
 #[test]

@@ -1,23 +1,19 @@
 use crate::*;
-use offsetlab_sim::scenario::decode;
 use serde_json::json;
 
 #[test]
 fn ordinary_damage_reads_like_a_clean_file() {
     let clean = parse(BASE);
-    let utf16 = |unit: fn(u16) -> [u8; 2]| format!("\u{feff}{BASE}").encode_utf16().flat_map(unit).collect();
-    let files: [Vec<u8>; 8] = [
-        format!("\u{feff}{BASE}").into(),
-        BASE.replace('\n', "\r\n").into(),
-        BASE.replace('\n', "\r").into(),
-        BASE.replace('\n', " \t\n    ").into(),
-        BASE.replace(' ', "\u{a0}").into(),
-        format!("{:#}", clean.document()).into(),
-        utf16(u16::to_le_bytes),
-        utf16(u16::to_be_bytes),
+    let texts = [
+        format!("\u{feff}{BASE}"),
+        BASE.replace('\n', "\r\n"),
+        BASE.replace('\n', "\r"),
+        BASE.replace('\n', " \t\n    "),
+        BASE.replace(' ', "\u{a0}"),
+        format!("{:#}", clean.document()),
     ];
-    for file in files {
-        assert_eq!(parse(&decode(&file).unwrap()).document(), clean.document());
+    for text in texts {
+        assert_eq!(parse(&text).document(), clean.document());
     }
 }
 
