@@ -1,6 +1,7 @@
 //! `offsetlab compare`.
 
 use crate::input::{Failure, bad_input, read_scenario};
+use crate::output::note;
 use offsetlab_sim::compare::{DIMENSIONS, MEASURES, Outcome, Trial, findings, vary};
 use offsetlab_sim::message::Catalogue;
 use offsetlab_sim::scenario::Action;
@@ -50,7 +51,7 @@ pub fn compare(file: &Path, options: &Options, out: &mut String) -> Result<(), F
                     outcomes.extend(trial.outcome());
                 }
                 Err(error) => {
-                    eprintln!("{}: {group} cannot run with {value}: {error}", file.display());
+                    note(format!("{}: {group} cannot run with {value}: {error}", file.display()))?;
                     refusal = Some(error);
                 }
             }

@@ -1,6 +1,7 @@
 //! `offsetlab import`. The result goes to standard output, and all that is said about it to standard error.
 
 use crate::input::{Failure, read_text};
+use crate::output::note;
 use offsetlab_import::{Answers, ENGLISH, Paste, Study};
 use offsetlab_sim::message::{self, Catalogue, Message};
 use offsetlab_sim::scenario::limits::PASTE_BYTES;
@@ -52,7 +53,7 @@ pub fn import(options: &Options, out: &mut String) -> Result<(), Failure> {
     let paste = Paste::read(&pieces).map_err(refused)?;
     let account = paste.account(&words);
     for (section, prefix) in [("read", ""), ("skipped", ""), ("doubts", "warning: ")] {
-        items(&account[section]).for_each(|sentence| eprintln!("{prefix}{}", text(sentence)));
+        items(&account[section]).try_for_each(|sentence| note(format!("{prefix}{}", text(sentence))))?;
     }
     if options.facts {
         *out = format!("{:#}\n", paste.facts().map_err(refused)?);
@@ -88,19 +89,18 @@ fn explain(study: &Study, answers: &Answers, words: &Catalogue) -> Result<(), Fa
             return Err(Failure::BadInput(format!("--assume {name}: {cause}")));
         }
     }
-    eprintln!("\n{}\n\nAssumptions, to change with --assume NAME=VALUE:", text(&overview["summary"]));
+    note(format!("\n{}\n\nAssumptions, to change with --assume NAME=VALUE:", text(&overview["summary"])))?;
     for asked in assumptions() {
         let [name, value, basis, reason] = ["name", "value", "basis", "reason"].map(|field| text(&asked[field]));
-        eprintln!("{}", format!("  {name}={value} ({basis}) {reason}").trim_end());
+        note(format!("  {name}={value} ({basis}) {reason}").trim_end())?;
     }
-    items(&overview["caveats"]).for_each(|caveat| eprintln!("  {}", text(caveat)));
+    items(&overview["caveats"]).try_for_each(|caveat| note(format!("  {}", text(caveat))))?;
     for (number, finding) in (1..).zip(items(&overview["findings"])) {
         let [title, detail, setting] = ["title", "detail", "setting"].map(|field| text(&finding[field]));
         let values = items(&finding["values"]).map(text).collect::<Vec<_>>().join(",");
-        eprintln!(
+        note(format!(
             "\n{number}. {title}. {detail}\n   Try the fix: add --show {number} | offsetlab compare - --vary {setting} --values {values}"
-        );
+        ))?;
     }
-    eprintln!();
-    Ok(())
+    note("")
 }

@@ -1,5 +1,6 @@
 //! Reading the files that a command is given.
 
+use crate::output::note;
 use offsetlab_sim::scenario::limits;
 use offsetlab_sim::{Scenario, msg};
 use std::fmt::Display;
@@ -37,11 +38,11 @@ pub fn read_text(file: &Path, most_bytes: usize) -> Result<String, Failure> {
     let bytes = read_bytes(file, most_bytes)?;
     let (text, encoding, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
     if is_damaged {
-        eprintln!(
+        note(format!(
             "{}: warning: Some bytes are not {}. Save it as UTF-8 to keep them.",
             file.display(),
             encoding.name()
-        );
+        ))?;
     }
     Ok(text.into_owned())
 }
@@ -54,7 +55,7 @@ pub fn read_scenario(file: &Path) -> Result<Scenario, Failure> {
         bad_input(file, format!("{error}{advice}"))
     })?;
     for warning in scenario.warnings() {
-        eprintln!("{}: warning: {warning}", file.display());
+        note(format!("{}: warning: {warning}", file.display()))?;
     }
     Ok(scenario)
 }

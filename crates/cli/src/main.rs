@@ -1,5 +1,7 @@
 //! The `offsetlab` command.
 
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
 mod compare;
 mod import;
 mod input;
@@ -70,8 +72,22 @@ fn duration(text: &str) -> Result<Micros, &'static str> {
 }
 
 fn main() -> ExitCode {
+    let outcome = match Command::try_parse() {
+        Ok(command) => execute(command).map(|()| ExitCode::SUCCESS),
+        Err(answer) => output::usage(&answer).map(|()| ExitCode::from(if answer.use_stderr() { 2 } else { 0 })),
+    };
+    let (message, code) = match outcome {
+        Ok(code) => return code,
+        Err(Failure::Unmet(message)) => (message, 1),
+        Err(Failure::BadInput(message)) => (message, 2),
+        Err(Failure::Unprinted(error)) => (format!("The output could not be written: {error}"), 2),
+    };
+    ExitCode::from(if output::note(message).is_ok() { code } else { 2 })
+}
+
+fn execute(command: Command) -> Result<(), Failure> {
     let mut out = String::new();
-    let outcome = match Command::parse() {
+    let outcome = match command {
         Command::Run { file, lesson, until, json, events } => {
             let name = file.or(lesson.clone().map(PathBuf::from)).unwrap_or_default();
             let scenario = if lesson.is_some() { input::read_lesson(&name) } else { read_scenario(&name) };
@@ -87,14 +103,7 @@ fn main() -> ExitCode {
     };
     let mut stdout = output::open();
     let printed = stdout.write_all(out.as_bytes()).and_then(|()| stdout.flush());
-    let (message, code) = match printed.map_err(Failure::Unprinted).and(outcome) {
-        Ok(()) => return ExitCode::SUCCESS,
-        Err(Failure::Unmet(message)) => (message, 1),
-        Err(Failure::BadInput(message)) => (message, 2),
-        Err(Failure::Unprinted(error)) => (format!("The output could not be written: {error}"), 2),
-    };
-    eprintln!("{message}");
-    ExitCode::from(code)
+    printed.map_err(Failure::Unprinted).and(outcome)
 }
 
 fn assign(file: &Path, out: &mut String) -> Result<(), Failure> {

@@ -1,7 +1,8 @@
 //! `offsetlab run`.
 
 use crate::input::{Failure, bad_input};
-use crate::{log, output};
+use crate::log;
+use crate::output::{self, note};
 use offsetlab_sim::report::GroupReport;
 use offsetlab_sim::scenario::presentation::LessonStep;
 use offsetlab_sim::time::{Micros, format_clock};
@@ -60,7 +61,7 @@ pub fn run(
     let claims = steps.iter().map(LessonStep::claims).chain(run.scenario().expectations().map(|(_, claims)| claims));
     let unchecked = claims.sum::<usize>() - checked;
     if unchecked > 0 {
-        eprintln!("{}: warning: Expectations after --until are not checked: {unchecked}.", file.display());
+        note(format!("{}: warning: Expectations after --until are not checked: {unchecked}.", file.display()))?;
     }
     let lines: Vec<String> = unmet.iter().map(|error: &ScenarioError| format!("{}: {error}", file.display())).collect();
     if lines.is_empty() { Ok(()) } else { Err(Failure::Unmet(lines.join("\n"))) }

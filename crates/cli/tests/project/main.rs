@@ -5,6 +5,7 @@ mod catalogue;
 mod commands;
 mod docs;
 mod schema;
+mod streams;
 mod transcripts;
 
 use std::io::Write;
