@@ -2,6 +2,7 @@
 
 use crate::input::{Failure, bad_input, read_scenario};
 use crate::output::note;
+use crate::progress::{Progress, SLICE};
 use offsetlab_sim::compare::{DIMENSIONS, MEASURES, Outcome, Trial, findings, vary};
 use offsetlab_sim::message::Catalogue;
 use offsetlab_sim::scenario::Action;
@@ -41,17 +42,25 @@ pub fn compare(file: &Path, options: &Options, out: &mut String) -> Result<(), F
     }
 
     let mut results = Map::new();
+    let trials = groups.len() * values.len();
+    let progress = Progress::bar("Comparing", scenario.duration());
+    let mut begun = 0;
     for group in groups {
         let (mut outcomes, mut refusal) = (Vec::new(), None);
         for value in &values {
+            begun += 1;
+            progress.relabel(format!("Run {begun} of {trials}: {value}"));
             match vary(&scenario, &group, &options.vary, value) {
                 Ok(variant) => {
                     let mut trial = Trial::new(variant, &group, value, scenario.duration());
-                    while !trial.work(u64::MAX) {}
+                    while !trial.work(SLICE) {
+                        progress.set(trial.run.now());
+                    }
                     outcomes.extend(trial.outcome());
                 }
                 Err(error) => {
-                    note(format!("{}: {group} cannot run with {value}: {error}", file.display()))?;
+                    progress
+                        .suspend(|| note(format!("{}: {group} cannot run with {value}: {error}", file.display())))?;
                     refusal = Some(error);
                 }
             }

@@ -2,6 +2,7 @@
 
 use crate::input::{Failure, read_text};
 use crate::output::note;
+use crate::progress::Progress;
 use offsetlab_import::{Answers, ENGLISH, Paste, Study};
 use offsetlab_sim::message::{self, Catalogue, Message};
 use offsetlab_sim::scenario::limits::PASTE_BYTES;
@@ -50,7 +51,7 @@ pub fn import(options: &Options, out: &mut String) -> Result<(), Failure> {
         pieces.push((file.display().to_string(), read_text(file, PASTE_BYTES)?));
     }
     let pieces: Vec<(&str, &str)> = pieces.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect();
-    let paste = Paste::read(&pieces).map_err(refused)?;
+    let paste = Progress::during("Reading", || Paste::read(&pieces)).map_err(refused)?;
     let account = paste.account(&words);
     for (section, prefix) in [("read", ""), ("skipped", ""), ("doubts", "warning: ")] {
         items(&account[section]).try_for_each(|sentence| note(format!("{prefix}{}", text(sentence))))?;
@@ -61,15 +62,20 @@ pub fn import(options: &Options, out: &mut String) -> Result<(), Failure> {
     }
 
     let answers: Answers = options.assume.iter().cloned().collect();
-    let study = paste.study(&answers).map_err(refused)?;
+    let study = Progress::during("Studying the group", || paste.study(&answers)).map_err(refused)?;
     explain(&study, &answers, &words)?;
     *out = match (options.show, options.clear_in) {
         (Some(number), _) => study.demonstrate(number.wrapping_sub(1), &words).map_err(refused)?.scenario.text().into(),
         (_, Some(time)) => {
-            let (verdict, _) = study.clear_within(time, &words).map_err(refused)?;
+            let progress = Progress::bar("Preparing", time);
+            let watch = |consumers, now| {
+                progress.relabel(format!("Trying a group of {consumers}"));
+                progress.set(now);
+            };
+            let (verdict, _) = study.clear_within(time, &words, &watch).map_err(refused)?;
             format!("{}. {}\n", words.text(&verdict), words.detail(&verdict))
         }
-        _ => study.scenario(&words).map_err(refused)?.text().into(),
+        _ => Progress::during("Writing the scenario", || study.scenario(&words)).map_err(refused)?.text().into(),
     };
     Ok(())
 }

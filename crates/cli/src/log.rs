@@ -1,21 +1,24 @@
 //! `offsetlab run --events`: the log is printed while the run goes on, so that its length costs no memory.
 
+use crate::progress::{Progress, SLICE};
 use offsetlab_sim::Run;
 use offsetlab_sim::message::Catalogue;
 use offsetlab_sim::time::{Micros, format_clock};
 use offsetlab_sim::view::Event;
 use std::io::{self, Write};
 
-/// The model's events between two rounds of printing.
-const SLICE: u64 = 10_000;
-
 /// Goes forwards to `time`, printing the events that the run has no more room for.
-pub fn advance(run: &mut Run, time: Micros, out: &mut impl Write) -> io::Result<()> {
+pub fn advance(run: &mut Run, time: Micros, progress: &Progress, out: &mut impl Write) -> io::Result<()> {
     let words = Catalogue::english();
     loop {
         let has_arrived = run.work_towards(time, SLICE);
-        for event in run.take_dropped_events() {
-            print(run, &event, &words, out)?;
+        progress.set(run.now());
+        let events = run.take_dropped_events();
+        if !events.is_empty() {
+            progress.suspend(|| {
+                events.iter().try_for_each(|event| print(run, event, &words, out))?;
+                out.flush()
+            })?;
         }
         if has_arrived {
             return Ok(());

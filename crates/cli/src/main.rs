@@ -7,6 +7,7 @@ mod import;
 mod input;
 mod log;
 mod output;
+mod progress;
 mod run;
 mod trace;
 
@@ -15,6 +16,7 @@ use clap::builder::PossibleValuesParser;
 use input::{Failure, read_scenario, read_text};
 use offsetlab_sim::scenario::limits;
 use offsetlab_sim::time::{Micros, parse_duration};
+use progress::Progress;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -109,9 +111,11 @@ fn execute(command: Command) -> Result<(), Failure> {
 fn assign(file: &Path, out: &mut String) -> Result<(), Failure> {
     const MOST_BYTES: usize = 512 << 20;
     let text = read_text(file, MOST_BYTES)?;
-    for (index, line) in
-        text.replace("\r\n", "\n").split(['\n', '\r']).enumerate().filter(|(_, line)| !line.trim().is_empty())
-    {
+    let text = text.replace("\r\n", "\n");
+    let lines = || text.split(['\n', '\r']);
+    let progress = Progress::bar("Assigning", lines().count() as u64);
+    for (index, line) in lines().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
+        progress.set(index as u64);
         let at_line =
             |error: offsetlab_sim::ScenarioError| format!("{}: Line {}: {}", file.display(), index + 1, error.cause());
         *out += &format!("{}\n", offsetlab_sim::assign_case(line).map_err(|error| Failure::BadInput(at_line(error)))?);

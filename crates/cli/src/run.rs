@@ -3,6 +3,7 @@
 use crate::input::{Failure, bad_input};
 use crate::log;
 use crate::output::{self, note};
+use crate::progress::Progress;
 use offsetlab_sim::report::GroupReport;
 use offsetlab_sim::scenario::presentation::LessonStep;
 use offsetlab_sim::time::{Micros, format_clock};
@@ -21,9 +22,10 @@ pub fn run(
     events: bool,
     out: &mut String,
 ) -> Result<(), Failure> {
+    let progress = Progress::bar("Running", until.unwrap_or_else(|| last_moment(scenario)));
     let mut run = if events { Run::for_log(scenario.clone()) } else { Run::lean(scenario.clone()) };
     let mut stdout = output::open();
-    let mut advance = |run: &mut Run, time| log::advance(run, time, &mut stdout).map_err(Failure::Unprinted);
+    let mut advance = |run: &mut Run, time| log::advance(run, time, &progress, &mut stdout).map_err(Failure::Unprinted);
     let (mut checked, mut unmet) = (0, Vec::new());
     let steps = &scenario.presentation().steps;
     if !steps.is_empty() {
@@ -41,7 +43,7 @@ pub fn run(
     let end = until.unwrap_or(if steps.is_empty() { scenario.duration() } else { run.now() });
     advance(&mut run, end)?;
     if events {
-        log::finish(&run, &mut stdout).map_err(Failure::Unprinted)?;
+        progress.suspend(|| log::finish(&run, &mut stdout)).map_err(Failure::Unprinted)?;
     }
     if json {
         _ = writeln!(out, "{:#}", run.report().to_json());
@@ -51,8 +53,9 @@ pub fn run(
 
     // What is printed stops at the scenario's end, but an expectation beyond it is there to be checked.
     if let Some((last, _)) = run.scenario().expectations().last().filter(|&(at, _)| until.is_none() && at > end) {
-        log::advance(&mut run, last, &mut std::io::sink()).map_err(Failure::Unprinted)?;
+        log::advance(&mut run, last, &progress, &mut std::io::sink()).map_err(Failure::Unprinted)?;
     }
+    drop(progress);
     checked += run.expectations_checked();
     unmet.extend(run.unmet_expectations());
     if checked > 0 && !json {
@@ -65,6 +68,13 @@ pub fn run(
     }
     let lines: Vec<String> = unmet.iter().map(|error: &ScenarioError| format!("{}: {error}", file.display())).collect();
     if lines.is_empty() { Ok(()) } else { Err(Failure::Unmet(lines.join("\n"))) }
+}
+
+/// How far the run goes when nothing stops it: to its own end or its lesson's, or to an expectation beyond that.
+fn last_moment(scenario: &Scenario) -> Micros {
+    let shown = scenario.presentation();
+    let end = shown.steps.iter().map(|step| step.until.unwrap_or(shown.start)).max().unwrap_or(scenario.duration());
+    scenario.expectations().last().map_or(end, |(at, _)| at.max(end))
 }
 
 fn summarise(run: &Run, out: &mut String) {

@@ -1,6 +1,7 @@
 //! `offsetlab trace`.
 
 use crate::input::{Failure, bad_input, read_scenario};
+use crate::progress::{Progress, SLICE};
 use offsetlab_scene::protocol::{MERMAID_LANES, Script, mermaid};
 use offsetlab_sim::Run;
 use offsetlab_sim::message::{Catalogue, ENGLISH};
@@ -12,7 +13,6 @@ use std::path::Path;
 
 /// About 200 MB of memory.
 const MOST_ENTRIES: usize = 1_000_000;
-const BATCH: u64 = 10_000;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -37,6 +37,7 @@ pub fn trace(file: &Path, options: &Options, out: &mut String) -> Result<(), Fai
         let end = if options.until.is_some() { "--until" } else { "the scenario's end. Give --until too" };
         return Err(bad_input(file, format!("--from is later than {end}.")));
     }
+    let progress = Progress::bar("Tracing", until);
     let mut run = Run::new(scenario.clone());
     let name = options.group.as_deref().or(scenario.presentation().group.as_deref());
     let group = match name {
@@ -46,9 +47,10 @@ pub fn trace(file: &Path, options: &Options, out: &mut String) -> Result<(), Fai
     let missing = || name.map_or("The scenario has no group.".into(), |name| format!("There is no group “{name}”."));
     let group = group.ok_or_else(|| bad_input(file, missing()))?;
 
-    run.seek(from);
+    progress.seek(&mut run, from);
     let mut replay = run.replay(group, from, until);
-    while !replay.work(BATCH) {
+    while !replay.work(SLICE) {
+        progress.set(replay.stretch().entries.last().map_or(from, |traced| traced.at));
         if replay.stretch().entries.len() > MOST_ENTRIES {
             return Err(bad_input(file, "That is over a million messages. Choose fewer with --from and --until."));
         }
@@ -60,7 +62,8 @@ pub fn trace(file: &Path, options: &Options, out: &mut String) -> Result<(), Fai
         *out = format!("[{}\n]\n", lines.join(","));
     } else {
         // Who was reading, and what the timeline did, are in the run's history.
-        run.seek(until);
+        progress.relabel("Drawing".into());
+        progress.seek(&mut run, until);
         let words = Catalogue::new(&[ENGLISH, offsetlab_scene::ENGLISH], Box::new(|count| usize::from(count != 1)));
         *out = mermaid(&Script::whole(run.sequence(replay.stretch(), Folding::Routine), MERMAID_LANES), &words);
     }

@@ -51,7 +51,8 @@ fn fill(reply: &mut Value, text: &str, request: &Value, words: &Catalogue) -> Re
     } else if let Some(minutes) = ask["within"].as_str() {
         let time = parse_duration(minutes).or_else(|| parse_duration(&format!("{}m", minutes.trim())));
         let time = time.filter(|time| (MINUTE..=DAY).contains(time));
-        let (verdict, shown) = study.clear_within(time.ok_or_else(|| msg!("intake.bad_minutes"))?, words)?;
+        let (verdict, shown) =
+            study.clear_within(time.ok_or_else(|| msg!("intake.bad_minutes"))?, words, &|_, _| ())?;
         (reply["title"], reply["detail"], reply["run"]) =
             (words.text(&verdict).into(), words.detail(&verdict).into(), staged(shown));
     } else if ask == "run" {

@@ -26,12 +26,16 @@ struct Trial {
     worst: String,
 }
 
-fn attempt(scenario: &Scenario, setup: &Setup, count: usize, time: Micros) -> Result<Trial, Message> {
+/// Is told, time and again, the number of consumers being tried and how far their run has got.
+pub type Watcher<'a> = &'a dyn Fn(usize, Micros);
+
+fn attempt(scenario: &Scenario, setup: &Setup, count: usize, time: Micros, watch: Watcher) -> Result<Trial, Message> {
     let scenario = vary(scenario, &setup.name, "consumers", &count.to_string()).map_err(|error| error.message())?;
     // A group that keeps up still has a record in each member's hands and the last second's on their way.
     let slack = count as u64 + setup.rate().ceil() as u64;
     let (mut run, mut trial) = (Run::lean(scenario), Trial { cleared_at: None, left: 0, worst: String::new() });
     for check in 1..=CHECKS {
+        watch(count, run.now());
         run.seek(time * check / CHECKS);
         let group = run.report().groups.remove(&setup.name).unwrap_or_default();
         // Before its members have positions a group has nothing pending, and has cleared nothing either.
@@ -47,7 +51,7 @@ fn attempt(scenario: &Scenario, setup: &Setup, count: usize, time: Micros) -> Re
 }
 
 /// `scenario` has only the topics that the group reads.
-pub(super) fn search(scenario: &Scenario, setup: &Setup, time: Micros) -> Result<Drain, Message> {
+pub(super) fn search(scenario: &Scenario, setup: &Setup, time: Micros, watch: Watcher) -> Result<Drain, Message> {
     let seconds = time as f64 / SECOND as f64;
     if setup.rate() * seconds > MOST_RECORDS {
         return Err(msg!("refusal.too_long", time = Arg::Duration((MOST_RECORDS / setup.rate()) as u64 * SECOND)));
@@ -65,7 +69,7 @@ pub(super) fn search(scenario: &Scenario, setup: &Setup, time: Micros) -> Result
             assignor = setup.settings.assignor()
         )
     };
-    let mut best = (most, attempt(scenario, setup, most, time)?);
+    let mut best = (most, attempt(scenario, setup, most, time, watch)?);
     if best.1.cleared_at.is_none() {
         let key = if most < setup.read().count() { "drain.none_with_range" } else { "drain.none" };
         let message = say(key).with("left", best.1.left.into()).with("partition", best.1.worst.into());
@@ -76,7 +80,7 @@ pub(super) fn search(scenario: &Scenario, setup: &Setup, time: Micros) -> Result
     let mut fewest = ((work / time as f64) as usize).clamp(1, most);
     while fewest < best.0 {
         let count = if best.0 - fewest > TRIED_IN_TURN { fewest.midpoint(best.0) } else { fewest };
-        match attempt(scenario, setup, count, time)? {
+        match attempt(scenario, setup, count, time, watch)? {
             trial if trial.cleared_at.is_some() => best = (count, trial),
             _ => fewest = count + 1,
         }

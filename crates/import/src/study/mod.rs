@@ -14,6 +14,7 @@ pub use questions::Answers;
 
 use crate::facts::{Facts, Group};
 use demos::Demo;
+use drain::Watcher;
 use findings::Finding;
 use offsetlab_sim::message::{Catalogue, Message};
 use offsetlab_sim::scenario::limits;
@@ -144,13 +145,18 @@ impl<'a> Study<'a> {
     }
 
     /// Says how many consumers clear the lag within `time`, by simulating.
-    pub fn clear_within(&self, time: Micros, words: &Catalogue) -> Result<(Message, Demonstration), Message> {
+    pub fn clear_within(
+        &self,
+        time: Micros,
+        words: &Catalogue,
+        watch: Watcher,
+    ) -> Result<(Message, Demonstration), Message> {
         let mut document = self.document(&[&self.setup], words);
         // Old commits on other topics will never be worked off.
         if let Some(committed) = document["groups"][0].get_mut("committed").and_then(Value::as_object_mut) {
             committed.retain(|topic, _| self.setup.topics[topic].is_read);
         }
-        let drain = drain::search(&self.finish(&document, words)?, &self.setup, time)?;
+        let drain = drain::search(&self.finish(&document, words)?, &self.setup, time, watch)?;
         Ok((drain.message, self.stage(&Demo::resized(msg!("demo.as_pasted"), drain.counts, time), words)?))
     }
 

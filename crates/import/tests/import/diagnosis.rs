@@ -194,7 +194,7 @@ fn the_number_of_consumers_that_clears_the_lag_is_the_least_that_does() {
     let text = table(&(0..12).map(|number| ("t", number, 0, 6000, 1)).collect::<Vec<_>>());
     let verdict = |time, rate| {
         let (verdict, _) =
-            paste(&text).study(&answers(&[("rate", rate)])).unwrap().clear_within(time, &words()).unwrap();
+            paste(&text).study(&answers(&[("rate", rate)])).unwrap().clear_within(time, &words(), &|_, _| ()).unwrap();
         words().text(&verdict)
     };
     assert!(verdict(13 * MINUTE, "0").starts_with("1 consumer clears"));
