@@ -13,7 +13,7 @@ pub(crate) use producer::{Acks, Keys, Partitioner, ProducerConfig, ProducerSetti
 
 use crate::assign::Assignor;
 use crate::message::Message;
-use crate::time::{FOREVER, MILLISECOND, Micros, parse_iso_duration};
+use crate::time::{FOREVER, MILLISECOND, Micros, parse_duration, parse_iso_duration};
 use crate::{msg, spelling};
 use std::collections::BTreeMap;
 
@@ -53,9 +53,11 @@ impl Key {
             Kind::Int(least) | Kind::Long(least) => {
                 let wide = matches!(self.kind, Kind::Long(_));
                 let number = value.parse::<i64>().ok().filter(|&n| wide || i32::try_from(n).is_ok());
-                match number
-                    .ok_or_else(|| invalid(msg!("error.not_a_number", kind = ["INT", "LONG"][wide as usize])))?
-                {
+                let not_a_number = || match parse_duration(value).filter(|_| self.name.ends_with(".ms")) {
+                    Some(time) => msg!("error.in_milliseconds", number = (time / MILLISECOND).to_string()),
+                    None => msg!("error.not_a_number", kind = ["INT", "LONG"][wide as usize]),
+                };
+                match number.ok_or_else(|| invalid(not_a_number()))? {
                     number if number < least => Err(invalid(msg!("error.at_least", least = least.to_string()))),
                     number => Ok(number.to_string()),
                 }

@@ -2,6 +2,7 @@
 
 use super::error::Problem;
 use super::fields::Node;
+use super::format;
 use crate::config::Scope;
 use crate::message::{Arg, Message};
 use crate::{msg, spelling};
@@ -38,6 +39,15 @@ pub(super) fn unknown_name(complaint: Message, name: &str, known: &[&str]) -> Me
 
 /// For a key in a `config` table of this scope.
 pub(super) fn unknown_key(key: &str, scope: Scope) -> Message {
+    let fields = match scope {
+        Scope::Consumer => format::CONSUMER,
+        Scope::Producer => format::PRODUCER,
+        Scope::Topic => format::TOPIC,
+        Scope::Broker => &[],
+    };
+    if fields.iter().any(|field| field.name() == key) {
+        return msg!("error.misplaced_field", name = key);
+    }
     let complaint = msg!("error.unknown_key", key = key);
     let real: Vec<&str> = scope.real_keys().collect();
     let is_respelt = real.iter().any(|known| spelling::is_same(known, key));
@@ -59,6 +69,9 @@ pub(super) fn misplaced(field: &str, node: &Node) -> Option<Problem> {
 fn where_it_belongs(typed: &str) -> Option<Message> {
     if spelling::is_same(typed, "assignor") {
         return Some(msg!("error.assignor_field"));
+    }
+    if spelling::is_same(typed, "group.id") {
+        return Some(msg!("error.group_id"));
     }
     let key = HOMES.iter().flat_map(|(scope, _)| scope.real_keys()).find(|key| spelling::is_same(key, typed))?;
     // Where the model acts on a key, the tables that would only ignore it are not worth naming.

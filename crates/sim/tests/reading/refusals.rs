@@ -50,6 +50,8 @@ fn a_kafka_key_in_the_wrong_place_is_told_where_it_belongs() {
         ("acks = 1", "config.acks in the table of a producer."),
         ("config.retention.ms = 1", "config.retention.ms in the table of a topic."),
         ("config.session_timeout_ms = 9000", "Did you mean “session.timeout.ms”?"),
+        ("group.id = 'billing'", "the field “name”"),
+        ("config.process_time = '1s'", "Write it outside config."),
         ("assignor = 'range'", "config.partition.assignment.strategy = "),
         ("config.assignor = 'range'", "config.partition.assignment.strategy = "),
         ("config.partition.assignment.strategy = 'KIP-848'", "set group.protocol to"),
@@ -84,6 +86,7 @@ fn settings_that_kafka_rejects_get_its_reason() {
     let consumer = |line: &str, parts| refused(&format!("{BASE}{line}"), parts);
     consumer("config.heartbeat.interval.ms = 45000", &["Line 19", "lower than session.timeout.ms"]);
     consumer("config.session.timeout.ms = 4000", &["Line 19", "InvalidSessionTimeoutException"]);
+    consumer("config.session.timeout.ms = '1m30s'", &["Line 19", "so write 90000."]);
     consumer("config.max.poll.records = 0", &["Line 19", "at least 1"]);
     consumer("config.group.protocol = \"consumer\"\nconfig.session.timeout.ms = 9000", &["Line 20", "cannot be set"]);
     refused(&BASE.replace("partitions = 6", "partitions = 6\nreplication_factor = 2"), &["Line 7", "1 broker"]);
