@@ -3,7 +3,7 @@
 use offsetlab_import::{Answers, Demonstration, Paste};
 use offsetlab_sim::message::{self, Catalogue, Message};
 use offsetlab_sim::msg;
-use offsetlab_sim::time::{DAY, MINUTE, parse_duration};
+use offsetlab_sim::time::{DAY, MINUTE, Micros, parse_duration};
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
@@ -49,8 +49,7 @@ fn fill(reply: &mut Value, text: &str, request: &Value, words: &Catalogue) -> Re
     if let Some(finding) = ask["show"].as_u64() {
         reply["run"] = staged(study.demonstrate(finding as usize, words)?);
     } else if let Some(minutes) = ask["within"].as_str() {
-        let time = parse_duration(minutes).or_else(|| parse_duration(&format!("{}m", minutes.trim())));
-        let time = time.filter(|time| (MINUTE..=DAY).contains(time));
+        let time = time_to_clear(minutes);
         let (verdict, shown) =
             study.clear_within(time.ok_or_else(|| msg!("intake.bad_minutes"))?, words, &|_, _| ())?;
         (reply["title"], reply["detail"], reply["run"]) =
@@ -63,4 +62,23 @@ fn fill(reply: &mut Value, text: &str, request: &Value, words: &Catalogue) -> Re
     Ok(())
 }
 
+/// The field asks for minutes, and takes any other unit that is given.
+fn time_to_clear(typed: &str) -> Option<Micros> {
+    let time = parse_duration(typed).or_else(|| parse_duration(&format!("{typed}m")));
+    time.filter(|time| (MINUTE..=DAY).contains(time))
+}
+
 fn main() {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_time_to_clear_is_in_minutes_unless_it_has_a_unit() {
+        for typed in [" 90 ", "90 min", "1h30m"] {
+            assert_eq!(time_to_clear(typed), Some(90 * MINUTE), "{typed}");
+        }
+        assert_eq!(["", "5s", "2d", "soon"].map(time_to_clear), [None; 4]);
+    }
+}
