@@ -1,7 +1,7 @@
 //! A record's key in four bytes.
 
 use crate::config::Partitioner;
-use crate::hash::key_hash;
+use crate::hash::{Hashes, key_hash};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Key(u32);
@@ -48,16 +48,25 @@ impl Key {
         self.with_bytes(names, |bytes| String::from_utf8_lossy(bytes).into_owned())
     }
 
-    pub fn hash(self, names: &[String], partitioner: Partitioner) -> Option<u32> {
-        self.with_bytes(names, |bytes| key_hash(partitioner, bytes))
+    pub fn hash(self, names: &[String], hashes: &Hashes, partitioner: Partitioner) -> Option<u32> {
+        match self.name(names) {
+            Some(name) => Some(hashes.key(partitioner, name)),
+            None => self.with_bytes(names, |bytes| key_hash(partitioner, bytes)),
+        }
+    }
+
+    /// If it is one of the scenario's own keys.
+    fn name(self, names: &[String]) -> Option<&str> {
+        let Self(number) = self.identity()?;
+        (number & NAMED != 0).then(|| names[(number ^ NAMED) as usize].as_str())
     }
 
     /// Spells the key on the stack, since this runs for every record.
     fn with_bytes<T>(self, names: &[String], read: impl FnOnce(&[u8]) -> T) -> Option<T> {
-        let Self(mut number) = self.identity()?;
-        if number & NAMED != 0 {
-            return Some(read(names[(number ^ NAMED) as usize].as_bytes()));
+        if let Some(name) = self.name(names) {
+            return Some(read(name.as_bytes()));
         }
+        let Self(mut number) = self.identity()?;
         // Gathered in a register, first character lowest, so that the hash does not wait on single bytes.
         let (mut digits, mut count) = (0u128, 0);
         while count == 0 || number > 0 {

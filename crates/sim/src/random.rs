@@ -1,6 +1,6 @@
 //! Portable randomness, with one stream per entity so that changing one leaves the others alone.
 
-use crate::hash::murmur2;
+use crate::hash::{Function, Hashes, murmur2};
 use rand_core::RngCore;
 use rand_pcg::Pcg32;
 
@@ -8,8 +8,13 @@ use rand_pcg::Pcg32;
 pub(crate) struct Random(Pcg32);
 
 impl Random {
+    #[cfg(test)]
     pub fn new(seed: u64, kind: &str, name: &str) -> Self {
-        let stream = u64::from(murmur2(kind.as_bytes())) << 32 | u64::from(murmur2(name.as_bytes()));
+        Self::of(seed, kind, name, &Hashes::default())
+    }
+
+    pub fn of(seed: u64, kind: &str, name: &str, hashes: &Hashes) -> Self {
+        let stream = u64::from(murmur2(kind.as_bytes())) << 32 | u64::from(hashes.of(Function::Murmur2, name));
         // Streams that start from one state are correlated, so the state depends on the stream too.
         Self(Pcg32::new((seed ^ stream).wrapping_mul(0x9e37_79b9_7f4a_7c15), stream))
     }

@@ -1,6 +1,7 @@
 //! One assignment asked for on its own, outside any run.
 
 use super::{Assignor, Candidate, Input, java_order};
+use crate::hash::java_hash;
 use crate::msg;
 use crate::scenario::fields::{Node, Parsed};
 use crate::scenario::{ScenarioError, document, limits};
@@ -45,7 +46,7 @@ fn read(case: Node<'_>) -> Parsed<(Assignor, Input<'_>)> {
     for member in &members {
         subscriptions.push(member.fields()?.required("topics")?.each(Node::text)?);
     }
-    let mut input = Input { topics: Vec::new(), members: Vec::new() };
+    let mut input = Input { topics: Vec::new(), topic_hashes: Vec::new(), members: Vec::new() };
     let mut total = 0;
     for (name, count) in case.required("topics")?.entries()? {
         let partitions = count.number(0..=limits::PARTITIONS - total)?;
@@ -55,6 +56,7 @@ fn read(case: Node<'_>) -> Parsed<(Assignor, Input<'_>)> {
         }
     }
     input.topics.sort_by(|a, b| java_order(a.0, b.0));
+    input.topic_hashes = input.topics.iter().map(|topic| java_hash(topic.0)).collect();
     for (member, topics) in members.iter().zip(subscriptions) {
         let candidate = read_member(member, &topics, &input.topics)?;
         if input.members.iter().any(|known| known.id == candidate.id) {
@@ -78,8 +80,10 @@ fn read_member<'a>(member: &Node<'a>, subscription: &[&str], known: &[(&str, u32
     topics.dedup();
     owned.sort_unstable();
     owned.dedup();
+    let id = fields.required("id")?.text()?;
     Ok(Candidate {
-        id: fields.required("id")?.text()?,
+        id,
+        hash: java_hash(id),
         instance_id: fields.read("instance_id", Node::text)?,
         generation: fields.read("generation", |n| n.signed(-1..=i32::MAX.into()))?.unwrap_or(-1) as i32,
         topics,

@@ -86,11 +86,15 @@ pub(crate) type Assignment = Vec<Vec<Slot>>;
 pub(crate) struct Input<'a> {
     /// Names and partition counts in Java's string order. Every one has a subscriber.
     pub topics: Vec<(&'a str, u32)>,
+    /// The `hashCode` of each of those names.
+    pub topic_hashes: Vec<u32>,
     pub members: Vec<Candidate<'a>>,
 }
 
 pub(crate) struct Candidate<'a> {
     pub id: &'a str,
+    /// The id's `hashCode`.
+    pub hash: u32,
     pub instance_id: Option<&'a str>,
     /// Sorted.
     pub topics: Vec<usize>,

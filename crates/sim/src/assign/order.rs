@@ -1,7 +1,6 @@
 //! The orders in which Java sorts strings and walks hash tables.
 
 use super::{Candidate, Input};
-use crate::hash::java_hash;
 use std::cmp::Ordering;
 
 /// Java compares UTF-16 units, which differs from byte order only outside the basic plane.
@@ -43,7 +42,7 @@ pub(super) fn copied_set_order(hashes: &[u32]) -> Vec<usize> {
 
 impl Input<'_> {
     pub(super) fn members_by_hash(&self) -> Vec<usize> {
-        let hashes: Vec<u32> = self.members.iter().map(|member| java_hash(member.id)).collect();
+        let hashes: Vec<u32> = self.members.iter().map(|member| member.hash).collect();
         table_order(&hashes, table_size(hashes.len()))
     }
 

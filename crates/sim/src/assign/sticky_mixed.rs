@@ -2,7 +2,6 @@
 
 use super::order::{bucket, table_size};
 use super::{Assignment, Input, PerSlot, Rule, Slot, Witness};
-use crate::hash::java_hash;
 use std::collections::BTreeMap;
 
 /// Kafka sweeps without a bound, and stale claims can make it go round in circles.
@@ -169,7 +168,7 @@ impl<'a> Balancer<'a> {
     /// Two members should not swap partitions of one topic, so an earlier move the other way is undone instead.
     fn prefer_undoing(&self, slot: Slot, owner: usize, taker: usize) -> Slot {
         let Some(opposed) = self.moves.get(&(slot.0, taker, self.origin[slot].unwrap_or(owner))) else { return slot };
-        let topic_hash = java_hash(self.input.topics[slot.0].0);
+        let topic_hash = self.input.topic_hashes[slot.0];
         let place = |moved: &Slot| bucket(topic_hash.wrapping_add(31 * (31 + moved.1)), table_size(opposed.largest));
         opposed.slots.iter().copied().min_by_key(place).unwrap_or(slot)
     }

@@ -70,6 +70,7 @@ impl Witness for Vec<Step> {
 mod tests {
     use super::super::{Assignor, Candidate, Input};
     use super::*;
+    use crate::hash::java_hash;
     use crate::random::Random;
 
     #[test]
@@ -81,7 +82,8 @@ mod tests {
         for _ in 0..1500 {
             let names = &["a", "b", "c", "d"][..1 + random.below(4) as usize];
             let topics = names.iter().map(|&name| (name, 1 + random.below(12) as u32)).collect();
-            let mut input = Input { topics, members: Vec::new() };
+            let mut input =
+                Input { topics, topic_hashes: names.iter().map(|name| java_hash(name)).collect(), members: Vec::new() };
             let (count, is_mixed) = (1 + random.below(8) as usize, random.below(2) == 0);
             let mut owners = input.per_slot(0);
             input.slots().for_each(|slot| owners[slot] = random.below(count as u64 + 1) as usize);
@@ -90,7 +92,7 @@ mod tests {
                 let topics: Vec<usize> = (0..names.len()).filter(reads).collect();
                 let owned = input.slots().filter(|&slot| owners[slot] == member && topics.contains(&slot.0)).collect();
                 let generation = random.below(2) as i32;
-                input.members.push(Candidate { id, instance_id: None, topics, owned, generation });
+                input.members.push(Candidate { id, hash: java_hash(id), instance_id: None, topics, owned, generation });
             }
             for assignor in [Range, RoundRobin, SaramaRoundRobin, Sticky, CooperativeSticky, Uniform, ServerRange] {
                 let (mut steps, mut owners) = (Vec::new(), input.per_slot(None));

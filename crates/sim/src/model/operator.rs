@@ -8,7 +8,6 @@ use super::net::Event;
 use super::producer::{self, Producer};
 use super::{ConsumerGroup, World};
 use crate::config::{ConsumerConfig, ProducerConfig};
-use crate::hash::offsets_partition;
 use crate::protocol::{
     ConsumerId, Cut, GroupId, GroupProtocol, Offset, PartId, PartitionOffset, Records, SenderId, TopicId,
 };
@@ -58,7 +57,8 @@ impl World {
 
     fn add_group(&mut self, name: &str, config: Rc<ConsumerConfig>, committed: &[(TopicId, u32, Offset)]) {
         let id = self.groups.next_idx();
-        self.tell_cluster(cluster::Input::AddGroup(offsets_partition(name, self.plan.cluster.offsets_partitions)));
+        let number = self.plan.hashes.offsets_partition(name, self.plan.cluster.offsets_partitions);
+        self.tell_cluster(cluster::Input::AddGroup(number));
         let home = self.cluster.home(id);
         let (host, topics) = (self.cluster.live_leader(home), self.cluster.metadata().topics.clone());
         let coordinator = Coordinator::new(id, self.plan.cluster.clone(), host, topics, &mut self.net);
@@ -81,7 +81,7 @@ impl World {
 
     fn add_consumer(&mut self, group: GroupId, name: &str, config: Rc<ConsumerConfig>) {
         let id = self.consumers.next_idx();
-        self.consumers.push(Consumer::new(id, name, group, config, self.plan.seed));
+        self.consumers.push(Consumer::new(id, name, group, config, self.plan.seed, self.plan.hashes.clone()));
         self.groups[group].consumers.push(id);
         self.tell_consumer(id, consumer::Input::Add);
     }

@@ -84,6 +84,8 @@ impl Default for Claim {
 pub struct Subscription {
     /// The member id as Kafka spells it.
     pub member_id: Rc<str>,
+    /// Its `hashCode`.
+    pub member_hash: u32,
     pub terms: Rc<Terms>,
     pub owned: Claim,
     /// What the eager sticky assignor remembers, which outlasts giving it up.

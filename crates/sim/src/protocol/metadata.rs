@@ -21,6 +21,8 @@ pub struct Topics {
 #[derive(Clone, Debug, PartialEq)]
 pub struct TopicMetadata {
     pub name: String,
+    /// The name's `hashCode`.
+    pub hash: u32,
     pub partitions: Vec<PartId>,
 }
 

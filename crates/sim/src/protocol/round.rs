@@ -87,7 +87,11 @@ impl Round {
         let places: BTreeMap<TopicId, usize> = topics.iter().copied().zip(0..).collect();
 
         let named = |&topic: &TopicId| (known.list[topic].name.as_str(), known.partitions(topic).len() as u32);
-        let mut input = Input { topics: topics.iter().map(named).collect(), members: Vec::new() };
+        let mut input = Input {
+            topics: topics.iter().map(named).collect(),
+            topic_hashes: topics.iter().map(|&topic| known.list[topic].hash).collect(),
+            members: Vec::new(),
+        };
         let mut legend = Legend { topics, members: Vec::new() };
         for (place, Applicant { subscription, claim, .. }) in self.members.iter().enumerate() {
             let terms = &subscription.terms;
@@ -104,7 +108,14 @@ impl Round {
             let mut owned: Vec<Slot> = claim.parts.iter().filter_map(slot).collect();
             owned.sort_unstable();
             let (id, instance_id) = (&*subscription.member_id, terms.instance_id.as_deref());
-            input.members.push(Candidate { id, instance_id, topics: reads, owned, generation: claim.generation });
+            input.members.push(Candidate {
+                id,
+                hash: subscription.member_hash,
+                instance_id,
+                topics: reads,
+                owned,
+                generation: claim.generation,
+            });
             legend.members.push(place);
         }
         let mut shares = vec![Vec::new(); self.members.len()];

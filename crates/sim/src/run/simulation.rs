@@ -181,7 +181,14 @@ mod tests {
         let usual = ClusterConfig::resolve(1, 1, &Properties::new()).ok().unwrap();
         // No scenario can ask for a check that comes round in no time.
         let cluster = ClusterConfig { cleaner_interval: 0, ..usual };
-        let plan = Plan { seed: 0, duration: SECOND, cluster: Rc::new(cluster), keys: Vec::new(), steps: Vec::new() };
+        let plan = Plan {
+            seed: 0,
+            duration: SECOND,
+            cluster: Rc::new(cluster),
+            keys: Vec::new(),
+            hashes: Rc::default(),
+            steps: Vec::new(),
+        };
         Simulation::new(Rc::new(plan)).run_until(60 * SECOND, u64::MAX, None);
     }
 }

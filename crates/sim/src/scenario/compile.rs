@@ -6,6 +6,7 @@ use super::plan::{ClusterOp, Op, Plan, Step};
 use super::restarts::Restarts;
 use super::{Action, FORMAT_VERSION, format, hints, limits};
 use crate::config::{ClusterConfig, ConsumerConfig, ProducerConfig, Properties, Scope, TopicConfig};
+use crate::hash::Hashes;
 use crate::key::Key;
 use crate::msg;
 use crate::protocol::{ConsumerId, GroupId, OFFSETS_TOPIC, ProducerId, TopicId};
@@ -78,6 +79,7 @@ pub(super) struct Compiler {
     pub consumers: IndexVec<ConsumerId, Rc<ConsumerConfig>>,
     pub partition_total: u64,
     keys: Roster<KeyId, String>,
+    hashes: Hashes,
     pub restarts: Restarts,
     /// How many consumers the timeline entry in hand has added or acted on as a group.
     pub touched: usize,
@@ -123,6 +125,7 @@ pub(super) fn compile(root: &Node) -> Parsed<(Plan, Vec<Problem>)> {
         duration: top.read("duration", Node::duration)?.or(entries.last().map(|(at, _)| *at)).unwrap_or(MINUTE),
         cluster: compiler.cluster,
         keys: compiler.keys.all.raw,
+        hashes: Rc::new(compiler.hashes),
         steps: compiler.steps,
     };
     Ok((plan, compiler.warnings))
@@ -151,6 +154,7 @@ impl Compiler {
             consumers: IndexVec::new(),
             partition_total: 0,
             keys: Roster::default(),
+            hashes: top.read("hashes", super::hashes::read)?.unwrap_or_default(),
             restarts: Restarts::default(),
             touched: 0,
             steps: Vec::new(),
@@ -178,7 +182,11 @@ impl Compiler {
             return known;
         }
         let config = Rc::new(TopicConfig::resolve(self.cluster.topic_defaults.clone()));
-        self.emit(Op::Cluster(ClusterOp::NameTopic(name.into(), config.clone())));
+        self.emit(Op::Cluster(ClusterOp::NameTopic {
+            name: name.into(),
+            hash: self.hashes.java(name),
+            config: config.clone(),
+        }));
         self.topics.add(name, KnownTopic { name: name.into(), partitions: 0, config })
     }
 

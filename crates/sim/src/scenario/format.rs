@@ -18,6 +18,7 @@ pub const TOP: NameList = &[
     "timeline",
     "view",
     "steps",
+    "hashes",
     "$schema",
 ];
 pub const CLUSTER: NameList = &["brokers", "latency", "config"];

@@ -9,6 +9,7 @@ pub(crate) mod expect;
 pub(crate) mod fields;
 pub mod format;
 mod groups;
+mod hashes;
 mod hints;
 pub mod limits;
 mod pasted;

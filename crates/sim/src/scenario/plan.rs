@@ -2,6 +2,7 @@
 
 use super::expect::Expectation;
 use crate::config::{ClusterConfig, ConsumerConfig, ProducerConfig, TopicConfig};
+use crate::hash::Hashes;
 use crate::key::Key;
 pub use crate::protocol::Cut;
 pub(crate) use crate::protocol::Poison;
@@ -16,6 +17,7 @@ pub(crate) struct Plan {
     pub cluster: Rc<ClusterConfig>,
     /// The keys that the scenario spells out; a [`Key`] is an index here.
     pub keys: Vec<String>,
+    pub hashes: Rc<Hashes>,
     /// In the order they happen. What the scenario declares comes first, at time zero.
     pub steps: Vec<Step>,
 }
@@ -43,7 +45,12 @@ pub(crate) enum Op {
 #[derive(Debug)]
 pub(crate) enum ClusterOp {
     /// Names a topic. It has no partitions until it is created.
-    NameTopic(String, Rc<TopicConfig>),
+    NameTopic {
+        name: String,
+        /// The name's `hashCode`.
+        hash: u32,
+        config: Rc<TopicConfig>,
+    },
     CreateTopic(TopicId, TopicLayout),
     ConfigureTopic(TopicId, Rc<TopicConfig>),
     AddPartitions(TopicId, u32),

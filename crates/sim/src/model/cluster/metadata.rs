@@ -50,7 +50,11 @@ impl Cluster {
     }
 
     fn topic_list(&mut self) -> Rc<Topics> {
-        let describe = |topic: &Topic| TopicMetadata { name: topic.name.clone(), partitions: topic.partitions.clone() };
+        let describe = |topic: &Topic| TopicMetadata {
+            name: topic.name.clone(),
+            hash: topic.hash,
+            partitions: topic.partitions.clone(),
+        };
         let list = || self.topics.iter().map(describe).collect();
         let place = |partition: &Partition| (partition.topic, partition.number);
         let places = || self.partitions.iter().map(place).collect();

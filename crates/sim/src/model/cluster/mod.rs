@@ -85,6 +85,7 @@ pub(crate) struct Broker {
 #[derive(Clone)]
 pub(crate) struct Topic {
     pub name: String,
+    hash: u32,
     pub config: Rc<TopicConfig>,
     /// Empty before it is created and after it is removed.
     pub partitions: Vec<PartId>,
@@ -142,7 +143,7 @@ impl Cluster {
 
     fn operate(&mut self, op: &ClusterOp, out: &mut Outbox) {
         match *op {
-            ClusterOp::NameTopic(ref name, ref config) => self.name_topic(name, config.clone()),
+            ClusterOp::NameTopic { ref name, hash, ref config } => self.name_topic(name, hash, config.clone()),
             ClusterOp::CreateTopic(topic, ref layout) => self.create_topic(topic, layout, out),
             ClusterOp::ConfigureTopic(topic, ref config) => self.configure_topic(topic, config.clone(), out),
             ClusterOp::AddPartitions(topic, total) => self.add_partitions(topic, total, out),

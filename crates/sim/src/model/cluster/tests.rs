@@ -27,8 +27,8 @@ impl Bench {
         let mut bench = Self { cluster: Cluster::new(config, &mut out), out };
         let replicas = vec![(0..3usize).map(BrokerId::from).collect(); 2];
         let layout = TopicLayout { partitions: 2, replication_factor: 3, replicas, ..TopicLayout::default() };
-        bench.operate(ClusterOp::NameTopic("offsets".into(), topic.clone()));
-        bench.operate(ClusterOp::NameTopic("t".into(), topic));
+        bench.operate(ClusterOp::NameTopic { name: "offsets".into(), hash: 0, config: topic.clone() });
+        bench.operate(ClusterOp::NameTopic { name: "t".into(), hash: 0, config: topic });
         bench.operate(ClusterOp::CreateTopic(1.into(), layout));
         bench
     }

@@ -11,8 +11,8 @@ use crate::scenario::plan::{Poison, TopicLayout};
 use std::rc::Rc;
 
 impl Cluster {
-    pub(super) fn name_topic(&mut self, name: &str, config: Rc<TopicConfig>) {
-        self.topics.push(Topic { name: name.into(), config, partitions: Vec::new(), removed: false });
+    pub(super) fn name_topic(&mut self, name: &str, hash: u32, config: Rc<TopicConfig>) {
+        self.topics.push(Topic { name: name.into(), hash, config, partitions: Vec::new(), removed: false });
     }
 
     pub(super) fn create_topic(&mut self, topic: TopicId, layout: &TopicLayout, out: &mut Outbox) {

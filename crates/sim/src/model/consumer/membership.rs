@@ -4,6 +4,7 @@ use super::connection::Connection;
 use super::process::Gate;
 use super::{Consumer, Context, Seat, Standing};
 use crate::assign::Assignor;
+use crate::hash::java_hash_after;
 use crate::model::facts::{ReadFact, Reason};
 use crate::model::net::{ConsumerTimer, backoff};
 use crate::protocol::{Claim, MemberId, Membership, Request, Subscription};
@@ -26,7 +27,9 @@ impl Consumer {
             self.memberships += 1;
             self.process.member = Some(MemberId { consumer: self.id, serial: self.memberships });
             let prefix = self.terms.instance_id.as_ref().unwrap_or(&self.name);
-            self.process.member_text = format!("{prefix}-{}", self.random.uuid()).into();
+            let suffix = format!("-{}", self.random.uuid());
+            self.process.member_text = format!("{prefix}{suffix}").into();
+            self.process.member_hash = java_hash_after(self.hashes.java(prefix), &suffix);
         }
     }
 
@@ -38,7 +41,13 @@ impl Consumer {
 
     fn subscription_owning(&self, owned: Claim) -> Rc<Subscription> {
         let (member_id, remembered) = (self.process.member_text.clone(), self.process.remembered.clone());
-        Rc::new(Subscription { member_id, terms: self.terms.clone(), owned, remembered })
+        Rc::new(Subscription {
+            member_id,
+            member_hash: self.process.member_hash,
+            terms: self.terms.clone(),
+            owned,
+            remembered,
+        })
     }
 
     pub(super) fn take_seat(&mut self, seat: Seat, cx: &mut Context) {

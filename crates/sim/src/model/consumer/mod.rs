@@ -30,6 +30,7 @@ pub(crate) use process::{Activity, Process, Standing};
 use super::facts::{ConsumerFact, Exception, Fact, ReadFact};
 use super::net::{Address, ConsumerNotice, ConsumerTimer, Envelope, Incarnation, Message, Outbox, Timer};
 use crate::config::ConsumerConfig;
+use crate::hash::Hashes;
 use crate::protocol::{
     BrokerId, ConsumerId, CorrelationId, GroupId, Metadata, Offset, PartId, Records, Terms, TopicId,
 };
@@ -110,10 +111,18 @@ pub(crate) struct Consumer {
     memberships: u32,
     correlation: CorrelationId,
     random: Random,
+    hashes: Rc<Hashes>,
 }
 
 impl Consumer {
-    pub fn new(id: ConsumerId, name: &str, group: GroupId, config: Rc<ConsumerConfig>, seed: u64) -> Self {
+    pub fn new(
+        id: ConsumerId,
+        name: &str,
+        group: GroupId,
+        config: Rc<ConsumerConfig>,
+        seed: u64,
+        hashes: Rc<Hashes>,
+    ) -> Self {
         Self {
             id,
             name: name.into(),
@@ -131,7 +140,8 @@ impl Consumer {
             memberships: 0,
             correlation: CorrelationId::default(),
             // Not by group, so that two groups that differ in one setting get the same member ids.
-            random: Random::new(seed, "member", name),
+            random: Random::of(seed, "member", name, &hashes),
+            hashes,
         }
     }
 

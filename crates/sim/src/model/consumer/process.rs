@@ -55,6 +55,7 @@ pub(crate) struct Process {
 
     pub member: Option<MemberId>,
     pub(super) member_text: Rc<str>,
+    pub(super) member_hash: u32,
     /// Whether the coordinator has given it that member id.
     pub(super) admitted: bool,
     pub standing: Standing,

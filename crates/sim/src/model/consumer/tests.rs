@@ -40,7 +40,8 @@ impl Records for PlainRecords {
 }
 
 fn metadata(partitions: usize) -> Rc<Metadata> {
-    let topic = |count| TopicMetadata { name: String::new(), partitions: (0..count).map(PartId::from).collect() };
+    let topic =
+        |count| TopicMetadata { name: String::new(), hash: 0, partitions: (0..count).map(PartId::from).collect() };
     let places = (0..partitions as u32).map(|number| (1.into(), number)).collect();
     let topics = Rc::new(Topics { list: [topic(0), topic(partitions)].into_iter().collect(), places });
     Rc::new(Metadata { topics, leaders: (0..partitions).map(|_| Some(0.into())).collect() })
@@ -64,7 +65,7 @@ impl Bench {
             Op::AddConsumer { config, .. } => Some(config.clone()),
             _ => None,
         });
-        let consumer = Consumer::new(0.into(), "c", 0.into(), config.unwrap(), 1);
+        let consumer = Consumer::new(0.into(), "c", 0.into(), config.unwrap(), 1, Rc::default());
         let mut bench =
             Self { consumer, out: Outbox::new(MILLISECOND), database: Database::default(), unanswered: Vec::new() };
         bench.tell(Input::Add);

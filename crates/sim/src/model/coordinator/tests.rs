@@ -28,7 +28,7 @@ impl Bench {
     fn new(protocol: GroupProtocol) -> Self {
         let config = Rc::new(ClusterConfig::resolve(1, MILLISECOND, &Properties::new()).ok().unwrap());
         let topics = Topics {
-            list: [TopicMetadata { name: "t".into(), partitions: parts(&[0, 1]) }].into_iter().collect(),
+            list: [TopicMetadata { name: "t".into(), hash: 0, partitions: parts(&[0, 1]) }].into_iter().collect(),
             places: (0..2).map(|number| (0.into(), number)).collect(),
         };
         let terms = Terms {
@@ -54,7 +54,13 @@ impl Bench {
     fn subscription(&self, consumer: usize, owned: &[usize]) -> Rc<Subscription> {
         let owned = Claim { parts: parts(owned), generation: 1 };
         let member_id = member(consumer, 0).member_id;
-        Rc::new(Subscription { member_id, terms: self.terms.clone(), owned, remembered: Claim::default() })
+        Rc::new(Subscription {
+            member_id,
+            member_hash: 0,
+            terms: self.terms.clone(),
+            owned,
+            remembered: Claim::default(),
+        })
     }
 
     fn wait(&mut self, time: Micros) -> Vec<Response> {

@@ -95,7 +95,7 @@ impl Producer {
 
     pub(super) fn placement(&self, route: usize, key: Key) -> Option<Placement> {
         let (queues, partitioner) = (&self.routes[route].queues, self.config.partitioner);
-        let hash = key.hash(&self.plan.keys, partitioner)?;
+        let hash = key.hash(&self.plan.keys, &self.plan.hashes, partitioner)?;
         let number = (hash as usize).checked_rem(queues.len())?;
         Some(Placement { key, partitioner, hash, among: queues.len(), number, part: self.queues[queues[number]].part })
     }
@@ -169,7 +169,7 @@ impl Producer {
             let draw = traffic.placement.below(total);
             return Some((config.app.spread.partition_point(|&share| share <= draw) % count, false));
         }
-        if let Some(hash) = key.hash(&plan.keys, config.partitioner) {
+        if let Some(hash) = key.hash(&plan.keys, &plan.hashes, config.partitioner) {
             return Some(((hash % count as u32) as usize, false));
         }
         let stays = |sticky: &Sticky| match config.app.client {

@@ -90,7 +90,7 @@ impl Producer {
             state: ProducerState::Crashed,
             owner,
             incarnation: Incarnation::default(),
-            traffic: Traffic::new(plan.seed, name),
+            traffic: Traffic::new(&plan, name),
             plan,
             blocked: VecDeque::new(),
             metadata: KnownMetadata::default(),

@@ -14,7 +14,7 @@ struct Bench {
 }
 
 fn led_by(broker: usize) -> Rc<Metadata> {
-    let topic = |partitions| TopicMetadata { name: String::new(), partitions };
+    let topic = |partitions| TopicMetadata { name: String::new(), hash: 0, partitions };
     let list = index_vec![topic(Vec::new()), topic(vec![0.into()])];
     let topics = Rc::new(Topics { list, places: index_vec![(TopicId::new(1), 0)] });
     Rc::new(Metadata { topics, leaders: index_vec![Some(broker.into())] })

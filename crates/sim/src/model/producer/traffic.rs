@@ -7,6 +7,7 @@ use crate::model::facts::ProducerFact;
 use crate::model::net::Outbox;
 use crate::protocol::TopicId;
 use crate::random::Random;
+use crate::scenario::plan::Plan;
 use crate::time::{Micros, SECOND};
 
 const KILOSECOND: u128 = 1000 * SECOND as u128;
@@ -24,8 +25,8 @@ pub(super) struct Traffic {
 }
 
 impl Traffic {
-    pub fn new(seed: u64, name: &str) -> Self {
-        let (keys, placement) = (Random::new(seed, "keys", name), Random::new(seed, "placement", name));
+    pub fn new(plan: &Plan, name: &str) -> Self {
+        let [keys, placement] = ["keys", "placement"].map(|kind| Random::of(plan.seed, kind, name, &plan.hashes));
         Self { since: 0, made: 0, turn: 0, keys, placement }
     }
 

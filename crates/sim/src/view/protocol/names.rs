@@ -26,7 +26,7 @@ impl Run {
         let ops = || steps.iter().map(|step| &step.op);
         let mut groups = ops().filter_map(|op| if let Op::AddGroup { name, .. } = op { Some(name) } else { None });
         let topics = ops().filter_map(|op| match op {
-            Op::Cluster(ClusterOp::NameTopic(name, _)) => Some(name.clone()),
+            Op::Cluster(ClusterOp::NameTopic { name, .. }) => Some(name.clone()),
             _ => None,
         });
         let consumers = steps.iter().filter_map(|step| match &step.op {
