@@ -89,6 +89,10 @@ impl Hashes {
         self.0.entry(function).or_default().insert(name.into(), hash);
     }
 
+    pub fn is_given(&self, function: Function, name: &str) -> bool {
+        self.0.get(&function).is_some_and(|given| given.contains_key(name))
+    }
+
     pub fn of(&self, function: Function, name: &str) -> u32 {
         self.0.get(&function).and_then(|given| given.get(name)).copied().unwrap_or_else(|| function.apply(name))
     }

@@ -4,7 +4,7 @@ use super::facts::{ConsumerFact, Fact};
 use super::net::{Address, Envelope, Event, Message, Notice, ProducerNotice, ReplyTo, Timer};
 use super::{World, cluster, consumer, coordinator, producer};
 use crate::config::ProducerConfig;
-use crate::protocol::{BrokerId, ConsumerId, Cut, GroupId, SenderId};
+use crate::protocol::{BrokerId, ConsumerId, Cut, GroupId, SenderId, output_name};
 use crate::time::Micros;
 use std::rc::Rc;
 
@@ -156,7 +156,7 @@ impl World {
             (Some(&id), notice) => self.producers[id].handle(producer::Input::Notice(notice), &mut self.net),
             (None, ProducerNotice::Start { is_transactional }) => {
                 let consumer = &self.consumers[owner];
-                let name = format!("{}/{}", self.groups[consumer.group()].name, consumer.name());
+                let name = output_name(&self.groups[consumer.group()].name, consumer.name());
                 let config = Rc::new(ProducerConfig::for_output(is_transactional, &self.plan.cluster));
                 let id = self.add_producer(&name, config, Some(owner));
                 self.outputs.insert(owner, id);

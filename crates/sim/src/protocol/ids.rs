@@ -52,3 +52,8 @@ pub struct ProducerEpoch {
     pub transaction: TransactionId,
     pub epoch: u32,
 }
+
+/// The name of a consumer's own producer, which is also its `transactional.id`.
+pub(crate) fn output_name(group: &str, consumer: &str) -> String {
+    format!("{group}/{consumer}")
+}

@@ -137,10 +137,7 @@ impl Run {
 
     /// Past, present or to come. There are several if one was removed and its name used again.
     pub fn groups_called(&self, wanted: &str) -> Vec<GroupId> {
-        let names = self.scenario.plan().steps.iter().filter_map(|step| match &step.op {
-            Op::AddGroup { name, .. } => Some(name),
-            _ => None,
-        });
+        let names = self.scenario.plan().group_names();
         names.enumerate().filter(|(_, name)| *name == wanted).map(|(id, _)| GroupId::new(id)).collect()
     }
 

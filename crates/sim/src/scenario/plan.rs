@@ -22,6 +22,16 @@ pub(crate) struct Plan {
     pub steps: Vec<Step>,
 }
 
+impl Plan {
+    /// Of every group that there will ever be, in the order of their ids.
+    pub fn group_names(&self) -> impl Iterator<Item = &str> {
+        self.steps.iter().filter_map(|step| match &step.op {
+            Op::AddGroup { name, .. } => Some(name.as_str()),
+            _ => None,
+        })
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Step {
     pub at: Micros,

@@ -24,7 +24,7 @@ pub(super) fn read(fields: &Fields, scope: Scope, warnings: &mut Vec<Problem>) -
     Ok(properties)
 }
 
-fn as_text(value: &Value) -> String {
+pub(super) fn as_text(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
         Value::Array(items) => items.iter().map(as_text).collect::<Vec<_>>().join(","),

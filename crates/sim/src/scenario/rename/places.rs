@@ -1,0 +1,66 @@
+//! Where a document has names.
+
+use super::Kind;
+use crate::config::Scope;
+use crate::scenario::fields::Node;
+use serde_json::Value;
+
+type Visitor<'a> = &'a mut dyn FnMut(Kind, &str) -> String;
+
+/// Replaces every name in a value, which is that of the field or action `holder`.
+pub(super) fn visit(value: &mut Value, holder: &str, rename: Visitor) {
+    match (holder, &mut *value) {
+        ("output_topic", Value::String(name)) if name == "-" => {}
+        ("topic" | "topics" | "output_topic", Value::String(name)) => *name = rename(Kind::Topic, name.trim()),
+        ("group", Value::String(name)) => *name = rename(Kind::Group, name.trim()),
+        ("producer", Value::String(name)) => *name = rename(Kind::Producer, name.trim()),
+        ("key", Value::String(key)) => *key = rename(Kind::Key, key),
+        ("key", Value::Number(key)) => *value = rename(Kind::Key, &key.to_string()).into(),
+        ("keys", Value::Array(keys)) => keys.iter_mut().for_each(|key| visit(key, "key", rename)),
+        ("keys", Value::Object(_)) => *value = flattened(value, &mut |key, _| Some(rename(Kind::Key, key))),
+        ("committed" | "owns", Value::Object(_)) => {
+            *value = flattened(value, &mut |topic, _| Some(rename(Kind::Topic, topic)));
+        }
+        ("config", Value::Object(_)) => {
+            *value = flattened(value, &mut |key, value| is_harmless(key, value, rename).then(|| key.into()));
+        }
+        (_, Value::Array(items)) => items.iter_mut().for_each(|item| visit(item, holder, rename)),
+        (_, Value::Object(table)) => {
+            for (field, value) in table {
+                match value {
+                    Value::String(name) if field == "name" => *name = rename(kind_of_table(holder), name.trim()),
+                    _ => visit(value, field, rename),
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+fn kind_of_table(holder: &str) -> Kind {
+    let kinds = [("topic", Kind::Topic), ("group", Kind::Group), ("producer", Kind::Producer)];
+    kinds.into_iter().find(|(word, _)| holder.contains(word)).map_or(Kind::Member, |(_, kind)| kind)
+}
+
+/// Keys that the model ignores are dropped, since they can hold hosts and passwords.
+fn is_harmless(key: &str, value: &mut Value, rename: Visitor) -> bool {
+    let kind = match key {
+        "group.instance.id" => Some(Kind::Member),
+        "transactional.id" => Some(Kind::Producer),
+        _ => None,
+    };
+    if let Some(kind) = kind {
+        *value = rename(kind, crate::scenario::properties::as_text(value).trim()).into();
+    }
+    [Scope::Consumer, Scope::Producer, Scope::Topic, Scope::Broker].iter().any(|scope| scope.key(key).is_some())
+}
+
+/// A table with its dotted keys joined, and each then replaced or dropped.
+fn flattened(table: &Value, new_key: &mut dyn FnMut(&str, &mut Value) -> Option<String>) -> Value {
+    let entries = Node::root(table).dotted_entries().unwrap_or_default();
+    let entry = |(key, node): (String, Node)| {
+        let mut value = node.value.clone();
+        Some((new_key(&key, &mut value)?, value))
+    };
+    entries.into_iter().filter_map(entry).collect()
+}
