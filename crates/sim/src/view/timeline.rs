@@ -60,14 +60,13 @@ impl Run {
         }
     }
 
-    /// Every sample so far: its time, and each group's name and lag.
+    /// Every sample that [`Run::timeline`] is drawn from, which after a step back includes the future: its time, and
+    /// each group's name and lag.
     pub fn lag_samples(&self) -> impl Iterator<Item = (Micros, &str, u64)> {
-        let moments = (0..)
-            .map(|index| index * self.history.period)
-            .zip(&self.history.samples)
-            .take_while(|(at, _)| *at <= self.now());
-        moments.flat_map(|(at, samples)| {
-            self.world.groups.iter().zip(samples).map(move |(group, s)| (at, group.name.as_str(), s.lag))
+        let names: Vec<&str> = self.scenario().plan().group_names().collect();
+        let moments = (0..).map(|index| index * self.history.period).zip(&self.history.samples);
+        moments.flat_map(move |(at, samples)| {
+            names.clone().into_iter().zip(samples).map(move |(name, sample)| (at, name, sample.lag))
         })
     }
 }
