@@ -9,6 +9,7 @@ macro_rules! say {
 pub mod assignment;
 pub mod chart;
 mod chip;
+mod grid;
 pub mod group;
 pub mod links;
 pub mod names;

@@ -1,5 +1,6 @@
 //! Many partitions as a map of squares, each always in the same place.
 
+use crate::grid::{Grid, Square, lettering};
 use crate::names::{hue, initials};
 use crate::squares::Squares;
 use crate::{Point, Rect, Shape, text};
@@ -12,8 +13,6 @@ const CALM_LAG: u64 = 50;
 /// Up to this many topics each begin a line, under their names.
 const NAMED_TOPICS: usize = 12;
 const NAME_WIDTH: f64 = 64.0;
-/// From this size a square holds its number and its owner.
-const LETTERED: f64 = 26.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Colouring {
@@ -54,60 +53,51 @@ impl Map {
         let height = |pitch: f64| blocks.iter().map(|block| block_height(block.1.len(), pitch)).sum::<f64>();
         let pitch = (4..=46).rev().map(f64::from).find(|&pitch| height(pitch) <= within.height).unwrap_or(4.0);
 
+        let (mut grid, mut top) = (Grid { pitch, ..Grid::default() }, 0.0);
+        for (name, partitions) in &blocks {
+            grid.labels.extend(is_named.then(|| {
+                Shape::text("note", 0.0, top + pitch.min(20.0) / 2.0 + 3.0, text::shortened(name, 11.0, left - 6.0))
+            }));
+            grid.place(partitions.iter().copied(), Point::new(left, top), columns(pitch));
+            top += block_height(partitions.len(), pitch);
+        }
+        Self { least_height: height(4.0), ..Self::paint(frame, grid, Rect { height: top, ..within }, colouring) }
+    }
+
+    fn paint(frame: &Frame, mut grid: Grid, rect: Rect, colouring: Colouring) -> Self {
         let worst = frame.picture.partitions().map(|(_, view)| view.behind).max().unwrap_or(0).max(CALM_LAG);
         let has_moves = frame.found.is_none() && frame.picture.partitions().any(|(_, view)| view.has_moved());
         let found: Option<BTreeSet<PartId>> = frame.found.as_ref().map(|found| found.parts.iter().copied().collect());
-        let (mut layers, mut labels, mut squares, mut top) = (Squares::default(), Vec::new(), Vec::new(), 0.0);
-        for (name, partitions) in &blocks {
-            labels.extend(is_named.then(|| {
-                Shape::text("note", 0.0, top + pitch.min(20.0) / 2.0 + 3.0, text::shortened(name, 11.0, left - 6.0))
-            }));
-            for (index, &(subscribed, view)) in partitions.iter().enumerate() {
-                let (column, row) = ((index % columns(pitch)) as f64, (index / columns(pitch)) as f64);
-                let side = pitch - (pitch / 9.0).max(1.0);
-                let square = Rect::new(left + column * pitch, top + row * pitch, side, side);
-                let class = match (colouring, view.owner) {
-                    _ if found.as_ref().is_some_and(|found| !found.contains(&view.part)) => "square-dim".into(),
-                    _ if view.offline || (subscribed && (view.is_stalled || view.owner.is_none())) => {
-                        "square-dead".into()
-                    }
-                    (Colouring::Owner, Some(seat)) if has_moves && !view.has_moved() => {
-                        format!("square {} stayed", hue(seat))
-                    }
-                    (Colouring::Owner, Some(seat)) => format!("square {}", hue(seat)),
-                    (Colouring::Owner, None) => "square-dim".into(),
-                    (Colouring::Lag, _) => format!("heat-{}", (view.behind * LEVELS / (worst + 1)).min(LEVELS - 1)),
-                };
-                if pitch >= LETTERED {
-                    let ink = if class.starts_with("square ") && !class.ends_with("stayed") {
-                        "on-square"
-                    } else {
-                        "on-heat"
-                    };
-                    let owner = frame.picture.consumers().iter().find(|consumer| Some(consumer.seat) == view.owner);
-                    let lines = [format!("P{}", view.number), owner.map_or("–".into(), |owner| initials(&owner.name))];
-                    labels.extend(
-                        lines
-                            .into_iter()
-                            .zip([-2.0, 9.0])
-                            .map(|(line, drop)| Shape::text(ink, square.x + side / 2.0, square.middle() + drop, line)),
-                    );
+        let (mut layers, is_lettered) = (Squares::default(), grid.is_lettered());
+        for &Square { subscribed, view, rect: square } in &grid.squares {
+            let class = match (colouring, view.owner) {
+                _ if found.as_ref().is_some_and(|found| !found.contains(&view.part)) => "square-dim".into(),
+                _ if view.offline || (subscribed && (view.is_stalled || view.owner.is_none())) => "square-dead".into(),
+                (Colouring::Owner, Some(seat)) if has_moves && !view.has_moved() => {
+                    format!("square {} stayed", hue(seat))
                 }
-                match view.has_moved() && class != "square-dim" {
-                    true if pitch >= LETTERED => layers.add("square-moved wide".into(), square),
-                    true => layers.mark_moved(square),
-                    false => {}
-                }
-                layers.add(class, square);
-                squares.push((view.part, square));
+                (Colouring::Owner, Some(seat)) => format!("square {}", hue(seat)),
+                (Colouring::Owner, None) => "square-dim".into(),
+                (Colouring::Lag, _) => format!("heat-{}", (view.behind * LEVELS / (worst + 1)).min(LEVELS - 1)),
+            };
+            if is_lettered {
+                let ink =
+                    if class.starts_with("square ") && !class.ends_with("stayed") { "on-square" } else { "on-heat" };
+                let owner = frame.picture.consumers().iter().find(|consumer| Some(consumer.seat) == view.owner);
+                grid.labels.extend(lettering(square, view, owner.map(|owner| initials(&owner.name)), ink));
             }
-            top += block_height(partitions.len(), pitch);
+            match view.has_moved() && class != "square-dim" {
+                true if is_lettered => layers.add("square-moved wide".into(), square),
+                true => layers.mark_moved(square),
+                false => {}
+            }
+            layers.add(class, square);
         }
         Self {
-            rect: Rect { height: top, ..within },
-            shapes: vec![layers.draw(), Shape::group("", labels)],
-            least_height: height(4.0),
-            squares,
+            rect,
+            shapes: vec![layers.draw(), Shape::group("", grid.labels)],
+            least_height: rect.height,
+            squares: grid.squares.iter().map(|square| (square.view.part, square.rect)).collect(),
         }
     }
 }
