@@ -59,7 +59,7 @@ pub use assign::repeat_assignment;
 pub use report::Report;
 pub use run::Run;
 #[doc(hidden)]
-pub use run::Saved;
+pub use run::{Renaming, Saved};
 #[doc(hidden)]
 pub use scenario::Cut;
 #[doc(inline)]

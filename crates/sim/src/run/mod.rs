@@ -3,6 +3,7 @@
 mod checkpoints;
 pub(crate) mod history;
 mod progress;
+mod renamed;
 mod saved;
 mod simulation;
 pub(crate) mod trace;
@@ -17,6 +18,7 @@ use crate::scenario::{Problem, Scenario, ScenarioError};
 use crate::time::Micros;
 use checkpoints::Checkpoints;
 use history::History;
+pub use renamed::Renaming;
 pub use saved::Saved;
 use serde_json::Value;
 use simulation::Interruption;
