@@ -32,3 +32,28 @@ test("exports keep names as text, and the saved scenario gives the same report",
   const saved = await download(page, lab, "Scenario");
   expect(JSON.parse(offsetlab(["run", "-", "--json"], saved))).toEqual(await lab.report());
 });
+
+test("with the names replaced no file has a real one, and the lag is the same", async ({ open, page }) => {
+  const lab = await open();
+  await lab.call("seek", 70_000);
+  await lab.click("Share");
+  const realLag = (await download(page, lab, "Lag CSV")).toString();
+  await page.getByLabel("Replace the names").check();
+  const files = {};
+  for (const button of ["Scenario", "SVG", "Lag CSV", "Events CSV"]) {
+    files[button] = (await download(page, lab, button)).toString();
+    expect(files[button], button).not.toMatch(/orders|billing|checkout/);
+  }
+  const numbers = (csv) => csv.replace(/".*"/g, "");
+  expect(numbers(files["Lag CSV"])).toEqual(numbers(realLag));
+  const lags = (report) => Object.values(report.groups).map((group) => group.lag);
+  expect(lags(JSON.parse(offsetlab(["run", "-", "--json"], files.Scenario)))).toEqual(lags(await lab.report()));
+});
+
+test("the picture is of the scene on show", async ({ open, page }) => {
+  const lab = await open();
+  await lab.call("seek", 20_000);
+  await lab.click("Brokers");
+  await lab.click("Share");
+  expect((await download(page, lab, "SVG")).toString()).toContain("Leader · log end");
+});

@@ -138,10 +138,12 @@ pub async fn save_png(name: &str, svg: &str) -> Result<(), JsValue> {
     image.set_src(&address_of(svg, "image/svg+xml")?);
     JsFuture::from(image.decode()).await?;
     let canvas: HtmlCanvasElement = document().create_element("canvas")?.unchecked_into();
-    canvas.set_width(image.width() * 2);
-    canvas.set_height(image.height() * 2);
+    let (width, height) = (f64::from(image.width()), f64::from(image.height()));
+    let ratio = offsetlab_scene::poster::pixel_ratio(width, height);
+    canvas.set_width((width * ratio) as u32);
+    canvas.set_height((height * ratio) as u32);
     let context: CanvasRenderingContext2d = canvas.get_context("2d")?.ok_or(JsValue::NULL)?.unchecked_into();
-    context.scale(2.0, 2.0)?;
+    context.scale(ratio, ratio)?;
     context.draw_image_with_html_image_element(&image, 0.0, 0.0)?;
     download(name, &canvas.to_data_url()?)
 }

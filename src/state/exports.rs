@@ -1,9 +1,16 @@
 //! What leaves the page: a link, a picture for slides, and tables for a spreadsheet.
 
+#[cfg(test)]
+mod tests;
+mod view;
+
+use super::player::{BATCH, SLICE};
 use super::{Effect, Place, State, Switch};
 use crate::words;
-use offsetlab_scene::poster::Poster;
-use offsetlab_sim::{Run, Scenario, msg};
+use offsetlab_scene::poster::{Image, pixel_ratio};
+use offsetlab_sim::message::Message;
+use offsetlab_sim::{Renaming, Run, Scenario, msg};
+use view::View;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Export {
@@ -13,6 +20,13 @@ pub enum Export {
     Png,
     LagCsv,
     EventsCsv,
+}
+
+/// A file with the names replaced. It is made from a second run that never had the real ones.
+pub(super) struct Pending {
+    export: Export,
+    view: View,
+    renaming: Renaming,
 }
 
 impl State {
@@ -29,37 +43,64 @@ impl State {
     }
 
     pub(super) fn export(&mut self, export: Export) {
+        self.screen.reply = None;
         let (name, media_type, text) = match export {
             Export::Scenario => {
-                let Some((scenario, _)) = self.shared() else { return };
+                let Some((scenario, _)) = self.shared() else { return self.tell(msg!("error.cannot_rename")) };
                 ("scenario.toml", "application/toml", scenario.lasting(self.run.now()).text().into())
             }
             Export::Draft => ("scenario.toml", "application/toml", self.editor_text().into()),
-            Export::Svg => ("offset-lab.svg", "image/svg+xml", self.poster()),
-            Export::Png => return self.effects.push(Effect::SavePng { svg: self.poster() }),
-            Export::LagCsv => ("lag.csv", "text/csv", lag_csv(&self.run)),
-            Export::EventsCsv => {
-                if self.run.has_dropped_events() {
-                    self.screen.reply = Some((Place::Clipboard, msg!("notice.events_cut")));
-                }
-                ("events.csv", "text/csv", events_csv(&self.run))
-            }
+            _ if self.is_on(Switch::HideNames) => return self.begin_renamed(export),
+            _ => return self.hand_over(file(export, &self.run, &self.view())),
         };
         self.effects.push(Effect::Save { name, media_type, text });
     }
 
-    fn poster(&self) -> String {
-        let current = self.working.current_owners(&self.run.picture(self.group()));
-        let poster = Poster {
-            run: &self.run,
-            group: self.group(),
-            sentence: &self.situation().message,
-            working: self.working.shown.as_deref().map(|shown| (shown, self.working.step, current.as_ref())),
-            script: self.protocol.script.as_deref(),
-            colouring: self.screen.colouring,
-            is_dark: self.is_dark(),
-        };
-        poster.svg(&words::catalogue())
+    fn begin_renamed(&mut self, export: Export) {
+        let Ok(renaming) = self.run.renaming() else { return self.tell(msg!("error.cannot_rename")) };
+        self.exports.push(Pending { export, view: self.view(), renaming });
+        self.tell(msg!("notice.preparing"));
+    }
+
+    pub(super) fn work_on_export(&mut self) {
+        let began = self.now();
+        while !self.exports.is_empty() && self.now() - began < SLICE {
+            if self.exports[0].renaming.work(BATCH) {
+                let Pending { export, view, renaming } = self.exports.remove(0);
+                if self.exports.is_empty() {
+                    self.screen.reply.take_if(|(_, reply)| reply.key == "notice.preparing");
+                }
+                let run = renaming.finish();
+                self.hand_over(file(export, &run, &view.moved_to(&run)));
+            }
+        }
+    }
+
+    fn hand_over(&mut self, (save, caveat): (Effect, Option<Message>)) {
+        self.effects.push(save);
+        if let Some(caveat) = caveat {
+            self.tell(caveat);
+        }
+    }
+
+    fn tell(&mut self, message: Message) {
+        self.screen.reply = Some((Place::Clipboard, message));
+    }
+}
+
+/// What saves a picture or a table of a run, and anything that the file lacks.
+fn file(export: Export, run: &Run, view: &View) -> (Effect, Option<Message>) {
+    let table = |name, text| Effect::Save { name, media_type: "text/csv", text };
+    match export {
+        Export::LagCsv => (table("lag.csv", lag_csv(run)), None),
+        Export::EventsCsv => {
+            (table("events.csv", events_csv(run)), run.has_dropped_events().then(|| msg!("notice.events_cut")))
+        }
+        Export::Png => {
+            let Image { svg, width, height } = view.draw(run);
+            (Effect::SavePng { svg }, (pixel_ratio(width, height) < 1.0).then(|| msg!("notice.png_shrunk")))
+        }
+        _ => (Effect::Save { name: "offset-lab.svg", media_type: "image/svg+xml", text: view.draw(run).svg }, None),
     }
 }
 
@@ -82,15 +123,4 @@ fn events_csv(run: &Run) -> String {
         format!("{},{},{}\r\n", event.at / 1000, event.message.key.trim_start_matches("event."), texts.join(","))
     });
     ["time_ms,kind,group,event,detail\r\n".into()].into_iter().chain(rows).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn names_stay_text() {
-        assert_eq!(csv_text("=SUM(A1)"), "\"'=SUM(A1)\"");
-        assert_eq!(csv_text(" @x, \"y\""), "\"' @x, \"\"y\"\"\"");
-    }
 }

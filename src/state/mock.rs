@@ -39,7 +39,7 @@ impl Storage for Memory {
 }
 
 /// The page's clock stands still, so that one slice finishes any work.
-pub fn surroundings(storage: &Rc<Memory>, session: &Rc<Memory>) -> Surroundings {
+fn surroundings(storage: &Rc<Memory>, session: &Rc<Memory>) -> Surroundings {
     Surroundings {
         base: String::new(),
         now: || 0.0,
@@ -55,6 +55,22 @@ pub fn send(state: &mut State, intent: Intent) -> Vec<Effect> {
     let mut effects = state.reduce(intent);
     effects.extend(state.reduce(Intent::Slice));
     effects
+}
+
+/// The same, until no work is left.
+pub fn settle(state: &mut State, intent: Intent) -> Vec<Effect> {
+    let mut effects = state.reduce(intent);
+    while state.wants_slice() {
+        effects.extend(state.reduce(Intent::Slice));
+    }
+    effects
+}
+
+pub fn figure(source: Result<Source, Message>) -> State {
+    let mut state = State::new(surroundings(&Rc::default(), &Rc::default()));
+    send(&mut state, Intent::Configure(Host { visible: true, width: 1366.0, ..Host::default() }));
+    send(&mut state, Intent::Call(Call::Open(source)));
+    state
 }
 
 pub fn asset(path: &str) -> Option<String> {
@@ -92,11 +108,7 @@ impl Window {
     }
 
     pub fn send(&mut self, intent: Intent) {
-        let mut effects = self.state.reduce(intent);
-        while self.state.wants_slice() {
-            effects.extend(self.state.reduce(Intent::Slice));
-        }
-        for effect in effects {
+        for effect in settle(&mut self.state, intent) {
             if let Effect::Stamp { how, address, bookmark } = effect {
                 let entry = (address.unwrap_or_else(|| self.address().into()), bookmark);
                 match how {

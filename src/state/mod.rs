@@ -88,6 +88,8 @@ pub struct State {
     pub is_drawn: bool,
     started: bool,
     route: route::Route,
+    /// Files that wait for the run to be played under other names.
+    exports: Vec<exports::Pending>,
     effects: Vec<Effect>,
 }
 
@@ -113,6 +115,7 @@ impl State {
             is_drawn: false,
             started: false,
             route: route::Route::default(),
+            exports: Vec::new(),
             effects: Vec::new(),
         }
     }

@@ -99,7 +99,10 @@ impl State {
     }
 
     pub fn wants_slice(&self) -> bool {
-        self.player.seeking.is_some() || self.protocol.is_replaying() || self.comparison.is_running()
+        self.player.seeking.is_some()
+            || self.protocol.is_replaying()
+            || self.comparison.is_running()
+            || !self.exports.is_empty()
     }
 
     fn is_redraw_due(&self, time: f64) -> bool {
@@ -115,6 +118,7 @@ impl State {
     pub(super) fn on_slice(&mut self) {
         match self.player.seeking {
             Some(seek) => self.work_on(seek),
+            None if !self.exports.is_empty() => self.work_on_export(),
             None if self.protocol.is_replaying() => self.work_on_protocol(),
             None => self.work_on_comparison(),
         }
@@ -278,14 +282,19 @@ impl State {
     }
 
     pub fn situation(&self) -> Situation {
+        match self.phase() {
+            Some(phase) => self.run.situation_at(self.group(), phase),
+            None => self.run.situation(self.group()),
+        }
+    }
+
+    /// The step of a rebalance that the sentence dwells on.
+    pub(super) fn phase(&self) -> Option<&Event> {
         let group = self.group();
         let just_now =
             |event: &&Event| event.tone == Tone::Phase && is_step(event, group) && event.at + 1 == self.run.now();
         let paused_on = || self.run.events().rev().take(50).find(just_now).filter(|_| !self.player.playing);
-        match self.player.lingering.as_ref().map(|(event, _)| event).or_else(paused_on) {
-            Some(phase) => self.run.situation_at(group, phase),
-            None => self.run.situation(group),
-        }
+        self.player.lingering.as_ref().map(|(event, _)| event).or_else(paused_on)
     }
 }
 

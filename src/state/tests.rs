@@ -1,4 +1,4 @@
-use super::mock::{Window, send};
+use super::mock::{Window, figure, send};
 use super::*;
 use offsetlab_sim::protocol::GroupId;
 use offsetlab_sim::scenario::presentation::{LessonStep, Scene};
@@ -10,13 +10,6 @@ use offsetlab_sim::view::Subject;
 fn app() -> State {
     let mut state = Window::open(&Rc::default(), "").state;
     send(&mut state, Intent::SetPlaying(false));
-    state
-}
-
-fn figure(source: Result<Source, Message>) -> State {
-    let mut state = State::new(mock::surroundings(&Rc::default(), &Rc::default()));
-    send(&mut state, Intent::Configure(Host { visible: true, width: 700.0, ..Host::default() }));
-    send(&mut state, Intent::Call(Call::Open(source)));
     state
 }
 

@@ -6,15 +6,12 @@ use super::drawing::Picture;
 use crate::state::{Intent, Size};
 use crate::{t, words};
 use offsetlab_scene::offsets::tape::{self, Metrics};
-use offsetlab_sim::protocol::Offset;
+use offsetlab_scene::replicas;
 use offsetlab_sim::scenario::{Action, Field};
 use offsetlab_sim::view::{BrokerState, BrokerView, Frame, ReplicaView, Replication};
-use std::cmp::Reverse;
 use std::rc::Rc;
 use yew::prelude::*;
 use yew_autoprops::autoprops;
-
-const MOST_ROWS: usize = 12;
 
 #[autoprops]
 #[component]
@@ -26,17 +23,8 @@ pub fn Brokers(snapshot: &Snapshot, frame: &Rc<Frame>, width: f64) -> Html {
         Size::Narrow => width - 84.0,
         _ => ((width - 130.0) / brokers.len() as f64 - 14.0).max(150.0),
     };
-    let mut partitions: Vec<_> = frame.picture.partitions().map(|(_, view)| view).collect();
-    if partitions.len() > MOST_ROWS {
-        partitions.sort_by_key(|view| (!view.offline, Reverse(view.behind)));
-    }
-    let home = state.group().filter(|_| state.is_full()).map(|group| (state.run.home_of(group), Offset(1000)));
-    let row = |(part, end)| {
-        let metrics = Metrics::fit(width, end, 20.0, false);
-        (state.run.replication(part, metrics.slots()), metrics)
-    };
-    let rows: Vec<_> =
-        partitions.iter().take(MOST_ROWS).map(|view| (view.part, view.end)).chain(home).map(row).collect();
+    let home = state.group().filter(|_| state.is_full());
+    let rows = replicas::rows(&state.run, &frame.picture, replicas::FEW_ROWS, home, width);
     let cells = rows.iter().flat_map(|row| row.0.replicas.iter().flatten()).flat_map(|replica| &replica.cells);
     let looks = tape::legend(cells, false);
     let heading =
@@ -61,14 +49,14 @@ pub fn Brokers(snapshot: &Snapshot, frame: &Rc<Frame>, width: f64) -> Html {
 #[component]
 fn Replicas(replication: &Replication, metrics: &Metrics, brokers: &Vec<BrokerView>) -> Html {
     let copy = |replica: &ReplicaView| {
-        let (class, role) = match (replica.leads, replica.in_sync) {
-            (true, _) => ("role leads", "brokers.leader"),
-            (false, true) => ("role", "brokers.in_sync"),
-            (false, false) => ("role bad", "brokers.out_of_sync"),
+        let class = match (replica.leads, replica.in_sync) {
+            (true, _) => "role leads",
+            (false, true) => "role",
+            (false, false) => "role bad",
         };
         html! {
             <div>
-                <p {class}>{t!("brokers.replica", role = t!(role), end = replica.end)}</p>
+                <p {class}>{words::text(&replicas::caption(replica))}</p>
                 <Picture shapes={metrics.cells(&replica.cells, &words::catalogue())} width={metrics.width}
                     height={metrics.height()} />
             </div>
@@ -113,15 +101,7 @@ fn Broker(broker: &BrokerView, has_buttons: bool) -> Html {
         false => button("consumer.restart", "start", Action::StartBroker.with(Field::Id, id)),
     };
     let (pace, by) = if broker.slow_by == 0 { ("brokers.slow", "2s") } else { ("brokers.quick", "0s") };
-    let note = match broker.state {
-        BrokerState::Crashed => Some(("bad", t!("status.crashed"))),
-        BrokerState::Stopped => Some(("hint", t!("status.stopped"))),
-        BrokerState::Starting => Some(("hint", t!("status.restarting"))),
-        BrokerState::Up if broker.slow_by > 0 => {
-            Some(("bad", t!("brokers.behind", time = words::duration(broker.slow_by))))
-        }
-        BrokerState::Up => None,
-    };
+    let note = replicas::condition(broker);
     html! {
         <div class="broker">
             <div class="row">
@@ -129,8 +109,8 @@ fn Broker(broker: &BrokerView, has_buttons: bool) -> Html {
                 if broker.coordinates {
                     <span class="pill">{t!("brokers.coordinator")}</span>
                 }
-                if let Some((class, note)) = note {
-                    <span {class}>{note}</span>
+                if let Some((is_bad, note)) = note {
+                    <span class={if is_bad { "bad" } else { "hint" }}>{words::text(&note)}</span>
                 }
             </div>
             if has_buttons {

@@ -8,6 +8,9 @@ use offsetlab_sim::time::{MINUTE, Micros, SECOND, format_clock};
 use offsetlab_sim::view::Timeline;
 
 const AXIS_HEIGHT: f64 = 15.0;
+const LANE: f64 = 11.0;
+/// In a tall chart the lanes get all the rest.
+const LAG_HEIGHT: f64 = 120.0;
 pub const RIGHT: f64 = 14.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,6 +43,11 @@ impl Chart {
         }
     }
 
+    /// The height at which every lane is named.
+    pub(crate) fn full_height(timeline: &Timeline) -> f64 {
+        LAG_HEIGHT + timeline.lanes.len() as f64 * LANE + AXIS_HEIGHT
+    }
+
     pub fn x(&self, time: Micros) -> f64 {
         self.left + (self.width - self.left - RIGHT) * time.min(self.span) as f64 / self.span as f64
     }
@@ -52,7 +60,7 @@ impl Chart {
 
     pub fn draw(&self, timeline: &Timeline, words: &Catalogue) -> Vec<Shape> {
         let floor = self.height - AXIS_HEIGHT;
-        let lanes_height = (timeline.lanes.len() as f64 * 11.0).min(floor * 0.53);
+        let lanes_height = (timeline.lanes.len() as f64 * LANE).min((floor * 0.53).max(floor - LAG_HEIGHT));
         let baseline = floor - lanes_height - 5.0;
         let layers = [
             self.lag(timeline, baseline, words),

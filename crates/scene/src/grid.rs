@@ -1,10 +1,12 @@
 //! Where partitions lie when each is only a square.
 
-use crate::{Point, Rect, Shape};
-use offsetlab_sim::view::PartitionView;
+use crate::{Point, Rect, Shape, text};
+use offsetlab_sim::view::{PartitionView, Picture};
 
 /// From this size a square holds its number and one more word.
 const LETTERED: f64 = 26.0;
+const NAME_LINE: f64 = 15.0;
+const BLOCK_GAP: f64 = 14.0;
 
 #[derive(Default)]
 pub(crate) struct Grid<'a> {
@@ -21,6 +23,31 @@ pub(crate) struct Square<'a> {
 }
 
 impl<'a> Grid<'a> {
+    /// Every topic as a block under its name, with small ones side by side, and the height that this takes.
+    pub fn of_every_topic(picture: &'a Picture, width: f64) -> (Self, f64) {
+        let pitch = match picture.partitions().count() {
+            ..=300 => 36.0,
+            301..=1500 => 16.0,
+            1501..=12_000 => 9.0,
+            _ => 6.0,
+        };
+        let (mut grid, columns) = (Self { pitch, ..Self::default() }, (width / pitch) as usize);
+        let (mut at, mut bottom) = (Point::default(), 0.0);
+        for topic in &picture.topics {
+            let (name, count) = (text::abridged(&topic.name, 11.0, width), topic.partitions.len());
+            let length = text::width(&name, 11.0).max(count.min(columns) as f64 * pitch);
+            if at.x + length > width {
+                at = Point::new(0.0, bottom);
+            }
+            grid.labels.push(Shape::text("", at.x, at.y + 11.0, name));
+            let partitions = topic.partitions.iter().map(|view| (topic.subscribed, view));
+            grid.place(partitions, Point::new(at.x, at.y + NAME_LINE), columns);
+            bottom = f64::max(bottom, at.y + NAME_LINE + count.div_ceil(columns) as f64 * pitch + 4.0);
+            at.x += length + BLOCK_GAP;
+        }
+        (grid, bottom)
+    }
+
     pub fn is_lettered(&self) -> bool {
         self.pitch >= LETTERED
     }

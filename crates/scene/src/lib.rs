@@ -16,6 +16,7 @@ pub mod names;
 pub mod offsets;
 pub mod poster;
 pub mod protocol;
+pub mod replicas;
 mod shape;
 mod squares;
 pub mod text;

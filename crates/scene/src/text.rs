@@ -30,6 +30,16 @@ pub(crate) fn shortened(text: &str, size: f64, room: f64) -> String {
     text.chars().take_while(fits).chain(['…']).collect()
 }
 
+/// The same, cut in the middle: a family of names tends to differ at the end, and a partition's ends in its number.
+pub(crate) fn abridged(text: &str, size: f64, room: f64) -> String {
+    if width(text, size) <= room {
+        return text.into();
+    }
+    let backwards: String = text.chars().rev().collect();
+    let ending: String = shortened(&backwards, size, room * 0.7).chars().rev().skip(1).collect();
+    shortened(text, size, room - width(&ending, size)) + &ending
+}
+
 pub(crate) fn wrapped(text: &str, size: f64, room: f64) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for word in text.split(' ').filter(|word| !word.is_empty()) {

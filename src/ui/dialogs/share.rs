@@ -56,6 +56,8 @@ pub fn Share(snapshot: &Snapshot) -> Html {
             <p class="hint">{t!("share.about")}</p>
             if state.screen.link.len() > link::MOST_CHARACTERS {
                 <p class="refusal">{t!("share.too_long")}</p>
+            } else if state.screen.link.is_empty() {
+                <p class="refusal">{t!("error.cannot_rename")}</p>
             } else {
                 <Copyable snapshot={snapshot.clone()} label={t!("share.link")} snippet={Snippet::Link} />
             }

@@ -47,6 +47,7 @@ impl Layout {
                 && areas.scene.is_none_or(|area| area.width >= ROOM_FOR_PRODUCERS),
             has_links: false,
             is_compact: state.size() == Size::Narrow,
+            is_still: false,
             colouring: state.screen.colouring,
         };
         let slots = move |partitions, end| options.slots(partitions, end);

@@ -64,6 +64,12 @@ impl Map {
         Self { least_height: height(4.0), ..Self::paint(frame, grid, Rect { height: top, ..within }, colouring) }
     }
 
+    /// As tall as it takes to name every topic.
+    pub(super) fn whole(frame: &Frame, within: Rect, colouring: Colouring) -> Self {
+        let (grid, height) = Grid::of_every_topic(&frame.picture, within.width);
+        Self::paint(frame, grid, Rect { height, ..within }, colouring)
+    }
+
     fn paint(frame: &Frame, mut grid: Grid, rect: Rect, colouring: Colouring) -> Self {
         let worst = frame.picture.partitions().map(|(_, view)| view.behind).max().unwrap_or(0).max(CALM_LAG);
         let has_moves = frame.found.is_none() && frame.picture.partitions().any(|(_, view)| view.has_moved());

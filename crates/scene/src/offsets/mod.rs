@@ -7,7 +7,7 @@ pub mod tape;
 pub use map::{Colouring, Map};
 pub use row::Row;
 
-use crate::{Rect, Room};
+use crate::{Rect, Room, text};
 use offsetlab_sim::protocol::SenderId;
 use offsetlab_sim::view::{ConsumerView, Frame, MOST_TAPES, Offset, PartitionView, TopicId};
 use row::Cursor;
@@ -35,6 +35,8 @@ pub struct Options {
     pub has_links: bool,
     /// Whether height is scarce even without a limit, as on a phone.
     pub is_compact: bool,
+    /// Whether it is for a picture, in which nobody can search or point to find a name.
+    pub is_still: bool,
     pub colouring: Colouring,
 }
 
@@ -63,8 +65,16 @@ impl Options {
             ..=10 => 24.0,
             11..=MOST_TAPES => 32.0,
             _ if self.is_compact => 58.0,
+            _ if self.is_still => 190.0,
             _ => 84.0,
         }
+    }
+
+    /// `orders-3`, with the topic cut short so that the number stays.
+    fn row_name(&self, topic: &str, number: u32, partitions: usize) -> String {
+        let (size, number) = (13.0 * text::BOLD, format!("-{number}"));
+        let cut = if self.is_still { text::abridged } else { text::shortened };
+        cut(topic, size, self.label_width(partitions) - text::width(&number, size)) + &number
     }
 
     fn metrics(&self, partitions: usize, end: Offset, cell_height: f64, labelled: bool) -> Metrics {
@@ -134,11 +144,9 @@ pub fn lay_out(frame: &Frame, options: Options) -> Offsets {
     if is_map {
         // A search leaves fewer rows, and the map must not move under the pointer.
         let rows = rows_least.max(6.0 * LEAST_ROW) + 6.0;
-        let map = Map::lay_out(
-            frame,
-            Rect::new(left, 0.0, width, options.room.height.map_or(170.0, |height| height - rows)),
-            options.colouring,
-        );
+        let within = Rect::new(left, 0.0, width, options.room.height.map_or(170.0, |height| height - rows));
+        let draw = if options.is_still { Map::whole } else { Map::lay_out };
+        let map = draw(frame, within, options.colouring);
         scene.least_height = map.least_height + rows;
         y = map.rect.height + 6.0;
         scene.map = Some(map);
@@ -168,10 +176,9 @@ pub fn lay_out(frame: &Frame, options: Options) -> Offsets {
             part: view.part,
             topic: topic.name.clone(),
             number: view.number,
-            label: if is_map && picture.topics.len() > 1 {
-                row_name(&topic.name, view.number, options.label_width(total))
-            } else {
-                format!("P{}", view.number)
+            label: match is_map && picture.topics.len() > 1 {
+                true => options.row_name(&topic.name, view.number, total),
+                false => format!("P{}", view.number),
             },
             rect,
             label_width: options.label_width(total),
@@ -202,10 +209,4 @@ pub fn lay_out(frame: &Frame, options: Options) -> Offsets {
         scene.height = scene.height.max(span);
     }
     scene
-}
-
-/// `orders-3`, with the topic cut short so that the number stays.
-fn row_name(topic: &str, number: u32, room: f64) -> String {
-    let (size, number) = (13.0 * crate::text::BOLD, format!("-{number}"));
-    crate::text::shortened(topic, size, room - crate::text::width(&number, size)) + &number
 }

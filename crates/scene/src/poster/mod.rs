@@ -1,157 +1,154 @@
 //! A moment as one self-contained SVG, from the same drawings as the page.
+//!
+//! Nobody can scroll or search a picture. So it grows until every topic and partition has a place, and wherever it
+//! shows the details of only some, it says which.
+
+mod brokers;
+mod sheet;
+mod tapes;
 
 use crate::chart::Chart;
 use crate::group::{self, ButtonRoom};
 use crate::links::{self, Placement};
-use crate::offsets::{self, Colouring, Options, tape};
+use crate::offsets::{self, Colouring, Options};
 use crate::protocol::Script;
 use crate::{Point, Rect, Room, STYLES, Shape, assignment, number, text};
 use offsetlab_sim::Run;
 use offsetlab_sim::message::{Catalogue, Message};
 use offsetlab_sim::view::{Frame, GroupId, Owners, Rebalance, Viewport};
+use sheet::{HEADING, NOTE, STATUS, Sheet};
 
 const WIDTH: f64 = 1200.0;
 const MARGIN: f64 = 24.0;
 const SCENE_WIDTH: f64 = 720.0;
 const PANEL_X: f64 = 810.0;
-const CHART_HEIGHT: f64 = 160.0;
+const PANEL_WIDTH: f64 = WIDTH - MARGIN - PANEL_X;
 const MOST_LINES: usize = 36;
+/// The chart has a lane for each of this many partitions, and otherwise for a sample of half as many.
+const MOST_LANES: usize = 48;
+/// The largest canvas that every browser gives. Firefox and Chromium limit its side, and Safari on iOS its area.
+const CANVAS_SIDE: f64 = 16_384.0;
+const CANVAS_AREA: f64 = 4096.0 * 4096.0;
 
 pub struct Poster<'a> {
     pub run: &'a Run,
     pub group: Option<GroupId>,
     pub sentence: &'a Message,
-    /// Shown in place of the offsets, at a step and against the current owners.
-    pub working: Option<(&'a Rebalance, Option<usize>, Option<&'a Owners>)>,
-    /// Shown in place of the offsets, up to the present.
-    pub script: Option<&'a Script>,
-    pub colouring: Colouring,
+    pub scene: Shown<'a>,
     pub is_dark: bool,
 }
 
+/// The scene beside the group.
+#[derive(Clone, Copy)]
+pub enum Shown<'a> {
+    Offsets(Colouring),
+    /// A rebalance, if there has been one, at a step and against the current owners.
+    Assignment(Option<(&'a Rebalance, Option<usize>, Option<&'a Owners>)>),
+    /// The messages up to the present.
+    Protocol(Option<&'a Script>),
+    Brokers,
+}
+
+pub struct Image {
+    pub svg: String,
+    pub width: f64,
+    pub height: f64,
+}
+
+/// How many pixels a PNG gives to each unit of an image: two, or as many as a canvas can hold.
+pub fn pixel_ratio(width: f64, height: f64) -> f64 {
+    (CANVAS_AREA / (width * height)).sqrt().min(CANVAS_SIDE / width.max(height)).min(2.0)
+}
+
 impl Poster<'_> {
-    pub fn svg(&self, words: &Catalogue) -> String {
-        let mut options = Options {
-            room: Room { width: SCENE_WIDTH, height: None },
-            colouring: self.colouring,
-            ..Options::default()
-        };
-        let slots = move |partitions, end| options.slots(partitions, end);
-        let frame = self.run.frame(&Viewport { group: self.group, slots: Some(&slots), search: "", focus: None });
-
-        let headline = text::shortened(&words.text(self.sentence), 15.0 * text::BOLD, WIDTH - 2.0 * MARGIN);
-        let mut shapes = vec![Shape::text("heading", MARGIN, 36.0, headline)];
-        let detail = text::wrapped(&words.detail(self.sentence), 12.0, WIDTH - 2.0 * MARGIN);
-        let top = 56.0 + detail.len() as f64 * 16.0;
-        shapes.extend(
-            detail
-                .into_iter()
-                .zip(0..)
-                .map(|(line, index)| Shape::text("status", MARGIN, 56.0 + f64::from(index) * 16.0, line)),
-        );
-
-        let (scene_at, panel_at) = (Point::new(MARGIN, top), Point::new(PANEL_X, top + 34.0));
-        let panel = group::lay_out(
-            &frame,
-            Room { width: WIDTH - MARGIN - PANEL_X, height: None },
-            ButtonRoom::default(),
-            words,
-        );
-        let (scene, scene_height) = match (self.working, self.script) {
-            (_, Some(script)) => script.still(SCENE_WIDTH, frame.now, MOST_LINES, words),
-            (Some((rebalance, step, current)), None) => {
-                let drawn = assignment::lay_out(rebalance, step, current, options.room, words);
-                let title = Shape::text(
-                    "heading",
-                    0.0,
-                    22.0,
-                    text::shortened(&words.text(&assignment::title(rebalance)), 16.0, SCENE_WIDTH),
-                );
-                (vec![title, Shape::group("", drawn.shapes).at(Point::new(0.0, 34.0))], drawn.height + 34.0)
-            }
-            (None, None) => {
-                options.has_links = panel.takes_links;
-                let offsets = offsets::lay_out(&frame, options);
-                let placement =
-                    Placement { offsets: scene_at, ports: MARGIN + SCENE_WIDTH + 14.0, panel: Some(panel_at) };
-                shapes.extend(links::draw(&frame, &offsets, &panel, placement, &[]).0);
-                draw_offsets(&frame, offsets, words)
-            }
-        };
-        shapes.push(Shape::group("", scene).at(scene_at));
-        let mut y = (scene_at.y + scene_height).max(panel_at.y + panel.height) + 16.0;
-        if let Some(group) = &frame.picture.group {
-            shapes.push(Shape::text(
-                "heading",
-                PANEL_X,
-                top + 22.0,
-                text::shortened(&group.name, 16.0, WIDTH - MARGIN - PANEL_X),
-            ));
-            shapes.push(Shape::group("", draw_panel(panel)).at(panel_at));
-            let timeline = self.run.timeline(group.id, 400, 12);
-            let chart = Chart::of(&timeline, self.run.frontier(), WIDTH - 2.0 * MARGIN, CHART_HEIGHT);
-            let drawn = chart.draw(&timeline, words).into_iter().chain([chart.playhead(frame.now)]);
-            shapes.push(Shape::group("", drawn.collect()).at(Point::new(MARGIN, y)));
-            y += CHART_HEIGHT;
+    pub fn draw(&self, words: &Catalogue) -> Image {
+        let mut sheet = Sheet::new(WIDTH - 2.0 * MARGIN);
+        sheet.write(HEADING, &words.text(self.sentence));
+        sheet.write(STATUS, &words.detail(self.sentence));
+        sheet.skip(12.0);
+        let stage = self.stage(words);
+        sheet.add(stage.shapes, stage.height);
+        if let Some(group) = self.group {
+            sheet.skip(16.0);
+            self.add_chart(&mut sheet, group, words);
         }
 
-        let height = y + MARGIN;
-        let backdrop = [
+        let height = (sheet.height + 2.0 * MARGIN).ceil();
+        let children = vec![
             Shape::title(words.text(self.sentence)),
             Shape { text: STYLES.into(), ..Shape::new("style", "", &[]) },
             Shape::rect("paper", Rect::new(0.0, 0.0, WIDTH, height), 0.0),
+            Shape::group("", sheet.shapes).at(Point::new(MARGIN, MARGIN)),
         ];
         let root =
             Shape::new("svg", if self.is_dark { "lab dark" } else { "lab" }, &[("width", WIDTH), ("height", height)]);
-        let mut out = String::new();
-        Shape { children: backdrop.into_iter().chain(shapes).collect(), ..root }
+        let mut svg = String::new();
+        Shape { children, ..root }
             .with("xmlns", "http://www.w3.org/2000/svg")
             .with("viewBox", format!("0 0 {WIDTH} {}", number(height)))
-            .write_xml(&mut out);
-        out
+            .write_xml(&mut svg);
+        Image { svg, width: WIDTH, height }
+    }
+
+    /// The scene, and the group beside it.
+    fn stage(&self, words: &Catalogue) -> Sheet {
+        let room = Room { width: SCENE_WIDTH, height: None };
+        let options = Options { room, is_still: true, ..Options::default() };
+        let slots = move |partitions, end| options.slots(partitions, end);
+        let frame = self.run.frame(&Viewport { group: self.group, slots: Some(&slots), search: "", focus: None });
+        let panel = group::lay_out(&frame, Room { width: PANEL_WIDTH, height: None }, ButtonRoom::default(), words);
+        let panel_at = Point::new(PANEL_X - MARGIN, 34.0);
+
+        let mut sheet = Sheet::new(SCENE_WIDTH);
+        match self.scene {
+            Shown::Offsets(_) if frame.picture.topics.is_empty() => sheet.write(STATUS, &say!(words, "topic.none")),
+            Shown::Offsets(colouring) => {
+                let offsets = offsets::lay_out(&frame, Options { has_links: panel.takes_links, colouring, ..options });
+                let placement =
+                    Placement { offsets: Point::default(), ports: SCENE_WIDTH + 14.0, panel: Some(panel_at) };
+                sheet.shapes.extend(links::draw(&frame, &offsets, &panel, placement, &[]).0);
+                tapes::add(&mut sheet, &frame, offsets, colouring, words);
+            }
+            Shown::Assignment(Some((rebalance, step, current))) => {
+                let drawn = assignment::lay_out(rebalance, step, current, room, words);
+                sheet.skip(8.0);
+                sheet.write(HEADING, &words.text(&assignment::title(rebalance)));
+                sheet.skip(6.0);
+                sheet.add(drawn.shapes, drawn.height);
+            }
+            Shown::Assignment(None) => sheet.write(STATUS, &say!(words, "assignment.none")),
+            Shown::Protocol(Some(script)) if script.present(frame.now) > 0 => {
+                let (shapes, height) = script.still(SCENE_WIDTH, frame.now, MOST_LINES, words);
+                sheet.add(shapes, height);
+            }
+            Shown::Protocol(_) => sheet.write(STATUS, &say!(words, "protocol.none")),
+            Shown::Brokers => brokers::add(&mut sheet, self.run, &frame, words),
+        }
+        add_panel(&mut sheet, &frame, panel, panel_at);
+        sheet
+    }
+
+    fn add_chart(&self, sheet: &mut Sheet, group: GroupId, words: &Catalogue) {
+        let picture = self.run.picture(Some(group));
+        let count = picture.partitions().filter(|(topic, _)| topic.subscribed).count();
+        let timeline = self.run.timeline(group, 400, if count > MOST_LANES { MOST_LANES / 2 } else { MOST_LANES });
+        let chart = Chart::of(&timeline, self.run.frontier(), sheet.width, Chart::full_height(&timeline));
+        let drawn = chart.draw(&timeline, words).into_iter().chain([chart.playhead(self.run.now())]);
+        sheet.add(drawn.collect(), chart.height);
+        if timeline.lanes.len() < count {
+            sheet.skip(4.0);
+            sheet.write(NOTE, &say!(words, "poster.lanes", shown = timeline.lanes.len(), count = count));
+        }
     }
 }
 
-fn draw_panel(panel: group::Panel) -> Vec<Shape> {
+fn add_panel(sheet: &mut Sheet, frame: &Frame, panel: group::Panel, at: Point) {
+    let Some(group) = &frame.picture.group else { return };
     let cards = panel.cards.into_iter().map(|card| (card.rect, card.shapes));
     let pieces = [panel.coordinator].into_iter().chain(cards).chain(panel.roster);
-    pieces
-        .map(|(rect, shapes)| Shape::group("", shapes).at(rect.corner()))
-        .chain(panel.lines)
-        .chain(panel.gone.shapes)
-        .chain(panel.chips)
-        .collect()
-}
-
-/// With the headings and the legend that the page writes itself, and the height of it all.
-fn draw_offsets(frame: &Frame, offsets: offsets::Offsets, words: &Catalogue) -> (Vec<Shape>, f64) {
-    let mut shapes = Vec::new();
-    for (topic, (_, heading, _)) in frame.picture.topics.iter().zip(&offsets.topics) {
-        shapes.push(Shape::text(
-            "heading",
-            0.0,
-            heading.y + 22.0,
-            text::shortened(&topic.name, 16.0, SCENE_WIDTH - 100.0),
-        ));
-        shapes.push(Shape::text(
-            "note end",
-            SCENE_WIDTH - offsets.lag_inset,
-            heading.y + 22.0,
-            say!(words, "chart.lag"),
-        ));
-    }
-    shapes.extend(offsets.map.map(|map| Shape::group("", map.shapes).at(map.rect.corner())));
-    shapes.extend(offsets.rows.iter().map(|row| Shape::group("", row.draw(words)).at(row.rect.corner())));
-    let (mut x, mut y) = (0.0, offsets.height + 8.0);
-    for look in tape::legend(frame.tapes.iter().flat_map(|(_, tape)| &tape.cells), false) {
-        let label = say!(words, look.label());
-        let width = 42.0 + text::width(&label, 11.0);
-        if x + width > SCENE_WIDTH {
-            (x, y) = (0.0, y + 20.0);
-        }
-        shapes.push(tape::swatch(look).at(Point::new(x, y)));
-        shapes.push(Shape::text("note", x + 25.0, y + 11.0, label));
-        x += width;
-    }
-    (shapes, y + 16.0)
+    let pieces = pieces.map(|(rect, shapes)| Shape::group("", shapes).at(rect.corner()));
+    let shapes = pieces.chain(panel.lines).chain(panel.gone.shapes).chain(panel.chips).collect();
+    let name = Shape::text("heading", at.x, 22.0, text::abridged(&group.name, 16.0, PANEL_WIDTH));
+    sheet.shapes.extend([name, Shape::group("", shapes).at(at)]);
+    sheet.height = sheet.height.max(at.y + panel.height);
 }

@@ -1,0 +1,149 @@
+use super::*;
+use crate::state::mock::{figure, settle as send};
+use crate::state::{Intent, Source};
+use offsetlab_sim::link;
+use offsetlab_sim::scenario::presentation::Scene;
+use offsetlab_sim::time::SECOND;
+use offsetlab_sim::view::{Event, Tone};
+use serde_json::json;
+
+/// Every name has `qq` in it, and those in the pictures are as wide as their replacements.
+const SECRET: &str = r#"
+    version = 1
+    title = "qq title"
+    view.caption = "qq caption"
+    cluster.brokers = 3
+    topics = [{ name = "qqtic-1", partitions = 4, replication_factor = 3 }]
+    producers = [{ name = "qq-till", topic = "qqtic-1", rate = 9, keys = { qq-ann = 3, qq-bob = 2, qq-cy = 1 } }]
+    timeline = [
+        { at = "9s", produce = { producer = "qq-till", key = "qq-dee" } },
+        { at = "12s", add_consumer = { group = "qqrup-1", name = "qqnsumer-3" } },
+        { at = "30s", add_group = { name = "qqrup-2", topics = ["qqtic-1"], consumers = 1 } },
+    ]
+    [[groups]]
+    name = "qqrup-1"
+    topics = ["qqtic-1"]
+    consumers = [{ name = "qqnsumer-1" }, { name = "qqnsumer-2" }]
+    process_time = "400ms"
+    config.partition.assignment.strategy = "sticky"
+"#;
+
+fn showing(text: &str) -> State {
+    let mut state = figure(Ok(Source::Scenario(Scenario::parse(text).unwrap())));
+    send(&mut state, Intent::SetPlaying(false));
+    state
+}
+
+/// At 20 s, having been to 40 s.
+fn secret() -> State {
+    let mut state = showing(SECRET);
+    send(&mut state, Intent::PauseAt(40 * SECOND));
+    send(&mut state, Intent::PauseAt(20 * SECOND));
+    state
+}
+
+fn saved(state: &mut State, export: Export, hides_names: bool) -> Option<String> {
+    send(state, Intent::Switch(Switch::HideNames, hides_names));
+    send(state, Intent::Export(export)).into_iter().find_map(|effect| match effect {
+        Effect::Save { text, .. } | Effect::SavePng { svg: text } => Some(text),
+        _ => None,
+    })
+}
+
+/// The words of a table, or of a picture without its markup.
+fn wording(file: &str) -> Vec<&str> {
+    file.split('<').map(|piece| piece.split_once('>').map_or(piece, |(_, text)| text)).collect()
+}
+
+#[test]
+fn with_the_names_replaced_each_file_differs_only_in_them() {
+    let mut state = secret();
+    let pictures = Scene::NAMES.iter().flat_map(|&(_, scene)| [(scene, Export::Svg), (scene, Export::Png)]);
+    for (scene, export) in pictures.chain([Export::LagCsv, Export::EventsCsv].map(|table| (Scene::Offsets, table))) {
+        send(&mut state, Intent::ShowScene(scene));
+        let [real, hidden] = [false, true].map(|hides| saved(&mut state, export, hides).unwrap());
+        assert!(real.contains("qq") && !hidden.contains("qq"), "{export:?} of {scene:?}");
+        let names = [
+            ("qqtic-1", "topic-1"),
+            ("qqrup-1", "group-1"),
+            ("qqrup-2", "group-2"),
+            ("qqnsumer", "consumer"),
+            ("qq-till", "producer-1"),
+            ("qq-dee", "key_4"),
+        ];
+        let initials = [("q1", "c1"), ("q2", "c2"), ("q3", "c3")];
+        let expected = names.iter().chain(&initials).fold(real, |text, (old, new)| text.replace(old, new));
+        let (hidden, expected) = (wording(&hidden), wording(&expected));
+        assert_eq!(hidden.iter().zip(&expected).find(|(a, b)| a != b), None, "{export:?} of {scene:?}");
+        assert_eq!(hidden.len(), expected.len());
+        assert_eq!(state.screen.reply, None);
+    }
+}
+
+#[test]
+fn whoever_opens_the_link_or_the_scenario_sees_the_same_lag() {
+    let mut state = secret();
+    let file = Scenario::parse(&saved(&mut state, Export::Scenario, true).unwrap()).unwrap();
+    let link = link::decode(&state.shared_link()).unwrap();
+    assert_eq!((link.at, link.group.as_deref().unwrap_or("group-1")), (20 * SECOND, "group-1"));
+    for scenario in [file, link.scenario] {
+        assert!(!scenario.text().contains("qq"));
+        let mut run = Run::new(scenario);
+        run.seek(link.at);
+        let (ours, theirs) = (&state.run.report().groups["qqrup-1"], &run.report().groups["group-1"]);
+        assert!(ours.lag > 0);
+        assert_eq!((theirs.lag, theirs.processed, theirs.coordinator), (ours.lag, ours.processed, ours.coordinator));
+    }
+}
+
+#[test]
+fn the_sentence_about_a_step_of_a_rebalance_loses_its_names_too() {
+    let mut state = secret();
+    let names_someone = |event: &&Event| event.tone == Tone::Phase && words::text(&event.message).contains("qq");
+    let at = state.run.events().rfind(names_someone).unwrap().at;
+    send(&mut state, Intent::PauseAt(at + 1));
+    let sentence = words::text(&state.phase().unwrap().message).replace("qqnsumer", "consumer");
+    let svg = saved(&mut state, Export::Svg, true).unwrap();
+    assert!(svg.contains(&format!("<title>{sentence}</title>")) && !svg.contains("qq"), "{sentence}");
+}
+
+#[test]
+fn names_that_cannot_be_replaced_stop_every_export() {
+    let group = |name, consumer| json!({ "name": name, "topics": ["t"], "consumers": [{ "name": consumer }] });
+    let groups = [group("a/b", "c"), group("a", "b/c")];
+    let mut state =
+        showing(&json!({ "version": 1, "topics": [{ "name": "t", "partitions": 1 }], "groups": groups }).to_string());
+    for export in [Export::Scenario, Export::Svg, Export::Png, Export::LagCsv, Export::EventsCsv] {
+        assert_eq!(saved(&mut state, export, true), None);
+        assert_eq!(state.screen.reply_at(&Place::Clipboard), Some(msg!("error.cannot_rename")));
+    }
+    assert_eq!(state.shared_link(), "");
+}
+
+#[test]
+fn the_picture_follows_the_scene() {
+    let mut state = secret();
+    let marks = ["class=\"lag\"", "class=\"before\"", "JoinGroup", "Broker 3"];
+    for (index, (_, scene)) in Scene::NAMES.into_iter().enumerate() {
+        send(&mut state, Intent::ShowScene(scene));
+        let svg = saved(&mut state, Export::Svg, false).unwrap();
+        assert_eq!(marks.map(|mark| svg.contains(mark)), [0, 1, 2, 3].map(|own| own == index), "{scene:?}");
+    }
+}
+
+#[test]
+fn the_lag_table_has_the_charts_points_even_after_a_step_back() {
+    let mut state = secret();
+    let chart = state.run.timeline(state.group().unwrap(), 600, 1).lag;
+    let csv = saved(&mut state, Export::LagCsv, false).unwrap();
+    let rows: Vec<&str> = csv.lines().filter(|row| row.contains("qqrup-1")).collect();
+    let points: Vec<String> = chart.iter().map(|(at, lag)| format!("{},\"qqrup-1\",{lag}", at / 1000)).collect();
+    assert_eq!(rows, points);
+    assert!(csv.lines().last().unwrap().starts_with("40000,\"qqrup-2\","), "a group that is yet to be added");
+}
+
+#[test]
+fn names_stay_text() {
+    assert_eq!(csv_text("=SUM(A1)"), "\"'=SUM(A1)\"");
+    assert_eq!(csv_text(" @x, \"y\""), "\"' @x, \"\"y\"\"\"");
+}
