@@ -20,7 +20,9 @@ pub(super) fn changes(
         if let Some(reader) = reader {
             *reading.entry(reader).or_default() += 1;
         }
-        for &(at, next) in after.iter().take_while(|change| change.0 < during.end) {
+        // Only how an instant ends counts, since its stops are listed before its starts.
+        let instants = after.chunk_by(|one, other| one.0 == other.0).filter_map(<[_]>::last);
+        for &(at, next) in instants.take_while(|change| change.0 < during.end) {
             if next != reader {
                 for (list, consumer) in [(&mut stops, reader), (&mut starts, next)] {
                     if let Some(consumer) = consumer {
@@ -51,4 +53,17 @@ pub(super) fn with_losses(changes: Vec<Entry>, trace: &[Traced]) -> impl Iterato
         }
         what => Entry { at, what },
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_consumer_that_starts_and_stops_in_one_instant_has_read_nothing() {
+        let [first, second] = [0, 1].map(ConsumerId::new);
+        let history = vec![(5, Some(first)), (5, None), (7, Some(first)), (7, Some(second))];
+        let reads = What::Reads { consumer: second, parts: vec![PartId::new(0)] };
+        assert_eq!(changes(&IndexVec::from(vec![history]), &(0..9)).1, [Entry { at: 7, what: reads }]);
+    }
 }
