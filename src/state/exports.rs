@@ -20,6 +20,7 @@ pub enum Export {
     Png,
     LagCsv,
     EventsCsv,
+    Mermaid,
 }
 
 /// A file with the names replaced. It is made from a second run that never had the real ones.
@@ -96,6 +97,7 @@ fn file(export: Export, run: &Run, view: &View) -> (Effect, Option<Message>) {
         Export::EventsCsv => {
             (table("events.csv", events_csv(run)), run.has_dropped_events().then(|| msg!("notice.events_cut")))
         }
+        Export::Mermaid => (Effect::Copy(view.mermaid(run)), None),
         Export::Png => {
             let Image { svg, width, height } = view.draw(run);
             (Effect::SavePng { svg }, (pixel_ratio(width, height) < 1.0).then(|| msg!("notice.png_shrunk")))

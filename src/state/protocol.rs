@@ -1,12 +1,14 @@
 //! The stretch of messages that the Protocol scene shows, and the line that has been chosen in it.
 
 use super::player::{BATCH, SLICE, is_step};
-use super::{Dialog, Effect, Page, Size, State, Switch};
+use super::{Dialog, Effect, Export, Page, Size, State, Switch};
 use crate::words;
 use offsetlab_scene::protocol::{LineKey, MERMAID_LANES, Script, mermaid};
 use offsetlab_sim::scenario::presentation::Scene;
-use offsetlab_sim::view::protocol::Folding;
+use offsetlab_sim::time::Micros;
+use offsetlab_sim::view::protocol::{Folding, Sequence};
 use offsetlab_sim::view::{GroupId, Replay, Stretch};
+use std::ops::Range;
 use std::rc::Rc;
 
 const MOST_LINES: usize = 160;
@@ -80,10 +82,10 @@ impl State {
             }
             ProtocolIntent::Later => self.pause_at(script.span.end),
             ProtocolIntent::Copy => {
-                let mut sequence = script.sequence.clone();
-                sequence.entries.retain(|entry| script.span.contains(&entry.at));
-                let text = mermaid(&Script::whole(sequence, MERMAID_LANES), &words::catalogue());
-                self.effects.push(Effect::Copy(text));
+                if self.is_on(Switch::HideNames) {
+                    return self.export(Export::Mermaid);
+                }
+                self.effects.push(Effect::Copy(as_mermaid(script.sequence.clone(), &script.span)));
             }
         }
     }
@@ -131,4 +133,9 @@ impl State {
         }
         self.protocol.script = Some(script);
     }
+}
+
+pub(super) fn as_mermaid(mut sequence: Sequence, span: &Range<Micros>) -> String {
+    sequence.entries.retain(|entry| span.contains(&entry.at));
+    mermaid(&Script::whole(sequence, MERMAID_LANES), &words::catalogue())
 }

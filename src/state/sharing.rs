@@ -1,7 +1,8 @@
 //! The run as a link, alone or in the markup of an embed.
 
 use super::{Dialog, Effect, State};
-use offsetlab_sim::{Scenario, link};
+use offsetlab_sim::message::Message;
+use offsetlab_sim::{Scenario, link, msg};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Snippet {
@@ -23,6 +24,14 @@ impl State {
     pub(super) fn refresh_link(&mut self) {
         if matches!(self.screen.dialog, Some(Dialog::Share | Dialog::Embed)) {
             self.screen.link = self.shared_link();
+        }
+    }
+
+    pub fn why_no_link(&self) -> Option<Message> {
+        match self.screen.link.len() {
+            0 => Some(msg!("error.cannot_rename")),
+            length if length > link::MOST_CHARACTERS => Some(msg!("share.too_long")),
+            _ => None,
         }
     }
 
@@ -51,6 +60,8 @@ impl State {
 
     pub(super) fn copy_snippet(&mut self, snippet: Snippet) {
         self.refresh_link();
-        self.effects.push(Effect::Copy(self.snippet(snippet)));
+        if self.why_no_link().is_none() {
+            self.effects.push(Effect::Copy(self.snippet(snippet)));
+        }
     }
 }

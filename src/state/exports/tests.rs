@@ -147,3 +147,16 @@ fn names_stay_text() {
     assert_eq!(csv_text("=SUM(A1)"), "\"'=SUM(A1)\"");
     assert_eq!(csv_text(" @x, \"y\""), "\"' @x, \"\"y\"\"\"");
 }
+
+#[test]
+fn mermaid_text_has_the_same_lines_without_the_names() {
+    let mut state = secret();
+    send(&mut state, Intent::ShowScene(Scene::Protocol));
+    let [real, replaced] = [false, true].map(|hides_names| {
+        send(&mut state, Intent::Switch(Switch::HideNames, hides_names));
+        let effects = send(&mut state, Intent::Protocol(crate::state::ProtocolIntent::Copy));
+        effects.into_iter().find_map(|effect| if let Effect::Copy(text) = effect { Some(text) } else { None }).unwrap()
+    });
+    assert!(real.contains("qq") && !replaced.contains("qq"), "{replaced}");
+    assert_eq!(replaced.lines().count(), real.lines().count());
+}

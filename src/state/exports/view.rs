@@ -1,5 +1,6 @@
 //! What is on show, in terms that hold for the same run under other names too.
 
+use crate::state::protocol::as_mermaid;
 use crate::state::{State, Switch};
 use crate::words;
 use offsetlab_scene::offsets::Colouring;
@@ -26,6 +27,8 @@ pub(super) struct View {
     working: (usize, Option<usize>, Option<Owners>),
     /// The time that the messages on show are from, and how many lanes they have.
     stretch: Option<(Range<Micros>, usize)>,
+    /// The part of that time which has lines.
+    span: Range<Micros>,
     folding: Folding,
 }
 
@@ -41,6 +44,7 @@ impl State {
             colouring: self.screen.colouring,
             working: (self.working.index, self.working.step, owners),
             stretch: script.map(|script| (script.sequence.from..script.sequence.until, script.lanes.len())),
+            span: script.map_or(0..Micros::MAX, |script| script.span.clone()),
             folding: if self.is_on(Switch::Routine) { Folding::Nothing } else { Folding::Routine },
         }
     }
@@ -74,6 +78,10 @@ impl View {
         let situation =
             self.phase.as_ref().map_or_else(|| run.situation(group), |phase| run.situation_at(group, phase));
         Poster { run, group, sentence: &situation.message, scene, is_dark: self.is_dark }.draw(&words::catalogue())
+    }
+
+    pub fn mermaid(&self, run: &Run) -> String {
+        self.group.map(|group| as_mermaid(self.script(run, group).sequence, &self.span)).unwrap_or_default()
     }
 
     fn script(&self, run: &Run, group: GroupId) -> Script {

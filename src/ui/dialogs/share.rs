@@ -5,7 +5,6 @@ use crate::ui::controls::Button;
 use crate::ui::fields::{Labelled, Toggle};
 use crate::ui::{Snapshot, use_dispatch};
 use crate::{t, words};
-use offsetlab_sim::link;
 use yew::prelude::*;
 use yew_autoprops::autoprops;
 
@@ -54,10 +53,8 @@ pub fn Share(snapshot: &Snapshot) -> Html {
     html! {
         <>
             <p class="hint">{t!("share.about")}</p>
-            if state.screen.link.len() > link::MOST_CHARACTERS {
-                <p class="refusal">{t!("share.too_long")}</p>
-            } else if state.screen.link.is_empty() {
-                <p class="refusal">{t!("error.cannot_rename")}</p>
+            if let Some(reason) = state.why_no_link() {
+                <p class="refusal">{words::text(&reason)}</p>
             } else {
                 <Copyable snapshot={snapshot.clone()} label={t!("share.link")} snippet={Snippet::Link} />
             }
@@ -76,6 +73,9 @@ pub fn Share(snapshot: &Snapshot) -> Html {
 #[component]
 pub fn Embed(snapshot: &Snapshot) -> Html {
     let state = snapshot.read();
+    if let Some(reason) = state.why_no_link() {
+        return html! { <><p class="refusal">{words::text(&reason)}</p><LinkOptions snapshot={snapshot.clone()} /></> };
+    }
     html! {
         <>
             <div class="snippets">
