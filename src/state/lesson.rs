@@ -5,7 +5,7 @@ use super::{Effect, Panel, Resource, State, Stored};
 use offsetlab_sim::scenario::presentation::LessonStep;
 use offsetlab_sim::scenario::{Action, Entry, Field};
 use offsetlab_sim::time::{Micros, SECOND};
-use offsetlab_sim::{Run, Scenario, msg};
+use offsetlab_sim::{Run, Scenario, msg, spelling};
 use serde_json::Value;
 
 /// However long a step lasts for Kafka, it is played in about this time.
@@ -182,7 +182,12 @@ fn freed(scenario: &Scenario) -> Option<Scenario> {
 
 /// The same action, on the same things, with no value that contradicts the wanted one.
 fn resembles(done: &Entry, wanted: &Entry) -> bool {
-    let agrees = |field| done.get(field).zip(wanted.get(field)).is_none_or(|(ours, theirs)| ours == theirs);
+    let agrees = |field| {
+        done.get(field).zip(wanted.get(field)).is_none_or(|(ours, theirs)| {
+            let is_respelt = || Some(spelling::position(theirs.as_str()?, &[ours.as_str()?]).is_some());
+            ours == theirs || (field == Field::Commit && is_respelt() == Some(true))
+        })
+    };
     let same_keys = wanted.get(Field::Config).is_none_or(|config| done.get(Field::Config) == Some(config));
     done.action() == wanted.action()
         && [Field::Group, Field::Name, Field::Producer, Field::Id, Field::Commit, Field::Key].into_iter().all(agrees)
