@@ -126,6 +126,16 @@ test("a draft outlasts Esc and a reload", async ({ open, page }) => {
   await expect(text).toHaveValue(await lab.call("scenario"));
 });
 
+test("a describe paste in the editor leads to Import, and does not stay as a draft", async ({ open, page }) => {
+  const lab = await open();
+  await lab.click("Scenario");
+  await page.getByRole("textbox", { name: "Scenario" }).fill(DESCRIBE);
+  await lab.click("Run");
+  await lab.click("Open in Import");
+  await expect(lab.button("Run this group")).toBeVisible();
+  expect(await page.evaluate(() => JSON.stringify({ ...localStorage, ...sessionStorage }))).not.toContain("letters");
+});
+
 test("a reload keeps a lesson's step", async ({ open, page }) => {
   await open("#lesson=rebalance-steps");
   const step = page.locator(".lesson .bar .hint").first();

@@ -1,7 +1,7 @@
 //! The scenario's text, as the user edits it.
 
 use super::runs::Origin;
-use super::{Dialog, Place, State};
+use super::{Dialog, Page, Place, State};
 use offsetlab_sim::Scenario;
 use offsetlab_sim::message::Message;
 
@@ -52,6 +52,20 @@ impl State {
             }
             Err(error) => self.refuse_text(text, error.message()),
         }
+    }
+
+    /// Whether the text in the editor has been refused as something that Import reads.
+    pub fn offers_import(&self) -> bool {
+        self.is_page() && self.screen.reply_at(&Place::Editor).is_some_and(|reason| reason.key == "error.for_import")
+    }
+
+    /// It may hold secrets, so it does not stay behind as a draft.
+    pub(super) fn move_to_import(&mut self) {
+        self.paste(self.editor_text().into());
+        if self.editor.refused.is_none() {
+            self.discard_draft();
+        }
+        self.show_page(Page::Import);
     }
 
     pub(super) fn refuse_text(&mut self, text: String, reason: Message) {

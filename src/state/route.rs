@@ -211,8 +211,12 @@ impl State {
 
     /// For when the page itself has put a run into the playground. Back returns to what it showed before.
     pub(super) fn show_playground(&mut self) {
-        let is_new = self.screen.page != Page::Playground || self.route.stamped != Some(self.bookmark());
-        self.turn_to(Page::Playground, true);
+        self.show_page(Page::Playground);
+    }
+
+    pub(super) fn show_page(&mut self, page: Page) {
+        let is_new = self.screen.page != page || self.route.stamped != Some(self.bookmark());
+        self.turn_to(page, true);
         if self.is_page() && is_new {
             self.route = Route { whereabouts: Whereabouts::Page, due: Some(Stamp::Push), stamped: None };
         }

@@ -34,7 +34,11 @@ pub fn Editor(snapshot: &Snapshot) -> Html {
                 <code>{line.chars().take(200).collect::<String>()}</code>
             }
             <div class="row">
-                <Button class="primary" label={t!("editor.run")} intent={Intent::RunDraft} />
+                if state.offers_import() {
+                    <Button class="primary" label={t!("editor.import")} intent={Intent::ImportDraft} />
+                }
+                <Button class={classes!((!state.offers_import()).then_some("primary"))} label={t!("editor.run")}
+                    intent={Intent::RunDraft} />
                 <FilePicker page={Page::Playground} />
                 <Button label={t!("editor.save")} intent={Intent::Export(Export::Draft)} />
                 if state.editor.shows_draft() {
