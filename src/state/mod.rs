@@ -156,7 +156,7 @@ impl State {
         if self.lesson.is_some() || self.fault.is_some() || !scenario.presentation().steps.is_empty() {
             self.begin_run(scenario, None, Origin::File);
         } else {
-            self.run.replace(scenario);
+            self.run.edit(scenario);
             self.note_change();
             let page = self.screen.page;
             self.present(None);

@@ -81,6 +81,16 @@ impl Run {
         self.switch_to(scenario, 0);
     }
 
+    /// The same, for an edit of the run's own text. Actions that it leaves as they were still go at a reset.
+    pub fn edit(&mut self, scenario: Scenario) {
+        let actions =
+            self.scenario.text().strip_prefix(self.original.trim_end()).map(str::trim).filter(|text| !text.is_empty());
+        let around = actions.and_then(|actions| scenario.text().rsplit_once(actions));
+        let original = around.and_then(|(before, after)| Scenario::parse(&[before.trim_end(), after].concat()).ok());
+        self.replace(scenario);
+        original.iter().for_each(|original| self.set_original(original));
+    }
+
     /// The same, with the scenario as it was before any action.
     pub fn reset(&mut self) {
         if let Ok(original) = Scenario::parse(&self.original) {

@@ -61,6 +61,17 @@ fn a_reset_gives_the_latest_scenario_that_was_put_in() {
 }
 
 #[test]
+fn a_reset_after_an_edit_keeps_the_edit_and_drops_the_actions() {
+    let mut run = Run::new(other());
+    for (before, after) in [("seed = 7", "seed = 8"), ("seed = 8", "seed = 9")] {
+        run.act(&json!({ "add_topic": { "name": after.replace(" = ", ""), "partitions": 1 } })).unwrap();
+        run.edit(Scenario::parse(&run.scenario().text().replace(before, after)).unwrap());
+    }
+    run.reset();
+    assert_eq!(run.scenario().text().trim(), other().text().replace('7', "9"));
+}
+
+#[test]
 fn a_long_history_is_saved_in_little_room_and_a_damaged_one_is_refused() {
     let mut run = opening(json!({}), json!({}), 10);
     for number in 0..200 {
