@@ -4,28 +4,43 @@ use super::runs::Origin;
 use super::{Dialog, Page, Place, State};
 use offsetlab_sim::Scenario;
 use offsetlab_sim::message::Message;
+use serde::{Deserialize, Serialize};
+
+/// Edits that have not been run.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub struct Draft {
+    text: String,
+    /// The run has changed since they were begun.
+    pub is_behind: bool,
+}
 
 #[derive(Default)]
 pub struct Editor {
-    /// Edits that have not been run. They are kept with the run.
-    pub(super) draft: Option<String>,
-    /// A file that could not be run. It may be anything, so it is not stored unless the user edits it.
+    /// It is kept with the run.
+    pub(super) draft: Option<Draft>,
+    /// A file that could not be run, or a paste for Import. It may hold secrets, so it is never stored.
     pub(super) refused: Option<String>,
 }
 
 impl Editor {
-    pub fn shows_draft(&self) -> bool {
-        self.draft.is_some() && self.refused.is_none()
+    pub fn shown_draft(&self) -> Option<&Draft> {
+        self.draft.as_ref().filter(|_| self.refused.is_none())
     }
 }
 
 impl State {
     pub fn editor_text(&self) -> &str {
-        self.editor.refused.as_deref().or(self.editor.draft.as_deref()).unwrap_or(self.run.scenario().text())
+        let draft = self.editor.draft.as_ref().map(|draft| &draft.text);
+        self.editor.refused.as_ref().or(draft).map(String::as_str).unwrap_or(self.run.scenario().text())
     }
 
     pub(super) fn edit_draft(&mut self, text: String) {
-        let draft = Some(text).filter(|text| text != self.run.scenario().text());
+        if Scenario::parse(&text).is_err_and(|error| error.is_for_import()) {
+            self.editor.refused = Some(text);
+            return;
+        }
+        let is_behind = self.editor.shown_draft().is_some_and(|draft| draft.is_behind);
+        let draft = (text != self.run.scenario().text()).then_some(Draft { text, is_behind });
         self.editor = Editor { draft, refused: None };
     }
 
@@ -59,12 +74,8 @@ impl State {
         self.is_page() && self.screen.reply_at(&Place::Editor).is_some_and(|reason| reason.key == "error.for_import")
     }
 
-    /// It may hold secrets, so it does not stay behind as a draft.
     pub(super) fn move_to_import(&mut self) {
         self.paste(self.editor_text().into());
-        if self.editor.refused.is_none() {
-            self.discard_draft();
-        }
         self.show_page(Page::Import);
     }
 

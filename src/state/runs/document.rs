@@ -1,5 +1,6 @@
 //! A run as it is kept. This is storage format 2: browsers hold these, so a change needs a migration.
 
+use crate::state::editor::Draft;
 use offsetlab_sim::link::{Contents, MODEL_REVISION};
 use offsetlab_sim::time::Micros;
 use offsetlab_sim::{Saved, Scenario};
@@ -21,8 +22,7 @@ pub struct Document {
     /// How many changes undo can take back.
     pub changes: usize,
     pub history: Saved,
-    /// Edits of the scenario's text that have not been run.
-    pub draft: Option<String>,
+    pub draft: Option<Draft>,
     pub moment: Moment,
     pub standing: Standing,
 }

@@ -29,6 +29,9 @@ pub fn Editor(snapshot: &Snapshot) -> Html {
             <textarea class="source" rows="22" wrap="off" spellcheck="false" aria-label={t!("nav.scenario")}
                 value={state.editor_text().to_owned()}
                 oninput={dispatch.reform(|event: InputEvent| Intent::EditDraft(value_of(event)))} />
+            if state.editor.shown_draft().is_some_and(|draft| draft.is_behind) && refusal.is_none() {
+                <p class="refusal">{t!("editor.behind")}</p>
+            }
             <Refusal message={refusal} />
             if let Some(line) = refused_line {
                 <code>{line.chars().take(200).collect::<String>()}</code>
@@ -41,7 +44,7 @@ pub fn Editor(snapshot: &Snapshot) -> Html {
                     intent={Intent::RunDraft} />
                 <FilePicker page={Page::Playground} />
                 <Button label={t!("editor.save")} intent={Intent::Export(Export::Draft)} />
-                if state.editor.shows_draft() {
+                if state.editor.shown_draft().is_some() {
                     <Button label={t!("editor.discard")} intent={Intent::DiscardDraft} />
                 }
             </div>

@@ -214,11 +214,31 @@ fn a_draft_stays_with_its_run_until_it_is_run_or_discarded() {
     assert_eq!(window.state.editor_text(), "version = 1 # half");
 
     window.send(Intent::RunDraft);
-    assert_eq!((window.text().as_str(), window.state.editor.shows_draft()), ("version = 1 # half", false));
+    assert_eq!((window.text().as_str(), window.state.editor.shown_draft()), ("version = 1 # half", None));
     window.send(Intent::Undo);
     window.send(Intent::EditDraft("x".into()));
     window.send(Intent::DiscardDraft);
     assert_eq!(window.state.editor_text(), opening_scenario().text());
+}
+
+#[test]
+fn a_draft_knows_when_the_run_has_gone_on_without_it() {
+    let (_, mut window) = browser();
+    window.send(Intent::EditDraft(window.text() + "# note"));
+    window.wait(5);
+    assert!(!window.state.editor.shown_draft().unwrap().is_behind);
+    window.add_consumer();
+    window.reload();
+    assert!(window.state.editor.shown_draft().unwrap().is_behind);
+}
+
+#[test]
+fn settings_that_are_pasted_into_the_editor_are_not_stored() {
+    let (storage, mut window) = browser();
+    window.send(Intent::EditDraft("group.id=billing\nssl.key.password=hunter2".into()));
+    window.send(Intent::RunDraft);
+    assert!(window.state.offers_import());
+    assert!(!format!("{:?}{:?}", storage.items, window.session.items).contains("hunter2"));
 }
 
 #[test]
