@@ -156,7 +156,8 @@ impl State {
             }
         };
         let caption = scenario.presentation().caption.get("").to_owned();
-        self.begin_run(scenario, at, Origin::Import);
+        let group = scenario.document()["groups"][0]["name"].as_str().unwrap_or_default().into();
+        self.begin_run(scenario, at, Origin::Import { group });
         self.show_playground();
         self.screen.notice = (!caption.is_empty()).then(|| msg!(CAPTION, caption = caption));
         true

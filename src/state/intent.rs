@@ -1,6 +1,6 @@
 //! Everything that can happen to the page, and the one function that says what comes of it.
 
-use super::runs::{RecentIntent, SetAsideIntent, Warning};
+use super::runs::{RecentIntent, SetAsideIntent};
 use super::{Areas, Bookmark, Destination, Dialog, Effect, Export, Host, ImportIntent, LessonIntent, Panel, Place};
 use super::{ProtocolIntent, Resource, Setting, Snippet, Source, State, Switch, WorkingIntent};
 use offsetlab_scene::offsets::Colouring;
@@ -192,7 +192,7 @@ impl State {
             Intent::Stay => self.tab.home = None,
             Intent::Recent(intent) => self.apply_to_recent(intent),
             Intent::SetAside(intent) => self.apply_to_set_aside(intent),
-            Intent::DismissRefusal => self.tab.refusal = Warning::Dismissed,
+            Intent::DismissRefusal => self.tab.dismiss_refusal(&*self.surroundings.session),
 
             Intent::Lesson(intent) => self.apply_to_lesson(intent),
             Intent::Import(intent) => self.apply_to_import(intent),

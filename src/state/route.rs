@@ -114,6 +114,9 @@ impl State {
                 let keeps_run = matches!(page, Page::Lessons | Page::Import) && self.has_free_run();
                 let is_found = keeps_run || self.return_to(&bookmark);
                 self.turn_to(page, is_found && page == Page::Playground);
+                if !is_found && bookmark.run.is_some_and(|key| self.started && self.tab.get(key).is_none()) {
+                    self.screen.notice = Some(msg!("notice.run_gone"));
+                }
                 if let Some((setting, values)) = bookmark.comparison {
                     (self.comparison.setting, self.comparison.values) = (setting, values);
                 }

@@ -37,6 +37,9 @@ pub struct Moment {
     pub speed: Option<f64>,
     pub group: Option<String>,
     pub scene: Option<String>,
+    pub hides_names: bool,
+    /// What the log said of the latest action, which tells two ways of one run apart.
+    pub latest: Option<String>,
     /// Where the learner is, if the scenario has steps.
     pub step: Option<usize>,
 }
@@ -48,7 +51,9 @@ pub enum Origin {
     Link,
     Example,
     File,
-    Import,
+    Import {
+        group: String,
+    },
     Comparison {
         setting: String,
         value: String,
@@ -111,6 +116,11 @@ impl Document {
 
     pub fn is_untouched_opening(&self) -> bool {
         self.origin == Origin::Opening && self.standing == Standing::Opened
+    }
+
+    /// Whether it can be had again from where it came. An import cannot, since its paste is not stored.
+    pub fn is_replaceable(&self) -> bool {
+        self.standing == Standing::Opened && !matches!(self.origin, Origin::Import { .. })
     }
 
     /// Whether a new tab may open it. A link that was only looked at is somebody else's run.

@@ -5,11 +5,13 @@ use super::migration::migrate;
 use super::shelf::{RunId, Shelf};
 use super::tab::{Held, Key};
 use crate::state::player::BATCH;
-use crate::state::{State, opening_scenario};
+use crate::state::{State, Switch, opening_scenario};
+use crate::words;
 use offsetlab_sim::link::MODEL_REVISION;
 use offsetlab_sim::message::Message;
 use offsetlab_sim::scenario::presentation::Scene;
 use offsetlab_sim::time::Micros;
+use offsetlab_sim::view::Tone;
 use offsetlab_sim::{Saved, Scenario, msg};
 
 impl State {
@@ -89,6 +91,7 @@ impl State {
     fn moment(&self) -> Moment {
         let seek = self.player.seeking;
         let scene = Scene::NAMES.iter().find(|(_, scene)| Some(*scene) == self.screen.scene);
+        let latest = self.run.events().rfind(|event| event.tone == Tone::Action);
         Moment {
             at: self.destined_time(),
             frontier: self.run.frontier().max(seek.and_then(|seek| seek.via).unwrap_or(0)),
@@ -96,12 +99,27 @@ impl State {
             speed: Some(self.player.speed),
             group: self.screen.group.clone(),
             scene: scene.map(|(name, _)| (*name).into()),
+            hides_names: self.is_on(Switch::HideNames),
+            latest: latest.filter(|_| self.run.can_undo()).map(|event| words::text(&event.message)),
             step: self.lesson.as_ref().map(|lesson| lesson.index),
         }
     }
 
     /// Brings the tab's copy and the shelf up to date with the screen.
     pub(in crate::state) fn keep(&mut self) {
+        self.keep_current();
+        // Those for which there was no room when they were on show.
+        let is_due = |(key, held): &(Key, &Held)| {
+            held.shelved.is_none() && !held.document.is_replaceable() && Some(*key) != self.tab.current
+        };
+        let due: Vec<_> = self.tab.all().filter(is_due).map(|(key, held)| (key, held.document.clone())).collect();
+        for (key, document) in due {
+            let shelved = self.shelve(None, &document);
+            self.tab.hold(key, Held { shelved, document }, &*self.surroundings.session);
+        }
+    }
+
+    fn keep_current(&mut self) {
         let Some((key, before)) = self.tab.current.and_then(|key| Some((key, self.tab.get(key)?.clone()))) else {
             return;
         };
@@ -135,7 +153,7 @@ impl State {
                 if is_idle { before.shelved } else { self.shelve(before.shelved, document) }
             }
             Some(_) => self.shelve(before.shelved, document),
-            None if document.standing == Standing::Opened => None,
+            None if document.is_replaceable() => None,
             None => self.shelve(None, document),
         }
     }
@@ -188,6 +206,7 @@ impl State {
         self.player.playing = moment.playing && !self.surroundings.prefers_stillness;
         self.player.speed = moment.speed.unwrap_or(self.player.speed);
         self.screen.group = moment.group.clone();
+        self.switch(Switch::HideNames, moment.hides_names || self.is_on(Switch::HideNames));
         let scene = Scene::NAMES.iter().find(|(name, _)| Some(*name) == moment.scene.as_deref());
         self.screen.scene = scene.map(|(_, scene)| *scene);
     }

@@ -3,7 +3,7 @@
 use super::document::{Document, Origin, Standing};
 use super::shelf::Shelf;
 use crate::state::storage::Storage;
-use offsetlab_sim::link;
+use offsetlab_sim::{Scenario, link};
 
 const RUN: &str = "offset-lab.run";
 const RESCUED: &str = "offset-lab.rescued";
@@ -34,8 +34,11 @@ pub fn migrate(storage: &dyn Storage, abandoned: Option<&str>, date: u64) -> Lef
                 leftovers.is_unreadable |= key == RUN;
                 continue;
             };
+            // One that was set aside is not read until the user asks.
+            let scenario = (key == RUN && !has_frozen).then(|| Scenario::parse(&contents.text).ok()).flatten();
             let mut document = Document::of_link(contents, Origin::Unknown, date);
             document.standing = standing;
+            document.title = scenario.as_ref().map(Document::title_of).unwrap_or_default();
             // That format did not keep a pause.
             document.moment.playing = true;
             let is_there = shelf.all().iter().any(|(_, other)| other.has_same_work(&document));

@@ -1,6 +1,6 @@
 //! Documents in a storage, one to a key. There is no index, so two tabs never have to write the same key.
 
-use super::document::{Document, Standing};
+use super::document::Document;
 use crate::state::storage::{Refused, Storage};
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
@@ -60,7 +60,7 @@ impl Shelf<'_> {
 
     fn trim(self) {
         let (opened, worked): (Vec<_>, Vec<_>) =
-            self.all().into_iter().partition(|(_, document)| document.standing == Standing::Opened);
+            self.all().into_iter().partition(|(_, document)| document.is_replaceable());
         for (id, _) in opened.iter().skip(MOST_OPENED).chain(worked.iter().skip(MOST_WORKED)) {
             self.remove(*id);
         }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 const PREFIX: &str = "offset-lab.tab.";
+const WARNED: &str = "offset-lab.warned";
 /// As many as Chromium has entries in a tab's history.
 const MOST_HELD: usize = 50;
 
@@ -66,9 +67,17 @@ impl Tab {
             held.document.is_readable().then_some((key, held))
         };
         self.held = session.keys().into_iter().filter_map(read).collect();
+        if session.get(WARNED).is_some() {
+            self.refusal = Warning::Dismissed;
+        }
     }
 
-    pub(super) fn get(&self, key: Key) -> Option<&Held> {
+    pub fn dismiss_refusal(&mut self, session: &dyn Storage) {
+        self.refusal = Warning::Dismissed;
+        _ = session.set(WARNED, "");
+    }
+
+    pub fn get(&self, key: Key) -> Option<&Held> {
         self.held.get(&key)
     }
 

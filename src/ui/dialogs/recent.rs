@@ -18,7 +18,7 @@ fn origin(origin: &Origin) -> Option<String> {
         Origin::Link => "recent.link",
         Origin::Example => "recent.example",
         Origin::File => "recent.file",
-        Origin::Import => "recent.import",
+        Origin::Import { group } => return Some(t!("recent.import", group = group)),
         Origin::Comparison { setting, value } =>
             return Some(t!("recent.comparison", setting = setting, value = words::label(setting, value))),
         Origin::Lesson => "recent.lesson",
@@ -32,15 +32,16 @@ fn date(milliseconds: u64, language: &str) -> String {
 }
 
 /// What tells one run from another of the same title.
-fn particulars(document: &Document) -> String {
+fn particulars(document: &Document) -> Html {
     let parts = [
         origin(&document.origin),
         (document.changes > 0).then(|| t!("recent.changes", count = document.changes)),
+        document.moment.latest.clone(),
         document.draft.as_ref().map(|_| t!("recent.draft")),
         (document.standing == Standing::SetAside).then(|| t!("recent.set_aside")),
         (document.moment.at > 0).then(|| t!("recent.at", time = format_clock(document.moment.at))),
     ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    html! { <span class="hint particulars">{for parts.into_iter().flatten().map(|part| html! { <span>{part}</span> })}</span> }
 }
 
 fn row(index: usize, run: &Recent, language: &str) -> Html {
@@ -61,7 +62,7 @@ fn row(index: usize, run: &Recent, language: &str) -> Html {
             <Button class={classes!("run", (run.presence == Presence::OnShow).then_some("on-show"))}
                 disabled={run.presence == Presence::Removed} intent={Intent::Recent(RecentIntent::Open(index))}>
                 <strong>{&title}</strong>
-                <span class="hint">{particulars(document)}</span>
+                {particulars(document)}
                 <span class="hint">{when}</span>
             </Button>
             if run.presence != Presence::OnShow {

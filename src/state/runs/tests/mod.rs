@@ -3,7 +3,9 @@ mod storage;
 
 use super::*;
 use crate::state::mock::{Memory, Window, asset};
-use crate::state::{Dialog, ImportIntent, Intent, LessonIntent, Page, Resource, import::Request, opening_scenario};
+use crate::state::{
+    Dialog, ImportIntent, Intent, LessonIntent, Page, Resource, Switch, import::Request, opening_scenario,
+};
 use offsetlab_sim::scenario::{Action, Address};
 use offsetlab_sim::time::SECOND;
 use offsetlab_sim::{Scenario, link};
@@ -301,4 +303,23 @@ fn a_removed_run_can_be_put_back_while_the_list_is_open() {
     assert_eq!(Window::open(&storage, "").list(), listed[..1]);
     window.send(Intent::Recent(RecentIntent::Restore(1)));
     assert_eq!(Window::open(&storage, "").list(), listed);
+}
+
+#[test]
+fn going_back_to_a_removed_run_says_that_it_is_gone() {
+    let (_, mut window) = browser();
+    window.add_consumer();
+    window.open_example("one-leaves");
+    window.list();
+    window.send(Intent::Recent(RecentIntent::Remove(1)));
+    window.traverse(-1);
+    assert_eq!(window.state.screen.notice.map(|notice| notice.key), Some("notice.run_gone"));
+}
+
+#[test]
+fn names_stay_replaced_after_a_reload() {
+    let (_, mut window) = browser();
+    window.send(Intent::Switch(Switch::HideNames, true));
+    window.reload();
+    assert!(window.state.is_on(Switch::HideNames));
 }

@@ -29,21 +29,36 @@ fn full_storage_is_reported_once_and_the_tab_still_has_its_runs() {
     window.reopen(&text);
     assert_eq!((window.text(), window.state.tab.refusal), (text.clone(), Warning::Dismissed));
 
+    window.open_example("zombie");
     storage.is_full.set(false);
     window.close();
-    assert_eq!(Window::open(&storage, "").text(), text);
+    assert!(Window::open(&storage, "").list().contains(&text), "it is stored once there is room");
 }
 
 #[test]
-fn looking_at_many_runs_pushes_out_none_that_was_worked_on() {
+fn a_reload_does_not_repeat_the_warning() {
+    let (storage, mut window) = browser();
+    storage.is_full.set(true);
+    window.add_consumer();
+    let text = window.text();
+    window.send(Intent::DismissRefusal);
+    window.reload();
+    assert_eq!((window.text(), window.state.tab.refusal), (text, Warning::Dismissed));
+}
+
+#[test]
+fn looking_at_many_runs_pushes_out_none_that_was_worked_on_or_imported() {
     let (storage, mut window) = browser();
     window.add_consumer();
     let text = window.text();
+    window.import();
+    window.traverse(-1);
+    window.import();
     for number in 0..60 {
         window.send(Intent::FileOpened(Ok(format!("version = 1 # {number}"))));
     }
     let listed = Window::open(&storage, "").list();
-    assert_eq!((listed.len(), listed.last()), (11, Some(&text)));
+    assert_eq!(listed[10..], [example(), text]);
 }
 
 #[test]
@@ -64,6 +79,10 @@ fn format_1_is_moved_whole_and_once() {
         assert!(state.offers_set_aside());
         assert_eq!(window.list(), texts);
     }
+    let fresh = holding(&[("offset-lab.run", &link_to(&texts[0]))]);
+    let mut visit = Window::open(&fresh, &example_link());
+    visit.list();
+    assert_eq!(visit.state.recent[1].document().title_in("en"), Some("Orders and billing"));
     assert!(storage.keys().iter().all(|key| key.starts_with("offset-lab.runs.")));
     let mut window = Window::open(&storage, "");
     window.send(Intent::Reset);
