@@ -157,6 +157,7 @@ class OffsetLab extends (globalThis.HTMLElement ?? Object) {
 
   /** @param {string} text */
   load(text) {
+    if (this.#failure) this.#opened = undefined;
     const loaded = this.#call((engine) => engine.load(String(text)));
     this.#setReady(this.#open().catch((error) => loaded.catch(() => Promise.reject(error))));
     return loaded;
@@ -257,16 +258,15 @@ class OffsetLab extends (globalThis.HTMLElement ?? Object) {
   #open() {
     if (this.#opened) return this.#opened;
     let isAbandoned = false;
+    const abandoned = new Promise((resolve) => (this.#abandon = () => resolve((isAbandoned = true))));
     const opened = this.#enqueue(async () => {
       const engine = this.#engine ?? (await this.#start());
+      if (isAbandoned) return;
       const kind = SOURCES.find((name) => this.hasAttribute(name));
       const value = (kind ? this.getAttribute(kind) : this.querySelector("pre")?.textContent) ?? "";
       if (this.#playing !== undefined) engine.set_playing(this.#playing);
       const source = kind === "src" ? new URL(value, document.baseURI).href : value;
-      isAbandoned = await new Promise((resolve, reject) => {
-        this.#abandon = () => resolve(true);
-        this.#unlessFailed(() => engine.open(kind ?? "text", source)).then(() => resolve(false), reject);
-      });
+      await Promise.race([abandoned, this.#unlessFailed(() => engine.open(kind ?? "text", source))]);
     });
     return this.#setReady(opened.then(() => (isAbandoned ? this.#opened : undefined)));
   }

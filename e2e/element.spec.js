@@ -33,6 +33,18 @@ test("after its scenario has failed a figure answers for no other, until a good 
   await expect(page.locator(".partition")).toHaveCount(2);
 });
 
+test("two attributes that change together are one new source", async ({ page, site }) => {
+  const lab = await visit(page, site, '<offset-lab paused lesson="hot-key"></offset-lab>');
+  await lab.ready();
+  await lab.element.evaluate((element) => {
+    window.events.length = 0;
+    element.removeAttribute("lesson");
+    element.setAttribute("link", "#run=1.1.cut");
+  });
+  await expect(lab.ready()).rejects.toThrow("cut off");
+  expect(await page.evaluate(() => window.events)).toEqual(["error"]);
+});
+
 test("a lesson obeys paused and pause()", async ({ page, site }) => {
   const lab = await visit(page, site, '<offset-lab paused lesson="rebalance-steps"></offset-lab>');
   const clock = async () => (await lab.report()).time_ms;
@@ -80,6 +92,9 @@ for (const [cause, answer] of Object.entries(WASM_FAILURES)) {
     const said = new RegExp(`Could not load .*offsetlab-web_bg.wasm.*${cause}`);
     await expect(page.getByRole("alert")).toHaveText(said);
     for (const failing of [lab.ready, () => lab.call("seek", 1000), lab.report]) await expect(failing()).rejects.toThrow(said);
+    await page.unrouteAll();
+    await lab.call("load", GOOD);
+    await lab.ready();
     expect(errors.splice(0).filter((error) => !/Failed to load resource/.test(error))).toEqual([]);
   });
 }
