@@ -32,7 +32,10 @@ pub(super) fn is_for_import(text: &str) -> bool {
     let is_kafkas = |line: &str| {
         let words = || line.split(|c: char| c.is_whitespace() || "|,;=:".contains(c)).filter(|word| !word.is_empty());
         let is_header = words().filter(|word| COLUMNS.iter().any(|name| name.eq_ignore_ascii_case(word))).count() >= 3;
-        let is_setting = |key: &str| Scope::Consumer.key(key).is_some() || key.starts_with("spring.kafka.");
+        let is_setting = |key: &str| {
+            key.starts_with("spring.kafka.")
+                || (key.contains('.') && Scope::Consumer.real_keys().any(|real| real == key))
+        };
         (is_header && !line.contains('='))
             || words().next().is_some_and(is_setting)
             || line.contains("PartitionCount:")
