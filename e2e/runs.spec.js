@@ -91,7 +91,7 @@ test("the earlier run can be had back after an import and after a column of Comp
   await expect(page.locator(".partition")).toHaveCount(1);
   await reload(page);
   await lab.more("Recent runs");
-  await expect(rows(page)).toHaveText([/open now.*Imported/, /From Compare/, /1 change/]);
+  await expect(rows(page)).toHaveText([/Imported: mail.*open now/, /From Compare: assignor = Sticky/, /1 change.*c3 started/]);
   await rows(page).last().click();
   expect(await lab.report()).toEqual(report);
 });
