@@ -95,8 +95,8 @@ impl State {
 
     /// The user's choice, or else the element's, or else the scenario's.
     pub fn scene(&self) -> Scene {
-        let named = Scene::NAMES.iter().find(|(name, _)| Some(*name) == self.host.scene.as_deref());
-        self.screen.scene.or(named.map(|named| named.1)).unwrap_or(self.run.scenario().presentation().scene)
+        let named = self.host.scene.as_deref().and_then(Scene::named);
+        self.screen.scene.or(named).unwrap_or(self.run.scenario().presentation().scene)
     }
 
     pub(super) fn configure(&mut self, host: Host) {

@@ -19,7 +19,7 @@ impl State {
         Shelf(&*self.surroundings.storage)
     }
 
-    fn date(&self) -> u64 {
+    pub(super) fn date(&self) -> u64 {
         (self.surroundings.date)()
     }
 
@@ -65,13 +65,7 @@ impl State {
         document.title = Document::title_of(self.run.scenario());
         document.moment = self.moment();
         self.tab.has_changed = false;
-        // What has been opened before and left untouched is the same run.
-        let is_same = |other: &Document| other.standing == Standing::Opened && other.has_same_work(&document);
-        let shelved = match self.shelf().all().into_iter().find(|(_, other)| is_same(other)) {
-            _ if document.is_untouched_opening() => None,
-            Some((id, _)) => self.shelve(Some(id), &document),
-            None => self.shelve(None, &document),
-        };
+        let shelved = if document.is_untouched_opening() { None } else { self.shelve_once(&document) };
         let key = self.tab.unused_key(self.date());
         self.tab.hold(key, Held { shelved, document }, &*self.surroundings.session);
         self.tab.current = Some(key);
@@ -158,6 +152,12 @@ impl State {
         }
     }
 
+    /// Over one with the same work and standing, if there is one, since that is the same run.
+    pub(super) fn shelve_once(&mut self, document: &Document) -> Option<RunId> {
+        let twin = self.shelf().find(|other| other.standing == document.standing && other.has_same_work(document));
+        self.shelve(twin.map(|(id, _)| id), document)
+    }
+
     pub(super) fn shelve(&mut self, place: Option<RunId>, document: &Document) -> Option<RunId> {
         let shelf = self.shelf();
         let outcome = place.map_or_else(|| shelf.add(document), |id| shelf.put(id, document).map(|()| id));
@@ -178,11 +178,11 @@ impl State {
         let resumed = held.document.history.resume(BATCH).map_err(|error| error.message());
         let mut run = resumed.inspect_err(|_| self.watch(None))?;
         self.put_away();
-        self.watch(held.shelved);
         let document = &mut held.document;
         // Format 1 did not keep the original, but a run that grew from the opening scenario still begins with it.
-        if document.origin == Origin::Unknown && run.scenario().text().starts_with(opening_scenario().text()) {
-            run.set_original(&opening_scenario());
+        let opening = (document.origin == Origin::Unknown).then(opening_scenario);
+        if let Some(opening) = opening.filter(|opening| run.scenario().text().starts_with(opening.text())) {
+            run.set_original(&opening);
         }
         self.run = run;
         self.take_up(&document.moment);
@@ -207,8 +207,7 @@ impl State {
         self.player.speed = moment.speed.unwrap_or(self.player.speed);
         self.screen.group = moment.group.clone();
         self.switch(Switch::HideNames, moment.hides_names || self.is_on(Switch::HideNames));
-        let scene = Scene::NAMES.iter().find(|(name, _)| Some(*name) == moment.scene.as_deref());
-        self.screen.scene = scene.map(|(_, scene)| *scene);
+        self.screen.scene = moment.scene.as_deref().and_then(Scene::named);
     }
 
     /// Whether the tab has it, and may open it unasked.
@@ -219,7 +218,7 @@ impl State {
     /// The run that the tab had before a link or a lesson, or else the one last changed.
     pub(in crate::state) fn find_home(&mut self) -> Option<Key> {
         self.tab.home.filter(|&key| self.can_resume(key)).or_else(|| {
-            let (id, document) = self.shelf().all().into_iter().find(|(_, document)| document.is_own())?;
+            let (id, document) = self.shelf().find(Document::is_own)?;
             Some(self.hold(Held { shelved: Some(id), document }))
         })
     }

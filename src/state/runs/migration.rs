@@ -41,7 +41,7 @@ pub fn migrate(storage: &dyn Storage, abandoned: Option<&str>, date: u64) -> Lef
             document.title = scenario.as_ref().map(Document::title_of).unwrap_or_default();
             // That format did not keep a pause.
             document.moment.playing = true;
-            let is_there = shelf.all().iter().any(|(_, other)| other.has_same_work(&document));
+            let is_there = shelf.find(|other| other.has_same_work(&document)).is_some();
             if !is_there && shelf.add(&document).is_err() {
                 is_moved = false;
                 leftovers.unmoved = Some(document).filter(|_| key == RUN && !has_frozen);

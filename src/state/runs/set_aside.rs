@@ -17,21 +17,19 @@ impl State {
     /// A mark is a place on the shelf, or a link that was being read.
     pub(super) fn set_aside(&mut self, mark: Option<&str>) {
         let shelved = mark.and_then(|mark| mark.parse().ok()).map(RunId);
-        let linked = || Some(Document::of_link(link::contents(mark?).ok()?, Origin::Link, (self.surroundings.date)()));
+        let linked = || Some(Document::of_link(link::contents(mark?).ok()?, Origin::Link, self.date()));
         if let Some(mut document) = shelved.and_then(|id| self.shelf().get(id)).or_else(linked) {
             document.standing = Standing::SetAside;
-            let twin = self
-                .shelf()
-                .all()
-                .into_iter()
-                .find(|(_, other)| other.standing == Standing::SetAside && other.has_same_work(&document));
-            self.shelve(shelved.or(twin.map(|(id, _)| id)), &document);
+            match shelved {
+                Some(_) => self.shelve(shelved, &document),
+                None => self.shelve_once(&document),
+            };
         }
         self.look_for_set_aside();
     }
 
     pub(super) fn look_for_set_aside(&mut self) {
-        self.tab.set_aside = self.shelf().all().into_iter().find(|(_, run)| run.standing == Standing::SetAside);
+        self.tab.set_aside = self.shelf().find(|run| run.standing == Standing::SetAside);
     }
 
     pub(in crate::state) fn is_set_aside(&self, key: Key) -> bool {

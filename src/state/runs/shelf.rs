@@ -38,6 +38,11 @@ impl Shelf<'_> {
         all
     }
 
+    /// The last changed of those that are wanted.
+    pub fn find(self, is_wanted: impl Fn(&Document) -> bool) -> Option<(RunId, Document)> {
+        self.all().into_iter().find(|(_, document)| is_wanted(document))
+    }
+
     /// The date keeps an id from being used again after its run has been removed.
     pub fn unused_id(self, date: u64) -> RunId {
         RunId(self.ids().map(|id| id.0 + 1).fold(date, u64::max))

@@ -111,3 +111,7 @@ pub struct Committed {
     pub epoch: LogEpoch,
     pub at: Micros,
 }
+
+/// The header of `kafka-consumer-groups --describe`.
+pub(crate) const DESCRIBE_COLUMNS: [&str; 9] =
+    ["GROUP", "TOPIC", "PARTITION", "CURRENT-OFFSET", "LOG-END-OFFSET", "LAG", "CONSUMER-ID", "HOST", "CLIENT-ID"];

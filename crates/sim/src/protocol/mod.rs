@@ -14,6 +14,7 @@ mod trace;
 
 pub use error::ErrorCode;
 pub(crate) use fetch::{Fetch, FetchAnswer, FetchLimits, FetchPartition, FetchSessionId};
+pub(crate) use group::DESCRIBE_COLUMNS;
 pub use group::{Claim, Committed, GroupProtocol, GroupState, Joined, MemberId, Subscription, Terms};
 pub use ids::*;
 pub use metadata::{Metadata, TopicMetadata, Topics};

@@ -3,22 +3,10 @@
 use super::ScenarioError;
 use crate::config::Scope;
 use crate::msg;
+use crate::protocol::DESCRIBE_COLUMNS;
 
-/// Words from the headers of `kafka-consumer-groups` and `rpk`.
-const COLUMNS: [&str; 12] = [
-    "GROUP",
-    "TOPIC",
-    "PARTITION",
-    "CURRENT-OFFSET",
-    "LOG-END-OFFSET",
-    "LAG",
-    "CONSUMER-ID",
-    "HOST",
-    "CLIENT-ID",
-    "#PARTITIONS",
-    "STATE",
-    "#MEMBERS",
-];
+/// Words from the headers that `--members` and `--state` give.
+const OTHER_COLUMNS: [&str; 3] = ["#PARTITIONS", "STATE", "#MEMBERS"];
 
 /// What stands between two fences.
 struct Block<'a> {
@@ -29,9 +17,11 @@ struct Block<'a> {
 
 /// Whether it is the output of Kafka's tools or a consumer's settings. The importer is too large to ask from the page.
 pub(super) fn is_for_import(text: &str) -> bool {
+    let is_column =
+        |word: &&str| DESCRIBE_COLUMNS.iter().chain(&OTHER_COLUMNS).any(|name| name.eq_ignore_ascii_case(word));
     let is_kafkas = |line: &str| {
         let words = || line.split(|c: char| c.is_whitespace() || "|,;=:".contains(c)).filter(|word| !word.is_empty());
-        let is_header = words().filter(|word| COLUMNS.iter().any(|name| name.eq_ignore_ascii_case(word))).count() >= 3;
+        let is_header = words().filter(is_column).count() >= 3;
         let is_setting = |key: &str| {
             key.starts_with("spring.kafka.")
                 || (key.contains('.') && Scope::Consumer.real_keys().any(|real| real == key))

@@ -26,6 +26,10 @@ impl Scene {
         ("protocol", Self::Protocol),
         ("brokers", Self::Brokers),
     ];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::NAMES.iter().find(|known| known.0 == name).map(|known| known.1)
+    }
 }
 
 /// One text, or one for each language.

@@ -3,7 +3,7 @@
 use super::{EventKind, GroupId, GroupProtocol, GroupState, Offset};
 use crate::Run;
 use crate::observer::output::Happening;
-use crate::protocol::{BrokerId, Committed, PartId};
+use crate::protocol::{BrokerId, Committed, DESCRIBE_COLUMNS, PartId};
 use crate::time::{MINUTE, Micros, SECOND};
 use index_vec::index_vec;
 
@@ -113,18 +113,7 @@ impl Run {
         });
         let mut owners = index_vec![None; world.cluster.partitions().len()];
         members.for_each(|(id, member)| member.holds().for_each(|part| owners[part] = Some((id.consumer, member))));
-        let header = [
-            "GROUP",
-            "TOPIC",
-            "PARTITION",
-            "CURRENT-OFFSET",
-            "LOG-END-OFFSET",
-            "LAG",
-            "CONSUMER-ID",
-            "HOST",
-            "CLIENT-ID",
-        ];
-        let mut rows = vec![header.map(String::from).to_vec()];
+        let mut rows = vec![DESCRIBE_COLUMNS.map(String::from).to_vec()];
         for part in world.cluster.live_parts() {
             let (partition, owner) = (world.cluster.partition(part), owners[part]);
             let committed = group.coordinator.committed(part);
