@@ -126,6 +126,16 @@ test("a draft outlasts Esc and a reload", async ({ open, page }) => {
   await expect(text).toHaveValue(await lab.call("scenario"));
 });
 
+test("the prompt in the list of examples is not an example", async ({ open, page }) => {
+  const lab = await open();
+  await lab.click("Scenario");
+  const fetched = [];
+  page.on("request", (request) => fetched.push(request.url().split("/").pop()));
+  for (const name of ["", "zombie"]) await page.getByLabel("Examples").selectOption(name);
+  await expect(page.getByRole("dialog")).toHaveCount(0);
+  expect(fetched).toEqual(["zombie.toml"]);
+});
+
 test("a describe paste in the editor leads to Import, and does not stay as a draft", async ({ open, page }) => {
   const lab = await open();
   await lab.click("Scenario");
