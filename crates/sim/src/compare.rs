@@ -9,6 +9,8 @@ use crate::{Run, Scenario, ScenarioError, msg, spelling};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+pub use crate::scenario::presentation::ASSIGNORS;
+
 /// What can be varied by name, and the values tried unless others are given.
 pub const DIMENSIONS: [(&str, &[&str]); 6] = [
     ("assignor", &ASSIGNORS),
@@ -18,7 +20,6 @@ pub const DIMENSIONS: [(&str, &[&str]); 6] = [
     ("consumers", &["1", "2", "3", "6", "12"]),
     ("client", &["java", "sarama", "librdkafka"]),
 ];
-pub const ASSIGNORS: [&str; 5] = ["range", "roundrobin", "sticky", "cooperative-sticky", "kip-848"];
 pub const MOST_COLUMNS: usize = 8;
 
 /// The consumer settings that give `setting` this value.

@@ -22,7 +22,9 @@ pub const TOP: NameList = &[
     "$schema",
 ];
 pub const CLUSTER: NameList = &["brokers", "latency", "config"];
-pub const VIEW: NameList = &["start", "speed", "group", "scene", "caption", "controls", "panels", "private"];
+pub const VIEW: NameList =
+    &["start", "speed", "group", "scene", "caption", "controls", "panels", "private", "loop", "assignors"];
+pub const LOOP: NameList = &["from", "to"];
 pub const STEP: NameList = &["say", "point", "until", "choices", "answer", "do", "expect", "group", "panel"];
 pub const TOPIC: FieldList = &[Name, Partitions, ReplicationFactor, Replicas, Records, LogStart, Config];
 pub const PRODUCER: FieldList = &[Topic, Rate, Keys, Spread, RecordBytes, Transaction, Client, Config];

@@ -3,10 +3,13 @@
 use super::expect::Expectation;
 use super::fields::{Fields, Node, Parsed};
 use super::{Entry, format};
+use crate::msg;
 use crate::time::Micros;
+use std::ops::Range;
 
 pub const CONTROLS: &[&str] =
     &["add", "stop", "crash", "assignor", "commit", "rebalance", "rate", "key", "partition", "settings", "playback"];
+pub const ASSIGNORS: [&str; 5] = ["range", "roundrobin", "sticky", "cooperative-sticky", "kip-848"];
 pub const PANELS: &[&str] = &["producers", "totals", "timeline", "log", "brokers", "offsets", "describe"];
 
 /// What the panel beside the group shows.
@@ -68,6 +71,10 @@ pub struct Presentation {
     pub scene: Scene,
     pub controls: Option<Vec<&'static str>>,
     pub panels: Option<Vec<&'static str>>,
+    /// The stretch that a figure repeats: `view.loop`.
+    pub repeat: Option<Range<Micros>>,
+    /// The assignors that a figure shows side by side.
+    pub assignors: Vec<&'static str>,
     /// Its names are a real system's, so sharing replaces them unless told not to.
     pub private: bool,
     pub steps: Vec<LessonStep>,
@@ -109,6 +116,8 @@ impl Presentation {
             shown.group = view.read("group", Node::name)?.map(String::from);
             shown.controls = view.read("controls", |list| list.each(|name| one_of(name, CONTROLS)))?;
             shown.panels = view.read("panels", |list| list.each(|name| one_of(name, PANELS)))?;
+            shown.repeat = view.read("loop", read_loop)?;
+            view.update("assignors", &mut shown.assignors, |list| list.each(|name| one_of(name, &ASSIGNORS)))?;
         }
         Ok(shown)
     }
@@ -119,6 +128,12 @@ impl LessonStep {
     pub fn claims(&self) -> usize {
         self.expect.as_ref().map_or(0, Expectation::len)
     }
+}
+
+fn read_loop(node: &Node) -> Parsed<Range<Micros>> {
+    let fields = node.fields_among(&[format::LOOP])?;
+    let (from, to) = (fields.read("from", Node::duration)?.unwrap_or(0), fields.required("to")?);
+    Some(from..to.duration()?).filter(|stretch| !stretch.is_empty()).ok_or_else(|| to.problem(msg!("error.empty_loop")))
 }
 
 fn read_step(node: &Node) -> Parsed<LessonStep> {
