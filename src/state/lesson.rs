@@ -1,7 +1,7 @@
 //! Walking through a lesson's steps.
 
 use super::runs::Origin;
-use super::{Effect, Panel, Resource, State, Stored};
+use super::{Panel, State, Stored};
 use offsetlab_sim::scenario::presentation::LessonStep;
 use offsetlab_sim::scenario::{Action, Entry, Field};
 use offsetlab_sim::time::{Micros, SECOND};
@@ -31,12 +31,6 @@ pub struct Lesson {
     began_at: Micros,
     /// On the page's clock.
     shown_at: f64,
-}
-
-/// The bundled lessons: each one's id and its titles by language.
-#[derive(Default)]
-pub struct Course {
-    pub lessons: Vec<(String, Value)>,
 }
 
 impl Lesson {
@@ -84,23 +78,6 @@ impl State {
             }
             LessonIntent::SkipTo(time) => self.seek(time),
             LessonIntent::Leave => self.leave_lesson(),
-        }
-    }
-
-    pub fn finished_lessons(&self) -> Vec<String> {
-        self.recall(Stored::Lessons).unwrap_or_default().split_whitespace().map(String::from).collect()
-    }
-
-    pub(super) fn load_course(&mut self) {
-        if self.course.lessons.is_empty() && self.host.app {
-            self.effects.push(Effect::Fetch(Resource::Course));
-        }
-    }
-
-    pub(super) fn read_course(&mut self, index: &str) {
-        match serde_json::from_str(index) {
-            Ok(Value::Object(lessons)) => self.course.lessons = lessons.into_iter().collect(),
-            _ => self.screen.notice = Some(msg!("notice.unreadable")),
         }
     }
 

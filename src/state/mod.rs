@@ -3,6 +3,7 @@
 
 mod acting;
 pub mod comparison;
+pub mod course;
 mod editor;
 mod effect;
 mod exports;
@@ -75,7 +76,7 @@ pub struct State {
     pub working: working::Working,
     pub protocol: protocol::Protocol,
     pub lesson: Option<lesson::Lesson>,
-    pub course: lesson::Course,
+    pub course: course::Course,
     pub comparison: comparison::Comparison,
     pub import: import::Import,
     pub editor: editor::Editor,
@@ -105,7 +106,7 @@ impl State {
             working: working::Working::default(),
             protocol: protocol::Protocol::default(),
             lesson: None,
-            course: lesson::Course::default(),
+            course: course::Course::default(),
             comparison: comparison::Comparison::default(),
             import: import::Import::default(),
             editor: editor::Editor::default(),
