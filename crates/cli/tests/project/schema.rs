@@ -1,7 +1,7 @@
 use crate::*;
 use offsetlab_sim::config::{CommitStyle, Scope};
 use offsetlab_sim::scenario::format::{self, FieldList};
-use offsetlab_sim::scenario::presentation::{CONTROLS, PANELS};
+use offsetlab_sim::scenario::presentation::{ASSIGNORS, CONTROLS, COUNTERS, PANELS, PARTS, Scene};
 use offsetlab_sim::scenario::{Action, Field};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
@@ -43,6 +43,10 @@ fn the_schema_has_the_choices_and_defaults_of_the_model() {
     assert_eq!(from["enum"], json!(offsetlab_sim::Cut::NAMES.map(|name| name.0)));
     assert_eq!(at(&schema, "/definitions/panel")["enum"], json!(PANELS));
     assert_eq!(at(&schema, "/properties/view/properties/controls/items")["enum"], json!(CONTROLS));
+    assert_eq!(at(&schema, "/properties/view/properties/counters/items")["enum"], json!(COUNTERS));
+    assert_eq!(at(&schema, "/properties/steps/items/properties/show/items/anyOf/0")["enum"], json!(PARTS));
+    assert_eq!(at(&schema, "/definitions/assignor")["enum"], json!(ASSIGNORS));
+    assert_eq!(at(&schema, "/definitions/scene")["enum"], json!(Scene::NAMES.map(|name| name.0)));
     let scopes = [
         ("consumer", Scope::Consumer),
         ("producer", Scope::Producer),

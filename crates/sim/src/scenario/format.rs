@@ -23,9 +23,23 @@ pub const TOP: NameList = &[
 ];
 pub const CLUSTER: NameList = &["brokers", "latency", "config"];
 pub const VIEW: NameList =
-    &["start", "speed", "group", "scene", "caption", "controls", "panels", "private", "loop", "assignors"];
+    &["start", "speed", "group", "scene", "caption", "controls", "panels", "counters", "private", "loop", "assignors"];
 pub const LOOP: NameList = &["from", "to"];
-pub const STEP: NameList = &["say", "point", "until", "choices", "answer", "do", "expect", "group", "panel"];
+pub const STEP: NameList = &[
+    "say",
+    "point",
+    "until",
+    "choices",
+    "answer",
+    "do",
+    "expect",
+    "group",
+    "panel",
+    "watch",
+    "scene",
+    "show",
+    "assignors",
+];
 pub const TOPIC: FieldList = &[Name, Partitions, ReplicationFactor, Replicas, Records, LogStart, Config];
 pub const PRODUCER: FieldList = &[Topic, Rate, Keys, Spread, RecordBytes, Transaction, Client, Config];
 pub const GROUP: FieldList = &[Name, Consumers, Committed];

@@ -11,6 +11,9 @@ pub const CONTROLS: &[&str] =
     &["add", "stop", "crash", "assignor", "commit", "rebalance", "rate", "key", "partition", "settings", "playback"];
 pub const ASSIGNORS: [&str; 5] = ["range", "roundrobin", "sticky", "cooperative-sticky", "kip-848"];
 pub const PANELS: &[&str] = &["producers", "totals", "timeline", "log", "brokers", "offsets", "describe"];
+pub const COUNTERS: &[&str] = &["lag", "processed", "duplicates", "lost", "skipped", "dead_lettered", "moved"];
+/// What a lesson's step can show besides panels.
+pub const PARTS: &[&str] = &["scene", "group", "neighbours", "queue", "sentence"];
 
 /// What the panel beside the group shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -71,6 +74,8 @@ pub struct Presentation {
     pub scene: Scene,
     pub controls: Option<Vec<&'static str>>,
     pub panels: Option<Vec<&'static str>>,
+    /// The only totals to show.
+    pub counters: Option<Vec<&'static str>>,
     /// The stretch that a figure repeats: `view.loop`.
     pub repeat: Option<Range<Micros>>,
     /// The assignors that a figure shows side by side.
@@ -85,6 +90,8 @@ pub struct LessonStep {
     pub say: Words,
     /// The part of the diagram to point at.
     pub point: Option<String>,
+    /// What to point at instead, once the action has been taken.
+    pub watch: Option<String>,
     /// The run plays up to here and waits.
     pub until: Option<Micros>,
     pub choices: Vec<Words>,
@@ -94,11 +101,20 @@ pub struct LessonStep {
     pub action: Option<Entry>,
     pub group: Option<String>,
     pub panel: Option<&'static str>,
+    pub scene: Option<Scene>,
+    /// The parts and panels that it needs.
+    pub show: Option<Vec<&'static str>>,
+    /// Those whose working the Assignment scene shows, besides the one in use.
+    pub assignors: Option<Vec<&'static str>>,
     pub(crate) expect: Option<Expectation>,
 }
 
-fn one_of(node: &Node, names: &'static [&'static str]) -> Parsed<&'static str> {
+fn one_of(node: &Node, names: &[&'static str]) -> Parsed<&'static str> {
     Ok(names[node.position_in(names)?])
+}
+
+fn any_of(list: &Node, names: &[&'static str]) -> Parsed<Vec<&'static str>> {
+    list.each(|name| one_of(name, names))
 }
 
 impl Presentation {
@@ -114,10 +130,11 @@ impl Presentation {
             shown.speed =
                 view.read("speed", |speed| speed.thousandths(1000))?.filter(|&n| n > 0).map(|n| n as f64 / 1000.0);
             shown.group = view.read("group", Node::name)?.map(String::from);
-            shown.controls = view.read("controls", |list| list.each(|name| one_of(name, CONTROLS)))?;
-            shown.panels = view.read("panels", |list| list.each(|name| one_of(name, PANELS)))?;
+            shown.controls = view.read("controls", |list| any_of(list, CONTROLS))?;
+            shown.panels = view.read("panels", |list| any_of(list, PANELS))?;
+            shown.counters = view.read("counters", |list| any_of(list, COUNTERS))?;
             shown.repeat = view.read("loop", read_loop)?;
-            view.update("assignors", &mut shown.assignors, |list| list.each(|name| one_of(name, &ASSIGNORS)))?;
+            view.update("assignors", &mut shown.assignors, |list| any_of(list, &ASSIGNORS))?;
         }
         Ok(shown)
     }
@@ -143,6 +160,7 @@ fn read_step(node: &Node) -> Parsed<LessonStep> {
     Ok(LessonStep {
         say: Words::read(&fields.required("say")?)?,
         point: fields.read("point", Node::text)?.map(String::from),
+        watch: fields.read("watch", Node::text)?.map(String::from),
         until: fields.read("until", Node::duration)?,
         answer: if choices.is_empty() {
             0
@@ -153,6 +171,9 @@ fn read_step(node: &Node) -> Parsed<LessonStep> {
         action,
         group: fields.read("group", Node::name)?.map(String::from),
         panel: fields.read("panel", |panel| one_of(panel, PANELS))?,
+        scene: fields.read("scene", |scene| scene.choice(&Scene::NAMES))?,
+        show: fields.read("show", |list| any_of(list, &[PARTS, PANELS].concat()))?,
+        assignors: fields.read("assignors", |list| any_of(list, &ASSIGNORS))?,
         expect: fields.read("expect", Expectation::read)?,
     })
 }
