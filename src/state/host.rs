@@ -1,5 +1,6 @@
 //! What the element's attributes and surroundings say, and its methods.
 
+use super::lesson::Lesson;
 use super::{Call, Effect, Resource, State, Stored};
 use crate::words;
 use offsetlab_sim::message::Message;
@@ -86,7 +87,12 @@ impl State {
     /// By its name in a scenario's `view.panels`.
     pub fn has_panel(&self, name: &str) -> bool {
         let chosen = self.run.scenario().presentation().panels.as_deref().unwrap_or(&["totals"]);
-        self.is_full() || chosen.contains(&name)
+        self.is_full() || self.lesson.as_ref().and_then(Lesson::show).unwrap_or(chosen).contains(&name)
+    }
+
+    /// By its name in a scenario's `view.counters`.
+    pub fn has_counter(&self, name: &str) -> bool {
+        self.run.scenario().presentation().counters.as_ref().is_none_or(|chosen| chosen.contains(&name))
     }
 
     pub fn has_playback(&self) -> bool {

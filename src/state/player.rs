@@ -1,7 +1,7 @@
 //! Moving the run's clock: playing frame by frame, and long seeks in slices that leave the page responsive.
 
 use super::post::Post;
-use super::{Effect, Page, Panel, State, Switch};
+use super::{Effect, Page, Panel, State, Switch, WorkingIntent};
 use offsetlab_sim::scenario::limits;
 use offsetlab_sim::time::{MILLISECOND, Micros, SECOND};
 use offsetlab_sim::view::{Event, Flow, FlowKind, GroupId, Situation, Tone};
@@ -238,6 +238,9 @@ impl State {
 
     pub(super) fn set_playing(&mut self, playing: bool) {
         self.player.playing = playing;
+        if !playing && self.lesson.is_some() {
+            self.apply_to_working(WorkingIntent::Finish);
+        }
         if !playing && self.player.seeking.is_none() {
             self.leave_instant();
         }

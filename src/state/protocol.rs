@@ -107,7 +107,11 @@ impl State {
             return;
         }
         let entries = (self.run.consumer_count(group) * ENTRIES_A_MEMBER).clamp(LEAST_ENTRIES, MOST_ENTRIES);
-        let span = self.run.span_of(group, entries);
+        let mut span = self.run.span_of(group, entries);
+        if self.lesson.is_some() {
+            // How the group came to be is no part of the story.
+            span.start = span.start.max(self.run.scenario().presentation().start.min(self.run.now()));
+        }
         match span.start >= self.run.trace_kept_from() {
             true => self.show_stretch(&self.run.kept_stretch(group, span.start, span.end)),
             false => self.protocol.replay = Some(self.run.replay(group, span.start, span.end)),

@@ -193,6 +193,9 @@ impl State {
     }
 
     pub(super) fn open_dialog(&mut self, dialog: Dialog) {
+        if matches!(dialog, Dialog::SendKey(_)) && !self.lesson_lets_send() {
+            return;
+        }
         self.screen.dialog = Some(dialog);
         self.screen.reply = None;
         match dialog {

@@ -1,9 +1,10 @@
 //! The rebalance that the Assignment scene shows, and how far its working has got.
 
+use super::lesson::Lesson;
 use super::{Effect, Page, State};
 use offsetlab_scene::assignment;
 use offsetlab_sim::scenario::presentation::Scene;
-use offsetlab_sim::view::{Owners, Picture, Rebalance};
+use offsetlab_sim::view::{Assignor, Owners, Picture, Rebalance};
 use std::rc::Rc;
 
 /// In milliseconds. A long working takes several steps at a time, so that it is over in about `LONGEST_REPLAY`.
@@ -69,6 +70,11 @@ impl Working {
     }
 }
 
+/// As a scenario's `assignors` has it.
+fn name_of(assignor: Assignor) -> &'static str {
+    if assignor.is_server_side() { "kip-848" } else { assignor.name() }
+}
+
 impl State {
     pub(super) fn apply_to_working(&mut self, intent: WorkingIntent) {
         match intent {
@@ -101,7 +107,12 @@ impl State {
         working.picked.take_if(|picked| *picked + 1 >= all.len());
         working.index = working.picked.unwrap_or(all.len().saturating_sub(1));
         if working.shown.as_ref().map(|shown| &shown.id) != all.get(working.index) {
-            working.shown = self.run.rebalance(group, working.index).map(Rc::new);
+            working.shown = self.run.rebalance(group, working.index).map(|mut rebalance| {
+                if let Some(chosen) = self.lesson.as_ref().and_then(Lesson::assignors) {
+                    rebalance.workings.retain(|working| working.in_use || chosen.contains(&name_of(working.assignor)));
+                }
+                Rc::new(rebalance)
+            });
             working.finish();
         }
     }

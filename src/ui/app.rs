@@ -29,7 +29,14 @@ pub fn App(AppProps { snapshot, dispatch }: &AppProps) -> Html {
         Size::Medium => "medium",
         Size::Wide => "wide",
     };
-    let class = classes!("lab", size, state.is_dark().then_some("dark"), if state.host.app { "app" } else { "figure" });
+    let is_teaching = state.lesson.is_some() && state.screen.page == Page::Playground;
+    let class = classes!(
+        "lab",
+        size,
+        state.is_dark().then_some("dark"),
+        if state.host.app { "app" } else { "figure" },
+        is_teaching.then_some("teaching")
+    );
     let content = match (&state.fault, state.screen.page) {
         (Some(fault), _) => html! { <p class="refusal fault-text" role="alert">{words::text(fault)}</p> },
         (None, Page::Playground) => html! { <Playground snapshot={snapshot()} /> },

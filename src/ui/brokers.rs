@@ -7,6 +7,7 @@ use crate::state::{Intent, Size};
 use crate::{t, words};
 use offsetlab_scene::offsets::tape::{self, Metrics};
 use offsetlab_scene::replicas;
+use offsetlab_sim::scenario::presentation::LessonStep;
 use offsetlab_sim::scenario::{Action, Field};
 use offsetlab_sim::view::{BrokerState, BrokerView, Frame, ReplicaView, Replication};
 use std::rc::Rc;
@@ -20,15 +21,24 @@ pub fn Brokers(snapshot: &Snapshot, frame: &Rc<Frame>, width: f64) -> Html {
     let brokers = state.run.brokers(state.group());
     // On a phone the replicas go one under another.
     let width = match state.size() {
-        Size::Narrow => width - 84.0,
+        Size::Narrow => (width - 96.0).max(150.0),
         _ => ((width - 130.0) / brokers.len() as f64 - 14.0).max(150.0),
     };
     let home = state.group().filter(|_| state.is_full());
     let rows = replicas::rows(&state.run, &frame.picture, replicas::FEW_ROWS, home, width);
     let cells = rows.iter().flat_map(|row| row.0.replicas.iter().flatten()).flat_map(|replica| &replica.cells);
     let looks = tape::legend(cells, false);
-    let heading =
-        |broker: &BrokerView| html! { <Broker broker={broker.clone()} has_buttons={state.has_control("crash")} /> };
+    let asks_for = |action| {
+        let steps = state.lesson.as_ref().map(|lesson| lesson.steps());
+        let is_asked = |step: &LessonStep| step.action.as_ref().is_some_and(|entry| entry.action() == action);
+        steps.is_none_or(|steps| steps.iter().any(is_asked))
+    };
+    let heading = |broker: &BrokerView| {
+        html! {
+            <Broker broker={broker.clone()} has_buttons={state.has_control("crash")}
+                can_stop={asks_for(Action::StopBroker)} can_slow={asks_for(Action::SlowBroker)} />
+        }
+    };
     let head: Vec<Html> = [t!("column.partition").into()].into_iter().chain(brokers.iter().map(heading)).collect();
     html! {
         <div class="brokers">
@@ -38,7 +48,7 @@ pub fn Brokers(snapshot: &Snapshot, frame: &Rc<Frame>, width: f64) -> Html {
                 }
             </Table>
             <Legend {looks} />
-            if state.size() == Size::Wide && state.has_panel("producers") && !state.is_full() {
+            if state.size() == Size::Wide && state.has_panel("producers") && !state.is_full() && state.lesson.is_none() {
                 <p class="hint">{t!("brokers.acks")}</p>
             }
         </div>
@@ -85,7 +95,7 @@ fn Replicas(replication: &Replication, metrics: &Metrics, brokers: &Vec<BrokerVi
 
 #[autoprops]
 #[component]
-fn Broker(broker: &BrokerView, has_buttons: bool) -> Html {
+fn Broker(broker: &BrokerView, has_buttons: bool, can_stop: bool, can_slow: bool) -> Html {
     let (id, name) = (broker.id, t!("brokers.name", id = broker.id));
     let button = |label: &'static str, kind: &str, action| {
         html! {
@@ -115,11 +125,11 @@ fn Broker(broker: &BrokerView, has_buttons: bool) -> Html {
             </div>
             if has_buttons {
                 <div class="row">
-                    if is_up {
+                    if is_up && can_stop {
                         {button("consumer.stop", "stop", Action::StopBroker.with(Field::Id, id))}
                     }
                     {life}
-                    if is_up {
+                    if is_up && can_slow {
                         {button(pace, "slow", Action::SlowBroker.with(Field::Id, id).with(Field::By, by))}
                     }
                 </div>

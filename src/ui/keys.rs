@@ -2,14 +2,14 @@
 
 use super::dom::is_on;
 use super::{Dispatch, Snapshot};
-use crate::state::{Dialog, Intent, Page, State};
+use crate::state::{Dialog, Intent, LessonIntent, Page, State};
 use gloo::events::{EventListener, EventListenerOptions};
 use offsetlab_sim::scenario::{Action, Address};
 use wasm_bindgen::JsCast;
 use yew::prelude::*;
 
 /// Each key as it is printed, and what it does.
-pub const SHORTCUTS: [(&str, &str); 8] = [
+pub const SHORTCUTS: [(&str, &str); 9] = [
     ("K", "shortcut.play"),
     ("J", "shortcut.back"),
     ("L", "shortcut.forward"),
@@ -17,8 +17,23 @@ pub const SHORTCUTS: [(&str, &str); 8] = [
     ("R", "shortcut.rebalance"),
     ("Z", "shortcut.undo"),
     ("Shift Z", "shortcut.redo"),
+    ("← →", "shortcut.lesson"),
     ("Esc", "shortcut.close"),
 ];
+
+/// A presenter's clicker sends arrows or PageUp and PageDown.
+fn step_of(state: &State, event: &KeyboardEvent) -> Option<LessonIntent> {
+    let lesson = state.lesson.as_ref()?;
+    // These have their own use for the keys.
+    if is_on(event, "input, .drawer, .drawer *, .scrolls, .log ol") || event.shift_key() {
+        return None;
+    }
+    match &*event.key() {
+        "ArrowRight" | "ArrowDown" | "PageDown" => Some(LessonIntent::Forward),
+        "ArrowLeft" | "ArrowUp" | "PageUp" => Some(LessonIntent::GoTo(lesson.index.saturating_sub(1))),
+        _ => None,
+    }
+}
 
 fn intent_of(state: &State, event: &KeyboardEvent) -> Option<Intent> {
     let is_typing = is_on(event, "textarea, select, input:not([type=range], [type=checkbox])");
@@ -28,7 +43,9 @@ fn intent_of(state: &State, event: &KeyboardEvent) -> Option<Intent> {
     let group = state.group().map(|group| Address::Group { group: state.run.group_name(group).into() });
     Some(match &*code {
         "Escape" if state.screen.dialog.is_some() => Intent::Close,
-        _ if is_typing || is_held || state.screen.page != Page::Playground || !state.is_full() => return None,
+        _ if is_typing || is_held || state.screen.page != Page::Playground => return None,
+        _ if state.lesson.is_some() => return step_of(state, event).map(Intent::Lesson),
+        _ if !state.is_full() => return None,
         "KeyK" => Intent::SetPlaying(!state.player.playing),
         "KeyJ" => Intent::StepBack,
         "KeyL" => Intent::StepForward,

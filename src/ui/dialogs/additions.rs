@@ -61,6 +61,9 @@ pub fn SendKey(snapshot: &Snapshot, producer: &SenderId) -> Html {
     let settings = state.run.settings(Subject::Producer(producer));
     let produce = || Action::Produce.with(Field::Producer, settings[Field::Name.name()].clone());
     let sent = state.run.events().rfind(|event| event.kind == EventKind::Produced);
+    // What was sent before it opened is no answer to this form.
+    let earlier = use_state(|| sent.cloned());
+    let sent = sent.filter(|&sent| Some(sent) != earlier.as_ref());
     let form = |message, entry, asks| html! { <Form snapshot={snapshot.clone()} {message} {entry} {asks} /> };
     let key = || vec![ask(Field::Key, "user_123")];
     html! {

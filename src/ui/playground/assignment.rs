@@ -54,7 +54,7 @@ pub fn AssignmentScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
                 </p>
                 if state.controls() != Controls::None {
                     <div class="row">
-                        if working.count > 1 {
+                        if working.count > 1 && state.lesson.is_none() {
                             {pick("‹", "assignment.earlier", working.index.checked_sub(1))}
                             {pick("›", "assignment.later", Some(working.index + 1).filter(|&next| next < working.count))}
                         }
@@ -65,14 +65,16 @@ pub fn AssignmentScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
                 }
             </div>
             <Area kind={AreaKind::Scene}>
-                <div class="workings" tabindex={layout.fills.then_some("0")} role="group"
+                <div class="workings" data-point="working" tabindex={layout.fills.then_some("0")} role="group"
                     aria-label={t!("scene.assignment")}>
                     if room.width > 0.0 {
                         // Keyed, since chips should not travel from one rebalance to another.
                         <Workings key={rebalance.id.at} rebalance={Shown(rebalance.clone())} step={working.step}
                             {current} {room} />
                     }
-                    <Moves rebalance={Shown(rebalance.clone())} />
+                    if state.lesson.is_none() {
+                        <Moves rebalance={Shown(rebalance.clone())} />
+                    }
                 </div>
             </Area>
         </>

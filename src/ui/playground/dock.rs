@@ -60,6 +60,8 @@ pub fn Dock(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
                                         intent={Intent::ShowPanel(panel)} />
                                 }
                             </div>
+                        } else if let Some((name, Panel::Offsets)) = current {
+                            <strong>{words::label("panel", name)}</strong>
                         }
                     </div>
                     if let Some((name, _)) = current {

@@ -38,7 +38,7 @@ pub fn GroupColumn(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
         };
     };
     let address = Address::Group { group: group.name.clone() };
-    let has_others = frame.picture.groups.len() > 1;
+    let has_others = frame.picture.groups.len() > 1 && state.shows("neighbours");
     let settings = html! {
         if state.has_control("settings") {
             <Button class="small" label={t!("group.settings")}
@@ -82,7 +82,8 @@ pub fn GroupColumn(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
                     }
                 </div>
                 if state.has_panel("totals") {
-                    <Totals {frame} is_interactive={state.controls() != Controls::None} />
+                    <Totals {frame} is_interactive={state.controls() != Controls::None}
+                        counters={state.run.scenario().presentation().counters.clone()} />
                 }
             </div>
             if has_others {

@@ -20,6 +20,8 @@ pub struct Layout {
     pub offsets: Option<Offsets>,
     pub panel: Panel,
     pub options: Options,
+    /// Those that the legend explains.
+    pub looks: Vec<Look>,
     /// Whether the stage takes the height of the window, or else the height of what is in it.
     pub fills: bool,
 }
@@ -29,6 +31,11 @@ pub fn has_thumb_bar(state: &State) -> bool {
     state.host.app && state.is_full() && state.size() == Size::Narrow
 }
 
+/// On a phone the scene's legend and producers would push the group off the first screen.
+pub fn has_footnotes(state: &State) -> bool {
+    state.size() == Size::Narrow && state.lesson.is_none()
+}
+
 pub fn is_map(frame: &Frame) -> bool {
     frame.picture.partitions().count() > MOST_TAPES
 }
@@ -36,9 +43,10 @@ pub fn is_map(frame: &Frame) -> bool {
 impl Layout {
     pub fn of(state: &State) -> Self {
         let (areas, words) = (state.screen.areas, words::catalogue());
-        let fills = state.host.app && state.size() == Size::Wide && state.lesson.is_none();
+        // The queue belongs right under the tape that it is compared with.
+        let fills = state.host.app && (state.size() == Size::Wide || state.lesson.is_some()) && !state.shows("queue");
         let room = |area: Rect| Room { width: area.width, height: fills.then_some(area.height) };
-        let scene = areas.scene.filter(|_| state.scene() == Scene::Offsets);
+        let scene = areas.scene.filter(|_| state.scene() == Scene::Offsets && state.shows("scene"));
         let mut options = Options {
             room: areas.scene.map(room).unwrap_or_default(),
             has_producers: state.has_panel("producers")
@@ -46,12 +54,13 @@ impl Layout {
                 && state.size() == Size::Wide
                 && areas.scene.is_none_or(|area| area.width >= ROOM_FOR_PRODUCERS),
             has_links: false,
-            is_compact: state.size() == Size::Narrow,
+            is_compact: state.size() == Size::Narrow && !state.shows("queue"),
             is_still: false,
+            hides_lag: state.lesson.is_some() && !state.has_counter("lag"),
             colouring: state.screen.colouring,
         };
         let slots = move |partitions, end| options.slots(partitions, end);
-        let frame = state.run.frame(&Viewport {
+        let mut frame = state.run.frame(&Viewport {
             group: state.group(),
             slots: scene.map(|_| &slots as _),
             search: &state.screen.search,
@@ -60,19 +69,22 @@ impl Layout {
                 _ => None,
             },
         });
+        if !state.shows("neighbours") {
+            frame.neighbours.clear();
+        }
         let buttons = CardControls::of(state).room(state.host.touch);
         let panel = areas.group.map(|area| group::lay_out(&frame, room(area), buttons, &words)).unwrap_or_default();
-        options.has_links = panel.takes_links && state.size() != Size::Narrow;
+        options.has_links = panel.takes_links && state.size() != Size::Narrow && state.shows("group");
         let offsets = scene.map(|_| offsets::lay_out(&frame, options));
-        Self { frame: Rc::new(frame), offsets, panel, options, fills }
+        // A lesson explains what reading looks like once somebody reads.
+        let has_usual =
+            frame.picture.group.is_some() && (state.lesson.is_none() || !frame.picture.consumers().is_empty());
+        let looks = tape::legend(frame.tapes.iter().flat_map(|(_, tape)| &tape.cells), has_usual);
+        Self { frame: Rc::new(frame), offsets, panel, options, looks, fills }
     }
 
     /// What a drawing's area must have. One that fills the window asks only for its least.
     pub fn need(&self, height: f64, least_height: f64) -> f64 {
         if self.fills { least_height } else { height }
-    }
-
-    pub fn looks(&self) -> Vec<Look> {
-        tape::legend(self.frame.tapes.iter().flat_map(|(_, tape)| &tape.cells), self.frame.picture.group.is_some())
     }
 }

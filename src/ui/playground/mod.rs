@@ -13,25 +13,23 @@ mod producers;
 mod protocol;
 mod scene;
 mod sentence;
+mod stage;
 mod tables;
 mod timeline;
 mod totals;
 
 use super::controls::Legend;
-use super::dialogs::Drawer;
 use super::notices::Notices;
 use super::{Snapshot, use_dispatch};
-use crate::state::{Controls, Intent, Size};
+use crate::state::{Controls, Intent};
 use crate::t;
 use dock::{Dock, PlayButton};
-use group::{AddConsumer, AssignorSelect, GroupColumn};
+use group::{AddConsumer, AssignorSelect};
 use layout::Layout;
-use lesson::LessonCard;
-use links::Links;
-use offsetlab_sim::scenario::presentation::Scene;
+use lesson::LessonScreen;
 use producers::Producers;
-use scene::ScenePanel;
 use sentence::Sentence;
+use stage::Stage;
 use std::rc::Rc;
 use yew::prelude::*;
 use yew_autoprops::autoprops;
@@ -39,38 +37,28 @@ use yew_autoprops::autoprops;
 #[autoprops]
 #[component]
 pub fn Playground(snapshot: &Snapshot) -> Html {
-    let root = lesson::use_pointer(snapshot);
     let state = snapshot.read();
     let layout = Rc::new(Layout::of(&state));
     let (snapshot, frame) = (|| snapshot.clone(), || layout.frame.clone());
-    let docked = state.screen.dialog.filter(|dialog| dialog.is_docked());
-    let has_group = frame().picture.group.is_some() || state.lesson.is_none();
-    // In a figure the assignors, or the lanes, need the whole width to stand side by side.
-    let is_broad = matches!(state.scene(), Scene::Assignment | Scene::Protocol);
-    let is_stacked = state.size() == Size::Medium && is_broad && !state.is_full();
-    let stage = classes!("stage", (has_group && !is_stacked).then_some("with-group"), docked.map(|_| "with-drawer"));
+    if state.lesson.is_some() {
+        return html! {
+            <>
+                <LessonScreen snapshot={snapshot()} layout={layout.clone()} />
+                if !state.host.app {
+                    <Footer snapshot={snapshot()} />
+                }
+            </>
+        };
+    }
     html! {
-        <div ref={root}
-            class={classes!("playground", state.lesson.is_some().then_some("in-lesson"), layout.fills.then_some("fills"))}>
+        <div class={classes!("playground", layout.fills.then_some("fills"))}>
             <div class="upper">
                 <Notices snapshot={snapshot()} />
-                if state.lesson.is_some() {
-                    <LessonCard snapshot={snapshot()} />
-                }
                 <Sentence snapshot={snapshot()} />
-                <div class={stage}>
-                    <ScenePanel snapshot={snapshot()} layout={layout.clone()} />
-                    if has_group {
-                        <GroupColumn snapshot={snapshot()} layout={layout.clone()} />
-                    }
-                    if let Some(dialog) = docked {
-                        <Drawer snapshot={snapshot()} {dialog} />
-                    }
-                    <Links snapshot={snapshot()} layout={layout.clone()} />
-                </div>
+                <Stage snapshot={snapshot()} layout={layout.clone()} />
             </div>
-            if state.size() == Size::Narrow {
-                <Legend looks={layout.looks()} />
+            if layout::has_footnotes(&state) {
+                <Legend looks={layout.looks.clone()} />
                 if state.has_panel("producers") {
                     <Producers snapshot={snapshot()} frame={frame()} />
                 }

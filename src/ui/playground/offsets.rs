@@ -1,15 +1,15 @@
 //! The Offsets scene: what has been read, committed and left.
 
-use super::layout::{Layout, is_map};
+use super::layout::{Layout, has_footnotes, is_map};
 use super::producers::{Producer, Producers};
-use crate::state::{Controls, Dialog, Intent, Size};
+use crate::state::{Controls, Dialog, Intent};
 use crate::ui::area::{Area, AreaKind};
 use crate::ui::controls::{Button, Legend, Menu, Name};
-use crate::ui::drawing::{Layer, elements, placed};
+use crate::ui::drawing::{Layer, Picture, elements, placed};
 use crate::ui::fields::value_of;
 use crate::ui::{ReformSome, Snapshot, dom, use_dispatch};
 use crate::{t, words};
-use offsetlab_scene::offsets::{Colouring, Map, Row};
+use offsetlab_scene::offsets::{Colouring, Map, Queue, Row};
 use offsetlab_scene::{Point, Rect, number};
 use offsetlab_sim::protocol::{Offset, TopicId};
 use offsetlab_sim::scenario::{Action, Field};
@@ -23,7 +23,7 @@ use yew_autoprops::autoprops;
 #[component]
 pub fn OffsetsScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
     let (state, frame) = (snapshot.read(), &layout.frame);
-    let is_narrow = state.size() == Size::Narrow;
+    let has_footnotes = has_footnotes(&state);
     let is_interactive = state.controls() != Controls::None;
     let drawing = layout.offsets.as_ref().map(|offsets| {
         let topic = |(topic, &(_, heading, whole)): (&TopicView, &(_, Rect, Rect))| {
@@ -31,7 +31,8 @@ pub fn OffsetsScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
                 <div key={topic.id.index()} class="topic" data-point={format!("topic:{}", topic.name)} ~style={placed(whole)}>
                     <div class="heading"
                         ~style={format!("height:{}px;padding-right:{}px", heading.height, offsets.lag_inset)}>
-                        <TopicHeading snapshot={snapshot.clone()} {frame} topic={topic.id} />
+                        <TopicHeading snapshot={snapshot.clone()} {frame} topic={topic.id}
+                            has_lag={!layout.options.hides_lag} />
                     </div>
                 </div>
             }
@@ -52,10 +53,12 @@ pub fn OffsetsScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
             </>
         }
     });
+    let first_row = layout.offsets.as_ref().and_then(|offsets| offsets.rows.first());
+    let queue = first_row.filter(|_| state.shows("queue")).map(|row| row.queue(&words::catalogue()));
     let least_height = layout.offsets.as_ref().map_or(0.0, |offsets| layout.need(offsets.height, offsets.least_height));
     html! {
         <>
-            if state.has_panel("producers") && !layout.options.has_producers && !is_narrow {
+            if state.has_panel("producers") && !layout.options.has_producers && !has_footnotes {
                 <Producers snapshot={snapshot.clone()} {frame} />
             }
             if is_map(frame) {
@@ -65,8 +68,13 @@ pub fn OffsetsScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
                 <p class="hint empty">{t!("topic.none")}</p>
             }
             <Area kind={AreaKind::Scene} {least_height}>{drawing}</Area>
-            if !is_narrow {
-                <Legend looks={layout.looks()} />
+            if let Some(Queue { shapes, height, summary }) = queue {
+                <div class="compared" data-point="queue">
+                    <Picture {shapes} width={layout.options.room.width} {height} label={summary} />
+                </div>
+            }
+            if !has_footnotes {
+                <Legend looks={layout.looks.clone()} />
             }
         </>
     }
@@ -74,12 +82,13 @@ pub fn OffsetsScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
 
 #[autoprops]
 #[component]
-fn TopicHeading(snapshot: &Snapshot, frame: &Rc<Frame>, topic: &TopicId) -> Html {
+fn TopicHeading(snapshot: &Snapshot, frame: &Rc<Frame>, topic: &TopicId, has_lag: bool) -> Html {
     let topic = *topic;
     let state = snapshot.read();
     let Some(topic) = frame.picture.topics.iter().find(|view| view.id == topic) else { return Html::default() };
     let count = t!("topic.partitions", count = topic.partitions.len());
     let about = match &frame.picture.group {
+        _ if !state.shows("neighbours") && topic.subscribed => count,
         Some(group) if !topic.subscribed => t!("topic.not_read_by", count = count, group = &group.name),
         Some(group) if frame.picture.groups.len() > 1 => t!("topic.seen_by", count = count, group = &group.name),
         _ => count,
@@ -96,7 +105,7 @@ fn TopicHeading(snapshot: &Snapshot, frame: &Rc<Frame>, topic: &TopicId) -> Html
             if state.has_control("partition") {
                 <Button class="small" label={t!("topic.add_partition")} point="partition" intent={Intent::Act(grow)} />
             }
-            <span class="kind">{t!("chart.lag")}</span>
+            <span class="kind">{has_lag.then(|| t!("chart.lag"))}</span>
         </>
     }
 }

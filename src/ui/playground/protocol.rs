@@ -10,7 +10,9 @@ use crate::ui::{Snapshot, dom, use_dispatch};
 use crate::{t, words};
 use offsetlab_scene::number;
 use offsetlab_scene::protocol::{Band, Columns, Life, LineKey, Row, Script, swatch};
+use offsetlab_sim::protocol::Api;
 use offsetlab_sim::time::Micros;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement};
@@ -51,7 +53,7 @@ pub fn ProtocolScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
                         </span>
                     }
                 </div>
-                if state.controls() != Controls::None {
+                if state.controls() != Controls::None && state.lesson.is_none() {
                     <div class="protocol-tools">
                         <span class="hint" role="status">
                             {state.screen.reply_at(&Place::Clipboard).as_ref().map(words::text)}
@@ -110,6 +112,9 @@ fn Diagram(snapshot: &Snapshot, width: f64) -> Html {
     let (words, columns) = (words::catalogue(), Columns::new(&script, width));
     let tab_stop = chosen.or(latest).or(script.lines.first().map(|line| line.key));
     let has_future = script.lines.last().map(|line| line.key) != latest;
+    // A lesson points at the latest message of a kind.
+    let latest_of: BTreeMap<_, _> =
+        script.lines[..script.present(now)].iter().filter_map(|line| Some((line.api()?, line.key))).collect();
     let step = |index: usize| {
         let line = &script.lines[index];
         let standing = match Some(line.key) {
@@ -118,9 +123,10 @@ fn Diagram(snapshot: &Snapshot, width: f64) -> Html {
             _ if has_future => Standing::Present,
             _ => Standing::Last,
         };
+        let api = line.api().filter(|api| latest_of.get(api) == Some(&line.key));
         html! {
             <Step key={format!("{:?}", line.key)} line={line.key} row={script.row(index, &columns, now, &words)}
-                {standing} is_chosen={chosen == Some(line.key)} is_tab_stop={tab_stop == Some(line.key)}
+                {api} {standing} is_chosen={chosen == Some(line.key)} is_tab_stop={tab_stop == Some(line.key)}
                 is_interactive={state.controls() != Controls::None} />
         }
     };
@@ -172,6 +178,7 @@ enum Standing {
 fn Step(
     line: &LineKey,
     row: &Row,
+    api: &Option<Api>,
     standing: &Standing,
     is_chosen: bool,
     is_tab_stop: bool,
@@ -187,6 +194,7 @@ fn Step(
     };
     html! {
         <div class={classes!("step", class, (row.height == 0.0).then_some("in-band"))} role="listitem"
+            data-point={api.map(|api| format!("message:{}", api.name()))}
             ~style={format!("height:{}px", number(row.height))}>
             if is_interactive {
                 <button type="button" class="over" aria-label={text} aria-current={is_chosen.then_some("true")}

@@ -39,7 +39,7 @@ pub fn ScenePanel(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
         },
     };
     html! {
-        <div class="panel scene">
+        <div class="panel scene" data-point="scene">
             if state.is_full() {
                 <div class="row tabs">
                     for (_, scene) in Scene::NAMES {

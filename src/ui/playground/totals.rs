@@ -11,46 +11,50 @@ use yew_autoprops::autoprops;
 
 #[autoprops]
 #[component]
-pub fn Totals(frame: &Rc<Frame>, is_interactive: bool) -> Html {
+pub fn Totals(frame: &Rc<Frame>, is_interactive: bool, counters: &Option<Vec<&'static str>>) -> Html {
     let Some(group) = &frame.picture.group else { return Html::default() };
     let totals = &group.totals;
-    let plain = |label, point, count| html! { <Total {label} {point} {count} /> };
-    let mishap = |label, point, count: u64, mishap| {
-        let opens = (is_interactive && count > 0).then_some(mishap);
-        html! { <Total {label} {point} {count} is_bad={count > 0} {opens} /> }
+    let plain = |label, point, count| TotalProps { label, point, count, is_bad: false, opens: None };
+    let mishap = |label, point, count: u64, mishap| TotalProps {
+        is_bad: count > 0,
+        opens: (is_interactive && count > 0).then_some(mishap),
+        ..plain(label, point, count)
     };
     let vanished: u64 = frame.picture.feeding_producers().map(|producer| producer.totals.acked_lost).sum();
     // Without commits there is no lag to grow, even while the backlog does.
     let is_growing = frame.lag.growing && totals.lag > 0;
+    let lag = plain(if is_growing { "total.lag_growing" } else { "total.lag" }, "lag", totals.lag);
+    let all = [
+        TotalProps { is_bad: is_growing, ..lag },
+        plain("total.processed", "processed", totals.processed),
+        mishap("total.duplicates", "duplicates", totals.duplicates, Mishap::Duplicated),
+        mishap("total.lost", "lost", totals.lost, Mishap::Lost),
+        mishap("total.vanished", "vanished", vanished, Mishap::Lost),
+        mishap("total.skipped", "skipped", totals.skipped, Mishap::Skipped),
+        mishap("total.dead_lettered", "dead_lettered", totals.dead_lettered, Mishap::DeadLettered),
+        plain("total.moved", "moved", totals.partitions_moved),
+    ];
+    let is_shown = |total: &TotalProps| match (counters, total.point) {
+        (Some(chosen), "vanished") => total.count > 0 && chosen.contains(&"lost"),
+        (Some(chosen), point) => chosen.contains(&point),
+        (None, "vanished" | "skipped" | "dead_lettered") => total.count > 0,
+        (None, _) => true,
+    };
     html! {
-        <div class="totals" data-point="totals">
-            <Total label={if is_growing { "total.lag_growing" } else { "total.lag" }} point="lag" count={totals.lag}
-                is_bad={is_growing} />
-            {plain("total.processed", "processed", totals.processed)}
-            {mishap("total.duplicates", "duplicates", totals.duplicates, Mishap::Duplicated)}
-            {mishap("total.lost", "lost", totals.lost, Mishap::Lost)}
-            if vanished > 0 {
-                {mishap("total.vanished", "vanished", vanished, Mishap::Lost)}
+        <div class={classes!("totals", counters.is_some().then_some("chosen"))} data-point="totals">
+            for total in all.into_iter().filter(is_shown) {
+                <Total key={total.point} ..total />
             }
-            if totals.skipped > 0 {
-                {mishap("total.skipped", "skipped", totals.skipped, Mishap::Skipped)}
-            }
-            if totals.dead_lettered > 0 {
-                {mishap("total.dead_lettered", "dead_lettered", totals.dead_lettered, Mishap::DeadLettered)}
-            }
-            {plain("total.moved", "moved", totals.partitions_moved)}
         </div>
     }
 }
 
-#[derive(PartialEq, Properties)]
+#[derive(Clone, Copy, PartialEq, Properties)]
 struct TotalProps {
     label: &'static str,
     point: &'static str,
     count: u64,
-    #[prop_or_default]
     is_bad: bool,
-    #[prop_or_default]
     opens: Option<Mishap>,
 }
 

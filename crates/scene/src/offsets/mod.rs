@@ -1,10 +1,12 @@
 //! The Offsets scene: producers, and each topic's partitions as tapes or, when there are many, as a map.
 
 mod map;
+mod queue;
 mod row;
 pub mod tape;
 
 pub use map::{Colouring, Map};
+pub use queue::Queue;
 pub use row::Row;
 
 use crate::{Rect, Room, text};
@@ -37,6 +39,8 @@ pub struct Options {
     pub is_compact: bool,
     /// Whether it is for a picture, in which nobody can search or point to find a name.
     pub is_still: bool,
+    /// Whether the rows leave out their lag, as in a lesson that is not about it.
+    pub hides_lag: bool,
     pub colouring: Colouring,
 }
 
@@ -185,6 +189,7 @@ pub fn lay_out(frame: &Frame, options: Options) -> Offsets {
             metrics: options.metrics(total, view.end, cell_height, labelled),
             tape: tape.clone(),
             lag: view.lag,
+            hides_lag: options.hides_lag,
             is_stalled: (topic.subscribed && !view.is_read) || view.offline,
             offline: view.offline,
             owner: owner_of(picture.consumers(), view).map(|owner| (owner.seat, owner.name.clone())),

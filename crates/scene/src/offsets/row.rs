@@ -19,6 +19,7 @@ pub struct Row {
     pub metrics: Metrics,
     pub(super) tape: Tape,
     pub(super) lag: Option<i64>,
+    pub(super) hides_lag: bool,
     /// Subscribed or offline, and not being read.
     pub(super) is_stalled: bool,
     pub(super) offline: bool,
@@ -50,6 +51,7 @@ impl Row {
         let label = text::shortened(&self.label, 13.0 * text::BOLD, self.label_width);
         let owner_width = if self.names_owner { super::OWNER_WIDTH } else { 0.0 };
         let lag = match self.lag {
+            _ if self.hides_lag => String::new(),
             Some(lag @ 100_000..) => brief_count(lag as u64, words),
             lag => lag_text(lag, words),
         };
@@ -139,7 +141,9 @@ impl Row {
             };
             let (side, at, room) =
                 if x > after { ("end", -5.0, x + self.label_width) } else { ("", length + 6.0, after) };
-            let label = text::first_fitting(wordings.iter().map(with_lag).chain(wordings.clone()), size, room - 8.0);
+            let fitting = |room| text::first_fitting(wordings.iter().map(with_lag).chain(wordings.clone()), size, room);
+            // Under the partition's name it could be crossed by the line of a group at the log's start.
+            let label = fitting(room.min(x.max(after)) - 8.0).or_else(|| fitting(room - 8.0));
             parts.push(Shape::text(&format!("{class} {side}"), at, baseline, label.unwrap_or(name)));
             parts.extend(has_lag_inside.then(|| Shape::text(&format!("{class} end"), length - 4.0, baseline, lag)));
         }

@@ -3,7 +3,7 @@
 use super::label::{self, Gist, Label};
 use super::lanes::{self, Lane};
 use super::lifeline::Life;
-use offsetlab_sim::protocol::{BrokerId, ConsumerId, GroupState};
+use offsetlab_sim::protocol::{Api, BrokerId, ConsumerId, GroupState};
 use offsetlab_sim::time::{Micros, SECOND};
 use offsetlab_sim::view::protocol::{Entry, Exchange, Sequence, Standing, What};
 use std::collections::BTreeMap;
@@ -71,6 +71,11 @@ impl Line {
     /// Whether it has happened. At the present instant the timeline has acted, and nothing else has.
     pub fn is_past(&self, now: Micros) -> bool {
         self.key.at < now || (self.key.at == now && matches!(self.gist, Gist::Event(..)))
+    }
+
+    /// The request or response that it draws, if it is one.
+    pub fn api(&self) -> Option<Api> {
+        if let Gist::Message(arrow) = self.gist { Some(arrow.api) } else { None }
     }
 
     /// How many requests or responses it stands for.

@@ -3,6 +3,7 @@
 mod panel;
 mod poster;
 mod protocol;
+mod queue;
 mod working;
 
 use fastrand::Rng;

@@ -1,7 +1,11 @@
 //! Walking through a lesson's steps.
 
+#[cfg(test)]
+mod tests;
+
 use super::runs::Origin;
-use super::{Panel, State, Stored};
+use super::{Panel, Size, State, Stored, WorkingIntent};
+use offsetlab_sim::message::Message;
 use offsetlab_sim::scenario::presentation::LessonStep;
 use offsetlab_sim::scenario::{Action, Entry, Field};
 use offsetlab_sim::time::{Micros, SECOND};
@@ -18,16 +22,27 @@ pub enum LessonIntent {
     Choose(usize),
     /// Takes the step's action for the learner.
     DoIt,
+    /// The one key of a presenter: gives the answer and takes the action, or else goes on.
+    Forward,
     SkipTo(Micros),
     Leave,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Answer {
+    Chosen(usize),
+    /// Shown without anybody choosing.
+    Given,
 }
 
 pub struct Lesson {
     pub id: Option<String>,
     pub(super) scenario: Scenario,
     pub index: usize,
-    pub chosen: Option<usize>,
+    pub answer: Option<Answer>,
     pub acted: bool,
+    /// What the learner should do instead of what they have just tried.
+    pub refusal: Option<Message>,
     began_at: Micros,
     /// On the page's clock.
     shown_at: f64,
@@ -42,6 +57,43 @@ impl Lesson {
         &self.steps()[self.index]
     }
 
+    /// A field that holds from its step on.
+    fn latest<'a, T>(&'a self, field: impl Fn(&'a LessonStep) -> Option<T>) -> Option<T> {
+        self.steps()[..=self.index].iter().rev().find_map(field)
+    }
+
+    pub(super) fn show(&self) -> Option<&[&'static str]> {
+        self.latest(|step| step.show.as_deref())
+    }
+
+    pub(super) fn assignors(&self) -> Option<&[&'static str]> {
+        self.latest(|step| step.assignors.as_deref())
+    }
+
+    pub fn point(&self) -> Option<&str> {
+        self.step().watch.as_deref().filter(|_| self.acted).or(self.step().point.as_deref())
+    }
+
+    /// Whether the learner takes the step's action in the diagram, and not with the card's button.
+    pub fn points_at_control(&self) -> bool {
+        let point = self.step().point.as_deref().unwrap_or_default();
+        match point.split_once(':') {
+            Some((kind, _)) => ["stop", "crash", "start", "assignor"].contains(&kind) || kind.ends_with("-broker"),
+            None => ["add", "assignor", "rebalance", "partition", "key", "commit"].contains(&point),
+        }
+    }
+
+    /// The step's action if it is due and `fits`, and otherwise what to do instead.
+    fn due_action(&self, fits: impl Fn(&Entry) -> bool) -> Result<&Entry, Message> {
+        match self.step().action.as_ref().filter(|_| !self.acted) {
+            _ if self.awaits_choice() => Err(msg!("lesson.choose_first")),
+            None => Err(msg!("lesson.go_on")),
+            Some(action) if fits(action) => Ok(action),
+            Some(_) if self.points_at_control() => Err(msg!("lesson.use_outlined")),
+            Some(_) => Err(msg!("lesson.use_button")),
+        }
+    }
+
     pub fn is_last(&self) -> bool {
         self.index + 1 == self.steps().len()
     }
@@ -51,12 +103,12 @@ impl Lesson {
     }
 
     pub fn awaits_choice(&self) -> bool {
-        !self.step().choices.is_empty() && self.chosen.is_none()
+        !self.step().choices.is_empty() && self.answer.is_none()
     }
 
     /// A step that plays by itself first leaves a moment to read it.
     pub(super) fn is_being_read(&self, time: f64) -> bool {
-        self.chosen.is_none() && !self.acted && time - self.shown_at < READING_MS
+        self.answer.is_none() && !self.acted && time - self.shown_at < READING_MS
     }
 
     pub fn playing_until(&self, now: Micros) -> Option<(Micros, f64)> {
@@ -68,11 +120,20 @@ impl Lesson {
 impl State {
     pub(super) fn apply_to_lesson(&mut self, intent: LessonIntent) {
         let Some(lesson) = &mut self.lesson else { return };
+        lesson.refusal = None;
         match intent {
             LessonIntent::GoTo(index) => self.go_to_step(index),
-            LessonIntent::Choose(choice) => _ = lesson.chosen.get_or_insert(choice),
+            LessonIntent::Choose(choice) => _ = lesson.answer.get_or_insert(Answer::Chosen(choice)),
+            LessonIntent::Forward if lesson.awaits_choice() || lesson.awaits_action() => {
+                lesson.answer.get_or_insert(Answer::Given);
+                self.apply_to_lesson(LessonIntent::DoIt);
+            }
+            LessonIntent::Forward => {
+                let next = lesson.index + 1;
+                self.go_to_step(next);
+            }
             LessonIntent::DoIt => {
-                if let Some(action) = lesson.step().action.clone() {
+                if let Some(action) = lesson.step().action.clone().filter(|_| !lesson.acted) {
                     self.act_in_lesson(&action);
                 }
             }
@@ -81,9 +142,32 @@ impl State {
         }
     }
 
+    /// Whether a part of the stage is on show, by its name in a step's `show`.
+    pub fn shows(&self, part: &str) -> bool {
+        let Some(lesson) = &self.lesson else { return part != "queue" };
+        let lists = |step: &LessonStep| step.show.as_ref().is_some_and(|show| show.contains(&part));
+        // Where there is room, the two halves of the stage stay put.
+        let stays = match part {
+            "scene" => true,
+            "group" => lesson.steps()[..=lesson.index].iter().any(lists),
+            _ => false,
+        };
+        lesson.show().unwrap_or(&["scene", "group", "neighbours"]).contains(&part)
+            || (stays && self.size() != Size::Narrow)
+            || lesson.point() == Some(part)
+    }
+
     pub(super) fn begin_lesson(&mut self, scenario: Scenario) {
-        self.lesson =
-            Some(Lesson { id: None, scenario, index: 0, chosen: None, acted: false, began_at: 0, shown_at: 0.0 });
+        self.lesson = Some(Lesson {
+            id: None,
+            scenario,
+            index: 0,
+            answer: None,
+            acted: false,
+            refusal: None,
+            began_at: 0,
+            shown_at: 0.0,
+        });
         // In a figure it is for the host page to say.
         self.player.playing |= self.is_page();
         self.go_to_step(0);
@@ -97,18 +181,20 @@ impl State {
         self.run.seek(shown.start);
         self.screen.notice =
             lesson.steps()[..index].iter().find_map(|step| self.run.perform(step).err()).map(|error| error.message());
-        let so_far = || lesson.steps()[..=index].iter().rev();
-        self.screen.group = so_far().find_map(|step| step.group.clone()).or(shown.group.clone());
-        self.screen.panel = so_far().find_map(|step| step.panel).and_then(Panel::named);
+        lesson.index = index;
+        self.screen.group = lesson.latest(|step| step.group.clone()).or(shown.group.clone());
+        self.screen.panel = lesson.latest(|step| step.panel).and_then(Panel::named);
+        self.screen.scene = lesson.latest(|step| step.scene);
         self.screen.dialog = None;
         self.player.lingering = None;
         self.player.seeking = None;
         self.working.forget();
-        lesson.index = index;
-        lesson.chosen = None;
+        lesson.answer = None;
         lesson.acted = false;
+        lesson.refusal = None;
         lesson.began_at = self.run.now();
         lesson.shown_at = (self.surroundings.now)();
+        let replays = lesson.point() == Some("working") && self.player.playing;
         if let Some(id) = lesson.id.clone().filter(|_| self.host.app && lesson.is_last()) {
             let mut finished = self.finished_lessons();
             if !finished.contains(&id) {
@@ -116,24 +202,37 @@ impl State {
                 self.remember(Stored::Lessons, &finished.join(" "));
             }
         }
+        self.forget_protocol();
+        if replays {
+            self.refresh_working();
+            self.apply_to_working(WorkingIntent::Replay);
+        }
     }
 
     /// The learner's own click counts if it is the action asked for. The lesson's spelling of it is what runs.
     pub(super) fn act_in_lesson(&mut self, action: &Entry) -> bool {
         let Some(lesson) = &mut self.lesson else { return false };
-        let wanted = lesson
-            .step()
-            .action
-            .clone()
-            .filter(|wanted| lesson.awaits_action() && !lesson.awaits_choice() && resembles(action, wanted));
-        let Some(wanted) = wanted else {
-            self.screen.notice = Some(msg!("lesson.not_now"));
-            return false;
+        let wanted = match (lesson.due_action(|wanted| resembles(action, wanted)), lesson.due_action(sends_key)) {
+            (Ok(wanted), _) => wanted.clone(),
+            (Err(refusal), sending) => {
+                let key =
+                    sending.ok().filter(|_| sends_key(action)).and_then(|wanted| wanted.get(Field::Key)?.as_str());
+                lesson.refusal = Some(key.map_or(refusal, |key| msg!("lesson.other_key", key = key)));
+                return false;
+            }
         };
+        lesson.refusal = None;
         lesson.acted = true;
         self.screen.dialog = None;
         self.screen.notice = self.try_act(&wanted.to_json()).err();
         true
+    }
+
+    /// The form that sends a key opens only when the lesson would take what it sends.
+    pub(super) fn lesson_lets_send(&mut self) -> bool {
+        let Some(lesson) = &mut self.lesson else { return true };
+        lesson.refusal = lesson.due_action(sends_key).err();
+        lesson.refusal.is_none()
     }
 
     /// Leaves the steps behind, and keeps the run.
@@ -155,6 +254,10 @@ fn freed(scenario: &Scenario) -> Option<Scenario> {
     document["steps"] = Value::Null;
     document["view"] = Value::Null;
     Scenario::from_document(&document).ok()
+}
+
+fn sends_key(entry: &Entry) -> bool {
+    entry.action() == Action::Produce
 }
 
 /// The same action, on the same things, with no value that contradicts the wanted one.

@@ -1,9 +1,9 @@
-//! The card that leads through a lesson, and the outline around what its step is about.
+//! The card that leads through a lesson.
 
-use super::dock::PlayButton;
-use crate::state::lesson::Lesson;
+use crate::state::lesson::{Answer, Lesson};
 use crate::state::{Intent, LessonIntent, State};
 use crate::ui::controls::{Button, Definitions, Section};
+use crate::ui::playground::dock::PlayButton;
 use crate::ui::{Snapshot, dom};
 use crate::{t, words};
 use offsetlab_sim::time::format_clock;
@@ -42,9 +42,12 @@ pub fn LessonCard(snapshot: &Snapshot) -> Html {
                 <span>{for prose}</span>
             </p>
             if !choices.is_empty() {
-                <Prediction {choices} answer={step.answer} chosen={lesson.chosen} />
+                <Prediction {choices} right={step.answer} answer={lesson.answer} />
             }
-            <div class="bar">
+            if let Some(refusal) = &lesson.refusal {
+                <Advice text={words::text(refusal)} />
+            }
+            <div class="bar ways">
                 <div class="row">
                     <Button label={t!("lesson.back")} disabled={lesson.index == 0}
                         intent={Intent::Lesson(LessonIntent::GoTo(lesson.index.saturating_sub(1)))} />
@@ -60,24 +63,34 @@ pub fn LessonCard(snapshot: &Snapshot) -> Html {
 
 #[autoprops]
 #[component]
-fn Prediction(choices: &Vec<String>, answer: usize, chosen: &Option<usize>) -> Html {
+fn Advice(text: &AttrValue) -> Html {
+    let node = use_node_ref();
+    // In a figure the card may have been scrolled away.
+    use_effect_with((node.clone(), text.clone()), |(node, _)| node.cast().iter().for_each(dom::reveal));
+    html! { <p ref={node} class="advice" role="alert">{text}</p> }
+}
+
+#[autoprops]
+#[component]
+fn Prediction(choices: &Vec<String>, right: usize, answer: &Option<Answer>) -> Html {
     let choice = |(index, label): (usize, &String)| {
-        let class = match *chosen {
-            Some(_) if index == answer => "choice right",
-            Some(chosen) if chosen == index => "choice wrong",
+        let class = match *answer {
+            Some(_) if index == right => "choice right",
+            Some(Answer::Chosen(chosen)) if chosen == index => "choice wrong",
             _ => "choice",
         };
         html! {
-            <Button {class} label={label.clone()} pressed={*chosen == Some(index)}
+            <Button {class} label={label.clone()} pressed={*answer == Some(Answer::Chosen(index))}
                 intent={Intent::Lesson(LessonIntent::Choose(index))} />
         }
     };
-    let verdict =
-        chosen.map(
-            |chosen| if chosen == answer { t!("lesson.right") } else { t!("lesson.wrong", answer = &choices[answer]) },
-        );
+    let verdict = answer.map(|answer| match answer {
+        Answer::Chosen(chosen) if chosen == right => t!("lesson.right"),
+        Answer::Chosen(_) => t!("lesson.wrong", answer = &choices[right]),
+        Answer::Given => t!("lesson.answer", answer = &choices[right]),
+    });
     html! {
-        <div class="row">
+        <div class="row choices">
             {for choices.iter().enumerate().map(choice)}<span class="verdict" role="status">{verdict}</span>
         </div>
     }
@@ -87,6 +100,7 @@ fn ways_out(state: &State, lesson: &Lesson) -> Html {
     let next = state.course.lessons.iter().map(|(id, _)| id).skip_while(|&id| Some(id) != lesson.id.as_ref()).nth(1);
     html! {
         <>
+            <Button label={t!("lesson.again")} intent={Intent::Lesson(LessonIntent::GoTo(0))} />
             if state.host.app {
                 <Button label={t!("lesson.explore")} intent={Intent::Lesson(LessonIntent::Leave)} />
             }
@@ -104,9 +118,7 @@ fn way_onward(state: &State, lesson: &Lesson) -> Html {
         None if !lesson.awaits_action() || lesson.awaits_choice() => {
             ("lesson.next", "onward primary", LessonIntent::GoTo(lesson.index + 1))
         }
-        None if lesson.step().point.as_deref().is_some_and(is_control) => {
-            ("lesson.do_for_me", "onward", LessonIntent::DoIt)
-        }
+        None if lesson.points_at_control() => ("lesson.do_for_me", "onward", LessonIntent::DoIt),
         None => ("lesson.do_it", "onward primary", LessonIntent::DoIt),
     };
     html! {
@@ -118,32 +130,4 @@ fn way_onward(state: &State, lesson: &Lesson) -> Html {
             <span class="hint clock">{format_clock(state.run.now())}</span>
         </>
     }
-}
-
-fn is_control(point: &str) -> bool {
-    match point.split_once(':') {
-        Some((kind, _)) => ["stop", "crash", "start", "assignor"].contains(&kind) || kind.ends_with("-broker"),
-        None => ["add", "assignor", "rebalance", "partition", "key", "commit"].contains(&point),
-    }
-}
-
-/// Outlines what the step is about, among the descendants of the node returned, and brings it into view once.
-#[hook]
-pub fn use_pointer(snapshot: &Snapshot) -> NodeRef {
-    let (root, revealed_step) = (use_node_ref(), use_mut_ref(|| None));
-    let state = snapshot.read();
-    let step = state.lesson.as_ref().map(|lesson| (lesson.index, lesson.step().point.clone()));
-    let (node, scrolls) = (root.clone(), state.host.app);
-    // What is pointed at may come to be there at any redraw of a lesson.
-    use_effect_with(step.as_ref().map(|_| snapshot.clone()), move |_| {
-        let wanted = step.as_ref().and_then(|step| step.1.clone());
-        for element in node.cast().iter().flat_map(|root| dom::find_all(root, "[data-point]")) {
-            let is_wanted = wanted.is_some() && element.get_attribute("data-point") == wanted;
-            _ = element.toggle_attribute_with_force("data-pointed", is_wanted);
-            if is_wanted && scrolls && revealed_step.replace(step.clone()) != step {
-                dom::reveal(&element);
-            }
-        }
-    });
-    root
 }

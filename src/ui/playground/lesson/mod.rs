@@ -1,0 +1,62 @@
+//! A lesson on one screen: its card, and the parts of the playground that the step needs.
+
+mod card;
+
+use super::dock::Dock;
+use super::layout::Layout;
+use super::producers::Producers;
+use super::sentence::Sentence;
+use super::stage::Stage;
+use crate::ui::notices::Notices;
+use crate::ui::{Snapshot, dom};
+use card::LessonCard;
+use offsetlab_sim::scenario::presentation::Scene;
+use std::rc::Rc;
+use yew::prelude::*;
+use yew_autoprops::autoprops;
+
+#[autoprops]
+#[component]
+pub fn LessonScreen(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
+    let root = use_pointer(snapshot);
+    let (state, snapshot) = (snapshot.read(), || snapshot.clone());
+    html! {
+        <div ref={root} class={classes!("playground", "in-lesson", layout.fills.then_some("fills"))}>
+            <Notices snapshot={snapshot()} />
+            <LessonCard snapshot={snapshot()} />
+            <div class="exhibit">
+                if state.shows("sentence") {
+                    <Sentence snapshot={snapshot()} />
+                }
+                <Stage snapshot={snapshot()} {layout} />
+                // The Offsets scene has a place of its own for them.
+                if state.has_panel("producers") && !(state.scene() == Scene::Offsets && state.shows("scene")) {
+                    <Producers snapshot={snapshot()} frame={layout.frame.clone()} />
+                }
+                <Dock snapshot={snapshot()} frame={layout.frame.clone()} />
+            </div>
+        </div>
+    }
+}
+
+/// Outlines what the step is about, among the descendants of the node returned, and keeps it in view.
+#[hook]
+fn use_pointer(snapshot: &Snapshot) -> NodeRef {
+    let (root, revealed) = (use_node_ref(), use_mut_ref(|| None));
+    let state = snapshot.read();
+    let wanted = state.lesson.as_ref().and_then(|lesson| lesson.point()).map(String::from);
+    // While these stand still nothing moves the subject, and the learner may scroll away from it.
+    let causes = Some((wanted.clone(), state.run.now(), state.screen.areas));
+    let (node, scrolls) = (root.clone(), state.host.app && state.screen.dialog.is_none());
+    // What is pointed at may come to be there at any redraw.
+    use_effect_with(snapshot.clone(), move |_| {
+        for element in node.cast().iter().flat_map(|root| dom::find_all(root, "[data-point], [data-pointed]")) {
+            let is_wanted = wanted.is_some() && element.get_attribute("data-point") == wanted;
+            _ = element.toggle_attribute_with_force("data-pointed", is_wanted);
+            if is_wanted && scrolls && revealed.replace(causes.clone()) != causes {
+                dom::reveal(&element);
+            }
+        }
+    });
+    root
+}

@@ -1,0 +1,39 @@
+//! The scene beside the group's panel, with the drawer and the links between them.
+
+use super::group::GroupColumn;
+use super::layout::Layout;
+use super::links::Links;
+use super::scene::ScenePanel;
+use crate::state::Size;
+use crate::ui::Snapshot;
+use crate::ui::dialogs::Drawer;
+use offsetlab_sim::scenario::presentation::Scene;
+use std::rc::Rc;
+use yew::prelude::*;
+use yew_autoprops::autoprops;
+
+#[autoprops]
+#[component]
+pub fn Stage(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
+    let (state, snapshot) = (snapshot.read(), || snapshot.clone());
+    let docked = state.screen.dialog.filter(|dialog| dialog.is_docked());
+    let has_group = state.shows("group") && (layout.frame.picture.group.is_some() || state.lesson.is_none());
+    // In a figure the assignors, or the lanes, need the whole width to stand side by side.
+    let is_broad = matches!(state.scene(), Scene::Assignment | Scene::Protocol);
+    let is_stacked = state.size() == Size::Medium && is_broad && !state.is_full() && state.lesson.is_none();
+    let class = classes!("stage", (has_group && !is_stacked).then_some("with-group"), docked.map(|_| "with-drawer"));
+    html! {
+        <div {class}>
+            if state.shows("scene") {
+                <ScenePanel snapshot={snapshot()} {layout} />
+            }
+            if has_group {
+                <GroupColumn snapshot={snapshot()} {layout} />
+            }
+            if let Some(dialog) = docked {
+                <Drawer snapshot={snapshot()} {dialog} />
+            }
+            <Links snapshot={snapshot()} {layout} />
+        </div>
+    }
+}
