@@ -2,6 +2,7 @@
 
 mod additions;
 mod editor;
+mod embed;
 mod help;
 mod inspect;
 mod message;
@@ -17,13 +18,14 @@ use crate::state::{Dialog, Intent, State};
 use crate::{t, words};
 use additions::{Add, SendKey};
 use editor::Editor;
+use embed::Embed;
 use help::Help;
 use inspect::{Incidents, PartitionDetails, RecordStory};
 use message::MessageDetails;
 use offsetlab_sim::view::Subject;
 use recent::RecentRuns;
 use settings::Settings;
-use share::{Embed, Share};
+use share::Share;
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, ShadowRoot};
 use yew::prelude::*;

@@ -1,4 +1,4 @@
-//! The run leaving the page: links, embeds and exports.
+//! The run leaving the page: links and exports.
 
 use crate::state::{Export, Intent, Place, Snippet, Switch};
 use crate::ui::controls::Button;
@@ -10,7 +10,7 @@ use yew_autoprops::autoprops;
 
 #[autoprops]
 #[component]
-fn Copyable(snapshot: &Snapshot, label: &AttrValue, snippet: &Snippet) -> Html {
+pub fn Copyable(snapshot: &Snapshot, label: &AttrValue, snippet: &Snippet) -> Html {
     // For those who select the text and copy it themselves.
     let onfocus = use_dispatch().reform(|_| Intent::RefreshLink);
     html! {
@@ -28,7 +28,7 @@ fn Copyable(snapshot: &Snapshot, label: &AttrValue, snippet: &Snippet) -> Html {
 
 #[autoprops]
 #[component]
-fn LinkOptions(snapshot: &Snapshot) -> Html {
+pub fn LinkOptions(snapshot: &Snapshot) -> Html {
     html! {
         <div class="bar">
             <Toggle snapshot={snapshot.clone()} switch={Switch::HideNames} label={t!("share.hide_names")} />
@@ -65,27 +65,6 @@ pub fn Share(snapshot: &Snapshot) -> Html {
                     <Button {label} intent={Intent::Export(export)} />
                 }
             </div>
-        </>
-    }
-}
-
-#[autoprops]
-#[component]
-pub fn Embed(snapshot: &Snapshot) -> Html {
-    let state = snapshot.read();
-    if let Some(reason) = state.why_no_link() {
-        return html! { <><p class="refusal">{words::text(&reason)}</p><LinkOptions snapshot={snapshot.clone()} /></> };
-    }
-    html! {
-        <>
-            <div class="snippets">
-                <Copyable snapshot={snapshot.clone()} label={t!("embed.element")} snippet={Snippet::Element} />
-                <Copyable snapshot={snapshot.clone()} label={t!("embed.iframe")} snippet={Snippet::Frame} />
-            </div>
-            <LinkOptions snapshot={snapshot.clone()} />
-            <p class="hint">{t!("embed.about")}</p>
-            <offset-lab class="preview" link={state.screen.link.clone()}
-                theme={if state.is_dark() { "dark" } else { "light" }} lang={state.language.current} />
         </>
     }
 }
