@@ -177,7 +177,14 @@ impl State {
                 self.become_the_page(destination, bookmark, abandoned);
                 self.started = true;
             }
-            Call::Load(text) => self.rewrite(Scenario::parse(&text).map_err(|error| error.message())?),
+            Call::Load(text) => {
+                let scenario = Scenario::parse(&text).map_err(|error| error.message())?;
+                self.rewrite(scenario.clone());
+                // Its actions are the author's, even those that a reader took first.
+                if !self.is_page() {
+                    self.run.set_original(&scenario);
+                }
+            }
             Call::Seek { ms } => {
                 let time = (ms * MILLISECOND as f64).round();
                 if !(0.0..=limits::DURATION as f64).contains(&time) {

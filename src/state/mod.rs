@@ -17,6 +17,7 @@ mod mock;
 mod player;
 mod post;
 mod protocol;
+mod reset;
 mod route;
 pub mod runs;
 mod screen;
@@ -89,6 +90,8 @@ pub struct State {
     pub is_drawn: bool,
     started: bool,
     route: route::Route,
+    /// Where a link has opened the run, which then counts for more than its scenario's `view`.
+    linked: Option<reset::Outset>,
     /// Files that wait for the run to be played under other names.
     exports: Vec<exports::Pending>,
     effects: Vec<Effect>,
@@ -116,6 +119,7 @@ impl State {
             is_drawn: false,
             started: false,
             route: route::Route::default(),
+            linked: None,
             exports: Vec::new(),
             effects: Vec::new(),
         }
@@ -144,6 +148,7 @@ impl State {
         self.editor = editor::Editor::default();
         self.working = working::Working::default();
         self.forget_protocol();
+        self.linked = None;
         self.fault = None;
         self.lesson = None;
         match at {
@@ -185,14 +190,5 @@ impl State {
         self.forget_protocol();
         self.note_change();
         self.seek(time);
-    }
-
-    /// The same scenario without the actions taken in the page.
-    fn reset(&mut self) {
-        if self.lesson.is_some() {
-            return self.go_to_step(0);
-        }
-        self.run.reset();
-        self.rewrite_to(self.run.scenario().presentation().start);
     }
 }

@@ -38,6 +38,8 @@ pub struct Player {
     /// Milliseconds by which the model has lately fallen short of the chosen speed.
     shortfall: f64,
     tallies: Vec<[u64; 2]>,
+    /// The host page is not told of what the seek under way passes, since that is being played again.
+    pub(super) is_hushed: bool,
     last_frame: f64,
     last_redraw: f64,
     last_kept: f64,
@@ -182,6 +184,9 @@ impl State {
     /// Tells the host page about rebalances and commits since it was last told.
     fn announce(&mut self) {
         let before = std::mem::replace(&mut self.player.tallies, self.run.tallies());
+        if std::mem::take(&mut self.player.is_hushed) {
+            return;
+        }
         for (group, now) in self.player.tallies.iter().enumerate() {
             for (index, kind) in ["rebalance", "commit"].into_iter().enumerate() {
                 if now[index] > before.get(group).map_or(0, |tally| tally[index]) {

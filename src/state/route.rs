@@ -1,5 +1,6 @@
 //! Where a run comes from: the element's attributes, or the page's address and history.
 
+use super::reset::Outset;
 use super::runs::{Key, Origin};
 use super::{Effect, Page, State, Stored};
 use offsetlab_sim::link::{self, Link};
@@ -181,7 +182,8 @@ impl State {
 
     fn show(&mut self, link: Link) {
         self.start(link.scenario, Some(link.at));
-        self.screen.group = link.group;
+        self.screen.group = link.group.or(self.screen.group.take());
+        self.linked = Some(Outset { at: link.at, group: self.screen.group.clone() });
         if link.model_changed {
             self.screen.notice = Some(msg!("notice.model_changed"));
         }
