@@ -1,6 +1,6 @@
 //! Taking actions from buttons, forms and fields, and saying beside them why one was refused.
 
-use super::{Place, Setting, State};
+use super::{Answer, Place, Setting, State};
 use offsetlab_sim::compare::settings_for;
 use offsetlab_sim::message::Message;
 use offsetlab_sim::msg;
@@ -38,18 +38,23 @@ impl State {
             return self.act_in_lesson(entry);
         }
         let earlier = self.refusals().count();
+        // The sentence tells of Kafka's refusal too, which is near enough to a button unless a figure has scrolled.
+        let is_told = place == Place::Notice && self.host.app;
         let refusal = match self.try_act(&entry.to_json()) {
             Err(message) => Some(message),
-            // The sentence tells of Kafka's refusal too, which is near enough to a button.
-            Ok(()) if place == Place::Notice || self.refusals().count() <= earlier => None,
+            Ok(()) if is_told || self.refusals().count() <= earlier => None,
             Ok(()) => self.refusals().next().map(|event| event.message.clone()),
         };
-        let Some(refusal) = refusal else { return true };
-        match place {
-            Place::Notice => self.screen.notice = Some(refusal),
-            place => self.screen.reply = Some((place, refusal)),
+        let is_taken = refusal.is_none();
+        match (refusal, place) {
+            (None, _) => {}
+            (refusal, Place::Notice) => self.screen.notice = refusal,
+            (Some(refusal), place) => self.screen.reply = Some((place, refusal)),
         }
-        false
+        if self.screen.notice.is_some() && !self.host.app {
+            self.screen.answer_with(Answer::Notice);
+        }
+        is_taken
     }
 
     /// A blank answer is left out.

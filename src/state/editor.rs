@@ -1,7 +1,7 @@
 //! The scenario's text, as the user edits it.
 
 use super::runs::Origin;
-use super::{Dialog, Page, Place, State};
+use super::{Answer, Dialog, Page, Place, State};
 use offsetlab_sim::Scenario;
 use offsetlab_sim::message::Message;
 use serde::{Deserialize, Serialize};
@@ -81,6 +81,7 @@ impl State {
 
     pub(super) fn refuse_text(&mut self, text: String, reason: Message) {
         self.screen.dialog = Some(Dialog::Editor);
+        self.screen.answer_with(Answer::Dialog);
         self.editor.refused = Some(text);
         self.screen.reply = Some((Place::Editor, reason));
     }

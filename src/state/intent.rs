@@ -168,7 +168,7 @@ impl State {
 
             Intent::ShowGroup(name) => self.show_group(name),
             Intent::ShowScene(scene) => self.screen.scene = Some(scene),
-            Intent::ShowPanel(panel) => self.screen.panel = Some(panel),
+            Intent::ShowPanel(panel) => self.screen.show_panel(panel),
             Intent::Colour(colouring) => self.screen.colouring = colouring,
             Intent::Search(text) => self.screen.search = text,
             Intent::Switch(switch, on) => self.switch(switch, on),

@@ -36,7 +36,7 @@ pub use intent::{Call, Intent};
 pub use lesson::LessonIntent;
 pub use protocol::ProtocolIntent;
 pub use route::{Bookmark, Destination, Source, Stamp, opening_scenario};
-pub use screen::{Areas, Dialog, Page, Panel, Place, Screen, Switch};
+pub use screen::{Answer, Areas, Dialog, Page, Panel, Place, Screen, Switch};
 pub use setting::Setting;
 pub use sharing::Snippet;
 pub use storage::{Refused, Storage, Stored};

@@ -1,6 +1,6 @@
 //! What the user has opened, chosen or begun, none of which changes the run.
 
-use super::{Setting, State, Stored};
+use super::{Setting, Size, State, Stored};
 use offsetlab_scene::Rect;
 use offsetlab_scene::offsets::Colouring;
 use offsetlab_sim::message::Message;
@@ -66,6 +66,14 @@ pub enum Switch {
     Linger,
 }
 
+/// What has appeared because the user asked for it, and so has to be brought into view.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Answer {
+    Notice,
+    Dialog,
+    Panel,
+}
+
 /// The room that the browser has given each drawing. The first two are measured from the stage's corner.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Areas {
@@ -83,6 +91,8 @@ pub struct Screen {
     pub dialog: Option<Dialog>,
     pub reply: Option<(Place, Message)>,
     pub notice: Option<Message>,
+    /// The latest, and how many came before it. Nothing else may scroll the page.
+    pub answer: Option<(Answer, usize)>,
     pub search: String,
     pub colouring: Colouring,
     /// The link that the Share and Embed dialogs show, or a figure's foot.
@@ -152,6 +162,15 @@ impl Screen {
         self.hides_names |= shown.private;
     }
 
+    pub(super) fn answer_with(&mut self, answer: Answer) {
+        self.answer = Some((answer, self.answer.map_or(0, |(_, earlier)| earlier + 1)));
+    }
+
+    pub(super) fn show_panel(&mut self, panel: Panel) {
+        self.panel = Some(panel);
+        self.answer_with(Answer::Panel);
+    }
+
     pub fn reply_at(&self, place: &Place) -> Option<Message> {
         self.reply.as_ref().filter(|reply| reply.0 == *place).map(|reply| reply.1.clone())
     }
@@ -198,6 +217,7 @@ impl State {
         }
         self.screen.dialog = Some(dialog);
         self.screen.reply = None;
+        self.screen.answer_with(Answer::Dialog);
         match dialog {
             Dialog::Partition(part) | Dialog::Record(part, _) => self.run.watch(Some(part)),
             Dialog::Editor => self.editor.refused = None,
@@ -209,6 +229,17 @@ impl State {
     pub(super) fn close_dialog(&mut self) {
         self.screen.dialog = None;
         self.editor.refused = None;
+    }
+
+    /// Whether it is a figure too tall for a screen or a frame, so that what opens in it has to come to the reader.
+    pub fn has_sheets(&self) -> bool {
+        let is_cramped = self.size() == Size::Narrow;
+        is_cramped && !self.host.app && self.lesson.is_none()
+    }
+
+    /// The dialog, if it has a place in the stage.
+    pub fn docked_dialog(&self) -> Option<Dialog> {
+        self.screen.dialog.filter(|dialog| dialog.is_docked() && !self.has_sheets())
     }
 
     /// The dock's tabs. With all the controls, the brokers are a scene instead.

@@ -6,8 +6,9 @@ use super::notices::Notices;
 use super::pages::{ComparePage, CoursePage, ImportPage};
 use super::playground::Playground;
 use super::{Dispatch, Snapshot, dom, keys};
-use crate::state::{Page, Size};
+use crate::state::{Answer, Page, Size};
 use crate::words;
+use web_sys::Element;
 use yew::prelude::*;
 
 #[derive(Clone, PartialEq, Properties)]
@@ -16,10 +17,28 @@ pub struct AppProps {
     pub dispatch: Dispatch,
 }
 
+/// Scrolls to what the user has asked for. It is here, since its own component may be mounted again unasked.
+#[hook]
+fn use_answer_in_view(answer: Option<(Answer, usize)>) -> NodeRef {
+    let root = use_node_ref();
+    use_effect_with((root.clone(), answer), |(root, answer)| {
+        let selector = answer.map(|(answer, _)| match answer {
+            Answer::Notice => ".notice",
+            Answer::Dialog => ".drawer",
+            Answer::Panel => ".player .area",
+        });
+        if let Some((root, selector)) = root.cast::<Element>().zip(selector) {
+            dom::find_all(&root, selector).first().inspect(|shown| dom::reveal(shown));
+        }
+    });
+    root
+}
+
 #[component]
 pub fn App(AppProps { snapshot, dispatch }: &AppProps) -> Html {
     let onkeydown = keys::use_shortcuts(snapshot, dispatch);
     let state = snapshot.read();
+    let root = use_answer_in_view(state.screen.answer);
     if !state.is_drawn {
         return Html::default();
     }
@@ -58,7 +77,7 @@ pub fn App(AppProps { snapshot, dispatch }: &AppProps) -> Html {
     let language = state.language.current;
     html! {
         <ContextProvider<Dispatch> context={dispatch.clone()}>
-            <div {class} lang={language} {onkeydown} {ondragover} {ondrop}>
+            <div ref={root} {class} lang={language} {onkeydown} {ondragover} {ondrop}>
                 if state.is_full() || state.host.app {
                     <Header snapshot={snapshot()} />
                 }
@@ -68,8 +87,10 @@ pub fn App(AppProps { snapshot, dispatch }: &AppProps) -> Html {
                         <Notices snapshot={snapshot()} />
                     }
                     {content}
-                    if let Some(dialog) = state.screen.dialog.filter(|dialog| !dialog.is_docked()) {
-                        <Drawer snapshot={snapshot()} {dialog} />
+                    if let Some(dialog) = state.screen.dialog.filter(|_| state.docked_dialog().is_none()) {
+                        <div class={if state.has_sheets() { "overlay sheets" } else { "overlay" }}>
+                            <Drawer snapshot={snapshot()} {dialog} />
+                        </div>
                     }
                 </@>
             </div>

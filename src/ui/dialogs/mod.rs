@@ -72,7 +72,6 @@ fn use_focus(dialog: Dialog) -> NodeRef {
     use_effect_with((node.clone(), dialog), |(node, _)| {
         if let Some(drawer) = node.cast::<HtmlElement>() {
             dom::focus(&drawer);
-            dom::reveal(&drawer);
         }
     });
     node

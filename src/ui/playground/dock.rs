@@ -9,13 +9,12 @@ use crate::ui::area::{Area, AreaKind};
 use crate::ui::brokers::Brokers;
 use crate::ui::controls::Button;
 use crate::ui::fields::Select;
-use crate::ui::{ReformSome, Snapshot, dom, use_dispatch};
+use crate::ui::{ReformSome, Snapshot, use_dispatch};
 use crate::{t, words};
 use offsetlab_scene::number;
 use offsetlab_sim::time::format_clock;
 use offsetlab_sim::view::Frame;
 use std::rc::Rc;
-use web_sys::Element;
 use yew::prelude::*;
 use yew_autoprops::autoprops;
 
@@ -25,16 +24,6 @@ const SPEEDS: [f64; 8] = [0.1, 0.5, 1.0, 2.0, 5.0, 20.0, 100.0, 1000.0];
 #[component]
 pub fn Dock(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
     let state = snapshot.read();
-    let shown = use_node_ref();
-    // A panel that the user has just chosen may be below the fold.
-    use_effect_with(
-        (state.screen.panel.filter(|_| state.host.app && state.lesson.is_none()), shown.clone()),
-        |(chosen, shown)| {
-            if let Some(panel) = chosen.and(shown.cast::<Element>()) {
-                dom::reveal(&panel);
-            }
-        },
-    );
     let (panels, current) = (state.panels(), state.panel());
     let (snapshot, width) = (|| snapshot.clone(), state.screen.areas.chart.map_or(0.0, |area| area.width).max(200.0));
     let content = match (current.map(|current| current.1), state.group()) {
@@ -65,7 +54,7 @@ pub fn Dock(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
                         }
                     </div>
                     if let Some((name, _)) = current {
-                        <div ref={shown} data-point={name}><Area kind={AreaKind::Chart}>{content}</Area></div>
+                        <div data-point={name}><Area kind={AreaKind::Chart}>{content}</Area></div>
                     }
                 </div>
             }

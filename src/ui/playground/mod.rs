@@ -53,7 +53,9 @@ pub fn Playground(snapshot: &Snapshot) -> Html {
     html! {
         <div class={classes!("playground", layout.fills.then_some("fills"))}>
             <div class="upper">
-                <Notices snapshot={snapshot()} />
+                if state.host.app {
+                    <Notices snapshot={snapshot()} />
+                }
                 <Sentence snapshot={snapshot()} />
                 <Stage snapshot={snapshot()} layout={layout.clone()} />
             </div>
@@ -66,6 +68,8 @@ pub fn Playground(snapshot: &Snapshot) -> Html {
             <Dock snapshot={snapshot()} frame={frame()} />
             if !state.host.app {
                 <Footer snapshot={snapshot()} />
+                // Last, since a host page may have a header of its own over the top of the screen.
+                <Notices snapshot={snapshot()} />
             }
             if layout::has_thumb_bar(&state) {
                 <div class="thumb-bar">

@@ -16,7 +16,7 @@ use yew_autoprops::autoprops;
 #[component]
 pub fn Stage(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
     let (state, snapshot) = (snapshot.read(), || snapshot.clone());
-    let docked = state.screen.dialog.filter(|dialog| dialog.is_docked());
+    let docked = state.docked_dialog();
     let has_group = state.shows("group") && (layout.frame.picture.group.is_some() || state.lesson.is_none());
     // In a figure the assignors, or the lanes, need the whole width to stand side by side.
     let is_broad = matches!(state.scene(), Scene::Assignment | Scene::Protocol);
