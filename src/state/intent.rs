@@ -85,6 +85,7 @@ pub enum Intent {
     DismissRefusal,
 
     // The other pages.
+    SearchCourse(String),
     Lesson(LessonIntent),
     Import(ImportIntent),
     Vary(String),
@@ -194,6 +195,7 @@ impl State {
             Intent::SetAside(intent) => self.apply_to_set_aside(intent),
             Intent::DismissRefusal => self.tab.dismiss_refusal(&*self.surroundings.session),
 
+            Intent::SearchCourse(query) => self.course.query = query,
             Intent::Lesson(intent) => self.apply_to_lesson(intent),
             Intent::Import(intent) => self.apply_to_import(intent),
             Intent::Vary(setting) => self.comparison.choose(&setting),
