@@ -10,6 +10,10 @@ use offsetlab_sim::time::MILLISECOND;
 use offsetlab_sim::{Scenario, msg};
 use serde::Deserialize;
 
+/// What a figure has unless its scenario's `view` says otherwise.
+pub(super) const USUAL_CONTROLS: &[&str] = &["add", "stop", "crash", "playback"];
+pub(super) const USUAL_PANELS: &[&str] = &["totals"];
+
 #[derive(Clone, Debug, Default, Deserialize, PartialEq)]
 #[serde(default)]
 pub struct Host {
@@ -24,11 +28,23 @@ pub struct Host {
     pub visible: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Controls {
     Full,
+    #[default]
     Simple,
     None,
+}
+
+impl Controls {
+    /// As the element's attribute has it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Full => "full",
+            Self::Simple => "simple",
+            Self::None => "none",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -79,14 +95,13 @@ impl State {
 
     /// By its name in a scenario's `view.controls`.
     pub fn has_control(&self, name: &str) -> bool {
-        let usual = ["add", "stop", "crash", "playback"];
-        let chosen = self.run.scenario().presentation().controls.as_deref().unwrap_or(&usual);
+        let chosen = self.run.scenario().presentation().controls.as_deref().unwrap_or(USUAL_CONTROLS);
         self.is_full() || (self.controls() != Controls::None && chosen.contains(&name))
     }
 
     /// By its name in a scenario's `view.panels`.
     pub fn has_panel(&self, name: &str) -> bool {
-        let chosen = self.run.scenario().presentation().panels.as_deref().unwrap_or(&["totals"]);
+        let chosen = self.run.scenario().presentation().panels.as_deref().unwrap_or(USUAL_PANELS);
         self.is_full() || self.lesson.as_ref().and_then(Lesson::show).unwrap_or(chosen).contains(&name)
     }
 

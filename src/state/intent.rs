@@ -1,5 +1,6 @@
 //! Everything that can happen to the page, and the one function that says what comes of it.
 
+use super::embedding::EmbedIntent;
 use super::runs::{RecentIntent, SetAsideIntent};
 use super::{Areas, Bookmark, Destination, Dialog, Effect, Export, Host, ImportIntent, LessonIntent, Panel, Place};
 use super::{ProtocolIntent, Resource, Setting, Snippet, Source, State, Switch, WorkingIntent};
@@ -75,6 +76,7 @@ pub enum Intent {
     OpenExample(String),
     Export(Export),
     CopySnippet(Snippet),
+    Embed(EmbedIntent),
     Copied(Message),
     RefreshLink,
     ReturnToOwn,
@@ -187,6 +189,10 @@ impl State {
             Intent::OpenExample(name) => self.effects.push(Effect::Fetch(Resource::Example(name))),
             Intent::Export(export) => self.export(export),
             Intent::CopySnippet(snippet) => self.copy_snippet(snippet),
+            Intent::Embed(intent) => {
+                self.screen.reply = None;
+                self.embedding.apply(intent);
+            }
             Intent::Copied(outcome) => self.screen.reply = Some((Place::Clipboard, outcome)),
             Intent::RefreshLink => self.screen.link = self.link(),
             Intent::ReturnToOwn => self.return_to_own_run(),

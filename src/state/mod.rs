@@ -6,6 +6,7 @@ pub mod comparison;
 pub mod course;
 mod editor;
 mod effect;
+pub mod embedding;
 mod exports;
 mod files;
 mod host;
@@ -81,6 +82,7 @@ pub struct State {
     pub comparison: comparison::Comparison,
     pub import: import::Import,
     pub editor: editor::Editor,
+    pub embedding: embedding::Embedding,
     pub tab: runs::Tab,
     /// The list of runs, while it is open.
     pub recent: Vec<runs::Recent>,
@@ -113,6 +115,7 @@ impl State {
             comparison: comparison::Comparison::default(),
             import: import::Import::default(),
             editor: editor::Editor::default(),
+            embedding: embedding::Embedding::default(),
             tab: runs::Tab::default(),
             recent: Vec::new(),
             fault: None,

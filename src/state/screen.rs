@@ -221,6 +221,7 @@ impl State {
         match dialog {
             Dialog::Partition(part) | Dialog::Record(part, _) => self.run.watch(Some(part)),
             Dialog::Editor => self.editor.refused = None,
+            Dialog::Embed => self.begin_embedding(),
             Dialog::Recent => self.list_recent(),
             _ => {}
         }

@@ -22,8 +22,10 @@ impl State {
 
     /// Not at every frame: text that keeps changing cannot be selected.
     pub(super) fn refresh_link(&mut self) {
-        if matches!(self.screen.dialog, Some(Dialog::Share | Dialog::Embed)) {
-            self.screen.link = self.shared_link();
+        match self.screen.dialog {
+            Some(Dialog::Share) => self.screen.link = self.shared_link(),
+            Some(Dialog::Embed) => self.screen.link = self.embedded_link().unwrap_or_default(),
+            _ => {}
         }
     }
 
@@ -36,31 +38,16 @@ impl State {
     }
 
     pub fn snippet(&self, snippet: Snippet) -> String {
-        let (base, fragment) = (&self.surroundings.base, &self.screen.link);
         match snippet {
-            Snippet::Link => format!("{base}index.html{fragment}"),
-            Snippet::Element => format!(
-                "<script type=\"module\" src=\"{base}offset-lab.js\"></script>\n\
-                 <offset-lab link=\"{fragment}\"></offset-lab>"
-            ),
-            Snippet::Frame => format!(
-                "<iframe src=\"{base}embed.html{fragment}\" title=\"Offset Lab\" width=\"100%\" height=\"{}\" \
-                 loading=\"lazy\"></iframe>",
-                self.frame_height()
-            ),
+            Snippet::Link => format!("{}index.html{}", self.surroundings.base, self.screen.link),
+            Snippet::Element => self.element_snippet(),
+            Snippet::Frame => self.frame_snippet(),
         }
-    }
-
-    /// Near enough to the figure's own, in a column of 700 px.
-    fn frame_height(&self) -> usize {
-        let picture = self.run.picture(self.group());
-        let tapes: usize = picture.topics.iter().map(|topic| 40 + 46 * topic.partitions.len()).sum();
-        (270 + tapes.max(170 + 56 * picture.consumers().len())).min(1000)
     }
 
     pub(super) fn copy_snippet(&mut self, snippet: Snippet) {
         self.refresh_link();
-        if self.why_no_link().is_none() {
+        if self.why_no_link().is_none() && (snippet == Snippet::Link || !self.embedding.is_refused()) {
             self.effects.push(Effect::Copy(self.snippet(snippet)));
         }
     }

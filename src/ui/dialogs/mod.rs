@@ -99,7 +99,8 @@ pub fn Drawer(snapshot: &Snapshot, dialog: &Dialog) -> Html {
     };
     let title = title.unwrap_or_else(|| t!("dialog.gone"));
     let class = match dialog {
-        Dialog::Embed | Dialog::Editor => "drawer floating broad",
+        Dialog::Embed => "drawer floating broad with-preview",
+        Dialog::Editor => "drawer floating broad",
         _ if dialog.is_docked() => "drawer docked",
         _ => "drawer floating",
     };

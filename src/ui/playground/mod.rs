@@ -18,6 +18,8 @@ mod tables;
 mod timeline;
 mod totals;
 
+pub use scene::title as scene_title;
+
 use super::controls::Legend;
 use super::notices::Notices;
 use super::{Snapshot, use_dispatch};

@@ -15,7 +15,7 @@ use std::rc::Rc;
 use yew::prelude::*;
 use yew_autoprops::autoprops;
 
-fn title(scene: Scene) -> String {
+pub fn title(scene: Scene) -> String {
     t!(match scene {
         Scene::Offsets => "scene.offsets",
         Scene::Assignment => "scene.assignment",

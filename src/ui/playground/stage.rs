@@ -18,8 +18,8 @@ pub fn Stage(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
     let (state, snapshot) = (snapshot.read(), || snapshot.clone());
     let docked = state.docked_dialog();
     let has_group = state.shows("group") && (layout.frame.picture.group.is_some() || state.lesson.is_none());
-    // In a figure the assignors, or the lanes, need the whole width to stand side by side.
-    let is_broad = matches!(state.scene(), Scene::Assignment | Scene::Protocol);
+    // In a figure the assignors, the lanes or the brokers need the whole width to stand side by side.
+    let is_broad = state.scene() != Scene::Offsets;
     let is_stacked = state.size() == Size::Medium && is_broad && !state.is_full() && state.lesson.is_none();
     let class = classes!("stage", (has_group && !is_stacked).then_some("with-group"), docked.map(|_| "with-drawer"));
     html! {

@@ -2,7 +2,7 @@ use crate::*;
 use offsetlab_sim::config::{Client, CommitStyle, OnError, Scope};
 use offsetlab_sim::message::{Catalogue, ENGLISH};
 use offsetlab_sim::scenario::Action;
-use offsetlab_sim::scenario::presentation::PANELS;
+use offsetlab_sim::scenario::presentation::{CONTROLS, PANELS};
 use std::collections::{BTreeMap, BTreeSet};
 
 fn entries(sources: &[&str]) -> BTreeMap<String, [String; 2]> {
@@ -29,13 +29,14 @@ fn literals() -> BTreeSet<String> {
 fn named_entries() -> BTreeSet<String> {
     let examples = read("assets/scenarios/index.txt");
     let keys = [Scope::Consumer, Scope::Producer, Scope::Topic].into_iter().flat_map(Scope::keys);
-    let sections: [(&str, Vec<&str>); 8] = [
+    let sections: [(&str, Vec<&str>); 9] = [
         ("assignor", offsetlab_sim::compare::ASSIGNORS.to_vec()),
         ("commit", CommitStyle::NAMES.map(|name| name.0).to_vec()),
         ("on_error", OnError::NAMES.map(|name| name.0).to_vec()),
         ("client", Client::NAMES.map(|name| name.0).to_vec()),
         ("cut", offsetlab_sim::Cut::NAMES.map(|name| name.0).to_vec()),
         ("panel", PANELS.iter().copied().filter(|panel| !["producers", "totals", "log"].contains(panel)).collect()),
+        ("part", [PANELS, CONTROLS].concat()),
         ("example", examples.lines().chain([""]).collect()),
         ("setting", keys.map(|key| key.name).collect()),
     ];

@@ -1,0 +1,81 @@
+//! How tall an iframe has to be. It has one height at every width, so that is what its figure needs on a phone.
+//!
+//! The figure fits itself to its frame, so an estimate that is off only makes the drawing tighter or looser.
+
+use super::SIDE_BY_SIDE;
+use crate::state::{Controls, Panel, State};
+use crate::words;
+use offsetlab_scene::group::{self, ButtonRoom};
+use offsetlab_scene::{Room, offsets};
+use offsetlab_sim::scenario::presentation::Scene;
+use offsetlab_sim::view::{MOST_TAPES, Viewport};
+
+/// What a drawing has of a screen 375 px wide.
+const PHONE: Room = Room { width: 315.0, height: None };
+const BUTTONS: ButtonRoom = ButtonRoom { all: 110.0, few: 110.0, restart: 70.0, touch: true };
+/// The sentence, the group's heading, the legend and the foot.
+const TRIMMINGS: f64 = 250.0;
+/// A row of controls for a finger.
+const ROW: f64 = 48.0;
+/// A figure that is only a picture: its usual body, and one of the rows that it may have more of.
+const PICTURE: f64 = 210.0;
+const PICTURE_ROW: f64 = 27.0;
+const PICTURE_ROWS: usize = 12;
+/// Past this it is better to scroll inside the frame.
+const MOST: f64 = 1400.0;
+
+impl State {
+    pub(super) fn frame_height(&self) -> usize {
+        let height = match self.embedding.controls {
+            Controls::None => self.picture_height(),
+            Controls::Simple => self.stage_height(),
+            Controls::Full => MOST,
+        };
+        (height.min(MOST) as usize).next_multiple_of(10)
+    }
+
+    /// On a phone the assignors stand one under another.
+    fn picture_height(&self) -> f64 {
+        let (chosen, view) = (&self.embedding, self.run.scenario().presentation());
+        let assignors = if view.assignors.is_empty() { SIDE_BY_SIDE.len() } else { view.assignors.len() };
+        let rows = self.run.partition_count().min(PICTURE_ROWS) as f64 * PICTURE_ROW + ROW;
+        let body = match chosen.scene {
+            Scene::Offsets | Scene::Brokers => rows.max(PICTURE),
+            Scene::Assignment if chosen.shows_assignors() => 0.8 * PICTURE,
+            Scene::Assignment => PICTURE,
+            // This one has more lines in a wide column.
+            Scene::Protocol => 1.5 * PICTURE,
+        };
+        let caption = if view.caption.get(self.language.current).is_empty() { 0.0 } else { 1.25 * ROW };
+        1.25 * ROW + caption + body * if chosen.shows_assignors() { assignors as f64 } else { 1.0 }
+    }
+
+    fn stage_height(&self) -> f64 {
+        let chosen = &self.embedding;
+        let options = offsets::Options { room: PHONE, is_compact: true, ..Default::default() };
+        let slots = |partitions, end| options.slots(partitions, end);
+        let frame = self.run.frame(&Viewport { group: self.group(), slots: Some(&slots), search: "", focus: None });
+        let picture = &frame.picture;
+        let scene = match chosen.scene {
+            Scene::Offsets if picture.partitions().count() > MOST_TAPES => {
+                offsets::lay_out(&frame, options).height + 2.0 * ROW
+            }
+            Scene::Offsets => offsets::lay_out(&frame, options).height,
+            Scene::Assignment | Scene::Protocol | Scene::Brokers => 300.0,
+        };
+        let cards = group::lay_out(&frame, PHONE, BUTTONS, &words::catalogue()).least_height;
+        let neighbours = picture.groups.len().saturating_sub(1) as f64 * ROW;
+
+        let part = |name: &str| match name {
+            "assignor" | "totals" | "commit" => ROW,
+            "playback" => 1.25 * ROW,
+            "producers" => picture.producers.len() as f64 * 1.25 * ROW,
+            "log" => 200.0,
+            _ => 0.0,
+        };
+        let tabs = chosen.panels.iter().filter(|name| Panel::named(name).is_some()).count();
+        let dock = [0.0, 170.0, 170.0 + ROW][tabs.min(2)];
+        let parts: f64 = chosen.named_controls.iter().chain(&chosen.panels).map(|name| part(name)).sum();
+        TRIMMINGS + scene + cards + neighbours + dock + parts
+    }
+}
