@@ -4,7 +4,8 @@ import "./offset-lab.js";
 const query = new URLSearchParams(location.search);
 const figure = document.createElement("offset-lab");
 figure.setAttribute("lang", navigator.language);
-for (const name of ["src", "lesson", "controls", "scene", "theme", "lang", "paused"]) {
+figure.setAttribute("framed", "");
+for (const name of ["src", "lesson", "controls", "scene", "theme", "lang", "paused", "loop"]) {
   const value = query.get(name);
   if (value !== null) figure.setAttribute(name, value);
 }

@@ -352,6 +352,7 @@ class OffsetLab extends (globalThis.HTMLElement ?? Object) {
     this.#engine?.configure(
       JSON.stringify({
         app,
+        framed: this.hasAttribute("framed"),
         controls: this.getAttribute("controls"),
         scene: this.getAttribute("scene"),
         touch: matchMedia("(pointer: coarse)").matches,

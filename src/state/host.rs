@@ -19,6 +19,8 @@ pub(super) const USUAL_PANELS: &[&str] = &["totals"];
 pub struct Host {
     /// The element is the whole page, and may use its address and storage.
     pub app: bool,
+    /// The element is all of an iframe, whose height it has to do with.
+    pub framed: bool,
     pub controls: Option<String>,
     pub scene: Option<String>,
     pub dark: bool,
@@ -83,6 +85,11 @@ impl State {
             ..1080.0 => Size::Medium,
             _ => Size::Wide,
         }
+    }
+
+    /// A lesson's steps differ too much in height, and scroll as a page does.
+    pub fn fits_frame(&self) -> bool {
+        self.host.framed && self.lesson.is_none()
     }
 
     pub fn is_dark(&self) -> bool {

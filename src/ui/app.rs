@@ -54,6 +54,7 @@ pub fn App(AppProps { snapshot, dispatch }: &AppProps) -> Html {
         size,
         state.is_dark().then_some("dark"),
         if state.host.app { "app" } else { "figure" },
+        state.fits_frame().then_some("framed"),
         is_teaching.then_some("teaching")
     );
     let content = match (&state.fault, state.screen.page) {

@@ -45,6 +45,7 @@ impl Layout {
         let (areas, words) = (state.screen.areas, words::catalogue());
         // The queue belongs right under the tape that it is compared with.
         let fills = state.host.app && (state.size() == Size::Wide || state.lesson.is_some()) && !state.shows("queue");
+        let fills = fills || state.fits_frame();
         let room = |area: Rect| Room { width: area.width, height: fills.then_some(area.height) };
         let scene = areas.scene.filter(|_| state.scene() == Scene::Offsets && state.shows("scene"));
         let mut options = Options {
