@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { gzipSync } from "node:zlib";
-import { expect, figure, test } from "./lab.js";
+import { expect, figure, offsetlab, test } from "./lab.js";
 import { serve } from "./serve.js";
 
 const SCRIPT = '<script type="module" src="/lab/offset-lab.js"></script>';
@@ -166,17 +166,137 @@ test("the scene attribute chooses the scene, over the scenario's own choice", as
   }
 });
 
-test("both of the Embed button's snippets show the run", async ({ open, page, site }) => {
+test("both snippets show the run as chosen, on another origin with only the policy that the dialog names", async ({ open, page, site }) => {
   const lab = await open();
   await lab.click("+ Add consumer");
+  await lab.click("Brokers");
+  await lab.more("Dark theme");
   await lab.more("Embed");
-  await expect(page.locator(".preview .card")).toHaveCount(3);
+  await page.getByRole("combobox", { name: "Language" }).selectOption("ru");
+  await page.getByText("Panels: 1 of 7").click();
+  await page.getByRole("checkbox", { name: "Event log" }).click();
+  await page.getByText("Buttons: 4 of 11").click();
+  await page.getByRole("checkbox", { name: "Add consumer" }).click();
+  const isAsChosen = async (shown) => {
+    await expect(shown.locator(".figure.dark[lang=ru] .scene .brokers")).toBeVisible();
+    await expect(shown.locator(".card")).toHaveCount(3);
+    await expect(shown.locator(".log")).toBeVisible();
+    await expect(shown.locator("[data-point=add]")).toHaveCount(0);
+  };
+  await isAsChosen(page.locator(".preview"));
   const [element, frame] = await Promise.all([0, 1].map((n) => page.locator(".drawer textarea").nth(n).inputValue()));
-  await visit(page, site, element, "");
-  await expect(page.locator(".card")).toHaveCount(3);
-  await visit(page, site, `${frame}<p>No scripts here.</p>`, "");
-  await page.reload();
-  await expect(page.frameLocator("iframe").locator(".card")).toHaveCount(3);
+  for (const [snippet, policy, shown] of [
+    [element, `script-src ${site.url} 'wasm-unsafe-eval'; connect-src ${site.url}`, page],
+    [frame, `frame-src ${site.url}`, page.frameLocator("iframe")],
+  ]) {
+    const headers = { "content-security-policy": `default-src 'self'; ${policy}` };
+    const host = await serve({}, { pages: { "/index.html": html(snippet, "") }, headers });
+    await page.goto(host.origin);
+    await isAsChosen(shown);
+    host.close();
+  }
+});
+
+const PROSE = "<p>Prose.</p>".repeat(40);
+
+test("Reset returns to the author's group, scene and moment, and fires no old event", async ({ page, site }) => {
+  const scenario = `${readFileSync("assets/scenarios/independent-groups.toml", "utf8")}\n[view]\ngroup = "b"`;
+  const link = offsetlab(["link", "-", "--at", "20s"], scenario).trim();
+  await visit(page, site, `<offset-lab paused controls="full" scene="protocol" link="${link}"></offset-lab>`);
+  const lab = figure(page);
+  await lab.ready();
+  const authors = await lab.report();
+  await lab.click("Brokers");
+  await lab.click("a");
+  await lab.call("seek", 0);
+  await lab.click("+ Add consumer");
+  await page.evaluate(() => {
+    window.heard = [];
+    for (const type of ["rebalance", "commit"]) addEventListener(type, () => window.heard.push(type));
+  });
+  await lab.click("Reset");
+  await expect.poll(lab.report).toEqual(authors);
+  await expect(page.locator(".group .title .name")).toHaveText("b");
+  await expect(lab.button("Protocol")).toHaveAttribute("aria-pressed", "true");
+  expect(await page.evaluate(() => window.heard)).toEqual([]);
+});
+
+test.describe("on a phone", () => {
+  test.use({ viewport: { width: 375, height: 667 }, hasTouch: true });
+  const scrolled = (page) => page.evaluate(() => scrollY);
+  const moveTo = (control, block) => control.evaluate((control, block) => control.scrollIntoView({ block }), block);
+
+  for (const [host, markup] of [
+    ["a long page", '<offset-lab paused controls="full"></offset-lab>'],
+    ["an iframe", '<iframe src="/lab/embed.html?paused&controls=full" width="100%" height="1400"></iframe>'],
+  ]) {
+    test(`a figure's dialogs, panels and refusals open in view in ${host}`, async ({ page, site }) => {
+      await visit(page, site, PROSE + markup + PROSE);
+      await moveTo(page.locator("iframe, offset-lab"), "start");
+      const lab = figure(host === "an iframe" ? page.frameLocator("iframe") : page);
+      await lab.ready();
+      const shown = (selector) => lab.element.locator(selector);
+      const opens = async (control, block, selector) => {
+        await moveTo(control, block);
+        await control.tap();
+        await expect(shown(selector)).toBeInViewport({ ratio: 0.99 });
+        if (selector !== ".player .area") await shown(selector).getByRole("button", { name: "Close" }).tap();
+      };
+      await lab.click("KIP-848");
+      await lab.wait(30);
+      for (const block of ["start", "end"]) {
+        await opens(lab.button("Rebalance"), block, ".notice");
+        await opens(lab.button("Settings"), block, ".drawer");
+        await opens(shown(".partition > button").first(), block, ".drawer");
+        await opens(lab.button("Describe"), block, ".player .area");
+      }
+      await lab.more("Help");
+      await expect(shown(".drawer")).toBeInViewport({ ratio: 0.99 });
+    });
+  }
+
+  test("a figure scrolls its host only for a click, and only if it has to", async ({ page, site }) => {
+    const scenario = readFileSync("assets/scenarios/opening.toml", "utf8");
+    const warned = `<offset-lab paused controls="full"><pre>${scenario}config.receive.buffer.bytes = 1</pre></offset-lab>`;
+    await visit(page, site, PROSE + warned + PROSE);
+    const lab = figure(page);
+    await lab.ready();
+    await expect(page.locator(".notice")).toContainText("receive.buffer.bytes");
+    expect(await scrolled(page)).toBe(0);
+    await moveTo(lab.button("Settings"), "center");
+    const before = await scrolled(page);
+    await lab.click("Settings");
+    await expect(page.locator(".drawer")).toBeInViewport({ ratio: 0.99 });
+    expect(await scrolled(page)).toBe(before);
+    await page.evaluate(() => {
+      scrollTo(0, 0);
+      document.documentElement.lang = "ru";
+    });
+    await expect(page.locator(".drawer")).toContainText(/[а-я]/);
+    expect(await scrolled(page)).toBe(0);
+  });
+
+  const FIGURES = ["offsets", "assignment", "protocol", "brokers"].map((scene) => ["opening", scene]);
+  for (const [example, scene] of [...FIGURES, ["idle-consumer", "offsets"], ["independent-groups", "offsets"], ["range-skew", "offsets"]]) {
+    test(`the iframe snippet fits its frame: ${example}, ${scene}`, async ({ open, page, site }) => {
+      const lab = await open(offsetlab(["link", `assets/scenarios/${example}.toml`, "--at", "15s"]).trim());
+      await lab.more("Embed");
+      await page.getByRole("combobox", { name: "Scene" }).selectOption(scene);
+      await visit(page, site, await page.locator(".snippets textarea").last().inputValue(), "");
+      const frame = page.frameLocator("iframe");
+      await expect(frame.locator(".card").first()).toBeVisible();
+      const beyond = (part) => frame.locator(part).evaluate((part) => part.scrollHeight - part.clientHeight);
+      const overflows = (...parts) => expect.poll(() => Promise.all(parts.map(beyond)));
+      for (const width of [375, 700]) {
+        await page.setViewportSize({ width, height: 667 });
+        await expect(frame.locator(width === 375 ? ".lab.narrow" : ".lab.medium")).toBeVisible();
+        await overflows("html", ".content", ".upper").toEqual([0, 0, 0]);
+      }
+      await page.locator("iframe").evaluate((frame) => (frame.height = "320"));
+      await overflows("html", ".content").toEqual([0, 0]);
+      await expect(frame.getByRole("button", { name: "Reset" })).toBeInViewport({ ratio: 1 });
+    });
+  }
 });
 
 // Playwright drives only its own build of Firefox, so the page reports back by itself.

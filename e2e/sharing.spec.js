@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import Ajv from "ajv";
 import { parse } from "smol-toml";
-import { expect, offsetlab, test } from "./lab.js";
+import { expect, figure, offsetlab, test } from "./lab.js";
 
 const tomlIn = (directory) => readdirSync(directory).filter((name) => name.endsWith(".toml")).map((name) => `${directory}/${name}`);
 
@@ -159,4 +159,25 @@ test("a bad edit shows its line while the run stays, and a file from Windows ope
   await expect(page.locator(".partition")).toHaveCount(4);
   await expect(lab.call("load", "version = 1\ntopix = 1")).rejects.toThrow("Line 2");
   await expect(page.locator(".partition")).toHaveCount(4);
+});
+
+test("the Embed dialog refuses a bad loop beside its field, and leaves the run alone", async ({ open, page }) => {
+  await page.setViewportSize({ width: 375, height: 667 });
+  const lab = await open();
+  const own = await lab.call("scenario");
+  await lab.more("Embed");
+  await page.getByRole("checkbox", { name: "loop" }).click();
+  const [to, copy] = [page.getByRole("textbox", { name: "To", exact: true }), lab.button("Copy: Two lines of HTML")];
+  await to.fill("soon");
+  await to.press("Enter");
+  await expect(page.locator(".action", { has: to }).getByRole("alert")).toBeInViewport({ ratio: 1 });
+  await expect(copy).toBeDisabled();
+  await to.fill("25s");
+  await to.press("Enter");
+  await expect(copy).toBeEnabled();
+  await expect(page.locator(".snippets textarea").first()).toHaveValue(/ controls="simple" .* loop link=/);
+  const preview = figure(page, ".preview");
+  await expect.poll(() => preview.ready().then(() => preview.call("scenario"))).toContain('to = "25s"');
+  expect(await lab.call("scenario")).toBe(own);
+  expect(await page.locator(".drawer-body").evaluate((body) => body.scrollWidth - body.clientWidth)).toBe(0);
 });
