@@ -9,6 +9,7 @@ macro_rules! say {
 pub mod assignment;
 pub mod chart;
 mod chip;
+pub mod figure;
 mod grid;
 pub mod group;
 pub mod links;
@@ -32,6 +33,7 @@ pub const STYLES: &str = concat!(
     include_str!("../styles/group.css"),
     include_str!("../styles/protocol.css"),
     include_str!("../styles/chart.css"),
+    include_str!("../styles/figure.css"),
 );
 
 /// The space that a drawing is given. Without a height, it takes what suits it.

@@ -239,7 +239,7 @@ impl Plan<'_> {
     /// The whole status, then shorter ways to say what matters in it.
     fn brief_statuses(&self) -> Vec<String> {
         let (consumer, words) = (self.consumer, self.layout.words);
-        let is_cramped = self.tier.columns > 1;
+        let is_cramped = self.tier.columns > 1 || self.tier.is_bare;
         let word = match consumer.health {
             // It changes with every record, which in a small card is only flicker.
             Health::Active if is_cramped && consumer.countdown.is_none() => return Vec::new(),
@@ -247,6 +247,7 @@ impl Plan<'_> {
             Health::Rebalancing if self.reads_on() => None,
             Health::Idle => Some("card.idle"),
             Health::Rebalancing => Some("card.waiting"),
+            Health::Crashed => Some("status.crashed"),
             _ => None,
         };
         let countdown = consumer.countdown.into_iter().flat_map(|countdown| {

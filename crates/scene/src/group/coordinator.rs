@@ -4,7 +4,8 @@ use super::Layout;
 use super::card::{countdown_bar, countdown_text};
 use crate::chip::{ChipSize, face};
 use crate::{Point, Rect, Shape, text};
-use offsetlab_sim::view::{GroupState, Wait};
+use offsetlab_sim::message::Catalogue;
+use offsetlab_sim::view::{GroupState, GroupView, Wait};
 
 const PADDING: f64 = 10.0;
 const TRAY_TOP: f64 = 30.0;
@@ -15,6 +16,27 @@ pub(super) struct Desk<'a> {
     /// Every partition has a place of its own here, so the tray does not change size in a rebalance.
     tray: Rect,
     chips: Option<(ChipSize, f64)>,
+}
+
+/// The group's state, with its generation or how far a rebalance has come.
+pub(super) fn state_text(group: &GroupView, words: &Catalogue) -> String {
+    let state = group.state.name();
+    let n = group.totals.generation.max(0) as u64;
+    match group.coordinator.wait {
+        Some(Wait::JoinGroup { joined, members }) => {
+            say!(words, "coordinator.joined", state = state, count = joined, members = members)
+        }
+        _ => say!(
+            words,
+            if group.protocol == offsetlab_sim::view::GroupProtocol::Consumer {
+                "coordinator.epoch"
+            } else {
+                "coordinator.generation"
+            },
+            state = state,
+            n = n
+        ),
+    }
 }
 
 impl<'a> Desk<'a> {
@@ -91,22 +113,7 @@ impl<'a> Desk<'a> {
             ],
             None => vec![say!(words, "coordinator.down")],
         };
-        let n = group.totals.generation.max(0) as u64;
-        let full = match group.coordinator.wait {
-            Some(Wait::JoinGroup { joined, members }) => {
-                say!(words, "coordinator.joined", state = state, count = joined, members = members)
-            }
-            _ => say!(
-                words,
-                if group.protocol == offsetlab_sim::view::GroupProtocol::Consumer {
-                    "coordinator.epoch"
-                } else {
-                    "coordinator.generation"
-                },
-                state = state,
-                n = n
-            ),
-        };
+        let full = state_text(group, words);
         let room = self.layout.width - PADDING - after_title - 22.0;
         let size = 11.0 * text::BOLD;
         let state = text::first_fitting([full], size, room - text::width(&places[places.len().min(2) - 1], 11.5))

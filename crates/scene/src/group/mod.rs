@@ -1,5 +1,6 @@
 //! A group's panel: the coordinator with its tray, a card for each consumer, and a chip for each partition on one of them.
 
+pub(crate) mod bare;
 mod card;
 mod coordinator;
 mod crowd;
@@ -110,7 +111,7 @@ pub fn lay_out(frame: &Frame, room: Room, buttons: ButtonRoom, words: &Catalogue
     let Some(group) = &frame.picture.group else { return Panel::default() };
     let layout = Layout { group, holdings: Holdings::of(&frame.picture), width: room.width, buttons, words };
     let present = layout.present().count();
-    if layout.holdings.tokens.len() > MOST_CHIPS || present > MOST_CARDS {
+    if layout.is_crowd() {
         return layout.crowd(frame.found.as_ref());
     }
     let needs: Vec<(Tier, f64)> = Tier::choices(room, present, buttons).map(|tier| (tier, layout.need(tier))).collect();
@@ -128,6 +129,10 @@ pub fn lay_out(frame: &Frame, room: Room, buttons: ButtonRoom, words: &Catalogue
 impl Layout<'_> {
     fn present(&self) -> impl Iterator<Item = &ConsumerView> {
         self.group.consumers.iter().filter(|consumer| !consumer.has_gone)
+    }
+
+    fn is_crowd(&self) -> bool {
+        self.holdings.tokens.len() > MOST_CHIPS || self.present().count() > MOST_CARDS
     }
 
     fn chip_size(&self, tier: Tier) -> ChipSize {
@@ -174,6 +179,25 @@ impl Layout<'_> {
         let (gone, mut shelves) = self.gone(size, y);
         shelves.extend(cards.iter().map(|card| (card.seat.id, card.shelf)));
 
+        let panel = Panel {
+            coordinator: desk.draw(),
+            height: y + gone.height,
+            cards,
+            gone,
+            chips: self.chips(size, &shelves, |index| desk.tray_place(index)),
+            takes_links: tier.columns == 1,
+            ..Panel::default()
+        };
+        self.wired(panel, tier)
+    }
+
+    /// The ghosts, and then the chips: each on its owner's shelf, or else at its place and scale in the tray.
+    fn chips(
+        &self,
+        size: ChipSize,
+        shelves: &BTreeMap<ConsumerId, Rect>,
+        tray_place: impl Fn(usize) -> (Point, f64),
+    ) -> Vec<Shape> {
         let place_on = |consumer: ConsumerId, token: usize| {
             let (shelf, places) = (shelves.get(&consumer)?, self.holdings.places.get(&consumer)?);
             Some(size.place(shelf.corner(), shelf.width, places.iter().position(|&index| index == token)?))
@@ -188,20 +212,11 @@ impl Layout<'_> {
             }
             let (point, scale): (Point, f64) = match view.owner.and_then(|seat| place_on(seat.id, index)) {
                 Some(point) => (point, 1.0),
-                None => desk.tray_place(index),
+                None => tray_place(index),
             };
             chips.push(self.chip(&self.holdings.tokens[index], size).scaled_at(point, scale));
         }
-        let panel = Panel {
-            coordinator: desk.draw(),
-            height: y + gone.height,
-            cards,
-            gone,
-            chips: vec![Shape::group("", ghosts), Shape::group("travelling", chips)],
-            takes_links: tier.columns == 1,
-            ..Panel::default()
-        };
-        self.wired(panel, tier)
+        vec![Shape::group("", ghosts), Shape::group("travelling", chips)]
     }
 
     fn wired(&self, panel: Panel, tier: Tier) -> Panel {

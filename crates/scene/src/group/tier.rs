@@ -33,6 +33,8 @@ pub(super) struct Tier {
     pub face: f64,
     pub padding: f64,
     pub gap: f64,
+    /// Whether it is for a figure, which has no wires and says nothing of a consumer that is only reading.
+    pub is_bare: bool,
 }
 
 impl Tier {
@@ -46,6 +48,7 @@ impl Tier {
         face: 16.0,
         padding: 9.0,
         gap: 7.0,
+        is_bare: false,
     };
     const SNUG: Self = Self { face: 14.0, padding: 4.0, gap: 4.0, ..Self::ROOMY };
     pub const SLIM: Self = Self { status_line: false, face: 11.0, gap: 3.0, ..Self::SNUG };
@@ -67,9 +70,22 @@ impl Tier {
         all.into_iter().chain([Self::SPECKS]).filter(suits).map(move |tier| tier.within(room.width))
     }
 
+    /// The same for a figure.
+    pub fn bare_choices(width: f64, cards: usize) -> impl Iterator<Item = Self> {
+        let small = |tier| Self { lettering: Lettering::Small, ..tier };
+        let airy = Self { face: 13.0, padding: 9.0, gap: 7.0, ..Self::SLIM };
+        let all = [airy, Self::SLIM, Self::PAIRS, small(Self::SLIM), small(Self::PAIRS), Self::TILES, Self::SPECKS];
+        let suits = move |tier: &Self| match tier.columns {
+            1 => true,
+            columns => cards > 2 * columns && width / columns as f64 > if columns == 2 { 145.0 } else { 70.0 },
+        };
+        all.into_iter().filter(suits).map(|tier| Self { buttons: Buttons::None, is_bare: true, ..tier })
+    }
+
     /// The room beside the cards for their wires to the coordinator.
     pub fn gutter(self, width: f64) -> f64 {
         match self.columns {
+            _ if self.is_bare => 0.0,
             1 if width >= 460.0 => 60.0,
             1 => 14.0,
             _ => 0.0,

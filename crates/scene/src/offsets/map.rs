@@ -36,7 +36,7 @@ impl Map {
     }
 
     /// With the largest squares that fit, or else taller than it was asked to be.
-    pub(super) fn lay_out(frame: &Frame, within: Rect, colouring: Colouring) -> Self {
+    pub(crate) fn lay_out(frame: &Frame, within: Rect, colouring: Colouring) -> Self {
         let topics = &frame.picture.topics;
         let is_named = (2..=NAMED_TOPICS).contains(&topics.len());
         let blocks: Vec<(&str, Vec<(bool, &PartitionView)>)> = match is_named {

@@ -1,5 +1,6 @@
 //! The Offsets scene: producers, and each topic's partitions as tapes or, when there are many, as a map.
 
+pub(crate) mod bare;
 mod map;
 mod queue;
 mod row;
@@ -176,27 +177,20 @@ pub fn lay_out(frame: &Frame, options: Options) -> Offsets {
         if let Some((_, _, whole)) = scene.topics.last_mut() {
             whole.height = y - whole.y;
         }
-        scene.rows.push(Row {
-            part: view.part,
-            topic: topic.name.clone(),
-            number: view.number,
-            label: match is_map && picture.topics.len() > 1 {
-                true => options.row_name(&topic.name, view.number, total),
-                false => format!("P{}", view.number),
-            },
+        let metrics = options.metrics(total, view.end, cell_height, labelled);
+        let mut row = Row {
             rect,
             label_width: options.label_width(total),
-            metrics: options.metrics(total, view.end, cell_height, labelled),
-            tape: tape.clone(),
-            lag: view.lag,
             hides_lag: options.hides_lag,
-            is_stalled: (topic.subscribed && !view.is_read) || view.offline,
-            offline: view.offline,
-            owner: owner_of(picture.consumers(), view).map(|owner| (owner.seat, owner.name.clone())),
             names_owner,
             cursors,
             lane,
-        });
+            ..Row::of(picture, topic, view, tape, metrics)
+        };
+        if is_map && picture.topics.len() > 1 {
+            row.label = options.row_name(&topic.name, view.number, total);
+        }
+        scene.rows.push(row);
     }
     scene.lag_inset = if names_owner { OWNER_WIDTH } else { 0.0 };
     scene.height = y;

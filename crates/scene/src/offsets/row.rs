@@ -5,7 +5,7 @@ use crate::names::{brief_count, group_hue, hue, initials, lag_text};
 use crate::shape::path_data;
 use crate::{Point, Rect, Shape, text};
 use offsetlab_sim::message::Catalogue;
-use offsetlab_sim::view::{GroupId, Offset, PartId, Seat, Tape};
+use offsetlab_sim::view::{GroupId, Offset, PartId, PartitionView, Picture, Seat, Tape, TopicView};
 
 /// Everything that a row is drawn from, so that an unchanged one need not be drawn again.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,6 +41,34 @@ pub(super) struct Cursor {
 }
 
 impl Row {
+    /// Yet to be given its room.
+    pub(super) fn of(
+        picture: &Picture,
+        topic: &TopicView,
+        view: &PartitionView,
+        tape: &Tape,
+        metrics: Metrics,
+    ) -> Self {
+        Self {
+            part: view.part,
+            topic: topic.name.clone(),
+            number: view.number,
+            label: format!("P{}", view.number),
+            rect: Rect::default(),
+            label_width: 0.0,
+            metrics,
+            tape: tape.clone(),
+            lag: view.lag,
+            hides_lag: false,
+            is_stalled: (topic.subscribed && !view.is_read) || view.offline,
+            offline: view.offline,
+            owner: super::owner_of(picture.consumers(), view).map(|owner| (owner.seat, owner.name.clone())),
+            names_owner: false,
+            cursors: Vec::new(),
+            lane: 0.0,
+        }
+    }
+
     /// The height, within the row, of the middle of its records.
     pub fn middle(&self) -> f64 {
         TOP + self.metrics.cell_height / 2.0

@@ -22,6 +22,8 @@ pub struct Metrics {
     pub(super) cell_height: f64,
     /// Whether markers are named under the tape.
     labelled: bool,
+    /// Whether a tape without records says so.
+    notes_emptiness: bool,
 }
 
 impl Metrics {
@@ -32,7 +34,17 @@ impl Metrics {
             1000..10_000 => 39.0,
             _ => 46.0,
         };
-        Self { width, pitch: f64::min(pitch, (width - INSET) / 4.0), cell_height, labelled }
+        Self { width, pitch: f64::min(pitch, (width - INSET) / 4.0), cell_height, labelled, notes_emptiness: true }
+    }
+
+    /// For a figure, which spends no words on markers or on an empty tape.
+    pub(crate) fn bare(width: f64, end: Offset, cell_height: f64) -> Self {
+        Self { notes_emptiness: false, ..Self::fit(width, end, cell_height, false) }
+    }
+
+    /// The width that this many records take.
+    pub(crate) fn length(&self, slots: usize) -> f64 {
+        INSET + self.pitch * slots as f64
     }
 
     pub fn slots(&self) -> usize {
@@ -120,7 +132,7 @@ impl Metrics {
         // An inner `svg` clips, so records slide out of sight at the edge.
         let window = Shape::new("svg", "window", &[("width", self.width), ("height", self.height())]);
         let mut shapes = vec![Shape { children: vec![Shape::group("sliding", cells)], ..window }];
-        if tape.cells.is_empty() {
+        if tape.cells.is_empty() && self.notes_emptiness {
             shapes.push(Shape::text(
                 "note",
                 INSET + 6.0,

@@ -11,7 +11,7 @@ use offsetlab_sim::time::{Micros, format_exact_clock};
 use std::ops::Range;
 
 pub(super) const TIME_SIZE: f64 = 10.5;
-pub(super) const ROW: f64 = 24.0;
+pub(crate) const ROW: f64 = 24.0;
 const WIDE_BAND: f64 = 134.0;
 const NARROW_BAND: f64 = 10.0;
 /// Below this width the states are named in rows of their own, and the band is only a stripe.
@@ -136,19 +136,22 @@ impl Script {
     /// The last `count` lines that have happened, as one still picture, and its height.
     pub(crate) fn still(&self, width: f64, now: Micros, count: usize, words: &Catalogue) -> (Vec<Shape>, f64) {
         let (columns, end) = (Columns::new(self, width), self.present(now));
-        let (mut shapes, mut y) = (self.head(&columns, words), Columns::HEAD_HEIGHT);
+        let mut shapes = vec![Shape::group("", self.head(&columns, words)).keyed("head")];
+        let mut y = Columns::HEAD_HEIGHT;
+        let name = |index: usize| format!("{} {}", self.lines[index].key.at, self.lines[index].key.turn);
         for band in self.bands(&columns, words) {
             let lines = band.lines.start.max(end.saturating_sub(count))..band.lines.end.min(end);
-            let rows: Vec<_> = lines.map(|index| self.row(index, &columns, now, words)).collect();
-            let height: f64 = rows.iter().map(|row| row.height).sum();
+            let rows: Vec<_> = lines.map(|index| (name(index), self.row(index, &columns, now, words))).collect();
+            let height: f64 = rows.iter().map(|(_, row)| row.height).sum();
             if height > 0.0 {
                 let rect = Rect::new(columns.band.start, y + 1.0, columns.band.end - columns.band.start, height - 2.0);
                 let parts =
                     vec![Shape::rect("", rect, 5.0), Shape::text("", rect.x + rect.width / 2.0, y + 16.0, band.name)];
-                shapes.push(Shape::group(&format!("state {}", band.class), parts));
+                let key = format!("band {}", name(band.lines.start));
+                shapes.push(Shape::group(&format!("state {}", band.class), parts).keyed(key));
             }
-            for row in rows {
-                shapes.push(Shape::group("", row.shapes).at(Point::new(0.0, y)));
+            for (name, row) in rows {
+                shapes.push(Shape::group("", row.shapes).keyed(name).at(Point::new(0.0, y)));
                 y += row.height;
             }
         }

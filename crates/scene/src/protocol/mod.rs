@@ -12,6 +12,7 @@ mod row;
 mod script;
 
 pub use account::Account;
+pub(crate) use diagram::ROW;
 pub use diagram::{Band, Columns};
 pub use fields::Field;
 pub use lanes::Lane;

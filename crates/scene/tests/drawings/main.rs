@@ -1,5 +1,6 @@
 //! The drawings of seeded random groups.
 
+mod figure;
 mod panel;
 mod poster;
 mod protocol;
