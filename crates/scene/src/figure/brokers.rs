@@ -5,8 +5,9 @@ use super::headline::{Headline, both};
 use super::{Block, Moment};
 use crate::offsets::tape::{self, Metrics};
 use crate::{Point, Rect, Shape, replicas, text};
+use offsetlab_sim::Run;
 use offsetlab_sim::message::Catalogue;
-use offsetlab_sim::view::{BrokerState, BrokerView, Cell, PartitionView, ReplicaView, TopicView};
+use offsetlab_sim::view::{BrokerState, BrokerView, Cell, PartId, PartitionView, ReplicaView, Replication, TopicView};
 use std::cmp::Reverse;
 
 /// With more partitions than this, only the few that are worst off are shown.
@@ -20,6 +21,10 @@ const TAG: f64 = 20.0;
 
 fn copies(moment: &Moment, view: &PartitionView) -> impl Iterator<Item = ReplicaView> + use<> {
     moment.run.replication(view.part, LEAST_SLOTS).replicas.into_iter().flatten()
+}
+
+fn slots_of(replica: &ReplicaView) -> usize {
+    replica.cells.iter().map(|cell| cell.slots).sum()
 }
 
 pub(super) fn headline(moment: &Moment) -> Headline {
@@ -92,7 +97,7 @@ pub(super) fn draw(moment: &Moment, width: f64) -> Block {
         whole.add("brokers", table.head());
     }
     for row in &shown {
-        let replication = run.replication(row.1.part, table.slots);
+        let replication = table.replication(run, row.1.part);
         let class = if row.1.offline || replication.under_min_in_sync { "strong bad" } else { "strong" };
         let mut line =
             Block { shapes: vec![Shape::text(class, 0.0, 16.5, label(row)).keyed("name")], ..Block::default() };
@@ -134,6 +139,13 @@ impl Table<'_> {
         self.pitch - self.tag_width()
     }
 
+    /// A tape leaves a third of its slots for records above the high watermark, so this asks for as many as fit.
+    fn replication(&self, run: &Run, part: PartId) -> Replication {
+        let fits = |all: &Replication| all.replicas.iter().flatten().all(|replica| slots_of(replica) <= self.slots);
+        let mut longer = (self.slots + 1..=self.slots.div_ceil(2) * 3).rev().map(|slots| run.replication(part, slots));
+        longer.find(fits).unwrap_or_else(|| run.replication(part, self.slots))
+    }
+
     fn head(&self) -> Block {
         let name = |(index, broker): (usize, &BrokerView)| {
             let name = say!(self.words, "brokers.name", id = broker.id);
@@ -150,7 +162,8 @@ impl Table<'_> {
     fn replica(&self, replica: &ReplicaView, broker: &BrokerView) -> Block {
         let (words, length) = (self.words, self.metrics.length(self.slots));
         let scale = (self.room() / length).min(1.0);
-        let frame = Rect::new(self.tag_width() + 1.0, 1.0, length * scale - 5.0, ROW - 4.0);
+        let used = self.metrics.length(slots_of(replica).max(1));
+        let frame = Rect::new(self.tag_width() + 1.0, 1.0, used * scale - 5.0, ROW - 4.0);
         let at = Point::new(self.tag_width() - 4.0 * scale, frame.middle() - 12.5 * scale);
         let records = Shape::group("tape", self.metrics.cells(&replica.cells, words)).scaled_at(at, scale);
         let name = say!(words, "brokers.name", id = broker.id);

@@ -162,7 +162,9 @@ impl Moment<'_> {
         let mut ends =
             self.run.events().rev().filter(|event| event.group == Some(group.id) && outcomes.contains(&event.kind));
         let (ended, rebalances) = (ends.next(), self.run.rebalances(group.id));
-        let is_concluded = rebalances.last().is_none_or(|latest| ended.is_some_and(|event| event.at >= latest.at));
+        // In a long run the outcome may have left the log.
+        let has_ended = |at| ended.map_or(self.run.has_dropped_events(), |event| event.at >= at);
+        let is_concluded = rebalances.last().is_none_or(|latest| has_ended(latest.at));
         // Under KIP-848 one rebalance has a new target for each change that overtakes it.
         let began = if is_concluded { ends.next() } else { ended };
         let first = rebalances.partition_point(|one| began.is_some_and(|event| one.at <= event.at));
@@ -176,9 +178,11 @@ impl Moment<'_> {
         if group.coordinator.broker.is_none() {
             return Standing::Unsettled(headline(None, say!(words, "figure.no_coordinator")));
         }
-        if is_rebalancing || (!is_concluded && group.state == GroupState::Stable) || !since.joined.is_empty() {
+        // A cooperative group is Stable between its two rounds.
+        let is_under_way = is_rebalancing
+            || (!is_concluded && group.state == GroupState::Stable && group.protocol != GroupProtocol::Consumer);
+        if is_under_way || !since.joined.is_empty() {
             let cause = if since == Change::default() && !is_concluded { answered } else { since };
-            let is_under_way = is_rebalancing || !is_concluded;
             let outcome = is_under_way.then(|| say!(words, "figure.rebalancing"));
             return Standing::Unsettled(Headline { name: None, subject: cause.text(words).or(down), outcome });
         }

@@ -54,11 +54,16 @@ pub struct Drawing {
 /// The scenario under each of its `view.assignors`, or nothing if it lists none. They are given to the group that its
 /// view names, or else to its first.
 pub fn variants(scenario: &Scenario) -> Result<Vec<Scenario>, ScenarioError> {
+    variants_of_group(scenario, scenario.presentation().group.as_deref())
+}
+
+/// The same for a group that something else has chosen, such as a link.
+pub fn variants_of_group(scenario: &Scenario, group: Option<&str>) -> Result<Vec<Scenario>, ScenarioError> {
     let (view, document) = (scenario.presentation(), scenario.document());
     let added = document["timeline"].as_array().into_iter().flatten().map(|entry| &entry["add_group"]);
     let first =
         document["groups"].as_array().into_iter().flatten().chain(added).find_map(|group| group["name"].as_str());
-    let Some(group) = view.group.as_deref().or(first) else { return Ok(Vec::new()) };
+    let Some(group) = group.or(first) else { return Ok(Vec::new()) };
     view.assignors.iter().map(|assignor| compare::vary(scenario, group, "assignor", assignor)).collect()
 }
 
@@ -143,7 +148,7 @@ fn column_head(headline: &Headline, width: f64, words: &Catalogue) -> Block {
         text::shortened(headline.outcome.as_deref().unwrap_or_default(), size, width - text::width(&name, size) - 6.0);
     let shapes = vec![
         Shape::text("strong", 1.0, 12.0, name).keyed("name"),
-        Shape::text("status end", width - 1.0, 12.0, outcome).keyed("outcome"),
+        Shape::text("strong alert end", width - 1.0, 12.0, outcome).keyed("outcome"),
     ];
     Block { shapes, height: COLUMN_HEAD, text: vec![headline.wordings(words).swap_remove(0)] }
 }

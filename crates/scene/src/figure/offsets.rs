@@ -1,7 +1,7 @@
 //! The Offsets scene of a figure: the tapes that have records or a producer, and the group where they cannot show it.
 
 use super::block::look_entry;
-use super::{Block, GAP, Moment};
+use super::{Block, GAP, Moment, STACKED_CARDS};
 use crate::offsets::bare::{self, Naming};
 use crate::offsets::tape;
 use crate::{Point, group};
@@ -43,6 +43,7 @@ pub(super) fn draw(moment: &Moment, width: f64, cards: f64) -> Block {
     let tapes_width = if is_beside { width - GROUP_WIDTH - GAP } else { width };
     if has_cards {
         let (x, width) = if is_beside { (width - GROUP_WIDTH, GROUP_WIDTH) } else { (0.0, width) };
+        let cards = if is_picked { cards.min(STACKED_CARDS) } else { cards };
         whole.add_at("group", Point::new(x, 0.0), group::bare::draw(frame, width, cards, words));
     }
     if !shown.is_empty() {
@@ -51,12 +52,12 @@ pub(super) fn draw(moment: &Moment, width: f64, cards: f64) -> Block {
             (false, true) => Naming::Number,
             (false, false) => Naming::Chip,
         };
-        let (mut tapes, cells) = bare::draw(run, frame, &shown, naming, tapes_width, words);
-        let is_read = picture.consumers().iter().any(|consumer| consumer.running);
-        let looks = tape::legend(cells.iter(), is_read).into_iter().map(|look| look_entry(look, words));
-        tapes.add("legend", Block::legend(looks, tapes_width));
+        let (tapes, cells) = bare::draw(run, frame, &shown, naming, tapes_width, words);
         let top = if is_beside || !has_cards { 0.0 } else { whole.height + 4.0 };
         whole.add_at("tapes", Point::new(0.0, top), tapes);
+        let is_read = picture.consumers().iter().any(|consumer| consumer.running);
+        let looks = tape::legend(cells.iter(), is_read).into_iter().map(|look| look_entry(look, words));
+        whole.add("legend", Block::legend(looks, width));
     }
     whole
 }

@@ -14,7 +14,9 @@ pub(super) fn draw(Moment { run, frame, words }: &Moment, width: f64) -> Block {
     let (lanes, rows) = if width >= WIDE { (6, 11) } else { (4, 7) };
     let from = run.span_of(group.id, (group.consumers.len() * ENTRIES_A_MEMBER).max(LEAST_ENTRIES)).start;
     // Nothing later is read, so the picture is the same whether or not the run has been further.
-    let stretch = run.stretch(group.id, from, frame.now);
+    let mut stretch = run.stretch(group.id, from, frame.now);
+    // The timeline has acted at the present instant, although nothing has been sent in it yet.
+    stretch.until += 1;
     let script = Script::whole(run.sequence(&stretch, Folding::Routine), lanes);
     let (end, columns) = (script.present(frame.now), Columns::new(&script, width));
 
