@@ -71,6 +71,21 @@ export interface OffsetLabEventMap {
   error: CustomEvent<{ message: string }>;
 }
 
+/** What the element reads. `paused`, `loop` and `app` count by being there, whatever their value. */
+export interface OffsetLabAttributes {
+  src?: string;
+  lesson?: string;
+  link?: string;
+  controls?: "simple" | "full" | "none";
+  scene?: "offsets" | "assignment" | "protocol" | "brokers";
+  theme?: "light" | "dark";
+  lang?: string;
+  paused?: "" | true;
+  /** Repeats the scenario's `view.loop`. `act` suspends that, and so does a `seek` beyond its end. */
+  loop?: "" | true;
+  app?: "" | true;
+}
+
 export interface OffsetLabElement extends HTMLElement {
   /** Settles once the scenario is on show. Reading it loads the figure even while it is off screen. */
   readonly ready: Promise<void>;

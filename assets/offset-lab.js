@@ -1,5 +1,4 @@
-// The <offset-lab> element. The wasm is fetched and compiled once a page. Each figure runs an instance of its own,
-// so that a failure in one cannot touch another.
+// The <offset-lab> element. The wasm is compiled once a page, and each figure runs an instance of its own.
 
 /** @import { Engine, Rescue } from "./engine.d.ts" */
 
@@ -8,7 +7,7 @@ const BUILD = "";
 const base = new URL(".", import.meta.url);
 const SOURCES = ["src", "lesson", "link"];
 const FRAME = `:host{all:initial;display:block}:host([hidden]){display:none}
-:host{--usual:522px;--narrow:672px}:host([controls=none]){--usual:452px;--narrow:581px}
+:host{--usual:522px;--narrow:672px}:host(:where([controls=none],[loop]:not([controls]))){--usual:248px;--narrow:248px}
 :host([lesson]){--usual:652px;--narrow:825px}:host([controls=full]){--usual:1015px;--narrow:1393px}
 .mount{display:grid;grid-template-columns:minmax(0,1fr)}.mount:empty{min-height:var(--offset-lab-height,var(--usual))}
 @media(max-width:680px){.mount:empty{min-height:var(--offset-lab-narrow-height,var(--narrow))}}
@@ -70,7 +69,7 @@ function wasInterrupted(engine, rest) {
 
 // On a server that renders the host's pages there is nothing to extend.
 class OffsetLab extends (globalThis.HTMLElement ?? Object) {
-  static observedAttributes = [...SOURCES, "controls", "scene", "theme", "lang", "paused"];
+  static observedAttributes = [...SOURCES, "controls", "scene", "theme", "lang", "paused", "loop"];
 
   #root = this.attachShadow({ mode: "open" });
   /** @type {Engine | undefined} */
@@ -355,6 +354,7 @@ class OffsetLab extends (globalThis.HTMLElement ?? Object) {
         framed: this.hasAttribute("framed"),
         controls: this.getAttribute("controls"),
         scene: this.getAttribute("scene"),
+        loop: this.hasAttribute("loop"),
         touch: matchMedia("(pointer: coarse)").matches,
         dark: theme === "dark" || (theme !== "light" && pageIsDark()),
         lang: (app ? this : this.closest("[lang]"))?.getAttribute("lang") || navigator.language,

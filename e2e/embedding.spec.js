@@ -158,9 +158,9 @@ test("prose can drive a figure and hear from it", async ({ page, site }) => {
 test("the scene attribute chooses the scene, over the scenario's own choice", async ({ page, site }) => {
   const scenario = readFileSync("assets/scenarios/opening.toml", "utf8").replace("[view]", '[view]\nscene = "assignment"');
   await visit(page, site, `<offset-lab paused controls="none"><pre>${scenario}</pre></offset-lab>`);
-  await expect(page.locator("[data-assignor]")).toHaveCount(3);
-  await expect(page.locator("offset-lab button")).toHaveCount(0);
-  for (const [scene, shown] of [["brokers", ".brokers"], ["protocol", ".step .arrow"], ["offsets", ".tape"]]) {
+  await expect(page.locator(".member")).toHaveCount(2);
+  await expect(page.locator("offset-lab :is(button, .tape)")).toHaveCount(0);
+  for (const [scene, shown] of [["brokers", ".replica.leads"], ["protocol", ".arrow"], ["offsets", ".tape"]]) {
     await figure(page).element.evaluate((element, scene) => element.setAttribute("scene", scene), scene);
     await expect(page.locator(shown).first()).toBeVisible();
   }

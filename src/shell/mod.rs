@@ -106,7 +106,7 @@ impl Shell {
                 self.reduce(Intent::Slice);
             }
         }
-        if self.state.borrow().player.seeking.is_none() {
+        if self.state.borrow().is_settled() {
             self.resolve();
         }
         self.schedule();

@@ -17,6 +17,7 @@ impl State {
         self.screen.reply = None;
         self.screen.notice = self.run.scenario().warnings().iter().skip(warned).last().map(|new| new.cause().clone());
         self.player.lingering = None;
+        self.release_loop();
         self.working.forget();
         self.forget_protocol();
         self.note_change();

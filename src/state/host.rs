@@ -23,6 +23,8 @@ pub struct Host {
     pub framed: bool,
     pub controls: Option<String>,
     pub scene: Option<String>,
+    #[serde(rename = "loop")]
+    pub loops: bool,
     pub dark: bool,
     pub lang: String,
     pub width: f64,
@@ -72,6 +74,7 @@ impl Default for Language {
 impl State {
     pub fn controls(&self) -> Controls {
         match self.host.controls.as_deref() {
+            _ if self.is_picture() => Controls::None,
             Some("none") => Controls::None,
             Some("full") => Controls::Full,
             None if self.host.app => Controls::Full,
@@ -108,7 +111,8 @@ impl State {
 
     /// By its name in a scenario's `view.panels`.
     pub fn has_panel(&self, name: &str) -> bool {
-        let chosen = self.run.scenario().presentation().panels.as_deref().unwrap_or(USUAL_PANELS);
+        let usual = if self.is_picture() { &[] } else { USUAL_PANELS };
+        let chosen = self.run.scenario().presentation().panels.as_deref().unwrap_or(usual);
         self.is_full() || self.lesson.as_ref().and_then(Lesson::show).unwrap_or(chosen).contains(&name)
     }
 
@@ -134,7 +138,11 @@ impl State {
         if host.app && !self.host.app {
             self.language.chosen = self.recall(Stored::Language).map(|tag| words::supported(&tag));
         }
+        let begins_loop = host.loops && !self.host.loops && self.lack_of_run().is_none();
         self.host = host;
+        if begins_loop {
+            self.open_loop();
+        }
         self.follow_language();
     }
 

@@ -123,6 +123,9 @@ impl State {
         let (was_seeking, time) = (self.player.seeking.is_some(), self.now());
         let is_deliberate = !matches!(intent, Intent::Frame(_) | Intent::Slice | Intent::Measure(_));
         self.apply(intent);
+        if is_deliberate {
+            self.refresh_figure();
+        }
         let has_news = is_deliberate || (was_seeking && self.player.seeking.is_none());
         if has_news {
             self.refresh_link();
@@ -159,7 +162,10 @@ impl State {
             Intent::ChooseAssignor(name) => self.choose_assignor(&name),
             Intent::Undo => self.undo(),
             Intent::Redo => self.redo(),
-            Intent::Reset => self.reset(),
+            Intent::Reset => {
+                self.reset();
+                self.open_loop();
+            }
 
             Intent::SetPlaying(playing) => self.set_playing(playing),
             Intent::SetSpeed(speed) => self.player.speed = speed,

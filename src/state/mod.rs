@@ -8,6 +8,7 @@ mod editor;
 mod effect;
 pub mod embedding;
 mod exports;
+mod figure;
 mod files;
 mod host;
 pub mod import;
@@ -31,6 +32,7 @@ mod working;
 
 pub use effect::{Effect, Resource};
 pub use exports::Export;
+pub use figure::Framing;
 pub use host::{Controls, Host, Size};
 pub use import::ImportIntent;
 pub use intent::{Call, Intent};
@@ -91,6 +93,7 @@ pub struct State {
     /// The first drawing waits for its run and its translation, so that the page does not flicker.
     pub is_drawn: bool,
     started: bool,
+    figure: figure::FigureState,
     route: route::Route,
     /// Where a link has opened the run, which then counts for more than its scenario's `view`.
     linked: Option<reset::Outset>,
@@ -121,6 +124,7 @@ impl State {
             fault: None,
             is_drawn: false,
             started: false,
+            figure: figure::FigureState::default(),
             route: route::Route::default(),
             linked: None,
             exports: Vec::new(),
@@ -154,10 +158,12 @@ impl State {
         self.linked = None;
         self.fault = None;
         self.lesson = None;
+        self.begin_figure();
         match at {
             None if !shown.steps.is_empty() => self.begin_lesson(scenario),
             _ => self.seek(at.unwrap_or(shown.start)),
         }
+        self.open_loop();
     }
 
     /// Gives the run another scenario, in a way that undo takes back. A lesson has no undo, and is a run apart.

@@ -89,9 +89,9 @@ impl State {
     /// The time to play up to and how fast, if the clock should be running.
     fn course_to_play(&self) -> Option<(Micros, f64)> {
         match &self.lesson {
-            _ if self.player.seeking.is_some() || !self.player.playing => None,
+            _ if !self.is_settled() || !self.player.playing => None,
             Some(lesson) => lesson.playing_until(self.run.now()),
-            None => Some((limits::DURATION, self.player.speed)),
+            None => Some((self.stretch_in_play().map_or(limits::DURATION, |stretch| stretch.end), self.player.speed)),
         }
     }
 
@@ -105,6 +105,7 @@ impl State {
             || self.protocol.is_replaying()
             || self.comparison.is_running()
             || !self.exports.is_empty()
+            || self.has_figure_work()
     }
 
     fn is_redraw_due(&self, time: f64) -> bool {
@@ -122,7 +123,11 @@ impl State {
             Some(seek) => self.work_on(seek),
             None if !self.exports.is_empty() => self.work_on_export(),
             None if self.protocol.is_replaying() => self.work_on_protocol(),
-            None => self.work_on_comparison(),
+            None if self.comparison.is_running() => self.work_on_comparison(),
+            None => {}
+        }
+        if self.player.seeking.is_none() {
+            self.work_on_figure();
         }
         // Drawing after every slice would take as long as the seek itself.
         if self.player.seeking.is_none() || self.is_redraw_due(self.now()) {
@@ -138,9 +143,13 @@ impl State {
         if self.player.lingering.is_some() || self.lesson.as_ref().is_some_and(|lesson| lesson.is_being_read(time)) {
             return;
         }
+        if self.turn_loop(time) {
+            return;
+        }
         let step = (elapsed * speed).round() as Micros * MILLISECOND;
         let target = (self.run.now() + step).next_multiple_of(MILLISECOND).min(end);
         self.play_to(target, time);
+        self.keep_in_step(self.now() + FRAME_BUDGET);
         let has_stopped = self.player.lingering.is_some() || self.run.now() == end;
         let missed = if has_stopped { 0.0 } else { (target - self.run.now()) as f64 / 1000.0 / speed };
         self.player.shortfall = self.player.shortfall * 0.98 + missed;
@@ -214,6 +223,7 @@ impl State {
 
     fn begin_seek(&mut self, seek: Seek) {
         self.player.seeking = Some(seek);
+        self.rejoin_loop();
         self.player.lingering = None;
         self.player.flights.clear();
         self.player.post.trips.clear();

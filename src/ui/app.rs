@@ -4,7 +4,7 @@ use super::dialogs::Drawer;
 use super::header::Header;
 use super::notices::Notices;
 use super::pages::{ComparePage, CoursePage, ImportPage};
-use super::playground::Playground;
+use super::playground::{PictureFigure, Playground};
 use super::{Dispatch, Snapshot, dom, keys};
 use crate::state::{Answer, Page, Size};
 use crate::words;
@@ -55,10 +55,12 @@ pub fn App(AppProps { snapshot, dispatch }: &AppProps) -> Html {
         state.is_dark().then_some("dark"),
         if state.host.app { "app" } else { "figure" },
         state.fits_frame().then_some("framed"),
-        is_teaching.then_some("teaching")
+        is_teaching.then_some("teaching"),
+        state.is_returning().then_some("returning")
     );
     let content = match (&state.fault, state.screen.page) {
         (Some(fault), _) => html! { <p class="refusal fault-text" role="alert">{words::text(fault)}</p> },
+        (None, Page::Playground) if state.is_picture() => html! { <PictureFigure snapshot={snapshot()} /> },
         (None, Page::Playground) => html! { <Playground snapshot={snapshot()} /> },
         (None, Page::Lessons) => html! { <CoursePage snapshot={snapshot()} /> },
         (None, Page::Compare) => html! { <ComparePage snapshot={snapshot()} /> },

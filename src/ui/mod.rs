@@ -27,6 +27,7 @@ pub fn styles() -> String {
         include_str!("../../assets/styles/app.css"),
         include_str!("../../assets/styles/header.css"),
         include_str!("../../assets/styles/playground.css"),
+        include_str!("../../assets/styles/picture.css"),
         include_str!("../../assets/styles/scene.css"),
         include_str!("../../assets/styles/protocol.css"),
         include_str!("../../assets/styles/group.css"),

@@ -3,6 +3,7 @@
 mod assignment;
 mod cards;
 mod dock;
+mod figure;
 mod group;
 mod layout;
 mod lesson;
@@ -18,6 +19,7 @@ mod tables;
 mod timeline;
 mod totals;
 
+pub use figure::PictureFigure;
 pub use scene::title as scene_title;
 
 use super::controls::Legend;
@@ -26,6 +28,7 @@ use super::{Snapshot, use_dispatch};
 use crate::state::{Controls, Intent};
 use crate::t;
 use dock::{Dock, PlayButton};
+use figure::LoopBar;
 use group::{AddConsumer, AssignorSelect};
 use layout::Layout;
 use lesson::LessonScreen;
@@ -67,6 +70,7 @@ pub fn Playground(snapshot: &Snapshot) -> Html {
                     <Producers snapshot={snapshot()} frame={frame()} />
                 }
             }
+            <LoopBar snapshot={snapshot()} />
             <Dock snapshot={snapshot()} frame={frame()} />
             if !state.host.app {
                 <Footer snapshot={snapshot()} />
