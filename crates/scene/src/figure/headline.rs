@@ -144,7 +144,7 @@ fn names(group: &GroupView, test: impl Fn(&ConsumerView) -> bool) -> Vec<String>
 
 fn members(group: &GroupView, words: &Catalogue) -> String {
     match group.totals.member_count {
-        0 => say!(words, "figure.no_consumers"),
+        0 => say!(words, "figure.no_members"),
         count => say!(words, "line.consumers", count = count),
     }
 }

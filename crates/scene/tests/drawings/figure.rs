@@ -1,12 +1,14 @@
 //! Figures: their size, and what they say.
 
 use crate::{having, rebalancing, words};
+use offsetlab_scene::Shape;
 use offsetlab_scene::figure::{self, Drawing, Figure, MARGIN};
 use offsetlab_sim::compare::{ASSIGNORS, vary};
 use offsetlab_sim::scenario::presentation::Scene;
 use offsetlab_sim::time::{MILLISECOND, SECOND};
 use offsetlab_sim::{Run, Scenario};
 use serde_json::json;
+use std::collections::BTreeSet;
 
 const JOIN: &str = include_str!("../../../../assets/scenarios/three-assignors.toml");
 const OPENING: &str = include_str!("../../../../assets/scenarios/opening.toml");
@@ -149,4 +151,35 @@ fn a_moment_looks_the_same_after_the_run_has_been_further() {
     run.seek(40 * SECOND);
     run.seek(23 * SECOND);
     assert_eq!(Scene::NAMES.map(|(_, scene)| draw(&[&run], scene, WIDTH)), first);
+}
+
+/// The page and the film both follow a shape by its key, so no two neighbours may share one.
+fn assert_sound(shapes: &[Shape], about: &str) {
+    let keys: Vec<_> = shapes.iter().filter_map(|shape| shape.key.as_ref()).collect();
+    assert_eq!(keys.iter().collect::<BTreeSet<_>>().len(), keys.len(), "{about}: {keys:?}");
+    for shape in shapes {
+        let is_finite = |value: &String| !value.contains("NaN") && value != "inf";
+        assert!(shape.attributes.iter().all(|(_, value)| is_finite(value)), "{about}: {shape:?}");
+        assert!(shape.place.is_none_or(|(at, scale)| (at.x + at.y + scale).is_finite()), "{about}: {shape:?}");
+        assert_sound(&shape.children, about);
+    }
+}
+
+#[test]
+fn every_example_and_an_empty_scenario_can_be_drawn_at_any_width() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../assets/scenarios");
+    let read = |name: &str| std::fs::read_to_string(format!("{folder}/{name}")).unwrap();
+    let index = read("index.txt");
+    for text in index.lines().map(|name| read(&format!("{name}.toml"))).chain(["version = 1".into()]) {
+        let mut run = Run::new(Scenario::parse(&text).unwrap());
+        for time in [0, 4 * SECOND, 21 * SECOND] {
+            run.seek(time);
+            for ((name, scene), width) in Scene::NAMES.into_iter().flat_map(|one| [(one, 296.0), (one, 676.0)]) {
+                let drawing = draw(&[&run], scene, width);
+                let about = format!("{} at {time} as {name}", run.scenario().title());
+                assert!(drawing.height < 700.0 && !drawing.text.contains('{'), "{about}: {}", drawing.text);
+                assert_sound(&drawing.shapes, &about);
+            }
+        }
+    }
 }
