@@ -142,3 +142,15 @@ test("the panels and the caption that a scenario lists stand under its picture",
   await expect(page.locator(".under-picture :is(.totals, [data-point=describe])")).toHaveCount(2);
   await expect(page.locator(".foot .hint")).toHaveText("<b>One join</b>");
 });
+
+test("an iframe loops, and holds its picture without scrolling", async ({ page, site }) => {
+  await page.setViewportSize({ width: 700, height: 260 });
+  await page.goto(`${site.url}embed.html?src=scenarios/three-assignors.toml&loop`);
+  const lab = figure(page);
+  await lab.ready();
+  await lab.click("Pause");
+  await lab.call("seek", 26_000);
+  await expect(page.locator(".member")).toHaveCount(9);
+  await expect(page.locator(".loop .track")).toBeInViewport({ ratio: 1 });
+  expect(await page.locator(".content").evaluate((content) => content.scrollHeight - content.clientHeight)).toBe(0);
+});
