@@ -10,6 +10,7 @@ pub mod assignment;
 pub mod chart;
 mod chip;
 pub mod figure;
+pub mod film;
 mod grid;
 pub mod group;
 pub mod links;

@@ -74,6 +74,12 @@ pub fn number(value: f64) -> String {
     ((value * 100.0).round() / 100.0 + 0.0).to_string()
 }
 
+/// Any text as XML's text, or as an attribute's value.
+pub(crate) fn escape(text: &str) -> String {
+    let legal = text.replace(|c: char| (c.is_control() && c != '\n') || c == '\u{fffe}' || c == '\u{ffff}', " ");
+    legal.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
 /// Path data: each command with its numbers.
 pub(crate) fn path_data(commands: &[(char, &[f64])]) -> String {
     let mut data = String::new();
@@ -138,11 +144,6 @@ impl Shape {
     }
 
     pub(crate) fn write_xml(&self, out: &mut String) {
-        let escape = |text: &str| {
-            let legal =
-                text.replace(|c: char| (c.is_control() && c != '\n') || c == '\u{fffe}' || c == '\u{ffff}', " ");
-            legal.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
-        };
         _ = write!(out, "<{}", self.tag);
         self.attributes.iter().for_each(|(name, value)| _ = write!(out, " {name}=\"{}\"", escape(value)));
         if let Some((Point { x, y }, scale)) = self.place {

@@ -8,6 +8,7 @@ mod sheet;
 mod tapes;
 
 use crate::chart::Chart;
+use crate::figure::Figure;
 use crate::group::{self, ButtonRoom};
 use crate::links::{self, Placement};
 use crate::offsets::{self, Colouring, Options};
@@ -15,6 +16,8 @@ use crate::protocol::Script;
 use crate::{Point, Rect, Room, STYLES, Shape, assignment, number, text};
 use offsetlab_sim::Run;
 use offsetlab_sim::message::{Catalogue, Message};
+use offsetlab_sim::scenario::presentation::Scene;
+use offsetlab_sim::time::format_clock;
 use offsetlab_sim::view::{Frame, GroupId, Owners, Rebalance, Viewport};
 use sheet::{HEADING, NOTE, STATUS, Sheet};
 
@@ -76,6 +79,7 @@ impl Poster<'_> {
         let height = (sheet.height + 2.0 * MARGIN).ceil();
         let children = vec![
             Shape::title(words.text(self.sentence)),
+            Shape { text: self.description(words), ..Shape::new("desc", "", &[]) },
             Shape { text: STYLES.into(), ..Shape::new("style", "", &[]) },
             Shape::rect("paper", Rect::new(0.0, 0.0, WIDTH, height), 0.0),
             Shape::group("", sheet.shapes).at(Point::new(MARGIN, MARGIN)),
@@ -85,9 +89,23 @@ impl Poster<'_> {
         let mut svg = String::new();
         Shape { children, ..root }
             .with("xmlns", "http://www.w3.org/2000/svg")
+            .with("role", "img")
             .with("viewBox", format!("0 0 {WIDTH} {}", number(height)))
             .write_xml(&mut svg);
         Image { svg, width: WIDTH, height }
+    }
+
+    /// What the figure of the same scene says to someone who cannot see it.
+    fn description(&self, words: &Catalogue) -> String {
+        let scene = match self.scene {
+            Shown::Offsets(_) => Scene::Offsets,
+            Shown::Assignment(_) => Scene::Assignment,
+            Shown::Protocol(_) => Scene::Protocol,
+            Shown::Brokers => Scene::Brokers,
+        };
+        let group = self.group.map(|group| self.run.group_name(group));
+        let text = Figure { runs: &[self.run], group, scene, width: SCENE_WIDTH, corner: 0.0 }.draw(words).text;
+        say!(words, "film.moment", time = format_clock(self.run.now()), text = text)
     }
 
     /// The scene, and the group beside it.

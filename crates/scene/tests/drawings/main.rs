@@ -1,6 +1,7 @@
 //! The drawings of seeded random groups.
 
 mod figure;
+mod film;
 mod panel;
 mod poster;
 mod protocol;
