@@ -2,9 +2,11 @@
 
 use crate::output::note;
 use offsetlab_sim::scenario::limits;
+use offsetlab_sim::time::Micros;
 use offsetlab_sim::{Scenario, msg};
 use std::fmt::Display;
 use std::io::Read;
+use std::ops::Range;
 use std::path::Path;
 
 /// Each lesson's id and text.
@@ -58,6 +60,15 @@ pub fn read_scenario(file: &Path) -> Result<Scenario, Failure> {
         note(format!("{}: warning: {warning}", file.display()))?;
     }
     Ok(scenario)
+}
+
+/// What `--from` and `--until` ask for, of a scenario with this end.
+pub fn stretch(file: &Path, from: Micros, until: Option<Micros>, end: Micros) -> Result<Range<Micros>, Failure> {
+    match until.unwrap_or(end) {
+        end if from <= end => Ok(from..end),
+        _ if until.is_some() => Err(bad_input(file, "--from is later than --until.")),
+        _ => Err(bad_input(file, "--from is later than the scenario's end. Give --until too.")),
+    }
 }
 
 pub fn lesson_ids() -> impl Iterator<Item = &'static str> {

@@ -8,8 +8,10 @@ mod input;
 mod log;
 mod output;
 mod progress;
+mod render;
 mod run;
 mod trace;
+mod words;
 
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
@@ -47,6 +49,12 @@ enum Command {
         file: PathBuf,
         #[command(flatten)]
         options: trace::Options,
+    },
+    /// Prints a scene as a self-contained SVG: a still, or with --from or --loop an animation.
+    Render {
+        file: PathBuf,
+        #[command(flatten)]
+        options: render::Options,
     },
     /// Prints one assignment for each line of JSON that describes a group.
     Assign { file: PathBuf },
@@ -96,6 +104,7 @@ fn execute(command: Command) -> Result<(), Failure> {
             scenario.and_then(|scenario| run::run(&name, &scenario, until, json, events, &mut out))
         }
         Command::Trace { file, options } => trace::trace(&file, &options, &mut out),
+        Command::Render { file, options } => render::render(&file, options, &mut out),
         Command::Assign { file } => assign(&file, &mut out),
         Command::Compare { file, options } => compare::compare(&file, &options, &mut out),
         Command::Import(options) => import::import(&options, &mut out),

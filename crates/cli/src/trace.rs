@@ -1,14 +1,15 @@
 //! `offsetlab trace`.
 
-use crate::input::{Failure, bad_input, read_scenario};
+use crate::input::{Failure, bad_input, read_scenario, stretch};
 use crate::progress::{Progress, SLICE};
+use crate::words::Language;
 use offsetlab_scene::protocol::{MERMAID_LANES, Script, mermaid};
 use offsetlab_sim::Run;
-use offsetlab_sim::message::{Catalogue, ENGLISH};
 use offsetlab_sim::protocol::{Api, ErrorCode, Traced, TracedKind};
 use offsetlab_sim::time::{MILLISECOND, Micros};
 use offsetlab_sim::view::protocol::{Folding, Names};
 use serde_json::{Value, json};
+use std::ops::Range;
 use std::path::Path;
 
 /// About 200 MB of memory.
@@ -32,11 +33,8 @@ pub struct Options {
 
 pub fn trace(file: &Path, options: &Options, out: &mut String) -> Result<(), Failure> {
     let scenario = read_scenario(file)?;
-    let (from, until) = (options.from.unwrap_or(0), options.until.unwrap_or(scenario.duration()));
-    if from > until {
-        let end = if options.until.is_some() { "--until" } else { "the scenario's end. Give --until too" };
-        return Err(bad_input(file, format!("--from is later than {end}.")));
-    }
+    let Range { start: from, end: until } =
+        stretch(file, options.from.unwrap_or(0), options.until, scenario.duration())?;
     let progress = Progress::bar("Tracing", until);
     let mut run = Run::new(scenario.clone());
     let name = options.group.as_deref().or(scenario.presentation().group.as_deref());
@@ -64,7 +62,7 @@ pub fn trace(file: &Path, options: &Options, out: &mut String) -> Result<(), Fai
         // Who was reading, and what the timeline did, are in the run's history.
         progress.relabel("Drawing".into());
         progress.seek(&mut run, until);
-        let words = Catalogue::new(&[ENGLISH, offsetlab_scene::ENGLISH], Box::new(|count| usize::from(count != 1)));
+        let words = Language::En.catalogue();
         *out = mermaid(&Script::whole(run.sequence(replay.stretch(), Folding::Routine), MERMAID_LANES), &words);
     }
     Ok(())
