@@ -1,8 +1,11 @@
 //! What leaves the page: a link, a picture for slides, and tables for a spreadsheet.
 
+mod figure;
 #[cfg(test)]
 mod tests;
 mod view;
+
+pub use figure::{FigureExport, FigureFile};
 
 use super::player::{BATCH, SLICE};
 use super::{Effect, Place, State, Switch};

@@ -1,6 +1,7 @@
 //! Everything that can happen to the page, and the one function that says what comes of it.
 
 use super::embedding::EmbedIntent;
+use super::exports::FigureExport;
 use super::runs::{RecentIntent, SetAsideIntent};
 use super::{Areas, Bookmark, Destination, Dialog, Effect, Export, Host, ImportIntent, LessonIntent, Panel, Place};
 use super::{ProtocolIntent, Resource, Setting, Snippet, Source, State, Switch, WorkingIntent};
@@ -75,6 +76,7 @@ pub enum Intent {
     ImportDraft,
     OpenExample(String),
     Export(Export),
+    ExportFigure(FigureExport),
     CopySnippet(Snippet),
     Embed(EmbedIntent),
     Copied(Message),
@@ -194,6 +196,7 @@ impl State {
             Intent::ImportDraft => self.move_to_import(),
             Intent::OpenExample(name) => self.effects.push(Effect::Fetch(Resource::Example(name))),
             Intent::Export(export) => self.export(export),
+            Intent::ExportFigure(export) => self.export_figure(export),
             Intent::CopySnippet(snippet) => self.copy_snippet(snippet),
             Intent::Embed(intent) => {
                 self.screen.reply = None;

@@ -31,7 +31,7 @@ mod tests;
 mod working;
 
 pub use effect::{Effect, Resource};
-pub use exports::Export;
+pub use exports::{Export, FigureExport, FigureFile};
 pub use figure::Framing;
 pub use host::{Controls, Host, Size};
 pub use import::ImportIntent;
@@ -85,6 +85,7 @@ pub struct State {
     pub import: import::Import,
     pub editor: editor::Editor,
     pub embedding: embedding::Embedding,
+    pub figure_file: FigureFile,
     pub tab: runs::Tab,
     /// The list of runs, while it is open.
     pub recent: Vec<runs::Recent>,
@@ -119,6 +120,7 @@ impl State {
             import: import::Import::default(),
             editor: editor::Editor::default(),
             embedding: embedding::Embedding::default(),
+            figure_file: FigureFile::default(),
             tab: runs::Tab::default(),
             recent: Vec::new(),
             fault: None,

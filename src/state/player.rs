@@ -106,6 +106,7 @@ impl State {
             || self.comparison.is_running()
             || !self.exports.is_empty()
             || self.has_figure_work()
+            || self.figure_file.percent().is_some()
     }
 
     fn is_redraw_due(&self, time: f64) -> bool {
@@ -122,6 +123,7 @@ impl State {
         match self.player.seeking {
             Some(seek) => self.work_on(seek),
             None if !self.exports.is_empty() => self.work_on_export(),
+            None if self.figure_file.percent().is_some() => self.work_on_figure_file(),
             None if self.protocol.is_replaying() => self.work_on_protocol(),
             None if self.comparison.is_running() => self.work_on_comparison(),
             None => {}

@@ -223,6 +223,7 @@ impl State {
             Dialog::Editor => self.editor.refused = None,
             Dialog::Embed => self.begin_embedding(),
             Dialog::Recent => self.list_recent(),
+            Dialog::Share => self.offer_stretch(),
             _ => {}
         }
     }

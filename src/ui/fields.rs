@@ -23,6 +23,13 @@ pub fn value_of(event: impl TargetCast) -> String {
     event.target_unchecked_into::<HtmlInputElement>().value()
 }
 
+/// The values of a form's fields, in order. The page takes them, so the browser sends nothing.
+pub fn answers(event: &SubmitEvent) -> impl Iterator<Item = String> + use<> {
+    event.prevent_default();
+    let fields = dom::find_all(&event.target_unchecked_into(), "[name]").into_iter();
+    fields.map(|field| field.unchecked_into::<HtmlInputElement>().value())
+}
+
 /// A committed edit is only a request: the field goes back to `value`, and changes when that does.
 #[hook]
 fn use_value_in_force(value: &AttrValue, onchange: &Callback<String>) -> (NodeRef, Callback<Event>) {
@@ -147,10 +154,7 @@ pub fn Form(snapshot: &Snapshot, message: &'static str, entry: &Entry, #[prop_or
     let (place, entry) = (Place::Form(message), entry.clone());
     let settings: Vec<Setting> = asks.iter().map(Ask::setting).collect();
     let onsubmit = use_dispatch().reform(move |event: SubmitEvent| {
-        event.prevent_default();
-        let fields = dom::find_all(&event.target_unchecked_into(), "[name]").into_iter();
-        let answers = fields.map(|field| field.unchecked_into::<HtmlInputElement>().value());
-        Intent::Submit(place, entry.clone(), settings.iter().copied().zip(answers).collect())
+        Intent::Submit(place, entry.clone(), settings.iter().copied().zip(answers(&event)).collect())
     });
     let hint = words::detail(&msg!(message));
     html! {

@@ -160,3 +160,44 @@ fn mermaid_text_has_the_same_lines_without_the_names() {
     assert!(real.contains("qq") && !replaced.contains("qq"), "{replaced}");
     assert_eq!(replaced.lines().count(), real.lines().count());
 }
+
+fn figure_file(state: &mut State, export: FigureExport) -> Option<String> {
+    send(state, Intent::ExportFigure(export)).into_iter().find_map(|effect| match effect {
+        Effect::Save { text, .. } => Some(text),
+        _ => None,
+    })
+}
+
+fn animated(from: &str, until: &str) -> FigureExport {
+    FigureExport::Animated([from.into(), until.into()])
+}
+
+#[test]
+fn a_figure_has_no_real_name_once_they_are_replaced_and_leaves_the_run_where_it_was() {
+    let mut state = secret();
+    for (_, scene) in Scene::NAMES {
+        send(&mut state, Intent::ShowScene(scene));
+        for export in [FigureExport::Still, animated("11s", " 14s ")] {
+            for hides in [false, true] {
+                send(&mut state, Intent::Switch(Switch::HideNames, hides));
+                let svg = figure_file(&mut state, export.clone()).unwrap();
+                assert_eq!(svg.contains("qq"), !hides, "{export:?} of {scene:?}");
+            }
+        }
+    }
+    assert_eq!(state.run.now(), 20 * SECOND);
+}
+
+#[test]
+fn a_stretch_that_is_none_is_refused_and_a_long_one_can_be_cancelled() {
+    let mut state = secret();
+    for (from, until, key) in
+        [("5", "9s", "share.bad_time"), ("0s", "400d", "share.bad_time"), ("9s", "9s", "share.backwards")]
+    {
+        assert_eq!(figure_file(&mut state, animated(from, until)), None);
+        assert_eq!(state.screen.reply_at(&FigureFile::PLACE).unwrap().key, key);
+    }
+    state.reduce(Intent::ExportFigure(animated("0s", "300d")));
+    assert_eq!((state.figure_file.percent(), state.wants_slice()), (Some(0), true));
+    assert_eq!(figure_file(&mut state, FigureExport::Cancel), None);
+}

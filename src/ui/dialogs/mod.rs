@@ -3,6 +3,7 @@
 mod additions;
 mod editor;
 mod embed;
+mod figure_files;
 mod help;
 mod inspect;
 mod message;

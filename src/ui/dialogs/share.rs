@@ -1,5 +1,6 @@
 //! The run leaving the page: links and exports.
 
+use super::figure_files::FigureFiles;
 use crate::state::{Export, Intent, Place, Snippet, Switch};
 use crate::ui::controls::Button;
 use crate::ui::fields::{Labelled, Toggle};
@@ -65,6 +66,7 @@ pub fn Share(snapshot: &Snapshot) -> Html {
                     <Button {label} intent={Intent::Export(export)} />
                 }
             </div>
+            <FigureFiles snapshot={snapshot.clone()} />
         </>
     }
 }
