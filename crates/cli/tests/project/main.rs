@@ -4,6 +4,7 @@ mod bundled;
 mod catalogue;
 mod commands;
 mod docs;
+mod pictures;
 mod schema;
 mod streams;
 mod transcripts;
