@@ -29,7 +29,7 @@ impl Row {
         let head = self.queue_head();
         let message = |cell: &Cell| {
             let look = if cell.offset + cell.count <= head { Look::Deleted } else { Look::Unread };
-            Cell { look, poisoned: false, repeated: false, ..cell.clone() }
+            Cell { look, poisoned: false, repeated: false, ..*cell }
         };
         let messages: Vec<Cell> = self.tape.cells.iter().map(message).collect();
         // The tooltips of records would speak of retention.
