@@ -26,6 +26,7 @@ mod screen;
 mod setting;
 mod sharing;
 mod storage;
+mod stretch;
 #[cfg(test)]
 mod tests;
 mod working;
@@ -43,6 +44,7 @@ pub use screen::{Answer, Areas, Dialog, Page, Panel, Place, Screen, Switch};
 pub use setting::Setting;
 pub use sharing::Snippet;
 pub use storage::{Refused, Storage, Stored};
+pub use stretch::End;
 pub use working::WorkingIntent;
 
 use offsetlab_sim::message::Message;

@@ -1,19 +1,17 @@
 //! What the Embed dialog has been asked for, and the figure that comes of it. The user's own run is left as it is.
 
 mod height;
-mod stretch;
 #[cfg(test)]
 mod tests;
 
-pub use stretch::End;
-
 use super::host::{USUAL_CONTROLS, USUAL_PANELS};
-use super::{Controls, Panel, State};
+use super::stretch::Stretch;
+use super::{Controls, End, Panel, State};
+use offsetlab_scene::film::Highlight;
 use offsetlab_sim::scenario::presentation::{CONTROLS, PANELS, Scene};
 use offsetlab_sim::time::format_duration;
 use offsetlab_sim::{Scenario, link};
 use serde_json::{Value, json};
-use stretch::Stretch;
 
 const SIDE_BY_SIDE: [&str; 3] = ["range", "roundrobin", "sticky"];
 
@@ -154,7 +152,7 @@ impl State {
             theme: Some(if self.is_dark() { Theme::Dark } else { Theme::Light }),
             language: Some(self.language.current),
             loops: shown.repeat.is_some(),
-            stretch: Stretch::suggested(&self.run, self.group()),
+            stretch: Stretch::new(Highlight::of(&self.run, self.group()).1),
             is_side_by_side,
         };
     }

@@ -96,7 +96,7 @@ fn the_loop_is_the_latest_rebalance_or_else_the_last_seconds() {
     let add = || Intent::Call(Call::Act(json!({ "add_consumer": { "group": "billing" } })));
     assert_eq!(seconds(dialog([load(SEATED)])), 0..10);
     assert_eq!(seconds(dialog([load(SEATED), at(50)])), 40..50);
-    assert_eq!(seconds(dialog([at(30), add()])), 28..40, "it has only just begun");
+    assert_eq!(seconds(dialog([at(30), add()])), 28..38, "it has only just begun");
     for assignor in ["range", "cooperative-sticky", "kip-848"] {
         let window = dialog([Intent::ChooseAssignor(assignor.into()), at(100), add(), at(200)]);
         let settled = window.state.run.events().rfind(|event| event.kind == offsetlab_sim::view::EventKind::Rebalanced);
@@ -110,10 +110,10 @@ fn a_bad_stretch_is_refused_at_its_field_and_is_not_copied() {
     let mut window = dialog([load(SEATED)]);
     choose(&mut window, [EmbedIntent::Loop(true)]);
     for (end, text, refusal) in [
-        (End::To, "soon", Some((End::To, "embed.bad_time"))),
-        (End::From, "20s", Some((End::To, "embed.bad_time"))),
-        (End::To, "400d", Some((End::To, "embed.too_late"))),
-        (End::To, "20s", Some((End::To, "embed.empty_loop"))),
+        (End::To, "soon", Some((End::To, "share.bad_time"))),
+        (End::From, "20s", Some((End::To, "share.bad_time"))),
+        (End::To, "400d", Some((End::To, "share.bad_time"))),
+        (End::To, "20s", Some((End::To, "share.backwards"))),
         (End::From, "5s", None),
     ] {
         choose(&mut window, [EmbedIntent::Time(end, text.into())]);

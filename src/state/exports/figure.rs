@@ -1,13 +1,12 @@
 //! The scene on show as a small SVG, still or animated: the file that `offsetlab render` writes.
 
 use crate::state::player::{BATCH, SLICE};
-use crate::state::{Effect, Place, State};
+use crate::state::{Effect, End, Place, State, stretch};
 use crate::words;
 use offsetlab_scene::film::{Filming, Highlight, Order, USUAL_WIDTH};
 use offsetlab_sim::message::Message;
 use offsetlab_sim::msg;
-use offsetlab_sim::scenario::limits;
-use offsetlab_sim::time::{Micros, parse_duration};
+use offsetlab_sim::time::Micros;
 use std::ops::Range;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -35,13 +34,6 @@ impl FigureFile {
     }
 }
 
-fn read_stretch(ends: &[String; 2]) -> Result<Range<Micros>, Message> {
-    let [from, until] = ends.each_ref().map(|text| {
-        parse_duration(text.trim()).filter(|&time| time <= limits::DURATION).ok_or(msg!("share.bad_time", text = text))
-    });
-    Some(from?..until?).filter(|stretch| !stretch.is_empty()).ok_or(msg!("share.backwards"))
-}
-
 impl State {
     pub(in crate::state) fn offer_stretch(&mut self) {
         self.figure_file.offer = Highlight::of(&self.run, self.group());
@@ -54,7 +46,9 @@ impl State {
         let now = self.destined_time();
         let (name, stretch) = match export {
             FigureExport::Still => ("offset-lab-still.svg", Ok(now..now)),
-            FigureExport::Animated(ends) => ("offset-lab-animated.svg", read_stretch(&ends)),
+            FigureExport::Animated(ends) => {
+                ("offset-lab-animated.svg", stretch::read(&ends, End::To).map_err(|(_, why)| why))
+            }
             FigureExport::Cancel => return,
         };
         match stretch.and_then(|stretch| self.begin_filming(stretch)) {

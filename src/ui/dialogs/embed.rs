@@ -1,8 +1,8 @@
 //! The run as a figure for another page: what it is to show, its markup, and how it will look.
 
 use super::share::{Copyable, LinkOptions};
-use crate::state::embedding::{EmbedIntent, End, Theme, scene_name};
-use crate::state::{Controls, Intent, Snippet};
+use crate::state::embedding::{EmbedIntent, Theme, scene_name};
+use crate::state::{Controls, End, Intent, Snippet};
 use crate::ui::controls::{Refusal, Section};
 use crate::ui::fields::{Checkbox, Labelled, Select, TextField};
 use crate::ui::playground::scene_title;
