@@ -22,6 +22,8 @@ pub struct Row {
     pub(super) hides_lag: bool,
     /// Subscribed or offline, and not being read.
     pub(super) is_stalled: bool,
+    /// Its owner cannot read it, which is more than not having begun.
+    pub(super) is_abandoned: bool,
     pub(super) offline: bool,
     pub(super) owner: Option<(Seat, String)>,
     /// Whether the owner is written out, as it is where no link shows it.
@@ -61,6 +63,7 @@ impl Row {
             lag: view.lag,
             hides_lag: false,
             is_stalled: (topic.subscribed && !view.is_read) || view.offline,
+            is_abandoned: view.is_stalled || view.offline,
             offline: view.offline,
             owner: super::owner_of(picture.consumers(), view).map(|owner| (owner.seat, owner.name.clone())),
             names_owner: false,
@@ -104,7 +107,7 @@ impl Row {
         ];
         if let Some((_, name)) = owner.filter(|_| self.names_owner) {
             shapes.push(Shape::text(
-                if self.is_stalled { "owner unread" } else { "owner" },
+                if self.is_abandoned { "owner unread" } else { "owner" },
                 self.rect.width,
                 baseline - 1.0,
                 initials(name),
