@@ -88,6 +88,14 @@ for (const [name, screen] of [["a phone", { locale: "en", ...PHONE }], ["a phone
 test.describe("on a phone", () => {
   test.use(PHONE);
 
+  test("a lesson in an iframe's page fits it too", async ({ page, site }) => {
+    await page.goto(`${site.url}embed.html?lesson=scaling-a-group&paused`);
+    await page.locator(".onward").focus();
+    for (let press = 0; press < 6; press++) await page.keyboard.press("PageDown");
+    await expectReadable(page, "consumer:c4");
+    expect(await page.evaluate(() => document.documentElement.scrollHeight)).toBe(667);
+  });
+
   test("a refusal says what to do, where it can be seen", async ({ open, page }) => {
     const lab = await open("#lesson=keys-and-order");
     const advises = async (text) => {

@@ -1,7 +1,7 @@
 //! What the element's attributes and surroundings say, and its methods.
 
 use super::lesson::Lesson;
-use super::{Call, Effect, Resource, State, Stored};
+use super::{Call, Effect, Page, Resource, State, Stored};
 use crate::words;
 use offsetlab_sim::message::Message;
 use offsetlab_sim::scenario::limits;
@@ -90,9 +90,9 @@ impl State {
         }
     }
 
-    /// A lesson's steps differ too much in height, and scroll as a page does.
-    pub fn fits_frame(&self) -> bool {
-        self.host.framed && self.lesson.is_none()
+    /// Whether a lesson is on show that has a whole window or frame to itself.
+    pub fn is_teaching(&self) -> bool {
+        self.lesson.is_some() && self.screen.page == Page::Playground && (self.host.app || self.host.framed)
     }
 
     pub fn is_dark(&self) -> bool {

@@ -235,7 +235,7 @@ impl State {
 
     /// Whether it is a figure too tall for a screen or a frame, so that what opens in it has to come to the reader.
     pub fn has_sheets(&self) -> bool {
-        let is_cramped = self.size() == Size::Narrow || (self.size() == Size::Medium && self.fits_frame());
+        let is_cramped = self.size() == Size::Narrow || (self.size() == Size::Medium && self.host.framed);
         is_cramped && !self.host.app && self.lesson.is_none()
     }
 

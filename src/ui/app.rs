@@ -48,14 +48,13 @@ pub fn App(AppProps { snapshot, dispatch }: &AppProps) -> Html {
         Size::Medium => "medium",
         Size::Wide => "wide",
     };
-    let is_teaching = state.lesson.is_some() && state.screen.page == Page::Playground;
     let class = classes!(
         "lab",
         size,
         state.is_dark().then_some("dark"),
         if state.host.app { "app" } else { "figure" },
-        state.fits_frame().then_some("framed"),
-        is_teaching.then_some("teaching"),
+        state.host.framed.then_some("framed"),
+        state.is_teaching().then_some("teaching"),
         state.is_returning().then_some("returning")
     );
     let content = match (&state.fault, state.screen.page) {

@@ -43,9 +43,9 @@ pub fn is_map(frame: &Frame) -> bool {
 impl Layout {
     pub fn of(state: &State) -> Self {
         let (areas, words) = (state.screen.areas, words::catalogue());
+        let has_window = state.host.framed || state.is_teaching() || (state.host.app && state.size() == Size::Wide);
         // The queue belongs right under the tape that it is compared with.
-        let fills = state.host.app && (state.size() == Size::Wide || state.lesson.is_some()) && !state.shows("queue");
-        let fills = fills || state.fits_frame();
+        let fills = has_window && !state.shows("queue");
         let room = |area: Rect| Room { width: area.width, height: fills.then_some(area.height) };
         let scene = areas.scene.filter(|_| state.scene() == Scene::Offsets && state.shows("scene"));
         let mut options = Options {

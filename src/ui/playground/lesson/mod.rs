@@ -7,6 +7,7 @@ use super::layout::Layout;
 use super::producers::Producers;
 use super::sentence::Sentence;
 use super::stage::Stage;
+use crate::state::lesson::Lesson;
 use crate::ui::notices::Notices;
 use crate::ui::{Snapshot, dom};
 use card::LessonCard;
@@ -44,10 +45,13 @@ pub fn LessonScreen(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
 fn use_pointer(snapshot: &Snapshot) -> NodeRef {
     let (root, revealed) = (use_node_ref(), use_mut_ref(|| None));
     let state = snapshot.read();
-    let wanted = state.lesson.as_ref().and_then(|lesson| lesson.point()).map(String::from);
-    // While these stand still nothing moves the subject, and the learner may scroll away from it.
-    let causes = Some((wanted.clone(), state.run.now(), state.screen.areas));
-    let (node, scrolls) = (root.clone(), state.host.app && state.screen.dialog.is_none());
+    let lesson = state.lesson.as_ref();
+    let wanted = lesson.and_then(Lesson::point).map(String::from);
+    // While these stand still nothing moves the subject. A host page is scrolled only in answer to a click.
+    let motion = state.host.app.then(|| (state.run.now(), state.screen.areas));
+    let causes = Some((wanted.clone(), lesson.map(|lesson| lesson.index), motion));
+    let has_begun = lesson.is_some_and(|lesson| lesson.index > 0 || lesson.acted);
+    let (node, scrolls) = (root.clone(), (state.host.app || has_begun) && state.screen.dialog.is_none());
     // What is pointed at may come to be there at any redraw.
     use_effect_with(snapshot.clone(), move |_| {
         for element in node.cast().iter().flat_map(|root| dom::find_all(root, "[data-point], [data-pointed]")) {
