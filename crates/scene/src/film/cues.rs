@@ -3,7 +3,7 @@
 use super::Milliseconds;
 use offsetlab_sim::Run;
 use offsetlab_sim::time::{MILLISECOND, Micros, SECOND};
-use offsetlab_sim::view::{Event, EventKind, GroupId, GroupState, Tone};
+use offsetlab_sim::view::{Event, EventKind, GroupId, GroupState, Health, Tone};
 use std::ops::Range;
 
 /// How long a tick is on show. Up to the most ticks it is also how far apart they are, so a short film is in real time.
@@ -124,9 +124,16 @@ fn latest_rebalance(run: &Run, group: GroupId) -> Option<Range<Micros>> {
     const LONGEST_WAIT: Micros = 60 * SECOND;
     /// For one that has yet to end.
     const USUAL_LENGTH: Micros = 6 * SECOND;
-    let mut steps = run.events().rev().filter(|event| event.group == Some(group) && event.tone != Tone::Detail);
-    let end = match run.picture(Some(group)).group?.state {
-        GroupState::Stable | GroupState::Empty | GroupState::Dead => steps.find(|event| is_outcome(event))?.at,
+    let mut steps =
+        run.events().rev().filter(|event| event.group == Some(group) && event.tone != Tone::Detail).peekable();
+    let view = run.picture(Some(group)).group?;
+    // The coordinator has yet to hear from a consumer that has only just started.
+    let is_due = steps.peek().is_some_and(|latest| latest.kind == EventKind::ConsumerStarted)
+        && view.consumers.iter().any(|consumer| consumer.health == Health::Rebalancing);
+    let end = match view.state {
+        GroupState::Stable | GroupState::Empty | GroupState::Dead if !is_due => {
+            steps.find(|event| is_outcome(event))?.at
+        }
         _ => run.now() + USUAL_LENGTH,
     };
     let mut start = end.min(run.now());
