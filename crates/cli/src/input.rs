@@ -3,7 +3,7 @@
 use crate::output::note;
 use offsetlab_sim::scenario::limits;
 use offsetlab_sim::time::Micros;
-use offsetlab_sim::{Scenario, msg};
+use offsetlab_sim::{Run, Scenario, msg};
 use std::fmt::Display;
 use std::io::Read;
 use std::ops::Range;
@@ -60,6 +60,20 @@ pub fn read_scenario(file: &Path) -> Result<Scenario, Failure> {
         note(format!("{}: warning: {warning}", file.display()))?;
     }
     Ok(scenario)
+}
+
+/// A lesson with the actions of its steps in its timeline, and the moment at which it ends. None for another scenario.
+pub fn acted_out(file: &Path, lesson: &Scenario) -> Result<Option<(Scenario, Micros)>, Failure> {
+    let shown = lesson.presentation();
+    if shown.steps.is_empty() {
+        return Ok(None);
+    }
+    let mut run = Run::new(lesson.clone());
+    run.seek(shown.start);
+    for step in &shown.steps {
+        run.perform(step).map_err(|error| bad_input(file, error))?;
+    }
+    Ok(Some((run.scenario().clone(), run.now())))
 }
 
 /// What `--from` and `--until` ask for, of a scenario with this end.

@@ -1,6 +1,6 @@
 //! `offsetlab render`.
 
-use crate::input::{Failure, bad_input, read_scenario, stretch};
+use crate::input::{Failure, acted_out, bad_input, read_scenario, stretch};
 use crate::progress::{Progress, SLICE};
 use crate::words::Language;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -55,8 +55,9 @@ fn ending(scenario: &Scenario) -> Micros {
 
 pub fn render(file: &Path, options: Options, out: &mut String) -> Result<(), Failure> {
     let Options { scene, from, until, repeats, group, theme, lang, width } = options;
-    let scenario = read_scenario(file)?;
-    let (view, end) = (scenario.presentation(), ending(&scenario));
+    let written = read_scenario(file)?;
+    let (scenario, end) = acted_out(file, &written)?.unwrap_or((written.clone(), ending(&written)));
+    let view = scenario.presentation();
     let stretch = match repeats {
         true => view.repeat.clone().ok_or_else(|| bad_input(file, "--loop needs a loop in the scenario's view."))?,
         false => stretch(file, from.or(until).unwrap_or(end), until, end)?,

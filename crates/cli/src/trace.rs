@@ -1,6 +1,6 @@
 //! `offsetlab trace`.
 
-use crate::input::{Failure, bad_input, read_scenario, stretch};
+use crate::input::{Failure, acted_out, bad_input, read_scenario, stretch};
 use crate::progress::{Progress, SLICE};
 use crate::words::Language;
 use offsetlab_scene::protocol::{MERMAID_LANES, Script, mermaid};
@@ -32,9 +32,9 @@ pub struct Options {
 }
 
 pub fn trace(file: &Path, options: &Options, out: &mut String) -> Result<(), Failure> {
-    let scenario = read_scenario(file)?;
-    let Range { start: from, end: until } =
-        stretch(file, options.from.unwrap_or(0), options.until, scenario.duration())?;
+    let written = read_scenario(file)?;
+    let (scenario, end) = acted_out(file, &written)?.unwrap_or((written.clone(), written.duration()));
+    let Range { start: from, end: until } = stretch(file, options.from.unwrap_or(0), options.until, end)?;
     let progress = Progress::bar("Tracing", until);
     let mut run = Run::new(scenario.clone());
     let name = options.group.as_deref().or(scenario.presentation().group.as_deref());

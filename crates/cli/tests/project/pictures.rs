@@ -23,6 +23,23 @@ fn each_readme_has_the_picture_that_the_command_draws_now() {
 }
 
 #[test]
+fn a_lesson_is_drawn_and_traced_with_the_actions_of_its_steps() {
+    let lesson = "assets/lessons/rebalance-steps.toml";
+    assert!(succeeds(&["render", lesson, "--scene", "assignment"], "").contains("c3 joins"));
+    assert!(succeeds(&["trace", lesson, "--from", "10s"], "").contains("REBALANCE_IN_PROGRESS"));
+}
+
+#[test]
+fn the_brokers_headline_tells_of_acknowledged_records_only_once_they_are_lost() {
+    let tells = |until| {
+        let lesson = "assets/lessons/replication-and-acks.toml";
+        succeeds(&["render", lesson, "--scene", "brokers", "--until", until], "")
+            .contains("4 acknowledged records lost")
+    };
+    assert_eq!((tells("13s"), tells("50s")), (false, true));
+}
+
+#[test]
 fn the_times_decide_between_a_still_and_an_animation() {
     for (options, said) in [
         (&[][..], "At 0:33.5"),
