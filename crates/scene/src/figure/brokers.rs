@@ -7,7 +7,9 @@ use crate::offsets::tape::{self, Metrics};
 use crate::{Point, Rect, Shape, replicas, text};
 use offsetlab_sim::Run;
 use offsetlab_sim::message::Catalogue;
-use offsetlab_sim::view::{BrokerState, BrokerView, Cell, PartId, PartitionView, ReplicaView, Replication, TopicView};
+use offsetlab_sim::view::{
+    BrokerState, BrokerView, Cell, Look, PartId, PartitionView, ReplicaView, Replication, TopicView,
+};
 use std::cmp::Reverse;
 
 /// With more partitions than this, only the few that are worst off are shown.
@@ -34,7 +36,9 @@ pub(super) fn headline(moment: &Moment) -> Headline {
     let down: Vec<String> = down.map(|broker| broker.id.to_string()).collect();
     let count = |key, count: usize| (count > 0).then(|| say!(words, key, count = count));
     let behind = partitions().flat_map(|view| copies(moment, view)).filter(|replica| !replica.in_sync).count();
+    let lost: u64 = moment.frame.picture.producers.iter().map(|producer| producer.totals.acked_lost).sum();
     let trouble = count("figure.offline", partitions().filter(|view| view.offline).count())
+        .or(count("figure.acked_lost", lost as usize))
         .or(count("figure.out_of_sync", behind));
     // A dead broker's replicas count as in sync until it is fenced, which is no good news to tell.
     let (subject, outcome) = match down.is_empty() {
@@ -121,7 +125,11 @@ pub(super) fn draw(moment: &Moment, width: f64) -> Block {
     let marks = marks
         .into_iter()
         .map(|(class, key)| (Shape::rect(class, Rect::new(1.0, 1.0, 18.0, 12.0), 3.0), say!(words, key)));
-    let looks = tape::legend(cells.iter(), false).into_iter().map(|look| look_entry(look, words));
+    // The plain look needs no words, and without them one that comes and goes has room on the same line.
+    let looks = tape::legend(cells.iter(), false)
+        .into_iter()
+        .filter(|&look| look != Look::Replicated)
+        .map(|look| look_entry(look, words));
     whole.add("legend", Block::legend(marks.chain(looks), width));
     if shown.len() < total {
         whole.add("note", Block::note(say!(words, "figure.some", shown = shown.len(), count = total), width));
