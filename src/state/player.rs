@@ -34,7 +34,7 @@ pub struct Player {
     /// The dots on the links, and when each set out.
     flights: Vec<(Flow, f64)>,
     pub post: Post,
-    flown_to: Micros,
+    pub(super) flown_to: Micros,
     /// Milliseconds by which the model has lately fallen short of the chosen speed.
     shortfall: f64,
     tallies: Vec<[u64; 2]>,
@@ -70,6 +70,13 @@ impl Player {
             self.last_kept = time;
         }
         is_due
+    }
+
+    /// For when the clock jumps, and what was on its way belongs to another time.
+    pub(super) fn clear_air(&mut self) {
+        self.lingering = None;
+        self.flights.clear();
+        self.post.trips.clear();
     }
 
     pub fn is_behind(&self) -> bool {
@@ -226,9 +233,7 @@ impl State {
     fn begin_seek(&mut self, seek: Seek) {
         self.player.seeking = Some(seek);
         self.rejoin_loop();
-        self.player.lingering = None;
-        self.player.flights.clear();
-        self.player.post.trips.clear();
+        self.player.clear_air();
     }
 
     fn work_on(&mut self, mut seek: Seek) {

@@ -5,7 +5,7 @@ use super::{Dialog, Effect, Export, Page, Size, State, Switch};
 use crate::words;
 use offsetlab_scene::protocol::{LineKey, MERMAID_LANES, Script, mermaid};
 use offsetlab_sim::scenario::presentation::Scene;
-use offsetlab_sim::time::Micros;
+use offsetlab_sim::time::{Micros, SECOND};
 use offsetlab_sim::view::protocol::{Folding, Sequence};
 use offsetlab_sim::view::{GroupId, Replay, Stretch};
 use std::ops::Range;
@@ -16,6 +16,7 @@ const MOST_LINES: usize = 160;
 const LEAST_ENTRIES: usize = 1500;
 const MOST_ENTRIES: usize = 20_000;
 const ENTRIES_A_MEMBER: usize = 40;
+const LESSON_RUN_UP: Micros = 3 * SECOND;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ProtocolIntent {
@@ -109,8 +110,9 @@ impl State {
         let entries = (self.run.consumer_count(group) * ENTRIES_A_MEMBER).clamp(LEAST_ENTRIES, MOST_ENTRIES);
         let mut span = self.run.span_of(group, entries);
         if self.lesson.is_some() {
-            // How the group came to be is no part of the story.
-            span.start = span.start.max(self.run.scenario().presentation().start.min(self.run.now()));
+            // How the group came to be is no part of the story, but its latest heartbeats are.
+            let start = self.run.scenario().presentation().start.min(self.run.now());
+            span.start = span.start.max(start.saturating_sub(LESSON_RUN_UP));
         }
         match span.start >= self.run.trace_kept_from() {
             true => self.show_stretch(&self.run.kept_stretch(group, span.start, span.end)),

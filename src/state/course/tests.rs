@@ -37,6 +37,7 @@ fn a_question_in_english_leads_to_its_lesson() {
         ("what is lag?", "position-and-lag"),
         ("duplicates", "delivery-guarantees"),
         ("why are messages processed twice?", "delivery-guarantees"),
+        ("why is my consumer reading the same message twice?", "delivery-guarantees"),
         ("max.poll.interval.ms", "rebalance-storm"),
         ("my group keeps rebalancing", "rebalance-storm"),
         ("session.timeout.ms", "leave-or-crash"),

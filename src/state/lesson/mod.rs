@@ -186,7 +186,8 @@ impl State {
         self.screen.panel = lesson.latest(|step| step.panel).and_then(Panel::named);
         self.screen.scene = lesson.latest(|step| step.scene);
         self.screen.dialog = None;
-        self.player.lingering = None;
+        self.player.clear_air();
+        self.player.flown_to = self.run.now();
         self.player.seeking = None;
         self.working.forget();
         lesson.answer = None;

@@ -30,6 +30,19 @@ fn a_refusal_says_what_the_step_is_waiting_for() {
 }
 
 #[test]
+fn no_message_flies_on_into_another_step() {
+    let mut state = at_step("rebalance-steps", 2);
+    send(&mut state, Intent::Lesson(LessonIntent::DoIt));
+    let is_in_flight = (1..=100).any(|frame| {
+        send(&mut state, Intent::Frame(f64::from(frame) * 50.0));
+        !state.player.post.trips.is_empty()
+    });
+    assert!(is_in_flight);
+    send(&mut state, Intent::Lesson(LessonIntent::GoTo(0)));
+    assert!(state.player.post.trips.is_empty());
+}
+
+#[test]
 fn a_phone_shows_only_what_the_step_lists() {
     let parts = |state: &State| ["scene", "group", "sentence", "neighbours"].map(|part| state.shows(part));
     let mut state = at_step("rebalance-steps", 2);

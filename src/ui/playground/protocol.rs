@@ -112,9 +112,13 @@ fn Diagram(snapshot: &Snapshot, width: f64) -> Html {
     let (words, columns) = (words::catalogue(), Columns::new(&script, width));
     let tab_stop = chosen.or(latest).or(script.lines.first().map(|line| line.key));
     let has_future = script.lines.last().map(|line| line.key) != latest;
-    // A lesson points at the latest message of a kind.
-    let latest_of: BTreeMap<_, _> =
-        script.lines[..script.present(now)].iter().filter_map(|line| Some((line.api()?, line.key))).collect();
+    // A lesson points at the latest message of a kind. Within an instant that is the first, which is the leader's.
+    let mut latest_of: BTreeMap<Api, LineKey> = BTreeMap::new();
+    for (api, key) in script.lines[..script.present(now)].iter().filter_map(|line| Some((line.api()?, line.key))) {
+        if latest_of.get(&api).is_none_or(|known| known.at < key.at) {
+            latest_of.insert(api, key);
+        }
+    }
     let step = |index: usize| {
         let line = &script.lines[index];
         let standing = match Some(line.key) {

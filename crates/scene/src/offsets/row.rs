@@ -170,11 +170,11 @@ impl Row {
             let with_lag = |text: &String| {
                 if has_lag_inside || cursor.lag.is_none() { text.clone() } else { format!("{text} · {lag}") }
             };
-            let (side, at, room) =
-                if x > after { ("end", -5.0, x + self.label_width) } else { ("", length + 6.0, after) };
-            let fitting = |room| text::first_fitting(wordings.iter().map(with_lag).chain(wordings.clone()), size, room);
-            // Under the partition's name it could be crossed by the line of a group at the log's start.
-            let label = fitting(room.min(x.max(after)) - 8.0).or_else(|| fitting(room - 8.0));
+            // The line of a group further down and further behind would cross words under the partition's name.
+            let is_crossed = self.cursors[index + 1..].iter().any(|lower| lower.committed < cursor.committed);
+            let before = if is_crossed { x } else { x + self.label_width };
+            let (side, at, room) = if x > after { ("end", -5.0, before) } else { ("", length + 6.0, after) };
+            let label = text::first_fitting(wordings.iter().map(with_lag).chain(wordings.clone()), size, room - 8.0);
             parts.push(Shape::text(&format!("{class} {side}"), at, baseline, label.unwrap_or(name)));
             parts.extend(has_lag_inside.then(|| Shape::text(&format!("{class} end"), length - 4.0, baseline, lag)));
         }
