@@ -8,7 +8,7 @@ const base = new URL(".", import.meta.url);
 const SOURCES = ["src", "lesson", "link"];
 const FRAME = `:host{all:initial;display:block}:host([hidden]){display:none}
 :host{--usual:522px;--narrow:672px}:host(:where([controls=none],[loop]:not([controls]))){--usual:248px;--narrow:248px}
-:host([lesson]){--usual:652px;--narrow:825px}:host([controls=full]){--usual:1015px;--narrow:1393px}
+:host([lesson]){--usual:412px;--narrow:581px}:host([controls=full]){--usual:1015px;--narrow:1393px}
 .mount{display:grid;grid-template-columns:minmax(0,1fr)}.mount:empty{min-height:var(--offset-lab-height,var(--usual))}
 @media(max-width:680px){.mount:empty{min-height:var(--offset-lab-narrow-height,var(--narrow))}}
 .fault{font:15px/1.5 system-ui,sans-serif;padding:16px;border:1px solid #b3261e;border-radius:10px;color:#8c1d18;background:#fdeeec}`;

@@ -91,7 +91,8 @@ test.describe("on a phone", () => {
   test("a lesson in an iframe's page fits it too", async ({ page, site }) => {
     await page.goto(`${site.url}embed.html?lesson=scaling-a-group&paused`);
     await page.locator(".onward").focus();
-    for (let press = 0; press < 6; press++) await page.keyboard.press("PageDown");
+    // Slowly enough for a button that has been disabled to lose the focus.
+    for (let press = 0; press < 6; press++) await page.keyboard.press("PageDown", { delay: 100 });
     await expectReadable(page, "consumer:c4");
     expect(await page.evaluate(() => document.documentElement.scrollHeight)).toBe(667);
   });

@@ -7,13 +7,30 @@ use crate::ui::playground::dock::PlayButton;
 use crate::ui::{Snapshot, dom};
 use crate::{t, words};
 use offsetlab_sim::time::format_clock;
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlElement, ShadowRoot};
 use yew::prelude::*;
 use yew_autoprops::autoprops;
+
+/// Another step may disable or remove the button that led to it, and the keys must go on working.
+#[hook]
+fn use_kept_focus(step: Option<usize>) -> NodeRef {
+    let (node, is_first) = (use_node_ref(), use_mut_ref(|| true));
+    use_effect_with((node.clone(), step), move |(node, _)| {
+        let Some(card) = node.cast::<HtmlElement>().filter(|_| !is_first.replace(false)) else { return };
+        let focused = card.get_root_node().unchecked_into::<ShadowRoot>().active_element();
+        if focused.is_none_or(|focused| focused.has_attribute("disabled")) {
+            dom::focus(&card);
+        }
+    });
+    node
+}
 
 #[autoprops]
 #[component]
 pub fn LessonCard(snapshot: &Snapshot) -> Html {
     let state = snapshot.read();
+    let node = use_kept_focus(state.lesson.as_ref().map(|lesson| lesson.index));
     let Some(lesson) = &state.lesson else { return Html::default() };
     let (step, language) = (lesson.step(), state.language.current);
     let said = step.say.get(language);
@@ -30,7 +47,7 @@ pub fn LessonCard(snapshot: &Snapshot) -> Html {
     });
     let choices: Vec<String> = step.choices.iter().map(|choice| choice.get(language).into()).collect();
     html! {
-        <div class="panel lesson">
+        <div ref={node} class="panel lesson" tabindex="-1">
             <div class="bar">
                 <h2>{state.run.scenario().presentation().title.get(language)}</h2>
                 <span class="hint">{t!("lesson.step", n = lesson.index + 1, count = lesson.steps().len())}</span>
