@@ -11,7 +11,9 @@ function obstacle(element) {
   const box = element.getBoundingClientRect();
   if (box.width < 8 || box.height < 8) return "it has no size";
   if (element.matches(".workings") && element.scrollHeight > element.clientHeight + 1) return "it has to be scrolled";
-  const [left, right, top, bottom] = [box.left + 4, box.right - 4, box.top + 4, box.bottom - 4];
+  // Inside the rounded corners, which grow with the zoom.
+  const inset = 4 * element.currentCSSZoom;
+  const [left, right, top, bottom] = [box.left + inset, box.right - inset, box.top + inset, box.bottom - inset];
   const home = element.closest(".lesson, .drawer, .scene, .group, .player, .producers");
   for (const x of [left, (left + right) / 2, right]) {
     for (const y of [top, (top + bottom) / 2, bottom]) {
