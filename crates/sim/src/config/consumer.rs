@@ -1,49 +1,10 @@
-//! A consumer's settings: the application's own choices, and the client's configuration.
+//! A consumer's configuration, as its client reads it.
 
-use super::{Client, ClusterConfig, Conflict, Lookup, Properties, Scope};
+use super::{Client, ClusterConfig, CommitStyle, Conflict, ConsumerSettings, Lookup, Scope};
 use crate::assign::Assignor;
 use crate::msg;
-use crate::protocol::{GroupProtocol, Terms, TopicId};
+use crate::protocol::{GroupProtocol, Terms};
 use crate::time::{MILLISECOND, Micros, parse_iso_duration};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum CommitStyle {
-    #[default]
-    Auto,
-    Sync,
-    Async,
-    SyncEach,
-    Before,
-    Transactional,
-    External,
-    Never,
-}
-
-impl CommitStyle {
-    pub const NAMES: [(&str, Self); 8] = [
-        ("auto", Self::Auto),
-        ("sync", Self::Sync),
-        ("async", Self::Async),
-        ("sync-each", Self::SyncEach),
-        ("before", Self::Before),
-        ("transactional", Self::Transactional),
-        ("external", Self::External),
-        ("none", Self::Never),
-    ];
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum OnError {
-    #[default]
-    Retry,
-    Skip,
-    DeadLetter,
-}
-
-impl OnError {
-    pub const NAMES: [(&str, Self); 3] =
-        [("retry", Self::Retry), ("skip", Self::Skip), ("dead-letter", Self::DeadLetter)];
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum OffsetReset {
@@ -51,42 +12,6 @@ pub(crate) enum OffsetReset {
     Latest,
     Fail,
     ByDuration(Micros),
-}
-
-/// What a scenario says about a consumer, after every layer of overrides.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct ConsumerSettings {
-    pub topics: Vec<TopicId>,
-    pub process_time: Micros,
-    pub commit: CommitStyle,
-    pub on_error: OnError,
-    pub is_static: bool,
-    pub client: Client,
-    pub output_topic: Option<TopicId>,
-    pub commit_on_revoke: bool,
-    pub off_by_one: bool,
-    pub retry_async: bool,
-    pub workers: u64,
-    pub properties: Properties,
-}
-
-impl Default for ConsumerSettings {
-    fn default() -> Self {
-        Self {
-            topics: Vec::new(),
-            process_time: 10 * MILLISECOND,
-            commit: CommitStyle::Auto,
-            on_error: OnError::Retry,
-            is_static: false,
-            client: Client::Java,
-            output_topic: None,
-            commit_on_revoke: false,
-            off_by_one: false,
-            retry_async: false,
-            workers: 0,
-            properties: Properties::new(),
-        }
-    }
 }
 
 #[derive(Debug, PartialEq)]

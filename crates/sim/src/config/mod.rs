@@ -1,13 +1,15 @@
 //! Kafka's settings: checked as Kafka checks them, then resolved into the values that the model runs on.
 
+mod application;
 mod cluster;
 mod consumer;
 mod keys;
 mod producer;
 
+pub(crate) use application::ConsumerSettings;
+pub use application::{CommitStyle, OnError};
 pub(crate) use cluster::{ClusterConfig, TopicConfig};
-pub use consumer::{CommitStyle, OnError};
-pub(crate) use consumer::{ConsumerConfig, ConsumerSettings, OffsetReset};
+pub(crate) use consumer::{ConsumerConfig, OffsetReset};
 pub use keys::{Key, Kind, Scope};
 pub(crate) use producer::{Acks, Keys, Partitioner, ProducerConfig, ProducerSettings};
 
