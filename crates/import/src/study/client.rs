@@ -142,7 +142,7 @@ impl Settings {
                 !self.is_modern() && (lacks_assignor || self.number(POLL_INTERVAL) < self.number(SESSION))
             }
             Client::Sarama => self.is_modern(),
-            Client::Java => false,
+            Client::Java | Client::Spring => false,
         };
         if is_impossible {
             caveats.push(msg!("caveat.not_that_client", client = name_of(&Client::NAMES, self.client)));

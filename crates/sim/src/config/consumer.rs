@@ -26,6 +26,10 @@ pub(crate) struct ConsumerConfig {
     pub heartbeat_interval: Micros,
     pub max_poll_interval: Micros,
     pub max_poll_records: u64,
+    /// How many records sarama keeps ready for each claim.
+    pub channel_buffer: u64,
+    /// The application's own choice, unless its client commits for it in another way.
+    pub commit: CommitStyle,
     pub auto_commit: bool,
     pub auto_commit_interval: Micros,
     /// Whether an offset becomes committable when its record is handed over, not when it is finished.
@@ -73,11 +77,16 @@ impl ConsumerConfig {
             },
             max_poll_interval: get.millis("max.poll.interval.ms"),
             // The other clients hand over one record at a time.
-            max_poll_records: if app.client == Client::Java { get.number("max.poll.records") } else { 1 },
+            max_poll_records: if app.client.is_java() { get.number("max.poll.records") } else { 1 },
+            channel_buffer: 256,
+            commit: match (app.client, app.commit) {
+                (Client::Spring, CommitStyle::Auto) if !get.flag("enable.auto.commit") => CommitStyle::Sync,
+                _ => app.commit,
+            },
             auto_commit: app.commit == CommitStyle::Auto && get.flag("enable.auto.commit"),
             auto_commit_interval: get.period("auto.commit.interval.ms"),
             stores_on_delivery: match app.client {
-                Client::Java => true,
+                Client::Java | Client::Spring => true,
                 Client::Sarama => app.commit == CommitStyle::Before || app.workers > 0,
                 Client::Librdkafka => get.flag("enable.auto.offset.store") || app.commit == CommitStyle::Before,
             },

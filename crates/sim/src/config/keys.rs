@@ -154,6 +154,7 @@ fn client_defaults(scope: Scope, client: Client) -> &'static [(&'static str, &'s
         (Scope::Consumer, Client::Librdkafka) => {
             &[("partition.assignment.strategy", "range,roundrobin"), ("isolation.level", "read_committed")]
         }
+        (Scope::Consumer, Client::Spring) => &[("enable.auto.commit", "false")],
         (Scope::Producer, Client::Sarama) => &[
             ("acks", "1"),
             ("enable.idempotence", "false"),

@@ -25,11 +25,18 @@ pub enum Client {
     Java,
     Sarama,
     Librdkafka,
+    /// Spring Kafka, which wraps the Java client.
+    Spring,
 }
 
 impl Client {
-    pub const NAMES: [(&str, Self); 3] =
-        [("java", Self::Java), ("sarama", Self::Sarama), ("librdkafka", Self::Librdkafka)];
+    pub const NAMES: [(&str, Self); 4] =
+        [("java", Self::Java), ("sarama", Self::Sarama), ("librdkafka", Self::Librdkafka), ("spring", Self::Spring)];
+
+    /// Whether Kafka's own client is inside it.
+    pub fn is_java(self) -> bool {
+        matches!(self, Self::Java | Self::Spring)
+    }
 }
 
 /// The name that a scenario uses for a choice.

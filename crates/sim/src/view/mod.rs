@@ -241,7 +241,7 @@ impl Simulation {
                 .first()
                 .filter(|_| config.is_classic())
                 .map_or("kip-848", |assignor| assignor.name()),
-            commit: crate::config::name_of(&crate::config::CommitStyle::NAMES, config.app.commit),
+            commit: crate::config::name_of(&crate::config::CommitStyle::NAMES, config.commit),
             auto_commit_interval: config.auto_commit.then_some(config.auto_commit_interval),
             totals: self.group_totals(id),
             consumers: self.consumer_views(id),

@@ -69,7 +69,7 @@ impl Run {
         let (app, name) = (&config.app, |&topic: &TopicId| self.world.cluster.topic(topic).name.as_str());
         let applies = |key: &str| match key {
             "enable.auto.offset.store" | "topic.metadata.refresh.interval.ms" => app.client == Client::Librdkafka,
-            "max.poll.records" => app.client == Client::Java,
+            "max.poll.records" => app.client.is_java(),
             "group.remote.assignor" => !config.is_classic(),
             _ => config.is_classic() || !ConsumerConfig::CLASSIC_ONLY.contains(&key),
         };

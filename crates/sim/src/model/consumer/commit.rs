@@ -72,7 +72,7 @@ impl Consumer {
 
     /// One, for an application that commits a record's own offset instead of the next.
     pub(super) fn slip(&self) -> u64 {
-        u64::from(self.config.app.off_by_one && self.config.app.commit != CommitStyle::Auto)
+        u64::from(self.config.app.off_by_one && self.config.commit != CommitStyle::Auto)
     }
 
     pub(super) fn commit_all(&mut self, purpose: Purpose, cx: &mut Context) -> bool {

@@ -76,7 +76,7 @@ impl Consumer {
         // Not at once: the scenario may go on to seat it.
         self.wake_at(cx.now(), ConsumerTimer::Bootstrap, cx);
         self.schedule_auto_commit(cx);
-        if self.config.app.commit == CommitStyle::Transactional {
+        if self.config.commit == CommitStyle::Transactional {
             self.start_output(cx);
         }
     }

@@ -13,7 +13,7 @@ impl Consumer {
     }
 
     pub(super) fn start_output(&self, cx: &mut Context) {
-        let is_transactional = self.config.app.commit == CommitStyle::Transactional;
+        let is_transactional = self.config.commit == CommitStyle::Transactional;
         self.tell_output(ProducerNotice::Start { is_transactional }, cx);
     }
 

@@ -87,7 +87,7 @@ impl Consumer {
         self.process.activity = Activity::Working;
         self.process.left_poll_at = cx.now();
         self.watch_poll_deadline(cx);
-        if !(self.config.app.commit == CommitStyle::Before && self.commit_all(Purpose::BeforeBatch, cx)) {
+        if !(self.config.commit == CommitStyle::Before && self.commit_all(Purpose::BeforeBatch, cx)) {
             self.work(cx);
         }
     }

@@ -15,7 +15,7 @@ impl Consumer {
         let mut unknown = Vec::new();
         for index in 0..self.process.holdings.len() {
             let Holding { part, lookup, .. } = self.process.holdings[index];
-            let stored = cx.database.offset(part).filter(|_| self.config.app.commit == CommitStyle::External);
+            let stored = cx.database.offset(part).filter(|_| self.config.commit == CommitStyle::External);
             match (lookup, stored) {
                 (Lookup::Unasked, Some(offset)) => {
                     self.set_position(cx.records.as_of_now(part, offset), Positioning::Resumed, cx);
@@ -120,7 +120,7 @@ impl Consumer {
     }
 
     pub(super) fn seek(&mut self, part: PartId, offset: Offset, cx: &mut Context) {
-        if self.config.app.commit == CommitStyle::External {
+        if self.config.commit == CommitStyle::External {
             cx.database.store(part, offset);
         }
         self.abandon_after_current(part, cx);

@@ -35,8 +35,7 @@ impl Consumer {
         let Some(chunk) = self.process.batch.front() else { return self.finish_batch(cx) };
         let mut stretch = self.plan_stretch(chunk, cx);
         // These write somewhere after each record, where another consumer may get in between.
-        if matches!(self.config.app.commit, CommitStyle::SyncEach | CommitStyle::Transactional | CommitStyle::External)
-        {
+        if matches!(self.config.commit, CommitStyle::SyncEach | CommitStyle::Transactional | CommitStyle::External) {
             stretch.count = 1;
         }
         self.process.activity = Activity::Working;
@@ -128,7 +127,7 @@ impl Consumer {
 
     pub(super) fn after_record(&mut self, chunk: &Chunk, cx: &mut Context) {
         self.mark(chunk);
-        if self.config.app.commit == CommitStyle::SyncEach {
+        if self.config.commit == CommitStyle::SyncEach {
             let next = PartitionOffset { offset: chunk.offsets.end.saturating_sub(self.slip()), ..chunk.start() };
             self.commit(vec![next], Purpose::AfterRecord, cx);
         } else {
@@ -137,7 +136,7 @@ impl Consumer {
     }
 
     fn finish(&mut self, chunk: &Chunk, stretch: Stretch, cx: &mut Context) {
-        match (self.config.app.commit, self.config.app.output_topic) {
+        match (self.config.commit, self.config.app.output_topic) {
             (CommitStyle::Transactional, Some(topic)) => {
                 self.process.uncommitted_work.push(chunk.clone());
                 self.write(topic, chunk, cx);
@@ -149,7 +148,7 @@ impl Consumer {
     /// Reports that these records are done for good.
     pub(super) fn credit(&self, chunk: &Chunk, first_at: Micros, each: Micros, cx: &mut Context) {
         let mut offsets = chunk.offsets.clone();
-        if self.config.app.commit == CommitStyle::External {
+        if self.config.commit == CommitStyle::External {
             // Result and offset are written together, and only if nobody has got there first.
             offsets.start = offsets.start.max(cx.database.offset(chunk.part).unwrap_or_default());
             if offsets.is_empty() {
@@ -182,7 +181,7 @@ impl Consumer {
         match self.catch(&record, cx) {
             OnError::Retry => return self.retry_record(&record, cx),
             OnError::Skip => {}
-            OnError::DeadLetter if self.config.app.commit == CommitStyle::Transactional => {
+            OnError::DeadLetter if self.config.commit == CommitStyle::Transactional => {
                 self.process.uncommitted_work.push(Chunk { dead: true, ..record.clone() });
             }
             OnError::DeadLetter => {
@@ -208,7 +207,7 @@ impl Consumer {
     }
 
     fn finish_batch(&mut self, cx: &mut Context) {
-        let waits = match self.config.app.commit {
+        let waits = match self.config.commit {
             CommitStyle::Sync => self.commit_all(Purpose::AfterBatch, cx),
             CommitStyle::Transactional => self.commit_all(Purpose::Transaction, cx),
             CommitStyle::Async => {

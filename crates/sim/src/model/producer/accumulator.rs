@@ -174,7 +174,7 @@ impl Producer {
         }
         let stays = |sticky: &Sticky| match config.app.client {
             // Java finishes the batch that it has begun, within twice the size.
-            Client::Java => {
+            Client::Java | Client::Spring => {
                 let last = queues[route.queues[sticky.number]].batches.back();
                 let is_begun = last.is_some_and(|batch| batch.count < config.records_per_batch());
                 sticky.bytes < config.batch_bytes * if is_begun { 2 } else { 1 }

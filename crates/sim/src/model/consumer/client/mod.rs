@@ -81,7 +81,7 @@ pub(super) trait Library {
 #[inline]
 pub(super) fn library(client: Client) -> &'static dyn Library {
     match client {
-        Client::Java => &java::Java,
+        Client::Java | Client::Spring => &java::Java,
         Client::Sarama => &sarama::Sarama,
         Client::Librdkafka => &librdkafka::Librdkafka,
     }
