@@ -11,13 +11,7 @@ mkdir -p "$fresh/behaviour" "$fresh/kafka-keys"
 
 need_rust
 need_recorder
-need go go golang
-need cc c-compiler gcc
-
-say "Linting the Go recorder"
-unformatted=$(gofmt -l conformance/clients)
-[[ -z $unformatted ]] || die "Run gofmt on $unformatted"
-go -C conformance/clients vet .
+need_go_recorders
 
 say "Recording keys, settings and 10,000 new assignor cases"
 recorder keys "$fresh/keys.jsonl" 1 200
@@ -28,7 +22,7 @@ say "Recording sarama and librdkafka"
 go -C conformance/clients run . <"$fresh/keys.jsonl" >"$fresh/clients.jsonl"
 
 say "Playing the scenarios on real brokers, which takes about a quarter of an hour on an idle machine"
-recorder behaviour "$fresh/behaviour" conformance/scenarios/*.toml
+recorder behaviour "$fresh/behaviour" . conformance/scenarios/*.toml
 
 say "Comparing the model with the recordings in $fresh"
 OFFSETLAB_RECORDINGS="$fresh" cargo test --quiet --package offsetlab-sim --test conformance

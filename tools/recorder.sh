@@ -1,11 +1,23 @@
 # shellcheck shell=bash
-# Sourced by the scripts that run Kafka's own classes.
+# Sourced by the scripts that run Kafka's own classes and the real clients.
 
 need_recorder() {
   need javac openjdk=17 default-jdk-headless
   need mvn maven maven
   say "Building the recorder, with every Java warning an error"
   mvn --quiet --batch-mode --file conformance/pom.xml compile dependency:copy-dependencies
+}
+
+need_go_recorders() {
+  need go go golang
+  need cc c-compiler gcc
+  say "Linting and building the Go recorders"
+  local unformatted
+  unformatted=$(gofmt -l conformance/clients)
+  [[ -z $unformatted ]] || die "Run gofmt on $unformatted"
+  go -C conformance/clients vet ./...
+  export GO_APPLICATION="$PWD/conformance/target/application"
+  go -C conformance/clients build -o "$GO_APPLICATION" ./application
 }
 
 recorder() {

@@ -1,11 +1,8 @@
 package offsetlab.conformance;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -14,9 +11,9 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.Queue;
+import java.util.concurrent.ExecutionException;
+import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -32,27 +29,25 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
-/** One consumer in a process of its own. It takes commands on standard input and prints what it sees. */
+/** One poll loop around the Java client, in a process of its own. */
 public final class Application implements ConsumerRebalanceListener {
-    private final JsonNode settings;
+    private final Settings settings;
+    private final JsonNode fields;
     private final String style;
-    private final Map<String, Object> config;
-    private final ConcurrentLinkedQueue<String> commands = new ConcurrentLinkedQueue<>();
+    private final KafkaProducer<byte[], byte[]> deadLetters;
+    private final Map<String, Integer> failures = new HashMap<>();
+    /** The partitions that are paused for a record's next try, and until when. */
+    private final Map<TopicPartition, Long> resting = new HashMap<>();
     private KafkaConsumer<byte[], byte[]> consumer;
     private KafkaProducer<byte[], byte[]> producer;
 
-    private Application(JsonNode settings) {
+    private Application(Settings settings) {
         this.settings = settings;
-        style = settings.path("commit").asText("auto");
-        config = new HashMap<>(Json.config(settings));
-        if (!style.equals("auto")) {
-            config.put("enable.auto.commit", "false");
-        }
-        config.computeIfPresent("partition.assignment.strategy", (key, names) -> Stream.of(names.toString().split(","))
-                .map(name -> Assignors.CLIENT_SIDE.get(name).get().getClass().getName())
-                .toList());
-        rehearse(new HashMap<>(config));
+        fields = settings.fields();
+        style = settings.commit();
+        deadLetters = settings.deadLetterProducer();
         if (style.equals("transactional")) {
+            Map<String, Object> config = settings.config();
             Map<String, Object> own = Map.of(
                     "bootstrap.servers", config.get("bootstrap.servers"),
                     "transactional.id", config.get("group.id") + "/" + config.get("client.id"));
@@ -60,68 +55,63 @@ public final class Application implements ConsumerRebalanceListener {
         }
     }
 
-    /** Joins a group of its own once, so that loading the client's classes is not taken for Kafka's time. */
-    private void rehearse(Map<String, Object> config) {
-        config.remove("group.instance.id");
-        config.put("group.id", "rehearsal-" + ProcessHandle.current().pid());
-        config.put("auto.offset.reset", "earliest");
-        try (var understudy = new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
-            understudy.subscribe(Json.strings(settings.get("topics")));
-            while (understudy.assignment().isEmpty()) {
-                understudy.poll(Duration.ofMillis(50));
-            }
-            understudy.poll(Duration.ofMillis(500));
-            understudy.commitSync();
-        }
-    }
-
     public static void main(String[] args) throws Exception {
-        Application application = new Application(Json.MAPPER.readTree(args[0]));
-        BufferedReader input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
-        System.out.println("ready");
-        input.readLine();
-        Thread reader = new Thread(() -> input.lines().forEach(application.commands::add));
-        reader.setDaemon(true);
-        reader.start();
+        Settings settings = Settings.parse(args[0]);
+        settings.rehearse();
+        Application application = new Application(settings);
+        Queue<JsonNode> commands = Console.awaitStart();
         // Not sooner: a new consumer starts its auto-commit timer, and under KIP-848 looks for its coordinator.
-        application.consumer = new KafkaConsumer<>(application.config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        application.consumer = new KafkaConsumer<>(settings.config(), new ByteArrayDeserializer(), new ByteArrayDeserializer());
         try {
-            application.loop();
+            application.loop(commands);
         } catch (KafkaException fatal) {
-            say("died", fatal.getClass().getSimpleName());
+            Console.say("died", fatal.getClass().getSimpleName());
         } finally {
             application.consumer.close();
         }
     }
 
-    /** The time is taken here, since the recorder may hear two processes out of order. */
-    private static void say(String what, Object detail) {
-        System.out.println(System.currentTimeMillis() + " " + what + " " + detail);
-    }
-
-    private void loop() throws InterruptedException {
+    private void loop(Queue<JsonNode> commands) throws InterruptedException, ExecutionException {
         if (producer != null) {
             producer.initTransactions();
         }
-        consumer.subscribe(Json.strings(settings.get("topics")), this);
-        while (!commands.contains("stop")) {
-            if (commands.remove("rebalance")) {
-                consumer.enforceRebalance();
-            }
+        if (fields.has("assign")) {
+            consumer.assign(settings.assigned());
+        } else if (fields.has("pattern")) {
+            consumer.subscribe(Pattern.compile(fields.get("pattern").asText()), this);
+        } else {
+            consumer.subscribe(Json.strings(fields.get("topics")), this);
+        }
+        while (obey(commands)) {
+            List<TopicPartition> rested = resting.keySet().stream().filter(held -> resting.get(held) <= System.currentTimeMillis()).toList();
+            rested.forEach(resting::remove);
+            consumer.resume(rested);
             ConsumerRecords<byte[], byte[]> batch = consumer.poll(Duration.ofMillis(50));
             if (!batch.isEmpty()) {
-                batch.forEach(record -> say("handed", place(record)));
+                batch.forEach(record -> Console.sayRecord("handed", record));
                 work(batch);
             }
         }
     }
 
-    /** After an unclean election an offset is used again, and only the epoch tells the two records apart. */
-    private static String place(ConsumerRecord<?, ?> record) {
-        return record.topic() + "-" + record.partition() + " " + record.offset() + " " + record.leaderEpoch().orElseThrow();
+    /** False once it has been told to stop. */
+    private boolean obey(Queue<JsonNode> commands) {
+        for (JsonNode command = commands.poll(); command != null; command = commands.poll()) {
+            List<TopicPartition> named = Console.named(command, consumer.assignment());
+            switch (command.get("do").asText()) {
+                case "stop" -> {
+                    return false;
+                }
+                case "rebalance" -> consumer.enforceRebalance();
+                case "pause" -> consumer.pause(named);
+                case "resume" -> consumer.resume(named);
+                default -> throw new IllegalArgumentException("The Java application cannot play " + command);
+            }
+        }
+        return true;
     }
 
-    private void work(ConsumerRecords<byte[], byte[]> batch) throws InterruptedException {
+    private void work(ConsumerRecords<byte[], byte[]> batch) throws InterruptedException, ExecutionException {
         if (style.equals("before") && !commit(consumer::commitSync)) {
             return;
         }
@@ -129,37 +119,75 @@ public final class Application implements ConsumerRebalanceListener {
             producer.beginTransaction();
         }
         for (ConsumerRecord<byte[], byte[]> record : batch) {
-            Thread.sleep(Json.millis(settings.path("process_time"), 10));
-            finish(record);
+            if (!resting.containsKey(partitionOf(record))) {
+                attempt(record);
+            }
         }
         switch (style) {
             case "sync" -> commit(consumer::commitSync);
             case "async" -> consumer.commitAsync((offsets, failure) -> {
                 if (failure != null) {
-                    say("commit_failed", failure.getClass().getSimpleName());
+                    Console.say("commit_failed", failure.getClass().getSimpleName());
                 }
             });
             case "transactional" -> {
                 producer.sendOffsetsToTransaction(batch.nextOffsets(), consumer.groupMetadata());
                 producer.commitTransaction();
-                batch.forEach(record -> say("done", place(record)));
+                batch.forEach(record -> Console.sayRecord("done", record));
             }
             default -> { }
         }
     }
 
+    private static TopicPartition partitionOf(ConsumerRecord<?, ?> record) {
+        return new TopicPartition(record.topic(), record.partition());
+    }
+
+    private void attempt(ConsumerRecord<byte[], byte[]> record) throws InterruptedException, ExecutionException {
+        JsonNode retry = fields.path("retry");
+        while (!settings.process(record)) {
+            int failed = failures.merge(Console.place(record), 1, Integer::sum);
+            if (failed >= retry.path("attempts").asInt(1)) {
+                giveUp(record);
+                return;
+            }
+            if (retry.path("pause").asBoolean()) {
+                rest(record, settings.backoff(failed));
+                return;
+            }
+            Thread.sleep(settings.backoff(failed));
+        }
+        finish(record);
+    }
+
+    private void giveUp(ConsumerRecord<byte[], byte[]> record) throws InterruptedException, ExecutionException {
+        switch (fields.path("on_error").asText("retry")) {
+            case "retry" -> rest(record, 1000);
+            case "dead-letter" -> {
+                deadLetters.send(new ProducerRecord<>(record.topic() + ".dlq", record.value())).get();
+                Console.sayRecord("dead", record);
+            }
+            default -> { }
+        }
+    }
+
+    private void rest(ConsumerRecord<byte[], byte[]> record, long millis) {
+        consumer.seek(partitionOf(record), record.offset());
+        consumer.pause(List.of(partitionOf(record)));
+        resting.put(partitionOf(record), System.currentTimeMillis() + millis);
+    }
+
     private void finish(ConsumerRecord<byte[], byte[]> record) {
-        TopicPartition partition = new TopicPartition(record.topic(), record.partition());
         if (producer != null) {
-            producer.send(new ProducerRecord<>(settings.get("output_topic").asText(), record.value()));
+            producer.send(new ProducerRecord<>(fields.get("output_topic").asText(), record.value()));
             return;
         }
         if (style.equals("external")) {
-            store(partition, record.offset() + 1);
+            store(partitionOf(record), record.offset() + 1);
         }
-        say("done", place(record));
+        Console.sayRecord("done", record);
         if (style.equals("sync-each")) {
-            commit(() -> consumer.commitSync(Map.of(partition, new OffsetAndMetadata(record.offset() + 1))));
+            commit(() -> consumer.commitSync(Map.of(partitionOf(record), new OffsetAndMetadata(record.offset() + 1))));
         }
     }
 
@@ -168,13 +196,13 @@ public final class Application implements ConsumerRebalanceListener {
             call.run();
             return true;
         } catch (CommitFailedException | RebalanceInProgressException | TimeoutException failure) {
-            say("commit_failed", failure.getClass().getSimpleName());
+            Console.say("commit_failed", failure.getClass().getSimpleName());
             return false;
         }
     }
 
     private Path storeOf(TopicPartition partition) {
-        return Path.of(settings.get("store").asText() + partition);
+        return Path.of(fields.get("store").asText() + partition);
     }
 
     private void store(TopicPartition partition, long next) {
@@ -186,15 +214,10 @@ public final class Application implements ConsumerRebalanceListener {
         }
     }
 
-    private static void callback(String name, Collection<TopicPartition> partitions) {
-        List<String> sorted = partitions.stream().map(TopicPartition::toString).sorted().toList();
-        say(name, sorted.stream().collect(Collectors.joining(" ")));
-    }
-
     @Override
     public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
-        callback("assigned", partitions);
-        say("generation", consumer.groupMetadata().generationId());
+        Console.sayPartitions("assigned", partitions);
+        Console.say("generation", consumer.groupMetadata().generationId());
         for (TopicPartition partition : partitions) {
             try {
                 if (style.equals("external") && Files.exists(storeOf(partition))) {
@@ -208,14 +231,16 @@ public final class Application implements ConsumerRebalanceListener {
 
     @Override
     public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
-        callback("revoked", partitions);
-        if (settings.path("commit_on_revoke").asBoolean()) {
+        Console.sayPartitions("revoked", partitions);
+        partitions.forEach(resting::remove);
+        if (fields.path("commit_on_revoke").asBoolean()) {
             commit(consumer::commitSync);
         }
     }
 
     @Override
     public void onPartitionsLost(Collection<TopicPartition> partitions) {
-        callback("lost", partitions);
+        Console.sayPartitions("lost", partitions);
+        partitions.forEach(resting::remove);
     }
 }

@@ -125,7 +125,11 @@ final class Connection {
             return true;
         }
         if (response instanceof FindCoordinatorResponse found && !found.hasError()) {
-            found.data().coordinators().forEach(node -> node.setPort(proxy.portFor(Route.COORDINATOR, node.port())));
+            found.data().coordinators().forEach(node -> node.setPort(proxy.portFor(proxy.toCoordinator, node.port())));
+            // Before version 4 an answer names one coordinator, outside that list.
+            if (found.data().coordinators().isEmpty()) {
+                found.data().setPort(proxy.portFor(proxy.toCoordinator, found.data().port()));
+            }
             return true;
         }
         if (response instanceof FetchResponse fetched && !fetched.data().nodeEndpoints().isEmpty()) {

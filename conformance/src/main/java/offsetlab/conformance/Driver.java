@@ -35,6 +35,7 @@ final class Driver {
     private final boolean proxied;
     private final Map<String, LiveGroup> groups = new TreeMap<>();
     private final Map<String, LiveProducer> producers = new TreeMap<>();
+    private final List<String> topics = new ArrayList<>();
     private final List<Step> steps = new ArrayList<>();
     private final ArrayNode refusals = Json.MAPPER.createArrayNode();
     private final Clock clock = new Clock();
@@ -42,7 +43,7 @@ final class Driver {
     Driver(JsonNode scenario, Cluster cluster, String name) {
         this.scenario = scenario;
         this.cluster = cluster;
-        prefix = name + "_";
+        prefix = name.replace('.', '-') + "_";
         // Other scenarios have nothing between their clients and Kafka.
         proxied = name.startsWith("requests-") || scenario.findValue("disconnect") != null;
     }
@@ -51,11 +52,15 @@ final class Driver {
         for (JsonNode topic : scenario.path("topics")) {
             create(topic);
         }
+        ObjectNode common = Json.object().put("rehearsal_topic", prefix + topics.get(0));
+        for (JsonNode poison : scenario.findValues("poison")) {
+            common.withArray("failing").add(prefix + poison.get("topic").asText() + "-" + poison.get("partition") + " " + poison.get("offset"));
+        }
         for (JsonNode producer : scenario.path("producers")) {
             producers.put(producer.get("name").asText(), new LiveProducer(producer, cluster, prefix));
         }
         for (JsonNode settings : scenario.path("groups")) {
-            LiveGroup group = new LiveGroup(settings, cluster, prefix, clock, proxied);
+            LiveGroup group = new LiveGroup(Json.overlay(common, settings), cluster, prefix, clock, proxied);
             groups.put(settings.get("name").asText(), group);
             for (int left = settings.path("consumers").asInt(); left > 0; left--) {
                 planStart(0, group, Json.object());
@@ -77,11 +82,15 @@ final class Driver {
 
     private void create(JsonNode topic) throws Exception {
         String name = prefix + topic.get("name").asText();
+        topics.add(topic.get("name").asText());
         int partitions = topic.get("partitions").asInt();
         Map<Integer, List<Integer>> replicas = new HashMap<>();
         topic.path("replicas").forEach(ids -> replicas.put(replicas.size(), Json.strings(ids).stream().map(Integer::valueOf).toList()));
         NewTopic request = replicas.isEmpty() ? new NewTopic(name, partitions, (short) 1) : new NewTopic(name, replicas);
         cluster.admin.createTopics(List.of(request.configs(Json.config(topic)))).all().get();
+        if (!topic.has("records")) {
+            return;
+        }
         Thread.sleep(300);
         LiveProducer loader = new LiveProducer(Json.object().set("topic", topic.get("name")), cluster, prefix);
         for (int partition = 0; partition < partitions; partition++) {
@@ -104,6 +113,11 @@ final class Driver {
         int broker = fields.path("id").asInt();
         switch (action) {
             case "at", "expect" -> { }
+            case "poison" -> {
+                if (at > 0 || !fields.path("fails").asBoolean()) {
+                    throw new IllegalArgumentException("The applications know only of records that fail from the start");
+                }
+            }
             case "add_consumer", "start_consumer" -> planStart(at, group, fields);
             case "freeze_consumer" -> {
                 steps.add(new Step(at, () -> group.signal(name, "STOP")));
@@ -115,9 +129,13 @@ final class Driver {
                 steps.add(new Step(at + Json.millis(fields.get("for"), 0), () -> group.proxyOf(name).heal(routes)));
             }
             default -> steps.add(new Step(at, switch (action) {
-                case "stop_consumer" -> () -> group.tell(name, "stop");
+                case "stop_consumer" -> () -> group.tell(name, "stop", fields);
+                case "pause_consumer" -> () -> group.tell(name, "pause", fields);
+                case "resume_consumer" -> () -> group.tell(name, "resume", fields);
+                case "seek" -> () -> group.tell("c1", "seek", fields);
+                case "add_topic" -> () -> create(fields);
                 case "crash_consumer" -> () -> group.crash(name);
-                case "rebalance" -> () -> group.tell("c1", "rebalance");
+                case "rebalance" -> () -> group.tell("c1", "rebalance", fields);
                 case "produce" -> () -> producer.produce(fields);
                 case "abort_transaction" -> producer::abort;
                 case "reset_offsets" -> () -> reset(group, topic, fields);
@@ -160,8 +178,7 @@ final class Driver {
     private ObjectNode report() throws Exception {
         ObjectNode report = Json.object();
         Map<TopicPartition, Long> ends = new LinkedHashMap<>();
-        for (JsonNode topic : scenario.path("topics")) {
-            String name = topic.get("name").asText();
+        for (String name : topics) {
             var description = cluster.admin.describeTopics(List.of(prefix + name)).allTopicNames().get().get(prefix + name);
             for (TopicPartitionInfo info : description.partitions()) {
                 TopicPartition partition = new TopicPartition(prefix + name, info.partition());

@@ -31,11 +31,14 @@ final class LiveGroup {
     /** Processes are started ahead of the scenario, so that a JVM's start-up is not taken for Kafka's. */
     private final Map<String, Deque<Process>> waiting = new HashMap<>();
     private final Map<String, JsonNode> consumers = new HashMap<>();
+    /** By client id. */
+    private final Map<String, String> names = new HashMap<>();
     private final Map<String, Process> running = new HashMap<>();
     private final List<Process> all = new ArrayList<>();
     private final ObjectNode heard = Json.object();
     private final Set<String> handed = new HashSet<>();
     private final Set<String> finished = new HashSet<>();
+    private final Set<String> dead = new HashSet<>();
     private int duplicates;
     private int generation;
     private int numbered;
@@ -53,24 +56,44 @@ final class LiveGroup {
     String prepare(JsonNode overrides) throws IOException {
         String name = overrides.has("name") ? overrides.get("name").asText() : "c" + ++numbered;
         ObjectNode own = Json.overlay(consumers.computeIfAbsent(name, any -> Json.overlay(settings, overrides)), Json.object());
-        ObjectNode config = own.withObject("config").put("bootstrap.servers", bootstrapOf(name));
-        config.put("group.id", id).put("client.id", name);
+        ObjectNode config = own.withObject("config").put("bootstrap.servers", bootstrapOf(name, Client.of(own)));
+        config.put("group.id", id).put("client.id", config.path("client.id").asText(name));
+        names.put(config.get("client.id").asText(), name);
         if (own.path("static").asBoolean() && !config.has("group.instance.id")) {
             config.put("group.instance.id", name);
         }
-        own.set("topics", Json.MAPPER.valueToTree(Json.strings(own.get("topics")).stream().map(t -> prefix + t).toList()));
-        own.put("output_topic", prefix + own.path("output_topic").asText()).put("store", cluster.directory.resolve(id).toString());
-        Process process = Jvm.of(Application.class.getName(), own.toString()).start();
+        prefixTopics(own);
+        own.put("store", cluster.directory.resolve(id).toString());
+        Process process = Client.of(own).application(own).start();
         all.add(process);
         waiting.computeIfAbsent(name, any -> new ArrayDeque<>()).add(process);
         return name;
     }
 
-    private String bootstrapOf(String name) {
+    private void prefixTopics(ObjectNode own) {
+        own.set("topics", Json.MAPPER.valueToTree(Json.strings(own.path("topics")).stream().map(t -> prefix + t).toList()));
+        own.put("output_topic", prefix + own.path("output_topic").asText());
+        if (own.has("pattern")) {
+            own.put("pattern", prefix + own.get("pattern").asText());
+        }
+        if (own.has("assign")) {
+            JsonNode assigned = own.get("assign");
+            ObjectNode prefixed = own.putObject("assign");
+            assigned.properties().forEach(topic -> prefixed.set(prefix + topic.getKey(), topic.getValue()));
+        }
+    }
+
+    private boolean reads(String topic) {
+        return consumers.values().stream().anyMatch(own -> Json.strings(own.path("topics")).contains(topic)
+                || own.path("assign").has(topic)
+                || topic.matches(own.path("pattern").asText()));
+    }
+
+    private String bootstrapOf(String name, Client client) {
         if (!proxied) {
             return cluster.bootstrap;
         }
-        Proxy proxy = proxies.computeIfAbsent(name, any -> new Proxy(clock));
+        Proxy proxy = proxies.computeIfAbsent(name, any -> new Proxy(clock, client));
         return Cluster.addresses(cluster.ports.stream().map(port -> proxy.portFor(Proxy.Route.BROKERS, port)));
     }
 
@@ -112,6 +135,7 @@ final class LiveGroup {
         switch (what) {
             case "handed" -> handed.add(detail);
             case "done" -> duplicates += finished.add(detail) ? 0 : 1;
+            case "dead" -> dead.add(detail);
             case "generation" -> generation = Math.max(generation, Integer.parseInt(detail));
             default -> heard.withArray(name).addArray().add(time).add(what).add(detail);
         }
@@ -119,11 +143,16 @@ final class LiveGroup {
 
     void start(String name) throws IOException {
         running.put(name, waiting.get(name).remove());
-        tell(name, "start");
+        tell(name, "start", Json.object());
     }
 
-    void tell(String name, String command) throws IOException {
-        running.get(name).outputWriter().append(command).append('\n').flush();
+    /** Passes on an action with its fields. */
+    void tell(String name, String verb, JsonNode fields) throws IOException {
+        ObjectNode command = fields.<ObjectNode>deepCopy().put("do", verb);
+        if (command.has("topic")) {
+            command.put("topic", prefix + command.get("topic").asText());
+        }
+        running.get(name).outputWriter().append(command.toString()).append('\n').flush();
     }
 
     void crash(String name) {
@@ -163,7 +192,7 @@ final class LiveGroup {
         }
         ObjectNode members = report.putObject("members");
         for (MemberDescription member : group.members()) {
-            ObjectNode topics = members.putObject(member.clientId());
+            ObjectNode topics = members.putObject(names.get(member.clientId()));
             Assignors.byTopic(member.assignment().topicPartitions()).forEach((topic, numbers) -> {
                 ArrayNode list = topics.putArray(topic.substring(prefix.length()));
                 numbers.forEach(list::add);
@@ -173,16 +202,16 @@ final class LiveGroup {
         for (TopicPartition partition : ends.keySet()) {
             String topic = partition.topic().substring(prefix.length());
             Long offset = committed.get(partition) == null ? null : Long.valueOf(committed.get(partition).offset());
-            if (Json.strings(settings.get("topics")).contains(topic)) {
+            if (reads(topic)) {
                 ObjectNode entry = report.withObject("offsets").withObject(topic).putObject("" + partition.partition());
                 entry.put("committed", offset).put("lag", offset == null ? null : Long.valueOf(ends.get(partition) - offset));
                 commits.put(topic + "-" + partition.partition(), offset == null ? 0 : offset);
             }
         }
         synchronized (this) {
-            var unfinished = handed.stream().filter(place -> !finished.contains(place)).map(place -> place.split(" "));
+            var unfinished = handed.stream().filter(place -> !finished.contains(place) && !dead.contains(place)).map(place -> place.split(" "));
             long lost = unfinished.filter(place -> Long.parseLong(place[1]) < commits.get(place[0])).count();
-            return report.put("processed", finished.size()).put("duplicates", duplicates).put("lost", lost);
+            return report.put("processed", finished.size()).put("duplicates", duplicates).put("lost", lost).put("dead_lettered", dead.size());
         }
     }
 }

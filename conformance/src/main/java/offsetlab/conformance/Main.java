@@ -4,6 +4,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** Each command asks real Kafka something and writes down the answer. */
 public final class Main {
@@ -17,8 +18,8 @@ public final class Main {
             case "definitions" -> Definitions.record(path, Path.of(args[2]));
             case "time-assignors" -> Assignors.time(path);
             case "behaviour" -> {
-                List<Path> scenarios = Arrays.stream(args).skip(2).map(Path::of).toList();
-                Recorder.recordAll(scenarios, path);
+                List<Path> scenarios = Arrays.stream(args).skip(3).map(Path::of).toList();
+                Recorder.recordAll(scenarios, Pattern.compile(args[2]), path);
             }
             default -> throw new IllegalArgumentException("Unknown command " + args[0]);
         }

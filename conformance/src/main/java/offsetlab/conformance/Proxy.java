@@ -18,10 +18,12 @@ final class Proxy {
     private record Destination(Route route, int port) {}
 
     final Requests requests;
+    final Route toCoordinator;
     private final Map<Destination, ServerSocket> listeners = new ConcurrentHashMap<>();
     private final Set<Route> cutOff = EnumSet.noneOf(Route.class);
 
-    Proxy(Clock clock) {
+    Proxy(Clock clock, Client client) {
+        toCoordinator = client.routeToCoordinator();
         requests = new Requests(clock);
     }
 

@@ -1,7 +1,9 @@
 package offsetlab.conformance;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.toml.TomlMapper;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -11,6 +13,8 @@ import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Plays scenario files, a few at a time on each cluster, and writes a recording of each. */
 final class Recorder {
@@ -21,9 +25,11 @@ final class Recorder {
     /** The scenarios whose end is also described by Kafka's command-line tools. */
     private static final List<String> DESCRIBED = List.of("eager-join", "kip848-join");
 
+    private static final String ALSO = "# also: ";
+
     private Recorder() {}
 
-    static void recordAll(List<Path> files, Path out) throws Exception {
+    static void recordAll(List<Path> files, Pattern wanted, Path out) throws Exception {
         Map<String, Map<String, JsonNode>> byCluster = new LinkedHashMap<>();
         for (Path file : files) {
             String name = file.getFileName().toString().replace(".toml", "");
@@ -31,7 +37,14 @@ final class Recorder {
             // A scenario with several brokers is there to break them, so it shares with nobody.
             String cluster = scenario.path("cluster").has("brokers") ? name : scenario.path("cluster").toString();
             byCluster.computeIfAbsent(cluster, any -> new LinkedHashMap<>()).put(name, scenario);
+            for (String client : otherClients(file)) {
+                JsonNode copy = scenario.deepCopy();
+                copy.get("groups").forEach(group -> ((ObjectNode) group).put("client", client));
+                byCluster.get(cluster).put(name + "." + client, copy);
+            }
         }
+        byCluster.values().forEach(scenarios -> scenarios.keySet().removeIf(wanted.asPredicate().negate()));
+        byCluster.values().removeIf(Map::isEmpty);
         for (Map<String, JsonNode> scenarios : byCluster.values()) {
             Cluster cluster = new Cluster(scenarios.values().iterator().next().path("cluster"));
             try {
@@ -43,6 +56,14 @@ final class Recorder {
                 cluster.shutDown();
             }
         }
+    }
+
+    /** A scenario names them in a comment, so that the file stays an ordinary scenario. */
+    private static List<String> otherClients(Path file) throws IOException {
+        return Files.readAllLines(file).stream()
+                .filter(line -> line.startsWith(ALSO))
+                .flatMap(line -> Stream.of(line.substring(ALSO.length()).split(", ")))
+                .toList();
     }
 
     private static void playTogether(List<String> names, Map<String, JsonNode> scenarios, Cluster cluster, Path out) throws Exception {
