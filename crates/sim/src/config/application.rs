@@ -1,8 +1,10 @@
 //! What an application chooses in its own code: what it reads, how it commits, and what it does about a failure.
 
 use super::{Client, Properties};
-use crate::protocol::TopicId;
-use crate::time::{MILLISECOND, Micros};
+use crate::protocol::{OFFSETS_TOPIC, TopicId};
+use crate::scenario::limits;
+use crate::time::{MILLISECOND, Micros, SECOND};
+use regex_lite::Regex;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum CommitStyle {
@@ -43,13 +45,75 @@ impl OnError {
         [("retry", Self::Retry), ("skip", Self::Skip), ("dead-letter", Self::DeadLetter)];
 }
 
+/// How often a failing record is tried before `on_error` applies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Retry {
+    pub attempts: u64,
+    pub backoff: Micros,
+    pub multiplier_in_thousandths: u64,
+    /// Whether it pauses the partition and goes on polling, instead of sleeping.
+    pub pauses: bool,
+}
+
+impl Retry {
+    /// For what a `retry` table leaves out.
+    pub const USUAL: Self = Self { attempts: 3, backoff: SECOND, multiplier_in_thousandths: 1000, pauses: false };
+    /// `DefaultErrorHandler`.
+    const SPRING: Self = Self { attempts: 10, backoff: 0, ..Self::USUAL };
+
+    /// The wait after a record has failed this many times.
+    pub fn wait_after(&self, failures: u64) -> Micros {
+        let grow = |wait: Micros| (wait.saturating_mul(self.multiplier_in_thousandths) / 1000).min(limits::DURATION);
+        (1..failures).fold(self.backoff, |wait, _| grow(wait))
+    }
+}
+
+/// A regular expression that a topic's whole name has to match.
+#[derive(Clone, Debug)]
+pub(crate) struct Pattern {
+    pub text: String,
+    whole: Regex,
+}
+
+impl Pattern {
+    pub fn new(text: &str) -> Result<Self, regex_lite::Error> {
+        // On its own first, since the brackets around it could balance a stray one.
+        Regex::new(text)?;
+        Ok(Self { text: text.into(), whole: Regex::new(&format!("^(?:{text})$"))? })
+    }
+
+    pub fn matches(&self, topic: &str) -> bool {
+        topic != OFFSETS_TOPIC && self.whole.is_match(topic)
+    }
+}
+
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+/// How a consumer comes by its partitions.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) enum Source {
+    /// It subscribes to its `topics`.
+    #[default]
+    Topics,
+    Pattern(Pattern),
+    /// `assign()`, with each partition's topic and number.
+    Assign(Vec<(TopicId, u32)>),
+}
+
 /// What a scenario says about a consumer, after every layer of overrides.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ConsumerSettings {
+    pub source: Source,
+    /// Those that it names, and so none with a pattern.
     pub topics: Vec<TopicId>,
     pub process_time: Micros,
     pub commit: CommitStyle,
-    pub on_error: OnError,
+    pub on_error: Option<OnError>,
+    pub retry: Option<Retry>,
     pub is_static: bool,
     pub client: Client,
     pub output_topic: Option<TopicId>,
@@ -57,16 +121,20 @@ pub(crate) struct ConsumerSettings {
     pub off_by_one: bool,
     pub retry_async: bool,
     pub workers: u64,
+    /// sarama's `ConsumeClaim` looks only at its channel, never at the session's context.
+    pub ignores_session_end: bool,
     pub properties: Properties,
 }
 
 impl Default for ConsumerSettings {
     fn default() -> Self {
         Self {
+            source: Source::Topics,
             topics: Vec::new(),
             process_time: 10 * MILLISECOND,
             commit: CommitStyle::Auto,
-            on_error: OnError::Retry,
+            on_error: None,
+            retry: None,
             is_static: false,
             client: Client::Java,
             output_topic: None,
@@ -74,7 +142,34 @@ impl Default for ConsumerSettings {
             off_by_one: false,
             retry_async: false,
             workers: 0,
+            ignores_session_end: false,
             properties: Properties::new(),
         }
+    }
+}
+
+impl ConsumerSettings {
+    pub fn pattern(&self) -> Option<&Pattern> {
+        if let Source::Pattern(pattern) = &self.source { Some(pattern) } else { None }
+    }
+
+    /// Whether it reads without joining its group.
+    pub fn is_standalone(&self) -> bool {
+        matches!(self.source, Source::Assign(_))
+    }
+
+    pub fn reads(&self, topic: TopicId, name: &str) -> bool {
+        self.topics.contains(&topic) || self.pattern().is_some_and(|pattern| pattern.matches(name))
+    }
+
+    /// With its client's default.
+    pub fn retry(&self) -> Option<Retry> {
+        let has_handler = self.client == Client::Spring && self.on_error != Some(OnError::Retry);
+        self.retry.or(has_handler.then_some(Retry::SPRING))
+    }
+
+    /// Unless it is told otherwise, an application that counts its tries gives the record up after the last.
+    pub fn on_error(&self) -> OnError {
+        self.on_error.unwrap_or(if self.retry().is_some() { OnError::Skip } else { OnError::Retry })
     }
 }

@@ -64,7 +64,7 @@ impl ConsumerConfig {
         let refresh = "topic.metadata.refresh.interval.ms";
         let config = Self {
             protocol: if is_classic { GroupProtocol::Classic } else { GroupProtocol::Consumer },
-            cooperative: !is_classic || (all_cooperative && app.client != Client::Sarama),
+            cooperative: !is_classic || all_cooperative,
             assignors,
             session_timeout: if is_classic {
                 get.millis("session.timeout.ms")
@@ -86,8 +86,9 @@ impl ConsumerConfig {
             auto_commit: app.commit == CommitStyle::Auto && get.flag("enable.auto.commit"),
             auto_commit_interval: get.period("auto.commit.interval.ms"),
             stores_on_delivery: match app.client {
-                Client::Java | Client::Spring => true,
-                Client::Sarama => app.commit == CommitStyle::Before || app.workers > 0,
+                Client::Java => true,
+                Client::Spring if app.commit == CommitStyle::Auto && get.flag("enable.auto.commit") => true,
+                Client::Spring | Client::Sarama => app.commit == CommitStyle::Before || app.workers > 0,
                 Client::Librdkafka => get.flag("enable.auto.offset.store") || app.commit == CommitStyle::Before,
             },
             offset_reset: match get.text("auto.offset.reset") {
@@ -134,6 +135,9 @@ impl ConsumerConfig {
         if app.client == Client::Sarama && !self.is_classic() {
             return Err(Conflict("group.protocol", msg!("error.sarama_protocol")));
         }
+        if app.client == Client::Sarama && app.pattern().is_some() {
+            return Err(Conflict("pattern", msg!("error.sarama_pattern")));
+        }
         if app.commit == CommitStyle::Transactional && app.output_topic.is_none() {
             return Err(Conflict("commit", msg!("error.needs_output_topic")));
         }
@@ -162,7 +166,14 @@ impl ConsumerConfig {
 
     /// Styles that keep offsets elsewhere have nothing for the listener to commit.
     pub fn commits_on_revoke(&self) -> bool {
-        self.app.commit_on_revoke && ![CommitStyle::Transactional, CommitStyle::External].contains(&self.app.commit)
+        let is_wanted = self.app.commit_on_revoke || self.container_commits();
+        is_wanted && ![CommitStyle::Transactional, CommitStyle::External].contains(&self.commit)
+    }
+
+    /// Whether Spring's listener container makes the commits.
+    pub fn container_commits(&self) -> bool {
+        self.app.client == Client::Spring
+            && [CommitStyle::Sync, CommitStyle::SyncEach, CommitStyle::Async].contains(&self.commit)
     }
 
     /// The effective value of a modelled key.
@@ -175,7 +186,7 @@ impl ConsumerConfig {
 
     pub fn instance_id<'a>(&'a self, consumer_name: &'a str) -> Option<&'a str> {
         let given = self.app.properties.get("group.instance.id").map(String::as_str);
-        given.or(self.app.is_static.then_some(consumer_name))
+        given.or(self.app.is_static.then_some(consumer_name)).filter(|_| !self.app.is_standalone())
     }
 
     pub fn assigns_as(&self, other: &Self) -> bool {

@@ -6,8 +6,8 @@ mod consumer;
 mod keys;
 mod producer;
 
-pub(crate) use application::ConsumerSettings;
 pub use application::{CommitStyle, OnError};
+pub(crate) use application::{ConsumerSettings, Pattern, Retry, Source};
 pub(crate) use cluster::{ClusterConfig, TopicConfig};
 pub(crate) use consumer::{ConsumerConfig, OffsetReset};
 pub use keys::{Key, Kind, Scope};

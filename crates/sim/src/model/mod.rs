@@ -12,7 +12,7 @@ pub(crate) mod producer;
 mod router;
 
 use crate::config::ConsumerConfig;
-use crate::protocol::{ConsumerId, Cut, GroupId, MemberId, PartId, ProducerId, SenderId};
+use crate::protocol::{ConsumerId, Cut, GroupId, MemberId, PartId, ProducerId, SenderId, TopicId};
 use crate::scenario::plan::Plan;
 use crate::time::Micros;
 use cluster::Cluster;
@@ -98,6 +98,13 @@ impl World {
     pub fn is_member(&self, member: Option<MemberId>) -> bool {
         member
             .is_some_and(|id| self.groups[self.consumers[id.consumer].group()].described().members().contains_key(&id))
+    }
+
+    /// The topics that these settings name, or whose names their pattern matches at present.
+    pub fn topics_of(&self, config: &ConsumerConfig) -> Vec<TopicId> {
+        let Some(pattern) = config.app.pattern() else { return config.app.topics.clone() };
+        let existing = self.cluster.topics().iter_enumerated().filter(|(_, topic)| !topic.partitions.is_empty());
+        existing.filter(|(_, topic)| pattern.matches(&topic.name)).map(|(id, _)| id).collect()
     }
 
     /// When a cut that is in force ends. `Cut::All` asks about any cut.

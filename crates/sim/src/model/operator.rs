@@ -172,7 +172,8 @@ impl World {
         for part in self.targeted(target) {
             let reader = self.groups[group].consumers.iter().rev().find_map(|&id| {
                 let (consumer, process) = (&self.consumers[id], self.consumers[id].process());
-                let reads = self.is_member(process.believed_member()) && consumer.frozen_until(self.now()).is_none();
+                let may_read = self.is_member(process.believed_member()) || process.standing == Standing::Standalone;
+                let reads = may_read && consumer.frozen_until(self.now()).is_none();
                 Some((id, process.holding(part).filter(|_| reads)?.position))
             });
             let Some((id, position)) = reader else { continue };

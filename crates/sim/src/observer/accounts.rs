@@ -49,6 +49,9 @@ pub(crate) struct Totals {
 pub(crate) struct GroupAccounts {
     /// The topics that it reads or is set to read.
     pub topics: BTreeSet<TopicId>,
+    has_pattern: bool,
+    /// Its consumers that use `assign()`.
+    pub standalone: Vec<ConsumerId>,
     accounts: IndexVec<PartId, Option<Box<Account>>>,
     pub totals: Totals,
     /// Partitions that have changed hands in the rebalance under way, with their old owners.
@@ -96,7 +99,12 @@ impl GroupAccounts {
     pub(super) fn track_topics(&mut self, id: GroupId, world: &World) {
         let group = &world.groups[id];
         let configs = group.consumers.iter().map(|&consumer| world.consumers[consumer].config()).chain([&group.config]);
-        let topics = configs.flat_map(|config| config.app.topics.iter().copied()).collect();
+        let mut configs = Vec::from_iter(configs);
+        configs.dedup_by(|one, other| Rc::ptr_eq(one, other));
+        self.has_pattern = configs.iter().any(|config| config.app.pattern().is_some());
+        let topics = configs.iter().flat_map(|config| world.topics_of(config)).collect();
+        let is_standalone = |&consumer: &ConsumerId| world.consumers[consumer].config().app.is_standalone();
+        self.standalone = group.consumers.iter().copied().filter(is_standalone).collect();
         let old = std::mem::replace(&mut self.topics, topics);
         for topic in old.symmetric_difference(&self.topics).copied().collect::<Vec<_>>() {
             self.track_partitions(topic, world);
@@ -113,7 +121,10 @@ impl GroupAccounts {
     }
 
     /// A topic has gained partitions, or lost them all.
-    pub(super) fn notice_partitions(&mut self, topic: TopicId, world: &World) {
+    pub(super) fn notice_partitions(&mut self, id: GroupId, topic: TopicId, world: &World) {
+        if self.has_pattern {
+            self.track_topics(id, world);
+        }
         if world.cluster.topic(topic).removed {
             for (part, account) in self.accounts.iter_mut_enumerated() {
                 if let Some(account) = account.as_mut().filter(|_| world.cluster.partition(part).topic == topic) {

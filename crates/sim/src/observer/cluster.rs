@@ -12,7 +12,7 @@ impl Observer {
         let world = scribe.world;
         match fact {
             ClusterFact::Topic(topic, TopicFact::Created | TopicFact::Grown | TopicFact::Removed) => {
-                self.groups.iter_mut().for_each(|group| group.notice_partitions(topic, world));
+                self.groups.iter_mut_enumerated().for_each(|(id, group)| group.notice_partitions(id, topic, world));
             }
             ClusterFact::Partition(part, PartitionFact::Truncated { end, count, records }) => {
                 let before = self.writes.acked_lost_in(part);

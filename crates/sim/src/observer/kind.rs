@@ -38,9 +38,11 @@ impl EventKind {
                 ConsumerFact::Crashed => Self::ConsumerCrashed,
                 ConsumerFact::Closed(_) => Self::ConsumerClosed,
                 ConsumerFact::Callback(..) => Self::Callback,
-                ConsumerFact::PollOverdue(_) | ConsumerFact::Failed(..) | ConsumerFact::Thawed { .. } => {
-                    Self::Disturbance
-                }
+                ConsumerFact::PollOverdue(_)
+                | ConsumerFact::SessionFailed(_)
+                | ConsumerFact::SessionTimedOut(_)
+                | ConsumerFact::Failed(..)
+                | ConsumerFact::Thawed { .. } => Self::Disturbance,
                 _ => Self::Other,
             },
             Fact::Group(id, fact) => match fact {

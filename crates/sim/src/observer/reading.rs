@@ -2,16 +2,22 @@
 
 use super::output::{Happening, Scribe, Tone};
 use super::{EventKind, Observer};
+use crate::config::Source;
+use crate::model::World;
 use crate::model::facts::{Chunk, Positioning, ReadFact, Reason};
 use crate::msg;
 use crate::protocol::{ConsumerId, Cut, GroupId, Offset, PartId};
 use crate::time::Micros;
+use std::rc::Rc;
 
 impl Observer {
     pub(super) fn on_reading(&mut self, consumer: ConsumerId, fact: ReadFact, scribe: &mut Scribe) {
         let world = scribe.world;
         let id = world.consumers[consumer].group();
-        let can_read = |member| world.is_member(member) && world.cut_until(consumer, Cut::Brokers).is_none();
+        let config = world.consumers[consumer].config();
+        let is_standalone = config.app.is_standalone();
+        let can_read =
+            |member| (is_standalone || world.is_member(member)) && world.cut_until(consumer, Cut::Brokers).is_none();
         match fact {
             ReadFact::Staged(chunks) => _ = self.staged.insert(consumer, chunks),
 
@@ -28,14 +34,16 @@ impl Observer {
                 }
                 let is_known = |topic| self.groups[id].topics.contains(topic);
                 // Asking every consumer each time one is added would be quadratic.
-                if !(is_new && world.consumers[consumer].config().app.topics.iter().all(is_known)) {
+                let is_as_group = Rc::ptr_eq(config, &world.groups[id].config);
+                let is_plain = config.app.source == Source::Topics && config.app.topics.iter().all(is_known);
+                if !is_new || is_standalone || !(is_as_group || is_plain) {
                     self.groups[id].track_topics(id, world);
                 }
             }
-            ReadFact::Acquired { member, parts } if can_read(member) => {
+            ReadFact::Acquired { member, parts } if can_read(member) && !is_standalone => {
                 parts.into_iter().for_each(|part| self.set_reader(id, part, Ok(consumer), scribe));
             }
-            ReadFact::Retained { member, parts } if can_read(member) => {
+            ReadFact::Acquired { member, parts } | ReadFact::Retained { member, parts } if can_read(member) => {
                 for part in parts {
                     if self.groups[id].open(part, world).reader.is_none() {
                         self.set_reader(id, part, Ok(consumer), scribe);
@@ -46,7 +54,9 @@ impl Observer {
             ReadFact::Released { parts, reason } => self.release(consumer, parts, reason, scribe),
             ReadFact::Positioned { member, part, offset, how } => {
                 let reason = self.explain_position(consumer, part, offset, how, scribe);
-                if world.is_member(member) {
+                if world.is_member(member)
+                    || (is_standalone && self.groups[id].open(part, world).reader == Some(consumer))
+                {
                     self.move_cursor(id, part, Some(consumer), offset, reason, scribe);
                 }
             }
@@ -147,8 +157,21 @@ impl Observer {
         for part in parts {
             if self.groups[id].get(part).is_some_and(|account| account.reader == Some(consumer)) {
                 self.set_reader(id, part, Err(reason), scribe);
+                if let Some(other) = self.standalone_reader(id, part, scribe.world).filter(|&other| other != consumer) {
+                    self.set_reader(id, part, Ok(other), scribe);
+                }
             }
         }
+    }
+
+    /// One that reads it whatever the group's members do.
+    fn standalone_reader(&self, id: GroupId, part: PartId, world: &World) -> Option<ConsumerId> {
+        self.groups[id].standalone.iter().copied().find(|&id| {
+            let consumer = &world.consumers[id];
+            consumer.process().holding(part).is_some()
+                && consumer.frozen_until(world.now()).is_none()
+                && world.cut_until(id, Cut::Brokers).is_none()
+        })
     }
 
     /// `reader` is who reads it now, or why nobody does.

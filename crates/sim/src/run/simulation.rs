@@ -187,6 +187,7 @@ mod tests {
             cluster: Rc::new(cluster),
             keys: Vec::new(),
             hashes: Rc::default(),
+            awaited_topics: Default::default(),
             steps: Vec::new(),
         };
         Simulation::new(Rc::new(plan)).run_until(60 * SECOND, u64::MAX, None);

@@ -1,5 +1,6 @@
 //! Walks a document in time order, keeping track of what exists, and turns it into a [`Plan`].
 
+use super::application::Coming;
 use super::error::Problem;
 use super::fields::{Fields, Node, Parsed};
 use super::plan::{ClusterOp, Op, Plan, Step};
@@ -57,7 +58,7 @@ index_vec::define_index_type! {
 
 pub(super) struct KnownTopic {
     pub name: String,
-    /// Zero for a dead-letter topic that nothing has needed yet.
+    /// Zero for a dead-letter topic that nothing has needed yet, and for one that is awaited.
     pub partitions: u32,
     pub config: Rc<TopicConfig>,
 }
@@ -78,6 +79,7 @@ pub(super) struct Compiler {
     pub groups: Roster<GroupId, KnownGroup>,
     pub consumers: IndexVec<ConsumerId, Rc<ConsumerConfig>>,
     pub partition_total: u64,
+    pub coming: Coming,
     keys: Roster<KeyId, String>,
     hashes: Hashes,
     pub restarts: Restarts,
@@ -126,6 +128,7 @@ pub(super) fn compile(root: &Node) -> Parsed<(Plan, Vec<Problem>)> {
         cluster: compiler.cluster,
         keys: compiler.keys.all.raw,
         hashes: Rc::new(compiler.hashes),
+        awaited_topics: compiler.coming.awaited,
         steps: compiler.steps,
     };
     Ok((plan, compiler.warnings))
@@ -153,6 +156,7 @@ impl Compiler {
             groups: Roster::default(),
             consumers: IndexVec::new(),
             partition_total: 0,
+            coming: Coming::in_timeline(top),
             keys: Roster::default(),
             hashes: top.read("hashes", super::hashes::read)?.unwrap_or_default(),
             restarts: Restarts::default(),

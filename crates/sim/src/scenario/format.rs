@@ -46,9 +46,12 @@ pub const GROUP: FieldList = &[Name, Consumers, Committed];
 pub const MEMBER: FieldList = &[Name, Owns];
 pub const CONSUMER: FieldList = &[
     Topics,
+    Pattern,
+    Assign,
     ProcessTime,
     Commit,
     OnError,
+    Retry,
     Static,
     Client,
     OutputTopic,
@@ -56,14 +59,17 @@ pub const CONSUMER: FieldList = &[
     OffByOne,
     RetryAsync,
     Workers,
+    IgnoresSessionEnd,
     Config,
 ];
+pub const RETRY: NameList = &["attempts", "backoff", "multiplier", "pause"];
 
 /// A field of an action, or of a table that an action can add.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Field {
     After,
+    Assign,
     By,
     ByDuration,
     Client,
@@ -81,6 +87,7 @@ pub enum Field {
     Group,
     Groups,
     Id,
+    IgnoresSessionEnd,
     Key,
     Keys,
     LogStart,
@@ -92,6 +99,7 @@ pub enum Field {
     Owns,
     Partition,
     Partitions,
+    Pattern,
     ProcessTime,
     Producer,
     Producers,
@@ -100,6 +108,7 @@ pub enum Field {
     Records,
     Replicas,
     ReplicationFactor,
+    Retry,
     RetryAsync,
     ShiftBy,
     Spread,

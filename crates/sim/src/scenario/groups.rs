@@ -6,9 +6,9 @@ use super::plan::{CommitFault, ConsumerOp, Destination, GroupOp, Op, Target};
 use super::restarts::Turn;
 use super::topics::one_each;
 use super::{Field, format, limits, properties};
-use crate::config::{Client, CommitStyle, Conflict, ConsumerConfig, ConsumerSettings, OnError, Scope};
+use crate::config::{Conflict, ConsumerConfig, ConsumerSettings, Scope};
 use crate::msg;
-use crate::protocol::{ConsumerId, GroupId, Offset, TopicId};
+use crate::protocol::{ConsumerId, GroupId, Offset};
 use crate::time::SECOND;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet, btree_map};
@@ -53,15 +53,17 @@ impl Compiler {
                 let topic = self.topic_named(&partitions, &name)?;
                 for node in partitions.items()? {
                     let place = (topic, self.partition(topic, &node)?);
-                    if !config.app.topics.contains(&topic) || !taken.insert(place) {
+                    if config.app.is_standalone() || !config.app.reads(topic, &name) || !taken.insert(place) {
                         return Err(node.problem(msg!("error.cannot_own", topic = &name, partition = place.1)));
                     }
                     owned.push(place);
                 }
             }
-            seats.push((consumer, owned));
+            if !config.app.is_standalone() {
+                seats.push((consumer, owned));
+            }
         }
-        if seated {
+        if seated && !seats.is_empty() {
             self.emit(Op::Group(group, GroupOp::Seat(seats)));
         }
         Ok(())
@@ -78,7 +80,7 @@ impl Compiler {
     ) -> Parsed<ConsumerId> {
         let first = self.consumers.next_idx();
         within_limit(node, first.index() as u64 + count, limits::CONSUMERS, "limit.consumers")?;
-        if count > 0 && config.app.topics.is_empty() {
+        if count > 0 && config.app.topics.is_empty() && config.app.pattern().is_none() {
             return Err(node.problem(msg!("error.missing_field", name = "topics")));
         }
         self.touched += count as usize;
@@ -114,34 +116,9 @@ impl Compiler {
     }
 
     fn read_consumer(&mut self, fields: &Fields, mut app: ConsumerSettings) -> Parsed<Rc<ConsumerConfig>> {
-        fields.update(Field::Topics, &mut app.topics, |list| {
-            let mut topics: Vec<TopicId> = list.each(|topic| self.topic(topic))?;
-            topics.sort();
-            topics.dedup();
-            if topics.is_empty() { Err(list.problem(msg!("error.no_topics"))) } else { Ok(topics) }
-        })?;
-        fields.update(Field::ProcessTime, &mut app.process_time, Node::duration)?;
-        fields.update(Field::Commit, &mut app.commit, |node| node.choice(&CommitStyle::NAMES))?;
-        fields.update(Field::OnError, &mut app.on_error, |node| node.choice(&OnError::NAMES))?;
-        fields.update(Field::Static, &mut app.is_static, Node::flag)?;
-        fields.update(Field::Client, &mut app.client, |node| node.choice(&Client::NAMES))?;
-        fields.update(Field::OutputTopic, &mut app.output_topic, |n| {
-            if n.is_blank() { Ok(None) } else { self.topic(n).map(Some) }
-        })?;
-        fields.update(Field::CommitOnRevoke, &mut app.commit_on_revoke, Node::flag)?;
-        fields.update(Field::OffByOne, &mut app.off_by_one, Node::flag)?;
-        fields.update(Field::RetryAsync, &mut app.retry_async, Node::flag)?;
-        fields.update(Field::Workers, &mut app.workers, |node| node.number(0..=limits::WORKERS))?;
+        self.read_application(fields, &mut app)?;
         let changes = properties::read(fields, Scope::Consumer, &mut self.warnings)?;
         app.properties.extend(changes.clone());
-        if app.on_error == OnError::DeadLetter {
-            for &topic in &app.topics {
-                self.name_topic(&format!("{}.dlq", self.topics.all[topic].name));
-            }
-        }
-        if app.output_topic.is_some_and(|output| app.topics.contains(&output)) {
-            return Err(properties::blame(fields, Conflict("output_topic", msg!("error.output_is_input"))));
-        }
         let config =
             ConsumerConfig::resolve(app, &self.cluster).map_err(|conflict| properties::blame(fields, conflict))?;
         // Keys inherited from before a change of protocol lie dormant, so that changing back restores them.

@@ -25,6 +25,8 @@ pub const RATE: u64 = 2_000_000;
 pub const BURST: u64 = 10_000_000;
 pub const KEYS: u64 = 1_000_000_000;
 pub const WORKERS: u64 = 1_000;
+/// Tries of one record.
+pub const ATTEMPTS: u64 = 1_000;
 pub const RECORD_BYTES: u64 = 1 << 20;
 /// Low enough that every partition's lag can be added up.
 pub const OFFSET: u64 = 1 << 47;

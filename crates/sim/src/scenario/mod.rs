@@ -1,6 +1,7 @@
 //! The scenario format: reading it, checking it and writing it back.
 
 mod action;
+mod application;
 mod compile;
 pub(crate) mod document;
 mod entry;
@@ -145,8 +146,13 @@ impl Scenario {
         }
         let time_of = |entry: &Value| entry["at"].as_str().and_then(parse_duration).unwrap_or(0);
         let old = self.document()["timeline"].as_array().map_or(&[][..], Vec::as_slice);
-        let mut timeline: Vec<Value> =
-            old.iter().filter(|e| !(at + 1..=discard_until).contains(&time_of(e))).cloned().collect();
+        // An earlier subscription would not make sense without it.
+        let is_awaited = |entry: &Value| {
+            let added = entry[Action::AddTopic.name()]["name"].as_str();
+            added.is_some_and(|name| self.plan().awaited_topics.contains(name.trim()))
+        };
+        let stays = |entry: &&Value| !(at + 1..=discard_until).contains(&time_of(entry)) || is_awaited(entry);
+        let mut timeline: Vec<Value> = old.iter().filter(stays).cloned().collect();
         loop {
             let mut document = self.document().clone();
             document["timeline"] = timeline.iter().chain([&entry]).cloned().collect();

@@ -8,6 +8,7 @@ pub use crate::protocol::Cut;
 pub(crate) use crate::protocol::Poison;
 use crate::protocol::{BrokerId, ConsumerId, GroupId, Offset, ProducerId, TopicId};
 use crate::time::Micros;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 #[derive(Debug)]
@@ -18,6 +19,8 @@ pub(crate) struct Plan {
     /// The keys that the scenario spells out; a [`Key`] is an index here.
     pub keys: Vec<String>,
     pub hashes: Rc<Hashes>,
+    /// The topics that a consumer subscribes to before the timeline has added them.
+    pub awaited_topics: BTreeSet<String>,
     /// In the order they happen. What the scenario declares comes first, at time zero.
     pub steps: Vec<Step>,
 }
@@ -145,9 +148,18 @@ pub(crate) enum ConsumerOp {
         from: Cut,
         length: Micros,
     },
+    Pause(Selection),
+    Resume(Selection),
     /// Stops it, and starts it with this configuration once it has been down this long.
     Restart(Rc<ConsumerConfig>, Micros),
     Remove,
+}
+
+/// Among the partitions that a consumer holds. None stands for any.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Selection {
+    pub topic: Option<TopicId>,
+    pub partition: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -3,7 +3,7 @@
 use super::compile::Compiler;
 use super::expect::Expectation;
 use super::fields::{Fields, Node, Parsed};
-use super::plan::{BrokerOp, ClusterOp, ConsumerOp, Cut, GroupOp, Op, ProducerOp};
+use super::plan::{BrokerOp, ClusterOp, ConsumerOp, Cut, GroupOp, Op, ProducerOp, Selection};
 use super::{Action, Field, limits};
 use crate::msg;
 use crate::protocol::{ConsumerId, GroupId, ProducerId};
@@ -30,6 +30,12 @@ impl Compiler {
                 let length = fields.required(Field::For)?.duration()?;
                 let from = fields.read(Field::From, |from| from.choice(&Cut::NAMES))?.unwrap_or_default();
                 Op::Consumer(consumer, ConsumerOp::Disconnect { from, length })
+            }
+            Action::PauseConsumer => {
+                Op::Consumer(self.consumer_in(fields)?, ConsumerOp::Pause(self.selection(fields)?))
+            }
+            Action::ResumeConsumer => {
+                Op::Consumer(self.consumer_in(fields)?, ConsumerOp::Resume(self.selection(fields)?))
             }
             Action::ConfigureConsumer => {
                 let consumer = self.consumer_in(fields)?;
@@ -119,6 +125,16 @@ impl Compiler {
             return Err(fields.node.problem(msg!("error.exactly_one", names = "name, count")));
         }
         self.add_consumers(group, &fields.node, count, name, &config).map(drop)
+    }
+
+    /// A partition's number alone means it in every topic.
+    fn selection(&mut self, fields: &Fields) -> Parsed<Selection> {
+        let topic = fields.read(Field::Topic, |node| self.topic(node))?;
+        let partition = fields.read(Field::Partition, |node| match topic {
+            Some(topic) => self.partition(topic, node),
+            None => Ok(node.number(0..=limits::PARTITIONS - 1)? as u32),
+        })?;
+        Ok(Selection { topic, partition })
     }
 
     fn group_in(&self, fields: &Fields) -> Parsed<GroupId> {

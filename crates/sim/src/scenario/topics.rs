@@ -26,6 +26,7 @@ impl Compiler {
         let layout = self.read_layout(&fields)?;
         let topic = self.name_topic(name);
         self.create_topic(topic, layout);
+        self.on_topic_added(name);
         self.check_size(node)?;
         self.configure_topic(topic, &fields)
     }
@@ -84,6 +85,9 @@ impl Compiler {
     pub(super) fn topic_named(&mut self, node: &Node, name: &str) -> Parsed<TopicId> {
         let topic = find(&self.topics.names, node, name, "error.unknown_topic")?;
         if self.topics.all[topic].partitions == 0 {
+            if self.coming.is_awaited(name) {
+                return Err(node.problem(msg!("error.topic_to_come", name = name)));
+            }
             self.create_topic(topic, TopicLayout::dead_letter(self.cluster.brokers));
         }
         Ok(topic)

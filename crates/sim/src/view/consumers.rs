@@ -1,11 +1,9 @@
-//! What each consumer is doing, and why.
+//! Each consumer, as its card shows it.
 
-use super::{ConsumerId, GroupId, GroupState, Seat};
-use crate::config::Client;
-use crate::message::{Arg, Message};
-use crate::model::consumer::{Activity, Purpose, Standing, Status};
+use super::{ConsumerId, GroupId, LoopLine, Seat};
+use crate::message::Message;
+use crate::model::consumer::{Activity, Status};
 use crate::model::coordinator::Member;
-use crate::msg;
 use crate::protocol::{Cut, GroupProtocol, MemberId};
 use crate::run::Simulation;
 use crate::time::Micros;
@@ -19,17 +17,6 @@ pub enum Health {
     Unwell,
     Crashed,
     Stopped,
-}
-
-/// The line of its poll loop that a consumer is on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LoopLine {
-    Poll,
-    Process,
-    Commit,
-    Revoke,
-    Close,
-    Nowhere,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +51,10 @@ pub struct ConsumerView {
     pub countdown: Option<Countdown>,
     /// Stopped or crashed, out of the group, and not due back.
     pub has_gone: bool,
+    /// Those of its partitions that the application has paused.
+    pub paused: Vec<String>,
+    /// Whether it uses `assign()`.
+    pub is_standalone: bool,
     pub line: LoopLine,
     /// What it is cut off from, and when the last of that heals.
     pub cut: Option<(Cut, Micros)>,
@@ -84,6 +75,13 @@ impl Simulation {
         self.groups[group].consumers.iter().filter(shown).map(|&id| self.consumer_view(id, &waiting_for)).collect()
     }
 
+    /// What is left of its batch, and of the pause that it is sleeping through.
+    pub(super) fn time_to_poll(&self, id: ConsumerId) -> Micros {
+        let (task, config) = (&self.consumers[id].process().main, self.consumers[id].config());
+        let asleep = if let Activity::BackingOff(until) = task.activity { until.saturating_sub(self.now()) } else { 0 };
+        task.left().saturating_mul(config.app.process_time).saturating_add(asleep)
+    }
+
     /// The timeout that will put it out of the group, once that is in prospect.
     pub(super) fn countdown(&self, id: ConsumerId) -> Option<Countdown> {
         let (consumer, (member_id, member)) = (&self.consumers[id], self.membership(id)?);
@@ -95,12 +93,11 @@ impl Simulation {
             let left = member.expires_at().saturating_sub(self.now());
             return Some(Countdown { timeout: Timeout::Session, left, of: member.terms().session_timeout });
         }
-        let outside_poll = !matches!(process.activity, Activity::Polling | Activity::Connecting);
+        let outside_poll = !matches!(process.main.activity, Activity::Polling | Activity::Connecting);
         let (of, spent) = (config.max_poll_interval, self.now().saturating_sub(process.left_poll_at));
-        let records: u64 = process.batch.iter().map(|chunk| chunk.offsets.end - chunk.offsets.start).sum();
-        let ahead = records.saturating_mul(config.app.process_time);
+        let ahead = self.time_to_poll(id);
         let is_close = spent.saturating_add(ahead) > of / 2 && spent <= of;
-        (outside_poll && is_close && !is_absent && config.app.client != Client::Sarama).then(|| Countdown {
+        (outside_poll && is_close && !is_absent && !consumer.has_claims()).then(|| Countdown {
             timeout: Timeout::Poll,
             left: of - spent,
             of,
@@ -135,128 +132,18 @@ impl Simulation {
                 && matches!(consumer.status(), Status::Stopped | Status::Crashed)
                 && consumer.restarts_at().is_none(),
             cut: self.cut_of(id),
-            line: match process.activity {
-                _ if !consumer.is_running() => LoopLine::Nowhere,
-                Activity::Connecting | Activity::Polling => LoopLine::Poll,
-                Activity::Working => LoopLine::Process,
-                Activity::Committing(Purpose::Revoke) => LoopLine::Revoke,
-                Activity::Committing(Purpose::Close) | Activity::Draining => LoopLine::Close,
-                Activity::Committing(_) | Activity::Writing => LoopLine::Commit,
-            },
+            paused: self
+                .labels(&parts.iter().copied().filter(|part| process.paused.contains(part)).collect::<Vec<_>>()),
+            is_standalone: config.app.is_standalone(),
+            line: if consumer.is_running() { LoopLine::of(process.main.activity) } else { LoopLine::Nowhere },
         }
     }
 
-    fn cut_of(&self, id: ConsumerId) -> Option<(Cut, Micros)> {
+    pub(super) fn cut_of(&self, id: ConsumerId) -> Option<(Cut, Micros)> {
         match (self.cut_until(id, Cut::Coordinator), self.cut_until(id, Cut::Brokers)) {
             (Some(one), Some(other)) => Some((Cut::All, one.max(other))),
             (Some(until), None) => Some((Cut::Coordinator, until)),
             (None, until) => Some((Cut::Brokers, until?)),
         }
-    }
-
-    fn status_of(&self, id: ConsumerId, member: Option<&Member>, waiting_for: &[String]) -> (Health, Message) {
-        let consumer = &self.consumers[id];
-        let until = |time: u64| Arg::Duration(time.saturating_sub(self.now()));
-        match consumer.status() {
-            Status::Running => match consumer.frozen_until(self.now()) {
-                Some(thaw) => (Health::Unwell, msg!("status.frozen", time = until(thaw))),
-                None => self.running_status(id, member, waiting_for),
-            },
-            Status::Failed(exception) => (Health::Crashed, msg!("format.value", value = exception.name())),
-            Status::Crashed => (Health::Crashed, msg!("status.crashed")),
-            Status::Stopped if consumer.restarts_at().is_some() => (Health::Stopped, msg!("status.restarting")),
-            Status::Stopped => (Health::Stopped, msg!("status.stopped")),
-        }
-    }
-
-    fn running_status(&self, id: ConsumerId, member: Option<&Member>, waiting_for: &[String]) -> (Health, Message) {
-        let consumer = &self.consumers[id];
-        let (process, group) = (consumer.process(), &self.groups[consumer.group()]);
-        let current = process.batch.front().or(process.pool.chunks().next());
-        let record =
-            |key| current.map(|chunk| msg!(key, partition = self.label(chunk.part), offset = chunk.offsets.start));
-        let evicted = process.lost || (member.is_none() && !process.holdings.is_empty());
-        let awaited = waiting_for.iter().any(|name| name == consumer.name());
-        let busy = match process.activity {
-            Activity::Connecting => return (Health::Rebalancing, msg!("status.connecting")),
-            Activity::Working if evicted => {
-                return (Health::Unwell, record("status.zombie").unwrap_or(msg!("status.caught_up")));
-            }
-            Activity::Working if process.closing => record("status.closing"),
-            Activity::Working
-                if awaited && (process.must_rejoin || process.offered.is_some()) && consumer.config().is_classic() =>
-            {
-                record("status.holding_up")
-            }
-            Activity::Working => record("status.processing"),
-            Activity::Committing(_) => Some(msg!("status.committing")),
-            Activity::Writing => Some(msg!("status.writing")),
-            Activity::Draining | Activity::Polling => current.map(|_| {
-                msg!(
-                    "status.workers",
-                    count = process.pool.chunks().map(|c| c.offsets.end - c.offsets.start).sum::<u64>()
-                )
-            }),
-        };
-        if let Some(status) = busy {
-            return (Health::Active, status);
-        }
-        if evicted && !process.lost {
-            return (Health::Unwell, msg!("status.unaware"));
-        }
-        let is_hindered = |&(from, _): &(Cut, Micros)| from != Cut::Coordinator || process.standing != Standing::Member;
-        if let Some((_, until)) = self.cut_of(id).filter(is_hindered) {
-            return (Health::Unwell, msg!("status.cut_off", time = Arg::Duration(until - self.now())));
-        }
-        let retried = process.holdings.iter().find(|holding| holding.paused_until > self.now());
-        let awaits_release = member.is_some_and(|member| member.assigned().len() < member.target().len());
-        let rebalancing = match process.standing {
-            Standing::Outside | Standing::Joining if self.cluster.live_leader(group.home).is_none() => {
-                Some(msg!("status.no_coordinator"))
-            }
-            Standing::Joining if !waiting_for.is_empty() && !awaited && consumer.config().is_classic() => {
-                Some(msg!("status.waiting_for", who = waiting_for.to_vec()))
-            }
-            Standing::Outside | Standing::Joining => Some(msg!("status.joining")),
-            Standing::Syncing => Some(msg!("status.syncing")),
-            Standing::Member if awaits_release && !waiting_for.is_empty() => {
-                Some(msg!("status.awaiting_release", who = waiting_for.to_vec()))
-            }
-            Standing::Member if awaits_release => Some(msg!("status.awaiting_heartbeat")),
-            Standing::Member if process.holdings.is_empty() && member.is_some_and(|m| !m.assigned().is_empty()) => {
-                Some(msg!("status.syncing"))
-            }
-            Standing::Member if process.holdings.is_empty() && group.described().state() != GroupState::Stable => {
-                Some(msg!("status.awaiting_heartbeat"))
-            }
-            Standing::Member => None,
-        };
-        match (rebalancing, retried) {
-            (Some(status), _) => (Health::Rebalancing, status),
-            (None, Some(holding)) => (
-                Health::Unwell,
-                msg!(
-                    "status.retrying",
-                    partition = self.label(holding.part),
-                    offset = holding.position.unwrap_or_default()
-                ),
-            ),
-            _ if process.holdings.is_empty() && self.awaits_second_round(consumer.group()) => {
-                (Health::Rebalancing, msg!("status.second_round"))
-            }
-            _ if process.holdings.is_empty() => (Health::Idle, msg!("status.idle")),
-            _ if process.holdings.iter().any(|h| self.cluster.live_leader(h.part).is_none()) => {
-                (Health::Idle, msg!("status.no_leader"))
-            }
-            _ if process.holdings.iter().any(|h| h.position.is_none()) => {
-                (Health::Active, msg!("status.finding_offsets"))
-            }
-            _ => (Health::Active, msg!("status.caught_up")),
-        }
-    }
-
-    fn awaits_second_round(&self, group: GroupId) -> bool {
-        let mut consumers = self.groups[group].consumers.iter().map(|&id| &self.consumers[id]);
-        consumers.any(|consumer| consumer.config().cooperative && consumer.process().offered.is_some())
     }
 }

@@ -9,8 +9,10 @@ pub mod protocol;
 mod rebalance;
 mod settings;
 mod situation;
+mod status;
 mod story;
 mod tape;
+mod threads;
 mod timeline;
 
 pub use crate::assign::{Assignor, Rule};
@@ -23,7 +25,7 @@ pub use crate::protocol::{
 };
 pub use crate::run::trace::{Replay, Stretch};
 pub use brokers::{BrokerView, ReplicaView, Replication};
-pub use consumers::{ConsumerView, Countdown, Health, LoopLine, Timeout};
+pub use consumers::{ConsumerView, Countdown, Health, Timeout};
 pub use coordinator::{CoordinatorView, Wait};
 pub use describe::{LagView, OffsetsRecord, OffsetsTopic, table};
 pub use frame::{Found, Frame, MOST_TAPES, Neighbour, Viewport};
@@ -32,6 +34,7 @@ pub use settings::Subject;
 pub use situation::Situation;
 pub use story::{Incident, Mishap, Story};
 pub use tape::{Cell, Look, Marker, MarkerKind, Tape};
+pub use threads::{GoroutineView, LoopLine};
 pub use timeline::{Lane, Timeline};
 
 use crate::Run;
@@ -94,6 +97,8 @@ pub struct PartitionView {
     pub is_read: bool,
     /// Whether the owner is gone, frozen or out of the group, and so is not about to read it either.
     pub is_stalled: bool,
+    /// Whether the owner's application has paused it.
+    pub is_paused: bool,
     /// Who had it before the latest rebalance, unless that is still its owner.
     pub origin: Option<Seat>,
     /// Under KIP-848, who is to have it next.
@@ -213,6 +218,7 @@ impl Simulation {
                 owner: owner.map(|owner| self.seat_of(owner)),
                 is_read: progress.is_some_and(|progress| progress.account.reader.is_some()),
                 is_stalled,
+                is_paused: owner.is_some_and(|owner| self.consumers[owner].process().paused.contains(&part)),
                 origin: origin.filter(|_| origin != owner).map(|origin| self.seat_of(origin)),
                 target: target.filter(|_| target != owner).map(|target| self.seat_of(target)),
                 offline: self.cluster.live_leader(part).is_none(),

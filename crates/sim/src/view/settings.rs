@@ -2,10 +2,13 @@
 
 use super::{ConsumerId, GroupId, TopicId};
 use crate::Run;
-use crate::config::{Acks, Client, CommitStyle, ConsumerConfig, Keys, OnError, Properties, Scope, name_of};
+use crate::config::{
+    Acks, Client, CommitStyle, ConsumerConfig, Keys, OnError, Properties, Retry, Scope, Source, name_of,
+};
 use crate::protocol::SenderId;
 use crate::time::format_duration;
 use serde_json::{Map, Value, json};
+use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Subject {
@@ -18,6 +21,13 @@ pub enum Subject {
 fn effective(scope: Scope, properties: &Properties, client: Client) -> Map<String, Value> {
     let value = |name| properties.get(name).map_or_else(|| scope.default_of(name, client), String::as_str);
     scope.keys().iter().map(|key| (key.name.into(), value(key.name).into())).collect()
+}
+
+fn describe_retry(retry: Retry) -> Value {
+    json!({
+        "attempts": retry.attempts, "backoff": format_duration(retry.backoff),
+        "multiplier": retry.multiplier_in_thousandths as f64 / 1000.0, "pause": retry.pauses,
+    })
 }
 
 #[doc(hidden)]
@@ -65,6 +75,15 @@ impl Run {
         found.unwrap_or_default()
     }
 
+    fn assigned_places(&self, source: &Source) -> Option<BTreeMap<&str, Vec<u32>>> {
+        let Source::Assign(places) = source else { return None };
+        let mut by_topic = BTreeMap::<_, Vec<_>>::new();
+        for &(topic, number) in places {
+            by_topic.entry(self.world.cluster.topic(topic).name.as_str()).or_default().push(number);
+        }
+        Some(by_topic)
+    }
+
     fn consumer_settings(&self, config: &ConsumerConfig) -> Value {
         let (app, name) = (&config.app, |&topic: &TopicId| self.world.cluster.topic(topic).name.as_str());
         let applies = |key: &str| match key {
@@ -77,10 +96,14 @@ impl Run {
         let properties: Map<String, Value> =
             keys.map(|key| (key.name.into(), config.property(key.name).into())).collect();
         json!({
-            "topics": app.topics.iter().map(name).collect::<Vec<_>>(),
+            "topics": self.world.topics_of(config).iter().map(name).collect::<Vec<_>>(),
             "process_time": format_duration(app.process_time),
             "commit": name_of(&CommitStyle::NAMES, app.commit),
-            "on_error": name_of(&OnError::NAMES, app.on_error),
+            "on_error": name_of(&OnError::NAMES, app.on_error()),
+            "retry": app.retry().map_or("-".into(), describe_retry),
+            "pattern": app.pattern().map(|pattern| &pattern.text),
+            "assign": self.assigned_places(&app.source),
+            "ignores_session_end": app.ignores_session_end,
             "client": name_of(&Client::NAMES, app.client),
             "output_topic": app.output_topic.as_ref().map_or("-", name),
             "static": app.is_static, "commit_on_revoke": app.commit_on_revoke, "off_by_one": app.off_by_one,

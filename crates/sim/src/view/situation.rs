@@ -3,7 +3,7 @@
 use super::{Event, GroupId, GroupState, ProducerState, Tone};
 use crate::Run;
 use crate::message::{Arg, Message};
-use crate::model::consumer::{Activity, Status};
+use crate::model::consumer::{Activity, Consumer, Session, Status};
 use crate::model::facts::Chunk;
 use crate::msg;
 use crate::observer::EventKind;
@@ -155,7 +155,7 @@ impl Simulation {
         let next_heartbeat =
             || consumers().map(|c| c.process().heartbeat_at).filter(|&at| at >= self.now()).min().unwrap_or(self.now());
         let busy = consumers().find(|c| {
-            (c.process().must_rejoin || c.process().offered.is_some()) && c.process().activity == Activity::Working
+            (c.process().must_rejoin || c.process().offered.is_some()) && c.process().main.activity == Activity::Working
         });
         match (group.described().state(), group.described().join_phase(), busy) {
             (_, Some(phase), _) if phase.is_initial() => {
@@ -164,7 +164,7 @@ impl Simulation {
             (GroupState::PreparingRebalance | GroupState::Reconciling, _, Some(busy))
                 if late.iter().any(|name| name == busy.name()) =>
             {
-                let left: u64 = busy.process().batch.iter().map(|chunk| chunk.offsets.end - chunk.offsets.start).sum();
+                let left = busy.process().main.left();
                 let (config, process) = (busy.config(), busy.process());
                 let done = self
                     .now()
@@ -193,33 +193,94 @@ impl Simulation {
         }
     }
 
+    /// A sarama member whose handler has been told to stop and has not.
+    fn slow_handler(&self, id: GroupId) -> Option<Situation> {
+        self.groups[id].consumers.iter().map(|&id| &self.consumers[id]).find_map(|consumer| {
+            let (process, each) = (consumer.process(), consumer.config().app.process_time);
+            let (mut parts, mut count, mut done) = (Vec::new(), 0, self.now());
+            for (holding, task) in process.closing_claims() {
+                parts.push(holding.part);
+                count += holding.unread() + task.left();
+                let in_hand_until = task.busy_until().unwrap_or(self.now());
+                done = done.max(in_hand_until.saturating_add(holding.unread().saturating_mul(each)));
+            }
+            let key = match process.session {
+                _ if count == 0 || process.lost || !self.is_member(process.member) => return None,
+                Session::Open => "now.claims_draining",
+                _ if consumer.config().app.ignores_session_end => "now.handler_ignores_end",
+                _ => "now.handler_finishing",
+            };
+            let message = msg!(key, who = consumer.name(), partitions = self.labels(&parts), count = count);
+            self.waiting(Tone::Phase, message, done)
+        })
+    }
+
+    /// Partitions that a member will take in at its next metadata refresh.
     fn unnoticed_partitions(&self, id: GroupId) -> Option<Situation> {
-        let leader = &self.consumers[self.groups[id].described().leader()?.consumer];
-        let known = leader.process().assigned_from.as_ref()?;
-        let new: Vec<_> = known
-            .iter()
-            .flat_map(|&(topic, count)| self.cluster.topic(topic).partitions.iter().skip(count))
-            .copied()
-            .collect();
-        let message = msg!("now.unnoticed", partitions = self.labels(&new), who = leader.name());
-        self.waiting(Tone::Phase, message, leader.process().metadata.due).filter(|_| !new.is_empty())
+        let group = &self.groups[id];
+        let mut soonest: Option<(Micros, &Consumer, Vec<PartId>)> = None;
+        for consumer in group.described().members().keys().map(|member| &self.consumers[member.consumer]) {
+            let process = consumer.process();
+            if soonest.as_ref().is_some_and(|&(due, ..)| due <= process.metadata.due) {
+                continue;
+            }
+            let mut known = process.assigned_from.clone().unwrap_or_default();
+            if let Some(pattern) = consumer.config().app.pattern().filter(|_| consumer.is_running()) {
+                let unknown = self.observer.group(id).topics.iter().filter(|&topic| {
+                    !consumer.topics().contains(topic) && pattern.matches(&self.cluster.topic(*topic).name)
+                });
+                known.extend(unknown.map(|&topic| (topic, 0)));
+            }
+            let added =
+                known.iter().flat_map(|&(topic, count)| self.cluster.topic(topic).partitions.iter().skip(count));
+            let is_unread = |&part: &PartId| self.progress(id, part).is_none_or(|p| p.account.reader.is_none());
+            let new: Vec<PartId> = added.copied().filter(is_unread).collect();
+            if !new.is_empty() {
+                soonest = Some((process.metadata.due, consumer, new));
+            }
+        }
+        let (due, consumer, new) = soonest?;
+        self.waiting(Tone::Phase, msg!("now.unnoticed", partitions = self.labels(&new), who = consumer.name()), due)
     }
 
     fn consumer_trouble(&self, id: GroupId) -> Option<Message> {
         self.groups[id].consumers.iter().map(|&id| &self.consumers[id]).find_map(|consumer| {
-            let process = consumer.process();
-            let stuck = process
-                .holdings
-                .iter()
-                .find(|holding| holding.paused_until + SECOND > self.now() && holding.paused_until > 0);
-            match stuck {
-                Some(holding) => Some(msg!("now.poison", who = consumer.name(), partition = self.label(holding.part))),
-                None if process.lost && process.activity == Activity::Working => {
-                    Some(msg!("now.zombie", who = consumer.name()))
-                }
-                None => None,
-            }
+            let (process, app, who) = (consumer.process(), &consumer.config().app, consumer.name());
+            let Some(place @ (part, _)) = self.retried_record(consumer) else {
+                let is_working = process.tasks().any(|task| task.activity == Activity::Working);
+                return (process.lost && is_working).then(|| msg!("now.zombie", who = who));
+            };
+            let (partition, failures) = (self.label(part), process.failed[&place]);
+            let Some(retry) = app.retry().filter(|retry| failures < retry.attempts) else {
+                return Some(msg!("now.poison", who = who, partition = partition));
+            };
+            let blocks = !retry.pauses && !consumer.has_claims() && process.holdings.len() > 1;
+            let key = if blocks { "now.retry_blocks" } else { "now.retry" };
+            Some(msg!(key, who = who, partition = partition, n = failures, of = retry.attempts))
         })
+    }
+
+    /// What the applications have chosen to do, which explains a lag or a repeat better than the group's state does.
+    fn application_choice(&self, id: GroupId) -> Option<Message> {
+        let (group, has_members) = (&self.groups[id], !self.groups[id].described().members().is_empty());
+        let consumers = || group.consumers.iter().map(|&id| &self.consumers[id]).filter(|c| c.is_running());
+        let paused = consumers().find_map(|consumer| {
+            let mut parts = consumer.process().parts();
+            parts.retain(|part| consumer.process().paused.contains(part));
+            (!parts.is_empty()).then(|| msg!("now.paused", who = consumer.name(), partitions = self.labels(&parts)))
+        });
+        let missing = || {
+            let mut waiting = consumers().filter(|consumer| consumer.process().holdings.is_empty());
+            let (who, topic) = waiting.find_map(|consumer| Some((consumer.name(), consumer.missing_topic()?)))?;
+            let topic = Some(self.cluster.topic(topic)).filter(|topic| topic.partitions.is_empty())?;
+            Some(msg!("now.missing_topic", who = who, topic = &topic.name))
+        };
+        let standalone = || {
+            let consumer = consumers().find(|c| c.config().app.is_standalone() && !c.process().holdings.is_empty())?;
+            let key = if has_members { "now.standalone_beside" } else { "now.standalone" };
+            Some(msg!(key, who = consumer.name(), partitions = self.labels(&consumer.process().parts())))
+        };
+        paused.or_else(missing).or_else(standalone)
     }
 }
 
@@ -228,7 +289,11 @@ impl Run {
     pub fn situation(&self, group: Option<GroupId>) -> Situation {
         let world = &self.world;
         let waiting = group.and_then(|id| {
-            world.absent_member(id).or_else(|| world.cut_member(id)).or_else(|| world.rebalance_wait(id))
+            world
+                .absent_member(id)
+                .or_else(|| world.cut_member(id))
+                .or_else(|| world.slow_handler(id))
+                .or_else(|| world.rebalance_wait(id))
         });
         let trouble = || world.partition_trouble().or_else(|| world.consumer_trouble(group?));
         (self.loss(group).or_else(|| world.broker_trouble()).or(waiting))
@@ -305,6 +370,9 @@ impl Run {
     fn steady_state(&self, group: Option<GroupId>) -> Message {
         let world = &self.world;
         let Some(id) = group else { return msg!("now.no_group") };
+        if let Some(choice) = world.application_choice(id) {
+            return choice;
+        }
         let (group, lag) = (&world.groups[id], self.lag_view(id));
         let members = &group.described().members();
         let idle = members.iter().filter(|(_, member)| member.assigned().is_empty());

@@ -1,9 +1,11 @@
 //! Taking partitions and giving them up, with the listener's callbacks.
 
-use super::client::Driver;
+use super::client::{Driver, Goroutine};
 use super::holdings::Holding;
 use super::process::Gate;
+use super::thread::Thread;
 use super::{Consumer, Context, Purpose};
+use crate::config::Client;
 use crate::model::facts::{Callback, ConsumerFact, Exception, ReadFact, Reason};
 use crate::protocol::PartId;
 
@@ -13,7 +15,7 @@ impl Consumer {
         let offered = self.process.offered.clone().expect("it was offered something");
         let mut leaving = self.process.parts();
         leaving.retain(|part| offered.binary_search(part).is_err());
-        if !self.commit_before_revoking(&leaving, cx) {
+        if (self.has_claims() && !self.revoke_claims(&leaving, cx)) || !self.commit_before_revoking(&leaving, cx) {
             return None;
         }
         self.revoke(&leaving, cx);
@@ -21,6 +23,7 @@ impl Consumer {
         self.report_retained(cx);
         self.process.offered = None;
         self.process.held_generation = self.process.generation;
+        self.commit_on_assignment(cx);
         Some(!leaving.is_empty())
     }
 
@@ -29,14 +32,22 @@ impl Consumer {
     }
 
     /// Adds the partitions that are new to it.
-    fn take(&mut self, parts: &[PartId], cx: &mut Context) {
-        let process = &mut self.process;
+    pub(super) fn take(&mut self, parts: &[PartId], cx: &mut Context) {
+        let (has_claims, process) = (self.has_claims(), &mut self.process);
         let added: Vec<PartId> = parts.iter().copied().filter(|&part| process.holding(part).is_none()).collect();
-        let holding =
-            |&part: &PartId| Holding { part, leader: process.metadata.latest.leader(part), ..Holding::default() };
+        let holding = |&part: &PartId| Holding {
+            part,
+            leader: process.metadata.latest.leader(part),
+            goroutine: has_claims.then(|| Box::new(Goroutine::started())),
+            ..Holding::default()
+        };
         process.holdings.edit(|list| list.extend(added.iter().map(holding)));
         process.lacks_positions |= !added.is_empty();
-        self.note(ConsumerFact::Callback(Callback::Assigned, added.clone()), cx);
+        if has_claims {
+            self.start_claims(&added, cx)
+        } else {
+            self.note_callback(Callback::Assigned, &added, cx)
+        }
         self.report(ReadFact::Acquired { member: self.process.believed_member(), parts: added }, cx);
     }
 
@@ -48,14 +59,15 @@ impl Consumer {
         }
         let mut offsets = self.committable();
         offsets.retain(|offset| parts.binary_search(&offset.part).is_ok());
-        !self.commit(offsets, Purpose::Revoke, cx)
+        !self.commit(Thread::Main, offsets, Purpose::Revoke, cx)
     }
 
     /// Gives partitions up in a rebalance.
     pub(super) fn revoke(&mut self, parts: &[PartId], cx: &mut Context) {
         if !parts.is_empty() {
             self.note(ConsumerFact::Revoked(parts.to_vec()), cx);
-            self.give_up(parts, Some(Callback::Revoked), Reason::Revoked, cx);
+            let callback = if self.has_claims() { Callback::ClaimsReturned } else { Callback::Revoked };
+            self.give_up(parts, Some(callback), Reason::Revoked, cx);
         }
     }
 
@@ -66,11 +78,20 @@ impl Consumer {
         if parts.is_empty() {
             return;
         }
-        if (self.config.auto_commit && self.config.is_classic()) || self.config.commits_on_revoke() {
-            self.note(ConsumerFact::CommitFailed(Exception::CommitFailed, Reason::NotAMember), cx);
+        let commits = (self.config.auto_commit && self.config.is_classic()) || self.config.commits_on_revoke();
+        if commits && (self.config.app.client == Client::Java || !self.committable().is_empty()) {
+            let why = if self.config.app.client.is_java() { Reason::NotAMember } else { Reason::Evicted };
+            self.note(ConsumerFact::CommitFailed(Exception::CommitFailed, why), cx);
         }
         self.note(ConsumerFact::Lost(parts.clone()), cx);
         self.give_up(&parts, Some(Callback::Lost), Reason::Evicted, cx);
+    }
+
+    /// `assign()` takes no listener.
+    pub(super) fn note_callback(&self, callback: Callback, parts: &[PartId], cx: &mut Context) {
+        if !self.config.app.is_standalone() {
+            self.note(ConsumerFact::Callback(callback, parts.to_vec()), cx);
+        }
     }
 
     /// `parts` is sorted.
@@ -79,8 +100,9 @@ impl Consumer {
             return;
         }
         if let Some(callback) = callback {
-            self.note(ConsumerFact::Callback(callback, parts.to_vec()), cx);
+            self.note_callback(callback, parts, cx);
         }
+        self.forget_pauses(parts, cx);
         let process = &mut self.process;
         process.holdings.edit(|list| list.retain(|holding| parts.binary_search(&holding.part).is_err()));
         process.buffered.retain(|part| parts.binary_search(part).is_err());

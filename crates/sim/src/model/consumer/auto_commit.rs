@@ -2,6 +2,7 @@
 
 use super::client::Driver;
 use super::process::Gate;
+use super::thread::Thread;
 use super::{Consumer, Context, Purpose, Standing};
 use crate::model::net::{ConsumerTimer, backoff};
 use crate::time::Micros;
@@ -17,6 +18,13 @@ impl Consumer {
         }
     }
 
+    /// Java's timer starts again with each assignment.
+    pub(super) fn restart_auto_commit(&mut self, cx: &mut Context) {
+        if self.library().driver() == Driver::Poll {
+            self.schedule_auto_commit(cx);
+        }
+    }
+
     pub(super) fn auto_commit_at(&mut self, at: Micros, cx: &mut Context) {
         self.process.auto_commit_at = at;
         self.wake_at(at, ConsumerTimer::AutoCommit, cx);
@@ -26,8 +34,8 @@ impl Consumer {
         if self.library().driver() == Driver::Poll {
             self.poll_if_waiting(cx);
         } else if self.config.auto_commit && self.process.auto_commit_at <= cx.now() {
-            if self.process.standing == Standing::Member {
-                self.commit_all(Purpose::Auto, cx);
+            if matches!(self.process.standing, Standing::Member | Standing::Standalone) {
+                self.commit_all(Thread::Main, Purpose::Auto, cx);
             }
             self.schedule_auto_commit(cx);
         }
@@ -37,16 +45,18 @@ impl Consumer {
     #[inline]
     pub(super) fn auto_commit_if_due(&mut self, cx: &mut Context) {
         let (process, is_classic) = (&self.process, self.config.is_classic());
-        let is_settled = process.standing == Standing::Member && !(is_classic && process.must_rejoin);
+        let is_standalone = process.standing == Standing::Standalone;
+        let is_settled =
+            is_standalone || (process.standing == Standing::Member && !(is_classic && process.must_rejoin));
         if process.auto_commit_at > cx.now() || !is_settled || !self.auto_commits_from(Driver::Poll) {
             return;
         }
         // It tries no commit without a coordinator. Its heartbeats are looking for one.
-        if !process.connection.is_open() {
+        if !process.connection.is_open() && !is_standalone {
             return self.auto_commit_at(cx.now() + backoff(self.config.retry_backoff, 2), cx);
         }
         if is_classic || process.connection.commits().all(|commit| commit.purpose != Purpose::Auto) {
-            self.commit_all(Purpose::Auto, cx);
+            self.commit_all(Thread::Main, Purpose::Auto, cx);
         }
         self.schedule_auto_commit(cx);
     }
@@ -55,7 +65,7 @@ impl Consumer {
     pub(super) fn auto_commit_before_rejoining(&mut self, cx: &mut Context) -> bool {
         if self.process.before_rejoin == Gate::Untried {
             let commits = self.auto_commits_from(Driver::Poll) && self.process.standing == Standing::Member;
-            let waits = commits && self.commit_all(Purpose::Rejoin, cx);
+            let waits = commits && self.commit_all(Thread::Main, Purpose::Rejoin, cx);
             self.process.before_rejoin = if waits { Gate::Waiting } else { Gate::Passed };
         }
         self.process.before_rejoin == Gate::Passed

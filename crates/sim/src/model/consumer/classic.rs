@@ -1,8 +1,8 @@
 //! A member's side of the classic protocol. Heartbeats run in the background; rejoining happens only in `poll()`.
 
-use super::client::Driver;
+use super::client::{Driver, Session, Silence};
 use super::process::Gate;
-use super::{Activity, Consumer, Context, Standing};
+use super::{Activity, Consumer, Context, Purpose, Standing};
 use crate::assign::Assignor;
 use crate::model::facts::{Callback, ConsumerFact, Exception, Fact, GroupFact, Reason};
 use crate::model::net::ConsumerTimer;
@@ -34,8 +34,27 @@ impl Consumer {
             || self.rejoin(cx)
     }
 
+    /// A cooperative member that has nothing to tell the application need not wait for it.
+    pub(super) fn rejoin_in_background(&mut self, cx: &mut Context) {
+        let process = &self.process;
+        let is_due = process.must_rejoin && process.standing == Standing::Member && process.offered.is_none();
+        let is_wanted = |part| self.terms.topics.contains(&cx.records.topic_of(part));
+        if is_due
+            && self.config.is_classic()
+            && self.config.cooperative
+            && !matches!(process.main.activity, Activity::Committing(Purpose::Revoke | Purpose::Close))
+            && process.holdings.iter().all(|holding| is_wanted(holding.part))
+        {
+            self.rejoin(cx);
+        }
+    }
+
     fn rejoin(&mut self, cx: &mut Context) -> bool {
         let (config, is_backing_off) = (self.config.clone(), cx.now() < self.process.retry_at);
+        // `Consume` fails for as long as one of its topics is unknown.
+        if self.has_claims() && self.process.session == Session::Absent && self.missing_topic().is_some() {
+            return true;
+        }
         if !self.process.connection.is_open() || self.process.metadata.is_required() {
             if !is_backing_off {
                 self.find_coordinator(cx);
@@ -46,7 +65,7 @@ impl Consumer {
             return config.cooperative;
         }
         let mut leaving = self.process.parts();
-        leaving.retain(|&part| !config.cooperative || !config.app.topics.contains(&cx.records.topic_of(part)));
+        leaving.retain(|&part| !config.cooperative || !self.terms.topics.contains(&cx.records.topic_of(part)));
         if !self.commit_before_revoking(&leaving, cx) {
             return false;
         }
@@ -74,7 +93,9 @@ impl Consumer {
         }
         self.process.unread_join = Some(joined);
         // With no thread of its own, the client reads the answer only when the application uses the network.
-        if self.library().driver() == Driver::Background || matches!(self.process.activity, Activity::Committing(_)) {
+        if self.library().driver() == Driver::Background
+            || matches!(self.process.main.activity, Activity::Committing(_))
+        {
             self.read_join_answer(cx);
         }
     }
@@ -92,7 +113,8 @@ impl Consumer {
         self.send_commits_behind_join(cx);
         // Its metadata covers only its own topics.
         let topics = subscribed_topics(&joined);
-        if topics.iter().any(|topic| !self.config.app.topics.contains(topic)) {
+        let refreshes = self.library().refreshes_before_assigning();
+        if topics.iter().any(|topic| refreshes || !self.terms.topics.contains(topic)) {
             self.require_metadata(cx);
         }
         if !topics.is_empty() && self.process.metadata.is_required() {
@@ -105,7 +127,9 @@ impl Consumer {
 
     pub(super) fn sync(&mut self, joined: &Joined, cx: &mut Context) {
         let leads = !joined.members.is_empty();
-        self.process.assigned_from = leads.then(|| self.partition_counts(subscribed_topics(joined).into_iter()));
+        let watched = if leads { subscribed_topics(joined) } else { self.terms.topics.iter().copied().collect() };
+        let watches = leads || self.library().followers_watch_partitions();
+        self.process.assigned_from = watches.then(|| self.partition_counts(watched.into_iter()));
         let assignments = if leads && !joined.skip_assignment { self.assign(joined, cx) } else { Vec::new() };
         self.ask_coordinator(Request::SyncGroup { from: self.membership(), assignments }, None, cx);
     }
@@ -131,13 +155,14 @@ impl Consumer {
             self.process.standing = Standing::Member;
             self.process.offered = Some(parts);
             self.process.heard_at = cx.now();
+            self.send_commits_behind_join(cx);
             self.notice_partitions(cx);
         }
     }
 
     /// False while the revocation callback is committing.
     fn accept_assignment(&mut self, cx: &mut Context) -> bool {
-        let is_foreign = |&part: &PartId| !self.config.app.topics.contains(&cx.records.topic_of(part));
+        let is_foreign = |&part: &PartId| !self.terms.topics.contains(&cx.records.topic_of(part));
         // An assignment made for an earlier subscription is turned down, without a callback.
         if self.process.before_revoke == Gate::Untried
             && self.process.offered.take_if(|parts| parts.iter().any(is_foreign)).is_some()
@@ -152,7 +177,7 @@ impl Consumer {
         if process.uses_sticky {
             process.remembered = Claim { parts: process.parts(), generation: process.generation };
         }
-        self.schedule_auto_commit(cx);
+        self.restart_auto_commit(cx);
         true
     }
 
@@ -166,7 +191,8 @@ impl Consumer {
         self.process.must_rejoin = true;
         self.process.before_rejoin = Gate::Passed;
         match error {
-            _ if error.is_retriable() => self.retry_later(cx),
+            _ if error.is_retriable() => self.retry_join(error, cx),
+            ErrorCode::RebalanceInProgress if self.has_claims() => self.retry_join(error, cx),
             ErrorCode::InconsistentGroupProtocol => {
                 self.fail(Exception::InconsistentGroupProtocol, Reason::NoCommonAssignor, cx);
             }
@@ -175,12 +201,24 @@ impl Consumer {
         self.send_commits_behind_join(cx);
     }
 
+    pub(super) fn retry_join(&mut self, error: ErrorCode, cx: &mut Context) {
+        if !self.has_claims() {
+            return self.retry_later(cx);
+        }
+        self.process.retry_at = self.on_session_join_failed(error, cx);
+        self.wake_at(self.process.retry_at, ConsumerTimer::Poll, cx);
+    }
+
     /// What any answer from the coordinator can say about this member's place in the group.
     pub(super) fn on_membership_error(&mut self, error: ErrorCode, cx: &mut Context) {
         match error {
             ErrorCode::RebalanceInProgress => self.process.must_rejoin = true,
             ErrorCode::IllegalGeneration => self.drop_out(Reason::Evicted, cx),
             ErrorCode::UnknownMemberId => self.drop_out_and_forget_id(Reason::Evicted, cx),
+            // Only the next `Consume` returns the error, when its JoinGroup is fenced too.
+            ErrorCode::FencedInstanceId if self.has_claims() && self.process.standing == Standing::Member => {
+                self.fail_session(Reason::Replaced, cx);
+            }
             ErrorCode::FencedInstanceId => {
                 self.drop_out_and_forget_id(Reason::Replaced, cx);
                 self.fail(Exception::FencedInstanceId, Reason::Replaced, cx);
@@ -197,15 +235,33 @@ impl Consumer {
         if !matches!(self.process.standing, Standing::Member | Standing::Syncing) {
             return;
         }
-        self.schedule_heartbeat(cx.now() + self.config.heartbeat_interval, cx);
-        if self.process.heard_at + self.config.session_timeout <= cx.now() {
-            self.give_up_on_coordinator(cx);
-            self.wake_at(cx.now(), ConsumerTimer::Poll, cx);
+        let (silence, next) = (self.library().silence(), cx.now() + self.config.heartbeat_interval);
+        let silent_at = self.process.heard_at + self.config.session_timeout;
+        match silence {
+            Silence::EndsMembership if silent_at <= cx.now() => return self.time_out_session(cx),
+            Silence::EndsMembership => self.schedule_heartbeat(next.min(silent_at), cx),
+            Silence::EndsConnection | Silence::Unnoticed => self.schedule_heartbeat(next, cx),
         }
-        let is_in_group = matches!(self.process.standing, Standing::Member | Standing::Syncing);
-        if is_in_group && !self.process.connection.has_unsent(Api::Heartbeat) {
+        if silence == Silence::EndsConnection && silent_at <= cx.now() {
+            self.give_up_on_coordinator(cx);
+            self.poll_soon(cx);
+        }
+        let connection = &self.process.connection;
+        let is_due = match silence {
+            Silence::EndsConnection => !connection.has_unsent(Api::Heartbeat),
+            Silence::EndsMembership => !connection.awaits(Api::Heartbeat),
+            Silence::Unnoticed => !connection.awaits(Api::Heartbeat) && self.process.standing == Standing::Member,
+        };
+        if is_due && matches!(self.process.standing, Standing::Member | Standing::Syncing) {
             self.ask_coordinator(Request::Heartbeat { from: self.membership() }, None, cx);
         }
+    }
+
+    /// It takes itself to have been put out, without having been told.
+    fn time_out_session(&mut self, cx: &mut Context) {
+        self.note(ConsumerFact::SessionTimedOut(self.config.session_timeout), cx);
+        self.drop_out_and_forget_id(Reason::Evicted, cx);
+        self.poll_soon(cx);
     }
 
     pub(super) fn on_heartbeat_answer(&mut self, generation: i32, outcome: Result<(), ErrorCode>, cx: &mut Context) {
@@ -216,6 +272,9 @@ impl Consumer {
         }
         match outcome {
             Err(error) if is_answered && self.is_classic_member_in(generation) => self.on_membership_error(error, cx),
+            Err(error) if self.is_classic_member_in(generation) && self.has_claims() => {
+                self.on_session_heartbeat_failed(error, cx);
+            }
             Err(_) if self.is_classic_member_in(generation) => {
                 let at = self.back_off(cx);
                 self.schedule_heartbeat(at, cx);

@@ -1,8 +1,9 @@
 //! Committing offsets, and what each kind of commit does with the answer.
 
-use super::client::{CommitInRebalance, Driver};
+use super::client::{CommitInRebalance, Driver, Persistence};
 use super::holdings::Holding;
 use super::process::Gate;
+use super::thread::Thread;
 use super::{Activity, Consumer, Context, Standing};
 use crate::config::CommitStyle;
 use crate::model::facts::{ConsumerFact, Exception, Reason};
@@ -18,6 +19,8 @@ pub(crate) enum Purpose {
     Async,
     /// Java's auto-commit before a rebalance, which holds up the rebalance but not the application.
     Rejoin,
+    /// Spring's commit of where it starts, and of what a rebalance made it put off.
+    Assignment,
     AfterBatch,
     AfterRecord,
     BeforeBatch,
@@ -32,7 +35,7 @@ impl Purpose {
     }
 
     fn blocks(self) -> bool {
-        self.is_retried() && self != Self::Rejoin
+        self.is_retried() && !matches!(self, Self::Rejoin | Self::Assignment)
     }
 }
 
@@ -40,6 +43,7 @@ impl Purpose {
 pub(super) struct Commit {
     offsets: Vec<PartitionOffset>,
     pub purpose: Purpose,
+    thread: Thread,
     generation: i32,
     deadline: Micros,
     attempts: u64,
@@ -64,7 +68,7 @@ impl Consumer {
     pub(super) fn committable(&self) -> Vec<PartitionOffset> {
         let (library, slip) = (self.library(), self.slip());
         let offset = |holding: &Holding| {
-            let offset = library.committable(holding, slip)?.saturating_sub(slip);
+            let offset = library.committable(holding, &self.config, slip)?.saturating_sub(slip);
             Some(PartitionOffset { part: holding.part, offset, epoch: holding.epoch })
         };
         self.process.holdings.iter().filter_map(offset).collect()
@@ -75,39 +79,52 @@ impl Consumer {
         u64::from(self.config.app.off_by_one && self.config.commit != CommitStyle::Auto)
     }
 
-    pub(super) fn commit_all(&mut self, purpose: Purpose, cx: &mut Context) -> bool {
-        self.commit(self.committable(), purpose, cx)
+    pub(super) fn commit_all(&mut self, thread: Thread, purpose: Purpose, cx: &mut Context) -> bool {
+        self.commit(thread, self.committable(), purpose, cx)
     }
 
     /// False when there is nothing to commit, and so no answer to wait for.
-    pub(super) fn commit(&mut self, offsets: Vec<PartitionOffset>, purpose: Purpose, cx: &mut Context) -> bool {
+    pub(super) fn commit(
+        &mut self,
+        thread: Thread,
+        offsets: Vec<PartitionOffset>,
+        purpose: Purpose,
+        cx: &mut Context,
+    ) -> bool {
         if offsets.is_empty() {
             return false;
         }
         if purpose.blocks() {
-            self.process.activity = Activity::Committing(purpose);
+            self.process.task(thread).activity = Activity::Committing(purpose);
         }
         let patience = match purpose {
             Purpose::Close => CLOSE_TIMEOUT,
             Purpose::Rejoin => self.config.max_poll_interval,
-            _ => self.config.api_timeout,
+            _ => self.library().commit_patience(&self.config),
         };
-        self.try_commit(Commit { offsets, purpose, generation: 0, deadline: cx.now() + patience, attempts: 0 }, cx);
+        self.try_commit(
+            Commit { offsets, purpose, thread, generation: 0, deadline: cx.now() + patience, attempts: 0 },
+            cx,
+        );
         true
     }
 
     fn try_commit(&mut self, mut commit: Commit, cx: &mut Context) {
         let (process, is_classic) = (&self.process, self.config.is_classic());
         let is_transactional = commit.purpose == Purpose::Transaction;
-        let queues = self.library().commit_in_rebalance() == CommitInRebalance::Queued && process.generation >= 0;
+        let in_rebalance = self.library().commit_in_rebalance();
+        let is_sent = in_rebalance != CommitInRebalance::Refused && process.generation >= 0;
         commit.generation = if is_transactional && is_classic { process.held_generation } else { process.generation };
         commit.attempts += 1;
         let refusal = match process.standing {
             _ if is_transactional => process.transaction.is_none().then_some(ErrorCode::CoordinatorLoadInProgress),
             _ if !is_classic => None,
-            Standing::Member => None,
-            Standing::Joining if queues => return self.process.commits_behind_join.push(commit),
-            _ if queues => None,
+            Standing::Member | Standing::Standalone => None,
+            Standing::Joining if is_sent => return self.process.commits_behind_join.push(commit),
+            Standing::Syncing if in_rebalance == CommitInRebalance::Held => {
+                return self.process.commits_behind_join.push(commit);
+            }
+            _ if is_sent => None,
             Standing::Joining | Standing::Syncing => Some(ErrorCode::RebalanceInProgress),
             Standing::Outside => Some(ErrorCode::UnknownMemberId),
         };
@@ -131,7 +148,14 @@ impl Consumer {
     }
 
     pub(super) fn send_commits_behind_join(&mut self, cx: &mut Context) {
-        for commit in std::mem::take(&mut self.process.commits_behind_join) {
+        let is_held = self.library().commit_in_rebalance() == CommitInRebalance::Held;
+        if is_held && self.process.standing == Standing::Syncing {
+            return;
+        }
+        for mut commit in std::mem::take(&mut self.process.commits_behind_join) {
+            if is_held {
+                commit.generation = self.process.generation;
+            }
             self.send_commit(commit, cx);
         }
     }
@@ -158,29 +182,33 @@ impl Consumer {
         is_same_member: bool,
         cx: &mut Context,
     ) {
-        let purpose = commit.purpose;
+        let Commit { purpose, thread, .. } = commit;
         let retry_at = cx.now() + backoff(self.config.retry_backoff, commit.attempts - 1);
-        match outcome {
-            Ok(()) => {
+        let is_in_time = commit.deadline().is_some_and(|deadline| retry_at < deadline);
+        match (outcome, self.library().persistence(purpose, &self.config)) {
+            (Ok(()), _) => {
                 for committed in &commit.offsets {
                     if let Some(holding) = self.process.holdings.of_mut(committed.part) {
                         holding.last_committed = Some(committed.offset);
                     }
                 }
             }
-            Err(error) if error.is_retriable() && commit.deadline().is_some_and(|deadline| retry_at < deadline) => {
+            (Err(_), Persistence::Tries { most, wait }) if commit.attempts < most => {
+                return self.defer(cx.now() + wait, Deferred::Retry(commit), cx);
+            }
+            (Err(error), Persistence::UntilDeadline) if error.is_retriable() && is_in_time => {
                 if commit.attempts == 1 {
                     self.note(ConsumerFact::CommitRetried, cx);
                 }
                 return self.defer(retry_at, Deferred::Retry(commit), cx);
             }
-            Err(error) if error.is_retriable() => self.on_commit_unconfirmed(commit, retry_at, cx),
-            Err(error) => {
+            (Err(error), _) if error.is_retriable() => self.on_commit_unconfirmed(commit, retry_at, cx),
+            (Err(error), _) => {
                 let is_current = is_same_member && self.is_classic_member_in(commit.generation);
                 self.on_commit_refused(purpose, error, is_current, cx);
             }
         }
-        self.after_commit(purpose, outcome.is_ok(), cx);
+        self.after_commit(thread, purpose, outcome.is_ok(), cx);
     }
 
     fn on_commit_unconfirmed(&mut self, commit: Commit, retry_at: Micros, cx: &mut Context) {
@@ -211,39 +239,48 @@ impl Consumer {
             ErrorCode::IllegalGeneration | ErrorCode::StaleMemberEpoch => {
                 (Exception::CommitFailed, Reason::OldGeneration)
             }
+            _ if self.config.app.is_standalone() => (Exception::CommitFailed, Reason::Outsider),
+            _ if self.process.lost && !self.config.app.client.is_java() => (Exception::CommitFailed, Reason::Evicted),
             _ => (Exception::CommitFailed, Reason::NotAMember),
         };
         self.note(ConsumerFact::CommitFailed(exception, why), cx);
         if is_current && throws {
             // Unlike a fenced heartbeat, this leaves the generation, so `close()` revokes and does not lose.
             self.fail(exception, why, cx);
-        } else if is_current && is_own {
+        } else if is_current && is_own && (self.library().reports_failed_commits() || why == Reason::Replaced) {
             self.on_membership_error(error, cx);
         }
     }
 
-    fn after_commit(&mut self, purpose: Purpose, succeeded: bool, cx: &mut Context) {
+    fn after_commit(&mut self, thread: Thread, purpose: Purpose, succeeded: bool, cx: &mut Context) {
         match purpose {
-            Purpose::Auto | Purpose::Async => self.poll_if_waiting(cx),
+            Purpose::Auto | Purpose::Async | Purpose::Assignment => self.poll_if_waiting(cx),
             Purpose::Rejoin => {
                 if self.process.before_rejoin == Gate::Waiting {
                     self.process.before_rejoin = Gate::Passed;
                 }
                 self.poll_if_waiting(cx);
             }
-            Purpose::AfterBatch | Purpose::Close => self.poll(cx),
+            Purpose::AfterBatch | Purpose::Close => self.carry_on(thread, cx),
             Purpose::Revoke => {
                 self.process.before_revoke = Gate::Passed;
                 self.poll(cx);
             }
-            Purpose::BeforeBatch if !succeeded => {
+            Purpose::BeforeBatch if !succeeded && self.library().reports_failed_commits() => {
                 // The exception skips the processing that follows it, which is what keeps this at most once.
-                let batch = std::mem::take(&mut self.process.batch);
+                let batch = std::mem::take(&mut self.process.main.batch);
                 batch.iter().for_each(|chunk| self.report_dropped(chunk, Reason::CommitFailed, cx));
                 self.poll(cx);
             }
-            Purpose::BeforeBatch | Purpose::AfterRecord => self.work(cx),
-            Purpose::Transaction => self.end_transaction(succeeded, cx),
+            Purpose::BeforeBatch | Purpose::AfterRecord => self.work(thread, cx),
+            Purpose::Transaction => self.end_transaction(thread, succeeded, cx),
+        }
+    }
+
+    /// Spring's container commits whatever it has marked and not yet committed, without holding the listener up.
+    pub(super) fn commit_on_assignment(&mut self, cx: &mut Context) {
+        if self.config.container_commits() {
+            self.commit_all(Thread::Main, Purpose::Assignment, cx);
         }
     }
 

@@ -1,16 +1,14 @@
 //! Finding the coordinator, sending requests, and giving up on those that are not answered.
 
+use super::client::Silence;
 use super::commit::Commit;
-use super::{Consumer, Context};
+use super::{Consumer, Context, Standing};
 use crate::model::facts::{ConsumerFact, Fact};
 use crate::model::net::{Address, ConsumerTimer, Message};
 use crate::protocol::{Api, BrokerId, CorrelationId, ErrorCode, MemberId, Request, TracedKind};
-use crate::time::{Micros, SECOND};
+use crate::time::Micros;
 use std::collections::VecDeque;
 use std::rc::Rc;
-
-/// How much longer than the rebalance timeout the client waits for a JoinGroup.
-const JOIN_MARGIN: Micros = 5 * SECOND;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Coordinator {
@@ -45,7 +43,7 @@ struct InFlight {
 #[derive(Clone, Default)]
 pub(super) struct Connection {
     coordinator: Coordinator,
-    /// For the coordinator, once there is a connection to it.
+    /// For the coordinator, once there is a free connection to it.
     unsent: Vec<Call>,
     /// In the order they were sent.
     in_flight: VecDeque<InFlight>,
@@ -68,6 +66,10 @@ impl Connection {
 
     pub fn has_unsent(&self, api: Api) -> bool {
         self.unsent.iter().any(|call| call.request.api() == api)
+    }
+
+    pub fn awaits(&self, api: Api) -> bool {
+        self.has_unsent(api) || self.in_flight.iter().any(|sent| sent.call.request.api() == api)
     }
 
     pub fn commits(&self) -> impl Iterator<Item = &Commit> {
@@ -127,11 +129,33 @@ impl Consumer {
             self.check_requests_by(deadline, cx);
         }
         let call = self.call(request, commit);
-        if let Coordinator::Connected(broker) = self.process.connection.coordinator {
-            self.send(Address::Coordinator(self.group, broker), call, cx);
-        } else {
-            self.process.connection.unsent.push(call);
-            self.find_coordinator(cx);
+        self.process.connection.unsent.push(call);
+        self.send_unsent(cx);
+    }
+
+    /// sarama has one connection to each broker, where a request waits behind the fetch that the broker is holding.
+    pub(super) fn send_unsent(&mut self, cx: &mut Context) {
+        match self.process.connection.coordinator {
+            _ if self.process.connection.unsent.is_empty() => {}
+            Coordinator::Connected(broker) if self.has_claims() && self.is_fetching_from(broker) => {
+                self.watch_fetch(broker, cx);
+            }
+            Coordinator::Connected(broker) => {
+                for call in std::mem::take(&mut self.process.connection.unsent) {
+                    self.send(Address::Coordinator(self.group, broker), call, cx);
+                }
+            }
+            _ => self.find_coordinator(cx),
+        }
+    }
+
+    /// The broker from which sarama cannot fetch, because it is holding a JoinGroup or a SyncGroup.
+    #[inline]
+    pub(super) fn connection_in_use(&self) -> Option<BrokerId> {
+        let is_in_join = matches!(self.process.standing, Standing::Joining | Standing::Syncing);
+        match self.process.connection.coordinator {
+            Coordinator::Connected(broker) if is_in_join && self.has_claims() => Some(broker),
+            _ => None,
         }
     }
 
@@ -142,7 +166,7 @@ impl Consumer {
     fn send(&mut self, server: Address, call: Call, cx: &mut Context) -> CorrelationId {
         self.correlation += 1;
         let patience = match *call.request {
-            Request::JoinGroup { .. } => self.config.request_timeout.max(self.config.max_poll_interval + JOIN_MARGIN),
+            Request::JoinGroup { .. } => self.library().join_patience(&self.config),
             _ => self.config.request_timeout,
         };
         let (correlation, deadline) = (self.correlation, cx.now() + patience);
@@ -174,10 +198,10 @@ impl Consumer {
             return;
         }
         connection.coordinator = Coordinator::Connected(to);
-        self.process.heard_at = cx.now();
-        for call in std::mem::take(&mut connection.unsent) {
-            self.send(Address::Coordinator(self.group, to), call, cx);
+        if self.library().silence() == Silence::EndsConnection {
+            self.process.heard_at = cx.now();
         }
+        self.send_unsent(cx);
         self.poll_if_waiting(cx);
     }
 
@@ -227,7 +251,7 @@ impl Consumer {
         }
         let unsent = std::mem::take(&mut connection.unsent);
         if self.process.must_rejoin {
-            self.retry_later(cx);
+            self.retry_join(ErrorCode::CoordinatorNotAvailable, cx);
         }
         for call in unsent {
             self.on_failure(CorrelationId::default(), call, ErrorCode::CoordinatorNotAvailable, cx);

@@ -24,7 +24,7 @@ impl Consumer {
             return false;
         }
         self.process.before_rejoin = Gate::Untried;
-        self.schedule_auto_commit(cx);
+        self.restart_auto_commit(cx);
         // The acknowledgement does not wait for the interval.
         self.send_consumer_group_heartbeat(cx);
         true

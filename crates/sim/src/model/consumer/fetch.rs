@@ -1,12 +1,12 @@
 //! Fetching: one request at a time to each leader, which holds it until there is something to send.
 
-use super::client::OutOfRange;
+use super::client::{Driver, OutOfRange};
 use super::holdings::Lookup;
 use super::{Activity, Consumer, Context};
 use crate::config::OffsetReset;
 use crate::model::facts::{ConsumerFact, Exception, Positioning, Reason};
 use crate::model::net::{Address, ConsumerTimer, Message};
-use crate::protocol::{BrokerId, Fetch, FetchAnswer, FetchLimits, FetchPartition, PartitionOffset};
+use crate::protocol::{BrokerId, Fetch, FetchAnswer, FetchLimits, FetchPartition, PartId, PartitionOffset};
 use crate::time::Micros;
 use index_vec::IndexVec;
 
@@ -30,6 +30,8 @@ pub(super) struct Sessions {
     standing: u64,
     /// It remembers something that is no longer true, so the next request has to name everything.
     stale: u64,
+    /// sarama has a claim to close once the request is back.
+    closing: u64,
 }
 
 fn bit(broker: BrokerId) -> u64 {
@@ -39,6 +41,10 @@ fn bit(broker: BrokerId) -> u64 {
 impl Sessions {
     pub fn outdate(&mut self, broker: BrokerId) {
         self.stale |= bit(broker);
+    }
+
+    pub fn is_awaited(&self) -> bool {
+        self.closing != 0
     }
 
     pub fn outdate_all(&mut self) {
@@ -57,10 +63,12 @@ impl Sessions {
 impl Consumer {
     pub(super) fn send_fetches(&mut self, cx: &mut Context) {
         self.reopen_stale_sessions();
-        let (now, library, process) = (cx.now(), self.library(), &mut self.process);
+        let blocked = self.connection_in_use().map_or(0, bit);
+        let (now, library, has_claims, process) = (cx.now(), self.library(), self.has_claims(), &mut self.process);
         // A broker is left alone while anything that it sent is unread, so that its session stays whole.
-        let unread = process.buffered.iter().filter_map(|&part| process.holding(part)?.leader);
-        let unread = unread.fold(0, |brokers, broker| brokers | bit(broker));
+        let unread =
+            process.buffered.iter().take_while(|_| !has_claims).filter_map(|&part| process.holding(part)?.leader);
+        let unread = unread.fold(blocked, |brokers, broker| brokers | bit(broker));
         let limits = FetchLimits {
             min_bytes: self.config.fetch_min_bytes,
             max_wait: self.config.fetch_max_wait,
@@ -71,15 +79,18 @@ impl Consumer {
         let sessions = &mut process.sessions;
         let (mut lacks_leader, mut changed) = (false, sessions.standing & !sessions.awaited & !unread);
         process.holdings.visit_unfetched(|holding| {
-            let is_ready = holding.paused_until <= now && holding.lookup == Lookup::Done;
-            let Some(from) = holding.position.filter(|_| is_ready) else { return };
+            let is_paused = holding.paused_until > now || process.paused.contains(&holding.part);
+            if is_paused || holding.lookup != Lookup::Done || !holding.has_room(self.config.channel_buffer) {
+                return;
+            }
             lacks_leader |= holding.leader.is_none();
             let Some(broker) = holding.leader.filter(|&broker| unread & bit(broker) == 0) else { return };
             changed |= bit(broker);
             if sessions.awaited & bit(broker) == 0 {
                 holding.in_fetch = true;
                 let epoch = library.detects_truncation().then_some(holding.epoch);
-                let asked = FetchPartition { part: holding.part, from, epoch, answer: FetchAnswer::Nothing };
+                let asked =
+                    FetchPartition { part: holding.part, from: holding.fetched, epoch, answer: FetchAnswer::Nothing };
                 sessions.with(broker).spare.get_or_insert_with(blank).partitions.push(asked);
             }
         });
@@ -124,8 +135,46 @@ impl Consumer {
         sessions.standing &= !reopened;
     }
 
+    /// Takes the partition out of any request, and keeps at most this many of its fetched records.
+    pub(super) fn stop_fetching(&mut self, part: PartId, kept: u64) {
+        let process = &mut self.process;
+        let Some(holding) = process.holdings.of_mut(part) else { return };
+        if let Some(broker) = holding.leader.filter(|_| holding.in_fetch) {
+            process.sessions.outdate(broker);
+        }
+        holding.in_fetch = false;
+        if let Some(position) = holding.position {
+            holding.fetched = position + holding.unread().min(kept);
+        }
+        if kept == 0 && holding.goroutine.is_none() {
+            process.buffered.retain(|&buffered| buffered != part);
+        }
+    }
+
+    /// Whether a request is out that asks this broker for something.
+    pub(super) fn is_fetching_from(&self, broker: BrokerId) -> bool {
+        let sessions = &self.process.sessions;
+        let is_asked = || self.process.holdings.iter().any(|h| h.in_fetch && h.leader == Some(broker));
+        sessions.awaited & bit(broker) != 0 && (sessions.closing & bit(broker) != 0 || is_asked())
+    }
+
+    pub(super) fn await_fetch(&mut self, broker: BrokerId, cx: &mut Context) {
+        if self.process.sessions.awaited & bit(broker) != 0 {
+            self.process.sessions.closing |= bit(broker);
+            self.watch_fetch(broker, cx);
+        }
+    }
+
+    fn on_fetch_over(&mut self, broker: BrokerId, cx: &mut Context) {
+        self.process.sessions.awaited &= !bit(broker);
+        self.process.sessions.closing &= !bit(broker);
+        if self.has_claims() {
+            self.send_unsent(cx);
+        }
+    }
+
     /// There is more to ask this broker for, once the request that it is holding has come back.
-    fn watch_fetch(&mut self, broker: BrokerId, cx: &mut Context) {
+    pub(super) fn watch_fetch(&mut self, broker: BrokerId, cx: &mut Context) {
         let (session, latency) = (self.process.sessions.with(broker), cx.out.latency);
         if session.expires_at.is_none() {
             let waited = (cx.now() + 1 - session.sent_at).saturating_sub(latency).max(1);
@@ -139,29 +188,37 @@ impl Consumer {
         let sessions = &mut self.process.sessions;
         if sessions.with(broker).expires_at.take_if(|at| *at <= cx.now()).is_some() {
             sessions.with(broker).epoch += 1;
-            sessions.awaited &= !bit(broker);
             sessions.outdate(broker);
+            self.on_fetch_over(broker, cx);
             self.poll_if_waiting(cx);
         }
     }
 
     pub(super) fn on_fetched(&mut self, broker: BrokerId, mut fetch: Box<Fetch>, cx: &mut Context) {
-        let (process, latency) = (&mut self.process, cx.out.latency);
+        let (driver, process, latency) = (self.library().driver(), &mut self.process, cx.out.latency);
         let session = process.sessions.with(broker);
         if session.epoch != fetch.epoch {
             return;
         }
         // With the application away, the real fetch would have come back empty and not been sent again.
         let gave_up_at = (session.sent_at + latency).max(process.left_poll_at) + self.config.fetch_max_wait + latency;
-        let is_too_late = process.activity != Activity::Polling && cx.now() > gave_up_at;
+        let is_too_late = driver == Driver::Poll && process.main.activity != Activity::Polling && cx.now() > gave_up_at;
         session.expires_at = None;
-        process.sessions.awaited &= !bit(broker);
+        self.on_fetch_over(broker, cx);
         for &FetchPartition { part, from, answer, .. } in &fetch.partitions {
             let (library, process) = (self.library(), &mut self.process);
-            let Some(holding) = process.holdings.of_mut(part).filter(|h| h.in_fetch && h.position == Some(from)) else {
+            let Some(holding) = process.holdings.of_mut(part).filter(|h| h.in_fetch && h.fetched == from) else {
                 continue;
             };
             holding.in_fetch = false;
+            let follows_on = match answer {
+                FetchAnswer::Records { epoch, .. } => epoch == holding.epoch,
+                FetchAnswer::Nothing | FetchAnswer::NotLeader => true,
+                FetchAnswer::OutOfRange | FetchAnswer::Diverged { .. } => false,
+            };
+            if !follows_on && holding.puts_off_answer() {
+                continue;
+            }
             match answer {
                 FetchAnswer::Records { end, epoch } if !is_too_late => {
                     holding.fetched = end;
@@ -174,9 +231,9 @@ impl Consumer {
                     process.sessions.outdate(broker);
                     self.doubt_metadata(cx);
                 }
-                FetchAnswer::OutOfRange if library.out_of_range(holding) == OutOfRange::Rejoin => {
+                FetchAnswer::OutOfRange if library.out_of_range(holding) == OutOfRange::EndSession => {
                     holding.lookup = Lookup::Asked;
-                    process.must_rejoin = true;
+                    self.fail_session(Reason::OutOfRange, cx);
                 }
                 FetchAnswer::OutOfRange => {
                     holding.lookup = Lookup::Reset(Reason::OutOfRange);

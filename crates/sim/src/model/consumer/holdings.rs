@@ -1,5 +1,6 @@
 //! The list of what a consumer holds, laid out for the lookups that each record makes.
 
+use super::client::Goroutine;
 use crate::model::facts::Reason;
 use crate::protocol::{BrokerId, LogEpoch, Offset, PartId};
 use crate::time::Micros;
@@ -29,12 +30,26 @@ pub(crate) struct Holding {
     pub(super) leader: Option<BrokerId>,
     pub(super) in_fetch: bool,
     /// One past the last record handed over or finished, whichever this client counts.
-    pub(super) marked: Option<Offset>,
+    pub marked: Option<Offset>,
     pub(super) last_committed: Option<Offset>,
     /// While a failing record waits for its next try.
     pub paused_until: Micros,
     /// When it last handed records over.
     pub handed_at: Option<Micros>,
+    pub goroutine: Option<Box<Goroutine>>,
+}
+
+impl Holding {
+    /// How many offsets have been fetched and not handed over.
+    #[inline]
+    pub fn unread(&self) -> u64 {
+        self.position.map_or(0, |position| self.fetched.since(position))
+    }
+
+    /// Its mark, unless that has been committed. `slip` is how far the application's own offsets fall short.
+    pub(super) fn new_mark(&self, slip: u64) -> Option<Offset> {
+        self.marked.filter(|&marked| self.last_committed != Some(marked.saturating_sub(slip)))
+    }
 }
 
 /// Sorted by partition.

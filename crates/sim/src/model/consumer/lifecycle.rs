@@ -2,6 +2,7 @@
 
 use super::client::Driver;
 use super::process::Gate;
+use super::thread::Thread;
 use super::{Activity, Consumer, Context, Process, Purpose, Standing, Status};
 use crate::config::{CommitStyle, ConsumerConfig};
 use crate::model::facts::{Callback, ConsumerFact, Departure, Exception, ReadFact, Reason};
@@ -40,6 +41,8 @@ impl Consumer {
             ConsumerOp::Start if !running => self.start(cx),
             ConsumerOp::Start if self.process.closing => self.restart_after = Some(0),
             ConsumerOp::Freeze(length) if running => self.freeze(length, cx),
+            ConsumerOp::Pause(selection) if running => self.pause(selection, cx),
+            ConsumerOp::Resume(selection) if running => self.resume(selection, cx),
             ConsumerOp::Remove => {
                 self.is_removed = true;
                 self.cancel_restart();
@@ -47,7 +50,12 @@ impl Consumer {
                     self.stop(cx);
                 }
             }
-            ConsumerOp::Stop | ConsumerOp::Crash | ConsumerOp::Start | ConsumerOp::Freeze(_) => {
+            ConsumerOp::Stop
+            | ConsumerOp::Crash
+            | ConsumerOp::Start
+            | ConsumerOp::Freeze(_)
+            | ConsumerOp::Pause(_)
+            | ConsumerOp::Resume(_) => {
                 self.note(ConsumerFact::Unchanged, cx);
             }
             ConsumerOp::Disconnect { .. } => unreachable!("that is done to its network"),
@@ -90,9 +98,13 @@ impl Consumer {
     }
 
     fn set_config(&mut self, config: Rc<ConsumerConfig>, cx: &mut Context) -> Rc<ConsumerConfig> {
-        self.terms = Rc::new(config.terms(&self.name));
+        let mut terms = config.terms(&self.name);
+        if config.app.pattern().is_some() {
+            terms.topics.clone_from(&self.terms.topics);
+        }
+        self.terms = Rc::new(terms);
         let old = std::mem::replace(&mut self.config, config);
-        if old.app.topics != self.config.app.topics {
+        if (&old.app.source, &old.app.topics) != (&self.config.app.source, &self.config.app.topics) {
             self.report(ReadFact::Subscribed { is_new: false }, cx);
         }
         old
@@ -112,6 +124,7 @@ impl Consumer {
             && !self.process.holdings.is_empty();
         woven(&self.config) != woven(new)
             || self.config.instance_id(&self.name) != new.instance_id(&self.name)
+            || ([&*self.config, new].iter().any(|c| c.app.is_standalone()) && self.config.app.source != new.app.source)
             || is_caught_joining
     }
 
@@ -134,24 +147,26 @@ impl Consumer {
         }
         self.replan_work(cx);
         self.schedule_auto_commit(cx);
-        if old.app.topics != config.app.topics || old.metadata_max_age != config.metadata_max_age {
+        if old.app.source != config.app.source {
+            self.match_pattern(cx);
+        }
+        if (&old.app.source, &old.app.topics) != (&config.app.source, &config.app.topics)
+            || old.metadata_max_age != config.metadata_max_age
+        {
             self.require_metadata(cx);
         }
         // The coordinator learns a member's timeouts only from its JoinGroup.
         let membership =
             |c: &ConsumerConfig| (c.app.topics.clone(), c.assignors.clone(), c.session_timeout, c.heartbeat_interval);
-        if membership(&old) != membership(&config) {
+        if membership(&old) != membership(&config) && !config.app.is_standalone() {
             let process = &mut self.process;
             if !process.holdings.is_empty() {
                 process.remembered = Claim { parts: process.parts(), generation: process.held_generation };
             }
-            process.must_rejoin = true;
-            if !config.is_classic() {
-                self.send_consumer_group_heartbeat(cx);
-            }
+            self.announce_subscription(cx);
         }
         // Not at once: the other members are changed first.
-        self.wake_at(cx.now(), ConsumerTimer::Poll, cx);
+        self.poll_soon(cx);
     }
 
     fn freeze(&mut self, length: Micros, cx: &mut Context) {
@@ -185,29 +200,30 @@ impl Consumer {
         if self.process.failure.replace(exception).is_none() {
             self.process.closing = true;
             self.note(ConsumerFact::Failed(exception, why), cx);
-            self.wake_at(cx.now(), ConsumerTimer::Poll, cx);
+            self.poll_soon(cx);
         }
     }
 
     fn close_if_waiting(&mut self, cx: &mut Context) {
-        let is_waiting = matches!(self.process.activity, Activity::Polling | Activity::Connecting);
+        let is_waiting = matches!(self.process.main.activity, Activity::Polling | Activity::Connecting);
         if is_waiting && self.frozen_until(cx.now()).is_none() {
-            self.close(cx);
+            self.poll(cx);
         }
     }
 
     /// `close()`. It comes back here after each thing that it has to wait for.
     pub(super) fn close(&mut self, cx: &mut Context) {
         if !self.process.pool.is_idle() {
-            self.process.activity = Activity::Draining;
+            self.process.main.activity = Activity::Draining;
             return;
         }
         let is_untried = std::mem::replace(&mut self.process.before_close, Gate::Passed) == Gate::Untried;
-        if is_untried && self.auto_commits_from(Driver::Poll) && self.commit_all(Purpose::Close, cx) {
+        if is_untried && self.auto_commits_from(Driver::Poll) && self.commit_all(Thread::Main, Purpose::Close, cx) {
             return;
         }
         let is_classic = self.config.is_classic();
-        let is_orderly = !self.process.lost && (!is_classic || self.process.standing == Standing::Member);
+        let is_orderly = !self.process.lost
+            && (!is_classic || matches!(self.process.standing, Standing::Member | Standing::Standalone));
         let parts = self.process.parts();
         if is_orderly && !self.commit_before_revoking(&parts, cx) {
             return;
@@ -218,6 +234,7 @@ impl Consumer {
         let status = self.process.failure.map_or(Status::Stopped, Status::Failed);
         if status == Status::Stopped && !self.is_switching {
             let departure = match (is_static, is_heard) {
+                _ if self.config.app.is_standalone() => Departure::NeverJoined,
                 (true, _) => Departure::KeptPlace,
                 (false, true) => Departure::Left,
                 (false, false) => Departure::Unannounced,
@@ -230,6 +247,7 @@ impl Consumer {
     fn end_process(&mut self, status: Status, why: Reason, cx: &mut Context) {
         self.settle_work(cx);
         self.process.in_hand().for_each(|chunk| self.report_dropped(chunk, why, cx));
+        self.process.paused.clear();
         self.give_up(&self.process.parts(), None, why, cx);
         cx.out.notify(Notice::Producer(self.id, ProducerNotice::Halt));
         self.status = status;

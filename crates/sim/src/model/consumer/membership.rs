@@ -53,7 +53,9 @@ impl Consumer {
     pub(super) fn take_seat(&mut self, seat: Seat, cx: &mut Context) {
         self.draw_member_id();
         self.learn(seat.metadata, cx);
-        let topics = seat.leads.map(|theirs| theirs.iter().chain(&self.config.app.topics).copied());
+        let watched = seat.leads.or(self.library().followers_watch_partitions().then_some(&[]));
+        let topics =
+            watched.filter(|_| self.config.is_classic()).map(|theirs| theirs.iter().chain(&self.terms.topics).copied());
         self.process.assigned_from = topics.map(|topics| self.partition_counts(topics));
         let process = &mut self.process;
         process.connection = Connection::to(seat.coordinator);

@@ -87,16 +87,22 @@ impl Consumer {
         for holding in self.process.holdings.iter_mut().filter(|holding| holding.leader.is_none()) {
             holding.leader = metadata.leader(holding.part);
         }
-        self.process.metadata.latest = metadata;
+        let old = std::mem::replace(&mut self.process.metadata.latest, metadata);
         self.process.metadata.is_required = false;
         self.refresh_metadata_at(cx.now() + self.config.metadata_max_age, cx);
+        if !Rc::ptr_eq(&old.topics, &self.process.metadata.latest.topics) {
+            self.match_pattern(cx);
+        }
+        if self.missing_topic().is_some() && self.library().seeks_missing_topics() {
+            self.refresh_metadata_at(self.process.metadata.rests_until.max(cx.now()), cx);
+        }
         if let Some(joined) = self.process.unassigned_join.take() {
             self.sync(&joined, cx);
         }
         self.notice_partitions(cx);
     }
 
-    /// Only the leader acts on new partitions, and not in the middle of a join, which will take them in anyway.
+    /// It does not act on new partitions in the middle of a join, which will take them in anyway.
     pub(super) fn notice_partitions(&mut self, cx: &mut Context) {
         let process = &mut self.process;
         let topics = &process.metadata.latest.topics;

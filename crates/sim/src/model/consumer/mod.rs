@@ -8,28 +8,34 @@ mod commit;
 mod connection;
 mod consumer_group;
 mod database;
+mod failure;
 mod fetch;
 mod holdings;
 mod lifecycle;
 mod membership;
 mod metadata;
 mod output;
+mod pause;
 mod poll;
 mod positions;
 mod process;
 mod responses;
+mod subscription;
 #[cfg(test)]
 mod tests;
+mod thread;
 mod work;
 mod workers;
 
+pub(crate) use client::Session;
 pub(crate) use commit::Purpose;
 pub(crate) use database::Database;
-pub(crate) use process::{Activity, Process, Standing};
+pub(crate) use process::{Process, Standing};
+pub(crate) use thread::{Activity, Task};
 
 use super::facts::{ConsumerFact, Exception, Fact, ReadFact};
 use super::net::{Address, ConsumerNotice, ConsumerTimer, Envelope, Incarnation, Message, Outbox, Timer};
-use crate::config::ConsumerConfig;
+use crate::config::{Client, ConsumerConfig};
 use crate::hash::Hashes;
 use crate::protocol::{
     BrokerId, ConsumerId, CorrelationId, GroupId, Metadata, Offset, PartId, Records, Terms, TopicId,
@@ -39,6 +45,7 @@ use crate::scenario::plan::ConsumerOp;
 use crate::time::Micros;
 use client::Library;
 use std::rc::Rc;
+use thread::Thread;
 
 pub(crate) enum Input<'a> {
     /// It has been added to its group.
@@ -192,7 +199,11 @@ impl Consumer {
             ConsumerTimer::Metadata => self.on_metadata_due(cx),
             ConsumerTimer::AutoCommit => self.on_auto_commit_due(cx),
             ConsumerTimer::DeferredCommit => self.on_deferred_commit_due(cx),
-            ConsumerTimer::StretchDone => self.on_stretch_done(cx),
+            ConsumerTimer::StretchDone => self.on_stretch_done(Thread::Main, cx),
+            ConsumerTimer::ClaimDone(part) if self.process.goroutine(part).is_some() => {
+                self.on_stretch_done(Thread::Claim(part), cx);
+            }
+            ConsumerTimer::ClaimDone(_) => {}
             ConsumerTimer::WorkerDone => self.on_worker_done(cx),
             ConsumerTimer::FetchExpired(broker) => self.on_fetch_expired(broker, cx),
         }
@@ -201,6 +212,12 @@ impl Consumer {
     #[inline]
     fn library(&self) -> &'static dyn Library {
         client::library(self.config.app.client)
+    }
+
+    /// Whether it works in sessions, with a goroutine for each partition, instead of in a poll loop.
+    #[inline]
+    pub fn has_claims(&self) -> bool {
+        self.config.app.client == Client::Sarama
     }
 
     #[inline]
@@ -236,6 +253,11 @@ impl Consumer {
 
     pub fn config(&self) -> &Rc<ConsumerConfig> {
         &self.config
+    }
+
+    /// With a pattern, those that it has found.
+    pub fn topics(&self) -> &[TopicId] {
+        &self.terms.topics
     }
 
     pub fn next_config(&self) -> Option<&Rc<ConsumerConfig>> {

@@ -1,6 +1,7 @@
 //! What the application writes through a producer of its own: results in transactions, and dead letters.
 
 use super::process::Gate;
+use super::thread::Thread;
 use super::{Activity, Consumer, Context};
 use crate::config::CommitStyle;
 use crate::model::facts::{Chunk, ConsumerFact, Exception, Positioning, ReadFact, Reason};
@@ -30,8 +31,29 @@ impl Consumer {
         self.write(topic, record, cx);
     }
 
-    pub(super) fn end_transaction(&mut self, commit: bool, cx: &mut Context) {
-        self.process.activity = Activity::Writing;
+    /// The record is at the head of the thread's batch.
+    pub(super) fn await_dead_letter(&mut self, thread: Thread, cx: &mut Context) {
+        self.process.task(thread).activity = Activity::Writing;
+        self.process.writers.push_back(thread);
+        if self.process.writers.front() == Some(&thread) {
+            self.write_next_dead_letter(cx);
+        }
+    }
+
+    fn write_next_dead_letter(&mut self, cx: &mut Context) {
+        if let Some(&thread) = self.process.writers.front()
+            && let Some(record) = self.process.task(thread).batch.front().cloned()
+        {
+            self.write_dead_letter(&record, cx);
+        }
+    }
+
+    pub(super) fn end_transaction(&mut self, thread: Thread, commit: bool, cx: &mut Context) {
+        self.process.task(thread).activity = Activity::Writing;
+        // A goroutine has had the producer since it took its record.
+        if thread == Thread::Main {
+            self.process.writers.push_back(thread);
+        }
         if commit {
             self.report(ReadFact::Staged(self.process.uncommitted_work.clone()), cx);
         }
@@ -53,17 +75,20 @@ impl Consumer {
 
     fn on_written(&mut self, succeeded: bool, cx: &mut Context) {
         // Worker threads do not wait for their dead letters.
-        if self.process.activity != Activity::Writing {
+        let writer = self.process.writers.front().copied();
+        let Some(thread) = writer.filter(|&thread| self.process.task(thread).activity == Activity::Writing) else {
             return;
-        }
+        };
+        self.process.writers.pop_front();
+        self.write_next_dead_letter(cx);
         let work = std::mem::take(&mut self.process.uncommitted_work);
-        match self.process.batch.pop_front() {
+        match self.process.task(thread).batch.pop_front() {
             Some(record) if succeeded => {
                 self.credit(&record, cx.now(), 0, cx);
-                self.after_record(&record, cx);
+                self.after_record(thread, &record, cx);
             }
-            Some(record) => self.retry_record(&record, cx),
-            None if succeeded => self.poll(cx),
+            Some(record) => self.try_again_later(thread, record, cx),
+            None if succeeded => self.carry_on(thread, cx),
             None => {
                 // An abort does not move the consumer; the application seeks back itself.
                 self.note(ConsumerFact::WorkAborted, cx);
@@ -71,7 +96,7 @@ impl Consumer {
                     self.report_dropped(chunk, Reason::Aborted, cx);
                     self.set_position(chunk.start(), Positioning::Moved(Reason::Aborted), cx);
                 }
-                self.poll(cx);
+                self.carry_on(thread, cx);
             }
         }
     }

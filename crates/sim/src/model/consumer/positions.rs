@@ -4,7 +4,7 @@ use super::holdings::{Holding, Lookup};
 use super::{Consumer, Context};
 use crate::config::{CommitStyle, OffsetReset};
 use crate::model::facts::{Exception, Positioning, ReadFact, Reason};
-use crate::model::net::{Address, ConsumerTimer};
+use crate::model::net::Address;
 use crate::protocol::{BrokerId, Committed, Offset, OffsetSpec, PartId, PartitionOffset, Request};
 use std::collections::BTreeMap;
 
@@ -40,7 +40,8 @@ impl Consumer {
         for &(part, committed) in offsets {
             let holding = self.process.holdings.of_mut(part).filter(|holding| holding.lookup == Lookup::Asked);
             match (holding, committed) {
-                (Some(_), Some(Committed { offset, epoch, .. })) => {
+                (Some(holding), Some(Committed { offset, epoch, .. })) => {
+                    holding.last_committed = Some(offset);
                     self.set_position(PartitionOffset { part, offset, epoch }, Positioning::Resumed, cx);
                 }
                 (Some(holding), None) => holding.lookup = Lookup::Reset(Reason::NoOffset),
@@ -89,33 +90,51 @@ impl Consumer {
 
     /// Both lists are sorted. What was asked for and not found has another leader.
     pub(super) fn on_listed(&mut self, asked: &[PartId], found: &[PartitionOffset], cx: &mut Context) {
+        let commits_start = self.config.container_commits()
+            && self.config.offset_reset == OffsetReset::Latest
+            && !self.config.app.is_standalone();
+        let mut has_marked = false;
         for &part in asked {
             let Some(holding) = self.process.holdings.of_mut(part) else { continue };
             let Lookup::Listing(reason) = holding.lookup else { continue };
             if let Ok(place) = found.binary_search_by_key(&part, |listed| listed.part) {
+                // Or a restart before the first record would go to the end again, past whatever came meanwhile.
+                if reason == Reason::NoOffset && commits_start {
+                    holding.marked = Some(found[place].offset);
+                    has_marked = true;
+                }
                 self.set_position(found[place], Positioning::Reset(reason), cx);
             } else {
                 holding.lookup = Lookup::Reset(reason);
                 holding.leader = None;
             }
         }
+        if has_marked {
+            self.commit_on_assignment(cx);
+        }
     }
 
     /// Drops whatever was fetched from the old position.
     pub(super) fn set_position(&mut self, to: PartitionOffset, how: Positioning, cx: &mut Context) {
-        let (PartitionOffset { part, offset, epoch }, process) = (to, &mut self.process);
+        let PartitionOffset { part, offset, epoch } = to;
+        self.stop_fetching(part, 0);
+        let moves_mark = match how {
+            Positioning::Moved(Reason::Retried) if self.config.container_commits() => false,
+            // A transaction commits what the application says, whatever is stored.
+            Positioning::Moved(Reason::Seek | Reason::Retried) if self.config.commit != CommitStyle::Transactional => {
+                self.library().seek_moves_mark()
+            }
+            _ => true,
+        };
         // It may have been lost while its records were in hand.
-        let Some(holding) = process.holdings.of_mut(part) else { return };
-        if let Some(broker) = holding.leader.filter(|_| holding.in_fetch) {
-            process.sessions.outdate(broker);
-        }
+        let Some(holding) = self.process.holdings.of_mut(part) else { return };
         holding.position = Some(offset);
         holding.fetched = offset;
         holding.epoch = epoch;
         holding.lookup = Lookup::Done;
-        holding.in_fetch = false;
-        holding.marked = holding.marked.map(|_| offset);
-        process.buffered.retain(|&buffered| buffered != part);
+        if moves_mark {
+            holding.marked = holding.marked.map(|_| offset);
+        }
         self.report(ReadFact::Positioned { member: self.process.believed_member(), part, offset, how }, cx);
     }
 
@@ -125,6 +144,6 @@ impl Consumer {
         }
         self.abandon_after_current(part, cx);
         self.set_position(cx.records.as_of_now(part, offset), Positioning::Moved(Reason::Seek), cx);
-        self.wake_at(cx.now(), ConsumerTimer::Poll, cx);
+        self.poll_soon(cx);
     }
 }

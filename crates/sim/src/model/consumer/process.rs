@@ -1,31 +1,19 @@
 //! Everything about a consumer that dies with its process.
 
-use super::commit::{Commit, Deferred, Purpose};
+use super::client::Session;
+use super::commit::{Commit, Deferred};
 use super::connection::Connection;
 use super::fetch::Sessions;
 use super::holdings::{Holding, Holdings};
 use super::metadata::KnownMetadata;
-use super::work::Stretch;
+use super::thread::{Task, Thread};
 use super::workers::Pool;
 use crate::model::facts::{Chunk, Exception};
-use crate::protocol::{Claim, Joined, MemberId, PartId, ProducerEpoch, TopicId};
+use crate::protocol::{Claim, Joined, MemberId, Offset, PartId, ProducerEpoch, TopicId};
 use crate::short_queue::ShortQueue;
 use crate::time::Micros;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
-
-/// Where the application's thread is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Activity {
-    #[default]
-    Connecting,
-    Polling,
-    Working,
-    Committing(Purpose),
-    /// Waiting for its own producer: a dead letter, or the end of a transaction.
-    Writing,
-    /// Waiting for its worker threads before it closes.
-    Draining,
-}
 
 /// Its place in the group, as far as it knows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,6 +23,8 @@ pub(crate) enum Standing {
     Joining,
     Syncing,
     Member,
+    /// It has used `assign()`, and needs no place.
+    Standalone,
 }
 
 /// A commit that has to finish before the step that it guards.
@@ -48,7 +38,7 @@ pub(super) enum Gate {
 
 #[derive(Clone, Default)]
 pub(crate) struct Process {
-    pub activity: Activity,
+    pub main: Task,
     pub closing: bool,
     pub(super) failure: Option<Exception>,
     pub(super) thaws_at: Micros,
@@ -85,18 +75,26 @@ pub(crate) struct Process {
 
     pub(super) connection: Connection,
     pub metadata: KnownMetadata,
-    /// For the leader: the topics and counts that it assigned from.
+    /// The topics and counts that it watches for a change: for the leader, those that it assigned from.
     pub assigned_from: Option<Vec<(TopicId, usize)>>,
 
     pub holdings: Holdings,
-    /// Partitions with fetched records, in the order they arrived.
+    /// Partitions with fetched records, in the order they arrived. With sarama, the claims to wake.
     pub(super) buffered: ShortQueue<PartId>,
     pub(super) sessions: Sessions,
     pub(super) lacks_positions: bool,
     pub(super) fetching_offsets: bool,
 
-    pub batch: ShortQueue<Chunk>,
-    pub(super) stretch: Option<Stretch>,
+    pub session: Session,
+    /// When it stops waiting for the claims that a cooperative rebalance has revoked.
+    pub(super) claims_due: Option<Micros>,
+
+    /// By the application, until it resumes them.
+    pub paused: BTreeSet<PartId>,
+    /// How often each record that is still being tried has failed.
+    pub failed: BTreeMap<(PartId, Offset), u64>,
+    /// The threads that wait for its producer. The first has it.
+    pub(super) writers: ShortQueue<Thread>,
     pub left_poll_at: Micros,
     pub(super) poll_checked_at: Option<Micros>,
     pub pool: Pool,
@@ -130,6 +128,6 @@ impl Process {
 
     /// Records that it has been handed and has neither finished nor let go.
     pub fn in_hand(&self) -> impl Iterator<Item = &Chunk> {
-        self.batch.iter().chain(self.pool.chunks()).chain(&self.uncommitted_work)
+        self.tasks().flat_map(|task| task.batch.iter()).chain(self.pool.chunks()).chain(&self.uncommitted_work)
     }
 }

@@ -26,7 +26,8 @@ impl Consumer {
     }
 
     fn on_outcome(&mut self, correlation: CorrelationId, call: Call, response: &Response, cx: &mut Context) {
-        let is_same_member = call.member.is_some() && call.member == self.process.member;
+        let is_same_member =
+            (call.member.is_some() || self.config.app.is_standalone()) && call.member == self.process.member;
         let outcome = response.error().map_or(Ok(()), Err);
         if let Some(commit) = call.commit {
             return self.on_commit_answer(commit, outcome, is_same_member, cx);

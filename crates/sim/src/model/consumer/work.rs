@@ -1,15 +1,12 @@
 //! The application working through a batch.
 
+use super::thread::Thread;
 use super::{Activity, Consumer, Context, Purpose};
-use crate::config::{CommitStyle, OnError};
-use crate::model::facts::{Chunk, ConsumerFact, Fact, Positioning, ReadFact, Reason};
-use crate::model::net::ConsumerTimer;
+use crate::config::CommitStyle;
+use crate::model::facts::{Chunk, Fact, ReadFact, Reason};
 use crate::protocol::{PartId, PartitionOffset};
 use crate::short_queue::ShortQueue;
-use crate::time::{Micros, SECOND};
-
-/// How long an application waits before it tries a failed record again.
-pub(super) const RETRY_PAUSE: Micros = SECOND;
+use crate::time::Micros;
 
 /// The first records of the batch, being processed one after another under a single timer.
 #[derive(Clone, Copy, Debug)]
@@ -21,26 +18,35 @@ pub(super) struct Stretch {
 }
 
 impl Stretch {
-    fn ends_at(&self) -> Micros {
+    pub fn ends_at(&self) -> Micros {
         self.since.saturating_add(self.count.saturating_mul(self.each))
     }
 }
 
 impl Consumer {
-    /// Starts on the next records of the batch, or finishes the batch.
-    pub(super) fn work(&mut self, cx: &mut Context) {
-        if self.config.app.workers > 0 {
-            self.hand_to_workers(cx);
+    pub(super) fn begin_batch(&mut self, thread: Thread, cx: &mut Context) {
+        if !(self.config.commit == CommitStyle::Before && self.commit_all(thread, Purpose::BeforeBatch, cx)) {
+            self.work(thread, cx);
         }
-        let Some(chunk) = self.process.batch.front() else { return self.finish_batch(cx) };
-        let mut stretch = self.plan_stretch(chunk, cx);
+    }
+
+    /// Starts on the next records of the batch, or finishes the batch.
+    pub(super) fn work(&mut self, thread: Thread, cx: &mut Context) {
+        if self.config.app.workers > 0 {
+            self.hand_to_workers(thread, cx);
+        }
+        let Some(chunk) = self.process.task(thread).batch.front().cloned() else {
+            return self.finish_batch(thread, cx);
+        };
+        let mut stretch = self.plan_stretch(&chunk, cx);
         // These write somewhere after each record, where another consumer may get in between.
         if matches!(self.config.commit, CommitStyle::SyncEach | CommitStyle::Transactional | CommitStyle::External) {
             stretch.count = 1;
         }
-        self.process.activity = Activity::Working;
-        self.process.stretch = Some(stretch);
-        self.wake_at(stretch.ends_at(), ConsumerTimer::StretchDone, cx);
+        let task = self.process.task(thread);
+        task.activity = Activity::Working;
+        task.stretch = Some(stretch);
+        self.wake_thread(thread, stretch.ends_at(), cx);
     }
 
     /// The ordinary records at the head of a chunk, or the one odd record.
@@ -60,14 +66,14 @@ impl Consumer {
     pub(super) fn settle_work(&mut self, cx: &mut Context) {
         let process = &mut self.process;
         let is_under_way = |stretch: &&mut Stretch| stretch.count > 1 && process.thaws_at <= cx.now();
-        let Some(stretch) = process.stretch.as_mut().filter(is_under_way) else { return };
+        let Some(stretch) = process.main.stretch.as_mut().filter(is_under_way) else { return };
         let elapsed = cx.now().saturating_sub(stretch.since + 1);
         let count = elapsed.checked_div(stretch.each).unwrap_or(0).min(stretch.count - 1);
         if count > 0 {
             let settled = Stretch { count, ..*stretch };
             stretch.since = settled.ends_at();
             stretch.count -= count;
-            let chunk = take_front(&mut process.batch, count).expect("a stretch is the head of the batch");
+            let chunk = take_front(&mut process.main.batch, count).expect("a stretch is the head of the batch");
             self.finish(&chunk, settled, cx);
         }
     }
@@ -75,49 +81,55 @@ impl Consumer {
     /// Ends the stretch after the record in hand, so that the next one is planned afresh.
     pub(super) fn replan_work(&mut self, cx: &mut Context) {
         self.settle_work(cx);
-        if let Some(stretch) = self.process.stretch.as_mut().filter(|stretch| stretch.count > 1) {
+        if let Some(stretch) = self.process.main.stretch.as_mut().filter(|stretch| stretch.count > 1) {
             stretch.count = 1;
             let ends_at = stretch.ends_at();
-            self.wake_at(ends_at.max(cx.now()), ConsumerTimer::StretchDone, cx);
+            self.wake_thread(Thread::Main, ends_at.max(cx.now()), cx);
         }
-        if self.process.activity == Activity::Working {
+        if matches!(self.process.main.activity, Activity::Working | Activity::BackingOff(_)) {
             self.watch_poll_deadline(cx);
         }
     }
 
     pub(super) fn postpone_work(&mut self, by: Micros, cx: &mut Context) {
         self.postpone_workers(by, cx);
-        if let Some(stretch) = &mut self.process.stretch {
-            stretch.since += by;
-            let ends_at = stretch.ends_at();
-            self.wake_at(ends_at, ConsumerTimer::StretchDone, cx);
+        for thread in self.process.threads() {
+            if let Some(stretch) = &mut self.process.task(thread).stretch {
+                stretch.since += by;
+                let ends_at = stretch.ends_at();
+                self.wake_thread(thread, ends_at, cx);
+            }
         }
     }
 
     /// After a seek, the application leaves the rest of that partition's records in the batch alone.
     pub(super) fn abandon_after_current(&mut self, part: PartId, cx: &mut Context) {
         self.replan_work(cx);
-        let process = &mut self.process;
-        let is_busy = process.stretch.is_some() || process.activity == Activity::Writing;
-        let current = if is_busy { take_front(&mut process.batch, 1) } else { None };
-        process.batch.retain(|chunk| chunk.part != part);
+        let task = &mut self.process.main;
+        let is_busy = task.stretch.is_some() || task.activity == Activity::Writing;
+        let current = if is_busy { take_front(&mut task.batch, 1) } else { None };
+        task.batch.retain(|chunk| chunk.part != part);
         if let Some(current) = current {
-            process.batch.push_front(current);
+            task.batch.push_front(current);
         }
     }
 
-    pub(super) fn on_stretch_done(&mut self, cx: &mut Context) {
-        let Some(stretch) = self.process.stretch.take_if(|stretch| stretch.ends_at() <= cx.now()) else { return };
-        let chunk = take_front(&mut self.process.batch, stretch.count).expect("a stretch is the head of the batch");
+    pub(super) fn on_stretch_done(&mut self, thread: Thread, cx: &mut Context) {
+        let task = self.process.task(thread);
+        if task.busy_until().is_none_or(|until| until > cx.now()) {
+            return;
+        }
+        let Some(stretch) = task.stretch.take() else { return self.work(thread, cx) };
+        let chunk = take_front(&mut task.batch, stretch.count).expect("a stretch is the head of the batch");
         if stretch.fails {
-            return self.on_record_failed(chunk, cx);
+            return self.on_record_failed(thread, chunk, cx);
         }
         self.finish(&chunk, stretch, cx);
-        self.after_record(&chunk, cx);
+        self.after_record(thread, &chunk, cx);
     }
 
     /// Where offsets are not stored on delivery, the application marks each record that it is done with.
-    fn mark(&mut self, chunk: &Chunk) {
+    pub(super) fn mark(&mut self, chunk: &Chunk) {
         if !self.config.stores_on_delivery
             && let Some(holding) = self.process.holdings.of_mut(chunk.part)
         {
@@ -125,13 +137,13 @@ impl Consumer {
         }
     }
 
-    pub(super) fn after_record(&mut self, chunk: &Chunk, cx: &mut Context) {
+    pub(super) fn after_record(&mut self, thread: Thread, chunk: &Chunk, cx: &mut Context) {
         self.mark(chunk);
-        if self.config.commit == CommitStyle::SyncEach {
+        if self.config.commit == CommitStyle::SyncEach && thread == Thread::Main {
             let next = PartitionOffset { offset: chunk.offsets.end.saturating_sub(self.slip()), ..chunk.start() };
-            self.commit(vec![next], Purpose::AfterRecord, cx);
+            self.commit(thread, vec![next], Purpose::AfterRecord, cx);
         } else {
-            self.work(cx);
+            self.work(thread, cx);
         }
     }
 
@@ -165,64 +177,26 @@ impl Consumer {
         self.report(ReadFact::Dropped { chunk: chunk.clone(), reason }, cx);
     }
 
-    /// Does what `on_error` begins with, and returns it.
-    pub(super) fn catch(&mut self, record: &Chunk, cx: &mut Context) -> OnError {
-        let on_error = self.config.app.on_error;
-        self.note(ConsumerFact::RecordFailed(record.part, record.offsets.start, on_error), cx);
-        match on_error {
-            OnError::Skip => self.report_dropped(record, Reason::Skipped, cx),
-            OnError::DeadLetter => self.write_dead_letter(record, cx),
-            OnError::Retry => {}
-        }
-        on_error
-    }
-
-    fn on_record_failed(&mut self, record: Chunk, cx: &mut Context) {
-        match self.catch(&record, cx) {
-            OnError::Retry => return self.retry_record(&record, cx),
-            OnError::Skip => {}
-            OnError::DeadLetter if self.config.commit == CommitStyle::Transactional => {
-                self.process.uncommitted_work.push(Chunk { dead: true, ..record.clone() });
+    fn finish_batch(&mut self, thread: Thread, cx: &mut Context) {
+        let waits = match (self.config.commit, thread) {
+            // `Commit()` takes no offsets, so after each record it is the same call.
+            (CommitStyle::Sync, _) | (CommitStyle::SyncEach, Thread::Claim(_)) => {
+                self.commit_all(thread, Purpose::AfterBatch, cx)
             }
-            OnError::DeadLetter => {
-                self.process.batch.push_front(Chunk { dead: true, ..record });
-                self.process.activity = Activity::Writing;
-                return;
-            }
-        }
-        self.mark(&record);
-        self.work(cx);
-    }
-
-    /// Seeks back to the record and pauses its partition, so that the others keep moving.
-    pub(super) fn retry_record(&mut self, record: &Chunk, cx: &mut Context) {
-        self.set_position(record.start(), Positioning::Moved(Reason::Retried), cx);
-        let resumes_at = cx.now() + RETRY_PAUSE;
-        self.process.batch.retain(|chunk| chunk.part != record.part);
-        if let Some(holding) = self.process.holdings.of_mut(record.part) {
-            holding.paused_until = resumes_at;
-        }
-        self.wake_at(resumes_at, ConsumerTimer::Poll, cx);
-        self.work(cx);
-    }
-
-    fn finish_batch(&mut self, cx: &mut Context) {
-        let waits = match self.config.commit {
-            CommitStyle::Sync => self.commit_all(Purpose::AfterBatch, cx),
-            CommitStyle::Transactional => self.commit_all(Purpose::Transaction, cx),
-            CommitStyle::Async => {
+            (CommitStyle::Transactional, _) => self.commit_all(thread, Purpose::Transaction, cx),
+            (CommitStyle::Async, _) => {
                 self.run_commit_callbacks(cx);
-                self.commit_all(Purpose::Async, cx);
+                self.commit_all(thread, Purpose::Async, cx);
                 false
             }
             _ => false,
         };
         // Worker threads take no time from the loop, so a timer breaks what would be unbounded recursion.
-        if !waits && self.config.app.workers > 0 {
-            self.process.activity = Activity::Polling;
-            self.wake_at(cx.now(), ConsumerTimer::Poll, cx);
+        if !waits && self.config.app.workers > 0 && thread == Thread::Main {
+            self.process.main.activity = Activity::Polling;
+            self.poll_soon(cx);
         } else if !waits {
-            self.poll(cx);
+            self.carry_on(thread, cx);
         }
     }
 }

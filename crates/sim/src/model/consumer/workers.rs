@@ -1,9 +1,10 @@
 //! Worker threads: the poll loop queues records for them and moves on without waiting.
 
-use super::work::{RETRY_PAUSE, take_front};
+use super::thread::Thread;
+use super::work::take_front;
 use super::{Activity, Consumer, Context};
 use crate::config::OnError;
-use crate::model::facts::Chunk;
+use crate::model::facts::{Chunk, Reaction};
 use crate::model::net::ConsumerTimer;
 use crate::short_queue::ShortQueue;
 use crate::time::Micros;
@@ -19,6 +20,8 @@ struct Job {
     record: Chunk,
     done_at: Micros,
     fails: bool,
+    /// Before this try.
+    failures: u64,
 }
 
 impl Pool {
@@ -32,9 +35,9 @@ impl Pool {
 }
 
 impl Consumer {
-    pub(super) fn hand_to_workers(&mut self, cx: &mut Context) {
-        let queue = &mut self.process.pool.queue;
-        while let Some(chunk) = self.process.batch.pop_front() {
+    pub(super) fn hand_to_workers(&mut self, thread: Thread, cx: &mut Context) {
+        while let Some(chunk) = self.process.task(thread).batch.pop_front() {
+            let queue = &mut self.process.pool.queue;
             let is_continued = |last: &&mut Chunk| {
                 (last.part, last.epoch, last.offsets.end) == (chunk.part, chunk.epoch, chunk.offsets.start)
             };
@@ -50,14 +53,14 @@ impl Consumer {
         while (self.process.pool.busy.len() as u64) < self.config.app.workers
             && let Some(record) = take_front(&mut self.process.pool.queue, 1)
         {
-            self.start_job(record, 0, cx);
+            self.start_job(record, 0, 0, cx);
         }
     }
 
-    fn start_job(&mut self, record: Chunk, pause: Micros, cx: &mut Context) {
+    fn start_job(&mut self, record: Chunk, failures: u64, pause: Micros, cx: &mut Context) {
         let plan = self.plan_stretch(&record, cx);
         let done_at = cx.now() + pause + plan.each;
-        self.process.pool.busy.push(Job { record, done_at, fails: plan.fails });
+        self.process.pool.busy.push(Job { record, done_at, fails: plan.fails, failures });
         self.wake_at(done_at, ConsumerTimer::WorkerDone, cx);
     }
 
@@ -69,20 +72,25 @@ impl Consumer {
     pub(super) fn on_worker_done(&mut self, cx: &mut Context) {
         let busy = &mut self.process.pool.busy;
         let Some(place) = busy.iter().position(|job| job.done_at <= cx.now()) else { return };
-        let Job { record, fails, .. } = busy.remove(place);
-        let marks = !self.config.stores_on_delivery && (!fails || self.config.app.on_error != OnError::Retry);
+        let Job { record, fails, failures, .. } = busy.remove(place);
+        let reaction = fails.then(|| self.catch(&record, failures + 1, cx));
+        let wait = reaction.and_then(Reaction::wait);
+        let marks = !self.config.stores_on_delivery && wait.is_none();
         // A stored offset passes whatever earlier record another thread is still on.
         if let Some(holding) = self.process.holdings.of_mut(record.part).filter(|_| marks) {
             holding.marked = holding.marked.max(Some(record.offsets.end).min(holding.position));
         }
-        match fails.then(|| self.catch(&record, cx)) {
-            None => self.credit(&record, cx.now(), 0, cx),
-            Some(OnError::DeadLetter) => self.credit(&Chunk { dead: true, ..record }, cx.now(), 0, cx),
-            Some(OnError::Retry) if !self.process.closing => self.start_job(record, RETRY_PAUSE, cx),
-            Some(_) => {}
+        match (reaction, wait) {
+            (None, _) => self.credit(&record, cx.now(), 0, cx),
+            (Some(Reaction::OnError(OnError::DeadLetter)), _) => {
+                self.write_dead_letter(&record, cx);
+                self.credit(&Chunk { dead: true, ..record }, cx.now(), 0, cx);
+            }
+            (_, Some(wait)) if !self.process.closing => self.start_job(record, failures + 1, wait, cx),
+            _ => {}
         }
         self.employ_workers(cx);
-        if self.process.activity == Activity::Draining {
+        if self.process.main.activity == Activity::Draining {
             self.close(cx);
         }
     }

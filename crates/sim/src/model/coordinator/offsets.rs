@@ -103,12 +103,15 @@ impl Coordinator {
             }
             self.count_as_heartbeat(from, out);
         }
+        if self.group.state == GroupState::Dead {
+            self.enter(GroupState::Empty, out);
+        }
         self.append(Write { offsets: offsets.to_vec(), by: Some(from.member.consumer), reply_to: Some(reply_to) }, out);
         Ok(())
     }
 
     fn count_as_heartbeat(&mut self, from: &Membership, out: &mut Outbox) {
-        if self.group.protocol == GroupProtocol::Classic {
+        if self.group.protocol == GroupProtocol::Classic && self.group.members.contains_key(&from.member) {
             self.renew_session(from.member, out);
         }
     }
@@ -129,6 +132,8 @@ impl Coordinator {
     pub(super) fn on_verified(&mut self, may_write: bool, out: &mut Outbox) {
         let (from, transaction, mut write) = self.offsets.verifying.pop_front().expect("it asked first");
         let outcome = match may_write {
+            // A transaction may leave out who is asking, whether or not the group has members.
+            true if from.member_id.is_empty() => Ok(()),
             true => self.group.check_commit(&from, &write.offsets),
             false => Err(ErrorCode::InvalidProducerEpoch),
         };

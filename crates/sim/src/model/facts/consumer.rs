@@ -1,7 +1,7 @@
 //! What happens to a consumer's process and its membership.
 
 use super::Reason;
-use crate::config::OnError;
+use crate::config::{Client, OnError};
 use crate::protocol::{Cut, MemberId, Offset, PartId};
 use crate::time::Micros;
 
@@ -34,6 +34,12 @@ pub(crate) enum ConsumerFact {
     Lost(Vec<PartId>),
     RebalanceRequested,
     NoticedPartitions,
+    /// Its pattern matches other topics than it did.
+    NoticedTopics,
+    /// sarama gives its session up, for this reason.
+    SessionFailed(Reason),
+    /// librdkafka has heard nothing from its coordinator for this long.
+    SessionTimedOut(Micros),
     PollOverdue(Micros),
 
     CommitFaulted {
@@ -44,8 +50,25 @@ pub(crate) enum ConsumerFact {
     AsyncResent,
 
     Diverged(PartId, Offset),
-    RecordFailed(PartId, Offset, OnError),
+    RecordFailed(PartId, Offset, Reaction),
     WorkAborted,
+
+    Paused(Vec<PartId>),
+    Resumed(Vec<PartId>),
+    /// The partitions were revoked, and the client has forgotten that they were paused.
+    PauseForgotten(Vec<PartId>),
+}
+
+/// What the application does about a record that has failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reaction {
+    TryAgain {
+        failures: u64,
+        of: u64,
+        wait: Micros,
+    },
+    /// It has no tries left, or counts none.
+    OnError(OnError),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +78,8 @@ pub(crate) enum Departure {
     KeptPlace,
     /// It had no connection to its coordinator.
     Unannounced,
+    /// It used `assign()`.
+    NeverJoined,
 }
 
 /// A method of the application's rebalance listener.
@@ -63,6 +88,11 @@ pub(crate) enum Callback {
     Assigned,
     Revoked,
     Lost,
+    Setup,
+    Cleanup,
+    /// A cooperative rebalance has started `ConsumeClaim` for these, within one session.
+    ClaimsStarted,
+    ClaimsReturned,
 }
 
 /// What the client throws at the application.
@@ -83,8 +113,31 @@ pub(crate) enum Exception {
 }
 
 impl Exception {
-    /// The Java client's class.
-    pub fn name(self) -> String {
-        format!("{self:?}Exception")
+    /// What this client calls it. Where Java has one class for several errors, `why` tells them apart.
+    pub fn name(self, client: Client, why: Reason) -> String {
+        let (sarama, librdkafka) = match (self, why) {
+            (Self::CommitFailed, Reason::OldGeneration) => ("ErrIllegalGeneration", "ERR_ILLEGAL_GENERATION"),
+            (Self::CommitFailed, Reason::Evicted) => ("ErrUnknownMemberId", "ERR__ASSIGNMENT_LOST"),
+            (Self::CommitFailed, _) => ("ErrUnknownMemberId", "ERR_UNKNOWN_MEMBER_ID"),
+            (Self::FencedInstanceId, _) => ("ErrFencedInstancedId", "ERR_FENCED_INSTANCE_ID"),
+            (Self::InconsistentGroupProtocol, _) => ("ErrInconsistentGroupProtocol", "ERR_INCONSISTENT_GROUP_PROTOCOL"),
+            (Self::InvalidProducerEpoch, _) => ("ErrInvalidProducerEpoch", "ERR_INVALID_PRODUCER_EPOCH"),
+            (Self::LogTruncation, _) => ("ErrOffsetOutOfRange", "ERR__LOG_TRUNCATION"),
+            (Self::NoOffsetForPartition | Self::OffsetOutOfRange, _) => {
+                ("ErrOffsetOutOfRange", "ERR__AUTO_OFFSET_RESET")
+            }
+            (Self::ProducerFenced, _) => ("ErrProducerFenced", "ERR__FENCED"),
+            (Self::RebalanceInProgress, _) => ("ErrRebalanceInProgress", "ERR_REBALANCE_IN_PROGRESS"),
+            (Self::RetriableCommitFailed | Self::Timeout, _) => {
+                ("ErrConsumerCoordinatorNotAvailable", "ERR_COORDINATOR_NOT_AVAILABLE")
+            }
+            // sarama has no KIP-848, and so never meets it.
+            (Self::UnreleasedInstanceId, _) => ("", "ERR_UNRELEASED_INSTANCE_ID"),
+        };
+        match client {
+            Client::Java | Client::Spring => format!("{self:?}Exception"),
+            Client::Sarama => sarama.into(),
+            Client::Librdkafka => librdkafka.into(),
+        }
     }
 }

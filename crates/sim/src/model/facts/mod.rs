@@ -8,7 +8,7 @@ mod reading;
 mod reason;
 
 pub(crate) use cluster::{BrokerFact, ClusterFact, Election, PartitionFact, TopicFact};
-pub(crate) use consumer::{Callback, ConsumerFact, Departure, Exception};
+pub(crate) use consumer::{Callback, ConsumerFact, Departure, Exception, Reaction};
 pub(crate) use group::{Cause, GroupFact, ResetRefusal};
 pub(crate) use producer::{Placement, ProducerFact};
 pub(crate) use reading::{Chunk, Positioning, ReadFact};

@@ -31,4 +31,9 @@ pub(crate) enum Reason {
     TransactionExpired,
     NoCommonAssignor,
     InstanceInUse,
+    HeartbeatsFailed,
+    /// A revoked claim did not return within the rebalance timeout.
+    ClaimOverdue,
+    /// It commits from outside a group that has members.
+    Outsider,
 }

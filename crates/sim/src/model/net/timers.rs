@@ -1,7 +1,9 @@
 //! What each party can ask to be woken for.
 
 use super::Incarnation;
-use crate::protocol::{BrokerId, ConsumerId, FetchSessionId, GroupId, MemberId, Offset, SenderId, TransactionId};
+use crate::protocol::{
+    BrokerId, ConsumerId, FetchSessionId, GroupId, MemberId, Offset, PartId, SenderId, TransactionId,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Timer {
@@ -62,6 +64,8 @@ pub(crate) enum ConsumerTimer {
     AutoCommit,
     DeferredCommit,
     StretchDone,
+    /// The same for the goroutine that reads this partition.
+    ClaimDone(PartId),
     WorkerDone,
     FetchExpired(BrokerId),
 }

@@ -56,6 +56,9 @@ impl From<Reason> for Arg {
             Reason::TransactionExpired => "why.transaction_expired",
             Reason::NoCommonAssignor => "why.no_common_assignor",
             Reason::InstanceInUse => "why.instance_in_use",
+            Reason::HeartbeatsFailed => "why.heartbeats_failed",
+            Reason::ClaimOverdue => "why.claim_overdue",
+            Reason::Outsider => "why.outsider",
         })
         .into()
     }

@@ -42,6 +42,7 @@ impl Uses {
             let Some(&(group, group_name, name)) = consumer else { continue };
             let topics = config.app.topics.as_slice();
             uses.has_mixed_subscriptions |= *subscriptions.entry(group).or_insert(topics) != topics;
+            uses.has_mixed_subscriptions |= config.app.pattern().is_some();
             if writes(config) {
                 uses.producers.insert(output_name(group_name, name));
                 uses.partitioners.insert(Function::Murmur2);
@@ -63,7 +64,7 @@ impl Uses {
 }
 
 fn writes(config: &ConsumerConfig) -> bool {
-    config.app.commit == CommitStyle::Transactional || config.app.on_error == OnError::DeadLetter
+    config.app.commit == CommitStyle::Transactional || config.app.on_error() == OnError::DeadLetter
 }
 
 /// The `hashes` table of the renamed scenario.

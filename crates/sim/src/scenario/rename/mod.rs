@@ -50,6 +50,7 @@ impl Scenario {
 
         let new_name = |kind, name: &str| names.get(&(kind, name.into())).cloned();
         places::visit(&mut document, "", &mut |kind, name| new_name(kind, name).unwrap_or_default());
+        places::respell_patterns(&mut document, &names);
         document["hashes"] = hashing::table(self.plan(), &names).into();
         let renamed = Self::from_document(&document).map_err(|_| refusal())?;
         Ok((renamed, group.and_then(|name| new_name(Kind::Group, name))))

@@ -1,7 +1,7 @@
 //! Where a document has names.
 
-use super::Kind;
-use crate::config::Scope;
+use super::{Kind, Names};
+use crate::config::{Pattern, Scope};
 use crate::scenario::fields::Node;
 use serde_json::Value;
 
@@ -18,7 +18,7 @@ pub(super) fn visit(value: &mut Value, holder: &str, rename: Visitor) {
         ("key", Value::Number(key)) => *value = rename(Kind::Key, &key.to_string()).into(),
         ("keys", Value::Array(keys)) => keys.iter_mut().for_each(|key| visit(key, "key", rename)),
         ("keys", Value::Object(_)) => *value = flattened(value, &mut |key, _| Some(rename(Kind::Key, key))),
-        ("committed" | "owns", Value::Object(_)) => {
+        ("committed" | "owns" | "assign", Value::Object(_)) => {
             *value = flattened(value, &mut |topic, _| Some(rename(Kind::Topic, topic)));
         }
         ("config", Value::Object(_)) => {
@@ -33,6 +33,22 @@ pub(super) fn visit(value: &mut Value, holder: &str, rename: Visitor) {
                 }
             }
         }
+        _ => {}
+    }
+}
+
+/// Replaces each pattern with one that lists the new names of the topics that it matched.
+pub(super) fn respell_patterns(value: &mut Value, names: &Names) {
+    if let Some(field) = value.get_mut("pattern")
+        && let Some(Ok(pattern)) = field.as_str().map(|text| Pattern::new(text.trim()))
+    {
+        let matched = names.iter().filter(|((kind, old), _)| *kind == Kind::Topic && pattern.matches(old));
+        let choices: Vec<String> = matched.map(|(_, new)| regex_lite::escape(new)).collect();
+        *field = format!("({})", choices.join("|")).into();
+    }
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| respell_patterns(item, names)),
+        Value::Object(table) => table.values_mut().for_each(|item| respell_patterns(item, names)),
         _ => {}
     }
 }

@@ -4,6 +4,7 @@ use super::tolerances::{CALLBACK_MS, Tolerances};
 use offsetlab_sim::Run;
 use offsetlab_sim::message::Arg;
 use offsetlab_sim::time::MILLISECOND;
+use offsetlab_sim::view::Subject;
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,22 +16,26 @@ enum Kind {
     Lost,
     CommitFailed,
     Died,
+    /// A record could not be processed.
+    Failed,
 }
 
 #[derive(Debug, Deserialize)]
 pub struct Callback {
     at_ms: u64,
     kind: Kind,
-    /// Partitions with spaces between them, or an exception's name.
+    /// Partitions with spaces between them, an exception's name, or a partition and an offset.
     detail: String,
 }
 
 /// One group's, by consumer.
 pub type Callbacks = BTreeMap<String, Vec<Callback>>;
 
-/// The real client only logs an auto-commit that fails.
+/// A client only logs an auto-commit that fails. sarama and Spring's container do so with any commit.
 pub fn hears_failed_commits(run: &Run, group: &str) -> bool {
-    run.picture(run.group_named(group)).group.unwrap().auto_commit_interval.is_none()
+    let id = run.group_named(group);
+    let client = &run.settings(Subject::Group(id.unwrap()))["client"];
+    run.picture(id).group.unwrap().auto_commit_interval.is_none() && (client == "java" || client == "librdkafka")
 }
 
 pub fn failed_commits(callbacks: &Callbacks) -> u64 {
@@ -45,16 +50,20 @@ pub fn of_model(run: &Run, group: &str) -> Callbacks {
     let mut callbacks = Callbacks::new();
     for event in run.events().filter(|event| event.group == group) {
         let kind = match event.message.key {
-            "event.on_assigned" => Kind::Assigned,
-            "event.on_revoked" => Kind::Revoked,
+            "event.on_assigned" | "event.on_setup" | "event.claims_started" => Kind::Assigned,
+            "event.on_revoked" | "event.on_cleanup" | "event.claims_returned" => Kind::Revoked,
+            key if key.starts_with("event.record_") => Kind::Failed,
             "event.on_lost" => Kind::Lost,
             "event.commit_failed" if hears_failed_commits => Kind::CommitFailed,
             "event.failed" => Kind::Died,
             _ => continue,
         };
-        let detail = match event.message.arg("partitions").or(event.message.arg("exception")) {
-            Some(Arg::List(labels)) => labels.iter().map(spell).collect::<Vec<_>>().join(" "),
-            Some(Arg::Text(exception)) => exception.clone(),
+        let detail = match ["partitions", "exception", "partition", "offset"].map(|name| event.message.arg(name)) {
+            [Some(Arg::List(labels)), ..] => {
+                BTreeSet::from_iter(labels.iter().map(spell)).into_iter().collect::<Vec<_>>().join(" ")
+            }
+            [_, Some(Arg::Text(exception)), ..] => exception.clone(),
+            [.., Some(Arg::Text(label)), Some(Arg::Count(offset))] => format!("{} {offset}", spell(label)),
             other => panic!("{other:?}"),
         };
         let Some(Arg::List(names)) = event.message.arg("who") else { panic!("{event:?}") };

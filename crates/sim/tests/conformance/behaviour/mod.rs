@@ -1,4 +1,4 @@
-//! Scenarios that were played against real brokers, with real Java consumers and producers.
+//! Scenarios that were played against real brokers, with real consumers and Java producers.
 
 mod callbacks;
 mod report;
@@ -42,9 +42,31 @@ impl Recording {
     }
 }
 
+fn scenario_text(name: &str) -> String {
+    std::fs::read_to_string(conformance().join(format!("scenarios/{name}.toml"))).unwrap()
+}
+
+/// Each scenario's name, and then that with each client that its line `# also: sarama, spring` lists.
+fn recording_names() -> Vec<String> {
+    let mut names = Vec::new();
+    for path in std::fs::read_dir(conformance().join("scenarios")).unwrap().map(|entry| entry.unwrap().path()) {
+        let name = path.file_stem().unwrap().to_str().unwrap();
+        names.push(name.to_owned());
+        for clients in scenario_text(name).lines().filter_map(|line| line.strip_prefix("# also: ")) {
+            names.extend(clients.split(", ").map(|client| format!("{name}.{client}")));
+        }
+    }
+    names
+}
+
 impl Played {
     fn new(name: &str) -> Self {
-        let text = std::fs::read_to_string(conformance().join(format!("scenarios/{name}.toml"))).unwrap();
+        let text = match name.split_once('.') {
+            Some((file, client)) => {
+                scenario_text(file).replace("[[groups]]\n", &format!("[[groups]]\nclient = '{client}'\n"))
+            }
+            None => scenario_text(name),
+        };
         let mut model = Run::lean(Scenario::parse(&text).unwrap());
         model.seek(model.scenario().duration());
         Self { real: Recording::of(name), model, tolerances: Tolerances::stated_in(&text) }
@@ -72,9 +94,8 @@ impl Played {
 #[test]
 fn scenarios_go_as_they_did_on_real_brokers() {
     let mut differences = Vec::new();
-    for path in std::fs::read_dir(conformance().join("scenarios")).unwrap().map(|entry| entry.unwrap().path()) {
-        let name = path.file_stem().unwrap().to_str().unwrap();
-        differences.extend(Played::new(name).differences().iter().map(|difference| format!("{name}: {difference}")));
+    for name in recording_names() {
+        differences.extend(Played::new(&name).differences().iter().map(|difference| format!("{name}: {difference}")));
     }
     differences.sort();
     assert_none(&differences);

@@ -1,6 +1,7 @@
 //! Apache Kafka's own `KafkaConsumer`.
 
 use super::{CommitInRebalance, Driver, Holding, Library};
+use crate::config::ConsumerConfig;
 use crate::protocol::Offset;
 
 pub(super) struct Java;
@@ -15,7 +16,7 @@ impl Library for Java {
     }
 
     /// Its positions, whether or not they have moved.
-    fn committable(&self, holding: &Holding, slip: u64) -> Option<Offset> {
+    fn committable(&self, holding: &Holding, _: &ConsumerConfig, slip: u64) -> Option<Offset> {
         if slip == 0 { holding.position } else { holding.marked }
     }
 

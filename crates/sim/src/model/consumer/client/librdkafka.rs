@@ -1,6 +1,9 @@
 //! librdkafka, and the clients that wrap it.
 
-use super::{CommitInRebalance, Driver, Library};
+use super::{CommitInRebalance, Driver, Holding, Library, Silence};
+use crate::config::ConsumerConfig;
+use crate::protocol::Offset;
+use crate::time::Micros;
 
 pub(super) struct Librdkafka;
 
@@ -13,7 +16,36 @@ impl Library for Librdkafka {
         CommitInRebalance::Queued
     }
 
+    /// The offset store, and only where it is ahead of what is committed.
+    fn committable(&self, holding: &Holding, _: &ConsumerConfig, slip: u64) -> Option<Offset> {
+        holding.marked.filter(|marked| Some(marked.saturating_sub(slip)) > holding.last_committed)
+    }
+
+    fn commit_patience(&self, config: &ConsumerConfig) -> Micros {
+        config.session_timeout
+    }
+
     fn stores_unseen_offsets(&self) -> bool {
+        true
+    }
+
+    fn seek_moves_mark(&self) -> bool {
+        false
+    }
+
+    fn silence(&self) -> Silence {
+        Silence::EndsMembership
+    }
+
+    fn refreshes_before_assigning(&self) -> bool {
+        true
+    }
+
+    fn followers_watch_partitions(&self) -> bool {
+        true
+    }
+
+    fn keeps_pauses(&self) -> bool {
         true
     }
 }

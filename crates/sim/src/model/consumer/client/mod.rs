@@ -3,11 +3,19 @@
 mod java;
 mod librdkafka;
 mod sarama;
+mod spring;
 
+pub(crate) use sarama::{Goroutine, Session};
+
+use super::Purpose;
 use super::holdings::Holding;
 use crate::assign::Assignor;
-use crate::config::Client;
+use crate::config::{Client, ConsumerConfig};
 use crate::protocol::Offset;
+use crate::time::{Micros, SECOND};
+
+/// How much longer than the rebalance timeout a client waits for a JoinGroup.
+const JOIN_MARGIN: Micros = 5 * SECOND;
 
 /// The thread that rejoins the group and makes the automatic commits.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,14 +31,43 @@ pub(super) enum CommitInRebalance {
     Refused,
     /// It is sent behind the JoinGroup, in the generation that it was made in.
     Queued,
+    /// It waits for the rebalance to end, and goes in the new generation.
+    Held,
+}
+
+/// How a commit that has failed is tried again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Persistence {
+    /// After an error that may pass, and if anyone waits for the commit.
+    UntilDeadline,
+    /// After any error.
+    Tries { most: u64, wait: Micros },
+}
+
+/// What follows when a classic member has not heard from its coordinator for a session timeout.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Silence {
+    /// It looks for the coordinator again, and reads on.
+    EndsConnection,
+    EndsMembership,
+    /// Only its requests time out.
+    Unnoticed,
+}
+
+/// Where an application that sleeps between tries gets the failed record from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Retrying {
+    InHand,
+    /// It seeks back, and polls again.
+    AfterPoll,
 }
 
 /// What follows when the partition's log no longer has the position.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum OutOfRange {
     Reset,
-    /// The member rejoins, and resets when it is given the partition again.
-    Rejoin,
+    /// It resets when the next session is given the partition.
+    EndSession,
 }
 
 pub(super) trait Library {
@@ -39,8 +76,59 @@ pub(super) trait Library {
     fn commit_in_rebalance(&self) -> CommitInRebalance;
 
     /// What a commit without arguments stores. `slip` is how far the application's own offsets fall short.
-    fn committable(&self, holding: &Holding, slip: u64) -> Option<Offset> {
-        holding.marked.filter(|&marked| holding.last_committed != Some(marked.saturating_sub(slip)))
+    fn committable(&self, holding: &Holding, _config: &ConsumerConfig, slip: u64) -> Option<Offset> {
+        holding.new_mark(slip)
+    }
+
+    fn persistence(&self, _purpose: Purpose, _config: &ConsumerConfig) -> Persistence {
+        Persistence::UntilDeadline
+    }
+
+    /// How long the application's own commit may take.
+    fn commit_patience(&self, config: &ConsumerConfig) -> Micros {
+        config.api_timeout
+    }
+
+    /// Whether the application, and the member itself, learn anything from a commit that is refused.
+    fn reports_failed_commits(&self) -> bool {
+        true
+    }
+
+    /// Whether a seek takes what there is to commit along with it.
+    fn seek_moves_mark(&self) -> bool {
+        true
+    }
+
+    fn join_patience(&self, config: &ConsumerConfig) -> Micros {
+        config.request_timeout.max(config.max_poll_interval + JOIN_MARGIN)
+    }
+
+    fn silence(&self) -> Silence {
+        Silence::EndsConnection
+    }
+
+    /// Whether a leader asks for metadata even if it knows every topic.
+    fn refreshes_before_assigning(&self) -> bool {
+        false
+    }
+
+    /// Whether any member rejoins when its topics gain partitions, and not only the leader.
+    fn followers_watch_partitions(&self) -> bool {
+        false
+    }
+
+    /// Whether it asks again soon about a topic that does not exist, and not only at its next refresh.
+    fn seeks_missing_topics(&self) -> bool {
+        true
+    }
+
+    fn retrying(&self) -> Retrying {
+        Retrying::InHand
+    }
+
+    /// Whether a partition that is revoked and assigned again is still paused.
+    fn keeps_pauses(&self) -> bool {
+        false
     }
 
     /// Its own implementation of the assignor that the group chose.
@@ -81,7 +169,8 @@ pub(super) trait Library {
 #[inline]
 pub(super) fn library(client: Client) -> &'static dyn Library {
     match client {
-        Client::Java | Client::Spring => &java::Java,
+        Client::Java => &java::Java,
+        Client::Spring => &spring::Spring,
         Client::Sarama => &sarama::Sarama,
         Client::Librdkafka => &librdkafka::Librdkafka,
     }

@@ -1,0 +1,50 @@
+//! `pause()` and `resume()`.
+
+use super::{Consumer, Context};
+use crate::model::facts::ConsumerFact;
+use crate::protocol::PartId;
+use crate::scenario::plan::Selection;
+
+impl Consumer {
+    fn selected(&self, selection: Selection, parts: Vec<PartId>) -> Vec<PartId> {
+        let is_selected = |&part: &PartId| {
+            self.process.metadata.latest.topics.places.get(part).map_or(
+                selection.topic.is_none() && selection.partition.is_none(),
+                |&(topic, number)| {
+                    selection.topic.is_none_or(|wanted| wanted == topic)
+                        && selection.partition.is_none_or(|wanted| wanted == number)
+                },
+            )
+        };
+        parts.into_iter().filter(is_selected).collect()
+    }
+
+    /// The batch in hand is finished all the same, and so is what sarama has in a claim's channel.
+    pub(super) fn pause(&mut self, selection: Selection, cx: &mut Context) {
+        let mut parts = self.selected(selection, self.process.parts());
+        parts.retain(|&part| self.process.paused.insert(part));
+        for &part in &parts {
+            self.stop_fetching(part, if self.has_claims() { u64::MAX } else { 0 });
+        }
+        self.note(if parts.is_empty() { ConsumerFact::Unchanged } else { ConsumerFact::Paused(parts) }, cx);
+    }
+
+    pub(super) fn resume(&mut self, selection: Selection, cx: &mut Context) {
+        let parts = self.selected(selection, self.process.paused.iter().copied().collect());
+        self.process.paused.retain(|part| parts.binary_search(part).is_err());
+        self.note(if parts.is_empty() { ConsumerFact::Unchanged } else { ConsumerFact::Resumed(parts) }, cx);
+        self.poll_soon(cx);
+    }
+
+    /// These partitions are being given up. They are sorted.
+    pub(super) fn forget_pauses(&mut self, parts: &[PartId], cx: &mut Context) {
+        if self.library().keeps_pauses() || self.process.closing {
+            return;
+        }
+        let paused = self.process.paused.extract_if(.., |part| parts.binary_search(part).is_ok());
+        let forgotten: Vec<PartId> = paused.collect();
+        if !forgotten.is_empty() {
+            self.note(ConsumerFact::PauseForgotten(forgotten), cx);
+        }
+    }
+}
