@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Excuse {
-    /// A deleted topic's records cannot be counted one by one.
+    /// A deleted topic's records cannot be counted one by one, and sarama cannot join while it names the topic.
     TopicRemoved,
     /// A record's story was cut short, and may lack its ending.
     LongStory,

@@ -60,6 +60,7 @@ pub struct Generator {
     /// Whether the settings that the promise needs are in place.
     pub earned: bool,
     pub brokers: u64,
+    pub has_patterns: bool,
     names: u64,
     topics: Vec<(String, u64)>,
     /// Each with its topic.
@@ -72,7 +73,8 @@ pub fn schedule(seed: u64, promise: Promise, earned: bool) -> Value {
     let mut dice = Dice::new(seed);
     let brokers = if promise == Promise::Nothing { dice.pick(&[1, 2, 3, 3]) } else { dice.pick(&[3, 3, 4]) };
     let (topics, producers, groups) = Default::default();
-    let mut generator = Generator { dice, promise, earned, brokers, names: 0, topics, producers, groups };
+    let has_patterns = dice.one_in(4);
+    let mut generator = Generator { dice, promise, earned, brokers, has_patterns, names: 0, topics, producers, groups };
     let mut document = json!({ "version": 1, "title": format!("{promise:?}"), "seed": seed, "duration": "" });
     document["cluster"] = generator.cluster();
     let results = json!({ "name": "results", "partitions": 2, "replication_factor": brokers.min(3), "config": { "min.insync.replicas": 2 } });
@@ -124,6 +126,14 @@ impl Generator {
     }
 
     fn subscription(&mut self) -> Value {
+        if self.has_patterns && self.dice.one_in(2) {
+            return json!({ "pattern": "t[0-9]+" });
+        }
+        // Two readers of one partition keep no promise.
+        if self.promise == Promise::Nothing && self.dice.one_in(6) {
+            let (topic, partitions) = self.dice.pick(&self.topics);
+            return json!({ "assign": { topic: [0, self.dice.below(partitions)] } });
+        }
         let (one, all) = (self.dice.pick(&self.topics).0, self.topics.iter().map(|topic| &topic.0));
         if self.dice.one_in(3) { json!({ "topics": [one] }) } else { json!({ "topics": all.collect::<Vec<_>>() }) }
     }
@@ -245,6 +255,9 @@ impl Generator {
                         "for": self.dice.pick(&["5ms", "1s", "4s", "14s", "35s", "50s"]),
                         "from": self.dice.pick(&Cut::NAMES).0,
                     }),
+                    Action::PauseConsumer | Action::ResumeConsumer if self.dice.one_in(2) => {
+                        json!({ "name": name, "topic": topic, "partition": 0 })
+                    }
                     Action::ConfigureConsumer => self.change(json!({ "name": name })),
                     _ => json!({ "name": name }),
                 }

@@ -28,6 +28,12 @@ pub fn healed(document: &Value) -> Value {
         cures.push(json!({ "poison": { "topic": topic, "partition": partition, "offset": offset, "fails": false } }));
     }
     cures.extend(remaining("producer").iter().map(|name| json!({ "configure_producer": { "name": name, "rate": 0 } })));
+    let is_same = |a: &Value, b: &Value| (&a["group"], &a["name"]) == (&b["group"], &b["name"]);
+    for paused in done("pause_consumer").iter().filter(|paused| remaining("group").contains(&paused["group"])) {
+        if !done("remove_consumer").iter().any(|removed| is_same(removed, paused)) {
+            cures.push(json!({ "resume_consumer": { "group": paused["group"], "name": paused["name"] } }));
+        }
+    }
     // A batch that outlasts the poll interval is repeated for ever, in Kafka too.
     cures.extend(
         remaining("group").iter().map(|name| json!({ "configure_group": { "group": name, "process_time": "1ms" } })),

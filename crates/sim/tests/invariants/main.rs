@@ -16,6 +16,7 @@ mod settings;
 use excuses::{Excuse, Excuses};
 use generate::{Promise, schedule};
 use offsetlab_sim::Scenario;
+use offsetlab_sim::config::Client;
 use offsetlab_sim::scenario::Action;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -148,5 +149,14 @@ fn the_quick_sample_takes_every_action() {
     let text: String = (0..100).map(|seed| schedule(seed, Promise::Nothing, true)["timeline"].to_string()).collect();
     for action in Action::ALL.iter().filter(|&&action| action != Action::Expect).map(|action| action.name()) {
         assert!(text.contains(&format!("\"{action}\":")), "{action}");
+    }
+}
+
+#[test]
+fn the_quick_sample_has_every_client_and_every_way_to_read() {
+    let text: String = (0..100).map(|seed| schedule(seed, Promise::Nothing, true)["groups"].to_string()).collect();
+    let clients = Client::NAMES.map(|(name, _)| format!("\"client\":\"{name}\""));
+    for field in clients.iter().map(String::as_str).chain(["\"pattern\"", "\"assign\"", "\"attempts\""]) {
+        assert!(text.contains(field), "{field}");
     }
 }

@@ -17,7 +17,10 @@ const LOOK: Micros = 200 * MILLISECOND;
 
 pub fn check(scenario: &Scenario, healed_at: Micros, excuses: &mut Excuses) -> Verdict {
     let (promise, mut run) = (Promise::named(scenario.title()), Run::new(scenario.clone()));
-    let is_turning_point = |event: &Event| event.tone == Tone::Phase || event.message.key == "event.on_assigned";
+    let is_turning_point = |event: &Event| {
+        event.tone == Tone::Phase
+            || ["event.on_assigned", "event.on_setup", "event.claims_started"].contains(&event.message.key)
+    };
     for end in [healed_at, scenario.duration()] {
         while run.now() < end {
             let stopped = run.play_towards(end, EVENT_BUDGET, &is_turning_point);
@@ -114,7 +117,11 @@ fn twins_take_turns(run: &Run, name: &str) -> bool {
 
 fn settles(run: &Run, name: &str, group: &GroupReport, excuses: &mut Excuses) -> Verdict {
     let consumers = run.picture(run.group_named(name)).group.unwrap().consumers;
-    let mut running: Vec<_> = consumers.iter().filter(|consumer| consumer.running).collect();
+    let mut running: Vec<_> = consumers.iter().filter(|consumer| consumer.running && !consumer.is_standalone).collect();
+    if running.iter().any(|consumer| consumer.status.key == "status.missing_topic" && consumer.member_id.is_none()) {
+        excuses.insert(Excuse::TopicRemoved);
+        return Ok(());
+    }
     running.sort_by_key(|consumer| &consumer.name);
     let settled = if running.is_empty() { ["Empty", "Dead"].contains(&&*group.state) } else { group.state == "Stable" };
     let all_in = running.iter().map(|consumer| &consumer.name).eq(group.members.keys());

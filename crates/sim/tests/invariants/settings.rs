@@ -81,7 +81,10 @@ impl Generator {
 
     /// The client, the protocol and their timeouts.
     pub fn membership(&mut self) -> Value {
-        let client = self.dice.pick(&["java", "java", "java", "sarama", "librdkafka"]);
+        // sarama has no patterns, and its `Commit()` does not say whether processing may go ahead.
+        let has_sarama = !self.has_patterns && self.promise != Promise::AtMostOnce;
+        let clients = ["java", "java", "spring", "librdkafka", "sarama", "sarama"];
+        let client = self.dice.pick(&clients[..if has_sarama { 6 } else { 4 }]);
         let session = self.dice.pick(&[6000, 10000]);
         let mut config = json!({ "max.poll.interval.ms": self.dice.pick(&[session, 20000]) });
         if client != "sarama" && self.dice.one_in(3) {
@@ -125,7 +128,20 @@ impl Generator {
             Promise::Nothing => &["retry", "skip", "dead-letter"],
             _ => &["retry", "dead-letter"],
         };
+        let retry = match self.promise {
+            // A record that is sought back to after its commit may be read by two members.
+            Promise::AtMostOnce => json!({ "attempts": 1 }),
+            _ if self.dice.one_in(2) => json!("-"),
+            _ => json!({
+                "attempts": self.dice.pick(&[1, 3, 6]),
+                "backoff": self.dice.pick(&["0s", "300ms", "2s"]),
+                "multiplier": self.dice.pick(&[1.0, 1.5]),
+                "pause": self.dice.one_in(2),
+            }),
+        };
         json!({
+            "retry": retry,
+            "ignores_session_end": self.dice.one_in(4),
             "commit": commit,
             "output_topic": "results",
             "on_error": self.dice.pick(on_error),
@@ -153,6 +169,7 @@ impl Generator {
                 "request.timeout.ms": self.dice.pick(&[9000, 30000]),
                 "default.api.timeout.ms": self.dice.pick(&[4000, 20000]),
                 "metadata.max.age.ms": 10000,
+                "topic.metadata.refresh.interval.ms": 10000,
             },
         })
     }

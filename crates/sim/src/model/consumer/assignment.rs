@@ -43,10 +43,11 @@ impl Consumer {
         };
         process.holdings.edit(|list| list.extend(added.iter().map(holding)));
         process.lacks_positions |= !added.is_empty();
+        let is_news = self.config.is_classic() || !parts.is_empty() || process.held_generation > 0;
         if has_claims {
-            self.start_claims(&added, cx)
-        } else {
-            self.note_callback(Callback::Assigned, &added, cx)
+            self.start_claims(&added, cx);
+        } else if is_news || self.library().tells_listener_everything() {
+            self.note_callback(Callback::Assigned, &added, cx);
         }
         self.report(ReadFact::Acquired { member: self.process.believed_member(), parts: added }, cx);
     }
@@ -58,7 +59,10 @@ impl Consumer {
             return true;
         }
         let mut offsets = self.committable();
-        offsets.retain(|offset| parts.binary_search(&offset.part).is_ok());
+        // The listener's own commit takes no arguments, and so covers what stays too.
+        if parts.is_empty() || !self.config.commits_on_revoke() {
+            offsets.retain(|offset| parts.binary_search(&offset.part).is_ok());
+        }
         !self.commit(Thread::Main, offsets, Purpose::Revoke, cx)
     }
 

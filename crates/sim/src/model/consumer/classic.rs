@@ -157,6 +157,10 @@ impl Consumer {
             self.process.heard_at = cx.now();
             self.send_commits_behind_join(cx);
             self.notice_partitions(cx);
+            // Java asks over and over while it joins with a pattern, so its next refresh counts from here.
+            if self.config.app.pattern().is_some() {
+                self.doubt_metadata(cx);
+            }
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::client::Silence;
 use super::commit::Commit;
-use super::{Consumer, Context, Standing};
+use super::{Consumer, Context};
 use crate::model::facts::{ConsumerFact, Fact};
 use crate::model::net::{Address, ConsumerTimer, Message};
 use crate::protocol::{Api, BrokerId, CorrelationId, ErrorCode, MemberId, Request, TracedKind};
@@ -20,6 +20,14 @@ enum Coordinator {
         deadline: Micros,
     },
     Connected(BrokerId),
+}
+
+/// What follows when the connection to the coordinator has closed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Afterwards {
+    FindCoordinator,
+    /// To the same broker, as sarama does after a timeout.
+    Reconnect,
 }
 
 /// A request, and what the answer has to be read against.
@@ -152,11 +160,9 @@ impl Consumer {
     /// The broker from which sarama cannot fetch, because it is holding a JoinGroup or a SyncGroup.
     #[inline]
     pub(super) fn connection_in_use(&self) -> Option<BrokerId> {
-        let is_in_join = matches!(self.process.standing, Standing::Joining | Standing::Syncing);
-        match self.process.connection.coordinator {
-            Coordinator::Connected(broker) if is_in_join && self.has_claims() => Some(broker),
-            _ => None,
-        }
+        let is_held = |sent: &&InFlight| matches!(sent.call.request.api(), Api::JoinGroup | Api::SyncGroup);
+        let mut in_flight = self.process.connection.in_flight.iter().take_while(|_| self.has_claims());
+        in_flight.find(is_held).map(|sent| sent.server.broker())
     }
 
     fn call(&self, request: Request, commit: Option<Commit>) -> Call {
@@ -213,8 +219,12 @@ impl Consumer {
         self.poll_if_waiting(cx);
     }
 
-    /// Fails every request that is out on it.
     pub(super) fn close_connection(&mut self, server: Address, cx: &mut Context) {
+        self.fail_requests(server, Afterwards::FindCoordinator, cx);
+    }
+
+    /// Fails every request that is out on a connection.
+    fn fail_requests(&mut self, server: Address, afterwards: Afterwards, cx: &mut Context) {
         let connection = &mut self.process.connection;
         let (failed, rest): (VecDeque<_>, _) = connection.in_flight.drain(..).partition(|sent| sent.server == server);
         connection.in_flight = rest;
@@ -232,7 +242,8 @@ impl Consumer {
             Coordinator::Connecting { broker, .. } | Coordinator::Connected(broker) => Some(broker),
             Coordinator::Unknown | Coordinator::Sought => None,
         };
-        if coordinator.is_some_and(|broker| server == Address::Coordinator(self.group, broker)) {
+        let is_coordinator = coordinator.is_some_and(|broker| server == Address::Coordinator(self.group, broker));
+        if is_coordinator && afterwards == Afterwards::FindCoordinator {
             self.lose_coordinator(cx);
         }
         for sent in failed {
@@ -262,7 +273,13 @@ impl Consumer {
     pub(super) fn give_up_on_coordinator(&mut self, cx: &mut Context) {
         if let Coordinator::Connected(broker) = self.process.connection.coordinator {
             self.note(ConsumerFact::CoordinatorSilent, cx);
-            self.close_connection(Address::Coordinator(self.group, broker), cx);
+            let server = Address::Coordinator(self.group, broker);
+            if !self.has_claims() {
+                return self.close_connection(server, cx);
+            }
+            self.abandon_fetch(broker, cx);
+            self.fail_requests(server, Afterwards::Reconnect, cx);
+            self.send_unsent(cx);
         }
     }
 

@@ -5,7 +5,6 @@ use super::thread::Thread;
 use super::{Activity, Consumer, Context};
 use crate::config::{CommitStyle, OnError};
 use crate::model::facts::{Chunk, ConsumerFact, Positioning, Reaction, Reason};
-use crate::model::net::ConsumerTimer;
 use crate::time::{Micros, SECOND};
 
 /// How long an application that counts no tries waits before the next.
@@ -84,12 +83,8 @@ impl Consumer {
     /// Seeks back to the record and pauses its partition, so that the others keep moving.
     fn pause_for_retry(&mut self, record: &Chunk, wait: Micros, cx: &mut Context) {
         self.set_position(record.start(), Positioning::Moved(Reason::Retried), cx);
-        let resumes_at = cx.now() + wait;
         self.process.main.batch.retain(|chunk| chunk.part != record.part);
-        if let Some(holding) = self.process.holdings.of_mut(record.part) {
-            holding.paused_until = resumes_at;
-        }
-        self.wake_at(resumes_at, ConsumerTimer::Poll, cx);
+        self.resume_at(record.part, cx.now() + wait, cx);
         // A loop that takes one record at a time has nothing else to finish or to commit.
         if self.config.app.client.is_java() { self.work(Thread::Main, cx) } else { self.poll(cx) }
     }
@@ -100,5 +95,6 @@ impl Consumer {
         for chunk in batch.iter().rev() {
             self.set_position(chunk.start(), Positioning::Moved(Reason::Retried), cx);
         }
+        self.watch_stale_fetches(cx);
     }
 }

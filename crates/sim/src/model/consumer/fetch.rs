@@ -1,6 +1,6 @@
 //! Fetching: one request at a time to each leader, which holds it until there is something to send.
 
-use super::client::{Driver, OutOfRange};
+use super::client::{CLAIM_BACKOFF, Driver, OutOfRange};
 use super::holdings::Lookup;
 use super::{Activity, Consumer, Context};
 use crate::config::OffsetReset;
@@ -63,6 +63,7 @@ impl Sessions {
 impl Consumer {
     pub(super) fn send_fetches(&mut self, cx: &mut Context) {
         self.reopen_stale_sessions();
+        self.watch_stale_fetches(cx);
         let blocked = self.connection_in_use().map_or(0, bit);
         let (now, library, has_claims, process) = (cx.now(), self.library(), self.has_claims(), &mut self.process);
         // A broker is left alone while anything that it sent is unread, so that its session stays whole.
@@ -118,6 +119,16 @@ impl Consumer {
         }
     }
 
+    /// A real request that is no longer wanted comes back empty, and is not sent again.
+    #[inline]
+    pub(super) fn watch_stale_fetches(&mut self, cx: &mut Context) {
+        let mut brokers = self.process.sessions.stale & self.process.sessions.awaited;
+        while brokers != 0 {
+            self.watch_fetch(BrokerId::from(brokers.trailing_zeros() as usize), cx);
+            brokers &= brokers - 1;
+        }
+    }
+
     #[inline]
     fn reopen_stale_sessions(&mut self) {
         let sessions = &mut self.process.sessions;
@@ -163,6 +174,23 @@ impl Consumer {
             self.process.sessions.closing |= bit(broker);
             self.watch_fetch(broker, cx);
         }
+    }
+
+    /// sarama's connection to this broker has closed. Its claims there wait, and then look for their leaders.
+    pub(super) fn abandon_fetch(&mut self, broker: BrokerId, cx: &mut Context) {
+        let (process, until) = (&mut self.process, cx.now() + CLAIM_BACKOFF);
+        for holding in process.holdings.iter_mut().filter(|holding| holding.leader == Some(broker)) {
+            holding.in_fetch = false;
+            holding.leader = None;
+            holding.paused_until = until;
+        }
+        let session = process.sessions.with(broker);
+        session.epoch += 1;
+        session.expires_at = None;
+        process.sessions.outdate(broker);
+        process.sessions.awaited &= !bit(broker);
+        process.sessions.closing &= !bit(broker);
+        self.wake_at(until, ConsumerTimer::Poll, cx);
     }
 
     fn on_fetch_over(&mut self, broker: BrokerId, cx: &mut Context) {

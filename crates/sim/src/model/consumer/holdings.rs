@@ -32,8 +32,8 @@ pub(crate) struct Holding {
     /// One past the last record handed over or finished, whichever this client counts.
     pub marked: Option<Offset>,
     pub(super) last_committed: Option<Offset>,
-    /// While a failing record waits for its next try.
-    pub paused_until: Micros,
+    /// It is not fetched before then, as when a failing record waits for its next try.
+    pub(super) paused_until: Micros,
     /// When it last handed records over.
     pub handed_at: Option<Micros>,
     pub goroutine: Option<Box<Goroutine>>,

@@ -228,7 +228,9 @@ impl Consumer {
         if is_orderly && !self.commit_before_revoking(&parts, cx) {
             return;
         }
-        self.give_up(&parts, Some(if is_orderly { Callback::Revoked } else { Callback::Lost }), Reason::Stopped, cx);
+        let is_told = is_orderly || self.process.failure.is_none() || self.library().tells_listener_everything();
+        let callback = is_told.then_some(if is_orderly { Callback::Revoked } else { Callback::Lost });
+        self.give_up(&parts, callback, Reason::Stopped, cx);
         let is_static = self.terms.instance_id.is_some();
         let is_heard = (is_static && is_classic && !self.is_switching) || self.leave(cx);
         let status = self.process.failure.map_or(Status::Stopped, Status::Failed);

@@ -12,6 +12,8 @@ pub(crate) struct KnownMetadata {
     pub(super) latest: Rc<Metadata>,
     /// When it will ask again.
     pub due: Micros,
+    /// When it first had an answer.
+    beat: Option<Micros>,
     /// The latest request, while it is out.
     asking: Option<CorrelationId>,
     /// It neither joins nor assigns before it has an answer.
@@ -89,7 +91,10 @@ impl Consumer {
         }
         let old = std::mem::replace(&mut self.process.metadata.latest, metadata);
         self.process.metadata.is_required = false;
-        self.refresh_metadata_at(cx.now() + self.config.metadata_max_age, cx);
+        let (age, beat) = (self.config.metadata_max_age, self.process.metadata.beat.get_or_insert(cx.now()));
+        let since_beat = (cx.now() - *beat) % age;
+        let left = if self.library().refreshes_on_a_timer() { age - since_beat } else { age };
+        self.refresh_metadata_at(cx.now() + left, cx);
         if !Rc::ptr_eq(&old.topics, &self.process.metadata.latest.topics) {
             self.match_pattern(cx);
         }

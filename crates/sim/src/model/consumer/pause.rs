@@ -2,8 +2,10 @@
 
 use super::{Consumer, Context};
 use crate::model::facts::ConsumerFact;
+use crate::model::net::ConsumerTimer;
 use crate::protocol::PartId;
 use crate::scenario::plan::Selection;
+use crate::time::Micros;
 
 impl Consumer {
     fn selected(&self, selection: Selection, parts: Vec<PartId>) -> Vec<PartId> {
@@ -31,9 +33,24 @@ impl Consumer {
 
     pub(super) fn resume(&mut self, selection: Selection, cx: &mut Context) {
         let parts = self.selected(selection, self.process.paused.iter().copied().collect());
+        parts.iter().for_each(|&part| self.resume_at(part, cx.now(), cx));
         self.process.paused.retain(|part| parts.binary_search(part).is_err());
         self.note(if parts.is_empty() { ConsumerFact::Unchanged } else { ConsumerFact::Resumed(parts) }, cx);
-        self.poll_soon(cx);
+    }
+
+    /// Has the partition fetched again from that time on, or as soon after it as the client notices.
+    pub(super) fn resume_at(&mut self, part: PartId, wanted: Micros, cx: &mut Context) {
+        let Some(holding) = self.process.holding(part) else { return };
+        let is_idle = || !self.process.holdings.iter().any(|other| other.in_fetch && other.leader == holding.leader);
+        let since = holding.handed_at.unwrap_or(0);
+        let at = match self.library().idle_check() {
+            Some(period) if is_idle() => since + (wanted - since).next_multiple_of(period),
+            _ => wanted,
+        };
+        if let Some(holding) = self.process.holdings.of_mut(part) {
+            holding.paused_until = at;
+        }
+        self.wake_at(at, ConsumerTimer::Poll, cx);
     }
 
     /// These partitions are being given up. They are sorted.

@@ -12,6 +12,10 @@ impl Consumer {
             self.close_connection(server, cx);
         }
         if self.incarnation == incarnation {
+            // The fetch that has waited for sarama's connection gets it first.
+            if self.has_claims() && matches!(response.api(), Api::JoinGroup | Api::SyncGroup) {
+                self.send_fetches(cx);
+            }
             self.on_outcome(correlation, call, response, cx);
             self.poll_if_waiting(cx);
         }

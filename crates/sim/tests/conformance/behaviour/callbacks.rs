@@ -44,8 +44,8 @@ pub fn failed_commits(callbacks: &Callbacks) -> u64 {
 
 pub fn of_model(run: &Run, group: &str) -> Callbacks {
     let hears_failed_commits = hears_failed_commits(run, group);
-    let (group, report) = (run.group_named(group), run.report());
-    let only_topic = report.topics.keys().next().unwrap();
+    let (group, only_topic) =
+        (run.group_named(group), run.scenario().document()["topics"][0]["name"].as_str().unwrap());
     let spell = |label: &String| label.strip_prefix('P').map_or(label.clone(), |n| format!("{only_topic}-{n}"));
     let mut callbacks = Callbacks::new();
     for event in run.events().filter(|event| event.group == group) {
@@ -95,6 +95,13 @@ pub fn differences(real: &Callbacks, model: &Callbacks, tolerances: &Tolerances)
     differences
 }
 
+/// Leaves only how many partitions each callback is about.
+pub fn count_partitions(callbacks: &mut Callbacks) {
+    for callback in callbacks.values_mut().flatten().filter(|c| matches!(c.kind, Kind::Assigned | Kind::Revoked)) {
+        callback.detail = format!("×{}", callback.detail.split_whitespace().count());
+    }
+}
+
 /// The model's log has one line for commits that fail in quick succession, so their number is compared apart.
 fn without_repeats<'a>(callbacks: impl Iterator<Item = &'a Callback>) -> Vec<&'a Callback> {
     let mut kept = Vec::from_iter(callbacks);
@@ -118,7 +125,7 @@ fn handovers(callbacks: &Callbacks) -> BTreeMap<&str, Vec<(&str, Kind)>> {
     all.sort_by_key(|(_, callback)| callback.at_ms);
     let mut handovers = BTreeMap::<_, Vec<_>>::new();
     for (name, callback) in all {
-        for partition in callback.detail.split_whitespace() {
+        for partition in callback.detail.split_whitespace().filter(|word| !word.starts_with('×')) {
             handovers.entry(partition).or_default().push((name.as_str(), callback.kind));
         }
     }
@@ -126,7 +133,7 @@ fn handovers(callbacks: &Callbacks) -> BTreeMap<&str, Vec<(&str, Kind)>> {
 }
 
 fn listed(callbacks: &[&Callback]) -> String {
-    let each = callbacks.iter().map(|Callback { at_ms, kind, detail }| format!("{at_ms} {kind:?}({detail})"));
+    let each = callbacks.iter().map(|callback| format!("{} {:?}({})", callback.at_ms, callback.kind, callback.detail));
     each.collect::<Vec<_>>().join(", ")
 }
 

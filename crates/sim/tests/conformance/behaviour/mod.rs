@@ -7,6 +7,7 @@ mod tolerances;
 
 use crate::{assert_none, conformance, recording};
 use callbacks::Callbacks;
+use offsetlab_sim::view::Subject;
 use offsetlab_sim::{KAFKA_VERSION, Run, Scenario};
 use requests::Requests;
 use serde::Deserialize;
@@ -62,9 +63,9 @@ fn recording_names() -> Vec<String> {
 impl Played {
     fn new(name: &str) -> Self {
         let text = match name.split_once('.') {
-            Some((file, client)) => {
-                scenario_text(file).replace("[[groups]]\n", &format!("[[groups]]\nclient = '{client}'\n"))
-            }
+            Some((file, client)) => scenario_text(file)
+                .replace("[[groups]]\n", &format!("[[groups]]\nclient = '{client}'\n"))
+                .replace(&format!("# tolerance for {client}:"), "# tolerance:"),
             None => scenario_text(name),
         };
         let mut model = Run::lean(Scenario::parse(&text).unwrap());
@@ -72,17 +73,36 @@ impl Played {
         Self { real: Recording::of(name), model, tolerances: Tolerances::stated_in(&text) }
     }
 
-    fn differences(&self) -> Vec<String> {
-        let Self { real, model, tolerances } = self;
-        let mut differences = report::differences(&real.report, &report::of_model(model), tolerances);
-        for (group, counts) in &model.report().groups {
-            let found = callbacks::differences(&real.callbacks[group], &callbacks::of_model(model, group), tolerances);
+    /// sarama's sticky assignors choose among equals by the order of a Go map, which differs from run to run.
+    fn has_random_owners(&self, group: &str) -> bool {
+        let id = self.model.group_named(group);
+        let is_sticky = self.model.picture(id).group.unwrap().choice.ends_with("sticky");
+        is_sticky && self.model.settings(Subject::Group(id.unwrap()))["client"] == "sarama"
+    }
+
+    fn differences(mut self) -> Vec<String> {
+        let (mut differences, mut report) = (Vec::new(), report::of_model(&self.model));
+        for (group, counts) in &self.model.report().groups {
+            let mut heard = callbacks::of_model(&self.model, group);
+            if self.has_random_owners(group) {
+                [&mut heard, self.real.callbacks.get_mut(group).unwrap()]
+                    .into_iter()
+                    .for_each(callbacks::count_partitions);
+                [&mut report, &mut self.real.report]
+                    .map(|side| &mut side["groups"][group])
+                    .into_iter()
+                    .for_each(report::count_partitions);
+            }
+            let Self { real, model, tolerances } = &self;
+            let found = callbacks::differences(&real.callbacks[group], &heard, tolerances);
             differences.extend(found.iter().map(|difference| format!("{group}/{difference}")));
             let failed = callbacks::failed_commits(&real.callbacks[group]);
             if callbacks::hears_failed_commits(model, group) && failed != counts.commits_failed {
                 differences.push(format!("{group}: failed commits: Kafka {failed}, model {}", counts.commits_failed));
             }
         }
+        let Self { real, model, tolerances } = &self;
+        differences.extend(report::differences(&real.report, &report, tolerances));
         let refusals = model.events().filter(|event| event.message.key == "event.reset_refused").count();
         if real.refusals.len() != refusals {
             differences.push(format!("refusals: Kafka {:?}, model {refusals}", real.refusals));

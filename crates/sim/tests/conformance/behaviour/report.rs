@@ -22,6 +22,14 @@ pub fn of_model(run: &Run) -> Value {
     report
 }
 
+/// Leaves only how many partitions each member has.
+pub fn count_partitions(group: &mut Value) {
+    for held in group["members"].as_object_mut().unwrap().values_mut() {
+        *held =
+            held.as_object().unwrap().values().map(|numbers| numbers.as_array().unwrap().len()).sum::<usize>().into();
+    }
+}
+
 /// Compares every field that the recording holds.
 pub fn differences(real: &Value, model: &Value, tolerances: &Tolerances) -> Vec<String> {
     let (real, model) = (fields(real), fields(model));

@@ -1,5 +1,6 @@
 //! How far the model may be from a recording, as the scenario states it in lines like `# tolerance: callback_ms = 500`.
 //!
+//! `# tolerance for sarama:` on a later line takes its place when that client plays the scenario.
 //! They are comments so that the file stays an ordinary scenario.
 
 use std::collections::BTreeMap;

@@ -39,6 +39,7 @@ final class LiveGroup {
     private final Set<String> handed = new HashSet<>();
     private final Set<String> finished = new HashSet<>();
     private final Set<String> dead = new HashSet<>();
+    private volatile RuntimeException misheard;
     private int duplicates;
     private int generation;
     private int numbered;
@@ -124,6 +125,8 @@ final class LiveGroup {
             }
         } catch (IOException killed) {
             // Killing a process closes its output.
+        } catch (RuntimeException unreadable) {
+            misheard = unreadable;
         }
     }
 
@@ -169,6 +172,9 @@ final class LiveGroup {
     }
 
     synchronized JsonNode callbacks() {
+        if (misheard != null) {
+            throw misheard;
+        }
         return heard.deepCopy();
     }
 

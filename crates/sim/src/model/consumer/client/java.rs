@@ -24,6 +24,10 @@ impl Library for Java {
         true
     }
 
+    fn keeps_pauses(&self) -> bool {
+        false
+    }
+
     fn throws_when_commit_is_fenced(&self) -> bool {
         true
     }

@@ -3,7 +3,7 @@
 use super::{CommitInRebalance, Driver, Holding, Library, Silence};
 use crate::config::ConsumerConfig;
 use crate::protocol::Offset;
-use crate::time::Micros;
+use crate::time::{Micros, SECOND};
 
 pub(super) struct Librdkafka;
 
@@ -45,7 +45,20 @@ impl Library for Librdkafka {
         true
     }
 
-    fn keeps_pauses(&self) -> bool {
+    fn refreshes_on_a_timer(&self) -> bool {
         true
+    }
+
+    fn seeks_missing_topics(&self) -> bool {
+        false
+    }
+
+    /// `resume()` does not wake the broker's thread.
+    fn idle_check(&self) -> Option<Micros> {
+        Some(SECOND)
+    }
+
+    fn tells_listener_everything(&self) -> bool {
+        false
     }
 }

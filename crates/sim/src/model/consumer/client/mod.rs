@@ -5,6 +5,7 @@ mod librdkafka;
 mod sarama;
 mod spring;
 
+pub(super) use sarama::CLAIM_BACKOFF;
 pub(crate) use sarama::{Goroutine, Session};
 
 use super::Purpose;
@@ -128,6 +129,22 @@ pub(super) trait Library {
 
     /// Whether a partition that is revoked and assigned again is still paused.
     fn keeps_pauses(&self) -> bool {
+        true
+    }
+
+    /// How often it looks for a resumed partition while it has nothing else to fetch from that broker.
+    fn idle_check(&self) -> Option<Micros> {
+        None
+    }
+
+    /// Whether the listener hears of what changes nothing: an empty first assignment under KIP-848, or the loss of its
+    /// partitions after a fatal error.
+    fn tells_listener_everything(&self) -> bool {
+        true
+    }
+
+    /// Whether its refreshes keep to a beat, whatever else it has asked for in between.
+    fn refreshes_on_a_timer(&self) -> bool {
         false
     }
 

@@ -32,8 +32,4 @@ impl Library for Spring {
     fn retrying(&self) -> Retrying {
         Retrying::AfterPoll
     }
-
-    fn keeps_pauses(&self) -> bool {
-        true
-    }
 }

@@ -10,12 +10,14 @@ use super::{CommitInRebalance, Driver, Holding, Library, OutOfRange, Persistence
 use crate::assign::Assignor;
 use crate::config::ConsumerConfig;
 use crate::model::consumer::Purpose;
-use crate::time::{MILLISECOND, Micros};
+use crate::time::{MILLISECOND, Micros, SECOND};
 
 /// `Metadata.Retry.Max` and `Consumer.Offsets.Retry.Max`, with the first try.
 const TRIES: u64 = 4;
 /// `Metadata.Retry.Backoff`.
 const BACKOFF: Micros = 250 * MILLISECOND;
+/// `Consumer.Retry.Backoff`.
+pub(in crate::model::consumer) const CLAIM_BACKOFF: Micros = 2 * SECOND;
 
 pub(super) struct Sarama;
 
