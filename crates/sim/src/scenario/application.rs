@@ -2,7 +2,7 @@
 
 use super::compile::Compiler;
 use super::fields::{Fields, Node, Parsed};
-use super::{Action, Field, format, limits, properties};
+use super::{Action, Field, format, hints, limits, properties};
 use crate::config::{Client, CommitStyle, Conflict, ConsumerSettings, OnError, Pattern, Retry, Source};
 use crate::msg;
 use crate::protocol::TopicId;
@@ -137,6 +137,12 @@ fn read_pattern(node: &Node) -> Parsed<Pattern> {
 
 fn read_retry(node: &Node) -> Parsed<Retry> {
     const MOST_GROWTH: u64 = 100;
+    // Kafka's `retry.backoff.ms` begins with this field's name.
+    if node.value["backoff"].is_object()
+        && let Some(problem) = hints::misplaced("retry", node)
+    {
+        return Err(problem);
+    }
     let (fields, mut retry) = (node.fields_among(&[format::RETRY])?, Retry::USUAL);
     fields.update("attempts", &mut retry.attempts, |node| node.number(1..=limits::ATTEMPTS))?;
     fields.update("backoff", &mut retry.backoff, Node::duration)?;

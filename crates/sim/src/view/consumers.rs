@@ -75,13 +75,6 @@ impl Simulation {
         self.groups[group].consumers.iter().filter(shown).map(|&id| self.consumer_view(id, &waiting_for)).collect()
     }
 
-    /// What is left of its batch, and of the pause that it is sleeping through.
-    pub(super) fn time_to_poll(&self, id: ConsumerId) -> Micros {
-        let (task, config) = (&self.consumers[id].process().main, self.consumers[id].config());
-        let asleep = if let Activity::BackingOff(until) = task.activity { until.saturating_sub(self.now()) } else { 0 };
-        task.left().saturating_mul(config.app.process_time).saturating_add(asleep)
-    }
-
     /// The timeout that will put it out of the group, once that is in prospect.
     pub(super) fn countdown(&self, id: ConsumerId) -> Option<Countdown> {
         let (consumer, (member_id, member)) = (&self.consumers[id], self.membership(id)?);
@@ -95,7 +88,7 @@ impl Simulation {
         }
         let outside_poll = !matches!(process.main.activity, Activity::Polling | Activity::Connecting);
         let (of, spent) = (config.max_poll_interval, self.now().saturating_sub(process.left_poll_at));
-        let ahead = self.time_to_poll(id);
+        let ahead = consumer.time_to_poll(self.now());
         let is_close = spent.saturating_add(ahead) > of / 2 && spent <= of;
         (outside_poll && is_close && !is_absent && !consumer.has_claims()).then(|| Countdown {
             timeout: Timeout::Poll,

@@ -155,20 +155,21 @@ impl Simulation {
         let next_heartbeat =
             || consumers().map(|c| c.process().heartbeat_at).filter(|&at| at >= self.now()).min().unwrap_or(self.now());
         let busy = consumers().find(|c| {
-            (c.process().must_rejoin || c.process().offered.is_some()) && c.process().main.activity == Activity::Working
+            (c.process().must_rejoin || c.process().offered.is_some())
+                && matches!(c.process().main.activity, Activity::Working | Activity::BackingOff(_))
         });
         match (group.described().state(), group.described().join_phase(), busy) {
             (_, Some(phase), _) if phase.is_initial() => {
                 self.waiting(Tone::Phase, msg!("now.initial_delay"), phase.ends_at())
             }
             (GroupState::PreparingRebalance | GroupState::Reconciling, _, Some(busy))
-                if late.iter().any(|name| name == busy.name()) =>
+                if busy.process().main.left() > 0 && late.iter().any(|name| name == busy.name()) =>
             {
                 let left = busy.process().main.left();
                 let (config, process) = (busy.config(), busy.process());
                 let done = self
                     .now()
-                    .saturating_add(left.saturating_mul(config.app.process_time))
+                    .saturating_add(busy.time_to_poll(self.now()))
                     .min(process.left_poll_at + config.max_poll_interval);
                 self.waiting(Tone::Phase, msg!("now.busy_member", who = late, busy = busy.name(), count = left), done)
             }

@@ -163,7 +163,7 @@ fn every_kind_of_hash_that_is_kept_decides_something() {
             let dropped = of_kind.filter_map(|(_, entry)| entry.as_object_mut()?.remove(function)).count();
             dropped > 0 && !agree(&real, &parse(&document), real.duration())
         };
-        let mut samples = (0..120).flat_map(|seed| [mixed_group(seed), awkward_schedule(seed)]);
+        let mut samples = (0..300).flat_map(|seed| [mixed_group(seed), awkward_schedule(seed)]);
         assert!(samples.any(matters), "{stem} {function}");
     }
 }

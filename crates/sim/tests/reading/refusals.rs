@@ -145,3 +145,22 @@ fn a_refused_action_leaves_the_run_as_it_was() {
     }
     assert_eq!((run.report().to_json(), run.scenario().text()), (before, BASE));
 }
+
+#[test]
+fn what_an_application_cannot_do_is_refused_with_its_cause() {
+    let reading = |source: &str| BASE.replace("topics = [\"orders\"]", source);
+    refused(&reading("pattern = 'orders('"), &["not a regular expression", "group"]);
+    refused(&reading("pattern = 'a)|(b'"), &["not a regular expression"]);
+    refused(&reading("pattern = 'o.*'\nclient = 'sarama'"), &["sarama cannot subscribe by pattern"]);
+    refused(&reading("pattern = 'o.*'\noutput_topic = 'orders'"), &["output_topic"]);
+    refused(&reading("assign = { orders = [99] }"), &["99"]);
+    refused(&reading("assign = { orders = [] }"), &["at least one topic"]);
+    refused(&format!("{BASE}assign = {{ orders = [0] }}"), &["Line 19", "exactly one of topics, pattern, assign"]);
+    refused(&format!("{BASE}retry = {{ attempts = 0 }}"), &["Line 19", "attempts"]);
+    refused(&format!("{BASE}retry = {{ multiplier = 0.5 }}"), &["Line 19", "from 1 to 100"]);
+    refused(&format!("{BASE}retry = {{ atempts = 2 }}"), &["“attempts”?"]);
+    refused(&format!("{BASE}retry.backoff.ms = 200"), &["config.retry.backoff.ms"]);
+    let late = "[[timeline]]\nat = '9s'\nadd_topic = { name = 'late', partitions = 1 }\n";
+    let early = "[[timeline]]\nat = '5s'\nadd_partitions = { topic = 'late', total = 2 }\n";
+    refused(&format!("{}{late}{early}", reading("topics = ['late']")), &["“late” has not been added yet"]);
+}

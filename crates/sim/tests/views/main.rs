@@ -1,5 +1,6 @@
 //! What the views say about a run, in the cases where it would be easy to say something false.
 
+mod applications;
 mod interruptions;
 mod ownership;
 mod sentence;

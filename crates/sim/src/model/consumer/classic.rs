@@ -289,6 +289,7 @@ impl Consumer {
 
     pub(super) fn enforce_rebalance(&mut self, cx: &mut Context) {
         self.note(ConsumerFact::RebalanceRequested, cx);
+        self.end_session();
         self.process.must_rejoin = true;
         self.poll_if_waiting(cx);
     }

@@ -79,6 +79,13 @@ impl Process {
 }
 
 impl Consumer {
+    /// What is left of its batch at the usual pace, and of the pause that it is sleeping through.
+    pub fn time_to_poll(&self, now: Micros) -> Micros {
+        let task = &self.process.main;
+        let asleep = if let Activity::BackingOff(until) = task.activity { until.saturating_sub(now) } else { 0 };
+        task.left().saturating_mul(self.config.app.process_time).saturating_add(asleep)
+    }
+
     #[inline]
     pub(super) fn wake_thread(&self, thread: Thread, at: Micros, cx: &mut Context) {
         let timer =

@@ -124,6 +124,7 @@ impl Consumer {
         if stretch.fails {
             return self.on_record_failed(thread, chunk, cx);
         }
+        self.process.failed.remove(&(chunk.part, chunk.offsets.start));
         self.finish(&chunk, stretch, cx);
         self.after_record(thread, &chunk, cx);
     }

@@ -63,6 +63,9 @@ impl Scribe<'_> {
             ConsumerFact::Revoked(ref parts) if config.cooperative => (Phase, about("event.revoked_some", parts)),
             ConsumerFact::Revoked(ref parts) => (Phase, about("event.revoked_all", parts)),
             ConsumerFact::Lost(ref parts) => (Trouble, about("event.lost_partitions", parts)),
+            ConsumerFact::RebalanceRequested if !config.app.client.is_java() => {
+                (Action, msg!("event.rejoin_requested"))
+            }
             ConsumerFact::RebalanceRequested => (Action, msg!("event.rebalance_requested")),
             ConsumerFact::NoticedPartitions => (Phase, msg!("event.noticed_partitions")),
             ConsumerFact::NoticedTopics => (Phase, msg!("event.noticed_topics")),
