@@ -36,8 +36,9 @@ pub fn assignor_name(assignor: Assignor) -> Message {
     msg!(match assignor {
         Assignor::Range | Assignor::ServerRange => "working.range",
         Assignor::RoundRobin | Assignor::SaramaRoundRobin => "working.round_robin",
-        Assignor::Sticky => "working.sticky",
-        Assignor::CooperativeSticky => "working.cooperative",
+        Assignor::Sticky | Assignor::SaramaSticky => "working.sticky",
+        Assignor::CooperativeSticky | Assignor::SaramaCooperativeSticky | Assignor::LibrdkafkaCooperativeSticky =>
+            "working.cooperative",
         Assignor::Uniform => "working.uniform",
     })
 }
@@ -50,8 +51,16 @@ impl Board<'_> {
                 msg!("working.in_round", n = round + 1, text = self.step_caption(step))
             }
             Some((_, step)) => self.step_caption(step),
+            None if self.is_left_to_chance(working) => msg!("working.by_chance", text = self.summary(working)),
             None => self.summary(working),
         }
+    }
+
+    /// Whether the real assignor had a choice, and would not make the same one each time.
+    fn is_left_to_chance(&self, working: &Working) -> bool {
+        let chooses = |step: &Move| matches!(step.rule, Rule::Hand | Rule::Shift);
+        let members = self.rebalance.members.iter().filter(|member| member.presence != Presence::Left).count();
+        working.assignor.varies() && members > 1 && working.rounds.iter().flatten().any(chooses)
     }
 
     fn step_caption(&self, step: &Move) -> Message {

@@ -22,6 +22,10 @@ fn words() -> Catalogue {
 
 /// Up to three topics and nine consumers, which in every other run differ in their topics. Then one joins or leaves.
 fn rebalancing(seed: u64, assignor: &str) -> Run {
+    rebalancing_with(seed, assignor, "java")
+}
+
+fn rebalancing_with(seed: u64, assignor: &str, client: &str) -> Run {
     let mut rng = Rng::with_seed(seed);
     let names = &["orders", "payments", "refunds"][..rng.usize(1..=3)];
     let topics: Vec<Value> = names.iter().map(|name| json!({ "name": name, "partitions": rng.u32(1..=9) })).collect();
@@ -32,6 +36,7 @@ fn rebalancing(seed: u64, assignor: &str) -> Run {
     };
     let mut group = settings_for("assignor", assignor);
     group["name"] = "g".into();
+    group["client"] = client.into();
     group["topics"] = names.into();
     group["consumers"] = (1..=count).map(&mut consumer).collect();
     let scenario = json!({ "version": 1, "topics": topics, "groups": [group] });

@@ -2,13 +2,16 @@ use crate::*;
 use offsetlab_scene::{Room, assignment};
 use offsetlab_sim::compare::ASSIGNORS;
 use offsetlab_sim::protocol::GroupId;
-use offsetlab_sim::view::Rebalance;
+use offsetlab_sim::view::{Assignor, Rebalance};
 use std::collections::BTreeMap;
 
 type Owners = BTreeMap<String, String>;
 
 fn settled(seed: u64, assignor: &str) -> (Rebalance, Owners) {
-    let mut run = rebalancing(seed, assignor);
+    settle(rebalancing(seed, assignor))
+}
+
+fn settle(mut run: Run) -> (Rebalance, Owners) {
     run.seek(90 * SECOND);
     let mut owners = Owners::new();
     for (member, topics) in run.report().to_json()["groups"]["g"]["members"].as_object().unwrap() {
@@ -46,6 +49,45 @@ fn what_range_and_round_robin_would_give_is_what_they_give() {
     for (seed, other) in (0..40).flat_map(|seed| [(seed, "range"), (seed, "roundrobin")]) {
         assert_eq!(displayed(&settled(seed, "sticky").0, None, other), settled(seed, other).1, "{other}, seed {seed}");
     }
+}
+
+#[test]
+fn sarama_and_librdkafka_show_their_own_sticky_working() {
+    let ports = [
+        ("sarama", "sticky", Assignor::SaramaSticky),
+        ("sarama", "cooperative-sticky", Assignor::SaramaCooperativeSticky),
+        ("librdkafka", "cooperative-sticky", Assignor::LibrdkafkaCooperativeSticky),
+    ];
+    for (seed, (client, name, assignor)) in (0..20).flat_map(|seed| ports.map(|port| (seed, port))) {
+        let (rebalance, real) = settle(rebalancing_with(seed, name, client));
+        assert_eq!(rebalance.in_use().assignor, assignor);
+        assert_eq!(displayed(&rebalance, None, name), real, "{assignor:?}, seed {seed}");
+    }
+}
+
+#[test]
+fn a_librdkafka_group_is_shown_every_round_of_the_sticky_assignor_that_it_has() {
+    let mut most_rounds = 0;
+    for seed in 0..20 {
+        let (rebalance, real) = settle(rebalancing_with(seed, "range", "librdkafka"));
+        assert!(displayed(&rebalance, None, "cooperative-sticky").keys().eq(real.keys()), "seed {seed}");
+        most_rounds = most_rounds.max(rebalance.workings[2].rounds.len());
+    }
+    assert!(most_rounds > 1);
+}
+
+#[test]
+fn only_saramas_sticky_working_is_said_to_be_left_to_chance() {
+    let says_so = |client, assignor| {
+        let mut run = rebalancing_with(0, assignor, client);
+        run.seek(90 * SECOND);
+        let first = run.rebalance(GroupId::new(0), 0).unwrap();
+        assignment::lay_out(&first, None, None, Room { width: 750.0, height: None }, &words())
+            .caption
+            .contains("random")
+    };
+    assert!(says_so("sarama", "sticky"));
+    assert!(!says_so("sarama", "range") && !says_so("java", "sticky") && !says_so("librdkafka", "cooperative-sticky"));
 }
 
 #[test]

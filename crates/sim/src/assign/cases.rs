@@ -38,6 +38,9 @@ fn read(case: Node<'_>) -> Parsed<(Assignor, Input<'_>)> {
         ("roundrobin", Assignor::RoundRobin),
         ("sticky", Assignor::Sticky),
         ("cooperative-sticky", Assignor::CooperativeSticky),
+        ("sarama-sticky", Assignor::SaramaSticky),
+        ("sarama-cooperative-sticky", Assignor::SaramaCooperativeSticky),
+        ("librdkafka-cooperative-sticky", Assignor::LibrdkafkaCooperativeSticky),
         ("uniform", Assignor::Uniform),
         ("server-range", Assignor::ServerRange),
     ])?;

@@ -1,11 +1,12 @@
 //! Kafka's partition assignors. Each gives the same answer as its Java class, including where that answer depends
-//! on the order of a Java hash table.
+//! on the order of a Java hash table. Where sarama or librdkafka answers otherwise, it has a variant of its own.
 
 mod cases;
 mod order;
 mod positional;
 mod sticky;
-mod sticky_mixed;
+mod sticky_greedy;
+mod sticky_ports;
 mod uniform;
 mod uniform_mixed;
 mod working;
@@ -25,6 +26,12 @@ pub enum Assignor {
     SaramaRoundRobin,
     Sticky,
     CooperativeSticky,
+    /// What `sticky` means when a sarama member leads.
+    SaramaSticky,
+    /// What `cooperative-sticky` means when a sarama member leads.
+    SaramaCooperativeSticky,
+    /// What `cooperative-sticky` means when a librdkafka member leads.
+    LibrdkafkaCooperativeSticky,
     Uniform,
     ServerRange,
 }
@@ -37,8 +44,10 @@ impl Assignor {
         match self {
             Self::Range | Self::ServerRange => "range",
             Self::RoundRobin | Self::SaramaRoundRobin => "roundrobin",
-            Self::Sticky => "sticky",
-            Self::CooperativeSticky => "cooperative-sticky",
+            Self::Sticky | Self::SaramaSticky => "sticky",
+            Self::CooperativeSticky | Self::SaramaCooperativeSticky | Self::LibrdkafkaCooperativeSticky => {
+                "cooperative-sticky"
+            }
             Self::Uniform => "uniform",
         }
     }
@@ -46,6 +55,16 @@ impl Assignor {
     /// Whether it runs in the coordinator, as under KIP-848.
     pub fn is_server_side(self) -> bool {
         matches!(self, Self::Uniform | Self::ServerRange)
+    }
+
+    /// Whether it gives a partition that changes owner to nobody until a second round.
+    pub(crate) fn is_cooperative(self) -> bool {
+        matches!(self, Self::CooperativeSticky | Self::SaramaCooperativeSticky | Self::LibrdkafkaCooperativeSticky)
+    }
+
+    /// Whether the real one can answer the same group differently each time. The model gives one of its answers.
+    pub fn varies(self) -> bool {
+        matches!(self, Self::SaramaSticky | Self::SaramaCooperativeSticky)
     }
 
     /// A client-side assignor, from its name, its label on the page or its Java class.
@@ -72,6 +91,9 @@ impl Assignor {
             Self::SaramaRoundRobin => positional::sarama_round_robin(input, witness),
             Self::Sticky => sticky::assign(input, false, witness),
             Self::CooperativeSticky => sticky::assign(input, true, witness),
+            Self::SaramaSticky => sticky_ports::sarama(input, false, witness),
+            Self::SaramaCooperativeSticky => sticky_ports::sarama(input, true, witness),
+            Self::LibrdkafkaCooperativeSticky => sticky_ports::librdkafka(input, witness),
             Self::Uniform => uniform::assign(input, witness),
         };
         assignment.iter_mut().for_each(|partitions| partitions.sort_unstable());

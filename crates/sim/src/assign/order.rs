@@ -46,7 +46,7 @@ impl Input<'_> {
         table_order(&hashes, table_size(hashes.len()))
     }
 
-    fn members_by(&self, compare: impl Fn(&Candidate, &Candidate) -> Ordering) -> Vec<usize> {
+    pub(super) fn members_by(&self, compare: impl Fn(&Candidate, &Candidate) -> Ordering) -> Vec<usize> {
         let mut order: Vec<usize> = (0..self.members.len()).collect();
         order.sort_by(|&a, &b| compare(&self.members[a], &self.members[b]));
         order

@@ -1,6 +1,7 @@
-//! The sticky assignors: whose claims stand, and the answer when every member reads the same topics.
+//! Java's sticky assignors: whose claims stand, and the answer when every member reads the same topics.
 
-use super::{Assignment, Input, PerSlot, Rule, Witness, sticky_mixed};
+use super::sticky_greedy::{self, Dialect, Start, least_wanted_first};
+use super::{Assignment, Input, PerSlot, Rule, Witness};
 use std::collections::VecDeque;
 
 struct Claims {
@@ -21,15 +22,21 @@ pub(super) fn assign(input: &Input, cooperative: bool, witness: &mut impl Witnes
         let mut withheld = contested.clone();
         (share_equally(input, &order, held, &contested, &mut withheld, witness), withheld)
     } else {
-        let target = sticky_mixed::assign(input, &order, &held, witness);
+        let start =
+            Start { held: &held, stale_claimant: stale_claimants(input, &order), order: least_wanted_first(input) };
+        let target = sticky_greedy::assign(input, Dialect::Java, start, witness);
         let withheld = changing_hands(input, &target);
         (target, withheld)
     };
     if cooperative {
-        witness.note(Rule::Withhold, None, input.slots().filter(|&slot| withheld[slot]));
-        target.iter_mut().for_each(|slots| slots.retain(|&slot| !withheld[slot]));
+        withhold(input, &mut target, &withheld, witness);
     }
     target
+}
+
+pub(super) fn withhold(input: &Input, target: &mut Assignment, withheld: &PerSlot<bool>, witness: &mut impl Witness) {
+    witness.note(Rule::Withhold, None, input.slots().filter(|&slot| withheld[slot]));
+    target.iter_mut().for_each(|slots| slots.retain(|&slot| !withheld[slot]));
 }
 
 fn settle_claims(input: &Input, order: &[usize]) -> Claims {
@@ -54,6 +61,21 @@ fn settle_claims(input: &Input, order: &[usize]) -> Claims {
         }
     }
     claims
+}
+
+/// For each partition, its newest claimant among the members that have missed a generation.
+fn stale_claimants(input: &Input, order: &[usize]) -> PerSlot<Option<usize>> {
+    let newest = input.members.iter().map(|member| member.generation).max().unwrap_or(-1);
+    let mut claimants: PerSlot<Option<usize>> = input.per_slot(None);
+    for &member in order.iter().filter(|&&member| input.members[member].generation < newest) {
+        let generation = input.members[member].generation;
+        for &slot in input.members[member].owned.iter().filter(|&&slot| input.exists(slot)) {
+            if claimants[slot].is_none_or(|rival| input.members[rival].generation < generation) {
+                claimants[slot] = Some(member);
+            }
+        }
+    }
+    claimants
 }
 
 fn share_equally(
@@ -98,7 +120,7 @@ fn share_equally(
 }
 
 /// Partitions that the target gives to a member that does not hold them, while another member still does.
-fn changing_hands(input: &Input, target: &Assignment) -> PerSlot<bool> {
+pub(super) fn changing_hands(input: &Input, target: &Assignment) -> PerSlot<bool> {
     let (mut gained, mut changing) = (input.per_slot(None), input.per_slot(false));
     for (member, slots) in target.iter().enumerate() {
         let new = slots.iter().filter(|slot| input.members[member].owned.binary_search(slot).is_err());

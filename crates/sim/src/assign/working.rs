@@ -94,7 +94,8 @@ mod tests {
                 let generation = random.below(2) as i32;
                 input.members.push(Candidate { id, hash: java_hash(id), instance_id: None, topics, owned, generation });
             }
-            for assignor in [Range, RoundRobin, SaramaRoundRobin, Sticky, CooperativeSticky, Uniform, ServerRange] {
+            let ports = [SaramaRoundRobin, SaramaSticky, SaramaCooperativeSticky, LibrdkafkaCooperativeSticky];
+            for assignor in Assignor::CLIENT_SIDE.into_iter().chain(ports).chain([Uniform, ServerRange]) {
                 let (mut steps, mut owners) = (Vec::new(), input.per_slot(None));
                 assignor.work(&input, &mut steps);
                 for step in steps {

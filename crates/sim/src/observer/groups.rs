@@ -2,13 +2,13 @@
 
 use super::ledger::ReadLedger;
 use super::output::{Happening, Milestone, Scribe, TRACED_PARTITIONS, Tone};
-use super::{EventKind, GroupAccounts, Observer};
+use super::{Alternatives, EventKind, GroupAccounts, Observer};
 use crate::assign::Assignor;
 use crate::message::Message;
 use crate::model::World;
 use crate::model::facts::{GroupFact, Reason};
 use crate::msg;
-use crate::protocol::{Applicant, ConsumerId, GroupId, GroupProtocol, MemberId, PartId, TracedKind};
+use crate::protocol::{ConsumerId, GroupId, GroupProtocol, MemberId, PartId, TracedKind};
 
 impl Observer {
     pub(super) fn on_group(&mut self, id: GroupId, fact: GroupFact, scribe: &mut Scribe) {
@@ -127,24 +127,22 @@ impl GroupAccounts {
             let to = self.get(part).and_then(|account| account.last_owner).unwrap_or(from);
             format!("{}\u{a0}{}→{}", world.label(part), name(from), name(to))
         };
-        let is_positional = matches!(assignor, Assignor::Range | Assignor::RoundRobin | Assignor::ServerRange);
-        let other = if is_positional { Assignor::Sticky } else { Assignor::Range };
-        let theirs = (total <= TRACED_PARTITIONS).then(|| self.would_move(generation, other)).flatten();
-        let aside = match theirs.filter(|&count| count != self.moves.len()) {
-            Some(count) => msg!("cause.would_move", assignor = other.name(), count = count),
+        let theirs = (total <= TRACED_PARTITIONS).then(|| self.would_move(generation, assignor, world)).flatten();
+        let aside = match theirs.filter(|&(_, count)| count != self.moves.len()) {
+            Some((other, count)) => msg!("cause.would_move", assignor = other.name(), count = count),
             None => msg!("format.empty"),
         };
         let moves: Vec<String> = self.moves.iter().map(step).collect();
         msg!("event.moved", count = moves.len(), moves = moves, aside = aside)
     }
 
-    /// How many owned partitions another assignor would have moved, given what this generation's assignor was given.
-    fn would_move(&self, generation: i32, assignor: Assignor) -> Option<usize> {
+    /// An assignor unlike the chosen one, and how many owned partitions it would have moved in this generation.
+    fn would_move(&self, generation: i32, chosen: Assignor, world: &World) -> Option<(Assignor, usize)> {
         let round = self.last_round.as_ref().filter(|round| round.generation == generation)?;
+        let is_positional = matches!(chosen, Assignor::Range | Assignor::RoundRobin | Assignor::ServerRange);
+        let other = if is_positional { Alternatives::to(round, world).sticky } else { Assignor::Range };
         let before = self.owners_before_moves();
-        let taken = |(member, parts): (&Applicant, Vec<PartId>)| {
-            parts.iter().filter(|part| before.get(part).is_some_and(|&owner| owner != member.consumer)).count()
-        };
-        Some(round.members.iter().zip(round.retried(assignor, &before).assign()).map(taken).sum())
+        let after = round.retried(other, &before).last()?.owners();
+        Some((other, after.iter().filter(|&(part, owner)| before.get(part).is_some_and(|old| old != owner)).count()))
     }
 }

@@ -3,6 +3,7 @@
 //! It is told [`Fact`]s and may look at the [`World`]. Nothing in the model can look at it.
 
 mod accounts;
+mod alternatives;
 mod cluster;
 mod consumers;
 mod groups;
@@ -14,6 +15,7 @@ mod reading;
 mod writes;
 
 pub(crate) use accounts::{Account, GroupAccounts};
+pub(crate) use alternatives::Alternatives;
 pub use kind::EventKind;
 
 use crate::model::World;

@@ -5,6 +5,9 @@ use crate::assign::{Assignor, Candidate, Input, Rule, Slot, Step, Unwatched, Wit
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+/// A cooperative assignor needs two, and seldom a third when members read different topics.
+const MAX_RETRIED_ROUNDS: usize = 8;
+
 /// A member as an assignor meets it.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Applicant {
@@ -56,8 +59,26 @@ impl Round {
         steps.into_iter().map(translate).collect()
     }
 
-    /// The same members and partitions for another assignor, with each member claiming what it owned.
-    pub fn retried(&self, assignor: Assignor, owners: &BTreeMap<PartId, ConsumerId>) -> Self {
+    /// The rounds that another assignor would have taken over the same members and partitions, from these owners.
+    pub fn retried(&self, assignor: Assignor, owners: &BTreeMap<PartId, ConsumerId>) -> Vec<Self> {
+        let first = self.claiming(assignor, owners);
+        std::iter::successors(Some(first), Self::sequel).take(MAX_RETRIED_ROUNDS).collect()
+    }
+
+    /// The round that follows if this one withholds a partition.
+    fn sequel(&self) -> Option<Self> {
+        let withholds = self.assignor.is_cooperative() && self.working().iter().any(|step| step.rule == Rule::Withhold);
+        withholds.then(|| self.claiming(self.assignor, &self.owners()))
+    }
+
+    /// Whom it gives each partition to.
+    pub fn owners(&self) -> BTreeMap<PartId, ConsumerId> {
+        let shares = self.members.iter().zip(self.assign());
+        shares.flat_map(|(member, parts)| parts.into_iter().map(|part| (part, member.consumer))).collect()
+    }
+
+    /// The same members and partitions, with each member claiming what it owns.
+    fn claiming(&self, assignor: Assignor, owners: &BTreeMap<PartId, ConsumerId>) -> Self {
         let mut claims: BTreeMap<ConsumerId, Vec<PartId>> = BTreeMap::new();
         for (&part, &owner) in owners {
             claims.entry(owner).or_default().push(part);

@@ -3,7 +3,7 @@
 use super::{ConsumerId, GroupId, Move, PartId, Seat};
 use crate::Run;
 use crate::assign::Assignor;
-use crate::config::Client;
+use crate::observer::Alternatives;
 use crate::observer::output::Milestone;
 use crate::protocol::Round;
 use crate::run::Simulation;
@@ -102,21 +102,16 @@ impl Simulation {
 
     fn workings(&self, entry: &Entry, before: &Owners) -> Vec<Working> {
         let round = entry.last();
-        let by_sarama =
-            round.members.iter().all(|member| self.consumers[member.consumer].config().app.client == Client::Sarama);
-        let round_robin = if by_sarama { Assignor::SaramaRoundRobin } else { Assignor::RoundRobin };
-        let mut assignors = vec![Assignor::Range, round_robin, Assignor::Sticky];
-        match round.assignor {
-            Assignor::Range | Assignor::ServerRange => assignors[0] = round.assignor,
-            Assignor::RoundRobin | Assignor::SaramaRoundRobin => assignors[1] = round.assignor,
-            Assignor::Sticky | Assignor::CooperativeSticky => assignors[2] = round.assignor,
-            Assignor::Uniform => assignors.push(round.assignor),
+        let Alternatives { range, round_robin, sticky } = Alternatives::to(round, self);
+        let mut assignors = vec![range, round_robin, sticky];
+        if round.assignor == Assignor::Uniform {
+            assignors.push(round.assignor);
         }
         let work = |assignor| {
             let in_use = assignor == round.assignor;
             let rounds = match in_use {
                 true => entry.rounds.iter().map(|(_, round)| self.working(round)).collect(),
-                false => vec![self.working(&round.retried(assignor, before))],
+                false => round.retried(assignor, before).iter().map(|round| self.working(round)).collect(),
             };
             Working { assignor, in_use, rounds }
         };

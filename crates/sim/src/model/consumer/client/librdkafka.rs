@@ -1,6 +1,7 @@
 //! librdkafka, and the clients that wrap it.
 
 use super::{CommitInRebalance, Driver, Library};
+use crate::assign::Assignor;
 
 pub(super) struct Librdkafka;
 
@@ -11,6 +12,10 @@ impl Library for Librdkafka {
 
     fn commit_in_rebalance(&self) -> CommitInRebalance {
         CommitInRebalance::Queued
+    }
+
+    fn assignor(&self, chosen: Assignor) -> Assignor {
+        if chosen == Assignor::CooperativeSticky { Assignor::LibrdkafkaCooperativeSticky } else { chosen }
     }
 
     fn stores_unseen_offsets(&self) -> bool {

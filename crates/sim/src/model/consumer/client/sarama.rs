@@ -15,7 +15,12 @@ impl Library for Sarama {
     }
 
     fn assignor(&self, chosen: Assignor) -> Assignor {
-        if chosen == Assignor::RoundRobin { Assignor::SaramaRoundRobin } else { chosen }
+        match chosen {
+            Assignor::RoundRobin => Assignor::SaramaRoundRobin,
+            Assignor::Sticky => Assignor::SaramaSticky,
+            Assignor::CooperativeSticky => Assignor::SaramaCooperativeSticky,
+            _ => chosen,
+        }
     }
 
     /// A claim that is being read stops, which ends the session.

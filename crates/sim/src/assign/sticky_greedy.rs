@@ -1,14 +1,40 @@
-//! The sticky assignor when members read different topics: a greedy placement, then sweeps that even it out.
+//! A greedy placement, then sweeps that even it out. Java's sticky assignors work so when members read different
+//! topics, and sarama's and librdkafka's always.
 
-use super::order::{bucket, table_size};
+use super::order::{bucket, by_small_key, table_size};
 use super::{Assignment, Input, PerSlot, Rule, Slot, Witness};
 use std::collections::BTreeMap;
 
 /// Kafka sweeps without a bound, and stale claims can make it go round in circles.
 const MAX_SWEEPS: usize = 1000;
 
-pub(super) fn assign(input: &Input, order: &[usize], held: &Assignment, witness: &mut impl Witness) -> Assignment {
-    let mut balancer = Balancer::new(input, order);
+/// Whose implementation to follow where they differ.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Dialect {
+    Java,
+    Sarama,
+    Librdkafka,
+}
+
+pub(super) struct Start<'a> {
+    /// The claims that stand.
+    pub held: &'a Assignment,
+    /// A member of an older generation that claims the partition, and is the first choice if it has to move.
+    pub stale_claimant: PerSlot<Option<usize>>,
+    /// Every partition, in the order in which they are placed and offered.
+    pub order: Vec<Slot>,
+}
+
+/// Every partition, beginning with the topics that have the fewest subscribers.
+pub(super) fn least_wanted_first(input: &Input) -> Vec<Slot> {
+    let mut readers = vec![0; input.topics.len()];
+    input.members.iter().flat_map(|member| &member.topics).for_each(|&topic| readers[topic] += 1);
+    by_small_key(&readers).into_iter().flat_map(|topic| input.slots_of(topic)).collect()
+}
+
+pub(super) fn assign(input: &Input, dialect: Dialect, start: Start, witness: &mut impl Witness) -> Assignment {
+    let Start { held, stale_claimant, order: mut all } = start;
+    let mut balancer = Balancer::new(input, dialect, stale_claimant);
     let mut dropped_a_claim = false;
     for (member, slots) in held.iter().enumerate() {
         for &slot in slots {
@@ -26,9 +52,6 @@ pub(super) fn assign(input: &Input, order: &[usize], held: &Assignment, witness:
     }
     let fresh = balancer.load.iter().all(|&load| load == 0);
 
-    let mut topics: Vec<usize> = (0..input.topics.len()).collect();
-    topics.sort_by_key(|&topic| balancer.readers[topic].len());
-    let mut all: Vec<Slot> = topics.into_iter().flat_map(|topic| input.slots_of(topic)).collect();
     let mut free: Vec<Slot> = all.iter().copied().filter(|&slot| balancer.owner[slot].is_none()).collect();
     for &slot in &free {
         balancer.give(slot, balancer.lightest(slot.0));
@@ -38,6 +61,11 @@ pub(super) fn assign(input: &Input, order: &[usize], held: &Assignment, witness:
         slots.retain(|slot| balancer.readers[slot.0].len() > 1);
     }
 
+    // sarama does not try the free partitions alone first, and keeps the outcome even if it is no better.
+    if dialect == Dialect::Sarama {
+        balancer.sweep(&all, witness);
+        return input.gather(&balancer.owner);
+    }
     let (owners_before, spread_before) = (balancer.owner.clone(), balancer.spread());
     if !dropped_a_claim {
         balancer.sweep(&free, witness);
@@ -51,6 +79,7 @@ pub(super) fn assign(input: &Input, order: &[usize], held: &Assignment, witness:
 
 struct Balancer<'a> {
     input: &'a Input<'a>,
+    dialect: Dialect,
     /// Each topic's subscribers, by id.
     readers: Vec<Vec<usize>>,
     /// Members that share a topic with someone. The rest can neither give nor take.
@@ -68,7 +97,7 @@ struct Balancer<'a> {
     suspect: usize,
 }
 
-/// Stands for a Java `HashSet`, whose first element depends on how large its table has grown.
+/// In the order of moving. Java has a `HashSet`, whose first element depends on how large its table has grown.
 #[derive(Default)]
 struct MovedSet {
     slots: Vec<Slot>,
@@ -76,26 +105,18 @@ struct MovedSet {
 }
 
 impl<'a> Balancer<'a> {
-    fn new(input: &'a Input, order: &[usize]) -> Self {
+    fn new(input: &'a Input, dialect: Dialect, stale_claimant: PerSlot<Option<usize>>) -> Self {
+        let members = input.members.len();
         let readers = input.subscribers(&input.members_by_id());
         let shares = |member: usize| input.members[member].topics.iter().any(|&topic| readers[topic].len() > 1);
-        let newest = input.members.iter().map(|member| member.generation).max().unwrap_or(-1);
-        let mut stale_claimant: PerSlot<Option<usize>> = input.per_slot(None);
-        for &member in order.iter().filter(|&&member| input.members[member].generation < newest) {
-            let generation = input.members[member].generation;
-            for &slot in input.members[member].owned.iter().filter(|&&slot| input.exists(slot)) {
-                if stale_claimant[slot].is_none_or(|rival| input.members[rival].generation < generation) {
-                    stale_claimant[slot] = Some(member);
-                }
-            }
-        }
         Self {
             input,
-            movable: (0..order.len()).filter(|&member| shares(member)).collect(),
+            dialect,
+            movable: (0..members).filter(|&member| shares(member)).collect(),
             readers,
             owner: input.per_slot(None),
-            load: vec![0; order.len()],
-            held: vec![vec![0; order.len()]; input.topics.len()],
+            load: vec![0; members],
+            held: vec![vec![0; members]; input.topics.len()],
             stale_claimant,
             origin: input.per_slot(None),
             moves: BTreeMap::new(),
@@ -167,7 +188,14 @@ impl<'a> Balancer<'a> {
 
     /// Two members should not swap partitions of one topic, so an earlier move the other way is undone instead.
     fn prefer_undoing(&self, slot: Slot, owner: usize, taker: usize) -> Slot {
-        let Some(opposed) = self.moves.get(&(slot.0, taker, self.origin[slot].unwrap_or(owner))) else { return slot };
+        let giver = match self.dialect {
+            Dialect::Java | Dialect::Sarama => self.origin[slot].unwrap_or(owner),
+            Dialect::Librdkafka => owner,
+        };
+        let Some(opposed) = self.moves.get(&(slot.0, taker, giver)) else { return slot };
+        if self.dialect != Dialect::Java {
+            return opposed.slots[0];
+        }
         let topic_hash = self.input.topic_hashes[slot.0];
         let place = |moved: &Slot| bucket(topic_hash.wrapping_add(31 * (31 + moved.1)), table_size(opposed.largest));
         opposed.slots.iter().copied().min_by_key(place).unwrap_or(slot)
