@@ -17,7 +17,7 @@ need cc c-compiler gcc
 say "Linting the Go recorder"
 unformatted=$(gofmt -l conformance/clients)
 [[ -z $unformatted ]] || die "Run gofmt on $unformatted"
-go -C conformance/clients vet .
+go -C conformance/clients vet ./...
 
 say "Recording keys, settings and 10,000 new assignor cases"
 recorder keys "$fresh/keys.jsonl" 1 200
@@ -26,6 +26,7 @@ recorder assignors "$fresh/assignors.jsonl" "$(date +%s)" 10000
 
 say "Recording sarama and librdkafka"
 go -C conformance/clients run . <"$fresh/keys.jsonl" >"$fresh/clients.jsonl"
+go -C conformance/clients run ./sticky 1 1000 >"$fresh/sticky.jsonl"
 
 say "Playing the scenarios on real brokers, which takes about a quarter of an hour on an idle machine"
 recorder behaviour "$fresh/behaviour" conformance/scenarios/*.toml
@@ -38,4 +39,5 @@ if [[ ${2:-} == --keep ]]; then
   cp -r "$fresh"/{behaviour,clients.jsonl,definitions.tsv,keys.jsonl} conformance/recordings/
   cp "$fresh"/kafka-keys/* crates/sim/kafka-keys/
   recorder assignors conformance/recordings/assignors.jsonl 1 420
+  head -n 241 "$fresh/sticky.jsonl" >conformance/recordings/sticky.jsonl
 fi

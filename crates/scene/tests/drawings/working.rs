@@ -84,7 +84,7 @@ fn only_saramas_sticky_working_is_said_to_be_left_to_chance() {
         let first = run.rebalance(GroupId::new(0), 0).unwrap();
         assignment::lay_out(&first, None, None, Room { width: 750.0, height: None }, &words())
             .caption
-            .contains("random")
+            .contains("sarama")
     };
     assert!(says_so("sarama", "sticky"));
     assert!(!says_so("sarama", "range") && !says_so("java", "sticky") && !says_so("librdkafka", "cooperative-sticky"));

@@ -5,6 +5,7 @@
 mod behaviour;
 mod definitions;
 mod placement;
+mod sticky;
 
 use serde_json::Value;
 use std::path::PathBuf;
