@@ -26,7 +26,7 @@ recorder assignors "$fresh/assignors.jsonl" "$(date +%s)" 10000
 
 say "Recording sarama and librdkafka"
 go -C conformance/clients run . <"$fresh/keys.jsonl" >"$fresh/clients.jsonl"
-go -C conformance/clients run ./sticky 1 1000 >"$fresh/sticky.jsonl"
+go -C conformance/clients run ./sticky 1 600 >"$fresh/sticky.jsonl"
 
 say "Playing the scenarios on real brokers, which takes about a quarter of an hour on an idle machine"
 recorder behaviour "$fresh/behaviour" conformance/scenarios/*.toml

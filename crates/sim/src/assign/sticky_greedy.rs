@@ -193,12 +193,15 @@ impl<'a> Balancer<'a> {
             Dialect::Librdkafka => owner,
         };
         let Some(opposed) = self.moves.get(&(slot.0, taker, giver)) else { return slot };
-        if self.dialect != Dialect::Java {
-            return opposed.slots[0];
-        }
         let topic_hash = self.input.topic_hashes[slot.0];
         let place = |moved: &Slot| bucket(topic_hash.wrapping_add(31 * (31 + moved.1)), table_size(opposed.largest));
-        opposed.slots.iter().copied().min_by_key(place).unwrap_or(slot)
+        match self.dialect {
+            Dialect::Java => opposed.slots.iter().copied().min_by_key(place).unwrap_or(slot),
+            Dialect::Sarama => opposed.slots[0],
+            // It picks the first, drops it from the list, and moves what is then in its place. With nothing there it
+            // reads freed memory, and the model moves the one that was meant.
+            Dialect::Librdkafka => *opposed.slots.get(1).unwrap_or(&opposed.slots[0]),
+        }
     }
 
     fn shift(&mut self, slot: Slot, taker: usize) {
