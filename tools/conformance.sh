@@ -20,8 +20,9 @@ recorder assignors "$fresh/assignors.jsonl" "$(date +%s)" 10000
 
 say "Recording sarama and librdkafka"
 go -C conformance/clients run . <"$fresh/keys.jsonl" >"$fresh/clients.jsonl"
+go -C conformance/clients run ./sticky 1 600 >"$fresh/sticky.jsonl"
 
-say "Playing the scenarios on real brokers, which takes about a quarter of an hour on an idle machine"
+say "Playing the scenarios on real brokers, which takes about half an hour on an idle machine"
 recorder behaviour "$fresh/behaviour" . conformance/scenarios/*.toml
 
 say "Comparing the model with the recordings in $fresh"
@@ -32,4 +33,5 @@ if [[ ${2:-} == --keep ]]; then
   cp -r "$fresh"/{behaviour,clients.jsonl,definitions.tsv,keys.jsonl} conformance/recordings/
   cp "$fresh"/kafka-keys/* crates/sim/kafka-keys/
   recorder assignors conformance/recordings/assignors.jsonl 1 420
+  head -n 241 "$fresh/sticky.jsonl" >conformance/recordings/sticky.jsonl
 fi

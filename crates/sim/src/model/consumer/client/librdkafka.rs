@@ -1,6 +1,7 @@
 //! librdkafka, and the clients that wrap it.
 
 use super::{CommitInRebalance, Driver, Holding, Library, Silence};
+use crate::assign::Assignor;
 use crate::config::ConsumerConfig;
 use crate::protocol::Offset;
 use crate::time::{Micros, SECOND};
@@ -14,6 +15,10 @@ impl Library for Librdkafka {
 
     fn commit_in_rebalance(&self) -> CommitInRebalance {
         CommitInRebalance::Queued
+    }
+
+    fn assignor(&self, chosen: Assignor) -> Assignor {
+        if chosen == Assignor::CooperativeSticky { Assignor::LibrdkafkaCooperativeSticky } else { chosen }
     }
 
     /// The offset store, and only where it is ahead of what is committed.

@@ -31,7 +31,12 @@ impl Library for Sarama {
     }
 
     fn assignor(&self, chosen: Assignor) -> Assignor {
-        if chosen == Assignor::RoundRobin { Assignor::SaramaRoundRobin } else { chosen }
+        match chosen {
+            Assignor::RoundRobin => Assignor::SaramaRoundRobin,
+            Assignor::Sticky => Assignor::SaramaSticky,
+            Assignor::CooperativeSticky => Assignor::SaramaCooperativeSticky,
+            _ => chosen,
+        }
     }
 
     /// Only the offset manager's last commit is tried again.
