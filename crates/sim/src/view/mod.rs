@@ -1,5 +1,6 @@
 //! Read-only pictures of a run, for whatever draws it.
 
+mod applications;
 mod brokers;
 mod consumers;
 mod coordinator;

@@ -10,6 +10,7 @@ mod consumer_group;
 mod database;
 mod failure;
 mod fetch;
+mod heartbeat;
 mod holdings;
 mod lifecycle;
 mod membership;

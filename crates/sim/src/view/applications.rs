@@ -1,0 +1,71 @@
+//! The sentences about what an application is doing, as against its group.
+
+use super::{GroupId, Situation, Tone};
+use crate::message::Message;
+use crate::model::consumer::{Activity, Session};
+use crate::msg;
+use crate::run::Simulation;
+
+impl Simulation {
+    /// A sarama member whose handler has been told to stop and has not.
+    pub(super) fn slow_handler(&self, id: GroupId) -> Option<Situation> {
+        self.groups[id].consumers.iter().map(|&id| &self.consumers[id]).find_map(|consumer| {
+            let (process, each) = (consumer.process(), consumer.config().app.process_time);
+            let (mut parts, mut count, mut done) = (Vec::new(), 0, self.now());
+            for (holding, task) in process.closing_claims() {
+                parts.push(holding.part);
+                count += holding.unread() + task.left();
+                let in_hand_until = task.busy_until().unwrap_or(self.now());
+                done = done.max(in_hand_until.saturating_add(holding.unread().saturating_mul(each)));
+            }
+            let key = match process.session {
+                _ if count == 0 || process.lost || !self.is_member(process.member) => return None,
+                Session::Open => "now.claims_draining",
+                _ if consumer.config().app.ignores_session_end => "now.handler_ignores_end",
+                _ => "now.handler_finishing",
+            };
+            let message = msg!(key, who = consumer.name(), partitions = self.labels(&parts), count = count);
+            self.waiting(Tone::Phase, message, done)
+        })
+    }
+
+    pub(super) fn consumer_trouble(&self, id: GroupId) -> Option<Message> {
+        self.groups[id].consumers.iter().map(|&id| &self.consumers[id]).find_map(|consumer| {
+            let (process, app, who) = (consumer.process(), &consumer.config().app, consumer.name());
+            let Some(place @ (part, _)) = self.retried_record(consumer) else {
+                let is_working = process.tasks().any(|task| task.activity == Activity::Working);
+                return (process.lost && is_working).then(|| msg!("now.zombie", who = who));
+            };
+            let (partition, failures) = (self.label(part), process.failed[&place]);
+            let Some(retry) = app.retry().filter(|retry| failures < retry.attempts) else {
+                return Some(msg!("now.poison", who = who, partition = partition));
+            };
+            let blocks = !retry.pauses && !consumer.has_claims() && process.holdings.len() > 1;
+            let key = if blocks { "now.retry_blocks" } else { "now.retry" };
+            Some(msg!(key, who = who, partition = partition, n = failures, of = retry.attempts))
+        })
+    }
+
+    /// What the applications have chosen to do, which explains a lag or a repeat better than the group's state does.
+    pub(super) fn application_choice(&self, id: GroupId) -> Option<Message> {
+        let (group, has_members) = (&self.groups[id], !self.groups[id].described().members().is_empty());
+        let consumers = || group.consumers.iter().map(|&id| &self.consumers[id]).filter(|c| c.is_running());
+        let paused = consumers().find_map(|consumer| {
+            let mut parts = consumer.process().parts();
+            parts.retain(|part| consumer.process().paused.contains(part));
+            (!parts.is_empty()).then(|| msg!("now.paused", who = consumer.name(), partitions = self.labels(&parts)))
+        });
+        let missing = || {
+            let mut waiting = consumers().filter(|consumer| consumer.process().holdings.is_empty());
+            let (who, topic) = waiting.find_map(|consumer| Some((consumer.name(), consumer.missing_topic()?)))?;
+            let topic = Some(self.cluster.topic(topic)).filter(|topic| topic.partitions.is_empty())?;
+            Some(msg!("now.missing_topic", who = who, topic = &topic.name))
+        };
+        let standalone = || {
+            let consumer = consumers().find(|c| c.config().app.is_standalone() && !c.process().holdings.is_empty())?;
+            let key = if has_members { "now.standalone_beside" } else { "now.standalone" };
+            Some(msg!(key, who = consumer.name(), partitions = self.labels(&consumer.process().parts())))
+        };
+        paused.or_else(missing).or_else(standalone)
+    }
+}
