@@ -257,6 +257,9 @@ impl Consumer {
                 FetchAnswer::NotLeader => {
                     holding.leader = None;
                     process.sessions.outdate(broker);
+                    if self.has_claims() {
+                        self.resume_at(part, cx.now() + CLAIM_BACKOFF, cx);
+                    }
                     self.doubt_metadata(cx);
                 }
                 FetchAnswer::OutOfRange if library.out_of_range(holding) == OutOfRange::EndSession => {

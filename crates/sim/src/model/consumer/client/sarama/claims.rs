@@ -91,9 +91,16 @@ impl Consumer {
     pub(in crate::model::consumer) fn after_message(&mut self, part: PartId, cx: &mut Context) {
         self.process.writers.retain(|&writer| writer != Thread::Claim(part));
         self.process.task(Thread::Claim(part)).activity = Activity::Polling;
-        self.process.buffered.push_back(part);
-        // Not at once: with worker threads a record takes no time, which would be unbounded recursion.
-        if self.config.app.workers > 0 { self.poll_soon(cx) } else { self.poll_if_waiting(cx) }
+        // It queues for the shared producer. With worker threads a record takes no time, and this would not return.
+        if self.config.commit == CommitStyle::Transactional || self.config.app.workers > 0 {
+            self.process.buffered.push_back(part);
+            return self.poll_soon(cx);
+        }
+        self.next_message(part, cx);
+        let buffer = self.config.channel_buffer;
+        if self.process.holding(part).is_some_and(|holding| !holding.in_fetch && holding.has_room(buffer)) {
+            self.send_fetches(cx);
+        }
     }
 
     fn next_message(&mut self, part: PartId, cx: &mut Context) {
