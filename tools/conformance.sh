@@ -21,6 +21,7 @@ recorder assignors "$fresh/assignors.jsonl" "$(date +%s)" 10000
 say "Recording sarama and librdkafka"
 go -C conformance/clients run . <"$fresh/keys.jsonl" >"$fresh/clients.jsonl"
 go -C conformance/clients run ./sticky 1 600 >"$fresh/sticky.jsonl"
+go -C conformance/clients run ./settings "$fresh/kafka-keys" >"$fresh/settings.jsonl"
 
 say "Playing the scenarios on real brokers, which takes about half an hour on an idle machine"
 recorder behaviour "$fresh/behaviour" . conformance/scenarios/*.toml
@@ -30,7 +31,7 @@ OFFSETLAB_RECORDINGS="$fresh" cargo test --quiet --package offsetlab-sim --test 
 
 if [[ ${2:-} == --keep ]]; then
   say "Replacing the committed recordings"
-  cp -r "$fresh"/{behaviour,clients.jsonl,definitions.tsv,keys.jsonl} conformance/recordings/
+  cp -r "$fresh"/{behaviour,clients.jsonl,definitions.tsv,keys.jsonl,settings.jsonl} conformance/recordings/
   cp "$fresh"/kafka-keys/* crates/sim/kafka-keys/
   recorder assignors conformance/recordings/assignors.jsonl 1 420
   head -n 241 "$fresh/sticky.jsonl" >conformance/recordings/sticky.jsonl
