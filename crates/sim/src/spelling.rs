@@ -1,7 +1,7 @@
 //! Which name of a fixed set someone means by what they typed.
 
 /// What the page calls a choice in English, where that is more than a respelling of its name.
-const LABELS: [(&str, &str); 13] = [
+const LABELS: [(&str, &str); 14] = [
     ("Cooperative", "cooperative-sticky"),
     ("commitSync", "sync"),
     ("commitAsync", "async"),
@@ -13,6 +13,7 @@ const LABELS: [(&str, &str); 13] = [
     ("retry for ever", "retry"),
     ("skip it", "skip"),
     ("dead-letter it", "dead-letter"),
+    ("Spring Kafka", "spring"),
     ("both", "all"),
     ("__consumer_offsets", "offsets"),
 ];
