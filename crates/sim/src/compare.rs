@@ -1,7 +1,8 @@
 //! One run replayed with a single setting varied, on identical traffic.
 
-use crate::config::{ConsumerConfig, Scope};
+use crate::config::{Client, ConsumerConfig, Scope};
 use crate::message::{Arg, Message};
+use crate::scenario::properties::as_text;
 use crate::scenario::{Action, Field};
 use crate::time::{MILLISECOND, MINUTE, Micros, parse_duration};
 use crate::view::GroupState;
@@ -42,26 +43,28 @@ pub fn vary(scenario: &Scenario, group: &str, setting: &str, value: &str) -> Res
     timeline.retain(|entry| entry.get(Action::Expect.name()).is_none());
     let mut resize = Vec::new();
     let mut declare = |table: &mut Value| {
-        hold(table, &patch, true);
-        table["consumers"].as_array_mut().into_iter().flatten().for_each(|member| hold(member, &patch, false));
+        let client = hold(table, &patch, true, Client::default());
+        for member in table["consumers"].as_array_mut().into_iter().flatten() {
+            hold(member, &patch, false, client);
+        }
         match (&count, &table["consumers"]) {
             // Listed members may own partitions, so the change is made as it would be in production.
             (Some(count), Value::Array(members)) if count.is_u64() => resize = resizing(group, members, count),
             (Some(count), _) => table["consumers"] = count.clone(),
             (None, _) => {}
         }
+        client
     };
-    document["groups"]
-        .as_array_mut()
-        .into_iter()
-        .flatten()
-        .filter(|table| table["name"] == group)
-        .for_each(&mut declare);
+    let mut tables = document["groups"].as_array_mut().into_iter().flatten();
+    let mut client = tables.find(|table| table["name"] == group).map(&mut declare).unwrap_or_default();
     for (action, body) in timeline.iter_mut().filter_map(Value::as_object_mut).flatten() {
         if action == Action::AddGroup.name() && body["name"] == group {
-            declare(body);
+            client = declare(body);
         } else if body["group"] == group {
-            hold(body, &patch, false);
+            let own = hold(body, &patch, false, client);
+            if body.get("name").is_none() && action != Action::AddConsumer.name() {
+                client = own;
+            }
         }
     }
     timeline.splice(..0, resize);
@@ -93,26 +96,47 @@ fn resizing(group: &str, members: &[Value], count: &Value) -> Vec<Value> {
     }
 }
 
-/// Clears from a table whatever would contradict the patch, and applies the patch if asked to.
-fn hold(table: &mut Value, patch: &Value, apply: bool) {
-    let Some(table) = table.as_object_mut() else { return };
+/// Clears from a table whatever would contradict the patch, and applies the patch if asked to. Returns the client
+/// that the table was written for.
+fn hold(table: &mut Value, patch: &Value, apply: bool, inherited: Client) -> Client {
+    let written_for = client_in(table).unwrap_or(inherited);
+    let Some(table) = table.as_object_mut() else { return written_for };
     let mut config = Map::new();
     flatten("", &table.shift_remove("config").unwrap_or_default(), &mut config);
-    let keys = patch["config"].as_object().cloned().unwrap_or_default();
-    match keys.get("group.protocol").and_then(Value::as_str) {
-        Some("consumer") => config.retain(|key, _| !ConsumerConfig::CLASSIC_ONLY.contains(&key.as_str())),
-        Some(_) => config.retain(|key, _| key != "group.remote.assignor"),
-        None => {}
+    if let Some(client) = client_in(patch).filter(|&client| client != written_for) {
+        let translate = |(name, value): (String, Value)| {
+            let (key, value) = Scope::Consumer.of(written_for).setting(&name, &as_text(&value))?;
+            let (name, value) = Scope::Consumer.of(client).entry(key, &value);
+            Scope::Consumer.of(client).setting(name, &value).map(|_| (name.into(), value.into()))
+        };
+        config = config.into_iter().filter_map(translate).collect();
     }
-    config.retain(|key, _| !keys.contains_key(key) && Scope::Consumer.key(key).is_some());
+    let keys = patch["config"].as_object().cloned().unwrap_or_default();
+    let setting = |name: &str| Scope::Consumer.key_named(name).map(|key| key.name);
+    let dormant: &[&str] = match keys.get("group.protocol").and_then(Value::as_str) {
+        Some("consumer") => &ConsumerConfig::CLASSIC_ONLY,
+        Some(_) => &["group.remote.assignor"],
+        None => &[],
+    };
+    let is_contradicted = |key| dormant.contains(&key) || keys.keys().any(|held| setting(held) == Some(key));
+    config.retain(|name, _| setting(name).is_some_and(|key| !is_contradicted(key)));
     table.retain(|field, _| patch.get(field).is_none());
     if apply {
         table.extend(patch.as_object().cloned().unwrap_or_default());
-        config.extend(keys);
+        // Two of Java's names mean something else to librdkafka, and it is the setting that is to vary.
+        let dialect = Scope::Consumer.of(written_for);
+        let name = |name: String| if written_for == Client::Librdkafka { dialect.name(&name).into() } else { name };
+        config.extend(keys.into_iter().map(|(key, value)| (name(key), value)));
     }
     if !config.is_empty() {
         table.insert("config".into(), config.into());
     }
+    written_for
+}
+
+fn client_in(table: &Value) -> Option<Client> {
+    let place = spelling::position(table.get("client")?.as_str()?.trim(), &Client::NAMES.map(|(name, _)| name))?;
+    Some(Client::NAMES[place].1)
 }
 
 fn flatten(prefix: &str, value: &Value, flat: &mut Map<String, Value>) {

@@ -73,7 +73,7 @@ impl From<Partitioner> for Function {
     fn from(partitioner: Partitioner) -> Self {
         match partitioner {
             Partitioner::Murmur2 => Self::Murmur2,
-            Partitioner::Fnv1a => Self::Fnv1a,
+            Partitioner::Fnv1a | Partitioner::Fnv1aMasked => Self::Fnv1a,
             Partitioner::Crc32 => Self::Crc32,
         }
     }
@@ -116,7 +116,7 @@ impl Hashes {
 pub(crate) fn key_hash(partitioner: Partitioner, key: &[u8]) -> u32 {
     let hash = match partitioner {
         Partitioner::Murmur2 => murmur2(key),
-        Partitioner::Fnv1a => fnv1a(key),
+        Partitioner::Fnv1a | Partitioner::Fnv1aMasked => fnv1a(key),
         Partitioner::Crc32 => CRC32.checksum(key),
     };
     non_negative(partitioner, hash)
@@ -124,7 +124,7 @@ pub(crate) fn key_hash(partitioner: Partitioner, key: &[u8]) -> u32 {
 
 fn non_negative(partitioner: Partitioner, hash: u32) -> u32 {
     match partitioner {
-        Partitioner::Murmur2 => hash & 0x7fff_ffff,
+        Partitioner::Murmur2 | Partitioner::Fnv1aMasked => hash & 0x7fff_ffff,
         Partitioner::Fnv1a => (hash as i32).unsigned_abs(),
         Partitioner::Crc32 => hash,
     }

@@ -9,8 +9,8 @@ pub const MINUTE: Micros = 60 * SECOND;
 pub const HOUR: Micros = 60 * MINUTE;
 pub const DAY: Micros = 24 * HOUR;
 
-/// Longer settings are cut to this, so that adding times never overflows.
-pub(crate) const FOREVER: Micros = 36_500 * DAY;
+/// Longer settings are cut to this, so that adding times never overflows. As a period, it means never.
+pub const FOREVER: Micros = 36_500 * DAY;
 
 const UNITS: [(&str, Micros); 6] =
     [("d", DAY), ("h", HOUR), ("m", MINUTE), ("s", SECOND), ("ms", MILLISECOND), ("us", 1)];

@@ -1,5 +1,5 @@
 use crate::*;
-use offsetlab_sim::config::{CommitStyle, Scope};
+use offsetlab_sim::config::{Client, CommitStyle, Scope};
 use offsetlab_sim::scenario::format::{self, FieldList};
 use offsetlab_sim::scenario::presentation::{ASSIGNORS, CONTROLS, COUNTERS, PANELS, PARTS, Scene};
 use offsetlab_sim::scenario::{Action, Field};
@@ -55,7 +55,14 @@ fn the_schema_has_the_choices_and_defaults_of_the_model() {
     ];
     for (table, scope) in scopes {
         let default = |text: &str| if text.is_empty() { json!({}) } else { json!({ "default": text }) };
-        let keys: Value = scope.keys().iter().map(|key| (key.name, default(key.default))).collect();
+        let mut keys: Value = scope.keys().iter().map(|key| (key.name, default(key.default))).collect();
+        for (key, (name, client)) in scope.keys().iter().flat_map(|key| Client::NAMES.map(|client| (key, client))) {
+            let dialect = scope.of(client);
+            for own in dialect.names(key.name).filter(|own| *own != key.name) {
+                keys[own] = default(&dialect.spell(key.name, dialect.default(key.name)));
+                keys[own]["description"] = format!("{name}'s {}.", key.name).into();
+            }
+        }
         assert_eq!(at(&schema, &format!("/definitions/{table}.config"))["properties"], keys);
     }
 }

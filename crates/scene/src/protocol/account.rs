@@ -119,6 +119,7 @@ fn error_meaning(error: ErrorCode) -> &'static str {
         ErrorCode::UnknownMemberId => "code.unknown_member_id",
         ErrorCode::FencedInstanceId => "code.fenced_instance_id",
         ErrorCode::UnreleasedInstanceId => "code.unreleased_instance_id",
+        ErrorCode::GroupMaxSizeReached => "code.group_max_size_reached",
         ErrorCode::InconsistentGroupProtocol => "code.inconsistent_group_protocol",
         ErrorCode::FencedMemberEpoch => "code.fenced_member_epoch",
         ErrorCode::StaleMemberEpoch => "code.stale_member_epoch",

@@ -3,7 +3,7 @@
 use super::keys::TOPIC_DEFAULTS;
 use super::{Client, Conflict, Lookup, Properties, Scope};
 use crate::msg;
-use crate::time::{MINUTE, Micros, SECOND};
+use crate::time::{HOUR, MILLISECOND, MINUTE, Micros, SECOND};
 use std::ops::RangeInclusive;
 
 #[derive(Debug)]
@@ -12,6 +12,8 @@ pub(crate) struct ClusterConfig {
     pub latency: Micros,
     pub initial_rebalance_delay: Micros,
     pub session_bounds: RangeInclusive<Micros>,
+    pub classic_group_max_size: usize,
+    pub consumer_group_max_size: usize,
     pub consumer_group_session_timeout: Micros,
     pub consumer_group_heartbeat_interval: Micros,
     pub assignment_interval: Micros,
@@ -35,7 +37,7 @@ pub(crate) struct ClusterConfig {
 
 impl ClusterConfig {
     pub fn resolve(brokers: usize, latency: Micros, properties: &Properties) -> Result<Self, Conflict> {
-        let get = Lookup(properties, Scope::Broker, Client::Java);
+        let get = Lookup(properties, Scope::Broker.of(Client::Java));
         let bounded = |key: &'static str, least: &str, most: &str| {
             if (get.number(least)..=get.number(most)).contains(&get.number(key)) {
                 return Ok(get.millis(key));
@@ -44,12 +46,22 @@ impl ClusterConfig {
         };
         let inherited = TOPIC_DEFAULTS.iter().filter_map(|(from, to)| Some((*to, properties.get(from)?.clone())));
         let mut topic_defaults = Properties::new();
+        // The finest unit that is set wins.
+        for (key, unit) in [("log.retention.hours", HOUR), ("log.retention.minutes", MINUTE)] {
+            if let Some(count) = properties.get(key) {
+                let millis =
+                    count.parse::<u64>().map_or("-1".into(), |count| (count * (unit / MILLISECOND)).to_string());
+                topic_defaults.insert("retention.ms", millis);
+            }
+        }
         topic_defaults.extend(inherited);
         let config = Self {
             brokers,
             latency,
             initial_rebalance_delay: get.millis("group.initial.rebalance.delay.ms"),
             session_bounds: get.millis("group.min.session.timeout.ms")..=get.millis("group.max.session.timeout.ms"),
+            classic_group_max_size: get.number("group.max.size") as usize,
+            consumer_group_max_size: get.number("group.consumer.max.size") as usize,
             consumer_group_session_timeout: bounded(
                 "group.consumer.session.timeout.ms",
                 "group.consumer.min.session.timeout.ms",
@@ -103,7 +115,7 @@ pub(crate) struct TopicConfig {
 
 impl TopicConfig {
     pub fn resolve(properties: Properties) -> Self {
-        let get = Lookup(&properties, Scope::Topic, Client::Java);
+        let get = Lookup(&properties, Scope::Topic.of(Client::Java));
         let dirty_ratio = super::ratio(get.text("min.cleanable.dirty.ratio")).unwrap_or_default();
         Self {
             min_in_sync: get.number("min.insync.replicas") as usize,

@@ -1,6 +1,6 @@
 //! A consumer's configuration, as its client reads it.
 
-use super::{Client, ClusterConfig, CommitStyle, Conflict, ConsumerSettings, Lookup, Scope};
+use super::{Client, ClusterConfig, CommitStyle, Conflict, ConsumerSettings, Lookup, Scope, librdkafka, sarama};
 use crate::assign::Assignor;
 use crate::msg;
 use crate::protocol::{GroupProtocol, Terms};
@@ -31,6 +31,7 @@ pub(crate) struct ConsumerConfig {
     /// The application's own choice, unless its client commits for it in another way.
     pub commit: CommitStyle,
     pub auto_commit: bool,
+    /// [`crate::time::FOREVER`] for a client that commits by itself only when it gives partitions up.
     pub auto_commit_interval: Micros,
     /// Whether an offset becomes committable when its record is handed over, not when it is finished.
     pub stores_on_delivery: bool,
@@ -40,6 +41,7 @@ pub(crate) struct ConsumerConfig {
     pub fetch_min_bytes: u64,
     pub fetch_max_wait: Micros,
     pub partition_fetch_bytes: u64,
+    pub fetch_bytes: u64,
     pub request_timeout: Micros,
     pub api_timeout: Micros,
     pub retry_backoff: Micros,
@@ -50,7 +52,7 @@ impl ConsumerConfig {
         ["partition.assignment.strategy", "session.timeout.ms", "heartbeat.interval.ms"];
 
     pub fn resolve(app: ConsumerSettings, cluster: &ClusterConfig) -> Result<Self, Conflict> {
-        let get = Lookup(&app.properties, Scope::Consumer, app.client);
+        let get = Lookup(&app.properties, Scope::Consumer.of(app.client));
         let is_classic = get.text("group.protocol") != "consumer";
         let assignors: Vec<Assignor> = match get.text("group.remote.assignor") {
             _ if is_classic => {
@@ -61,7 +63,6 @@ impl ConsumerConfig {
             _ => Vec::new(),
         };
         let all_cooperative = assignors.iter().all(|&assignor| assignor == Assignor::CooperativeSticky);
-        let refresh = "topic.metadata.refresh.interval.ms";
         let config = Self {
             protocol: if is_classic { GroupProtocol::Classic } else { GroupProtocol::Consumer },
             cooperative: !is_classic || all_cooperative,
@@ -78,13 +79,16 @@ impl ConsumerConfig {
             max_poll_interval: get.millis("max.poll.interval.ms"),
             // The other clients hand over one record at a time.
             max_poll_records: if app.client.is_java() { get.number("max.poll.records") } else { 1 },
-            channel_buffer: 256,
+            channel_buffer: get.number("ChannelBufferSize"),
             commit: match (app.client, app.commit) {
                 (Client::Spring, CommitStyle::Auto) if !get.flag("enable.auto.commit") => CommitStyle::Sync,
                 _ => app.commit,
             },
             auto_commit: app.commit == CommitStyle::Auto && get.flag("enable.auto.commit"),
-            auto_commit_interval: get.period("auto.commit.interval.ms"),
+            auto_commit_interval: match app.client {
+                Client::Librdkafka => get.period_or_never("auto.commit.interval.ms"),
+                _ => get.period("auto.commit.interval.ms"),
+            },
             stores_on_delivery: match app.client {
                 Client::Java => true,
                 Client::Spring if app.commit == CommitStyle::Auto && get.flag("enable.auto.commit") => true,
@@ -100,10 +104,11 @@ impl ConsumerConfig {
                 }
             },
             read_committed: get.text("isolation.level") == "read_committed",
-            metadata_max_age: get.period(get.optional(refresh).map_or("metadata.max.age.ms", |_| refresh)),
+            metadata_max_age: get.period_or_never("metadata.max.age.ms"),
             fetch_min_bytes: get.number("fetch.min.bytes"),
             fetch_max_wait: get.period("fetch.max.wait.ms"),
             partition_fetch_bytes: get.number("max.partition.fetch.bytes"),
+            fetch_bytes: get.number("fetch.max.bytes"),
             request_timeout: get.period("request.timeout.ms"),
             api_timeout: get.millis("default.api.timeout.ms"),
             retry_backoff: get.period("retry.backoff.ms"),
@@ -114,14 +119,19 @@ impl ConsumerConfig {
 
     fn check(&self, cluster: &ClusterConfig) -> Result<(), Conflict> {
         let app = &self.app;
-        if self.is_classic() && self.heartbeat_interval >= self.session_timeout {
+        let name = |key| self.lookup().1.name(key);
+        // librdkafka starts with any heartbeat, and then loses its place.
+        if self.is_classic() && self.heartbeat_interval >= self.session_timeout && app.client != Client::Librdkafka {
             let (key, other) = ("heartbeat.interval.ms", "session.timeout.ms");
             let blamed = if app.properties.contains_key(key) { key } else { other };
-            return Err(Conflict(blamed, msg!("error.must_be_lower", key = key, other = other)));
+            return Err(Conflict(blamed, msg!("error.must_be_lower", key = name(key), other = name(other))));
         }
         if self.is_classic() && !cluster.session_bounds.contains(&self.session_timeout) {
             let [least, most] = [cluster.session_bounds.start(), cluster.session_bounds.end()].map(|t| t / MILLISECOND);
-            return Err(Conflict("session.timeout.ms", msg!("error.session_timeout", least = least, most = most)));
+            return Err(Conflict(
+                "session.timeout.ms",
+                msg!("error.session_timeout", key = name("session.timeout.ms"), least = least, most = most),
+            ));
         }
         if app.client == Client::Librdkafka && self.is_classic() {
             let mixed = !self.cooperative && self.assignors.contains(&Assignor::CooperativeSticky);
@@ -146,6 +156,19 @@ impl ConsumerConfig {
             return Err(Conflict("workers", msg!("error.workers_and_commit")));
         }
         Ok(())
+    }
+
+    fn lookup(&self) -> Lookup<'_> {
+        Lookup(&self.app.properties, Scope::Consumer.of(self.app.client))
+    }
+
+    /// What the real client would refuse to start with, and the model runs all the same.
+    pub fn objections(&self) -> Vec<Conflict> {
+        match self.app.client {
+            Client::Java | Client::Spring => Vec::new(),
+            Client::Sarama => sarama::consumer_objections(self.lookup()),
+            Client::Librdkafka => librdkafka::consumer_objections(self.lookup()),
+        }
     }
 
     pub fn is_classic(&self) -> bool {
@@ -176,17 +199,28 @@ impl ConsumerConfig {
             && [CommitStyle::Sync, CommitStyle::SyncEach, CommitStyle::Async].contains(&self.commit)
     }
 
-    /// The effective value of a modelled key.
+    /// The effective value of a modelled key, by Java's name and in its spelling.
     pub fn property(&self, name: &str) -> &str {
         match name {
             "enable.auto.commit" if !self.auto_commit => "false",
-            _ => Lookup(&self.app.properties, Scope::Consumer, self.app.client).text(name),
+            _ => self.lookup().text(name),
         }
     }
 
     pub fn instance_id<'a>(&'a self, consumer_name: &'a str) -> Option<&'a str> {
         let given = self.app.properties.get("group.instance.id").map(String::as_str);
         given.or(self.app.is_static.then_some(consumer_name)).filter(|_| !self.app.is_standalone())
+    }
+
+    /// The consumer's name stands in for every client's default, so that members can be told apart.
+    pub fn client_id<'a>(&'a self, consumer_name: &'a str) -> &'a str {
+        self.lookup().given("client.id").filter(|id| !id.is_empty()).unwrap_or(consumer_name)
+    }
+
+    /// What its member id begins with. A real KIP-848 id is all random, so `client.id` has no say in its order.
+    pub fn member_prefix<'a>(&'a self, consumer_name: &'a str) -> &'a str {
+        let dynamic = if self.is_classic() { self.client_id(consumer_name) } else { consumer_name };
+        self.instance_id(consumer_name).unwrap_or(dynamic)
     }
 
     pub fn assigns_as(&self, other: &Self) -> bool {

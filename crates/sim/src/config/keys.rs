@@ -1,6 +1,4 @@
-//! The Kafka settings that the model acts on, with their defaults and valid values.
-
-use super::Client;
+//! The Kafka settings that the model acts on, with the names, defaults and valid values that they have in Java.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
@@ -23,6 +21,8 @@ pub enum Kind {
     Assignors,
     OffsetReset,
     Text,
+    /// Text that may be empty.
+    Label,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,24 +46,25 @@ const CONSUMER: &[Key] = &[
     key("partition.assignment.strategy", Assignors, "range,cooperative-sticky"),
     key("group.remote.assignor", OneOf(&["uniform", "range"]), ""),
     key("group.instance.id", Text, ""),
+    key("client.id", Label, ""),
     key("session.timeout.ms", Int(1), "45000"),
     key("heartbeat.interval.ms", Int(1), "3000"),
     key("max.poll.interval.ms", Int(1), "300000"),
     key("max.poll.records", Int(1), "500"),
     key("enable.auto.commit", Flag, "true"),
     key("auto.commit.interval.ms", Int(0), "5000"),
+    key("enable.auto.offset.store", Flag, "true"),
     key("auto.offset.reset", OffsetReset, "latest"),
     key("isolation.level", OneOf(&["read_committed", "read_uncommitted"]), "read_uncommitted"),
     key("metadata.max.age.ms", Long(0), "300000"),
     key("fetch.min.bytes", Int(0), "1"),
     key("fetch.max.wait.ms", Int(0), "500"),
     key("max.partition.fetch.bytes", Int(0), "1048576"),
+    key("fetch.max.bytes", Int(0), "52428800"),
     key("request.timeout.ms", Int(0), "30000"),
     key("default.api.timeout.ms", Int(0), "60000"),
     key("retry.backoff.ms", Long(0), "100"),
-    // librdkafka's own.
-    key("enable.auto.offset.store", Flag, "true"),
-    key("topic.metadata.refresh.interval.ms", Int(1), ""),
+    key("ChannelBufferSize", Int(0), "256"),
 ];
 
 const PRODUCER: &[Key] = &[
@@ -79,8 +80,9 @@ const PRODUCER: &[Key] = &[
     key("metadata.max.age.ms", Long(0), "300000"),
     key("transactional.id", Text, ""),
     key("transaction.timeout.ms", Int(1), "60000"),
-    // librdkafka's own.
+    key("partitioner.ignore.keys", Flag, "false"),
     key("partitioner", OneOf(&["consistent_random", "murmur2_random", "fnv1a_random"]), "murmur2_random"),
+    key("sticky.partitioning.linger.ms", Int(0), "10"),
 ];
 
 const TOPIC: &[Key] = &[
@@ -99,6 +101,8 @@ const BROKER: &[Key] = &[
     key("group.initial.rebalance.delay.ms", Int(0), "3000"),
     key("group.min.session.timeout.ms", Int(0), "6000"),
     key("group.max.session.timeout.ms", Int(0), "1800000"),
+    key("group.max.size", Int(1), "2147483647"),
+    key("group.consumer.max.size", Int(1), "2147483647"),
     key("group.consumer.session.timeout.ms", Int(1), "45000"),
     key("group.consumer.min.session.timeout.ms", Int(1), "45000"),
     key("group.consumer.max.session.timeout.ms", Int(1), "60000"),
@@ -125,6 +129,8 @@ const BROKER: &[Key] = &[
     key("unclean.leader.election.enable", Flag, "false"),
     key("log.cleanup.policy", CLEANUP_POLICIES, "delete"),
     key("log.retention.ms", Long(-1), ""),
+    key("log.retention.minutes", Int(i64::MIN), ""),
+    key("log.retention.hours", Int(i64::MIN), "168"),
     key("log.retention.bytes", Long(i64::MIN), "-1"),
     key("log.roll.ms", Long(1), ""),
     key("log.segment.bytes", Int(1 << 20), "1073741824"),
@@ -141,36 +147,22 @@ pub(super) const TOPIC_DEFAULTS: [(&str, &str); 7] = [
     ("log.segment.bytes", "segment.bytes"),
 ];
 
-/// Where the other clients' defaults differ from Java's.
-fn client_defaults(scope: Scope, client: Client) -> &'static [(&'static str, &'static str)] {
-    match (scope, client) {
-        (Scope::Consumer, Client::Sarama) => &[
-            ("partition.assignment.strategy", "range"),
-            ("session.timeout.ms", "10000"),
-            ("max.poll.interval.ms", "60000"),
-            ("auto.commit.interval.ms", "1000"),
-            ("metadata.max.age.ms", "600000"),
-        ],
-        (Scope::Consumer, Client::Librdkafka) => {
-            &[("partition.assignment.strategy", "range,roundrobin"), ("isolation.level", "read_committed")]
-        }
-        (Scope::Consumer, Client::Spring) => &[("enable.auto.commit", "false")],
-        (Scope::Producer, Client::Sarama) => &[
-            ("acks", "1"),
-            ("enable.idempotence", "false"),
-            ("retries", "3"),
-            ("linger.ms", "0"),
-            ("metadata.max.age.ms", "600000"),
-            ("partitioner", "fnv1a_random"),
-        ],
-        (Scope::Producer, Client::Librdkafka) => &[
-            ("enable.idempotence", "false"),
-            ("delivery.timeout.ms", "300000"),
-            ("batch.size", "1000000"),
-            ("partitioner", "consistent_random"),
-        ],
-        _ => &[],
-    }
+/// Modelled keys that the first release ignored.
+pub(super) const LATE_KEYS: [&str; 7] = [
+    "client.id",
+    "fetch.max.bytes",
+    "partitioner.ignore.keys",
+    "group.max.size",
+    "group.consumer.max.size",
+    "log.retention.minutes",
+    "log.retention.hours",
+];
+
+/// Those of librdkafka's names that the first release took from every client.
+pub(super) const TOLERATED: &str = include_str!("../../kafka-keys/tolerated.txt");
+
+pub(super) fn lists(names: &str, name: &str) -> bool {
+    names.lines().any(|known| known == name)
 }
 
 impl Scope {
@@ -187,20 +179,18 @@ impl Scope {
         self.keys().iter().find(|key| key.name == name)
     }
 
-    pub fn default_of(self, name: &str, client: Client) -> &'static str {
-        let special = client_defaults(self, client).iter().find(|(key, _)| *key == name).map(|(_, value)| *value);
-        special.or(self.key(name).map(|key| key.default)).unwrap_or_default()
+    pub(super) fn javas_keys(self) -> &'static str {
+        match self {
+            Self::Consumer => include_str!("../../kafka-keys/consumer.txt"),
+            Self::Producer => include_str!("../../kafka-keys/producer.txt"),
+            Self::Topic => include_str!("../../kafka-keys/topic.txt"),
+            Self::Broker => include_str!("../../kafka-keys/broker.txt"),
+        }
     }
 
-    /// Every key that Kafka accepts here, modelled or not.
+    /// Every key that is accepted here whatever the client, modelled or not.
     pub fn real_keys(self) -> impl Iterator<Item = &'static str> {
-        const LIBRDKAFKA: &str = include_str!("../../kafka-keys/librdkafka.txt");
-        let lists = match self {
-            Self::Consumer => [include_str!("../../kafka-keys/consumer.txt"), LIBRDKAFKA],
-            Self::Producer => [include_str!("../../kafka-keys/producer.txt"), LIBRDKAFKA],
-            Self::Topic => [include_str!("../../kafka-keys/topic.txt"), ""],
-            Self::Broker => [include_str!("../../kafka-keys/broker.txt"), ""],
-        };
-        self.keys().iter().map(|key| key.name).chain(lists.into_iter().flat_map(str::lines))
+        let tolerated = if matches!(self, Self::Consumer | Self::Producer) { TOLERATED } else { "" };
+        self.keys().iter().map(|key| key.name).chain(self.javas_keys().lines()).chain(tolerated.lines())
     }
 }

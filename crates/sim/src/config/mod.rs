@@ -3,15 +3,19 @@
 mod application;
 mod cluster;
 mod consumer;
+mod dialect;
 mod keys;
+mod librdkafka;
 mod producer;
+mod sarama;
 
 pub use application::{CommitStyle, OnError};
 pub(crate) use application::{ConsumerSettings, Pattern, Retry, Source};
 pub(crate) use cluster::{ClusterConfig, TopicConfig};
 pub(crate) use consumer::{ConsumerConfig, OffsetReset};
+pub use dialect::Dialect;
 pub use keys::{Key, Kind, Scope};
-pub(crate) use producer::{Acks, Keys, Partitioner, ProducerConfig, ProducerSettings};
+pub(crate) use producer::{Acks, Keyless, Keys, Partitioner, ProducerConfig, ProducerSettings};
 
 use crate::assign::Assignor;
 use crate::message::Message;
@@ -47,15 +51,20 @@ pub fn name_of<T: PartialEq>(names: &[(&'static str, T)], choice: T) -> &'static
 /// The keys that someone set, with their values checked and in one spelling.
 pub type Properties = BTreeMap<&'static str, String>;
 
-/// A combination that Kafka rejects, and the field or key to blame.
+/// A combination that Kafka or a client rejects, and the field or key to blame.
+#[derive(Debug, PartialEq)]
 pub(crate) struct Conflict(pub &'static str, pub Message);
 
 impl Key {
     /// The value in its usual spelling, or Kafka's reason for refusing it.
     pub fn check(&self, value: &str) -> Result<String, Message> {
         let value = value.trim();
-        let invalid = |why: Message| msg!("error.config", key = self.name, value = value, why = why);
-        let one_of = |names: &[&str]| invalid(msg!("error.must_be_one_of", names = names.join(", ")));
+        self.parse(value).map_err(|why| msg!("error.config", key = self.name, value = value, why = why))
+    }
+
+    /// The same, with the reason alone.
+    fn parse(&self, value: &str) -> Result<String, Message> {
+        let one_of = |names: &[&str]| msg!("error.must_be_one_of", names = names.join(", "));
         let items = || value.trim_matches(['[', ']']).split(',').map(str::trim).filter(|item| !item.is_empty());
         let lower = value.to_ascii_lowercase();
         match self.kind {
@@ -66,21 +75,21 @@ impl Key {
                     Some(time) => msg!("error.in_milliseconds", number = (time / MILLISECOND).to_string()),
                     None => msg!("error.not_a_number", kind = ["INT", "LONG"][wide as usize]),
                 };
-                match number.ok_or_else(|| invalid(not_a_number()))? {
-                    number if number < least => Err(invalid(msg!("error.at_least", least = least.to_string()))),
+                match number.ok_or_else(not_a_number)? {
+                    number if number < least => Err(msg!("error.at_least", least = least.to_string())),
                     number => Ok(number.to_string()),
                 }
             }
             Kind::Flag if lower == "true" || lower == "false" => Ok(lower),
             Kind::Flag => Err(one_of(&["true", "false"])),
             Kind::Ratio if ratio(&lower).is_some() => Ok(lower),
-            Kind::Ratio => Err(invalid(msg!("error.ratio"))),
+            Kind::Ratio => Err(msg!("error.ratio")),
             Kind::OneOf(names) if names.contains(&lower.as_str()) => Ok(lower),
             Kind::ListOf(names) if items().all(|item| names.contains(&item)) => {
                 Ok(items().collect::<Vec<_>>().join(","))
             }
             Kind::OneOf(names) | Kind::ListOf(names) => Err(one_of(names)),
-            Kind::Assignors if spelling::is_same(value, "kip-848") => Err(invalid(msg!("error.kip_848"))),
+            Kind::Assignors if spelling::is_same(value, "kip-848") => Err(msg!("error.kip_848")),
             Kind::Assignors => {
                 let names: Option<Vec<&str>> = items().map(|item| Some(Assignor::parse(item)?.name())).collect();
                 let names = names.filter(|names| !names.is_empty());
@@ -94,24 +103,28 @@ impl Key {
                 _ if value.strip_prefix("by_duration:").and_then(parse_iso_duration).is_some() => Ok(value.into()),
                 _ => Err(one_of(&["earliest", "latest", "none", "by_duration:PT1H"])),
             },
-            Kind::Text if value.is_empty() => Err(invalid(msg!("error.empty"))),
-            Kind::Text => Ok(value.into()),
+            Kind::Text if value.is_empty() => Err(msg!("error.empty")),
+            Kind::Text | Kind::Label => Ok(value.into()),
         }
     }
 }
 
-/// Reads checked properties, falling back on the client's defaults.
+/// Reads checked properties, falling back on the client's defaults. One that the client lacks lies dormant.
 #[derive(Clone, Copy)]
-struct Lookup<'a>(&'a Properties, Scope, Client);
+struct Lookup<'a>(&'a Properties, Dialect);
 
 impl<'a> Lookup<'a> {
-    fn text(self, name: &str) -> &'a str {
-        debug_assert!(self.1.key(name).is_some(), "{name} is not a modelled key");
-        self.0.get(name).map_or_else(|| self.1.default_of(name, self.2), String::as_str)
+    fn given(self, name: &str) -> Option<&'a str> {
+        debug_assert!(self.1.scope.key(name).is_some(), "{name} is not a modelled key");
+        self.0.get(name).filter(|_| self.1.heeds(name)).map(String::as_str)
     }
 
-    fn optional(self, name: &str) -> Option<&'a str> {
-        Some(self.text(name)).filter(|text| !text.is_empty())
+    fn is_set(self, name: &str) -> bool {
+        self.given(name).is_some()
+    }
+
+    fn text(self, name: &str) -> &'a str {
+        self.given(name).unwrap_or_else(|| self.1.default(name))
     }
 
     fn flag(self, name: &str) -> bool {
@@ -128,12 +141,18 @@ impl<'a> Lookup<'a> {
     }
 
     fn millis(self, name: &str) -> Micros {
-        self.time(name, MILLISECOND)
+        // librdkafka lingers for fractions of a millisecond.
+        parse_duration(&format!("{}ms", self.text(name))).unwrap_or(FOREVER)
     }
 
     /// For something that repeats, where no wait at all would stop the clock.
     fn period(self, name: &str) -> Micros {
         self.millis(name).max(MILLISECOND)
+    }
+
+    /// For a timer that 0 turns off, except in Java, where it then never waits.
+    fn period_or_never(self, name: &str) -> Micros {
+        if self.millis(name) == 0 && !self.1.client.is_java() { FOREVER } else { self.period(name) }
     }
 }
 

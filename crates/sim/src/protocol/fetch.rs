@@ -25,6 +25,7 @@ pub(crate) struct FetchLimits {
     pub min_bytes: u64,
     pub max_wait: Micros,
     pub partition_bytes: u64,
+    pub total_bytes: u64,
     pub read_committed: bool,
 }
 

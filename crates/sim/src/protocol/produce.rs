@@ -1,7 +1,7 @@
 //! Writing records, and the transactions around them.
 
 use super::{PartId, ProducerEpoch};
-use crate::config::Acks;
+use crate::config::{Acks, Client};
 use crate::key::Key;
 use crate::time::Micros;
 use smallvec::SmallVec;
@@ -54,6 +54,8 @@ pub(crate) enum ProduceError {
     NoLeader,
     NotEnoughReplicas,
     TimedOut,
+    /// Not the broker's word: the record's delivery timeout has passed.
+    Expired,
     OutOfOrder,
     Fenced,
     KeyRequired,
@@ -84,16 +86,30 @@ impl RecordBatch {
 }
 
 impl ProduceError {
-    pub fn exception(self) -> &'static str {
-        match self {
-            Self::Disconnected => "NetworkException",
-            Self::NotLeader => "NotLeaderOrFollowerException",
-            Self::NoLeader => "LeaderNotAvailableException",
-            Self::NotEnoughReplicas => "NotEnoughReplicasException",
-            Self::TimedOut => "TimeoutException",
-            Self::OutOfOrder => "OutOfOrderSequenceException",
-            Self::Fenced => "InvalidProducerEpochException",
-            Self::KeyRequired => "InvalidRecordException",
+    /// Java's exception, sarama's error value, or librdkafka's code without its `RD_KAFKA_RESP_` prefix.
+    pub fn name_in(self, client: Client) -> &'static str {
+        let [java, sarama, librdkafka] = match self {
+            Self::Disconnected => ["NetworkException", "io.EOF", "ERR__TRANSPORT"],
+            Self::NotLeader => {
+                ["NotLeaderOrFollowerException", "ErrNotLeaderForPartition", "ERR_NOT_LEADER_FOR_PARTITION"]
+            }
+            Self::NoLeader => ["LeaderNotAvailableException", "ErrLeaderNotAvailable", "ERR_LEADER_NOT_AVAILABLE"],
+            Self::NotEnoughReplicas => {
+                ["NotEnoughReplicasException", "ErrNotEnoughReplicas", "ERR_NOT_ENOUGH_REPLICAS"]
+            }
+            Self::TimedOut => ["TimeoutException", "ErrRequestTimedOut", "ERR_REQUEST_TIMED_OUT"],
+            // sarama has no such timeout, and waits this long only when no broker answers.
+            Self::Expired => ["TimeoutException", "ErrOutOfBrokers", "ERR__MSG_TIMED_OUT"],
+            Self::OutOfOrder => {
+                ["OutOfOrderSequenceException", "ErrOutOfOrderSequenceNumber", "ERR_OUT_OF_ORDER_SEQUENCE_NUMBER"]
+            }
+            Self::Fenced => ["InvalidProducerEpochException", "ErrInvalidProducerEpoch", "ERR__FENCED"],
+            Self::KeyRequired => ["InvalidRecordException", "ErrInvalidRecord", "ERR_INVALID_RECORD"],
+        };
+        match client {
+            Client::Java | Client::Spring => java,
+            Client::Sarama => sarama,
+            Client::Librdkafka => librdkafka,
         }
     }
 

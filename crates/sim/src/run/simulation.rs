@@ -178,7 +178,7 @@ mod tests {
     #[test]
     #[should_panic(expected = "time stands still")]
     fn a_livelock_fails_instead_of_hanging() {
-        let usual = ClusterConfig::resolve(1, 1, &Properties::new()).ok().unwrap();
+        let usual = ClusterConfig::resolve(1, 1, &Properties::new()).unwrap();
         // No scenario can ask for a check that comes round in no time.
         let cluster = ClusterConfig { cleaner_interval: 0, ..usual };
         let plan = Plan {

@@ -3,7 +3,7 @@
 use super::compile::Compiler;
 use super::fields::{Fields, Node, Parsed};
 use super::{Action, Field, format, hints, limits, properties};
-use crate::config::{Client, CommitStyle, Conflict, ConsumerSettings, OnError, Pattern, Retry, Source};
+use crate::config::{Client, CommitStyle, Conflict, ConsumerSettings, OnError, Pattern, Retry, Scope, Source};
 use crate::msg;
 use crate::protocol::TopicId;
 use std::collections::BTreeSet;
@@ -58,7 +58,8 @@ impl Compiler {
             self.name_dead_letter_topics(app);
         }
         if app.output_topic.is_some_and(|output| app.reads(output, &self.topics.all[output].name)) {
-            return Err(properties::blame(fields, Conflict("output_topic", msg!("error.output_is_input"))));
+            let conflict = Conflict("output_topic", msg!("error.output_is_input"));
+            return Err(properties::blame(fields, Scope::Consumer.of(app.client), conflict));
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use super::fields::{Fields, Node, Parsed};
 use super::plan::{ClusterOp, Op, Plan, Step};
 use super::restarts::Restarts;
 use super::{Action, FORMAT_VERSION, format, hints, limits};
-use crate::config::{ClusterConfig, ConsumerConfig, ProducerConfig, Properties, Scope, TopicConfig};
+use crate::config::{Client, ClusterConfig, ConsumerConfig, ProducerConfig, Properties, Scope, TopicConfig};
 use crate::hash::Hashes;
 use crate::key::Key;
 use crate::msg;
@@ -136,17 +136,17 @@ pub(super) fn compile(root: &Node) -> Parsed<(Plan, Vec<Problem>)> {
 
 impl Compiler {
     fn new(top: &Fields) -> Parsed<Self> {
-        let mut warnings = Vec::new();
+        let (mut warnings, dialect) = (Vec::new(), Scope::Broker.of(Client::Java));
         let (mut brokers, mut latency, mut properties) = (1, 2 * MILLISECOND, Properties::new());
         let section = top.read("cluster", |cluster| cluster.fields_among(&[format::CLUSTER]))?;
         if let Some(fields) = &section {
             fields.update("brokers", &mut brokers, |n| n.number(1..=limits::BROKERS))?;
             fields.update("latency", &mut latency, Node::duration)?;
-            properties = super::properties::read(fields, Scope::Broker, &mut warnings)?;
+            properties = super::properties::read(fields, dialect, &mut warnings)?;
         }
         // Without any latency, a request and its retry could fill one instant for ever.
         let cluster = ClusterConfig::resolve(brokers as usize, latency.max(1), &properties)
-            .map_err(|conflict| super::properties::blame(section.as_ref().unwrap_or(top), conflict))?;
+            .map_err(|conflict| super::properties::blame(section.as_ref().unwrap_or(top), dialect, conflict))?;
         let mut compiler = Self {
             cluster: Rc::new(cluster),
             now: 0,

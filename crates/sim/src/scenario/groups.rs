@@ -19,7 +19,7 @@ impl Compiler {
         let fields = node.fields_among(&[format::GROUP, format::CONSUMER])?;
         let name = new_name(&self.groups.names, &fields.required(Field::Name)?)?;
         within_limit(node, self.groups.all.len() as u64 + 1, limits::GROUPS, "limit.groups")?;
-        let config = self.read_consumer(&fields, ConsumerSettings::default())?;
+        let config = self.read_consumer(&fields, None)?;
         let mut committed = Vec::new();
         for (topic, list) in fields.read(Field::Committed, Node::dotted_entries)?.unwrap_or_default() {
             let topic = self.topic_named(&list, &topic)?;
@@ -112,22 +112,31 @@ impl Compiler {
         if format::CONSUMER.iter().all(|&field| fields.get(field).is_none()) {
             return Ok(base);
         }
-        self.read_consumer(fields, base.app.clone())
+        self.read_consumer(fields, Some(&base))
     }
 
-    fn read_consumer(&mut self, fields: &Fields, mut app: ConsumerSettings) -> Parsed<Rc<ConsumerConfig>> {
+    fn read_consumer(&mut self, fields: &Fields, base: Option<&ConsumerConfig>) -> Parsed<Rc<ConsumerConfig>> {
+        let mut app = base.map_or_else(ConsumerSettings::default, |base| base.app.clone());
         self.read_application(fields, &mut app)?;
-        let changes = properties::read(fields, Scope::Consumer, &mut self.warnings)?;
+        let dialect = Scope::Consumer.of(app.client);
+        let blame = |conflict| properties::blame(fields, dialect, conflict);
+        let changes = properties::read(fields, dialect, &mut self.warnings)?;
         app.properties.extend(changes.clone());
-        let config =
-            ConsumerConfig::resolve(app, &self.cluster).map_err(|conflict| properties::blame(fields, conflict))?;
+        let config = ConsumerConfig::resolve(app, &self.cluster).map_err(blame)?;
         // Keys inherited from before a change of protocol lie dormant, so that changing back restores them.
         let foreign: &[&str] =
             if !config.is_classic() { &ConsumerConfig::CLASSIC_ONLY } else { &["group.remote.assignor"] };
         if let Some(&key) = foreign.iter().find(|key| changes.contains_key(*key)) {
             let cause = msg!("error.wrong_protocol", key = key, protocol = config.property("group.protocol"));
-            return Err(properties::blame(fields, Conflict(key, cause)));
+            if !config.is_classic() || config.app.client.is_java() {
+                return Err(blame(Conflict(key, cause)));
+            }
+            if dialect.has(key) {
+                self.warnings.push(blame(Conflict(key, msg!("error.librdkafka_remote_assignor"))));
+            }
         }
+        let before = base.map(ConsumerConfig::objections).unwrap_or_default();
+        self.warnings.extend(properties::new_objections(fields, dialect, &before, config.objections()));
         Ok(Rc::new(config))
     }
 

@@ -3,7 +3,7 @@
 use super::error::Problem;
 use super::fields::Node;
 use super::format;
-use crate::config::Scope;
+use crate::config::{Client, Dialect, Scope};
 use crate::message::{Arg, Message};
 use crate::{msg, spelling};
 
@@ -37,8 +37,9 @@ pub(super) fn unknown_name(complaint: Message, name: &str, known: &[&str]) -> Me
         .unwrap_or_else(|| msg!("error.known_names", complaint = complaint, names = names()))
 }
 
-/// For a key in a `config` table of this scope.
-pub(super) fn unknown_key(key: &str, scope: Scope) -> Message {
+/// For a key in a `config` table.
+pub(super) fn unknown_key(key: &str, dialect: Dialect) -> Message {
+    let scope = dialect.scope;
     let fields = match scope {
         Scope::Consumer => format::CONSUMER,
         Scope::Producer => format::PRODUCER,
@@ -48,12 +49,16 @@ pub(super) fn unknown_key(key: &str, scope: Scope) -> Message {
     if fields.iter().any(|field| field.name() == key) {
         return msg!("error.misplaced_field", name = key);
     }
+    let owns = |&&(_, client): &&(&str, Client)| scope.of(client).accepted_names().any(|name| name == key);
+    if let Some(&(client, _)) = Client::NAMES.iter().find(owns).filter(|_| where_it_belongs(key).is_none()) {
+        return msg!("error.other_client", key = key, client = client);
+    }
     let complaint = msg!("error.unknown_key", key = key);
-    let real: Vec<&str> = scope.real_keys().collect();
+    let real: Vec<&str> = dialect.accepted_names().collect();
     let is_respelt = real.iter().any(|known| spelling::is_same(known, key));
     let elsewhere = if is_respelt { None } else { where_it_belongs(key) };
     elsewhere.or_else(|| suggest(&complaint, key, &real)).unwrap_or_else(|| {
-        let modelled: Vec<&str> = scope.keys().iter().map(|key| key.name).collect();
+        let modelled: Vec<&str> = scope.keys().iter().filter_map(|key| dialect.names(key.name).next()).collect();
         msg!("error.known_keys", complaint = complaint, names = modelled.join(", "))
     })
 }

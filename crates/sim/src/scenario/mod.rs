@@ -16,7 +16,7 @@ pub mod limits;
 mod pasted;
 pub(crate) mod plan;
 pub mod presentation;
-mod properties;
+pub(crate) mod properties;
 mod rename;
 mod restarts;
 mod timeline;

@@ -1,7 +1,7 @@
 //! Text that is neither TOML nor JSON: a scenario with Markdown around it, or something meant for Import.
 
 use super::ScenarioError;
-use crate::config::Scope;
+use crate::config::{Client, Scope};
 use crate::msg;
 use crate::protocol::DESCRIBE_COLUMNS;
 
@@ -23,7 +23,9 @@ pub(super) fn is_for_import(text: &str) -> bool {
         let words = || line.split(|c: char| c.is_whitespace() || "|,;=:".contains(c)).filter(|word| !word.is_empty());
         let is_header = words().filter(is_column).count() >= 3;
         let is_setting = |key: &str| {
+            let field = key.split_once('.').map_or("", |(_, field)| field);
             key.starts_with("spring.kafka.")
+                || Scope::Consumer.of(Client::Sarama).own_key(field).is_some()
                 || (key.contains('.') && Scope::Consumer.real_keys().any(|real| real == key))
         };
         (is_header && !line.contains('='))

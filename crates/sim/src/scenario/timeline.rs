@@ -62,7 +62,8 @@ impl Compiler {
             Action::Produce => return self.produce(fields),
             Action::ConfigureProducer => {
                 let producer = self.producer(&subject(fields, Field::Producer)?)?;
-                self.producers.all[producer] = self.read_producer(fields, self.producers.all[producer].app.clone())?;
+                self.producers.all[producer] =
+                    self.read_producer(fields, Some(self.producers.all[producer].clone()))?;
                 self.check_size(&node)?;
                 Op::Producer(producer, ProducerOp::Configure(self.producers.all[producer].clone()))
             }

@@ -4,7 +4,7 @@ use super::compile::{Compiler, find, new_name, within_limit};
 use super::fields::{Fields, Node, Parsed};
 use super::plan::{ClusterOp, Op, Poison, ProducerOp, TopicLayout};
 use super::{Field, format, limits, properties};
-use crate::config::{Client, Keys, ProducerConfig, ProducerSettings, Scope, TopicConfig};
+use crate::config::{Client, Conflict, Keys, ProducerConfig, ProducerSettings, Scope, TopicConfig};
 use crate::msg;
 use crate::protocol::{BrokerId, OFFSETS_TOPIC, Offset, TopicId};
 use serde_json::Value;
@@ -98,7 +98,7 @@ impl Compiler {
     }
 
     pub(super) fn configure_topic(&mut self, topic: TopicId, fields: &Fields) -> Parsed<()> {
-        let changes = properties::read(fields, Scope::Topic, &mut self.warnings)?;
+        let changes = properties::read(fields, Scope::Topic.of(Client::Java), &mut self.warnings)?;
         if !changes.is_empty() {
             let mut all = self.topics.all[topic].config.properties.clone();
             all.extend(changes);
@@ -136,14 +136,21 @@ impl Compiler {
         let fields = node.fields_among(&[&[Field::Name], format::PRODUCER])?;
         let name = new_name(&self.producers.names, &fields.required(Field::Name)?)?;
         within_limit(node, self.producers.all.len() as u64 + 1, limits::PRODUCERS, "limit.producers")?;
-        let settings = ProducerSettings::new(self.topic(&fields.required(Field::Topic)?)?);
-        let config = self.read_producer(&fields, settings)?;
+        let config = self.read_producer(&fields, None)?;
         self.producers.add(name, config.clone());
         self.emit(Op::AddProducer(name.into(), config));
         self.check_size(node)
     }
 
-    pub(super) fn read_producer(&mut self, fields: &Fields, mut app: ProducerSettings) -> Parsed<Rc<ProducerConfig>> {
+    pub(super) fn read_producer(
+        &mut self,
+        fields: &Fields,
+        base: Option<Rc<ProducerConfig>>,
+    ) -> Parsed<Rc<ProducerConfig>> {
+        let mut app = match &base {
+            Some(base) => base.app.clone(),
+            None => ProducerSettings::new(self.topic(&fields.required(Field::Topic)?)?),
+        };
         fields.update(Field::Topic, &mut app.topic, |node| self.topic(node))?;
         fields.update(Field::Rate, &mut app.rate_per_kilosecond, |node| node.thousandths(limits::RATE))?;
         fields.update(Field::Keys, &mut app.keys, |node| self.read_keys(node))?;
@@ -155,9 +162,28 @@ impl Compiler {
             Ok(Some(n.number(0..=limits::BURST)?).filter(|&n| n > 0))
         })?;
         fields.update(Field::Client, &mut app.client, |node| node.choice(&Client::NAMES))?;
-        app.properties.extend(properties::read(fields, Scope::Producer, &mut self.warnings)?);
-        let config = ProducerConfig::resolve(app, &self.cluster);
-        config.map(Rc::new).map_err(|conflict| properties::blame(fields, conflict))
+        let dialect = Scope::Producer.of(app.client);
+        let blame = |conflict| properties::blame(fields, dialect, conflict);
+        let changes = properties::read(fields, dialect, &mut self.warnings)?;
+        app.properties.extend(changes.clone());
+        if base.as_ref().is_some_and(|base| base.app.client != app.client) {
+            // What the last client took must not stand in the way of the change.
+            while let Some(Conflict(key, cause)) = app.javas_conflict().filter(|found| !changes.contains_key(found.0))
+                && app.properties.remove(key).is_some()
+            {
+                self.warnings.push(blame(Conflict(key, msg!("error.left_out", complaint = cause))));
+            }
+        }
+        // Under a client's own name this is only a warning, since the first release ignored those.
+        if let Some(conflict) = app.idempotence_conflict().filter(|conflict| properties::names(fields, conflict.0))
+            && !dialect.names(conflict.0).any(|own| own != conflict.0 && properties::names(fields, own))
+        {
+            return Err(blame(conflict));
+        }
+        let config = ProducerConfig::resolve(app, &self.cluster).map_err(blame)?;
+        let before = base.map(|base| base.objections()).unwrap_or_default();
+        self.warnings.extend(properties::new_objections(fields, dialect, &before, config.objections()));
+        Ok(Rc::new(config))
     }
 
     fn read_keys(&mut self, node: &Node) -> Parsed<Keys> {

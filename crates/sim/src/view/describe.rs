@@ -126,7 +126,9 @@ impl Run {
                 world.lag(id, part).map(|lag| lag.to_string()),
                 owner.map(|(_, member)| member.member_id().to_string()),
                 owner.map(|_| "/127.0.0.1".into()),
-                owner.map(|(consumer, _)| world.consumers[consumer].name().to_owned()),
+                owner
+                    .map(|(consumer, _)| &world.consumers[consumer])
+                    .map(|who| who.config().client_id(who.name()).into()),
             ];
             if committed.is_some() || owner.is_some() {
                 rows.push(cells.map(|cell| cell.unwrap_or_else(|| "-".into())).to_vec());

@@ -2,9 +2,7 @@
 
 use super::{ConsumerId, GroupId, TopicId};
 use crate::Run;
-use crate::config::{
-    Acks, Client, CommitStyle, ConsumerConfig, Keys, OnError, Properties, Retry, Scope, Source, name_of,
-};
+use crate::config::{Client, CommitStyle, ConsumerConfig, Dialect, Keys, OnError, Retry, Scope, Source, name_of};
 use crate::protocol::SenderId;
 use crate::time::format_duration;
 use serde_json::{Map, Value, json};
@@ -18,9 +16,10 @@ pub enum Subject {
     Topic(TopicId),
 }
 
-fn effective(scope: Scope, properties: &Properties, client: Client) -> Map<String, Value> {
-    let value = |name| properties.get(name).map_or_else(|| scope.default_of(name, client), String::as_str);
-    scope.keys().iter().map(|key| (key.name.into(), value(key.name).into())).collect()
+/// Each setting that the client goes by, under Java's name. [`Dialect`] turns them into the client's own words.
+fn effective(dialect: Dialect, value: impl Fn(&str) -> String) -> Map<String, Value> {
+    let keys = dialect.scope.keys().iter().filter(|key| dialect.heeds(key.name));
+    keys.map(|key| (key.name.into(), value(key.name).into())).collect()
 }
 
 fn describe_retry(retry: Retry) -> Value {
@@ -50,12 +49,7 @@ impl Run {
             }),
             Subject::Producer(id) => world.producers.get(id).map(|producer| {
                 let app = &producer.config().app;
-                let mut config = effective(Scope::Producer, &app.properties, app.client);
-                config.retain(|key, _| key != "partitioner" || app.client == Client::Librdkafka);
-                config["enable.idempotence"] = producer.config().idempotent.to_string().into();
-                if producer.config().acks == Acks::All {
-                    config["acks"] = "all".into();
-                }
+                let config = effective(Scope::Producer.of(app.client), |key| producer.config().property(key));
                 let keys = match &app.keys {
                     Keys::Absent => 0,
                     Keys::Numbered(count) => *count,
@@ -69,7 +63,9 @@ impl Run {
                 })
             }),
             Subject::Topic(id) => world.cluster.topics().get(id).filter(|topic| !topic.partitions.is_empty()).map(|topic| {
-                json!({ "name": topic.name, "config": effective(Scope::Topic, &topic.config.properties, Client::Java) })
+                let (dialect, set) = (Scope::Topic.of(Client::Java), &topic.config.properties);
+                let value = |key: &str| set.get(key).map_or_else(|| dialect.default(key).into(), String::clone);
+                json!({ "name": topic.name, "config": effective(dialect, value) })
             }),
         };
         found.unwrap_or_default()
@@ -86,15 +82,13 @@ impl Run {
 
     fn consumer_settings(&self, config: &ConsumerConfig) -> Value {
         let (app, name) = (&config.app, |&topic: &TopicId| self.world.cluster.topic(topic).name.as_str());
-        let applies = |key: &str| match key {
-            "enable.auto.offset.store" | "topic.metadata.refresh.interval.ms" => app.client == Client::Librdkafka,
-            "max.poll.records" => app.client.is_java(),
-            "group.remote.assignor" => !config.is_classic(),
-            _ => config.is_classic() || !ConsumerConfig::CLASSIC_ONLY.contains(&key),
-        };
-        let keys = Scope::Consumer.keys().iter().filter(|key| applies(key.name));
-        let properties: Map<String, Value> =
-            keys.map(|key| (key.name.into(), config.property(key.name).into())).collect();
+        let mut properties = effective(Scope::Consumer.of(app.client), |key| match key {
+            "client.id" => config.client_id("").into(),
+            _ => config.property(key).into(),
+        });
+        let dormant: &[&str] =
+            if config.is_classic() { &["group.remote.assignor"] } else { &ConsumerConfig::CLASSIC_ONLY };
+        properties.retain(|key, _| !dormant.contains(&key.as_str()));
         json!({
             "topics": self.world.topics_of(config).iter().map(name).collect::<Vec<_>>(),
             "process_time": format_duration(app.process_time),

@@ -1,11 +1,10 @@
 //! Every modelled setting's type, default and range, against Kafka's own definitions.
 
 use crate::{assert_none, recording};
-use offsetlab_sim::config::{Key, Kind, Scope};
+use offsetlab_sim::config::{Client, Key, Kind, Scope};
 
 const SCOPES: [(&str, Scope); 4] =
     [("consumer", Scope::Consumer), ("producer", Scope::Producer), ("topic", Scope::Topic), ("broker", Scope::Broker)];
-const LIBRDKAFKA_ONLY: [&str; 3] = ["enable.auto.offset.store", "topic.metadata.refresh.interval.ms", "partitioner"];
 
 /// How the model's key differs from a row of type, default and validator.
 fn difference(key: &Key, [kind, default, valid]: [&str; 3]) -> Option<&'static str> {
@@ -30,7 +29,7 @@ fn difference(key: &Key, [kind, default, valid]: [&str; 3]) -> Option<&'static s
             .skip(1)
             .all(|value| value.is_empty() || key.check(&value.replace("PnDTnHnMn.nS", "P1DT1H1M1.5S")).is_ok()),
         Kind::Assignors => kind == "LIST",
-        Kind::Text => kind == "STRING",
+        Kind::Text | Kind::Label => kind == "STRING",
     };
     let default = if default.is_empty() { Ok(String::new()) } else { key.check(default) };
     match () {
@@ -45,7 +44,7 @@ fn settings_have_kafkas_defaults_and_ranges() {
     let (text, mut differences) = (recording("definitions.tsv"), Vec::new());
     let rows: Vec<Vec<&str>> = text.lines().map(|line| line.split('\t').collect()).collect();
     for (name, scope) in SCOPES {
-        for key in scope.keys().iter().filter(|key| !LIBRDKAFKA_ONLY.contains(&key.name)) {
+        for key in scope.keys().iter().filter(|key| scope.of(Client::Java).has(key.name)) {
             let row = rows.iter().find(|row| row[..2] == [name, key.name]);
             let what = row.map_or(Some("existence"), |row| difference(key, [row[2], row[3], row[4]]));
             differences.extend(what.map(|what| format!("{what}: {key:?} against {row:?}")));

@@ -3,6 +3,7 @@
 //! `OFFSETLAB_RECORDINGS` names a folder of recordings to use instead of the committed ones.
 
 mod behaviour;
+mod client_settings;
 mod definitions;
 mod placement;
 mod sticky;

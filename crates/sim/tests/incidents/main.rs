@@ -1,5 +1,7 @@
 //! Incidents that no recording covers, with the outcomes that Kafka's and the clients' source lead to.
 
+mod settings;
+
 use offsetlab_sim::protocol::{GroupId, PartId};
 use offsetlab_sim::{Run, Scenario};
 use serde_json::json;

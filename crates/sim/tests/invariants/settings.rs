@@ -75,6 +75,7 @@ impl Generator {
                 "delivery.timeout.ms": self.dice.pick(&[6000, 40000]),
                 "transaction.timeout.ms": self.dice.pick(&[3000, 20000]),
                 "metadata.max.age.ms": 10000,
+                "topic.metadata.refresh.interval.ms": 10000,
             },
         })
     }
@@ -168,6 +169,9 @@ impl Generator {
                 "max.partition.fetch.bytes": self.dice.pick(&[400, 1 << 20]),
                 "request.timeout.ms": self.dice.pick(&[9000, 30000]),
                 "default.api.timeout.ms": self.dice.pick(&[4000, 20000]),
+                "fetch.max.bytes": 2000,
+                "socket.timeout.ms": 9000,
+                "topic.metadata.refresh.interval.ms": 10000,
                 "metadata.max.age.ms": 10000,
                 "topic.metadata.refresh.interval.ms": 10000,
             },

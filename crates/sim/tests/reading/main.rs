@@ -1,5 +1,6 @@
 //! Scenario files and links, as people bring them.
 
+mod clients;
 mod comparing;
 mod fences;
 mod fuzzing;

@@ -46,7 +46,7 @@ fn a_kafka_key_in_the_wrong_place_is_told_where_it_belongs() {
         ("'max.poll.records' = 5", "config.max.poll.records in the table of a group."),
         ("max_poll_records = 5", "config.max.poll.records in the table of a group."),
         ("group.protocol = 'consumer'", "config.group.protocol in the table of a group."),
-        ("client.id = 'a'", "config.client.id in the table of a group or a producer"),
+        ("client.id = 'a'", "config.client.id in the table of a group."),
         ("acks = 1", "config.acks in the table of a producer."),
         ("config.retention.ms = 1", "config.retention.ms in the table of a topic."),
         ("config.session_timeout_ms = 9000", "Did you mean “session.timeout.ms”?"),

@@ -22,7 +22,7 @@ struct Session {
     broker: BrokerId,
     /// Counts the times that it was opened anew.
     generation: u32,
-    /// Those that have had news between two requests.
+    /// Those that have had news between two requests, or did not fit in the last response.
     stirred: Vec<FetchPartition>,
     held: Option<Box<Fetch>>,
     arrived_at: Micros,
@@ -61,23 +61,30 @@ impl FetchSessions {
 }
 
 impl Partition {
-    /// The answer, and how many bytes it has.
+    /// The answer and how many bytes it has, when the response has `taken` already. None if not even one batch fits.
     #[inline]
-    fn read(&self, asked: &FetchPartition, limits: &FetchLimits) -> (FetchAnswer, u64) {
+    fn read(&self, asked: &FetchPartition, limits: &FetchLimits, taken: u64) -> Option<(FetchAnswer, u64)> {
         let (log, epoch) = (&self.log, self.log.epoch());
         if let Some(end) = asked.epoch.map(|epoch| log.valid_below(epoch)).filter(|&end| end < asked.from) {
-            return (FetchAnswer::Diverged { end, epoch }, 0);
+            return Some((FetchAnswer::Diverged { end, epoch }, 0));
         }
         if !(log.start..=log.end).contains(&asked.from) {
-            return (FetchAnswer::OutOfRange, 0);
+            return Some((FetchAnswer::OutOfRange, 0));
         }
         let mut count = self.visible_end(limits.read_committed).since(asked.from);
-        if count * log.record_bytes > limits.partition_bytes {
-            count = (limits.partition_bytes / log.record_bytes).max(1);
+        let room = limits.partition_bytes.min(limits.total_bytes.saturating_sub(taken));
+        if count * log.record_bytes > room {
+            // A client drops the part of a batch. So that it can go on, a response's first batch is whole at any size.
+            let cut = log.batch_at(asked.from + room / log.record_bytes);
+            count = match cut.start.since(asked.from) {
+                0 if taken > 0 => return None,
+                0 => cut.end.since(asked.from).min(count),
+                whole => whole,
+            };
         }
         let answer =
             if count == 0 { FetchAnswer::Nothing } else { FetchAnswer::Records { end: asked.from + count, epoch } };
-        (answer, count * log.record_bytes)
+        Some((answer, count * log.record_bytes))
     }
 }
 
@@ -88,7 +95,8 @@ impl Cluster {
         let session = self.sessions.get(id);
         debug_assert!(session.held.is_none(), "a consumer has one fetch at a time with a broker");
         if !session.stirred.is_empty() {
-            fetch.partitions.extend(session.stirred.drain(..));
+            // They go first, so that a full response never leaves the same partitions out.
+            fetch.partitions.insert_many(0, session.stirred.drain(..));
         }
 
         session.held = Some(fetch);
@@ -129,7 +137,11 @@ impl Cluster {
         partitions.retain(|asked| {
             let partition = &mut self.partitions[asked.part];
             let leads = leader.is_some() && partition.leader == leader;
-            let (answer, size) = if leads { partition.read(asked, &limits) } else { (FetchAnswer::NotLeader, 0) };
+            let read = if leads { partition.read(asked, &limits, bytes) } else { Some((FetchAnswer::NotLeader, 0)) };
+            let Some((answer, size)) = read else {
+                session.stirred.push(*asked);
+                return false;
+            };
             asked.answer = answer;
             bytes += size;
             match answer {

@@ -22,6 +22,16 @@ pub(crate) struct Span {
     pub last_at: Micros,
     pub key: Key,
     pub origin: Option<Origin>,
+    batching: Batching,
+}
+
+/// Where a span stands among the batches that producers wrote.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Batching {
+    Begins,
+    Continues,
+    /// It was there from the start, or has been merged. Any of its records may begin a batch.
+    Unknown,
 }
 
 /// Who wrote a span, and the serial number of its first record.
@@ -51,6 +61,7 @@ impl Span {
             last_at: self.time_of(end - 1),
             key: self.key,
             origin: self.origin.map(|origin| Origin { serial: origin.serial + (base - self.base), ..origin }),
+            batching: self.batching,
         })
     }
 }
@@ -101,7 +112,7 @@ impl Log {
         while log.end < start + records {
             let count = each.min(start + records - log.end);
             log.make_room(count * record_bytes, now, config);
-            log.push(count, Key::UNKNOWN, None, now);
+            log.push_span(count, Key::UNKNOWN, None, now, Batching::Unknown);
         }
         log
     }
@@ -119,9 +130,32 @@ impl Log {
         }
     }
 
+    /// Appends a batch, or the first run of equal keys in one.
     pub fn push(&mut self, count: u64, key: Key, origin: Option<Origin>, now: Micros) {
-        self.spans.push(Span { base: self.end, count, first_at: now, last_at: now, key, origin });
+        self.push_span(count, key, origin, now, Batching::Begins);
+    }
+
+    pub fn continue_batch(&mut self, count: u64, key: Key, origin: Option<Origin>, now: Micros) {
+        self.push_span(count, key, origin, now, Batching::Continues);
+    }
+
+    fn push_span(&mut self, count: u64, key: Key, origin: Option<Origin>, now: Micros, batching: Batching) {
+        self.spans.push(Span { base: self.end, count, first_at: now, last_at: now, key, origin, batching });
         self.end += count;
+    }
+
+    /// The offsets of the batch that holds `offset`, or that record alone where it is not known.
+    pub fn batch_at(&self, offset: Offset) -> Range<Offset> {
+        let (before, from) = self.spans.split_at(self.spans.partition_point(|span| span.end() <= offset));
+        let Some(span) = from.first().filter(|span| span.base <= offset && span.batching != Batching::Unknown) else {
+            return offset..offset + 1;
+        };
+        let is_sibling = |other: &&Span| other.first_at == span.first_at && other.batching != Batching::Unknown;
+        let continues = |other: &&Span| other.batching == Batching::Continues;
+        let mut earlier = std::iter::once(span).chain(before.iter().rev()).take_while(is_sibling);
+        let first = earlier.find(|other| !continues(other)).unwrap_or(span);
+        let last = from[1..].iter().take_while(is_sibling).take_while(continues).last().unwrap_or(span);
+        first.base..last.end()
     }
 
     pub fn hide(&mut self, offsets: Range<Offset>) {
@@ -217,6 +251,9 @@ impl Log {
             let merges = (continues || next.end() <= safe_below) && may_merge(kept) && may_merge(next);
             if merges {
                 kept.count += next.count;
+                if next.batching != Batching::Continues {
+                    kept.batching = Batching::Unknown;
+                }
                 kept.last_at = next.last_at;
                 kept.key = if kept.key == next.key { kept.key } else { Key::UNKNOWN };
                 kept.origin = kept.origin.filter(|_| continues);

@@ -125,7 +125,11 @@ impl Cluster {
         );
         for &(key, count) in &batch.keys {
             let origin = Origin { sender, serial: first + (log.end - base) };
-            log.push(count.into(), key, Some(origin), out.now);
+            if log.end == base {
+                log.push(count.into(), key, Some(origin), out.now);
+            } else {
+                log.continue_batch(count.into(), key, Some(origin), out.now);
+            }
         }
         out.note_routine(|| Fact::Written(sender, batch.part, batch.serials()));
         if let Some(producer) = request.transaction {

@@ -21,7 +21,7 @@ fn broker(place: usize) -> Address {
 
 impl Bench {
     fn new() -> Self {
-        let config = Rc::new(ClusterConfig::resolve(3, MILLISECOND, &Properties::new()).ok().unwrap());
+        let config = Rc::new(ClusterConfig::resolve(3, MILLISECOND, &Properties::new()).unwrap());
         let topic = Rc::new(TopicConfig::resolve(Properties::new()));
         let mut out = Outbox::new(MILLISECOND);
         let mut bench = Self { cluster: Cluster::new(config, &mut out), out };
@@ -72,7 +72,13 @@ impl Bench {
     }
 
     fn fetch_both(&mut self, min_bytes: u64) -> Vec<Message> {
-        let limits = FetchLimits { min_bytes, max_wait: SECOND, partition_bytes: 1 << 20, read_committed: false };
+        let limits = FetchLimits {
+            min_bytes,
+            max_wait: SECOND,
+            partition_bytes: 1 << 20,
+            total_bytes: 1 << 20,
+            read_committed: false,
+        };
         let from = Offset::default();
         let asked = |part: usize| FetchPartition { part: part.into(), from, epoch: None, answer: FetchAnswer::Nothing };
         let fetch = Fetch { session: None, epoch: 1, limits, partitions: (0..2).map(asked).collect() };

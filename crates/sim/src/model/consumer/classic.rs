@@ -195,6 +195,7 @@ impl Consumer {
         match error {
             _ if error.is_retriable() => self.retry_join(error, cx),
             ErrorCode::RebalanceInProgress if self.has_claims() => self.retry_join(error, cx),
+            ErrorCode::GroupMaxSizeReached => self.fail(Exception::GroupMaxSizeReached, Reason::GroupFull, cx),
             ErrorCode::InconsistentGroupProtocol => {
                 self.fail(Exception::InconsistentGroupProtocol, Reason::NoCommonAssignor, cx);
             }

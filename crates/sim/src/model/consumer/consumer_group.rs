@@ -67,6 +67,10 @@ impl Consumer {
                 let at = self.back_off(cx);
                 self.schedule_heartbeat(at, cx);
             }
+            ErrorCode::GroupMaxSizeReached => {
+                self.drop_out_and_forget_id(Reason::Evicted, cx);
+                self.fail(Exception::GroupMaxSizeReached, Reason::GroupFull, cx);
+            }
             ErrorCode::UnreleasedInstanceId => {
                 self.drop_out_and_forget_id(Reason::Evicted, cx);
                 self.fail(Exception::UnreleasedInstanceId, Reason::InstanceInUse, cx);

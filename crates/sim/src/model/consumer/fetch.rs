@@ -74,6 +74,7 @@ impl Consumer {
             min_bytes: self.config.fetch_min_bytes,
             max_wait: self.config.fetch_max_wait,
             partition_bytes: self.config.partition_fetch_bytes,
+            total_bytes: self.config.fetch_bytes,
             read_committed: self.config.read_committed,
         };
         let blank = || Box::new(Fetch { session: None, epoch: 0, limits, partitions: Default::default() });

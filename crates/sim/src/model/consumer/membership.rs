@@ -26,7 +26,7 @@ impl Consumer {
         if self.process.member.is_none() {
             self.memberships += 1;
             self.process.member = Some(MemberId { consumer: self.id, serial: self.memberships });
-            let prefix = self.terms.instance_id.as_ref().unwrap_or(&self.name);
+            let prefix = self.config.member_prefix(&self.name);
             let suffix = format!("-{}", self.random.uuid());
             self.process.member_text = format!("{prefix}{suffix}").into();
             self.process.member_hash = java_hash_after(self.hashes.java(prefix), &suffix);

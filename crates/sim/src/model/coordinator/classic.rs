@@ -26,6 +26,7 @@ impl Coordinator {
             self.stored = None;
         }
         let id = from.member;
+        self.refuse_if_classic_group_full(id, out)?;
         self.group.admits(id, subscription)?;
         let is_new = self.is_joining_anew(from, subscription, is_new, out)?;
         let is_stable = self.group.state == GroupState::Stable;
@@ -61,6 +62,28 @@ impl Coordinator {
             self.store_if_settled();
         }
         Ok(())
+    }
+
+    /// During a rebalance the places go to whoever asks first, so a newcomer can take that of a slower member.
+    fn refuse_if_classic_group_full(&mut self, id: MemberId, out: &mut Outbox) -> Outcome {
+        let (members, most) = (&self.group.members, self.config.classic_group_max_size);
+        let has_room = match self.group.state {
+            _ if members.len() < most => true,
+            GroupState::PreparingRebalance => {
+                members.iter().filter(|&(&other, member)| other != id && member.is_waiting()).count() < most
+            }
+            _ => members.contains_key(&id),
+        };
+        if has_room {
+            return Ok(());
+        }
+        self.pending.remove(&id);
+        if self.group.members.contains_key(&id) {
+            self.depart(id, out);
+        } else {
+            self.end_join_phase_if_all_joined(out);
+        }
+        Err(ErrorCode::GroupMaxSizeReached)
     }
 
     /// A dynamic member first has to come back with the id that it is given, so that lost answers leave no ghosts.

@@ -25,6 +25,7 @@ impl Coordinator {
     ) -> Outcome {
         let (id, epoch) = (from.member, from.generation);
         if epoch == Membership::JOIN {
+            self.refuse_if_consumer_group_full(id)?;
             let twin = self.group.static_member(from.instance_id.as_deref()).filter(|&twin| twin != id);
             if twin.map(|twin| &self.group.members[&twin]).is_some_and(|twin| !twin.is_classic() && !twin.is_away) {
                 return Err(ErrorCode::UnreleasedInstanceId);
@@ -52,6 +53,13 @@ impl Coordinator {
         let response = Response::ConsumerGroupHeartbeat { epoch: member.epoch, assignment: member.assigned.clone() };
         out.respond(reply_to, response);
         Ok(())
+    }
+
+    /// A static member that returns is refused too, since it comes under a new member id.
+    pub(super) fn refuse_if_consumer_group_full(&self, id: MemberId) -> Outcome {
+        let members = &self.group.members;
+        let has_room = members.len() < self.config.consumer_group_max_size || members.contains_key(&id);
+        if has_room { Ok(()) } else { Err(ErrorCode::GroupMaxSizeReached) }
     }
 
     pub(super) fn admit_and_reconcile(

@@ -73,6 +73,7 @@ impl Coordinator {
         is_new: bool,
         out: &mut Outbox,
     ) -> Outcome {
+        self.refuse_if_consumer_group_full(from.member)?;
         self.group.admits(from.member, subscription)?;
         if !self.is_joining_anew(from, subscription, is_new, out)? {
             self.group.known(from)?;

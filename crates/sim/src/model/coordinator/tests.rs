@@ -26,7 +26,7 @@ fn member(consumer: usize, generation: i32) -> Membership {
 
 impl Bench {
     fn new(protocol: GroupProtocol) -> Self {
-        let config = Rc::new(ClusterConfig::resolve(1, MILLISECOND, &Properties::new()).ok().unwrap());
+        let config = Rc::new(ClusterConfig::resolve(1, MILLISECOND, &Properties::new()).unwrap());
         let topics = Topics {
             list: [TopicMetadata { name: "t".into(), hash: 0, partitions: parts(&[0, 1]) }].into_iter().collect(),
             places: (0..2).map(|number| (0.into(), number)).collect(),

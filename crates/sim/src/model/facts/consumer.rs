@@ -100,6 +100,7 @@ pub(crate) enum Callback {
 pub(crate) enum Exception {
     CommitFailed,
     FencedInstanceId,
+    GroupMaxSizeReached,
     InconsistentGroupProtocol,
     InvalidProducerEpoch,
     LogTruncation,
@@ -120,6 +121,7 @@ impl Exception {
             (Self::CommitFailed, Reason::Evicted) => ("ErrUnknownMemberId", "ERR__ASSIGNMENT_LOST"),
             (Self::CommitFailed, _) => ("ErrUnknownMemberId", "ERR_UNKNOWN_MEMBER_ID"),
             (Self::FencedInstanceId, _) => ("ErrFencedInstancedId", "ERR_FENCED_INSTANCE_ID"),
+            (Self::GroupMaxSizeReached, _) => ("ErrGroupMaxSizeReached", "ERR_GROUP_MAX_SIZE_REACHED"),
             (Self::InconsistentGroupProtocol, _) => ("ErrInconsistentGroupProtocol", "ERR_INCONSISTENT_GROUP_PROTOCOL"),
             (Self::InvalidProducerEpoch, _) => ("ErrInvalidProducerEpoch", "ERR_INVALID_PRODUCER_EPOCH"),
             (Self::LogTruncation, _) => ("ErrOffsetOutOfRange", "ERR__LOG_TRUNCATION"),

@@ -36,4 +36,5 @@ pub(crate) enum Reason {
     ClaimOverdue,
     /// It commits from outside a group that has members.
     Outsider,
+    GroupFull,
 }

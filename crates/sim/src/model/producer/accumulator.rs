@@ -1,16 +1,15 @@
 //! Choosing each record's partition, and gathering records into batches.
 
 use super::Producer;
-use crate::config::{Client, ProducerConfig, ProducerSettings};
+use crate::config::{Keyless, ProducerConfig, ProducerSettings};
+use crate::hash::key_hash;
 use crate::key::Key;
 use crate::model::facts::Placement;
 use crate::model::net::Outbox;
 use crate::protocol::{Delivery, PartId, RecordBatch, TopicId};
 use crate::short_queue::ShortQueue;
-use crate::time::{MILLISECOND, Micros};
+use crate::time::Micros;
 use smallvec::SmallVec;
-
-const LIBRDKAFKA_STICKINESS: Micros = 10 * MILLISECOND;
 
 /// What a producer knows of one topic.
 #[derive(Clone)]
@@ -94,7 +93,7 @@ impl Producer {
     }
 
     pub(super) fn placement(&self, route: usize, key: Key) -> Option<Placement> {
-        let (queues, partitioner) = (&self.routes[route].queues, self.config.partitioner);
+        let (queues, partitioner) = (&self.routes[route].queues, self.config.partitioner?);
         let hash = key.hash(&self.plan.keys, &self.plan.hashes, partitioner)?;
         let number = (hash as usize).checked_rem(queues.len())?;
         Some(Placement { key, partitioner, hash, among: queues.len(), number, part: self.queues[queues[number]].part })
@@ -169,21 +168,29 @@ impl Producer {
             let draw = traffic.placement.below(total);
             return Some((config.app.spread.partition_point(|&share| share <= draw) % count, false));
         }
-        if let Some(hash) = key.hash(&plan.keys, &plan.hashes, config.partitioner) {
+        let hash = config.partitioner.and_then(|partitioner| {
+            let of_nothing = || (config.keyless == Keyless::Hashed).then(|| key_hash(partitioner, &[]));
+            key.hash(&plan.keys, &plan.hashes, partitioner).or_else(of_nothing)
+        });
+        if let Some(hash) = hash {
             return Some(((hash % count as u32) as usize, false));
         }
-        let stays = |sticky: &Sticky| match config.app.client {
+        let stays = |sticky: &Sticky| match config.keyless {
             // Java finishes the batch that it has begun, within twice the size.
-            Client::Java | Client::Spring => {
+            Keyless::StickForBatch => {
                 let last = queues[route.queues[sticky.number]].batches.back();
                 let is_begun = last.is_some_and(|batch| batch.count < config.records_per_batch());
                 sticky.bytes < config.batch_bytes * if is_begun { 2 } else { 1 }
             }
-            Client::Librdkafka => at < sticky.since + LIBRDKAFKA_STICKINESS,
-            Client::Sarama => false,
+            // librdkafka's `random` places a keyed record afresh.
+            Keyless::StickFor(time) => key.identity().is_none() && at < sticky.since + time,
+            Keyless::InTurn | Keyless::Hashed => false,
         };
         let sticky = route.sticky.filter(stays).unwrap_or_else(|| {
-            let first = traffic.placement.below(count as u64) as usize;
+            let first = match config.keyless {
+                Keyless::InTurn => route.sticky.map_or(0, |last| (last.number + 1) % count),
+                _ => traffic.placement.below(count as u64) as usize,
+            };
             let is_led = |&number: &usize| metadata.latest.leader(queues[route.queues[number]].part).is_some();
             Sticky { number: (first..count).chain(0..first).find(is_led).unwrap_or(first), bytes: 0, since: at }
         });

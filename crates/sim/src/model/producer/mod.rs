@@ -71,7 +71,7 @@ pub(crate) struct Producer {
     failed: u64,
     /// Batches that have failed and are being tried again.
     retrying: usize,
-    /// The exception that it is retrying after.
+    /// The error that it is retrying after, by its client's name.
     trouble: Option<&'static str>,
 }
 

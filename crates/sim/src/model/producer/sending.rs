@@ -173,7 +173,7 @@ impl Producer {
     fn expire_batches(&mut self, place: usize, leader: Option<BrokerId>, out: &mut Outbox) {
         let (patience, error) = match (self.config.app.client, leader) {
             (Client::Sarama, None) => (SARAMA_LEADER_WAIT, ProduceError::NoLeader),
-            _ => (self.config.delivery_timeout, ProduceError::TimedOut),
+            _ => (self.config.delivery_timeout, ProduceError::Expired),
         };
         while self.queues[place].batches.front().is_some_and(|batch| batch.delivery.created_at + patience <= out.now)
             && let Some(batch) = self.queues[place].batches.pop_front()
@@ -223,13 +223,16 @@ impl Producer {
                 self.metadata.doubt();
             }
             let is_in_time = out.now < batch.delivery.created_at + self.config.delivery_timeout;
-            if !(error.is_retriable() && batch.delivery.attempts <= self.config.retries && is_in_time) {
-                self.resolve(&batch, Some(error), out);
+            let may_retry = error.is_retriable() && batch.delivery.attempts <= self.config.retries;
+            if !(may_retry && is_in_time) {
+                let hides_cause = may_retry && self.config.app.client == Client::Librdkafka;
+                self.resolve(&batch, Some(if hides_cause { ProduceError::Expired } else { error }), out);
                 continue;
             }
             self.retry(batch, out);
             let is_worth_telling = error != ProduceError::OutOfOrder && !is_dropped;
-            if is_worth_telling && self.trouble.replace(error.exception()) != Some(error.exception()) {
+            let name = error.name_in(self.config.app.client);
+            if is_worth_telling && self.trouble.replace(name) != Some(name) {
                 self.note(ProducerFact::WriteRetried(error), out);
             }
         }

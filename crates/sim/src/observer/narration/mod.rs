@@ -54,6 +54,7 @@ impl From<Reason> for Arg {
             Reason::Rebalancing => "why.rebalancing",
             Reason::Unreachable => "why.unreachable",
             Reason::TransactionExpired => "why.transaction_expired",
+            Reason::GroupFull => "why.group_full",
             Reason::NoCommonAssignor => "why.no_common_assignor",
             Reason::InstanceInUse => "why.instance_in_use",
             Reason::HeartbeatsFailed => "why.heartbeats_failed",

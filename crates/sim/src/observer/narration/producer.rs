@@ -1,5 +1,6 @@
 //! What producers do, in words.
 
+use crate::config::Client;
 use crate::model::facts::{Placement, ProducerFact};
 use crate::msg;
 use crate::observer::output::{Scribe, Tone};
@@ -8,6 +9,7 @@ use crate::protocol::SenderId;
 impl Scribe<'_> {
     pub(in crate::observer) fn narrate_producer(&mut self, id: SenderId, fact: ProducerFact) {
         let (world, name) = (self.world, self.world.producers[id].name());
+        let client = world.producers[id].config().app.client;
         let about = |key| msg!(key, producer = name);
         let (tone, message) = match fact {
             ProducerFact::Started => (Tone::Action, about("event.producer_started")),
@@ -37,12 +39,19 @@ impl Scribe<'_> {
             ProducerFact::AckDoomed => (Tone::Action, about("event.ack_doomed")),
             ProducerFact::AckDropped => (Tone::Trouble, about("event.ack_dropped")),
             ProducerFact::TransactionAborted => (Tone::Action, about("event.transaction_aborted")),
-            ProducerFact::Fenced => (Tone::Trouble, about("event.producer_fenced")),
+            ProducerFact::Fenced => {
+                let error = match client {
+                    Client::Java | Client::Spring => "ProducerFencedException",
+                    Client::Sarama => "ErrProducerFenced",
+                    Client::Librdkafka => "ERR__FENCED",
+                };
+                (Tone::Trouble, msg!("event.producer_fenced", producer = name, exception = error))
+            }
             ProducerFact::WriteRetried(error) => {
-                (Tone::Note, msg!("event.write_retried", producer = name, exception = error.exception()))
+                (Tone::Note, msg!("event.write_retried", producer = name, exception = error.name_in(client)))
             }
             ProducerFact::WriteFailed(error) => {
-                (Tone::Trouble, msg!("event.write_failed", producer = name, exception = error.exception()))
+                (Tone::Trouble, msg!("event.write_failed", producer = name, exception = error.name_in(client)))
             }
         };
         self.say(None, tone, message);

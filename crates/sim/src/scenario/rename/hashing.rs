@@ -30,7 +30,7 @@ impl Uses {
             }
             let (consumer, config) = match &step.op {
                 Op::AddProducer(_, config) | Op::Producer(_, ProducerOp::Configure(config)) => {
-                    uses.partitioners.insert(config.partitioner.into());
+                    uses.partitioners.extend(config.partitioner.map(Function::from));
                     continue;
                 }
                 Op::AddConsumer { config, .. } => (added.next(), config),

@@ -20,7 +20,7 @@ use std::collections::{BTreeMap, BTreeSet};
 enum Kind {
     Topic,
     Group,
-    /// A consumer's name or a `group.instance.id`. Either begins a member id.
+    /// A consumer's name, a `group.instance.id` or a `client.id`. Each begins a member id.
     Member,
     /// A producer's name or a `transactional.id`, for which the name stands in.
     Producer,

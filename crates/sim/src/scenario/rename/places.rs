@@ -60,15 +60,18 @@ fn kind_of_table(holder: &str) -> Kind {
 
 /// Keys that the model ignores are dropped, since they can hold hosts and passwords.
 fn is_harmless(key: &str, value: &mut Value, rename: Visitor) -> bool {
-    let kind = match key {
-        "group.instance.id" => Some(Kind::Member),
-        "transactional.id" => Some(Kind::Producer),
-        _ => None,
+    let scopes = [Scope::Consumer, Scope::Producer, Scope::Topic, Scope::Broker];
+    let Some(key) = scopes.iter().find_map(|scope| scope.key_named(key)) else { return false };
+    let kind = match key.name {
+        "group.instance.id" | "client.id" => Kind::Member,
+        "transactional.id" => Kind::Producer,
+        _ => return true,
     };
-    if let Some(kind) = kind {
-        *value = rename(kind, crate::scenario::properties::as_text(value).trim()).into();
+    let name = crate::scenario::properties::as_text(value);
+    if !name.trim().is_empty() {
+        *value = rename(kind, name.trim()).into();
     }
-    [Scope::Consumer, Scope::Producer, Scope::Topic, Scope::Broker].iter().any(|scope| scope.key(key).is_some())
+    true
 }
 
 /// A table with its dotted keys joined, and each then replaced or dropped.
