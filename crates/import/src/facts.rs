@@ -109,6 +109,7 @@ pub(crate) struct Config {
     pub unbound: Vec<Unbound>,
     pub is_spring: bool,
     pub is_librdkafka: bool,
+    pub is_sarama: bool,
 }
 
 /// A key under `spring.kafka` that is meant to set `key`, and does not.
@@ -291,6 +292,7 @@ impl Facts {
             merged.unbound.extend(config.unbound.clone());
             merged.is_spring |= config.is_spring;
             merged.is_librdkafka |= config.is_librdkafka;
+            merged.is_sarama |= config.is_sarama;
         }
         merged
     }

@@ -3,6 +3,7 @@
 use super::spring::{self, Binding, Layer};
 use super::values::{self, ASSIGNORS, KEYS};
 use crate::facts::{Config, Facts, Source, Unbound};
+use offsetlab_sim::config::{Client, Scope};
 use offsetlab_sim::msg;
 use std::collections::BTreeMap;
 
@@ -65,7 +66,9 @@ pub(super) fn resolve(entries: &[Entry], source: Source, facts: &mut Facts) {
     let has_spring = entries.iter().any(|entry| spring::below_kafka(&entry.key).is_some());
     for entry in entries {
         config.is_librdkafka |= values::is_librdkafka_key(&entry.key);
-        let plain = plain_key(&entry.key);
+        let field = values::sarama_field(&entry.key);
+        config.is_sarama |= field.is_some();
+        let plain = field.and_then(values::sarama_key).map(|key| (key, false)).or_else(|| plain_key(&entry.key));
         let orphan = spring::below_missing_parents(&entry.key).filter(|_| !has_spring);
         let in_spring = spring::below_kafka(&entry.key).or(orphan.clone());
         let is_dormant = applies.get(&entry.document) == Some(&false);
@@ -126,7 +129,7 @@ pub(super) fn resolve(entries: &[Entry], source: Source, facts: &mut Facts) {
         chosen.insert(key, (layer, value));
     }
     config.values.extend(chosen.into_iter().filter_map(|(key, (_, value))| Some((key, value?))));
-    if !config.values.is_empty() || config.is_static || config.is_spring || config.is_librdkafka {
+    if !config.values.is_empty() || config.is_static || config.is_spring || config.is_librdkafka || config.is_sarama {
         facts.configs.push(config);
     }
 }
@@ -160,10 +163,15 @@ fn read_value(
     if ["", "null", "~", "[]"].contains(&text.as_str()) {
         return Some(None);
     }
-    config.is_librdkafka |= !config.is_spring && values::is_librdkafka_value(key, &text);
-    let text =
-        if layer == Layer::Named && key.ends_with(".ms") { spring::milliseconds(&text).unwrap_or(text) } else { text };
-    let value = values::check(key, &text);
+    let text = match values::sarama_field(&entry.key) {
+        Some(field) => Scope::Consumer.of(Client::Sarama).setting(field, &text).map(|(_, value)| value),
+        None if layer == Layer::Named && key.ends_with(".ms") => spring::milliseconds(&text).or(Some(text)),
+        None => {
+            config.is_librdkafka |= !config.is_spring && values::is_librdkafka_value(key, &text);
+            Some(text)
+        }
+    };
+    let value = text.and_then(|text| values::check(key, &text));
     match &value {
         None => doubt("doubt.value"),
         Some(classes) if key == ASSIGNORS && classes.split(',').any(|class| values::assignor_name(class).is_none()) => {

@@ -1,9 +1,9 @@
 //! The settings that are read, and the values that each may have. Nothing else gets past this file.
 
 use crate::facts::is_plain_name;
-use offsetlab_sim::config::Scope;
+use offsetlab_sim::config::{Client, Scope};
 
-pub(crate) const KEYS: [&str; 15] = [
+pub(crate) const KEYS: [&str; 16] = [
     "group.id",
     "group.instance.id",
     "group.protocol",
@@ -17,10 +17,14 @@ pub(crate) const KEYS: [&str; 15] = [
     "auto.commit.interval.ms",
     "auto.offset.reset",
     "isolation.level",
-    "metadata.max.age.ms",
+    METADATA_AGE,
     OFFSET_STORE,
+    REFRESH,
 ];
 pub(crate) const OFFSET_STORE: &str = "enable.auto.offset.store";
+pub(crate) const METADATA_AGE: &str = "metadata.max.age.ms";
+/// What librdkafka has for that.
+pub(crate) const REFRESH: &str = "topic.metadata.refresh.interval.ms";
 pub(crate) const ASSIGNORS: &str = "partition.assignment.strategy";
 /// Spring's listener settings, kept among Kafka's under these names.
 pub(crate) const CONCURRENCY: &str = "concurrency";
@@ -53,9 +57,27 @@ pub(super) fn is_librdkafka_key(key: &str) -> bool {
         "queued.min.messages",
         "queued.max.messages.kbytes",
         "statistics.interval.ms",
-        "topic.metadata.refresh.interval.ms",
+        "socket.timeout.ms",
+        REFRESH,
     ];
     keys.contains(&key)
+}
+
+/// The field of a `sarama.Config` that a Go statement assigns to, whatever the variable is called.
+pub(super) fn sarama_field(target: &str) -> Option<&str> {
+    let mut paths = std::iter::successors(Some(target), |path| Some(path.split_once('.')?.1)).take(4);
+    // A field at the top, such as `Version`, could be any struct's.
+    let is_saramas = |path: &&str| {
+        path.starts_with(char::is_uppercase)
+            && path.contains('.')
+            && Scope::Consumer.of(Client::Sarama).accepted_names().any(|name| name == *path)
+    };
+    paths.find(is_saramas)
+}
+
+/// The setting that such a field is, if it is among those that are read.
+pub(super) fn sarama_key(field: &str) -> Option<&'static str> {
+    Scope::Consumer.of(Client::Sarama).own_key(field).map(|key| key.name).filter(|key| KEYS.contains(key))
 }
 
 /// Whether only librdkafka would accept this spelling.
@@ -72,6 +94,7 @@ pub(super) fn check(key: &str, value: &str) -> Option<String> {
     let lower = value.to_ascii_lowercase();
     match key {
         "group.id" | "group.instance.id" => is_plain_name(value).then(|| value.into()),
+        REFRESH => Scope::Consumer.of(Client::Librdkafka).setting(key, value).map(|(_, value)| value),
         CONCURRENCY => value.parse::<u16>().ok().filter(|&count| count > 0).map(|count| count.to_string()),
         ACK_MODE => {
             let modes = ["RECORD", "BATCH", "TIME", "COUNT", "COUNT_TIME", "MANUAL", "MANUAL_IMMEDIATE"];

@@ -2,9 +2,9 @@
 
 use super::questions::{Basis, Questions};
 use crate::facts::{Config, Group, Unbound, without_uuid};
-use crate::read::values::{ACK_MODE, ASSIGNORS, OFFSET_STORE, assignor_name};
+use crate::read::values::{ACK_MODE, ASSIGNORS, METADATA_AGE, REFRESH, assignor_name};
 use offsetlab_sim::compare;
-use offsetlab_sim::config::{Client, Scope, name_of};
+use offsetlab_sim::config::{Client, Dialect, Scope, name_of};
 use offsetlab_sim::message::Message;
 use offsetlab_sim::msg;
 use offsetlab_sim::time::{MILLISECOND, Micros};
@@ -15,6 +15,7 @@ pub(super) const HEARTBEAT: &str = "heartbeat.interval.ms";
 pub(super) const POLL_INTERVAL: &str = "max.poll.interval.ms";
 pub(super) const POLL_RECORDS: &str = "max.poll.records";
 pub(super) const RESET: &str = "auto.offset.reset";
+pub(super) const AUTO_COMMIT: &str = "enable.auto.commit";
 const PROTOCOL: &str = "group.protocol";
 const REMOTE_ASSIGNOR: &str = "group.remote.assignor";
 
@@ -32,9 +33,7 @@ impl Settings {
     pub fn decide(group: &Group, pasted: &Config, questions: &mut Questions, caveats: &mut Vec<Message>) -> Self {
         let mut config = pasted.values.clone();
         // An instance id is often a host's name, and `commit` stands for `enable.auto.commit`.
-        config.retain(|key, _| {
-            Scope::Consumer.key(key).is_some() && !["group.instance.id", "enable.auto.commit"].contains(key)
-        });
+        config.retain(|key, _| Scope::Consumer.key(key).is_some() && !["group.instance.id", AUTO_COMMIT].contains(key));
         let mut settings = Self {
             client: client(group, pasted, questions),
             commit: String::new(),
@@ -46,12 +45,31 @@ impl Settings {
         settings.choose_assignor(group, questions, caveats);
         settings.commit = commit(pasted, questions);
         settings.make_runnable(caveats);
+        settings.suit_client(pasted);
         caveats.push(msg!(if settings.was_pasted { "caveat.other_defaults" } else { "caveat.defaults" }));
         settings
     }
 
+    pub fn dialect(&self) -> Dialect {
+        Scope::Consumer.of(self.client)
+    }
+
+    /// Leaves only what this client acts on.
+    fn suit_client(&mut self, pasted: &Config) {
+        if self.client == Client::Librdkafka {
+            self.config.remove(METADATA_AGE);
+            self.config.extend(pasted.get(REFRESH).map(|value| (METADATA_AGE, value.into())));
+        }
+        // Otherwise Spring's container would commit.
+        if self.client == Client::Spring && self.commit == "auto" {
+            self.config.insert(AUTO_COMMIT, "true".into());
+        }
+        let dialect = self.dialect();
+        self.config.retain(|key, _| dialect.has(key));
+    }
+
     pub fn get(&self, key: &str) -> &str {
-        self.config.get(key).map_or_else(|| Scope::Consumer.default_of(key, self.client), String::as_str)
+        self.config.get(key).map_or_else(|| self.dialect().default(key), String::as_str)
     }
 
     pub fn number(&self, key: &str) -> u64 {
@@ -148,9 +166,6 @@ impl Settings {
             caveats.push(msg!("caveat.not_that_client", client = name_of(&Client::NAMES, self.client)));
             self.client = Client::Java;
         }
-        if self.client != Client::Librdkafka {
-            self.config.remove(OFFSET_STORE);
-        }
         if !self.is_modern() && self.number(HEARTBEAT) >= self.number(SESSION) {
             let session = self.number(SESSION).max(10);
             self.config.extend([(SESSION, session.to_string()), (HEARTBEAT, (session - session / 10).to_string())]);
@@ -161,10 +176,11 @@ impl Settings {
 
 fn client(group: &Group, pasted: &Config, questions: &mut Questions) -> Client {
     if pasted.is_spring {
-        return Client::Java;
+        return Client::Spring;
     }
     let is_named = |start: &str| group.members().iter().any(|who| who.id.to_ascii_lowercase().starts_with(start));
     let usual = match () {
+        _ if pasted.is_sarama => ("sarama", Basis::Derived, "why.client_keys"),
         _ if pasted.is_librdkafka && pasted.get(POLL_RECORDS).is_none() => {
             ("librdkafka", Basis::Derived, "why.client_keys")
         }
@@ -179,7 +195,7 @@ fn client(group: &Group, pasted: &Config, questions: &mut Questions) -> Client {
 
 fn commit(pasted: &Config, questions: &mut Questions) -> String {
     // Spring turns auto-commit off unless it is asked for, and its container commits instead.
-    let usual = match (pasted.get("enable.auto.commit"), pasted.get(ACK_MODE)) {
+    let usual = match (pasted.get(AUTO_COMMIT), pasted.get(ACK_MODE)) {
         (Some("true"), _) => return "auto".into(),
         (_, Some("RECORD")) => ("sync-each", Basis::Derived, "why.ack_mode"),
         (_, Some("MANUAL_IMMEDIATE")) => ("sync-each", Basis::Guess, "why.manual_ack"),

@@ -1,10 +1,11 @@
 //! For each kind of finding: what to do to the group to bring it out, and which setting to vary to cure it.
 
-use super::client::{HEARTBEAT, POLL_INTERVAL, POLL_RECORDS, RESET, SESSION};
+use super::client::{AUTO_COMMIT, HEARTBEAT, POLL_INTERVAL, POLL_RECORDS, RESET, SESSION};
 use super::document::producer;
 use super::questions::written;
 use super::setup::Setup;
 use crate::facts::Place;
+use offsetlab_sim::config::Client;
 use offsetlab_sim::message::{Arg, Message};
 use offsetlab_sim::msg;
 use offsetlab_sim::scenario::{Action, Entry, Field};
@@ -121,6 +122,13 @@ impl Demo {
         }
     }
 
+    /// The group as it is, with quicker handlers to compare.
+    pub fn quicker(setup: &Setup) -> Self {
+        let busiest = setup.read().map(|(_, _, partition)| partition.rate).fold(0.0, f64::max);
+        let times = [setup.process_time, (0.8 * SECOND as f64 / busiest) as Micros];
+        Self::new(msg!("demo.as_pasted"), "process_time", times.map(|time| written(time.max(1))))
+    }
+
     pub fn poison(setup: &Setup, place: Place) -> Self {
         let offset = setup.partition(&place).offsets.committed.unwrap_or(0);
         let caption = msg!("demo.poison", partition = format!("{}-{}", place.0, place.1), offset = offset);
@@ -226,7 +234,14 @@ impl Demo {
         let group = &mut document["groups"][0];
         self.changes.as_object().into_iter().flatten().for_each(|(field, value)| group[field] = value.clone());
         if let Some(interval) = self.commit_interval {
-            group["config"]["auto.commit.interval.ms"] = (interval / MILLISECOND).into();
+            let millis = (interval / MILLISECOND).to_string();
+            let (name, value) = setup.settings.dialect().entry("auto.commit.interval.ms", &millis);
+            group["config"][name] = value.into();
+        }
+        // Without this, `auto` would leave the commits to Spring's container.
+        let tries_auto = group["commit"] == "auto" || self.values.iter().any(|value| value == "auto");
+        if tries_auto && setup.settings.client == Client::Spring {
+            group["config"][AUTO_COMMIT] = true.into();
         }
         if self.needs_member && setup.members.is_empty() {
             group["consumers"] = 1.into();

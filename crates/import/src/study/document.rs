@@ -54,7 +54,7 @@ pub(super) fn document(facts: &Facts, setups: &[&Setup], title: String) -> Value
 /// A group that runs with a session timeout has brokers that allow it.
 fn session_bounds(setups: &[&Setup]) -> Map<String, Value> {
     let sessions = || setups.iter().map(|setup| setup.settings.number(SESSION));
-    let usual = |key| Scope::Broker.default_of(key, Client::Java).parse().unwrap_or(0);
+    let usual = |key| Scope::Broker.of(Client::Java).default(key).parse().unwrap_or(0);
     let (least, most) = ("group.min.session.timeout.ms", "group.max.session.timeout.ms");
     let bounds = [
         (least, sessions().min().filter(|&ms| ms < usual(least))),
@@ -118,8 +118,9 @@ fn group(setup: &Setup) -> Value {
     if settings.is_static {
         table["static"] = true.into();
     }
-    let typed = |value: &String| value.parse::<u64>().map_or_else(|_| json!(value), Value::from);
-    table["config"] = settings.config.iter().map(|(key, value)| (*key, typed(value))).collect();
+    let typed =
+        |(name, value): (&str, String)| (name.to_owned(), value.parse::<u64>().map_or(json!(value), Value::from));
+    table["config"] = settings.config.iter().map(|(key, value)| typed(settings.dialect().entry(key, value))).collect();
     let has_commits =
         |partitions: &[Partition]| partitions.iter().any(|partition| partition.offsets.committed.is_some());
     let committed = setup.topics.iter().filter(|(_, topic)| has_commits(&topic.partitions));

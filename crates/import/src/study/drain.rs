@@ -31,8 +31,8 @@ pub type Watcher<'a> = &'a dyn Fn(usize, Micros);
 
 fn attempt(scenario: &Scenario, setup: &Setup, count: usize, time: Micros, watch: Watcher) -> Result<Trial, Message> {
     let scenario = vary(scenario, &setup.name, "consumers", &count.to_string()).map_err(|error| error.message())?;
-    // A group that keeps up still has a record in each member's hands and the last second's on their way.
-    let slack = count as u64 + setup.rate().ceil() as u64;
+    // A group that keeps up still has the records that it is working on, and the last second's on their way.
+    let slack = setup.concurrency(count) as u64 + setup.rate().ceil() as u64;
     let (mut run, mut trial) = (Run::lean(scenario), Trial { cleared_at: None, left: 0, worst: String::new() });
     for check in 1..=CHECKS {
         watch(count, run.now());
@@ -71,13 +71,21 @@ pub(super) fn search(scenario: &Scenario, setup: &Setup, time: Micros, watch: Wa
     };
     let mut best = (most, attempt(scenario, setup, most, time, watch)?);
     if best.1.cleared_at.is_none() {
-        let key = if most < setup.read().count() { "drain.none_with_range" } else { "drain.none" };
+        let key = if setup.concurrency(most) < setup.read().count() { "drain.none_with_range" } else { "drain.none" };
         let message = say(key).with("left", best.1.left.into()).with("partition", best.1.worst.into());
         return Ok(Drain { message, counts: vec![now, most] });
     }
     // Fewer than this lack the time for the work, however it is shared out.
     let work = (setup.lag() as f64 + setup.rate() * (seconds - 1.0) - most as f64) * setup.process_time as f64;
     let mut fewest = ((work / time as f64) as usize).clamp(1, most);
+    if setup.works_by_partition() {
+        // One member does as much as any number, so only the rebalance on the way there can make it too few.
+        let trial = attempt(scenario, setup, 1, time, watch)?;
+        if trial.cleared_at.is_some() {
+            best = (1, trial);
+        }
+        fewest = 2;
+    }
     while fewest < best.0 {
         let count = if best.0 - fewest > TRIED_IN_TURN { fewest.midpoint(best.0) } else { fewest };
         match attempt(scenario, setup, count, time, watch)? {

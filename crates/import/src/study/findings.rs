@@ -5,8 +5,7 @@ use super::demos::Demo;
 use super::setup::{Partition, Setup};
 use super::traffic::Change;
 use crate::facts::{Place, Unbound};
-use crate::read::values::{ACK_MODE, ASSIGNORS, CONCURRENCY, assignor_name};
-use offsetlab_sim::config::Client;
+use crate::read::values::{ACK_MODE, ASSIGNORS, CONCURRENCY, METADATA_AGE, assignor_name};
 use offsetlab_sim::message::{Arg, Message};
 use offsetlab_sim::msg;
 use offsetlab_sim::time::{MINUTE, SECOND};
@@ -121,10 +120,15 @@ fn hot(setup: &Setup) -> Option<Finding> {
 fn outpaced(setup: &Setup) -> Option<Finding> {
     let (count, most) = (setup.members.len(), setup.most_useful_members());
     let working = setup.working_members();
-    let capacity = working as f64 * SECOND as f64 / setup.process_time as f64;
+    let capacity = setup.concurrency(working) as f64 * SECOND as f64 / setup.process_time as f64;
     // The processing time is rounded, and in a steady group it is derived from the same figures as the rate.
     if !setup.knows_rate || !setup.knows_process_time || count == 0 || setup.rate() <= 1.01 * capacity {
         return None;
+    }
+    if setup.works_by_partition() {
+        let (rate, count) = (per_minute(setup.rate()), setup.concurrency(working));
+        let message = msg!("finding.outpaced_goroutines", rate = rate, capacity = per_minute(capacity), count = count);
+        return Some(present(message, Demo::quicker(setup)));
     }
     let needed = (setup.rate() * setup.process_time as f64 / SECOND as f64) as usize + 1;
     let message = msg!(
@@ -142,7 +146,7 @@ fn outpaced(setup: &Setup) -> Option<Finding> {
 fn slow_batch(setup: &Setup) -> Option<Finding> {
     let settings = &setup.settings;
     // The other clients hand over one record at a time.
-    let records = Some(settings.number(POLL_RECORDS)).filter(|_| settings.client == Client::Java)?;
+    let records = Some(settings.number(POLL_RECORDS)).filter(|_| settings.client.is_java())?;
     let (interval, batch) = (settings.time(POLL_INTERVAL), setup.process_time.saturating_mul(records));
     let say = |key| {
         let [budget, time, batch, interval] =
@@ -204,7 +208,8 @@ fn heartbeat(setup: &Setup) -> Option<Finding> {
         let [margin, third, session, heartbeat] =
             [session - heartbeat, session / 3, session, heartbeat].map(Arg::Duration);
         possible(
-            msg!("finding.heartbeat", margin = margin, third = third, session = session, heartbeat = heartbeat),
+            msg!("finding.heartbeat", margin = margin, third = third, session = session, heartbeat = heartbeat)
+                .with("key", setup.settings.dialect().name(HEARTBEAT).into()),
             Demo::pause(setup),
         )
     })
@@ -233,14 +238,15 @@ fn latest(setup: &Setup) -> Option<Finding> {
     let uncommitted = places(setup, |partition| {
         partition.offsets.committed.is_none() && partition.offsets.end > partition.offsets.start.or(Some(0))
     });
-    let refresh = Arg::Duration(setup.settings.time("metadata.max.age.ms"));
+    let refresh = Arg::Duration(setup.settings.time(METADATA_AGE));
+    let (key, value) = setup.settings.dialect().entry(RESET, "latest");
     let message = match uncommitted.is_empty() {
         _ if setup.settings.get(RESET) != "latest" => return None,
         true if !setup.settings.was_pasted => return None,
         true => msg!("finding.latest", time = refresh),
         false => msg!("finding.uncommitted", names = uncommitted.iter().map(label).collect::<Vec<_>>(), time = refresh),
     };
-    Some(possible(message, Demo::new_partition(setup)))
+    Some(possible(message.with("setting", format!("{key}={value}").into()), Demo::new_partition(setup)))
 }
 
 fn unbound(setup: &Setup, Unbound { key, spelling, value }: &Unbound) -> Finding {
@@ -250,7 +256,7 @@ fn unbound(setup: &Setup, Unbound { key, spelling, value }: &Unbound) -> Finding
         |demo: Demo, setting, now: &str, wanted: Option<&str>| demo.varying(setting, [now].into_iter().chain(wanted));
     let demo = match *key {
         POLL_INTERVAL | POLL_RECORDS => varied(Demo::slow_batch(setup), key, settings.get(key), wanted),
-        RESET | "metadata.max.age.ms" => varied(Demo::new_partition(setup), key, settings.get(key), wanted),
+        RESET | METADATA_AGE => varied(Demo::new_partition(setup), key, settings.get(key), wanted),
         CONCURRENCY => varied(
             Demo::new(msg!("demo.as_pasted"), key, [""]),
             "consumers",

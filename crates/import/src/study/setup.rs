@@ -6,6 +6,7 @@ use super::questions::{Basis, Questions};
 use super::traffic::{self, Change};
 use crate::facts::{Config, Facts, Group, Offsets, Place};
 use crate::read::values::CONCURRENCY;
+use offsetlab_sim::config::Client;
 use offsetlab_sim::message::Message;
 use offsetlab_sim::msg;
 use offsetlab_sim::scenario::limits;
@@ -145,6 +146,16 @@ impl Setup {
             true => self.members.iter().filter(|member| !member.owns.is_empty()).count(),
             false => self.members.len().saturating_sub(self.listed_idle).min(self.most_useful_members()),
         }
+    }
+
+    /// sarama runs a goroutine for each partition, so a member works on all of its partitions at once.
+    pub fn works_by_partition(&self) -> bool {
+        self.settings.client == Client::Sarama
+    }
+
+    /// How many records this many members can be processing at one time.
+    pub fn concurrency(&self, members: usize) -> usize {
+        if self.works_by_partition() && members > 0 { self.read().count() } else { members }
     }
 
     /// The most members that the assignor can give work to. Range deals out each topic from the first member again.

@@ -69,14 +69,14 @@ fn compare_snapshots(setup: &mut Setup, earliest: &Snapshot, latest: &Snapshot, 
 }
 
 /// A member that was far behind both times worked without a break, so its pace is the processing time. One that
-/// kept up only shows that it is at least that quick.
+/// kept up only shows that it is at least that quick. In sarama the same goes for each partition's goroutine.
 fn process_time(setup: &Setup, basis: Basis) -> (Micros, Basis, &'static str) {
     let (mut busy, mut busy_consumed, mut most_consumed) = (0, 0u64, 0);
     let Some(interval) = setup.interval else { return (USUAL_PROCESS_TIME, Basis::Guess, "why.no_process_time") };
-    for member in &setup.members {
+    let at_a_time = if setup.works_by_partition() { 1 } else { usize::MAX };
+    for share in setup.members.iter().flat_map(|member| member.owns.chunks(at_a_time)) {
         let (mut consumed, mut lag) = (0, 0);
-        for (change, partition) in
-            member.owns.iter().map(|place| setup.partition(place)).filter_map(|p| Some((p.change?, p)))
+        for (change, partition) in share.iter().map(|place| setup.partition(place)).filter_map(|p| Some((p.change?, p)))
         {
             // A stalled partition's lag is no sign of work.
             let moved = change.consumed.unwrap_or(0);

@@ -206,6 +206,18 @@ fn the_number_of_consumers_that_clears_the_lag_is_the_least_that_does() {
 }
 
 #[test]
+fn one_sarama_consumer_clears_what_would_take_twelve_of_javas() {
+    let text = table(&(0..12).map(|number| ("t", number, 0, 6000, 1)).collect::<Vec<_>>());
+    let verdict = |client| {
+        let given = answers(&[("rate", "0"), ("client", client)]);
+        let (verdict, _) = paste(&text).study(&given).unwrap().clear_within(90 * SECOND, &words(), &|_, _| ()).unwrap();
+        words().text(&verdict)
+    };
+    assert!(verdict("java").starts_with("12 consumers"));
+    assert!(verdict("sarama").starts_with("1 consumer clears"));
+}
+
+#[test]
 fn an_answer_that_cannot_be_used_is_refused_beside_its_question() {
     let asked = &overview(&healthy(), &[("rate", "1,500")])["assumptions"][0];
     assert_eq!([&asked["name"], &asked["value"]], ["rate", "10"]);

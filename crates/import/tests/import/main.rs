@@ -1,5 +1,6 @@
 //! One binary for all the importer's tests, since each would otherwise link the model again.
 
+mod clients;
 mod diagnosis;
 mod journeys;
 mod messages;
