@@ -191,3 +191,20 @@ test("a large topic is offered more partitions than it has", async ({ open, page
   await lab.click("Add partitions");
   await expect(page.locator(".map-heading .count")).toHaveText("500 partitions");
 });
+
+test("the settings go by the client's own names, and what it would refuse is said beside the field", async ({ open, page }) => {
+  const lab = await open();
+  await lab.click("Details of checkout");
+  await page.getByText("Kafka settings").click();
+  const field = (name) => page.getByRole("dialog").locator(`.setting [name="${name}"]`);
+  await set(page, "linger.ms", "2000");
+  await set(page, "client", "sarama");
+  await expect(field("Producer.Flush.Frequency")).toHaveValue("2s");
+  await expect(field("Producer.RequiredAcks")).toHaveValue("WaitForLocal");
+  await expect(field("delivery.timeout.ms")).toHaveCount(0);
+  await set(page, "Producer.Idempotent", "true");
+  await expect(page.locator(".setting", { has: page.getByRole("status") })).toContainText(/^Producer.Idempotent.*would refuse to start/);
+  await set(page, "client", "librdkafka");
+  await expect(field("queue.buffering.max.ms")).toHaveValue("2000");
+  await expect(field("sticky.partitioning.linger.ms")).toHaveValue("4000");
+});

@@ -14,7 +14,7 @@ impl State {
         self.player.seeking = None;
         let warned = self.run.scenario().warnings().len();
         self.run.act(entry).map_err(|error| error.message())?;
-        self.screen.reply = None;
+        self.screen.forget_replies();
         self.screen.notice = self.run.scenario().warnings().iter().skip(warned).last().map(|new| new.cause().clone());
         self.player.lingering = None;
         self.release_loop();
@@ -48,6 +48,9 @@ impl State {
         };
         let is_taken = refusal.is_none();
         match (refusal, place) {
+            (None, place @ Place::Setting(_)) => {
+                self.screen.caution = self.screen.notice.take().map(|warning| (place, warning));
+            }
             (None, _) => {}
             (refusal, Place::Notice) => self.screen.notice = refusal,
             (Some(refusal), place) => self.screen.reply = Some((place, refusal)),

@@ -90,6 +90,8 @@ pub struct Screen {
     pub panel: Option<Panel>,
     pub dialog: Option<Dialog>,
     pub reply: Option<(Place, Message)>,
+    /// A warning about a setting that was changed all the same.
+    pub caution: Option<(Place, Message)>,
     pub notice: Option<Message>,
     /// The latest, and how many came before it. Nothing else may scroll the page.
     pub answer: Option<(Answer, usize)>,
@@ -158,7 +160,7 @@ impl Screen {
 
     /// For when undo or redo may have brought another scenario.
     pub(super) fn follow(&mut self, shown: &Presentation) {
-        self.reply = None;
+        self.forget_replies();
         self.hides_names |= shown.private;
     }
 
@@ -169,6 +171,15 @@ impl Screen {
     pub(super) fn show_panel(&mut self, panel: Panel) {
         self.panel = Some(panel);
         self.answer_with(Answer::Panel);
+    }
+
+    pub(super) fn forget_replies(&mut self) {
+        self.reply = None;
+        self.caution = None;
+    }
+
+    pub fn caution_at(&self, place: &Place) -> Option<Message> {
+        self.caution.as_ref().filter(|caution| caution.0 == *place).map(|caution| caution.1.clone())
     }
 
     pub fn reply_at(&self, place: &Place) -> Option<Message> {
@@ -216,7 +227,7 @@ impl State {
             return;
         }
         self.screen.dialog = Some(dialog);
-        self.screen.reply = None;
+        self.screen.forget_replies();
         self.screen.answer_with(Answer::Dialog);
         match dialog {
             Dialog::Partition(part) | Dialog::Record(part, _) => self.run.watch(Some(part)),

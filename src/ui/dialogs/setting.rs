@@ -5,7 +5,7 @@ use crate::ui::controls::Refusal;
 use crate::ui::fields::{Checkbox, Select, TextField, choices};
 use crate::ui::{Snapshot, use_dispatch};
 use crate::{t, words};
-use offsetlab_sim::config::{Client, CommitStyle, Kind, OnError, Scope};
+use offsetlab_sim::config::{Client, CommitStyle, Dialect, OnError, Scope};
 use offsetlab_sim::message::Message;
 use offsetlab_sim::scenario::Field;
 use offsetlab_sim::view::Subject;
@@ -32,10 +32,11 @@ struct RowProps {
     label: AttrValue,
     hint: AttrValue,
     refusal: Option<Message>,
+    caution: Option<Message>,
 }
 
 #[component]
-fn Row(RowProps { subject, setting, value, allowed, label, hint, refusal }: &RowProps) -> Html {
+fn Row(RowProps { subject, setting, value, allowed, label, hint, refusal, caution }: &RowProps) -> Html {
     let (subject, setting, name) = (*subject, *setting, setting.name());
     // The field goes back to the value in force, so a refusal has to say what it is about.
     let tried = use_state(String::new);
@@ -60,9 +61,17 @@ fn Row(RowProps { subject, setting, value, allowed, label, hint, refusal }: &Row
         <div class="setting">
             <label><span>{label}</span>{control}</label>
             <Refusal message={refusal.clone()} {preface} />
+            if let Some(caution) = caution {
+                <p class="caution" role="status">{words::text(caution)}</p>
+            }
             <p class="hint">{hint}</p>
         </div>
     }
+}
+
+fn replies(snapshot: &Snapshot, setting: Setting) -> (Option<Message>, Option<Message>) {
+    let (state, place) = (snapshot.read(), Place::Setting(setting));
+    (state.screen.reply_at(&place), state.screen.caution_at(&place))
 }
 
 /// What the application does, by the scenario format's names.
@@ -81,41 +90,52 @@ pub fn Fields(snapshot: &Snapshot, subject: &Subject, settings: &Rc<Value>, fiel
         if field == Field::Client && !matches!(subject, Subject::Producer(_)) {
             [_, hint] = words::about("client", &as_text(&settings[name])).unwrap_or_default();
         }
-        let refusal = snapshot.read().screen.reply_at(&Place::Setting(setting));
+        let (refusal, caution) = replies(snapshot, setting);
         html! {
-            <Row subject={*subject} {setting} value={settings[name].clone()} {allowed} {label} {hint} {refusal} />
+            <Row subject={*subject} {setting} value={settings[name].clone()} {allowed} {label} {hint} {refusal}
+                {caution} />
         }
     };
     fields.iter().map(row).collect()
 }
 
-#[autoprops]
-#[component]
-pub fn KafkaKeys(snapshot: &Snapshot, subject: &Subject, settings: &Rc<Value>) -> Html {
+pub fn dialect(subject: Subject, settings: &Value) -> Dialect {
     let scope = match subject {
         Subject::Group(_) | Subject::Consumer(_) => Scope::Consumer,
         Subject::Producer(_) => Scope::Producer,
         Subject::Topic(_) => Scope::Topic,
     };
-    let client =
-        Client::NAMES.iter().find(|(name, _)| settings["client"] == *name).map_or(Client::Java, |known| known.1);
+    scope.of(Client::NAMES.iter().find(|(name, _)| settings["client"] == *name).map_or(Client::Java, |known| known.1))
+}
+
+/// What a setting does, where a client does something a little different with it.
+fn about(dialect: Dialect, key: &str) -> String {
+    match (dialect.client, dialect.scope, key) {
+        (Client::Sarama, _, "max.poll.interval.ms") => t!("settings.rebalance_timeout"),
+        (Client::Sarama, _, "batch.size") => t!("settings.flush_bytes"),
+        (Client::Librdkafka, _, "auto.commit.interval.ms") => t!("settings.commit_timer"),
+        (Client::Spring, _, "enable.auto.commit") => t!("settings.container_commits"),
+        _ => words::label("setting", key),
+    }
+}
+
+/// The settings that the client has, by its own names and in its own spelling.
+#[autoprops]
+#[component]
+pub fn KafkaKeys(snapshot: &Snapshot, subject: &Subject, settings: &Rc<Value>) -> Html {
+    let dialect = dialect(*subject, settings);
     let row = |(name, value): (&String, &Value)| {
-        let key = scope.key(name)?;
-        let setting = Setting::Key(key.name);
-        let allowed = match key.kind {
-            Kind::Flag => vec!["true", "false"],
-            Kind::OneOf(choices) => choices.to_vec(),
-            Kind::OffsetReset => vec!["earliest", "latest", "none", "by_duration:PT10S", "by_duration:PT1H"],
-            _ => Vec::new(),
+        let key = dialect.scope.key(name).filter(|key| dialect.has(key.name))?;
+        let (label, value) = dialect.entry(key.name, &as_text(value));
+        let (setting, allowed) = (Setting::Key(label), dialect.choices(key));
+        let hint = match dialect.default(name) {
+            "" => about(dialect, name),
+            default => t!("settings.default", about = about(dialect, name), value = dialect.spell(name, default)),
         };
-        let hint = match scope.default_of(name, client) {
-            "" => words::label("setting", name),
-            default => t!("settings.default", about = words::label("setting", name), value = default),
-        };
-        let refusal = snapshot.read().screen.reply_at(&Place::Setting(setting));
+        let (refusal, caution) = replies(snapshot, setting);
         Some(html! {
-            <Row key={key.name} subject={*subject} {setting} value={value.clone()} {allowed} label={key.name} {hint}
-                {refusal} />
+            <Row key={label} subject={*subject} {setting} value={Value::from(value)} {allowed} {label} {hint} {refusal}
+                {caution} />
         })
     };
     settings[Field::Config.name()].as_object().into_iter().flatten().filter_map(row).collect()

@@ -1,13 +1,14 @@
 //! The settings of a group, consumer, producer or topic, and the things that can be done to it.
 
 use super::poll_loop::PollLoop;
-use super::setting::{Fields, KafkaKeys, as_text};
+use super::setting::{Fields, KafkaKeys, as_text, dialect};
 use crate::state::{Intent, Setting, State};
 use crate::ui::Snapshot;
 use crate::ui::controls::{Button, Section};
 use crate::ui::fields::{Ask, Form, ask, choices, one_of};
 use crate::{t, words};
 use offsetlab_sim::Cut;
+use offsetlab_sim::config::Client;
 use offsetlab_sim::scenario::{Action, Address, Entry, Field};
 use offsetlab_sim::view::{ConsumerId, Subject, TopicId};
 use serde_json::Value;
@@ -22,6 +23,7 @@ const CONSUMER_HABITS: [Field; 5] =
 const PRODUCER_FIELDS: [Field; 6] =
     [Field::Topic, Field::Rate, Field::Keys, Field::RecordBytes, Field::Transaction, Field::Client];
 const STRATEGIES: [&str; 6] = ["", "range", "roundrobin", "sticky", "cooperative-sticky", "cooperative-sticky,range"];
+const NOT_IN_LIBRDKAFKA: [&str; 2] = ["sticky", "cooperative-sticky,range"];
 
 #[autoprops]
 #[component]
@@ -79,11 +81,31 @@ impl Sheet<'_> {
         }
     }
 
+    /// The assignors that a rolling restart may bring in.
+    fn strategies(&self) -> Ask {
+        let (dialect, key) = (dialect(self.subject, &self.settings), "partition.assignment.strategy");
+        let is_possible = |list: &&str| dialect.client != Client::Librdkafka || !NOT_IN_LIBRDKAFKA.contains(list);
+        let lists = STRATEGIES.into_iter().filter(is_possible).map(|list| (dialect.spell(key, list), list.to_owned()));
+        Ask::OneOf(Setting::Key(dialect.name(key)), lists.collect())
+    }
+
+    /// None for sarama, which is configured in Go.
+    fn properties(&self, name: &str) -> Option<String> {
+        let dialect = Some(dialect(self.subject, &self.settings)).filter(|dialect| dialect.client != Client::Sarama)?;
+        let line = |(key, value): (&String, &Value)| {
+            let (key, value) = dialect.entry(key, &as_text(value));
+            let value = if key == "client.id" && value.is_empty() { name } else { &value };
+            (!value.is_empty()).then(|| format!("{key}={value}\n"))
+        };
+        let lines: String = self.settings[Field::Config.name()].as_object()?.iter().filter_map(line).collect();
+        Some(format!("group.id={}\n{lines}", as_text(&self.settings[Field::Group.name()])))
+    }
+
     fn group(&self) -> Html {
         let topics: Vec<String> =
             self.settings[Field::Topics.name()].as_array().into_iter().flatten().map(as_text).collect();
         let target = vec![one_of(Field::Topic, topics), ask(Field::Partition, ""), ask(Field::To, "earliest")];
-        let restart = vec![ask(Field::Every, "15s"), one_of(Setting::Key("partition.assignment.strategy"), STRATEGIES)];
+        let restart = vec![ask(Field::Every, "15s"), self.strategies()];
         let by_name = Address::Named { name: as_text(&self.settings[Field::Group.name()]) };
         html! {
             <>
@@ -103,11 +125,6 @@ impl Sheet<'_> {
 
     fn consumer(&self, id: ConsumerId) -> Html {
         let (view, state) = (self.state.run.consumer(id), self.state);
-        let set =
-            self.settings[Field::Config.name()].as_object().into_iter().flatten().filter(|(_, value)| *value != "");
-        let properties: String = set.map(|(key, value)| format!("{key}={}\n", as_text(value))).collect();
-        let properties =
-            format!("group.id={}\nclient.id={}\n{properties}", as_text(&self.settings[Field::Group.name()]), view.name);
         let ends = Ask::OneOf(Field::From.into(), choices("cut", Cut::NAMES.map(|(name, _)| name)));
         let cut = vec![ends, ask(Field::For, "60s")];
         let button = |label: &'static str, action| {
@@ -140,7 +157,9 @@ impl Sheet<'_> {
                     {self.fields("settings.application", &CONSUMER_FIELDS, false)}
                     {self.fields("settings.habits", &CONSUMER_HABITS, false)}
                     {self.kafka_keys(false)}
-                    <Section title={t!("settings.properties")}><pre tabindex="0">{properties}</pre></Section>
+                    if let Some(properties) = self.properties(&view.name) {
+                        <Section title={t!("settings.properties")}><pre tabindex="0">{properties}</pre></Section>
+                    }
                     {self.form("do.remove", Action::RemoveConsumer.on(self.address()), Vec::new())}
                 }
             </>

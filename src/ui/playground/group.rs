@@ -14,7 +14,7 @@ use offsetlab_scene::names::{group_hue, hue, initials};
 use offsetlab_sim::compare::ASSIGNORS;
 use offsetlab_sim::config::CommitStyle;
 use offsetlab_sim::scenario::{Action, Address, Field};
-use offsetlab_sim::time::parse_duration;
+use offsetlab_sim::time::{FOREVER, parse_duration};
 use offsetlab_sim::view::{ConsumerView, Frame, GroupId, GroupState, Health, Subject};
 use std::rc::Rc;
 use yew::prelude::*;
@@ -134,7 +134,7 @@ fn QuickSettings(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
         dispatch.reform(move |value| Intent::Set { subject, setting: field.into(), value, place: Place::Notice })
     };
     let mut styles = choices("commit", CommitStyle::NAMES.map(|(name, _)| name));
-    if let Some(interval) = group.auto_commit_interval {
+    if let Some(interval) = group.auto_commit_interval.filter(|&interval| interval < FOREVER) {
         styles[0].1 = t!("group.auto_every", time = words::duration(interval));
     }
     let current = state.run.settings(subject)[Field::ProcessTime.name()].as_str().unwrap_or_default().to_owned();
