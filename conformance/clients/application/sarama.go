@@ -16,6 +16,7 @@ import (
 // fatalToSarama names the errors of Consume that no second call can mend.
 var fatalToSarama = map[error]string{
 	sarama.ErrFencedInstancedId:         "ErrFencedInstancedId",
+	sarama.ErrGroupMaxSizeReached:       "ErrGroupMaxSizeReached",
 	sarama.ErrInconsistentGroupProtocol: "ErrInconsistentGroupProtocol",
 }
 

@@ -9,7 +9,7 @@ use crate::msg;
 use crate::observer::EventKind;
 use crate::protocol::{Cut, Offset, PartId};
 use crate::run::Simulation;
-use crate::time::{Micros, SECOND};
+use crate::time::{FOREVER, Micros, SECOND};
 
 /// How long the outcome of something stays the news.
 const NEWS_LASTS: Micros = 7 * SECOND;
@@ -219,7 +219,16 @@ impl Simulation {
             }
         }
         let (due, consumer, new) = soonest?;
-        self.waiting(Tone::Phase, msg!("now.unnoticed", partitions = self.labels(&new), who = consumer.name()), due)
+        let message = |key| msg!(key, partitions = self.labels(&new), who = consumer.name());
+        if consumer.config().metadata_max_age == FOREVER {
+            return Some(Situation {
+                message: message("now.unnoticed_for_good"),
+                tone: Tone::Trouble,
+                kind: EventKind::Other,
+                until: None,
+            });
+        }
+        self.waiting(Tone::Phase, message("now.unnoticed"), due)
     }
 }
 

@@ -102,6 +102,10 @@ impl Simulation {
         if let Some((_, until)) = self.cut_of(id).filter(is_hindered) {
             return (Health::Unwell, msg!("status.cut_off", time = Arg::Duration(until - self.now())));
         }
+        if let Some(exception) = process.refused {
+            let name = exception.name(consumer.config().app.client, Reason::Unknown);
+            return (Health::Unwell, msg!("format.value", value = name));
+        }
         let paused: Vec<PartId> = process.paused.iter().copied().filter(|&p| process.holding(p).is_some()).collect();
         let missing = consumer.missing_topic().filter(|_| consumer.has_claims() || process.holdings.is_empty());
         let awaits_release = member.is_some_and(|member| member.assigned().len() < member.target().len());

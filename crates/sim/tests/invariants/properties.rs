@@ -118,6 +118,8 @@ fn twins_take_turns(run: &Run, name: &str) -> bool {
 fn settles(run: &Run, name: &str, group: &GroupReport, excuses: &mut Excuses) -> Verdict {
     let consumers = run.picture(run.group_named(name)).group.unwrap().consumers;
     let mut running: Vec<_> = consumers.iter().filter(|consumer| consumer.running && !consumer.is_standalone).collect();
+    // librdkafka lives on when its group will not have it.
+    running.retain(|consumer| consumer.status.key != "format.value");
     if running.iter().any(|consumer| consumer.status.key == "status.missing_topic" && consumer.member_id.is_none()) {
         excuses.insert(Excuse::TopicRemoved);
         return Ok(());

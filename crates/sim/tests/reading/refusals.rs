@@ -152,7 +152,7 @@ fn what_an_application_cannot_do_is_refused_with_its_cause() {
     refused(&reading("pattern = 'orders('"), &["not a regular expression", "group"]);
     refused(&reading("pattern = 'a)|(b'"), &["not a regular expression"]);
     refused(&reading("pattern = 'o.*'\nclient = 'sarama'"), &["sarama cannot subscribe by pattern"]);
-    refused(&reading("pattern = 'o.*'\noutput_topic = 'orders'"), &["output_topic"]);
+    refused(&reading("pattern = 'o.*'\noutput_topic = 'orders'"), &["output topic"]);
     refused(&reading("assign = { orders = [99] }"), &["99"]);
     refused(&reading("assign = { orders = [] }"), &["at least one topic"]);
     refused(&format!("{BASE}assign = {{ orders = [0] }}"), &["Line 19", "exactly one of topics, pattern, assign"]);

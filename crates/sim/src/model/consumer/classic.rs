@@ -104,6 +104,7 @@ impl Consumer {
         process.standing = Standing::Syncing;
         process.generation = joined.generation;
         process.admitted = true;
+        process.refused = None;
         process.uses_sticky = joined.assignor == Assignor::Sticky;
         process.assigned_from = None;
         process.failures = 0;
@@ -195,13 +196,23 @@ impl Consumer {
         match error {
             _ if error.is_retriable() => self.retry_join(error, cx),
             ErrorCode::RebalanceInProgress if self.has_claims() => self.retry_join(error, cx),
-            ErrorCode::GroupMaxSizeReached => self.fail(Exception::GroupMaxSizeReached, Reason::GroupFull, cx),
+            ErrorCode::GroupMaxSizeReached => self.on_refused(Exception::GroupMaxSizeReached, Reason::GroupFull, cx),
             ErrorCode::InconsistentGroupProtocol => {
-                self.fail(Exception::InconsistentGroupProtocol, Reason::NoCommonAssignor, cx);
+                self.on_refused(Exception::InconsistentGroupProtocol, Reason::NoCommonAssignor, cx);
             }
             _ => self.on_membership_error(error, cx),
         }
         self.send_commits_behind_join(cx);
+    }
+
+    /// The group will not have it.
+    fn on_refused(&mut self, exception: Exception, why: Reason, cx: &mut Context) {
+        let Some(wait) = self.library().wait_after_refusal() else { return self.fail(exception, why, cx) };
+        if self.process.refused.replace(exception) != Some(exception) {
+            self.note(ConsumerFact::Refused(exception, why), cx);
+        }
+        self.process.retry_at = cx.now() + wait;
+        self.wake_at(self.process.retry_at, ConsumerTimer::Poll, cx);
     }
 
     pub(super) fn retry_join(&mut self, error: ErrorCode, cx: &mut Context) {

@@ -53,13 +53,12 @@ impl Consumer {
         self.wake_at(at, ConsumerTimer::Poll, cx);
     }
 
-    /// These partitions are being given up. They are sorted.
+    /// These partitions are being given up.
     pub(super) fn forget_pauses(&mut self, parts: &[PartId], cx: &mut Context) {
         if self.library().keeps_pauses() || self.process.closing {
             return;
         }
-        let paused = self.process.paused.extract_if(.., |part| parts.binary_search(part).is_ok());
-        let forgotten: Vec<PartId> = paused.collect();
+        let forgotten: Vec<PartId> = parts.iter().copied().filter(|part| self.process.paused.remove(part)).collect();
         if !forgotten.is_empty() {
             self.note(ConsumerFact::PauseForgotten(forgotten), cx);
         }

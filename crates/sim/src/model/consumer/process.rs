@@ -49,6 +49,8 @@ pub(crate) struct Process {
     /// Whether the coordinator has given it that member id.
     pub(super) admitted: bool,
     pub standing: Standing,
+    /// Why the group has turned it away, while it goes on asking.
+    pub refused: Option<Exception>,
     /// Under KIP-848, the member epoch.
     pub(super) generation: i32,
     /// The generation that gave it what it holds.

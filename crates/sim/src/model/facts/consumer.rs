@@ -17,6 +17,8 @@ pub(crate) enum ConsumerFact {
         holds_any: bool,
     },
     Failed(Exception, Reason),
+    /// Its JoinGroup was turned down, and it goes on asking.
+    Refused(Exception, Reason),
     /// It was already as the action wanted it.
     Unchanged,
 

@@ -35,6 +35,9 @@ impl Scribe<'_> {
             ConsumerFact::Failed(exception, why) => {
                 (Trouble, msg!("event.failed", exception = exception.name(config.app.client, why), why = why))
             }
+            ConsumerFact::Refused(exception, why) => {
+                (Trouble, msg!("event.join_refused", exception = exception.name(config.app.client, why), why = why))
+            }
             ConsumerFact::Unchanged => {
                 return self.say(Some(consumer.group()), Note, msg!("event.no_change", name = consumer.name()));
             }

@@ -65,6 +65,9 @@ final class Driver {
             for (int left = settings.path("consumers").asInt(); left > 0; left--) {
                 planStart(0, group, Json.object());
             }
+            for (JsonNode listed : settings.path("consumers")) {
+                planStart(0, group, listed);
+            }
         }
         for (JsonNode entry : scenario.path("timeline")) {
             for (var action : entry.properties()) {

@@ -38,6 +38,10 @@ impl Library for Librdkafka {
         false
     }
 
+    fn wait_after_refusal(&self) -> Option<Micros> {
+        Some(SECOND)
+    }
+
     fn silence(&self) -> Silence {
         Silence::EndsMembership
     }

@@ -104,6 +104,11 @@ pub(super) trait Library {
         config.request_timeout.max(config.max_poll_interval + JOIN_MARGIN)
     }
 
+    /// When it asks again to join a classic group that will not have it. None ends the application.
+    fn wait_after_refusal(&self) -> Option<Micros> {
+        None
+    }
+
     fn silence(&self) -> Silence {
         Silence::EndsConnection
     }

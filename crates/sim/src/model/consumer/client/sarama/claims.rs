@@ -6,7 +6,7 @@ use crate::model::consumer::holdings::Holding;
 use crate::model::consumer::thread::{Task, Thread};
 use crate::model::consumer::{Activity, Consumer, Context, Process};
 use crate::model::facts::ReadFact;
-use crate::protocol::{Offset, PartId};
+use crate::protocol::PartId;
 
 /// How a claim's channel stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,9 +25,7 @@ pub(crate) struct Goroutine {
 
 impl Goroutine {
     pub(in crate::model::consumer) fn started() -> Self {
-        let mut task = Task::default();
-        task.activity = Activity::Polling;
-        Self { task, channel: Channel::Open }
+        Self { task: Task { activity: Activity::Polling, ..Task::default() }, channel: Channel::Open }
     }
 
     /// Whether it has been told to stop.
@@ -122,7 +120,7 @@ impl Consumer {
     fn return_from_claim(&mut self, part: PartId, cx: &mut Context) {
         self.process.task(Thread::Claim(part)).activity = Activity::Returned;
         // The count of tries was the goroutine's own variable.
-        self.process.failed.extract_if((part, Offset::ZERO)..=(part, Offset::MAX), |_, _| true).for_each(drop);
+        self.process.failed.retain(|&(failed, _), _| failed != part);
         self.report(ReadFact::Released { parts: vec![part], reason: self.reason_for_release() }, cx);
         self.poll_soon(cx);
     }

@@ -10,12 +10,10 @@ use super::{CommitInRebalance, Driver, Holding, Library, OutOfRange, Persistence
 use crate::assign::Assignor;
 use crate::config::ConsumerConfig;
 use crate::model::consumer::Purpose;
-use crate::time::{MILLISECOND, Micros, SECOND};
+use crate::time::{Micros, SECOND};
 
 /// `Metadata.Retry.Max` and `Consumer.Offsets.Retry.Max`, with the first try.
 const TRIES: u64 = 4;
-/// `Metadata.Retry.Backoff`.
-const BACKOFF: Micros = 250 * MILLISECOND;
 /// `Consumer.Retry.Backoff`.
 pub(in crate::model::consumer) const CLAIM_BACKOFF: Micros = 2 * SECOND;
 
@@ -43,7 +41,7 @@ impl Library for Sarama {
     fn persistence(&self, purpose: Purpose, config: &ConsumerConfig) -> Persistence {
         match purpose {
             Purpose::Transaction => Persistence::UntilDeadline,
-            Purpose::Revoke if config.auto_commit => Persistence::Tries { most: TRIES, wait: BACKOFF },
+            Purpose::Revoke if config.auto_commit => Persistence::Tries { most: TRIES, wait: config.retry_backoff },
             _ => Persistence::Tries { most: 1, wait: 0 },
         }
     }

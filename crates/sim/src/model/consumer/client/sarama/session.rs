@@ -1,7 +1,7 @@
 //! A session: from `Setup`, through the claims, to `Cleanup` and the last commit. The application then calls `Consume`
 //! again.
 
-use super::{BACKOFF, TRIES};
+use super::TRIES;
 use crate::model::consumer::{Consumer, Context, Standing};
 use crate::model::facts::{Callback, ConsumerFact, Reason};
 use crate::model::net::ConsumerTimer;
@@ -130,7 +130,10 @@ impl Consumer {
         if self.process.failures >= TRIES {
             return self.fail_session(Reason::HeartbeatsFailed, cx);
         }
-        self.schedule_heartbeat(cx.now() + if error == ErrorCode::NotCoordinator { BACKOFF } else { 0 }, cx);
+        self.schedule_heartbeat(
+            cx.now() + if error == ErrorCode::NotCoordinator { self.config.retry_backoff } else { 0 },
+            cx,
+        );
     }
 
     /// When to join again after this error.
