@@ -2,11 +2,15 @@
 
 use super::compile::Compiler;
 use super::fields::{Fields, Node, Parsed};
+use super::plan::{GroupOp, Op};
 use super::{Action, Field, format, hints, limits, properties};
-use crate::config::{Client, CommitStyle, Conflict, ConsumerSettings, OnError, Pattern, Retry, Scope, Source};
+use crate::config::{
+    Client, CommitStyle, Conflict, ConsumerConfig, ConsumerSettings, OnError, Pattern, Retry, Scope, Source,
+};
 use crate::msg;
 use crate::protocol::TopicId;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 /// What is known of the topics that the timeline adds.
 pub(super) struct Coming {
@@ -14,6 +18,8 @@ pub(super) struct Coming {
     names: BTreeSet<String>,
     /// Those that a subscription has named ahead of their time.
     pub awaited: BTreeSet<String>,
+    /// A new topic of the same name takes over their readers.
+    pub removed: BTreeMap<String, TopicId>,
     /// A topic that one of these matches needs a dead-letter topic.
     with_dead_letters: Vec<Pattern>,
 }
@@ -23,7 +29,7 @@ impl Coming {
         let entries = top.get("timeline").and_then(|timeline| timeline.value.as_array());
         let names = entries.into_iter().flatten().filter_map(|entry| entry[Action::AddTopic.name()]["name"].as_str());
         let names = names.map(|name| name.trim().into()).collect();
-        Self { names, awaited: BTreeSet::new(), with_dead_letters: Vec::new() }
+        Self { names, awaited: BTreeSet::new(), removed: BTreeMap::new(), with_dead_letters: Vec::new() }
     }
 
     pub fn is_awaited(&self, name: &str) -> bool {
@@ -114,13 +120,45 @@ impl Compiler {
         }
     }
 
-    pub(super) fn on_topic_added(&mut self, name: &str) {
+    pub(super) fn on_topic_added(&mut self, topic: TopicId, name: &str) {
+        if let Some(old) = self.coming.removed.remove(name) {
+            self.move_readers(old, topic);
+        }
         if self.coming.is_awaited(name) {
             self.coming.names.remove(name);
         }
         if self.coming.with_dead_letters.iter().any(|pattern| pattern.matches(name)) {
             self.name_topic(&format!("{name}.dlq"));
         }
+    }
+
+    /// Clients know a topic by its name, so this is no change of settings that the log would mention.
+    fn move_readers(&mut self, old: TopicId, new: TopicId) {
+        let cluster = self.cluster.clone();
+        let moved = |config: &ConsumerConfig| {
+            let mut app = config.app.topics.contains(&old).then(|| config.app.clone())?;
+            app.topics.retain(|&topic| topic != old);
+            app.topics.push(new);
+            if let Source::Assign(places) = &mut app.source {
+                places.iter_mut().filter(|(topic, _)| *topic == old).for_each(|(topic, _)| *topic = new);
+            }
+            ConsumerConfig::resolve(app, &cluster).ok().map(Rc::new)
+        };
+        let announced = std::mem::replace(&mut self.announced, false);
+        for group in self.groups.names.values().copied().collect::<Vec<_>>() {
+            if let Some(config) = moved(&self.groups.all[group].config) {
+                self.groups.all[group].config = config.clone();
+                self.emit(Op::Group(group, GroupOp::Configure(config)));
+            }
+            for member in self.groups.all[group].members.values().copied().collect::<Vec<_>>() {
+                let Some(config) = moved(&self.consumers[member]) else { continue };
+                self.consumers[member] = config;
+                self.touched += 1;
+                let change = self.changed(member);
+                self.emit(Op::Consumer(member, change));
+            }
+        }
+        self.announced = announced;
     }
 }
 

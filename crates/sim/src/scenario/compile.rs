@@ -73,7 +73,7 @@ pub(super) struct KnownGroup {
 pub(super) struct Compiler {
     pub cluster: Rc<ClusterConfig>,
     pub now: Micros,
-    announced: bool,
+    pub announced: bool,
     pub topics: Roster<TopicId, KnownTopic>,
     pub producers: Roster<ProducerId, Rc<ProducerConfig>>,
     pub groups: Roster<GroupId, KnownGroup>,

@@ -94,6 +94,7 @@ impl Compiler {
             Action::RemoveTopic => {
                 let topic = self.topic(&fields.required(Field::Name)?)?;
                 self.topics.names.retain(|_, known| *known != topic);
+                self.coming.removed.insert(self.topics.all[topic].name.clone(), topic);
                 Op::Cluster(ClusterOp::RemoveTopic(topic))
             }
 

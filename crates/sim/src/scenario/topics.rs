@@ -26,7 +26,7 @@ impl Compiler {
         let layout = self.read_layout(&fields)?;
         let topic = self.name_topic(name);
         self.create_topic(topic, layout);
-        self.on_topic_added(name);
+        self.on_topic_added(topic, name);
         self.check_size(node)?;
         self.configure_topic(topic, &fields)
     }

@@ -1,6 +1,7 @@
 //! The sentences about what an application is doing, as against its group.
 
 use super::{GroupId, Situation, Tone};
+use crate::config::CommitStyle;
 use crate::message::Message;
 use crate::model::consumer::{Activity, Session};
 use crate::msg;
@@ -40,7 +41,10 @@ impl Simulation {
             let Some(retry) = app.retry().filter(|retry| failures < retry.attempts) else {
                 return Some(msg!("now.poison", who = who, partition = partition));
             };
-            let blocks = !retry.pauses && !consumer.has_claims() && process.holdings.len() > 1;
+            // In transactions, sarama's goroutines take turns.
+            let sleeps_for_all =
+                if consumer.has_claims() { app.commit == CommitStyle::Transactional } else { !retry.pauses };
+            let blocks = sleeps_for_all && process.holdings.len() > 1;
             let key = if blocks { "now.retry_blocks" } else { "now.retry" };
             Some(msg!(key, who = who, partition = partition, n = failures, of = retry.attempts))
         })

@@ -112,7 +112,7 @@ impl Simulation {
         let rebalancing = match process.standing {
             Standing::Standalone => None,
             Standing::Outside if is_standalone => Some(msg!("status.connecting")),
-            Standing::Outside if missing.is_some() => None,
+            Standing::Outside if missing.is_some() || consumer.matches_nothing() => None,
             Standing::Outside | Standing::Joining if self.cluster.live_leader(group.home).is_none() => {
                 Some(msg!("status.no_coordinator"))
             }
@@ -141,6 +141,7 @@ impl Simulation {
             (.., Some(topic)) if process.holdings.is_empty() => {
                 (Health::Idle, msg!("status.missing_topic", topic = &self.cluster.topic(topic).name))
             }
+            _ if consumer.matches_nothing() => (Health::Idle, msg!("status.no_match")),
             _ if !paused.is_empty() => (Health::Idle, msg!("status.paused", partitions = self.labels(&paused))),
             _ if process.holdings.is_empty() && self.awaits_second_round(consumer.group()) => {
                 (Health::Rebalancing, msg!("status.second_round"))

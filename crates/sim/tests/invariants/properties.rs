@@ -120,7 +120,9 @@ fn settles(run: &Run, name: &str, group: &GroupReport, excuses: &mut Excuses) ->
     let mut running: Vec<_> = consumers.iter().filter(|consumer| consumer.running && !consumer.is_standalone).collect();
     // librdkafka lives on when its group will not have it.
     running.retain(|consumer| consumer.status.key != "format.value");
-    if running.iter().any(|consumer| consumer.status.key == "status.missing_topic" && consumer.member_id.is_none()) {
+    if running.iter().any(|consumer| {
+        ["status.missing_topic", "status.no_match"].contains(&consumer.status.key) && consumer.member_id.is_none()
+    }) {
         excuses.insert(Excuse::TopicRemoved);
         return Ok(());
     }

@@ -23,7 +23,7 @@ impl Consumer {
         self.report_retained(cx);
         self.process.offered = None;
         self.process.held_generation = self.process.generation;
-        self.commit_on_assignment(cx);
+        self.commit_container_marks(cx);
         Some(!leaving.is_empty())
     }
 

@@ -34,7 +34,10 @@ impl Consumer {
         if self.library().driver() == Driver::Poll {
             self.poll_if_waiting(cx);
         } else if self.config.auto_commit && self.process.auto_commit_at <= cx.now() {
-            if matches!(self.process.standing, Standing::Member | Standing::Standalone) {
+            let process = &self.process;
+            let is_steady = process.offered.is_none() && !(self.config.is_classic() && process.must_rejoin);
+            let holds_back = self.library().retries_auto_commits() && (!is_steady || self.is_auto_committing());
+            if matches!(process.standing, Standing::Member | Standing::Standalone) && !holds_back {
                 self.commit_all(Thread::Main, Purpose::Auto, cx);
             }
             self.schedule_auto_commit(cx);
@@ -55,7 +58,7 @@ impl Consumer {
         if !process.connection.is_open() && !is_standalone {
             return self.auto_commit_at(cx.now() + backoff(self.config.retry_backoff, 2), cx);
         }
-        if is_classic || process.connection.commits().all(|commit| commit.purpose != Purpose::Auto) {
+        if is_classic || !self.is_auto_committing() {
             self.commit_all(Thread::Main, Purpose::Auto, cx);
         }
         self.schedule_auto_commit(cx);

@@ -53,6 +53,9 @@ impl Consumer {
         if self.has_claims() && self.process.session == Session::Absent && self.missing_topic().is_some() {
             return true;
         }
+        if !self.library().joins_without_topics() && self.process.generation < 0 && !self.knows_any_topic() {
+            return true;
+        }
         if !self.process.connection.is_open() || self.process.metadata.is_required() {
             if !is_backing_off {
                 self.find_coordinator(cx);

@@ -19,8 +19,8 @@ pub(crate) enum Purpose {
     Async,
     /// Java's auto-commit before a rebalance, which holds up the rebalance but not the application.
     Rejoin,
-    /// Spring's commit of where it starts, and of what a rebalance made it put off.
-    Assignment,
+    /// Spring's commit of where it starts, of what a rebalance made it put off, or of what came before a failure.
+    Container,
     AfterBatch,
     AfterRecord,
     BeforeBatch,
@@ -35,7 +35,7 @@ impl Purpose {
     }
 
     fn blocks(self) -> bool {
-        self.is_retried() && !matches!(self, Self::Rejoin | Self::Assignment)
+        self.is_retried() && !matches!(self, Self::Rejoin | Self::Container)
     }
 }
 
@@ -45,14 +45,15 @@ pub(super) struct Commit {
     pub purpose: Purpose,
     thread: Thread,
     generation: i32,
-    deadline: Micros,
+    /// None for one that is tried once.
+    deadline: Option<Micros>,
     attempts: u64,
 }
 
 impl Commit {
     /// When whoever waits for it stops waiting.
     pub fn deadline(&self) -> Option<Micros> {
-        self.purpose.is_retried().then_some(self.deadline)
+        self.deadline
     }
 }
 
@@ -102,11 +103,16 @@ impl Consumer {
             Purpose::Rejoin => self.config.max_poll_interval,
             _ => self.library().commit_patience(&self.config),
         };
-        self.try_commit(
-            Commit { offsets, purpose, thread, generation: 0, deadline: cx.now() + patience, attempts: 0 },
-            cx,
-        );
+        let is_retried = purpose.is_retried() || (purpose == Purpose::Auto && self.library().retries_auto_commits());
+        let deadline = is_retried.then_some(cx.now() + patience);
+        self.try_commit(Commit { offsets, purpose, thread, generation: 0, deadline, attempts: 0 }, cx);
         true
+    }
+
+    /// Whether an automatic commit is on its way, or waits for another try.
+    pub(super) fn is_auto_committing(&self) -> bool {
+        let deferred = self.process.deferred_commits.iter().map(|(_, Deferred::Retry(c) | Deferred::Refusal(c, _))| c);
+        self.process.connection.commits().chain(deferred).any(|commit| commit.purpose == Purpose::Auto)
     }
 
     fn try_commit(&mut self, mut commit: Commit, cx: &mut Context) {
@@ -169,6 +175,13 @@ impl Consumer {
         let deferred = &mut self.process.deferred_commits;
         let place = deferred.iter().position(|&(at, _)| at <= cx.now()).expect("each has its own timer");
         match deferred.remove(place).1 {
+            // It stands for whatever is stored by now.
+            Deferred::Retry(commit) if commit.purpose == Purpose::Auto => {
+                let offsets = self.committable();
+                if !offsets.is_empty() {
+                    self.try_commit(Commit { offsets, ..commit }, cx);
+                }
+            }
             Deferred::Retry(commit) => self.try_commit(commit, cx),
             // The client's own refusal says nothing new about its membership.
             Deferred::Refusal(commit, error) => self.on_commit_answer(commit, Err(error), false, cx),
@@ -212,7 +225,7 @@ impl Consumer {
     }
 
     fn on_commit_unconfirmed(&mut self, commit: Commit, retry_at: Micros, cx: &mut Context) {
-        let exception = if commit.purpose.is_retried() { Exception::Timeout } else { Exception::RetriableCommitFailed };
+        let exception = if commit.deadline.is_some() { Exception::Timeout } else { Exception::RetriableCommitFailed };
         self.note(ConsumerFact::CommitFailed(exception, Reason::Unreachable), cx);
         match commit.purpose {
             Purpose::Async if self.config.app.retry_async => self.process.failed_async.push(commit),
@@ -254,7 +267,7 @@ impl Consumer {
 
     fn after_commit(&mut self, thread: Thread, purpose: Purpose, succeeded: bool, cx: &mut Context) {
         match purpose {
-            Purpose::Auto | Purpose::Async | Purpose::Assignment => self.poll_if_waiting(cx),
+            Purpose::Auto | Purpose::Async | Purpose::Container => self.poll_if_waiting(cx),
             Purpose::Rejoin => {
                 if self.process.before_rejoin == Gate::Waiting {
                     self.process.before_rejoin = Gate::Passed;
@@ -278,9 +291,9 @@ impl Consumer {
     }
 
     /// Spring's container commits whatever it has marked and not yet committed, without holding the listener up.
-    pub(super) fn commit_on_assignment(&mut self, cx: &mut Context) {
+    pub(super) fn commit_container_marks(&mut self, cx: &mut Context) {
         if self.config.container_commits() {
-            self.commit_all(Thread::Main, Purpose::Assignment, cx);
+            self.commit_all(Thread::Main, Purpose::Container, cx);
         }
     }
 

@@ -39,6 +39,7 @@ impl Consumer {
         let place = (record.part, record.offsets.start);
         let failures = self.process.failed.remove(&place).unwrap_or(0) + 1;
         let reaction = self.catch(&record, failures, cx);
+        self.commit_container_marks(cx);
         if let Some(wait) = reaction.wait() {
             self.process.failed.insert(place, failures);
             let sleeps = matches!(reaction, Reaction::TryAgain { .. })
@@ -55,7 +56,15 @@ impl Consumer {
             self.process.uncommitted_work.push(dead);
         }
         self.mark(&record);
+        self.after_giving_up(cx);
         self.work(thread, cx);
+    }
+
+    /// Spring's error handler seeks back to the records after it too, so the container commits and polls first.
+    pub(super) fn after_giving_up(&mut self, cx: &mut Context) {
+        if self.config.container_commits() {
+            self.seek_back_batch(cx);
+        }
     }
 
     /// Its dead letter could not be written.

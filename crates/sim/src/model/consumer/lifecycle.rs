@@ -1,6 +1,6 @@
 //! Starting, reconfiguring, freezing, closing and killing a consumer's process.
 
-use super::client::Driver;
+use super::client::{Driver, Retrying};
 use super::process::Gate;
 use super::thread::Thread;
 use super::{Activity, Consumer, Context, Process, Purpose, Standing, Status};
@@ -205,7 +205,12 @@ impl Consumer {
     }
 
     fn close_if_waiting(&mut self, cx: &mut Context) {
-        let is_waiting = matches!(self.process.main.activity, Activity::Polling | Activity::Connecting);
+        let is_waiting = match self.process.main.activity {
+            Activity::Polling | Activity::Connecting => true,
+            // Spring's sleep between tries ends with its container.
+            Activity::BackingOff(_) => self.library().retrying() == Retrying::AfterPoll,
+            _ => false,
+        };
         if is_waiting && self.frozen_until(cx.now()).is_none() {
             self.poll(cx);
         }

@@ -85,6 +85,7 @@ impl Consumer {
         match self.process.task(thread).batch.pop_front() {
             Some(record) if succeeded => {
                 self.credit(&record, cx.now(), 0, cx);
+                self.after_giving_up(cx);
                 self.after_record(thread, &record, cx);
             }
             Some(record) => self.try_again_later(thread, record, cx),

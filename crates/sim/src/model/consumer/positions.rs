@@ -110,7 +110,7 @@ impl Consumer {
             }
         }
         if has_marked {
-            self.commit_on_assignment(cx);
+            self.commit_container_marks(cx);
         }
     }
 

@@ -30,6 +30,16 @@ impl Consumer {
         }
     }
 
+    pub(super) fn knows_any_topic(&self) -> bool {
+        self.terms.topics.iter().any(|&topic| !self.process.metadata.latest.topics.partitions(topic).is_empty())
+    }
+
+    /// Whether it has looked, and found no topic for its pattern.
+    pub fn matches_nothing(&self) -> bool {
+        let has_looked = !self.process.metadata.latest.topics.list.is_empty();
+        has_looked && self.config.app.pattern().is_some() && self.terms.topics.is_empty()
+    }
+
     /// A topic that it names, and that did not exist when it last asked.
     pub fn missing_topic(&self) -> Option<TopicId> {
         let known = &self.process.metadata.latest.topics;

@@ -132,9 +132,8 @@ impl Exception {
             }
             (Self::ProducerFenced, _) => ("ErrProducerFenced", "ERR__FENCED"),
             (Self::RebalanceInProgress, _) => ("ErrRebalanceInProgress", "ERR_REBALANCE_IN_PROGRESS"),
-            (Self::RetriableCommitFailed | Self::Timeout, _) => {
-                ("ErrConsumerCoordinatorNotAvailable", "ERR_COORDINATOR_NOT_AVAILABLE")
-            }
+            (Self::Timeout, _) => ("ErrConsumerCoordinatorNotAvailable", "ERR__WAIT_COORD"),
+            (Self::RetriableCommitFailed, _) => ("ErrConsumerCoordinatorNotAvailable", "ERR_COORDINATOR_NOT_AVAILABLE"),
             // sarama has no KIP-848, and so never meets it.
             (Self::UnreleasedInstanceId, _) => ("", "ERR_UNRELEASED_INSTANCE_ID"),
         };

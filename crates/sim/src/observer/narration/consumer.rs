@@ -16,7 +16,9 @@ impl Scribe<'_> {
         let (tone, message) = match *fact {
             ConsumerFact::Started if config.app.is_standalone() => (Action, msg!("event.started_standalone")),
             ConsumerFact::Started => (Action, msg!("event.started")),
-            ConsumerFact::Stopping if consumer.has_claims() => (Action, msg!("event.stopping_session")),
+            ConsumerFact::Stopping if consumer.has_claims() && !config.app.is_standalone() => {
+                (Action, msg!("event.stopping_session"))
+            }
             ConsumerFact::Stopping => (Action, msg!("event.stopping")),
             ConsumerFact::Closed(Departure::KeptPlace) => (Note, msg!("event.closed_static")),
             ConsumerFact::Closed(Departure::NeverJoined) => (Note, msg!("event.closed_standalone")),
@@ -24,6 +26,7 @@ impl Scribe<'_> {
                 (Note, msg!("event.closed"))
             }
             ConsumerFact::Closed(_) => (Note, msg!("event.closed_unheard")),
+            ConsumerFact::Crashed if config.app.is_standalone() => (Action, msg!("event.crashed_standalone")),
             ConsumerFact::Crashed => (Action, msg!("event.crashed")),
             ConsumerFact::Frozen(length) => (Action, msg!("event.frozen", length = Arg::Duration(length))),
             ConsumerFact::Thawed { member, holds_any: true }
@@ -72,6 +75,8 @@ impl Scribe<'_> {
             ConsumerFact::RebalanceRequested => (Action, msg!("event.rebalance_requested")),
             ConsumerFact::NoticedPartitions => (Phase, msg!("event.noticed_partitions")),
             ConsumerFact::NoticedTopics => (Phase, msg!("event.noticed_topics")),
+            // It has no session to speak of, and only opens its partitions anew.
+            ConsumerFact::SessionFailed(_) if config.app.is_standalone() => return,
             ConsumerFact::SessionFailed(why) => (Trouble, msg!("event.session_failed", why = why)),
             ConsumerFact::SessionTimedOut(timeout) => {
                 (Trouble, msg!("event.session_timed_out", timeout = Arg::Duration(timeout)))

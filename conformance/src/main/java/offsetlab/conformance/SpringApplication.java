@@ -21,7 +21,7 @@ import org.springframework.kafka.listener.DeadLetterPublishingRecoverer;
 import org.springframework.kafka.listener.DefaultErrorHandler;
 import org.springframework.kafka.listener.KafkaMessageListenerContainer;
 import org.springframework.kafka.listener.MessageListener;
-import org.springframework.kafka.support.ExponentialBackOffWithMaxRetries;
+import org.springframework.util.backoff.ExponentialBackOff;
 
 /** One Spring Kafka listener container in a process of its own. Whatever a scenario leaves out is Spring's default. */
 public final class SpringApplication implements ConsumerAwareRebalanceListener {
@@ -84,9 +84,9 @@ public final class SpringApplication implements ConsumerAwareRebalanceListener {
         if (retry.isMissingNode()) {
             return recoverer == null ? new DefaultErrorHandler() : new DefaultErrorHandler(recoverer);
         }
-        var backOff = new ExponentialBackOffWithMaxRetries(retry.get("attempts").asInt() - 1);
-        backOff.setInitialInterval(settings.backoff(1));
-        backOff.setMultiplier(retry.path("multiplier").asDouble(1));
+        // Not ExponentialBackOffWithMaxRetries, which retries once when it is told to retry never.
+        var backOff = new ExponentialBackOff(settings.backoff(1), retry.path("multiplier").asDouble(1));
+        backOff.setMaxAttempts(retry.get("attempts").asInt() - 1);
         return new DefaultErrorHandler(recoverer, backOff);
     }
 

@@ -26,6 +26,14 @@ impl Library for Librdkafka {
         holding.marked.filter(|marked| Some(marked.saturating_sub(slip)) > holding.last_committed)
     }
 
+    fn retries_auto_commits(&self) -> bool {
+        true
+    }
+
+    fn joins_without_topics(&self) -> bool {
+        false
+    }
+
     fn commit_patience(&self, config: &ConsumerConfig) -> Micros {
         config.session_timeout
     }

@@ -85,6 +85,17 @@ pub(super) trait Library {
         Persistence::UntilDeadline
     }
 
+    /// Whether an automatic commit is tried until it succeeds. The timer then makes no other meanwhile, nor any during
+    /// a rebalance.
+    fn retries_auto_commits(&self) -> bool {
+        false
+    }
+
+    /// Whether it joins a classic group although none of its topics exists.
+    fn joins_without_topics(&self) -> bool {
+        true
+    }
+
     /// How long the application's own commit may take.
     fn commit_patience(&self, config: &ConsumerConfig) -> Micros {
         config.api_timeout
