@@ -1,6 +1,6 @@
 //! Each consumer, as its card shows it.
 
-use super::{ConsumerId, GroupId, LoopLine, Seat};
+use super::{ConsumerId, GroupId, LoopLine, PartId, Seat};
 use crate::message::Message;
 use crate::model::consumer::{Activity, Status};
 use crate::model::coordinator::Member;
@@ -43,6 +43,7 @@ pub struct ConsumerView {
     pub status: Message,
     /// What it believes that it holds.
     pub partitions: Vec<String>,
+    pub parts: Vec<PartId>,
     pub leads: bool,
     pub is_static: bool,
     pub member_id: Option<String>,
@@ -52,7 +53,7 @@ pub struct ConsumerView {
     /// Stopped or crashed, out of the group, and not due back.
     pub has_gone: bool,
     /// Those of its partitions that the application has paused.
-    pub paused: Vec<String>,
+    pub paused: Vec<PartId>,
     /// Whether it uses `assign()`.
     pub is_standalone: bool,
     pub line: LoopLine,
@@ -125,10 +126,10 @@ impl Simulation {
                 && matches!(consumer.status(), Status::Stopped | Status::Crashed)
                 && consumer.restarts_at().is_none(),
             cut: self.cut_of(id),
-            paused: self
-                .labels(&parts.iter().copied().filter(|part| process.paused.contains(part)).collect::<Vec<_>>()),
+            paused: parts.iter().copied().filter(|part| process.paused.contains(part)).collect(),
             is_standalone: config.app.is_standalone(),
             line: if consumer.is_running() { LoopLine::of(process.main.activity) } else { LoopLine::Nowhere },
+            parts,
         }
     }
 

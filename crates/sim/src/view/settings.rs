@@ -71,7 +71,7 @@ impl Run {
         found.unwrap_or_default()
     }
 
-    fn assigned_places(&self, source: &Source) -> Option<BTreeMap<&str, Vec<u32>>> {
+    pub(super) fn assigned_places(&self, source: &Source) -> Option<BTreeMap<&str, Vec<u32>>> {
         let Source::Assign(places) = source else { return None };
         let mut by_topic = BTreeMap::<_, Vec<_>>::new();
         for &(topic, number) in places {

@@ -12,6 +12,8 @@ pub enum LoopLine {
     /// Asleep before a failed record's next try.
     BackOff,
     Commit,
+    /// Waiting for its own producer: a dead letter, or the end of a transaction.
+    Write,
     Revoke,
     Close,
     /// A claim's goroutine has left `ConsumeClaim`.
@@ -27,7 +29,8 @@ impl LoopLine {
             Activity::BackingOff(_) => Self::BackOff,
             Activity::Committing(Purpose::Revoke) => Self::Revoke,
             Activity::Committing(Purpose::Close) | Activity::Draining => Self::Close,
-            Activity::Committing(_) | Activity::Writing => Self::Commit,
+            Activity::Committing(_) => Self::Commit,
+            Activity::Writing => Self::Write,
             Activity::Returned => Self::Returned,
         }
     }

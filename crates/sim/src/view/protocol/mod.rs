@@ -16,7 +16,7 @@ pub use standing::{Presence, Standing};
 use super::Stretch;
 use crate::Run;
 use crate::message::Message;
-use crate::protocol::{BrokerId, ConsumerId, Cut, Expulsion, GroupState, PartId, Traced, TracedKind};
+use crate::protocol::{Api, BrokerId, ConsumerId, Cut, Expulsion, GroupState, PartId, Traced, TracedKind};
 use crate::time::{Micros, SECOND};
 use index_vec::IndexVec;
 use std::collections::BTreeSet;
@@ -155,7 +155,14 @@ impl Run {
         let landmarks: Vec<&Traced> = history.protocol.landmarks(group, stretch.from).collect();
         let (mut exchanges, indices) = exchange::pair(&stretch.entries, coordinator(&landmarks));
         exchange::mark_routine(&mut exchanges, stretch.until.saturating_sub(PATIENCE + 8 * latency));
-        let (reading, readers) = readers::changes(history.readers.get(group).unwrap_or(&IndexVec::new()), &during);
+        let (mut reading, mut readers) =
+            readers::changes(history.readers.get(group).unwrap_or(&IndexVec::new()), &during);
+        // The history has one reader for a partition, so it loses sight of an outsider whenever a member reads too.
+        let outsiders = self.outsiders(&names, &exchanges);
+        reading.retain(|consumer, _| !outsiders.contains(consumer));
+        readers.retain(|entry| {
+            !matches!(entry.what, What::Reads { consumer, .. } | What::Stops { consumer, .. } if outsiders.contains(&consumer))
+        });
 
         let paired = stretch.entries.iter().zip(indices.iter().map(|index| index.map(|at| (at, &exchanges[at]))));
         let traced = landmarks.iter().map(|&traced| (traced, None)).chain(paired);
@@ -166,7 +173,7 @@ impl Run {
         entries.retain(|entry| entry.at < during.end);
         entries.sort_by_key(|entry| (entry.at, entry.what.turn()));
 
-        let mut opening = Standing::new(reading, names.latecomers.clone());
+        let mut opening = Standing::new(reading, names.latecomers.clone(), outsiders);
         for entry in entries.drain(..entries.partition_point(|entry| entry.at < during.start)) {
             opening.apply(&entry.what, &exchanges);
         }
@@ -174,6 +181,19 @@ impl Run {
             entries = fold::fold(entries, &mut exchanges, 8 * latency);
         }
         Sequence { from: during.start, until: during.end, names, opening, entries, exchanges }
+    }
+
+    /// Those that use `assign()`, and do nothing as members in these exchanges.
+    fn outsiders(&self, names: &Names, exchanges: &[Exchange]) -> BTreeSet<ConsumerId> {
+        let is_outsider = |&id: &ConsumerId| {
+            let is_of_member = |exchange: &Exchange| {
+                exchange.id.consumer == id
+                    && matches!(exchange.api, Api::JoinGroup | Api::Heartbeat | Api::ConsumerGroupHeartbeat)
+            };
+            self.world.consumers.get(id).is_some_and(|consumer| consumer.config().app.is_standalone())
+                && !exchanges.iter().any(is_of_member)
+        };
+        names.consumers().filter(is_outsider).collect()
     }
 }
 

@@ -14,6 +14,7 @@ pub struct Standing {
     /// How many partitions each consumer reads.
     reading: BTreeMap<ConsumerId, usize>,
     absent: BTreeSet<ConsumerId>,
+    outsiders: BTreeSet<ConsumerId>,
     expelled: BTreeSet<ConsumerId>,
     cuts: BTreeMap<ConsumerId, Cut>,
 }
@@ -24,12 +25,18 @@ pub enum Presence {
     NotReading,
     /// It is out of the group and has not asked to come back. It may well be working still.
     Expelled,
+    /// It uses `assign()`, so what it reads is no business of the group.
+    Outside,
     NotRunning,
 }
 
 impl Standing {
-    pub(super) fn new(reading: BTreeMap<ConsumerId, usize>, absent: BTreeSet<ConsumerId>) -> Self {
-        Self { reading, absent, ..Self::default() }
+    pub(super) fn new(
+        reading: BTreeMap<ConsumerId, usize>,
+        absent: BTreeSet<ConsumerId>,
+        outsiders: BTreeSet<ConsumerId>,
+    ) -> Self {
+        Self { reading, absent, outsiders, ..Self::default() }
     }
 
     pub fn apply(&mut self, what: &What, exchanges: &[Exchange]) {
@@ -64,7 +71,9 @@ impl Standing {
     }
 
     pub fn presence(&self, consumer: ConsumerId) -> Presence {
-        if self.reading.get(&consumer).is_some_and(|&count| count > 0) {
+        if self.outsiders.contains(&consumer) && !self.absent.contains(&consumer) {
+            Presence::Outside
+        } else if self.reading.get(&consumer).is_some_and(|&count| count > 0) {
             Presence::Reading
         } else if self.absent.contains(&consumer) {
             Presence::NotRunning
