@@ -9,6 +9,7 @@ macro_rules! say {
 pub mod assignment;
 pub mod chart;
 mod chip;
+pub mod code;
 pub mod figure;
 pub mod film;
 mod grid;

@@ -1,5 +1,6 @@
 //! The drawings of seeded random groups.
 
+mod code;
 mod figure;
 mod film;
 mod panel;
