@@ -23,6 +23,8 @@ pub(crate) struct ChipSize {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Holder {
     Reader(Seat),
+    /// Its application has paused the partition.
+    Pauser(Seat),
     /// It has been given the partition and is about to read it.
     Heir(Seat),
     /// It owns the partition and cannot read it.
@@ -61,10 +63,11 @@ impl ChipSize {
         Point::new(start.x + column as f64 * (self.width + self.gap), start.y + row as f64 * (self.height + self.gap))
     }
 
-    /// A chip at the origin. Its parts are the same in every state, so that it stays one element.
+    /// A chip at the origin. Its first parts are the same in every state, so that it stays one element.
     pub fn draw(&self, label: &str, tooltip: String, holder: Holder, has_moved: bool) -> Shape {
         let state = match holder {
             Holder::Reader(seat) => hue(seat),
+            Holder::Pauser(seat) => format!("paused {}", hue(seat)),
             Holder::Heir(seat) => format!("heir {}", hue(seat)),
             Holder::Absentee(seat) => format!("absentee {}", hue(seat)),
             Holder::Nobody => "free".into(),
@@ -72,12 +75,15 @@ impl ChipSize {
         };
         let (body, radius) = (Rect::new(0.0, 0.0, self.width, self.height), self.height / 4.0);
         let (size, baseline) = if self.lettering == Lettering::Full { ("", 4.0) } else { ("tiny", 3.4) };
-        let parts = vec![
+        let mut parts = vec![
             Shape::title(tooltip),
             Shape::rect("ring", body.inset(-self.gap * 0.33), radius + 1.5),
             Shape::rect("body", body, radius),
             Shape::text(size, self.width / 2.0, self.height / 2.0 + baseline, shown(label, self.lettering).into()),
         ];
+        if matches!(holder, Holder::Pauser(_)) && self.lettering != Lettering::None {
+            parts.push(pause_sign().scaled_at(Point::new(self.width - 1.0, 1.0), self.height / 26.0));
+        }
         Shape::group(&format!("chip {state}{}", if has_moved { " moved" } else { "" }), parts)
     }
 }
@@ -88,6 +94,12 @@ fn shown(label: &str, lettering: Lettering) -> &str {
         Lettering::Small => label.strip_prefix('P').filter(|rest| !rest.contains('-')).unwrap_or(label),
         Lettering::None => "",
     }
+}
+
+/// Two bars in a disc of radius 7 around the origin.
+pub(crate) fn pause_sign() -> Shape {
+    let bars = Shape::path("", "M-1.8 -3.2v6.4M1.8 -3.2v6.4".into());
+    Shape::group("sign paused", vec![Shape::circle("", Point::default(), 7.0), bars])
 }
 
 pub(crate) fn face(seat: Seat, name: &str, centre: Point, radius: f64) -> Shape {

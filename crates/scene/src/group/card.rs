@@ -2,7 +2,7 @@
 
 use super::Layout;
 use super::tier::{Buttons, Tier};
-use crate::chip::{ChipSize, face};
+use crate::chip::{ChipSize, face, pause_sign};
 use crate::names::{hue, initials};
 use crate::{Point, Rect, Shape, text};
 use offsetlab_sim::Cut;
@@ -18,6 +18,8 @@ pub struct Card {
     pub seat: Seat,
     pub name: String,
     pub running: bool,
+    /// Whether it uses `assign()`, and so is no member.
+    pub(super) is_standalone: bool,
     pub cut: Option<Cut>,
     pub rect: Rect,
     /// In the card's own coordinates.
@@ -146,8 +148,13 @@ impl Plan<'_> {
         };
         let shelf = Rect::new(self.left(), top, self.room(), block);
         let centre = Point::new(tier.padding.max(4.0) + tier.face, rect.height / 2.0);
+        let corner = match (consumer.is_standalone, tier.status_line) {
+            (true, _) => 0.0,
+            (false, true) => 9.0,
+            (false, false) => 7.0,
+        };
         let mut shapes = vec![
-            Shape::rect("outline", rect.local().inset(0.75), if tier.status_line { 9.0 } else { 7.0 }),
+            Shape::rect("outline", rect.local().inset(0.75), corner),
             face(consumer.seat, &consumer.name, centre, tier.face),
         ];
         shapes.extend(self.badge(centre));
@@ -162,7 +169,11 @@ impl Plan<'_> {
         } else {
             places as f64 * (self.size.width + self.size.gap)
         };
-        let held = say!(words, "card.partitions", count = holdings.owned_by(consumer).count());
+        let held = say!(
+            words,
+            "card.partitions",
+            count = if consumer.is_standalone { consumer.parts.len() } else { holdings.owned_by(consumer).count() }
+        );
         let choices = match (tier.status_line, has_chips) {
             (true, _) => self.notes(),
             (false, true) => self.brief_statuses(),
@@ -201,21 +212,28 @@ impl Plan<'_> {
             Health::Stopped => "stopped",
         };
         let owned = holdings.places_of(consumer).iter().map(|&index| &holdings.tokens[index]);
-        let owned: Vec<String> =
-            owned.filter(|token| token.view.owner == Some(consumer.seat)).map(|token| token.name.clone()).collect();
+        let owned: Vec<String> = owned
+            .filter(|token| consumer.is_standalone || token.view.owner == Some(consumer.seat))
+            .map(|token| token.name.clone())
+            .collect();
         let status = match cut {
             Some(Cut::Coordinator) => say!(words, "card.cut_from_coordinator", status = self.status()),
             Some(Cut::Brokers) => say!(words, "card.cut_from_brokers", status = self.status()),
             Some(Cut::All) => say!(words, "card.cut_from_all", status = self.status()),
             None => self.status(),
         };
+        let (kind, status) = match consumer.is_standalone {
+            true => ("member outsider", format!("{}; {status}", say!(words, "card.no_member"))),
+            false => ("member", status),
+        };
         Card {
             seat: consumer.seat,
             name: consumer.name.clone(),
             running: consumer.running,
+            is_standalone: consumer.is_standalone,
             cut,
             rect,
-            shapes: vec![Shape::group(&format!("member {} {health}", hue(consumer.seat)), shapes)],
+            shapes: vec![Shape::group(&format!("{kind} {} {health}", hue(consumer.seat)), shapes)],
             summary: say!(words, "card.summary", who = &consumer.name, partitions = owned, status = status),
             buttons: tier.buttons,
             buttons_at: if tier.status_line { tier.padding + 11.0 } else { rect.height / 2.0 },
@@ -228,6 +246,8 @@ impl Plan<'_> {
     fn notes(&self) -> Vec<String> {
         let (consumer, words) = (self.consumer, self.layout.words);
         let notes = [
+            consumer.is_standalone.then(|| "assign()".into()),
+            consumer.is_standalone.then(|| say!(words, "card.no_member")),
             consumer.leads.then(|| say!(words, "card.leader")),
             consumer.is_static.then(|| say!(words, "card.static")),
             consumer.epoch.map(|epoch| say!(words, "card.epoch", n = epoch.max(0) as u64)),
@@ -241,10 +261,12 @@ impl Plan<'_> {
         let (consumer, words) = (self.consumer, self.layout.words);
         let is_cramped = self.tier.columns > 1 || self.tier.is_bare;
         let word = match consumer.health {
+            Health::Active if consumer.is_standalone => return self.notes(),
             // It changes with every record, which in a small card is only flicker.
             Health::Active if is_cramped && consumer.countdown.is_none() => return Vec::new(),
             Health::Rebalancing if self.reads_on() && is_cramped => return Vec::new(),
             Health::Rebalancing if self.reads_on() => None,
+            Health::Idle if !consumer.paused.is_empty() => Some("card.paused"),
             Health::Idle => Some("card.idle"),
             Health::Rebalancing => Some("card.waiting"),
             Health::Crashed => Some("status.crashed"),
@@ -272,12 +294,10 @@ impl Plan<'_> {
         if consumer.health != Health::Rebalancing || holdings.owned_by(consumer).next().is_some() {
             return None;
         }
-        let (class, sign) = match holdings.places_of(consumer).is_empty() {
-            true => ("sign new", "M-3.5 0h7M0 -3.5v7"),
-            false => ("sign paused", "M-1.8 -3.2v6.4M1.8 -3.2v6.4"),
-        };
+        let plus = || vec![Shape::circle("", Point::default(), 7.0), Shape::path("", "M-3.5 0h7M0 -3.5v7".into())];
+        let sign =
+            if holdings.places_of(consumer).is_empty() { Shape::group("sign new", plus()) } else { pause_sign() };
         let at = Point::new(face.x + self.tier.face * 0.8, face.y + self.tier.face * 0.78);
-        let parts = vec![Shape::circle("", Point::default(), 7.0), Shape::path("", sign.into())];
-        Some(Shape::group(class, parts).scaled_at(at, (self.tier.face / 16.0).max(0.7)))
+        Some(sign.scaled_at(at, (self.tier.face / 16.0).max(0.7)))
     }
 }

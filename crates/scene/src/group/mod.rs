@@ -81,6 +81,11 @@ impl<'a> Holdings<'a> {
                 places.entry(seat.id).or_default().push(index);
             }
         }
+        // One that uses `assign()` reads its partitions whoever owns them.
+        for consumer in picture.consumers().iter().filter(|consumer| consumer.is_standalone && consumer.running) {
+            let held = (0..tokens.len()).filter(|&index| consumer.parts.contains(&tokens[index].view.part));
+            places.insert(consumer.seat.id, held.collect());
+        }
         Self { tokens, places }
     }
 
@@ -203,8 +208,24 @@ impl Layout<'_> {
             Some(size.place(shelf.corner(), shelf.width, places.iter().position(|&index| index == token)?))
         };
         let (mut ghosts, mut chips) = (Vec::new(), Vec::new());
+        let outsiders: Vec<_> = self.present().filter(|consumer| consumer.is_standalone && consumer.running).collect();
         for (index, Token { name, label, view }) in self.holdings.tokens.iter().enumerate() {
-            if let Some((origin, point)) = view.origin.and_then(|seat| Some((seat, place_on(seat.id, index)?))) {
+            // The chip itself is with the owner, so these have copies, which do not travel.
+            for outsider in outsiders.iter().filter(|outsider| view.owner != Some(outsider.seat)) {
+                let Some(point) = place_on(outsider.seat.id, index) else { continue };
+                let (holder, key) = match outsider.paused.contains(&view.part) {
+                    true => (Holder::Pauser(outsider.seat), "chip.paused"),
+                    false => (Holder::Reader(outsider.seat), "chip.read"),
+                };
+                let tooltip = say!(self.words, key, partition = name, who = &outsider.name);
+                ghosts.push(
+                    size.draw(label, tooltip, holder, false)
+                        .keyed(format!("{name} copy {}", outsider.seat.id))
+                        .at(point),
+                );
+            }
+            let origin = view.origin.filter(|&seat| outsiders.iter().all(|outsider| outsider.seat != seat));
+            if let Some((origin, point)) = origin.and_then(|seat| Some((seat, place_on(seat.id, index)?))) {
                 let tooltip = say!(self.words, "chip.was", partition = name, who = self.name_of(origin.id));
                 ghosts.push(
                     size.draw(label, tooltip, Holder::Ghost, false).keyed(format!("{name} {}", origin.id)).at(point),
@@ -228,6 +249,7 @@ impl Layout<'_> {
 
     fn chip(&self, Token { name, label, view }: &Token, size: ChipSize) -> Shape {
         let (holder, key) = match view.owner {
+            Some(seat) if view.is_paused && !view.is_stalled => (Holder::Pauser(seat), "chip.paused"),
             Some(seat) if view.is_read => (Holder::Reader(seat), "chip.read"),
             Some(seat) if view.is_stalled => (Holder::Absentee(seat), "chip.stalled"),
             Some(seat) => (Holder::Heir(seat), "chip.given"),

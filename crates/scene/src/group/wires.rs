@@ -47,7 +47,12 @@ impl Wire {
     /// Only a card at the edge has its wire drawn, since another's would cross its neighbours.
     pub(super) fn draw(self, card: &Card, edge: f64) -> Option<Shape> {
         let is_shown = card.running && card.rect.right() > edge - 1.0 && self.desk.x > self.card.x;
-        let class = if matches!(card.cut, Some(Cut::Coordinator | Cut::All)) { "line cut" } else { "line" };
+        let class = match card.cut {
+            Some(Cut::Coordinator | Cut::All) => "line cut",
+            // Only its commits go this way.
+            _ if card.is_standalone => "line loose",
+            _ => "line",
+        };
         is_shown.then(|| Shape::path(class, self.path()).keyed(card.seat.id))
     }
 }

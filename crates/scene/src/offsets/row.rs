@@ -1,11 +1,12 @@
 //! One partition: its name, its tape, its lag, and with several groups a cursor for each.
 
 use super::tape::{Metrics, TOP};
+use crate::chip::pause_sign;
 use crate::names::{brief_count, group_hue, hue, initials, lag_text};
 use crate::shape::path_data;
 use crate::{Point, Rect, Shape, text};
 use offsetlab_sim::message::Catalogue;
-use offsetlab_sim::view::{GroupId, Offset, PartId, PartitionView, Picture, Seat, Tape, TopicView};
+use offsetlab_sim::view::{GroupId, MarkerKind, Offset, PartId, PartitionView, Picture, Seat, Tape, TopicView};
 
 /// Everything that a row is drawn from, so that an unchanged one need not be drawn again.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,6 +26,7 @@ pub struct Row {
     /// Its owner cannot read it, which is more than not having begun.
     pub(super) is_abandoned: bool,
     pub(super) offline: bool,
+    pub(super) is_paused: bool,
     pub(super) owner: Option<(Seat, String)>,
     /// Whether the owner is written out, as it is where no link shows it.
     pub(super) names_owner: bool,
@@ -65,6 +67,7 @@ impl Row {
             is_stalled: (topic.subscribed && !view.is_read) || view.offline,
             is_abandoned: view.is_stalled || view.offline,
             offline: view.offline,
+            is_paused: view.is_paused && !view.is_stalled,
             owner: super::owner_of(picture.consumers(), view).map(|owner| (owner.seat, owner.name.clone())),
             names_owner: false,
             cursors: Vec::new(),
@@ -95,6 +98,9 @@ impl Row {
                 self.cursors.iter().enumerate().rev().map(|entry| self.cursor(entry, words)).collect(),
             ),
         );
+        if self.is_paused {
+            tape.push(self.pause_mark(words));
+        }
         let mut shapes = vec![
             Shape::text(if self.names_owner { "number tinted" } else { "number" }, 0.0, baseline, label),
             Shape::group("tape", tape).at(Point::new(self.label_width, 0.0)),
@@ -113,9 +119,20 @@ impl Row {
                 initials(name),
             ));
         }
-        let class =
-            [owner.map(|owner| hue(owner.0)).unwrap_or_default(), if self.offline { "offline" } else { "" }.into()];
-        vec![Shape::group(&class.join(" "), shapes)]
+        let state = match (self.offline, self.is_paused) {
+            (true, _) => "offline",
+            (_, true) => "on-pause",
+            _ => "",
+        };
+        vec![Shape::group(&format!("{} {state}", owner.map(|owner| hue(owner.0)).unwrap_or_default()), shapes)]
+    }
+
+    /// At the position, which is where reading has stopped.
+    fn pause_mark(&self, words: &Catalogue) -> Shape {
+        let position = self.tape.markers.iter().find(|marker| marker.kind == MarkerKind::Position);
+        let x = self.metrics.x_of(&self.tape, position.map_or(self.tape.end, |marker| marker.offset));
+        let parts = vec![Shape::title(say!(words, "card.paused")), pause_sign()];
+        Shape::group("", parts).at(Point::new(x, TOP + 2.0))
     }
 
     /// A line down from the committed offset to a bracket that spans the lag.

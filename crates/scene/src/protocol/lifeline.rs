@@ -17,12 +17,13 @@ pub enum Life {
     SomeReading,
     NotReading,
     Expelled,
+    Outside,
     NotRunning,
 }
 
 impl Life {
-    pub(super) const ALL: [Self; 5] =
-        [Self::Reading, Self::SomeReading, Self::NotReading, Self::Expelled, Self::NotRunning];
+    pub(super) const ALL: [Self; 6] =
+        [Self::Reading, Self::SomeReading, Self::NotReading, Self::Expelled, Self::Outside, Self::NotRunning];
 
     pub(super) fn of(presences: impl Iterator<Item = Presence> + Clone) -> Self {
         let running = presences.filter(|&presence| presence != Presence::NotRunning);
@@ -31,6 +32,7 @@ impl Life {
             (Some(Presence::Reading), _) => Self::SomeReading,
             (Some(Presence::NotReading), _) => Self::NotReading,
             (Some(Presence::Expelled), _) => Self::Expelled,
+            (Some(Presence::Outside), _) => Self::Outside,
             (Some(Presence::NotRunning) | None, _) => Self::NotRunning,
         }
     }
@@ -41,6 +43,7 @@ impl Life {
             Self::SomeReading => "life.some_reading",
             Self::NotReading => "life.not_reading",
             Self::Expelled => "life.expelled",
+            Self::Outside => "life.outside",
             Self::NotRunning => "life.not_running",
         }
     }
@@ -60,6 +63,7 @@ impl Life {
             }
             Self::NotReading => vec![hatching("life-hatch")],
             Self::Expelled => vec![Shape::rect("life-out", bar, 0.0), hatching("life-hatch out")],
+            Self::Outside => vec![upright("life-outside", x, along)],
             Self::NotRunning => vec![upright("life-absent", x, along)],
         }
     }
