@@ -66,6 +66,10 @@ impl State {
         for (setting, text) in answers.iter().filter(|(_, text)| !text.is_empty()) {
             entry = setting.fill(entry, text);
         }
+        if entry.get(Field::Assign).is_some_and(Value::is_string) {
+            self.screen.reply = Some((place, msg!("settings.bad_partitions")));
+            return;
+        }
         let is_cure = entry.get(Field::Fails).is_some_and(|fails| fails == false);
         if entry.action() == Action::Poison && !is_cure {
             match self.aim(entry) {
@@ -117,7 +121,12 @@ impl State {
             Subject::Producer(_) => Action::ConfigureProducer,
             Subject::Topic(_) => Action::ConfigureTopic,
         };
-        let mut entry = setting.fill(action.on(Address::of(&settings)), value);
+        let mut entry = action.on(Address::of(&settings));
+        // A new `retry` table takes the place of the whole of the old one.
+        if matches!(setting, Setting::Retry(_)) {
+            entry = entry.with(Field::Retry, settings[Field::Retry.name()].clone());
+        }
+        entry = setting.fill(entry, value);
         let lacks_output = settings[Field::OutputTopic.name()] == "-" && self.lesson.is_none();
         if setting == Field::Commit.into() && value == "transactional" && lacks_output {
             // It has to write its results somewhere. The topic may be there already, from an earlier time.

@@ -4,7 +4,7 @@ use super::embedding::EmbedIntent;
 use super::exports::FigureExport;
 use super::runs::{RecentIntent, SetAsideIntent};
 use super::{Areas, Bookmark, Destination, Dialog, Effect, Export, Host, ImportIntent, LessonIntent, Panel, Place};
-use super::{ProtocolIntent, Resource, Setting, Snippet, Source, State, Switch, WorkingIntent};
+use super::{CodeIntent, ProtocolIntent, Resource, Setting, Snippet, Source, State, Switch, WorkingIntent};
 use offsetlab_scene::offsets::Colouring;
 use offsetlab_sim::message::Message;
 use offsetlab_sim::scenario::Entry;
@@ -59,6 +59,7 @@ pub enum Intent {
     ShowGroup(String),
     ShowScene(Scene),
     ShowPanel(Panel),
+    Code(CodeIntent),
     Colour(Colouring),
     Search(String),
     Switch(Switch, bool),
@@ -180,6 +181,7 @@ impl State {
             Intent::ShowGroup(name) => self.show_group(name),
             Intent::ShowScene(scene) => self.screen.scene = Some(scene),
             Intent::ShowPanel(panel) => self.screen.show_panel(panel),
+            Intent::Code(intent) => self.apply_to_code(intent),
             Intent::Colour(colouring) => self.screen.colouring = colouring,
             Intent::Search(text) => self.screen.search = text,
             Intent::Switch(switch, on) => self.switch(switch, on),

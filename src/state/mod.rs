@@ -2,6 +2,7 @@
 //! through its [`Surroundings`] and its effects.
 
 mod acting;
+mod code;
 pub mod comparison;
 pub mod course;
 mod editor;
@@ -31,6 +32,7 @@ mod stretch;
 mod tests;
 mod working;
 
+pub use code::CodeIntent;
 pub use effect::{Effect, Resource};
 pub use exports::{Export, FigureExport, FigureFile};
 pub use figure::Framing;
@@ -41,7 +43,7 @@ pub use lesson::LessonIntent;
 pub use protocol::ProtocolIntent;
 pub use route::{Bookmark, Destination, Source, Stamp, opening_scenario};
 pub use screen::{Answer, Areas, Dialog, Page, Panel, Place, Screen, Switch};
-pub use setting::Setting;
+pub use setting::{RetryField, Setting};
 pub use sharing::Snippet;
 pub use storage::{Refused, Storage, Stored};
 pub use stretch::End;

@@ -1,5 +1,6 @@
 //! What the user has opened, chosen or begun, none of which changes the run.
 
+use super::code::Code;
 use super::{Setting, Size, State, Stored};
 use offsetlab_scene::Rect;
 use offsetlab_scene::offsets::Colouring;
@@ -72,6 +73,7 @@ pub enum Answer {
     Notice,
     Dialog,
     Panel,
+    Code,
 }
 
 /// The room that the browser has given each drawing. The first two are measured from the stage's corner.
@@ -88,6 +90,7 @@ pub struct Screen {
     pub group: Option<String>,
     pub scene: Option<Scene>,
     pub panel: Option<Panel>,
+    pub(super) code: Code,
     pub dialog: Option<Dialog>,
     pub reply: Option<(Place, Message)>,
     /// A warning about a setting that was changed all the same.
@@ -153,6 +156,7 @@ impl Screen {
         self.group = shown.group.clone();
         self.scene = None;
         self.panel = None;
+        self.code = Code::default();
         self.dialog = None;
         self.search.clear();
         self.hides_names = shown.private;

@@ -1,13 +1,37 @@
 //! What a field of a form or of a list of settings fills in.
 
 use offsetlab_sim::scenario::{Entry, Field};
-use serde_json::Value;
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Setting {
     Field(Field),
     /// One of Kafka's own keys.
     Key(&'static str),
+    Retry(RetryField),
+}
+
+/// An entry of the `retry` table.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RetryField {
+    Attempts,
+    Backoff,
+    Multiplier,
+    Pause,
+}
+
+impl RetryField {
+    pub const ALL: [Self; 4] = [Self::Attempts, Self::Backoff, Self::Multiplier, Self::Pause];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Attempts => "attempts",
+            Self::Backoff => "backoff",
+            Self::Multiplier => "multiplier",
+            Self::Pause => "pause",
+        }
+    }
 }
 
 impl From<Field> for Setting {
@@ -21,6 +45,7 @@ impl Setting {
         match self {
             Self::Field(field) => field.name(),
             Self::Key(key) => key,
+            Self::Retry(field) => field.name(),
         }
     }
 
@@ -29,6 +54,11 @@ impl Setting {
         match self {
             Self::Field(field) => entry.with(field, typed(field, text)),
             Self::Key(key) => entry.with_key(key, text),
+            Self::Retry(field) => {
+                let mut retry = entry.get(Field::Retry).filter(|retry| retry.is_object()).cloned().unwrap_or_default();
+                retry[field.name()] = typed(Field::Retry, text);
+                entry.with(Field::Retry, retry)
+            }
         }
     }
 }
@@ -37,9 +67,20 @@ fn typed(field: Field, text: &str) -> Value {
     match field {
         Field::Topics => text.split(',').map(str::trim).filter(|name| !name.is_empty()).collect(),
         Field::Key => text.into(),
-        Field::Name | Field::Topic | Field::OutputTopic => text.trim().into(),
+        Field::Name | Field::Topic | Field::OutputTopic | Field::Pattern => text.trim().into(),
+        Field::Assign => places(text).unwrap_or_else(|| text.into()),
         _ => (serde_json::from_str::<Value>(text).ok())
             .filter(|value| value.is_number() || value.is_boolean())
             .unwrap_or_else(|| text.trim().into()),
     }
+}
+
+/// `orders-0, orders-1` as an `assign` table.
+fn places(text: &str) -> Option<Value> {
+    let mut places = BTreeMap::<&str, Vec<u32>>::new();
+    for place in text.split([',', ' ']).filter(|place| !place.is_empty()) {
+        let (topic, number) = place.rsplit_once('-')?;
+        places.entry(topic).or_default().push(number.parse().ok()?);
+    }
+    (!places.is_empty()).then(|| json!(places))
 }

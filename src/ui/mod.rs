@@ -34,6 +34,7 @@ pub fn styles() -> String {
         include_str!("../../assets/styles/brokers.css"),
         include_str!("../../assets/styles/dock.css"),
         include_str!("../../assets/styles/lesson.css"),
+        include_str!("../../assets/styles/code.css"),
         include_str!("../../assets/styles/dialogs.css"),
         include_str!("../../assets/styles/embed.css"),
         include_str!("../../assets/styles/pages.css"),

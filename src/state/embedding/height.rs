@@ -17,6 +17,8 @@ const BUTTONS: ButtonRoom = ButtonRoom { all: 110.0, few: 110.0, restart: 70.0, 
 const TRIMMINGS: f64 = 250.0;
 /// A row of controls for a finger.
 const ROW: f64 = 48.0;
+/// A listing that is as long as it gets before it scrolls, and the figures of its goroutines.
+const CODE_PANEL: f64 = 470.0;
 /// A figure that is only a picture: its usual body, and one of the rows that it may have more of.
 const PICTURE: f64 = 210.0;
 const PICTURE_ROW: f64 = 27.0;
@@ -71,6 +73,7 @@ impl State {
             "playback" => 1.25 * ROW,
             "producers" => picture.producers.len() as f64 * 1.25 * ROW,
             "log" => 200.0,
+            "code" => CODE_PANEL,
             _ => 0.0,
         };
         let tabs = chosen.panels.iter().filter(|name| Panel::named(name).is_some()).count();

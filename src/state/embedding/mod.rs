@@ -4,6 +4,7 @@ mod height;
 #[cfg(test)]
 mod tests;
 
+use super::code::CODE;
 use super::host::{USUAL_CONTROLS, USUAL_PANELS};
 use super::stretch::Stretch;
 use super::{Controls, End, Panel, State};
@@ -143,6 +144,7 @@ impl State {
         if let Some((name, _)) = Panel::NAMES.iter().find(|known| Some(known.1) == self.screen.panel) {
             tick(&mut panels, PANELS, name, true);
         }
+        tick(&mut panels, PANELS, CODE, self.is_code_open());
         let is_side_by_side = !shown.assignors.is_empty();
         self.embedding = Embedding {
             scene: self.scene(),

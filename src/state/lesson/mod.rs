@@ -66,6 +66,10 @@ impl Lesson {
         self.latest(|step| step.show.as_deref())
     }
 
+    pub(super) fn panel(&self) -> Option<&'static str> {
+        self.latest(|step| step.panel)
+    }
+
     pub(super) fn assignors(&self) -> Option<&[&'static str]> {
         self.latest(|step| step.assignors.as_deref())
     }
@@ -146,10 +150,10 @@ impl State {
     pub fn shows(&self, part: &str) -> bool {
         let Some(lesson) = &self.lesson else { return part != "queue" };
         let lists = |step: &LessonStep| step.show.as_ref().is_some_and(|show| show.contains(&part));
-        // Where there is room, the two halves of the stage stay put.
+        // Where there is room, the parts of the stage stay put.
         let stays = match part {
             "scene" => true,
-            "group" => lesson.steps()[..=lesson.index].iter().any(lists),
+            "group" | "code" => lesson.steps()[..=lesson.index].iter().any(lists),
             _ => false,
         };
         lesson.show().unwrap_or(&["scene", "group", "neighbours"]).contains(&part)
@@ -183,7 +187,7 @@ impl State {
             lesson.steps()[..index].iter().find_map(|step| self.run.perform(step).err()).map(|error| error.message());
         lesson.index = index;
         self.screen.group = lesson.latest(|step| step.group.clone()).or(shown.group.clone());
-        self.screen.panel = lesson.latest(|step| step.panel).and_then(Panel::named);
+        self.screen.panel = lesson.panel().and_then(Panel::named);
         self.screen.scene = lesson.latest(|step| step.scene);
         self.screen.dialog = None;
         self.player.clear_air();

@@ -1,5 +1,6 @@
 //! Looking closely at a partition, a record, or the records that something happened to.
 
+use super::application::PauseButton;
 use crate::state::{Dialog, Intent, State};
 use crate::ui::Snapshot;
 use crate::ui::controls::{Button, Definitions};
@@ -48,7 +49,7 @@ pub fn PartitionDetails(snapshot: &Snapshot, part: &PartId) -> Html {
     let part = *part;
     let (state, catalogue) = (snapshot.read(), words::catalogue());
     let picture = state.run.picture(state.group());
-    let Some((_, view)) = picture.partition(part) else { return html! { <p>{t!("dialog.gone")}</p> } };
+    let Some((topic, view)) = picture.partition(part) else { return html! { <p>{t!("dialog.gone")}</p> } };
     let metrics = Metrics::fit(TAPE_WIDTH, view.end, 24.0, true);
     let tape = state.run.tape(state.group(), part, metrics.slots(), None);
     let replicas = state.run.replication(part, 4).replicas;
@@ -74,16 +75,18 @@ pub fn PartitionDetails(snapshot: &Snapshot, part: &PartId) -> Html {
                 <Picture shapes={metrics.draw(&tape, &catalogue)} width={metrics.width} height={metrics.height()} />
             </div>
             <Definitions terms={facts} />
+            if let Some((owner, group)) = owner.zip(picture.group.as_ref()).filter(|_| state.has_control("settings")) {
+                <div class="row">
+                    <Button label={t!("inspect.owner", name = &owner.name)}
+                        intent={Intent::Open(Dialog::Settings(Subject::Consumer(owner.seat.id)))} />
+                    <PauseButton group={group.name.clone()} consumer={owner.clone()}
+                        place={(part, topic.name.clone(), view.number)} />
+                </div>
+            }
             if state.is_full() {
                 <Poison snapshot={snapshot.clone()} record={record(&state, part, None)} />
             }
             <div class="row">{for tape.cells.iter().map(opens)}</div>
-            if let Some(owner) = owner.filter(|_| state.has_control("settings")) {
-                <div class="row">
-                    <Button label={t!("inspect.owner", name = &owner.name)}
-                        intent={Intent::Open(Dialog::Settings(Subject::Consumer(owner.seat.id)))} />
-                </div>
-            }
         </>
     }
 }

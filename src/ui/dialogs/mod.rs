@@ -1,13 +1,13 @@
 //! The drawer that detail opens in. It is not modal, so the diagram stays in view and keeps running.
 
 mod additions;
+mod application;
 mod editor;
 mod embed;
 mod figure_files;
 mod help;
 mod inspect;
 mod message;
-mod poll_loop;
 mod recent;
 mod setting;
 mod settings;

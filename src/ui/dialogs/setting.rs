@@ -1,6 +1,6 @@
 //! Lists of settings, each showing the value in force and why a change to it was refused.
 
-use crate::state::{Intent, Place, Setting};
+use crate::state::{Intent, Place, RetryField, Setting};
 use crate::ui::controls::Refusal;
 use crate::ui::fields::{Checkbox, Select, TextField, choices};
 use crate::ui::{Snapshot, use_dispatch};
@@ -97,6 +97,18 @@ pub fn Fields(snapshot: &Snapshot, subject: &Subject, settings: &Rc<Value>, fiel
         }
     };
     fields.iter().map(row).collect()
+}
+
+#[autoprops]
+#[component]
+pub fn RetryFields(snapshot: &Snapshot, subject: &Subject, retry: &Value) -> Html {
+    let row = |field: RetryField| {
+        let (setting, value) = (Setting::Retry(field), retry[field.name()].clone());
+        let [label, hint] = words::about("field", field.name()).unwrap_or_default();
+        let (refusal, caution) = replies(snapshot, setting);
+        html! { <Row subject={*subject} {setting} {value} allowed={Vec::new()} {label} {hint} {refusal} {caution} /> }
+    };
+    RetryField::ALL.into_iter().map(row).collect()
 }
 
 pub fn dialect(subject: Subject, settings: &Value) -> Dialect {

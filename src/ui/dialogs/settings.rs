@@ -1,8 +1,8 @@
 //! The settings of a group, consumer, producer or topic, and the things that can be done to it.
 
-use super::poll_loop::PollLoop;
+use super::application::{PauseButton, Retries, Subscription, habits};
 use super::setting::{Fields, KafkaKeys, as_text, dialect};
-use crate::state::{Intent, Setting, State};
+use crate::state::{CodeIntent, Intent, Setting, State};
 use crate::ui::Snapshot;
 use crate::ui::controls::{Button, Section};
 use crate::ui::fields::{Ask, Form, ask, choices, one_of};
@@ -64,6 +64,16 @@ impl Sheet<'_> {
         }
     }
 
+    fn choices(&self) -> Html {
+        html! {
+            <>
+                <Retries snapshot={self.snapshot.clone()} subject={self.subject} settings={&self.settings} />
+                <Subscription snapshot={self.snapshot.clone()} subject={self.subject} settings={&self.settings} />
+                {self.fields("settings.habits", &habits(&CONSUMER_HABITS, &self.settings), false)}
+            </>
+        }
+    }
+
     fn kafka_keys(&self, open: bool) -> Html {
         html! {
             <Section title={t!("settings.kafka")} {open}>
@@ -110,7 +120,7 @@ impl Sheet<'_> {
         html! {
             <>
                 {self.fields("settings.application", &CONSUMER_FIELDS, true)}
-                {self.fields("settings.habits", &CONSUMER_HABITS, false)}
+                {self.choices()}
                 {self.kafka_keys(false)}
                 <Section title={t!("settings.operations")}>
                     {self.form("do.rolling_restart", Action::RollingRestart.on(self.address()), restart)}
@@ -145,17 +155,20 @@ impl Sheet<'_> {
                     }
                 </div>
                 <p class="doing">{words::text(&view.status)}</p>
-                <p class="hint">{[view.member_id.unwrap_or_default(), view.partitions.join(" ")].join("\n").trim()}</p>
+                <p class="hint">{[view.member_id.clone().unwrap_or_default(), view.partitions.join(" ")].join("\n").trim()}</p>
                 // A card too small for its buttons opens this even where there are no settings.
                 if state.has_control("settings") {
-                    <PollLoop settings={(*self.settings).clone()} current={view.line} />
+                    <div class="row">
+                        <Button label={t!("listing.show")} intent={Intent::Code(CodeIntent::Follow(id))} />
+                        <PauseButton group={as_text(&self.settings[Field::Group.name()])} consumer={view.clone()} />
+                    </div>
                     <Section title={t!("settings.faults")} open=true>
                         {self.form("do.freeze", Action::FreezeConsumer.on(self.address()), vec![ask(Field::For, "60s")])}
                         {self.form("do.disconnect", Action::Disconnect.on(self.address()), cut)}
                         {self.commit_faults()}
                     </Section>
                     {self.fields("settings.application", &CONSUMER_FIELDS, false)}
-                    {self.fields("settings.habits", &CONSUMER_HABITS, false)}
+                    {self.choices()}
                     {self.kafka_keys(false)}
                     if let Some(properties) = self.properties(&view.name) {
                         <Section title={t!("settings.properties")}><pre tabindex="0">{properties}</pre></Section>

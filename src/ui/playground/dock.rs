@@ -4,7 +4,7 @@ use super::layout::has_thumb_bar;
 use super::log::Log;
 use super::tables::{Describe, OffsetsTopic};
 use super::timeline::Timeline;
-use crate::state::{Intent, Panel};
+use crate::state::{CodeIntent, Intent, Panel};
 use crate::ui::area::{Area, AreaKind};
 use crate::ui::brokers::Brokers;
 use crate::ui::controls::Button;
@@ -48,6 +48,9 @@ pub fn Dock(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
                                         pressed={current == Some((name, panel))}
                                         intent={Intent::ShowPanel(panel)} />
                                 }
+                                if state.is_full() {
+                                    <CodeSwitch is_on={state.shows_code()} />
+                                }
                             </div>
                         } else if let Some((name, Panel::Offsets)) = current {
                             <strong>{words::label("panel", name)}</strong>
@@ -63,6 +66,14 @@ pub fn Dock(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
             }
         </div>
     }
+}
+
+/// It stands with the tabs and is none, since its panel opens beside the scene and closes no other.
+#[autoprops]
+#[component]
+fn CodeSwitch(is_on: bool) -> Html {
+    let intent = Intent::Code(if is_on { CodeIntent::Close } else { CodeIntent::Open });
+    html! { <Button class="small switch" label={t!("panel.code")} pressed={is_on} {intent} /> }
 }
 
 #[autoprops]

@@ -1,5 +1,6 @@
 //! A figure that is only a picture, and the marks of a loop in any figure.
 
+use super::code::CodePanel;
 use super::dock::Dock;
 use super::producers::Producers;
 use super::totals::Totals;
@@ -57,6 +58,9 @@ pub fn PictureFigure(snapshot: &Snapshot) -> Html {
                     }
                     if state.has_panel("producers") {
                         <Producers snapshot={snapshot.clone()} frame={frame.clone()} />
+                    }
+                    if state.shows_code() {
+                        <CodePanel snapshot={snapshot.clone()} frame={frame.clone()} />
                     }
                     <Dock snapshot={snapshot.clone()} {frame} />
                 }

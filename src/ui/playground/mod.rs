@@ -2,6 +2,7 @@
 
 mod assignment;
 mod cards;
+mod code;
 mod dock;
 mod figure;
 mod group;

@@ -1,5 +1,6 @@
-//! The scene beside the group's panel, with the drawer and the links between them.
+//! The scene beside the group's panel, with the code, the drawer and the links between them.
 
+use super::code::CodePanel;
 use super::group::GroupColumn;
 use super::layout::Layout;
 use super::links::Links;
@@ -21,11 +22,19 @@ pub fn Stage(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
     // In a figure the assignors, the lanes or the brokers need the whole width to stand side by side.
     let is_broad = state.scene() != Scene::Offsets;
     let is_stacked = state.size() == Size::Medium && is_broad && !state.is_full() && state.lesson.is_none();
-    let class = classes!("stage", (has_group && !is_stacked).then_some("with-group"), docked.map(|_| "with-drawer"));
+    let class = classes!(
+        "stage",
+        (has_group && !is_stacked).then_some("with-group"),
+        state.shows_code().then_some("with-code"),
+        docked.map(|_| "with-drawer")
+    );
     html! {
         <div {class}>
             if state.shows("scene") {
                 <ScenePanel snapshot={snapshot()} {layout} />
+            }
+            if state.shows_code() {
+                <CodePanel snapshot={snapshot()} frame={layout.frame.clone()} />
             }
             if has_group {
                 <GroupColumn snapshot={snapshot()} {layout} />
