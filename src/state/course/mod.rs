@@ -47,7 +47,14 @@ impl Listing {
 
     /// The key of its chapter's name.
     pub fn chapter(&self) -> Option<&'static str> {
-        let chapters = ["chapter.records", "chapter.groups", "chapter.rebalances", "chapter.commits", "chapter.limits"];
+        let chapters = [
+            "chapter.records",
+            "chapter.groups",
+            "chapter.rebalances",
+            "chapter.commits",
+            "chapter.limits",
+            "chapter.go",
+        ];
         chapters.into_iter().find(|key| key.strip_prefix("chapter.") == self.0["chapter"].as_str())
     }
 

@@ -49,6 +49,8 @@ fn a_question_in_english_leads_to_its_lesson() {
         ("acks=all", "replication-and-acks"),
         ("is auto commit safe?", "auto-commit"),
         ("how are partitions assigned?", "assignors"),
+        ("how many goroutines does sarama start?", "goroutine-per-partition"),
+        ("MarkMessage", "mark-and-commit"),
         ("cooper", "eager-cooperative-kip-848"),
     ]);
 }
@@ -81,7 +83,7 @@ fn every_lesson_has_a_chapter_and_is_found_by_its_own_question_and_title() {
     let course = index().state.course;
     let mut chapters: Vec<_> = course.lessons.iter().map(|(_, listing)| listing.chapter().unwrap()).collect();
     chapters.dedup();
-    assert_eq!(chapters.len(), 5, "a chapter's lessons stand together");
+    assert_eq!(chapters.len(), 6, "a chapter's lessons stand together");
     for (language, _) in words::languages() {
         let mut own = Vec::new();
         for (id, listing) in &course.lessons {
