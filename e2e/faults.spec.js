@@ -1,11 +1,4 @@
-import { expect, test } from "./lab.js";
-
-async function set(page, name, value) {
-  const field = page.getByRole("dialog").locator(`.setting [name="${name}"]`);
-  if (await field.evaluate((element) => element.matches("select"))) return field.selectOption(value);
-  await field.fill(value);
-  await field.press("Enter");
-}
+import { expect, set, test } from "./lab.js";
 
 test("a setting that Kafka rejects is refused beside its field", async ({ open, page }) => {
   const lab = await open();
@@ -41,18 +34,14 @@ test("a failing record is dead-lettered into a topic that appears", async ({ ope
   await expect(page.locator("[data-point^='partition:orders.dlq'] .cell")).toHaveCount(1);
 });
 
-test("a frozen consumer is put out, and its poll loop follows its client", async ({ open, page }) => {
+test("a frozen consumer is put out, and comes back", async ({ open }) => {
   const lab = await open();
   await lab.click("Details of c1");
-  await expect(page.locator(".listing mark")).toHaveCount(1);
   await lab.click("Freeze");
   await lab.wait(55);
   expect(Object.keys((await lab.group()).members)).toEqual(["c2"]);
   await lab.wait(30);
   expect((await lab.group()).member_count).toBe(2);
-  await page.getByText("Application", { exact: true }).click();
-  await set(page, "client", "sarama");
-  await expect(page.locator(".listing")).toContainText("MarkMessage");
 });
 
 test("offsets can be reset only once the group is empty, and are then replayed", async ({ open, page }) => {

@@ -36,6 +36,14 @@ export function figure(page, selector = "offset-lab") {
   };
 }
 
+/** Changes a setting in the open dialog. */
+export async function set(page, name, value) {
+  const field = page.getByRole("dialog").locator(`.setting [name="${name}"]`);
+  if (await field.evaluate((element) => element.matches("select"))) return field.selectOption(value);
+  await field.fill(value);
+  await field.press("Enter");
+}
+
 /** Holds back the answer to a request. The function that it returns lets it through, and waits for it to arrive. */
 export async function holdBack(page, pattern) {
   let release;

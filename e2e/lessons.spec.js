@@ -14,7 +14,7 @@ function obstacle(element) {
   // Inside the rounded corners, which grow with the zoom.
   const inset = 4 * element.currentCSSZoom;
   const [left, right, top, bottom] = [box.left + inset, box.right - inset, box.top + inset, box.bottom - inset];
-  const home = element.closest(".lesson, .drawer, .scene, .group, .player, .producers");
+  const home = element.closest(".lesson, .drawer, .scene, .code, .group, .player, .producers");
   for (const x of [left, (left + right) / 2, right]) {
     for (const y of [top, (top + bottom) / 2, bottom]) {
       if (x < 0 || y < 0 || x > innerWidth || y > innerHeight) return "it is outside the window";
@@ -34,7 +34,7 @@ async function expectInView(locator, message) {
 async function expectReadable(page, point) {
   await expectInView(page.locator(".say"), "the text");
   await expectInView(page.locator(".ways .row"), "the buttons");
-  await expectInView(page.locator(point ? `[data-pointed][data-point="${point}"]` : ".exhibit :is(.scene, .group, .player) >> nth=0"), point ?? "the diagram");
+  await expectInView(page.locator(point ? `[data-pointed][data-point="${point}"]` : ".exhibit :is(.scene, .code, .group, .player) >> nth=0"), point ?? "the diagram");
   await expect(page.locator(".sentence, .notice, .advice")).toHaveCount(0);
 }
 
