@@ -1,3 +1,4 @@
+import AxeBuilder from "@axe-core/playwright";
 import { readFileSync } from "node:fs";
 import { expect, set, test } from "./lab.js";
 
@@ -50,6 +51,7 @@ test("the code stays open beside the tapes, with each goroutine on its own line"
   await lab.call("seek", 4500);
   await expect.poll(() => places(page)).toMatchObject({ c1: expect.stringContaining("group.Consume"), P0: "session.Commit()" });
   await expect(page.locator(".goroutines .ahead").first()).toHaveText("2");
+  expect((await new AxeBuilder({ page }).options({ preload: false }).setLegacyMode().analyze()).violations).toEqual([]);
   await lab.call("seek", 6000);
   await expect.poll(() => places(page)).toMatchObject({ P0: "process(msg)", P1: "process(msg)", P2: "process(msg)" });
   expect(await page.locator(".lines").boundingBox()).toEqual(listing);
