@@ -55,8 +55,10 @@ test("the code stays open beside the tapes, with each goroutine on its own line"
   await lab.call("seek", 6000);
   await expect.poll(() => places(page)).toMatchObject({ P0: "process(msg)", P1: "process(msg)", P2: "process(msg)" });
   expect(await page.locator(".lines").boundingBox()).toEqual(listing);
+  await expect(page.locator("select[name=commit] option:checked")).toHaveText("Commit()");
   await lab.click("Close the code");
   await expect(page.locator(".code")).toHaveCount(0);
+  await expect(page.getByRole("button", { name: "Code", exact: true })).toBeFocused();
 });
 
 test("the code follows the consumer that is chosen, in its client's words", async ({ open, page }) => {

@@ -4,6 +4,7 @@ use super::controls::Refusal;
 use super::{Snapshot, dom, use_dispatch};
 use crate::state::{Intent, Page, Place, Setting, Switch};
 use crate::{t, words};
+use offsetlab_sim::config::{Client, CommitStyle};
 use offsetlab_sim::msg;
 use offsetlab_sim::scenario::{Entry, Field};
 use wasm_bindgen::JsCast;
@@ -16,6 +17,17 @@ pub type Choices = Vec<(String, String)>;
 
 pub fn choices<'a>(section: &str, values: impl IntoIterator<Item = &'a str>) -> Choices {
     values.into_iter().map(|value| (value.into(), words::label(section, value))).collect()
+}
+
+/// `commitSync` and `commitAsync` are the Java client's calls, which an application on another does not make.
+pub fn commit_choices(client: Client) -> Choices {
+    let label = |(name, style): (&str, CommitStyle)| match (client, style) {
+        (Client::Sarama | Client::Librdkafka, CommitStyle::Sync) => "Commit()".into(),
+        (Client::Spring, CommitStyle::Sync) => t!("group.commit_after_batch"),
+        (Client::Sarama | Client::Librdkafka | Client::Spring, CommitStyle::Async) => t!("group.commit_unawaited"),
+        _ => words::label("commit", name),
+    };
+    CommitStyle::NAMES.into_iter().map(|choice| (choice.0.into(), label(choice))).collect()
 }
 
 /// Of the field that an event came from. Selects and text areas have a `value` too.

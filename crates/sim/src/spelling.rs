@@ -1,10 +1,12 @@
 //! Which name of a fixed set someone means by what they typed.
 
 /// What the page calls a choice in English, where that is more than a respelling of its name.
-const LABELS: [(&str, &str); 14] = [
+const LABELS: [(&str, &str); 16] = [
     ("Cooperative", "cooperative-sticky"),
     ("commitSync", "sync"),
     ("commitAsync", "async"),
+    ("after each batch", "sync"),
+    ("without waiting", "async"),
     ("after each record", "sync-each"),
     ("before processing", "before"),
     ("in a transaction", "transactional"),

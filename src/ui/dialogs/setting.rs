@@ -2,7 +2,7 @@
 
 use crate::state::{Intent, Place, RetryField, Setting};
 use crate::ui::controls::Refusal;
-use crate::ui::fields::{Checkbox, Select, TextField, choices};
+use crate::ui::fields::{Checkbox, Select, TextField, choices, commit_choices};
 use crate::ui::{Snapshot, use_dispatch};
 use crate::{t, words};
 use offsetlab_sim::config::{Client, CommitStyle, Dialect, OnError, Scope};
@@ -29,6 +29,9 @@ struct RowProps {
     value: Value,
     /// Empty for free text.
     allowed: Vec<&'static str>,
+    /// Whose words the choices are in.
+    #[prop_or_default]
+    client: Client,
     label: AttrValue,
     hint: AttrValue,
     refusal: Option<Message>,
@@ -36,7 +39,7 @@ struct RowProps {
 }
 
 #[component]
-fn Row(RowProps { subject, setting, value, allowed, label, hint, refusal, caution }: &RowProps) -> Html {
+fn Row(RowProps { subject, setting, value, allowed, client, label, hint, refusal, caution }: &RowProps) -> Html {
     let (subject, setting, name) = (*subject, *setting, setting.name());
     // The field goes back to the value in force, so a refusal has to say what it is about.
     let tried = use_state(String::new);
@@ -51,6 +54,9 @@ fn Row(RowProps { subject, setting, value, allowed, label, hint, refusal, cautio
             html! { <Checkbox {name} checked={*checked} onchange={onchange.reform(|on: bool| on.to_string())} /> }
         }
         _ if allowed.is_empty() => html! { <TextField {name} value={current} {onchange} /> },
+        _ if setting == Setting::Field(Field::Commit) => {
+            html! { <Select {name} value={current} choices={commit_choices(*client)} {onchange} /> }
+        }
         _ => {
             let unlisted = (!allowed.contains(&&*current)).then_some(&*current);
             let choices = choices(name, unlisted.into_iter().chain(allowed.iter().copied()));
@@ -93,7 +99,7 @@ pub fn Fields(snapshot: &Snapshot, subject: &Subject, settings: &Rc<Value>, fiel
         let (refusal, caution) = replies(snapshot, setting);
         html! {
             <Row subject={*subject} {setting} value={settings[name].clone()} {allowed} {label} {hint} {refusal}
-                {caution} />
+                {caution} client={dialect(*subject, settings).client} />
         }
     };
     fields.iter().map(row).collect()

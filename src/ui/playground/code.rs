@@ -12,7 +12,7 @@ use offsetlab_sim::config::Client;
 use offsetlab_sim::view::{ConsumerId, ConsumerView, Frame, LoopLine, Offset};
 use std::rc::Rc;
 use wasm_bindgen::JsCast;
-use web_sys::HtmlElement;
+use web_sys::{HtmlElement, ShadowRoot};
 use yew::prelude::*;
 use yew_autoprops::autoprops;
 
@@ -60,12 +60,22 @@ pub fn CodePanel(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
                     }
                 </div>
                 if !state.is_code_fixed() {
-                    <Button class="small icon" label="✕" name={t!("listing.close")}
-                        intent={Intent::Code(CodeIntent::Close)} />
+                    <span onclick={focus_switch}>
+                        <Button class="small icon" label="✕" name={t!("listing.close")}
+                            intent={Intent::Code(CodeIntent::Close)} />
+                    </span>
                 }
             </div>
             {body.unwrap_or_else(|| html! { <p class="hint empty">{t!("listing.nobody")}</p> })}
         </div>
+    }
+}
+
+/// The button that closes the panel goes with it, and the keyboard's place must not.
+fn focus_switch(event: MouseEvent) {
+    let root = event.target_unchecked_into::<HtmlElement>().get_root_node().dyn_into::<ShadowRoot>();
+    if let Ok(Ok(Some(switch))) = root.map(|root| root.query_selector(".switch")) {
+        dom::focus(switch.unchecked_ref());
     }
 }
 

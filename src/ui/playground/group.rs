@@ -7,12 +7,11 @@ use super::totals::Totals;
 use crate::state::{Controls, Dialog, Intent, Place};
 use crate::ui::area::{Area, AreaKind};
 use crate::ui::controls::Button;
-use crate::ui::fields::{Labelled, Select, choices};
+use crate::ui::fields::{Labelled, Select, choices, commit_choices};
 use crate::ui::{Snapshot, use_dispatch};
 use crate::{t, words};
 use offsetlab_scene::names::{group_hue, hue, initials};
 use offsetlab_sim::compare::ASSIGNORS;
-use offsetlab_sim::config::CommitStyle;
 use offsetlab_sim::scenario::{Action, Address, Field};
 use offsetlab_sim::time::{FOREVER, parse_duration};
 use offsetlab_sim::view::{ConsumerView, Frame, GroupId, GroupState, Health, Subject};
@@ -133,7 +132,7 @@ fn QuickSettings(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
     let sets = |field: Field| {
         dispatch.reform(move |value| Intent::Set { subject, setting: field.into(), value, place: Place::Notice })
     };
-    let mut styles = choices("commit", CommitStyle::NAMES.map(|(name, _)| name));
+    let mut styles = commit_choices(group.client);
     if let Some(interval) = group.auto_commit_interval.filter(|&interval| interval < FOREVER) {
         styles[0].1 = t!("group.auto_every", time = words::duration(interval));
     }

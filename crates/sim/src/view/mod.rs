@@ -139,6 +139,7 @@ pub struct GroupView {
     pub coordinator: CoordinatorView,
     /// The entry of [`crate::compare::ASSIGNORS`] that its settings ask for.
     pub choice: &'static str,
+    pub client: crate::config::Client,
     pub commit: &'static str,
     pub auto_commit_interval: Option<Micros>,
     pub totals: GroupReport,
@@ -250,6 +251,7 @@ impl Simulation {
                 .first()
                 .filter(|_| config.is_classic())
                 .map_or("kip-848", |assignor| assignor.name()),
+            client: config.app.client,
             commit: crate::config::name_of(&crate::config::CommitStyle::NAMES, config.commit),
             auto_commit_interval: config.auto_commit.then_some(config.auto_commit_interval),
             totals: self.group_totals(id),

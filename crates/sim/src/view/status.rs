@@ -38,6 +38,7 @@ impl Simulation {
     fn busy_status(&self, consumer: &Consumer, evicted: bool, awaited: bool) -> Option<(Health, Message)> {
         let process = consumer.process();
         let is_busy = |task: &&Task| !matches!(task.activity, Activity::Polling | Activity::Returned);
+        let claims = process.tasks().skip(1).filter(is_busy).count();
         let mut busy: Vec<&Task> = process.tasks().filter(is_busy).collect();
         busy.sort_by_key(|task| !matches!(task.activity, Activity::BackingOff(_)));
         let task = busy.first().copied().unwrap_or(&process.main);
@@ -48,13 +49,14 @@ impl Simulation {
         let closing = process.closing_claims().count();
         let status = match task.activity {
             Activity::Connecting => return Some((Health::Rebalancing, msg!("status.connecting"))),
+            _ if evicted && claims > 1 => return Some((Health::Unwell, msg!("status.zombie_claims", count = claims))),
             Activity::Working if evicted => return Some((Health::Unwell, record("status.zombie")?)),
             Activity::BackingOff(_) => {
                 let (part, offset) = self.retried_record(consumer)?;
                 return Some((Health::Unwell, msg!("status.retrying", partition = self.label(part), offset = offset)));
             }
             _ if closing > 0 => msg!("status.claims_closing", count = closing),
-            Activity::Working if consumer.has_claims() && busy.len() > 1 => msg!("status.claims", count = busy.len()),
+            _ if claims > 1 => msg!("status.claims", count = claims),
             Activity::Working if process.closing => record("status.closing")?,
             Activity::Working if holds_up && !consumer.has_claims() => record("status.holding_up")?,
             Activity::Working => record("status.processing")?,
