@@ -34,8 +34,12 @@ pub fn check(scenario: &Scenario, healed_at: Micros, excuses: &mut Excuses) -> V
         }
         fates::check(&run, excuses)?;
     }
-    // A consumer that is closing finishes its batch at its old pace, which can outlast the quiet.
-    if run.report().groups.iter().any(|(name, group)| settles(&run, name, group, excuses).is_err()) {
+    // A consumer that is closing finishes its batch at its old pace, which can outlast the quiet. So can a backlog
+    // whose every commit waits behind one of sarama's idle fetches.
+    let report = run.report();
+    let mut is_late =
+        |name, group| settles(&run, name, group, excuses).and(drains(&run, &report, name, promise)).is_err();
+    if report.groups.iter().any(|(name, group)| is_late(name, group)) {
         run.seek(run.now() + 600 * SECOND);
     }
     let report = run.report();
@@ -74,7 +78,9 @@ fn one_owner(run: &Run, report: &Report, excuses: &mut Excuses) -> Verdict {
         // The consumers' own view. A static member keeps its place while it sits out a generation.
         let consumers = run.picture(run.group_named(name)).group.unwrap().consumers;
         let mut holders = BTreeMap::new();
-        for consumer in consumers.iter().filter(|c| c.running && !c.is_static && c.health != Health::Unwell) {
+        for consumer in
+            consumers.iter().filter(|c| c.running && !c.is_static && !c.is_standalone && c.health != Health::Unwell)
+        {
             let is_current =
                 consumer.member_id.is_some() && !group.members.contains_key(&format!("{}~", consumer.name));
             for partition in consumer.partitions.iter().filter(|_| is_current) {

@@ -214,6 +214,10 @@ impl Consumer {
         if self.process.refused.replace(exception) != Some(exception) {
             self.note(ConsumerFact::Refused(exception, why), cx);
         }
+        // The group goes on without it, so whatever it has kept through its JoinGroup is lost.
+        if !self.process.holdings.is_empty() {
+            self.drop_out(Reason::Evicted, cx);
+        }
         self.process.retry_at = cx.now() + wait;
         self.wake_at(self.process.retry_at, ConsumerTimer::Poll, cx);
     }
