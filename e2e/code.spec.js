@@ -126,21 +126,21 @@ test("a paused partition is marked on its tape, its chip and the saved picture",
   await expect(page.locator(".partition:has(.sign)")).toHaveCount(3);
 });
 
-test("a pattern takes in a topic that is added later, and sarama refuses one", async ({ open, page }) => {
+test("a pattern takes in a topic that is added later, and sarama is offered none", async ({ open, page }) => {
   const lab = await start(open, "config.metadata.max.age.ms = 5000\nconfig.max.poll.records = 1");
   await lab.click("Settings");
   await section(page, "Subscription");
   await lab.click("Subscribe by pattern");
   await lab.click("Add a topic");
   await lab.wait(20);
-  expect(Object.keys((await lab.group()).members.c1)).toEqual(["orders", "orders.eu"]);
+  expect(Object.keys((await lab.group()).members.c1)).toEqual(["orders", "orders-eu"]);
 
   await lab.click("Settings");
   await section(page, "Subscription");
   await lab.click("Subscribe by name");
+  await expect(page.getByRole("button", { name: "Subscribe by pattern" })).toBeVisible();
   await set(page, "client", "sarama");
-  await lab.click("Subscribe by pattern");
-  await expect(page.getByRole("alert")).toContainText("sarama");
+  await expect(page.getByRole("button", { name: "Subscribe by pattern" })).toHaveCount(0);
 });
 
 test("a consumer with assign() reads beside the group, and is never drawn as a member", async ({ open, page }) => {

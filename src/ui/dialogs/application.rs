@@ -18,9 +18,13 @@ fn configure(subject: Subject, settings: &Value) -> Entry {
     action.on(Address::of(settings))
 }
 
+fn is_sarama(settings: &Value) -> bool {
+    settings[Field::Client.name()] == "sarama"
+}
+
 /// Only sarama has a session to ignore.
 pub fn habits(usual: &[Field], settings: &Value) -> Vec<Field> {
-    let own = (settings[Field::Client.name()] == "sarama").then_some(Field::IgnoresSessionEnd);
+    let own = is_sarama(settings).then_some(Field::IgnoresSessionEnd);
     own.into_iter().chain(usual.iter().copied()).collect()
 }
 
@@ -37,7 +41,8 @@ pub fn Retries(snapshot: &Snapshot, subject: &Subject, settings: &Rc<Value>) -> 
     html! {
         <Section title={t!("settings.retries")}>
             if retry.is_object() {
-                <RetryFields snapshot={snapshot.clone()} subject={*subject} retry={retry.clone()} />
+                <RetryFields snapshot={snapshot.clone()} subject={*subject} retry={retry.clone()}
+                    may_pause={!is_sarama(settings)} />
                 <p class="in-force">{t!("settings.after_last_try", then = then)}</p>
             }
             <Form snapshot={snapshot.clone()} {message}
@@ -74,12 +79,15 @@ pub fn Subscription(snapshot: &Snapshot, subject: &Subject, settings: &Rc<Value>
         (None, None) => t!("settings.by_names", topics = &topics),
     };
     let change = || configure(*subject, settings);
-    let matching = format!("{}.eu", *stem);
-    let any_suffix = format!("{}.*", stem.replace('.', "\\."));
+    let matching = format!("{}-eu", *stem);
+    // Not any ending at all, which would take in its dead letters.
+    let any_suffix = format!("{}(-.*)?", stem.replace('.', "\\."));
     html! {
         <Section title={t!("settings.subscription")}>
             <p class="in-force" role="status">{in_force}</p>
-            {form("do.subscribe_pattern", change(), Field::Pattern, pattern.unwrap_or(&any_suffix))}
+            if !is_sarama(settings) {
+                {form("do.subscribe_pattern", change(), Field::Pattern, pattern.unwrap_or(&any_suffix))}
+            }
             if pattern.is_some() {
                 {form("do.add_matching", Action::AddTopic.with(Field::Partitions, 2), Field::Name, &matching)}
             }

@@ -107,14 +107,14 @@ pub fn Fields(snapshot: &Snapshot, subject: &Subject, settings: &Rc<Value>, fiel
 
 #[autoprops]
 #[component]
-pub fn RetryFields(snapshot: &Snapshot, subject: &Subject, retry: &Value) -> Html {
+pub fn RetryFields(snapshot: &Snapshot, subject: &Subject, retry: &Value, may_pause: bool) -> Html {
     let row = |field: RetryField| {
         let (setting, value) = (Setting::Retry(field), retry[field.name()].clone());
         let [label, hint] = words::about("field", field.name()).unwrap_or_default();
         let (refusal, caution) = replies(snapshot, setting);
         html! { <Row subject={*subject} {setting} {value} allowed={Vec::new()} {label} {hint} {refusal} {caution} /> }
     };
-    RetryField::ALL.into_iter().map(row).collect()
+    RetryField::ALL.into_iter().filter(|&field| may_pause || field != RetryField::Pause).map(row).collect()
 }
 
 pub fn dialect(subject: Subject, settings: &Value) -> Dialect {

@@ -32,7 +32,7 @@ pub fn CodePanel(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
             <>
                 <Source {listing} {pins} {width} />
                 if program.client == Client::Sarama {
-                    <Goroutines {columns} />
+                    <Goroutines {columns} is_standalone={consumer.is_standalone} />
                 }
             </>
         }
@@ -146,7 +146,9 @@ fn Source(listing: &Listing, pins: &Vec<Pin>, width: f64) -> Html {
 /// Its rows stay when there are no goroutines, so that the listing keeps its height through a rebalance.
 #[autoprops]
 #[component]
-fn Goroutines(columns: &Vec<Column>) -> Html {
+fn Goroutines(columns: &Vec<Column>, is_standalone: bool) -> Html {
+    // Beside a live group, the commits that count are the members'.
+    let committed = if is_standalone { "listing.committed_by_group" } else { "listing.committed" };
     let shown = &columns[..columns.len().min(MOST_COLUMNS)];
     let row = |label: &'static str, cell: fn(&Column) -> Html| {
         html! { <tr><th scope="row">{t!(label)}</th>{for shown.iter().map(cell)}</tr> }
@@ -167,7 +169,7 @@ fn Goroutines(columns: &Vec<Column>) -> Html {
                     {row("listing.buffered", |column| figure(words::count(column.goroutine.buffered), None))}
                     {row("listing.in_hand", |column| figure(words::offset(column.goroutine.offset), None))}
                     {row("listing.marked", marked)}
-                    {row("listing.committed", |column| figure(words::offset(column.committed), None))}
+                    {row(committed, |column| figure(words::offset(column.committed), None))}
                 </tbody>
             </table>
         </div>

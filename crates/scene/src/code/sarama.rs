@@ -82,7 +82,7 @@ fn standalone(code: &mut Listing, program: &Program, places: &BTreeMap<String, V
     } else {
         code.add("offsets, _ := manager.ManagePartition(topic, p)").add("next, _ := offsets.NextOffset()");
     }
-    code.add("pc, _ := consumer.ConsumePartition(topic, p, next)").claim(Poll, "for msg := range pc.Messages() {");
+    code.add("pc, _ := c.ConsumePartition(topic, p, next)").claim(Poll, "for msg := range pc.Messages() {");
     let mark = match program.off_by_one {
         true => "offsets.MarkOffset(msg.Offset, \"\")",
         false => "offsets.MarkOffset(msg.Offset+1, \"\")",

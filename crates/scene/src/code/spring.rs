@@ -26,11 +26,13 @@ pub(super) fn write(code: &mut Listing, program: &Program, words: &Catalogue) {
 fn configure(code: &mut Listing, program: &Program) {
     code.add(match program.commit {
         CommitStyle::Auto => "props.put(\"enable.auto.commit\", true);",
-        CommitStyle::Sync => "container.setAckMode(AckMode.BATCH);",
-        CommitStyle::SyncEach => "container.setAckMode(AckMode.RECORD);",
-        CommitStyle::Async => "container.setSyncCommits(false);",
-        CommitStyle::Transactional => "container.setKafkaAwareTransactionManager(tm);",
-        CommitStyle::Before | CommitStyle::External | CommitStyle::Never => "container.setAckMode(AckMode.MANUAL);",
+        CommitStyle::Sync => "containerProps.setAckMode(AckMode.BATCH);",
+        CommitStyle::SyncEach => "containerProps.setAckMode(AckMode.RECORD);",
+        CommitStyle::Async => "containerProps.setSyncCommits(false);",
+        CommitStyle::Transactional => "containerProps.setKafkaAwareTransactionManager(tm);",
+        CommitStyle::Before | CommitStyle::External | CommitStyle::Never => {
+            "containerProps.setAckMode(AckMode.MANUAL);"
+        }
     });
 }
 
@@ -59,10 +61,11 @@ fn handle_errors(code: &mut Listing, program: &Program) {
         code.add(format!("  {recoverer},"));
     }
     if pauses {
-        code.add(format!("  {back_off},")).add("  pausingBackOffHandler);");
+        code.add(format!("  {back_off},")).add("  pauseOnlyThatPartition);");
     } else {
         code.add(format!("  {back_off});"));
     }
+    code.add("factory.setCommonErrorHandler(errorHandler);");
 }
 
 fn listener(code: &mut Listing, program: &Program) {
