@@ -109,9 +109,20 @@ func main() {
 	}
 }
 
+// work takes that long, not counting a freeze. A plain sleep would end at the thaw, and race the client's own timers.
+func work(left time.Duration) {
+	for left > 0 {
+		began := time.Now()
+		time.Sleep(min(left, 10*time.Millisecond))
+		if took := time.Since(began); took < time.Second {
+			left -= took
+		}
+	}
+}
+
 // process does the work that a record stands for, and says whether it went well.
 func (s settings) process(r record) bool {
-	time.Sleep(time.Duration(s.ProcessTime))
+	work(time.Duration(s.ProcessTime))
 	if slices.Contains(s.Failing, r.String()) {
 		say("failed", r)
 		return false

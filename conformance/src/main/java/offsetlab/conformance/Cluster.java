@@ -46,6 +46,8 @@ final class Cluster {
                 "controller.listener.names", "CONTROLLER",
                 "listener.security.protocol.map", "CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT",
                 "offsets.topic.replication.factor", "" + copies,
+                // Scenarios share a cluster, and this check would delete whichever group happened to be empty.
+                "offsets.retention.check.interval.ms", "86400000",
                 "transaction.state.log.replication.factor", "" + copies,
                 "transaction.state.log.min.isr", "1",
                 "transaction.state.log.num.partitions", "1",
