@@ -2,9 +2,20 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "./lab.js";
 
+/** What the model has since been corrected in, and the figures that this changes. All others have to be equal. */
+const CORRECTIONS = {
+  // A fetch that the broker holds through a rebalance comes back after fetch.max.wait.ms, so c3 can fetch anew sooner.
+  "71f8427": ({ groups: { billing } }) => {
+    billing.lag = 46;
+    billing.offsets.orders[1].position = 92;
+    Object.assign(billing.offsets.orders[5], { committed: 65, lag: 14 });
+  },
+};
+
 for (const commit of readdirSync("e2e/released")) {
   const read = (name) => readFileSync(`e2e/released/${commit}/${name}`, "utf8");
   const report = JSON.parse(read("report.json"));
+  CORRECTIONS[commit]?.(report);
 
   test.describe(`what ${commit} wrote`, () => {
     test.use({ contextOptions: { reducedMotion: "reduce" } });
