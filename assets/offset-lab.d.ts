@@ -46,6 +46,10 @@ export interface GroupReport {
   dead_lettered: number;
   pending: number;
   commits_failed: number;
+  /** From a record's append to its first finish. Null before any. */
+  latency_ms: { mean: number; p50: number; p99: number; max: number } | null;
+  /** Records whose latency was over the group's `slo`. */
+  late: number;
 }
 
 export interface Report {

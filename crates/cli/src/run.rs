@@ -4,7 +4,7 @@ use crate::input::{Failure, bad_input};
 use crate::log;
 use crate::output::{self, note};
 use crate::progress::Progress;
-use offsetlab_sim::report::GroupReport;
+use offsetlab_sim::report::{GroupReport, LatencyReport};
 use offsetlab_sim::scenario::presentation::LessonStep;
 use offsetlab_sim::time::{Micros, format_clock};
 use offsetlab_sim::{Run, Scenario, ScenarioError};
@@ -102,9 +102,13 @@ fn group_summary(group: &GroupReport) -> String {
     let GroupReport { state, generation, member_count, idle, lag, rebalances, partitions_moved, paused_ms, .. } = group;
     let GroupReport { processed, duplicates, lost, skipped, dead_lettered, pending, commits_failed, .. } = group;
     let assignor = group.assignor.as_deref().unwrap_or("no assignor");
+    let latency = group.latency_ms.map(|LatencyReport { mean, p50, p99, max, .. }| {
+        format!("\n  latency: mean {mean} ms, p50 {p50} ms, p99 {p99} ms, max {max} ms, late {}", group.late)
+    });
     format!(
         "{state}, generation {generation}, {assignor}, members {member_count} ({idle} idle), lag {lag}\n  \
          rebalances {rebalances}, partitions moved {partitions_moved}, paused {paused_ms} ms, failed commits {commits_failed}\n  \
-         processed {processed}, duplicates {duplicates}, lost {lost}, skipped {skipped}, dead-lettered {dead_lettered}, pending {pending}"
+         processed {processed}, duplicates {duplicates}, lost {lost}, skipped {skipped}, dead-lettered {dead_lettered}, pending {pending}{}",
+        latency.unwrap_or_default()
     )
 }

@@ -1,7 +1,7 @@
 //! Portable randomness, with one stream per entity so that changing one leaves the others alone.
 
 use crate::hash::{Function, Hashes, murmur2};
-use rand_core::RngCore;
+use rand_core::{RngCore, SeedableRng};
 use rand_pcg::Pcg32;
 
 #[derive(Clone, Debug)]
@@ -17,6 +17,13 @@ impl Random {
         let stream = u64::from(murmur2(kind.as_bytes())) << 32 | u64::from(hashes.of(Function::Murmur2, name));
         // Streams that start from one state are correlated, so the state depends on the stream too.
         Self(Pcg32::new((seed ^ stream).wrapping_mul(0x9e37_79b9_7f4a_7c15), stream))
+    }
+
+    /// A stream that depends on nothing but the seed and these numbers.
+    #[inline]
+    pub fn at(seed: u64, place: &[u64]) -> Self {
+        let stir = |state: u64, number: &u64| Pcg32::seed_from_u64(state ^ number).next_u64();
+        Self(Pcg32::seed_from_u64(place.iter().fold(stir(seed, &0), stir)))
     }
 
     /// A number in `0..bound`.

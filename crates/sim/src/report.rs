@@ -1,10 +1,11 @@
 //! The state of a run as plain data. These types are a public promise; the model behind them is not.
 
+use crate::observer::latency::Summary;
 use crate::observer::ledger::Fates;
 use crate::protocol::{GroupId, Offset, PartId, SenderId};
 use crate::ranges::RangeSet;
 use crate::run::Simulation;
-use crate::time::MILLISECOND;
+use crate::time::{MILLISECOND, Micros};
 use index_vec::{IndexVec, index_vec};
 use serde::Serialize;
 use serde_json::Value;
@@ -70,6 +71,27 @@ pub struct GroupReport {
     pub dead_lettered: u64,
     pub pending: u64,
     pub commits_failed: u64,
+    /// None until a record has been finished.
+    pub latency_ms: Option<LatencyReport>,
+    /// Records whose latency was over the group's `slo`.
+    pub late: u64,
+}
+
+/// From a record's append to its first finish, in milliseconds. The percentiles keep three digits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct LatencyReport {
+    pub mean: f64,
+    pub p50: f64,
+    pub p99: f64,
+    pub max: f64,
+}
+
+impl From<Summary> for LatencyReport {
+    fn from(Summary { mean, p50, p99, max, .. }: Summary) -> Self {
+        let [mean, p50, p99, max] = [mean, p50, p99, max].map(|time: Micros| time as f64 / MILLISECOND as f64);
+        Self { mean, p50, p99, max }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -96,6 +118,7 @@ pub(crate) fn fields_at(path: &[&str]) -> Option<Vec<String>> {
         ["topics", _, "partitions", _] => serde_json::to_value(PartitionReport::default()),
         ["producers", _] => serde_json::to_value(ProducerReport::default()),
         ["groups", _] => serde_json::to_value(GroupReport::default()),
+        ["groups", _, "latency_ms"] => serde_json::to_value(LatencyReport::default()),
         ["groups", _, "offsets", _, _] => serde_json::to_value(OffsetReport::default()),
         _ => return None,
     };
@@ -206,6 +229,8 @@ impl Simulation {
             paused_ms: self.tracked(id).map(|(_, progress)| progress.account.paused_by(self.now())).sum::<u64>()
                 / MILLISECOND,
             commits_failed: totals.commits_failed,
+            latency_ms: self.observer.group(id).latencies.summary().map(LatencyReport::from),
+            late: self.observer.group(id).latencies.late,
             ..GroupReport::default()
         };
         let in_hand = self.in_hand(id);

@@ -6,6 +6,7 @@ mod consumer;
 mod dialect;
 mod keys;
 mod librdkafka;
+mod policy;
 mod producer;
 mod sarama;
 
@@ -15,6 +16,7 @@ pub(crate) use cluster::{ClusterConfig, TopicConfig};
 pub(crate) use consumer::{ConsumerConfig, OffsetReset};
 pub use dialect::Dialect;
 pub use keys::{Key, Kind, Scope};
+pub(crate) use policy::Policy;
 pub(crate) use producer::{Acks, Keyless, Keys, Partitioner, ProducerConfig, ProducerSettings};
 
 use crate::assign::Assignor;

@@ -11,7 +11,7 @@ mod operator;
 pub(crate) mod producer;
 mod router;
 
-use crate::config::ConsumerConfig;
+use crate::config::{ConsumerConfig, Policy};
 use crate::protocol::{ConsumerId, Cut, GroupId, MemberId, PartId, ProducerId, SenderId, TopicId};
 use crate::scenario::plan::Plan;
 use crate::time::Micros;
@@ -31,6 +31,7 @@ pub(crate) struct ConsumerGroup {
     pub name: String,
     /// What a new consumer starts from.
     pub config: Rc<ConsumerConfig>,
+    pub policy: Policy,
     pub removed: bool,
     pub consumers: Vec<ConsumerId>,
     /// Its partition of `__consumer_offsets`, whose leader is the coordinator.

@@ -65,6 +65,7 @@ impl World {
         self.groups.push(ConsumerGroup {
             name: name.into(),
             config,
+            policy: Default::default(),
             removed: false,
             consumers: Vec::new(),
             home,
@@ -81,7 +82,7 @@ impl World {
 
     fn add_consumer(&mut self, group: GroupId, name: &str, config: Rc<ConsumerConfig>) {
         let id = self.consumers.next_idx();
-        self.consumers.push(Consumer::new(id, name, group, config, self.plan.seed, self.plan.hashes.clone()));
+        self.consumers.push(Consumer::new(id, name, group, config, &self.plan));
         self.groups[group].consumers.push(id);
         self.tell_consumer(id, consumer::Input::Add);
     }
@@ -101,6 +102,7 @@ impl World {
                 let old = std::mem::replace(&mut self.groups[id].config, config.clone());
                 self.net.note(Fact::Group(id, GroupFact::Configured { old }));
             }
+            GroupOp::SetPolicy(policy) => self.groups[id].policy = *policy,
             GroupOp::Seat(seats) => self.seat(id, seats),
             GroupOp::Rebalance => self.enforce_rebalance(id),
             GroupOp::RollingRestart => self.net.note(Fact::Group(id, GroupFact::RollingRestart)),

@@ -1,5 +1,6 @@
 //! What the observer keeps about one group and each of its partitions.
 
+use super::latency::Latencies;
 use super::ledger::ReadLedger;
 use crate::model::World;
 use crate::model::facts::Reason;
@@ -54,6 +55,7 @@ pub(crate) struct GroupAccounts {
     pub standalone: Vec<ConsumerId>,
     accounts: IndexVec<PartId, Option<Box<Account>>>,
     pub totals: Totals,
+    pub latencies: Latencies,
     /// Partitions that have changed hands in the rebalance under way, with their old owners.
     pub(super) moves: Vec<(PartId, ConsumerId)>,
     /// The same for the latest rebalance, until another begins.

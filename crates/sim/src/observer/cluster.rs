@@ -33,7 +33,8 @@ impl Observer {
             ClusterFact::TransactionCommitted { by } => {
                 let Some(consumer) = world.producers[by].owner() else { return };
                 for chunk in self.staged.remove(&consumer).unwrap_or_default() {
-                    self.finish(consumer, chunk, world.now(), 0, scribe);
+                    let appended = world.cluster.partition(chunk.part).log.append_times(chunk.offsets.clone());
+                    self.finish(consumer, chunk, world.now(), 0, appended, scribe);
                 }
             }
             // The rest change no figure.

@@ -66,6 +66,8 @@ pub(crate) struct ReadLedger {
     /// How far its processing has got since it last jumped.
     pub progress: Offset,
     pub handed: RangeSet,
+    /// Nothing from here on has been handed over twice.
+    pub contested_below: Offset,
     pub finished: RangeSet,
     pub repeated: RangeSet,
     pub dead_lettered: RangeSet,
@@ -99,6 +101,9 @@ impl ReadLedger {
     pub fn hand_over(&mut self, offsets: Range<Offset>) {
         self.start = self.start.min(offsets.start);
         self.cursor = self.cursor.max(offsets.end);
+        if offsets.start < self.handed.end() {
+            self.contested_below = self.contested_below.max(offsets.end.min(self.handed.end()));
+        }
         self.handed.insert(offsets);
     }
 

@@ -8,6 +8,7 @@ mod cluster;
 mod consumers;
 mod groups;
 mod kind;
+pub(crate) mod latency;
 pub(crate) mod ledger;
 mod narration;
 pub(crate) mod output;
@@ -22,6 +23,7 @@ use crate::model::World;
 use crate::model::facts::{Chunk, ClusterFact, Fact, PartitionFact, Positioning, ReadFact};
 use crate::protocol::{ConsumerId, GroupId, LogEpoch, Offset, PartId};
 use index_vec::IndexVec;
+use latency::Race;
 use output::{Output, Scribe};
 use std::collections::BTreeMap;
 use writes::Writes;
@@ -34,6 +36,8 @@ pub(crate) struct Observer {
     pub writes: Writes,
     /// What each transactional consumer has done, if the commit that its producer has begun succeeds.
     staged: BTreeMap<ConsumerId, Vec<Chunk>>,
+    /// First finishes that are not yet among the latencies.
+    races: BTreeMap<(GroupId, PartId), Race>,
     /// Where each log has been truncated, as far as it has been told.
     cuts: BTreeMap<PartId, Vec<Offset>>,
 }
@@ -58,7 +62,9 @@ impl Observer {
         let scribe = &mut Scribe { world, output, kind: EventKind::of(&fact, world) };
         match fact {
             Fact::Handed(consumer, chunk) => self.hand_over(consumer, chunk, scribe),
-            Fact::Finished { consumer, chunk, first_at, each } => self.finish(consumer, chunk, first_at, each, scribe),
+            Fact::Finished { consumer, chunk, first_at, each, appended } => {
+                self.finish(consumer, chunk, first_at, each, appended, scribe)
+            }
             Fact::Reading(consumer, fact) => self.on_reading(consumer, fact, scribe),
             Fact::Group(id, fact) => self.on_group(id, fact, scribe),
             Fact::Wire(consumer, kind) => scribe.trace_protocol(world.consumers[consumer].group(), kind),
@@ -68,6 +74,13 @@ impl Observer {
             Fact::Acknowledged(sender, part, serials) => self.writes.acknowledge(sender, part, serials, world.now()),
             Fact::Consumer(id, fact) => self.on_consumer(id, fact, scribe),
             Fact::Reconnected(id) => self.on_reconnected(id, scribe),
+        }
+    }
+
+    /// Every consumer has to have reported what it has finished so far.
+    pub fn decide_races(&mut self, world: &World) {
+        for ((id, _), race) in std::mem::take(&mut self.races) {
+            race.leading.iter().for_each(|first| self.groups[id].latencies.add(first, world.groups[id].policy.slo));
         }
     }
 

@@ -1,12 +1,14 @@
 //! Who reads each partition, and what becomes of its records.
 
+use super::latency::Finishes;
 use super::output::{Happening, Scribe, Tone};
 use super::{EventKind, Observer};
 use crate::config::Source;
 use crate::model::World;
 use crate::model::facts::{Chunk, Positioning, ReadFact, Reason};
 use crate::msg;
-use crate::protocol::{ConsumerId, Cut, GroupId, Offset, PartId};
+use crate::protocol::{AppendTimes, ConsumerId, Cut, GroupId, Offset, PartId};
+use crate::ranges::RangeSet;
 use crate::time::Micros;
 use std::rc::Rc;
 
@@ -83,10 +85,15 @@ impl Observer {
         Chunk { part, offsets, epoch, dead }: Chunk,
         first_at: Micros,
         each: Micros,
+        appended: AppendTimes,
         scribe: &mut Scribe,
     ) {
         let id = self.group_of[consumer];
         let valid_below = self.valid_below(part, epoch);
+        let valid = offsets.start..offsets.end.min(valid_below);
+        if !dead && !valid.is_empty() {
+            self.time(id, part, Finishes { offsets: valid, first_at, each, appended }, scribe.world);
+        }
         let ledger = &mut self.groups[id].open(part, scribe.world).ledger;
         let what = if dead {
             ledger.dead_lettered.insert(offsets.start..offsets.end.min(valid_below));
@@ -96,6 +103,22 @@ impl Observer {
             Happening::Finished { from: offsets.start, to: offsets.end, each }
         };
         scribe.trace_at(first_at, id, part, Some(consumer), what);
+    }
+
+    /// Counts the latency of those that had not been finished before.
+    #[inline]
+    fn time(&mut self, id: GroupId, part: PartId, finishes: Finishes, world: &World) {
+        let group = &mut self.groups[id];
+        let ledger = &group.open(part, world).ledger;
+        if finishes.offsets.start >= ledger.contested_below {
+            return group.latencies.add(&finishes, world.groups[id].policy.slo);
+        }
+        let race = self.races.entry((id, part)).or_default();
+        race.challenge(&finishes);
+        let repeats: RangeSet = ledger.finished.within(finishes.offsets.clone()).collect();
+        for first in RangeSet::of(finishes.offsets.clone()).without(&repeats).iter() {
+            race.enter(finishes.within(first).expect("they are among them"));
+        }
     }
 
     /// Says what a new position repeats or skips, and returns why the group is there.

@@ -10,6 +10,7 @@ mod produce;
 mod records;
 mod request;
 mod round;
+mod timestamps;
 mod trace;
 
 pub use error::ErrorCode;
@@ -24,4 +25,5 @@ pub(crate) use records::{Poison, Records};
 pub use request::{Api, Membership, OffsetSpec, PartitionOffset, Request, Response};
 pub use round::Move;
 pub(crate) use round::{Applicant, Round};
+pub(crate) use timestamps::{AppendRun, AppendTimes};
 pub use trace::{Cut, Expulsion, Peer, Traced, TracedKind};

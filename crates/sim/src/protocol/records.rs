@@ -1,6 +1,6 @@
 //! Fetched records are a read-only view of the log, so that they need no copy.
 
-use super::{Offset, PartId, PartitionOffset, TopicId};
+use super::{AppendTimes, Offset, PartId, PartitionOffset, TopicId};
 use crate::key::Key;
 use crate::time::Micros;
 use std::ops::Range;
@@ -22,6 +22,8 @@ pub(crate) trait Records {
     fn next_readable(&self, part: PartId, window: Range<Offset>, read_committed: bool) -> Range<Offset>;
 
     fn key_of(&self, part: PartId, offset: Offset) -> Key;
+
+    fn append_times(&self, part: PartId, offsets: Range<Offset>) -> AppendTimes;
 
     fn first_poison(&self, part: PartId, offsets: Range<Offset>) -> Option<(Offset, Poison)>;
 

@@ -63,6 +63,7 @@ fn rough_bytes(world: &Simulation) -> usize {
         .iter()
         .map(|producer| producer.known_partitions() * EACH / 4 + producer.unresolved() as usize * 16);
     let slots = world.groups.indices().map(|group| world.tracked(group).count() * EACH / 2);
-    logs.chain(queued).chain(slots).sum::<usize>()
+    let histograms = world.groups.indices().map(|group| size_of_val(world.observer.group(group).latencies.buckets()));
+    logs.chain(queued).chain(slots).chain(histograms).sum::<usize>()
         + (world.cluster.partitions().len() + 2 * world.consumers.len()) * EACH
 }

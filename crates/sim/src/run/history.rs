@@ -2,6 +2,7 @@
 //! that checkpoints stay small.
 
 use super::Simulation;
+use super::latency_log::LatencyLog;
 use super::trace::TraceLog;
 use crate::message::Arg;
 use crate::observer::EventKind;
@@ -17,6 +18,7 @@ const MOST_READER_CHANGES: usize = 200_000;
 /// Members and partitions, added up over the rebalances that are kept.
 const MOST_ASSIGNED: usize = 500_000;
 const MOST_SAMPLES: usize = 4_000;
+const FEWEST_SAMPLES: usize = 32;
 /// Events of one kind this close together read as one.
 const MERGE_WINDOW: Micros = 20 * MILLISECOND;
 
@@ -47,6 +49,7 @@ pub(crate) struct History {
     reader_changes: usize,
     /// Each group's, at every multiple of `period`.
     pub samples: Vec<IndexVec<GroupId, Sample>>,
+    pub latencies: LatencyLog,
     pub period: Micros,
 }
 
@@ -64,6 +67,7 @@ impl Default for History {
             readers,
             reader_changes: 0,
             samples,
+            latencies: LatencyLog::default(),
             period: 200 * MILLISECOND,
         }
     }
@@ -88,8 +92,11 @@ impl History {
         self.protocol.note_places(world);
         if world.now() >= self.next_sample_at() {
             self.samples.push(world.groups.indices().map(|group| world.sample(group)).collect());
+            self.latencies.sample(world);
         }
-        if self.samples.len() > MOST_SAMPLES {
+        let is_heavy = self.latencies.is_full() && self.samples.len() > FEWEST_SAMPLES && self.samples.len() % 2 == 1;
+        if self.samples.len() > MOST_SAMPLES || is_heavy {
+            self.latencies.halve();
             self.samples = std::mem::take(&mut self.samples).into_iter().step_by(2).collect();
             self.period *= 2;
         }
@@ -158,6 +165,7 @@ impl History {
         self.assigned = self.milestones.iter().map(|milestone| weight(&milestone.2)).sum();
         self.readers.iter_mut().flatten().for_each(|changes| changes.retain(|change| change.0 < time));
         self.samples.truncate(time.div_ceil(self.period) as usize);
+        self.latencies.truncate(self.samples.len());
     }
 }
 

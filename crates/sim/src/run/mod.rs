@@ -2,6 +2,7 @@
 
 mod checkpoints;
 pub(crate) mod history;
+pub(crate) mod latency_log;
 mod progress;
 mod renamed;
 mod saved;

@@ -5,7 +5,7 @@ use crate::model::World;
 use crate::model::facts::Fact;
 use crate::observer::Observer;
 use crate::observer::output::{Event, Output};
-use crate::scenario::plan::{Op, Plan, ProducerOp, Step};
+use crate::scenario::plan::{GroupOp, Op, Plan, ProducerOp, Step};
 use crate::time::Micros;
 use std::rc::Rc;
 
@@ -120,15 +120,18 @@ impl Simulation {
             self.in_instant = 0;
         }
         self.world.wait_until(end);
-        self.settle();
+        self.close_books();
     }
 
     fn apply(&mut self, step: &Step) {
         self.world.wait_until(step.at);
         if let Op::Expect(expectation) = &step.op {
-            self.settle();
+            self.close_books();
             self.expectations_checked += expectation.len();
             return self.unmet.extend(expectation.check(&self.report().to_json()));
+        }
+        if let Op::Group(_, GroupOp::SetPolicy(_)) = step.op {
+            self.close_books();
         }
         self.output.muted = !step.announced;
         self.world.operate(&step.op);
@@ -150,6 +153,12 @@ impl Simulation {
             self.observer.note(fact, &self.world, &mut self.output);
         }
         self.facts = facts;
+    }
+
+    /// Brings every figure up to the present.
+    fn close_books(&mut self) {
+        self.settle();
+        self.observer.decide_races(&self.world);
     }
 
     /// A consumer reports a run of records when it ends, unless it is asked for those that it has finished so far.
@@ -183,6 +192,7 @@ mod tests {
         let cluster = ClusterConfig { cleaner_interval: 0, ..usual };
         let plan = Plan {
             seed: 0,
+            jitters: false,
             duration: SECOND,
             cluster: Rc::new(cluster),
             keys: Vec::new(),

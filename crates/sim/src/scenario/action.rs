@@ -1,7 +1,7 @@
 //! What a timeline entry can do, and the fields that each action takes.
 
 use super::fields::{Node, Parsed};
-use super::format::{CONSUMER, Field, FieldList, GROUP, PRODUCER, TOPIC};
+use super::format::{CONSUMER, Field, FieldList, GROUP, POLICY, PRODUCER, TOPIC};
 use crate::msg;
 use strum::{IntoStaticStr, VariantArray};
 
@@ -70,11 +70,11 @@ impl Action {
             Self::ConfigureConsumer => &[ONE_CONSUMER, CONSUMER],
             Self::Rebalance => &[&[Group]],
             Self::RollingRestart => &[&[Group, Every, Downtime], CONSUMER],
-            Self::ConfigureGroup => &[&[Group], CONSUMER],
+            Self::ConfigureGroup => &[&[Group], POLICY, CONSUMER],
             Self::ResetOffsets | Self::Seek => &[OFFSET_TARGET],
             Self::FailCommit => &[ONE_CONSUMER, &[Count, After]],
             Self::DelayCommit => &[ONE_CONSUMER, &[Count, By]],
-            Self::AddGroup => &[GROUP, CONSUMER],
+            Self::AddGroup => &[GROUP, POLICY, CONSUMER],
             Self::RemoveGroup
             | Self::CrashProducer
             | Self::StartProducer

@@ -43,7 +43,7 @@ impl Compiler {
         fields.update(Field::ProcessTime, &mut app.process_time, Node::duration)?;
         fields.update(Field::Commit, &mut app.commit, |node| node.choice(&CommitStyle::NAMES))?;
         fields.update(Field::OnError, &mut app.on_error, |node| node.choice(&OnError::NAMES).map(Some))?;
-        fields.update(Field::Retry, &mut app.retry, |node| (!node.is_blank()).then(|| read_retry(node)).transpose())?;
+        fields.update(Field::Retry, &mut app.retry, |node| node.unless_blank(read_retry))?;
         fields.update(Field::Static, &mut app.is_static, Node::flag)?;
         fields.update(Field::Client, &mut app.client, |node| node.choice(&Client::NAMES))?;
         fields.update(Field::OutputTopic, &mut app.output_topic, |n| {

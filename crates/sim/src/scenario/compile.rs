@@ -6,7 +6,7 @@ use super::fields::{Fields, Node, Parsed};
 use super::plan::{ClusterOp, Op, Plan, Step};
 use super::restarts::Restarts;
 use super::{Action, FORMAT_VERSION, format, hints, limits};
-use crate::config::{Client, ClusterConfig, ConsumerConfig, ProducerConfig, Properties, Scope, TopicConfig};
+use crate::config::{Client, ClusterConfig, ConsumerConfig, Policy, ProducerConfig, Properties, Scope, TopicConfig};
 use crate::hash::Hashes;
 use crate::key::Key;
 use crate::msg;
@@ -65,6 +65,7 @@ pub(super) struct KnownTopic {
 
 pub(super) struct KnownGroup {
     pub config: Rc<ConsumerConfig>,
+    pub policy: Policy,
     pub members: BTreeMap<String, ConsumerId>,
     /// How many of the names c1, c2, … have been given out.
     pub numbered: u64,
@@ -124,6 +125,7 @@ pub(super) fn compile(root: &Node) -> Parsed<(Plan, Vec<Problem>)> {
 
     let plan = Plan {
         seed: top.read("seed", |seed| seed.signed(i64::MIN..=i64::MAX))?.unwrap_or(0) as u64,
+        jitters: top.read("jitter", Node::flag)?.unwrap_or(false),
         duration: top.read("duration", Node::duration)?.or(entries.last().map(|(at, _)| *at)).unwrap_or(MINUTE),
         cluster: compiler.cluster,
         keys: compiler.keys.all.raw,

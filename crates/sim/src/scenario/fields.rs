@@ -128,6 +128,10 @@ impl<'a> Node<'a> {
         self.value.is_null() || self.value == "-"
     }
 
+    pub fn unless_blank<T>(&self, read: impl FnOnce(&Self) -> Parsed<T>) -> Parsed<Option<T>> {
+        (!self.is_blank()).then(|| read(self)).transpose()
+    }
+
     pub fn items(&self) -> Parsed<Vec<Node<'a>>> {
         let items = self.value.as_array().ok_or_else(|| self.expected(msg!("error.want_list")))?;
         Ok(items.iter().enumerate().map(|(index, item)| self.child(index.to_string(), item)).collect())

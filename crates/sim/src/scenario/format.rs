@@ -10,6 +10,7 @@ pub const TOP: NameList = &[
     "version",
     "title",
     "seed",
+    "jitter",
     "duration",
     "cluster",
     "topics",
@@ -43,6 +44,7 @@ pub const STEP: NameList = &[
 pub const TOPIC: FieldList = &[Name, Partitions, ReplicationFactor, Replicas, Records, LogStart, Config];
 pub const PRODUCER: FieldList = &[Topic, Rate, Keys, Spread, RecordBytes, Transaction, Client, Config];
 pub const GROUP: FieldList = &[Name, Consumers, Committed];
+pub const POLICY: FieldList = &[Slo];
 pub const MEMBER: FieldList = &[Name, Owns];
 pub const CONSUMER: FieldList = &[
     Topics,
@@ -111,6 +113,7 @@ pub enum Field {
     Retry,
     RetryAsync,
     ShiftBy,
+    Slo,
     Spread,
     Static,
     TimeMs,

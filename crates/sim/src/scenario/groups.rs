@@ -6,7 +6,7 @@ use super::plan::{CommitFault, ConsumerOp, Destination, GroupOp, Op, Target};
 use super::restarts::Turn;
 use super::topics::one_each;
 use super::{Field, format, limits, properties};
-use crate::config::{Conflict, ConsumerConfig, ConsumerSettings, Scope};
+use crate::config::{Conflict, ConsumerConfig, ConsumerSettings, Policy, Scope};
 use crate::msg;
 use crate::protocol::{ConsumerId, GroupId, Offset};
 use crate::time::SECOND;
@@ -16,7 +16,7 @@ use std::rc::Rc;
 
 impl Compiler {
     pub(super) fn add_group(&mut self, node: &Node) -> Parsed<()> {
-        let fields = node.fields_among(&[format::GROUP, format::CONSUMER])?;
+        let fields = node.fields_among(&[format::GROUP, format::POLICY, format::CONSUMER])?;
         let name = new_name(&self.groups.names, &fields.required(Field::Name)?)?;
         within_limit(node, self.groups.all.len() as u64 + 1, limits::GROUPS, "limit.groups")?;
         let config = self.read_consumer(&fields, None)?;
@@ -29,7 +29,10 @@ impl Compiler {
             committed
                 .extend((0..).zip(offsets).filter_map(|(partition, offset)| Some((topic, partition, Offset(offset?)))));
         }
-        let group = self.groups.add(name, KnownGroup { config: config.clone(), members: BTreeMap::new(), numbered: 0 });
+        let group = self.groups.add(
+            name,
+            KnownGroup { config: config.clone(), policy: Policy::default(), members: BTreeMap::new(), numbered: 0 },
+        );
         self.check_size(node)?;
         self.emit(Op::AddGroup { name: name.into(), config: config.clone(), committed });
         match fields.get(Field::Consumers) {
@@ -38,7 +41,8 @@ impl Compiler {
                 self.add_consumers(group, node, count.number(0..=limits::CONSUMERS)?, None, &config).map(drop)
             }
             None => Ok(()),
-        }
+        }?;
+        self.read_policy(group, &fields)
     }
 
     fn add_listed_consumers(&mut self, group: GroupId, list: &Node) -> Parsed<()> {
@@ -164,11 +168,17 @@ impl Compiler {
     }
 
     pub(super) fn configure_group(&mut self, group: GroupId, fields: &Fields) -> Parsed<()> {
-        for member in self.reconfigure(group, fields)? {
-            let change = self.changed(member);
-            self.emit(Op::Consumer(member, change));
+        let has_any = |list: format::FieldList| list.iter().any(|&field| fields.get(field).is_some());
+        // Settings restart a client's timers, and a change of policy is nothing to a client.
+        if has_any(format::POLICY) && !has_any(format::CONSUMER) {
+            self.emit(Op::Group(group, GroupOp::Configure(self.groups.all[group].config.clone())));
+        } else {
+            for member in self.reconfigure(group, fields)? {
+                let change = self.changed(member);
+                self.emit(Op::Consumer(member, change));
+            }
         }
-        Ok(())
+        self.read_policy(group, fields)
     }
 
     /// Gives a consumer its present settings, which a restart that is still to come must not undo.

@@ -15,6 +15,7 @@ mod hints;
 pub mod limits;
 mod pasted;
 pub(crate) mod plan;
+mod policy;
 pub mod presentation;
 pub(crate) mod properties;
 mod rename;

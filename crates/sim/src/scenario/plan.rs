@@ -1,7 +1,7 @@
 //! A scenario with every name resolved and every setting checked: what the model runs.
 
 use super::expect::Expectation;
-use crate::config::{ClusterConfig, ConsumerConfig, ProducerConfig, TopicConfig};
+use crate::config::{ClusterConfig, ConsumerConfig, Policy, ProducerConfig, TopicConfig};
 use crate::hash::Hashes;
 use crate::key::Key;
 pub use crate::protocol::Cut;
@@ -14,6 +14,8 @@ use std::rc::Rc;
 #[derive(Debug)]
 pub(crate) struct Plan {
     pub seed: u64,
+    /// Whether the seed also decides where the members' timers stand.
+    pub jitters: bool,
     pub duration: Micros,
     pub cluster: Rc<ClusterConfig>,
     /// The keys that the scenario spells out; a [`Key`] is an index here.
@@ -32,6 +34,19 @@ impl Plan {
             Op::AddGroup { name, .. } => Some(name.as_str()),
             _ => None,
         })
+    }
+
+    /// When the last thing that the scenario does to the run is over.
+    pub fn last_disturbance(&self) -> Micros {
+        let length = |op: &Op| match op {
+            Op::Expect(_) => None,
+            Op::Consumer(
+                _,
+                ConsumerOp::Freeze(length) | ConsumerOp::Disconnect { length, .. } | ConsumerOp::Restart(_, length),
+            ) => Some(*length),
+            _ => Some(0),
+        };
+        self.steps.iter().filter_map(|step| Some(step.at + length(&step.op)?)).max().unwrap_or(0)
     }
 }
 
@@ -100,6 +115,7 @@ pub(crate) enum ProducerOp {
 #[derive(Debug)]
 pub(crate) enum GroupOp {
     Configure(Rc<ConsumerConfig>),
+    SetPolicy(Policy),
     /// Starts the group stable, with these members holding these partitions.
     Seat(Vec<(ConsumerId, Vec<(TopicId, u32)>)>),
     Rebalance,

@@ -38,7 +38,7 @@ pub use situation::Situation;
 pub use story::{Incident, Mishap, Story};
 pub use tape::{Cell, Look, Marker, MarkerKind, Tape};
 pub use threads::{GoroutineView, LoopLine};
-pub use timeline::{Lane, Timeline};
+pub use timeline::{Lane, LatencyPoint, Timeline};
 
 use crate::Run;
 use crate::protocol::SenderId;

@@ -39,6 +39,7 @@ impl Run {
             Subject::Group(id) => world.groups.get(id).filter(|group| !group.removed).map(|group| {
                 let mut settings = self.consumer_settings(&group.config);
                 settings["group"] = group.name.as_str().into();
+                settings["slo"] = group.policy.slo.map_or("-".into(), format_duration).into();
                 settings
             }),
             Subject::Consumer(id) => world.consumers.get(id).filter(|consumer| !consumer.is_removed()).map(|consumer| {

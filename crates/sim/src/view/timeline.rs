@@ -1,15 +1,19 @@
-//! Lag and ownership over time.
+//! Lag, latency and ownership over time.
 
 use super::{Event, GroupId, Seat, Tone};
 use crate::Run;
 use crate::protocol::{ConsumerId, PartId};
 use crate::run::history::Sample;
+pub use crate::run::latency_log::LatencyPoint;
 use crate::time::Micros;
 use index_vec::IndexVec;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Timeline {
     pub lag: Vec<(Micros, u64)>,
+    /// At the same times as the lag. None where nothing was finished.
+    pub latency: Vec<(Micros, Option<LatencyPoint>)>,
+    pub slo: Option<Micros>,
     pub lanes: Vec<Lane>,
     pub actions: Vec<Event>,
 }
@@ -34,6 +38,9 @@ impl Run {
         let lag = (0..)
             .zip(history.samples.chunks(stride))
             .map(|(index, samples)| (index * stride as u64 * history.period, peak(samples).unwrap_or(0)));
+        let latency = (0..history.samples.len())
+            .step_by(stride)
+            .map(|first| (first as u64 * history.period, history.latencies.point(group, first..first + stride)));
 
         let mut parts = world.cluster.live_parts();
         parts.retain(|&part| world.progress(group, part).is_some_and(|progress| progress.account.subscribed));
@@ -55,9 +62,19 @@ impl Run {
         let concerns = |event: &&Event| event.tone == Tone::Action && event.group.is_none_or(|theirs| theirs == group);
         Timeline {
             lag: lag.collect(),
+            latency: latency.collect(),
+            slo: world.groups.get(group).and_then(|group| group.policy.slo),
             lanes: parts.iter().step_by(parts.len().div_ceil(lanes.max(1)).max(1)).map(lane).collect(),
             actions: history.events.iter().filter(concerns).cloned().collect(),
         }
+    }
+
+    /// For each of [`Run::lag_samples`], the latencies of what the group finished since its sample before.
+    pub fn latency_samples(&self) -> impl Iterator<Item = Option<LatencyPoint>> {
+        let samples = self.history.samples.iter().enumerate();
+        samples
+            .flat_map(|(index, groups)| groups.indices().map(move |group| (group, index..index + 1)))
+            .map(|(group, sample)| self.history.latencies.point(group, sample))
     }
 
     /// Every sample that [`Run::timeline`] is drawn from, which after a step back includes the future: its time, and

@@ -2,7 +2,7 @@
 
 use crate::config::{ProducerSettings, TopicConfig};
 use crate::key::Key;
-use crate::protocol::{LogEpoch, Offset, SenderId};
+use crate::protocol::{AppendRun, AppendTimes, LogEpoch, Offset, SenderId};
 use crate::ranges::RangeSet;
 use crate::time::Micros;
 use smallvec::SmallVec;
@@ -49,6 +49,11 @@ impl Span {
     pub fn time_of(&self, offset: Offset) -> Micros {
         let along = u128::from(offset.since(self.base).min(self.count - 1));
         self.first_at + (u128::from(self.last_at - self.first_at) * along / u128::from((self.count - 1).max(1))) as u64
+    }
+
+    fn as_run(&self) -> AppendRun {
+        let gap_nanos = (self.last_at - self.first_at) * 1000 / (self.count - 1).max(1);
+        AppendRun { offsets: self.base..self.end(), first_nanos: self.first_at * 1000, gap_nanos }
     }
 
     /// The part of it that lies in `window`.
@@ -269,6 +274,32 @@ impl Log {
 
     pub fn time_of(&self, offset: Offset) -> Option<Micros> {
         self.span_from(offset).map(|span| span.time_of(offset))
+    }
+
+    /// Records that were fetched and have since been deleted take the time of the next that is left.
+    #[inline]
+    pub fn append_times(&self, offsets: Range<Offset>) -> AppendTimes {
+        // Readers are mostly near the end.
+        let near = self.spans.len().saturating_sub(4);
+        let from = if self.spans.get(near).is_some_and(|span| span.base <= offsets.start) { near } else { 0 };
+        let spans = &self.spans[from + self.spans[from..].partition_point(|span| span.end() <= offsets.start)..];
+        let count = spans.iter().position(|span| span.end() >= offsets.end).map_or(spans.len(), |last| last + 1);
+        let spans = &spans[..count];
+        match (spans.first(), spans.last()) {
+            (Some(first), Some(last)) if first.first_at == last.last_at => AppendTimes::At(first.first_at),
+            (Some(_), _) => {
+                let (mut runs, mut next) = (Vec::with_capacity(spans.len()), offsets.start);
+                for run in spans.iter().map(Span::as_run) {
+                    if next < run.offsets.start {
+                        runs.push(AppendRun { offsets: next..run.offsets.start, gap_nanos: 0, ..run });
+                    }
+                    next = run.offsets.end;
+                    runs.push(run);
+                }
+                AppendTimes::Runs(runs.into())
+            }
+            _ => AppendTimes::At(self.segments.last().map_or(0, |segment| segment.last_at)),
+        }
     }
 
     pub fn key_of(&self, offset: Offset) -> Key {

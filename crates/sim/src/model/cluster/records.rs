@@ -2,7 +2,7 @@
 
 use super::{Cluster, DEAD_LETTER_SUFFIX};
 use crate::key::Key;
-use crate::protocol::{Offset, PartId, PartitionOffset, Poison, Records, TopicId};
+use crate::protocol::{AppendTimes, Offset, PartId, PartitionOffset, Poison, Records, TopicId};
 use std::ops::Range;
 
 impl Records for Cluster {
@@ -21,6 +21,11 @@ impl Records for Cluster {
 
     fn key_of(&self, part: PartId, offset: Offset) -> Key {
         self.partitions[part].log.key_of(offset).identity().unwrap_or(Key::NONE)
+    }
+
+    #[inline]
+    fn append_times(&self, part: PartId, offsets: Range<Offset>) -> AppendTimes {
+        self.partitions[part].log.append_times(offsets)
     }
 
     fn first_poison(&self, part: PartId, offsets: Range<Offset>) -> Option<(Offset, Poison)> {

@@ -40,7 +40,7 @@ impl Consumer {
             if matches!(process.standing, Standing::Member | Standing::Standalone) && !holds_back {
                 self.commit_all(Thread::Main, Purpose::Auto, cx);
             }
-            self.schedule_auto_commit(cx);
+            self.schedule_next_auto_commit(cx);
         }
     }
 
@@ -61,7 +61,7 @@ impl Consumer {
         if is_classic || !self.is_auto_committing() {
             self.commit_all(Thread::Main, Purpose::Auto, cx);
         }
-        self.schedule_auto_commit(cx);
+        self.schedule_next_auto_commit(cx);
     }
 
     /// False until the commit that `poll()` makes at this point has been answered.

@@ -125,6 +125,7 @@ impl Consumer {
             self.sync(&joined, cx);
         }
         self.schedule_heartbeat(cx.now() + self.config.heartbeat_interval, cx);
+        self.shift_heartbeats(self.config.heartbeat_interval, cx);
     }
 
     pub(super) fn sync(&mut self, joined: &Joined, cx: &mut Context) {

@@ -25,6 +25,7 @@ impl Consumer {
         }
         self.process.before_rejoin = Gate::Untried;
         self.restart_auto_commit(cx);
+        self.shift_heartbeats(self.config.heartbeat_interval, cx);
         // The acknowledgement does not wait for the interval.
         self.send_consumer_group_heartbeat(cx);
         true
@@ -41,7 +42,8 @@ impl Consumer {
             let request =
                 Request::ConsumerGroupHeartbeat { from: self.membership(), subscription: self.subscription() };
             self.ask_coordinator(request, None, cx);
-            self.schedule_heartbeat(cx.now() + self.config.heartbeat_interval, cx);
+            let next = self.next_heartbeat(cx);
+            self.schedule_heartbeat(next, cx);
         }
     }
 

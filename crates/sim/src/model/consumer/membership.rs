@@ -66,7 +66,9 @@ impl Consumer {
         process.offered = Some(seat.parts.to_vec());
         process.uses_sticky = self.config.assignors.first() == Some(&Assignor::Sticky);
         process.heard_at = cx.now();
-        self.schedule_heartbeat(cx.now() + self.config.heartbeat_interval, cx);
+        self.shift_heartbeats(0, cx);
+        let next = self.next_heartbeat(cx);
+        self.schedule_heartbeat(next, cx);
     }
 
     /// What a seated member told its coordinator when it joined.

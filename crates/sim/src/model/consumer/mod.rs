@@ -12,6 +12,7 @@ mod failure;
 mod fetch;
 mod heartbeat;
 mod holdings;
+mod jitter;
 mod lifecycle;
 mod membership;
 mod metadata;
@@ -42,9 +43,10 @@ use crate::protocol::{
     BrokerId, ConsumerId, CorrelationId, GroupId, Metadata, Offset, PartId, Records, Terms, TopicId,
 };
 use crate::random::Random;
-use crate::scenario::plan::ConsumerOp;
+use crate::scenario::plan::{ConsumerOp, Plan};
 use crate::time::Micros;
 use client::Library;
+use jitter::Jitter;
 use std::rc::Rc;
 use thread::Thread;
 
@@ -119,18 +121,13 @@ pub(crate) struct Consumer {
     memberships: u32,
     correlation: CorrelationId,
     random: Random,
+    jitter: Option<Jitter>,
     hashes: Rc<Hashes>,
 }
 
 impl Consumer {
-    pub fn new(
-        id: ConsumerId,
-        name: &str,
-        group: GroupId,
-        config: Rc<ConsumerConfig>,
-        seed: u64,
-        hashes: Rc<Hashes>,
-    ) -> Self {
+    pub fn new(id: ConsumerId, name: &str, group: GroupId, config: Rc<ConsumerConfig>, plan: &Plan) -> Self {
+        let (seed, hashes) = (plan.seed, plan.hashes.clone());
         Self {
             id,
             name: name.into(),
@@ -149,6 +146,7 @@ impl Consumer {
             correlation: CorrelationId::default(),
             // Not by group, so that two groups that differ in one setting get the same member ids.
             random: Random::of(seed, "member", name, &hashes),
+            jitter: plan.jitters.then(|| Jitter { seed, own: Random::of(seed, "jitter", name, &hashes) }),
             hashes,
         }
     }

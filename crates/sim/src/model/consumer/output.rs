@@ -84,7 +84,7 @@ impl Consumer {
         let work = std::mem::take(&mut self.process.uncommitted_work);
         match self.process.task(thread).batch.pop_front() {
             Some(record) if succeeded => {
-                self.credit(&record, cx.now(), 0, cx);
+                self.credit_now(&record, cx);
                 self.after_giving_up(cx);
                 self.after_record(thread, &record, cx);
             }

@@ -5,6 +5,7 @@ use super::commit::{Commit, Deferred};
 use super::connection::Connection;
 use super::fetch::Sessions;
 use super::holdings::{Holding, Holdings};
+use super::jitter::Shift;
 use super::metadata::KnownMetadata;
 use super::thread::{Task, Thread};
 use super::workers::Pool;
@@ -71,6 +72,7 @@ pub(crate) struct Process {
     pub(super) retry_at: Micros,
     pub(super) failures: u64,
     pub heartbeat_at: Micros,
+    pub(super) heartbeat_shift: Option<Shift>,
     /// When it last heard from its coordinator, or found it.
     pub(super) heard_at: Micros,
     pub(super) awaits_heartbeat: bool,
@@ -106,6 +108,7 @@ pub(crate) struct Process {
     pub(super) transaction: Option<ProducerEpoch>,
 
     pub(super) auto_commit_at: Micros,
+    pub(super) has_auto_committed: bool,
     pub(super) deferred_commits: Vec<(Micros, Deferred)>,
     /// Commits that wait for the answer to a JoinGroup.
     pub(super) commits_behind_join: Vec<Commit>,

@@ -30,6 +30,10 @@ impl Records for PlainRecords {
         Key::NONE
     }
 
+    fn append_times(&self, _: PartId, _: Range<Offset>) -> crate::protocol::AppendTimes {
+        Default::default()
+    }
+
     fn first_poison(&self, _: PartId, _: Range<Offset>) -> Option<(Offset, Poison)> {
         None
     }
@@ -61,11 +65,12 @@ impl Bench {
             "version = 1\ntopics = [{{ name = 't', partitions = 1 }}]\n\
              groups = [{{ name = 'g', topics = ['t'], consumers = 1, {settings} }}]"
         );
-        let config = Scenario::parse(&text).unwrap().plan().steps.iter().find_map(|step| match &step.op {
+        let scenario = Scenario::parse(&text).unwrap();
+        let config = scenario.plan().steps.iter().find_map(|step| match &step.op {
             Op::AddConsumer { config, .. } => Some(config.clone()),
             _ => None,
         });
-        let consumer = Consumer::new(0.into(), "c", 0.into(), config.unwrap(), 1, Rc::default());
+        let consumer = Consumer::new(0.into(), "c", 0.into(), config.unwrap(), scenario.plan());
         let mut bench =
             Self { consumer, out: Outbox::new(MILLISECOND), database: Database::default(), unanswered: Vec::new() };
         bench.tell(Input::Add);

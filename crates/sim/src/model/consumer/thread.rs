@@ -5,7 +5,7 @@ use super::work::Stretch;
 use super::{Consumer, Context, Process};
 use crate::model::facts::Chunk;
 use crate::model::net::ConsumerTimer;
-use crate::protocol::PartId;
+use crate::protocol::{AppendTimes, PartId};
 use crate::short_queue::ShortQueue;
 use crate::time::Micros;
 
@@ -40,6 +40,9 @@ pub(crate) struct Task {
     pub activity: Activity,
     pub batch: ShortQueue<Chunk>,
     pub(super) stretch: Option<Stretch>,
+    /// Of the stretch's records, as the log had them when it began. The log forgets detail as it grows, and a
+    /// latency must not depend on when the consumer is asked for it.
+    pub(super) appended: AppendTimes,
 }
 
 impl Task {

@@ -4,7 +4,7 @@ use super::thread::Thread;
 use super::{Activity, Consumer, Context, Purpose};
 use crate::config::CommitStyle;
 use crate::model::facts::{Chunk, Fact, ReadFact, Reason};
-use crate::protocol::{PartId, PartitionOffset};
+use crate::protocol::{AppendTimes, PartId, PartitionOffset};
 use crate::short_queue::ShortQueue;
 use crate::time::Micros;
 
@@ -46,6 +46,7 @@ impl Consumer {
         let task = self.process.task(thread);
         task.activity = Activity::Working;
         task.stretch = Some(stretch);
+        task.appended = cx.records.append_times(chunk.part, chunk.offsets.start..chunk.offsets.start + stretch.count);
         self.wake_thread(thread, stretch.ends_at(), cx);
     }
 
@@ -74,7 +75,8 @@ impl Consumer {
             stretch.since = settled.ends_at();
             stretch.count -= count;
             let chunk = take_front(&mut process.main.batch, count).expect("a stretch is the head of the batch");
-            self.finish(&chunk, settled, cx);
+            let appended = process.main.appended.clone();
+            self.finish(&chunk, settled, appended, cx);
         }
     }
 
@@ -124,8 +126,9 @@ impl Consumer {
         if stretch.fails {
             return self.on_record_failed(thread, chunk, cx);
         }
+        let appended = std::mem::take(&mut task.appended);
         self.process.failed.remove(&(chunk.part, chunk.offsets.start));
-        self.finish(&chunk, stretch, cx);
+        self.finish(&chunk, stretch, appended, cx);
         self.after_record(thread, &chunk, cx);
     }
 
@@ -148,18 +151,22 @@ impl Consumer {
         }
     }
 
-    fn finish(&mut self, chunk: &Chunk, stretch: Stretch, cx: &mut Context) {
+    fn finish(&mut self, chunk: &Chunk, stretch: Stretch, appended: AppendTimes, cx: &mut Context) {
         match (self.config.commit, self.config.app.output_topic) {
             (CommitStyle::Transactional, Some(topic)) => {
                 self.process.uncommitted_work.push(chunk.clone());
                 self.write(topic, chunk, cx);
             }
-            _ => self.credit(chunk, stretch.since + stretch.each, stretch.each, cx),
+            _ => self.credit(chunk, stretch.since + stretch.each, stretch.each, appended, cx),
         }
     }
 
+    pub(super) fn credit_now(&self, record: &Chunk, cx: &mut Context) {
+        self.credit(record, cx.now(), 0, cx.records.append_times(record.part, record.offsets.clone()), cx);
+    }
+
     /// Reports that these records are done for good.
-    pub(super) fn credit(&self, chunk: &Chunk, first_at: Micros, each: Micros, cx: &mut Context) {
+    fn credit(&self, chunk: &Chunk, first_at: Micros, each: Micros, appended: AppendTimes, cx: &mut Context) {
         let mut offsets = chunk.offsets.clone();
         if self.config.commit == CommitStyle::External {
             // Result and offset are written together, and only if nobody has got there first.
@@ -171,7 +178,7 @@ impl Consumer {
         }
         let first_at = first_at + (offsets.start - chunk.offsets.start) * each;
         let chunk = Chunk { offsets, ..*chunk };
-        cx.out.note_routine(|| Fact::Finished { consumer: self.id, chunk, first_at, each });
+        cx.out.note_routine(|| Fact::Finished { consumer: self.id, chunk, first_at, each, appended });
     }
 
     pub(super) fn report_dropped(&self, chunk: &Chunk, reason: Reason, cx: &mut Context) {

@@ -81,10 +81,10 @@ impl Consumer {
             holding.marked = holding.marked.max(Some(record.offsets.end).min(holding.position));
         }
         match (reaction, wait) {
-            (None, _) => self.credit(&record, cx.now(), 0, cx),
+            (None, _) => self.credit_now(&record, cx),
             (Some(Reaction::OnError(OnError::DeadLetter)), _) => {
                 self.write_dead_letter(&record, cx);
-                self.credit(&Chunk { dead: true, ..record }, cx.now(), 0, cx);
+                self.credit_now(&Chunk { dead: true, ..record }, cx);
             }
             (_, Some(wait)) if !self.process.closing => self.start_job(record, failures + 1, wait, cx),
             _ => {}

@@ -14,7 +14,7 @@ pub(crate) use producer::{Placement, ProducerFact};
 pub(crate) use reading::{Chunk, Positioning, ReadFact};
 pub(crate) use reason::Reason;
 
-use crate::protocol::{ConsumerId, GroupId, PartId, SenderId, TracedKind};
+use crate::protocol::{AppendTimes, ConsumerId, GroupId, PartId, SenderId, TracedKind};
 use crate::time::Micros;
 use std::ops::Range;
 
@@ -30,6 +30,7 @@ pub(crate) enum Fact {
         chunk: Chunk,
         first_at: Micros,
         each: Micros,
+        appended: AppendTimes,
     },
     /// Something on one of a consumer's connections.
     Wire(ConsumerId, TracedKind),
