@@ -31,6 +31,21 @@ impl Random {
         ((u128::from(self.0.next_u64()) * u128::from(bound)) >> 64) as u64
     }
 
+    /// Between 0 and 1, and never either.
+    fn fraction(&mut self) -> f64 {
+        ((self.0.next_u64() >> 12) as f64 + 0.5) / (1u64 << 52) as f64
+    }
+
+    /// With a mean of 1.
+    pub fn exponential(&mut self) -> f64 {
+        -libm::log(self.fraction())
+    }
+
+    /// With a mean of 0 and a standard deviation of 1, by the Box–Muller transform.
+    pub fn normal(&mut self) -> f64 {
+        libm::sqrt(2.0 * self.exponential()) * libm::cos(std::f64::consts::TAU * self.fraction())
+    }
+
     pub fn uuid(&mut self) -> String {
         let [a, b, c, d, e] = [32, 16, 12, 14, 48].map(|bits| self.below(1 << bits));
         format!("{a:08x}-{b:04x}-4{c:03x}-{:04x}-{e:012x}", d | 0x8000)

@@ -170,18 +170,6 @@ impl Simulation {
         }
     }
 
-    pub(crate) fn lag(&self, id: GroupId, part: PartId) -> Option<i64> {
-        Some(
-            self.cluster.partition(part).high_watermark.0 as i64
-                - self.groups[id].coordinator.committed(part)?.offset.0 as i64,
-        )
-    }
-
-    pub(crate) fn total_lag(&self, id: GroupId) -> u64 {
-        self.groups[id].coordinator.all_committed().filter_map(|(part, _)| self.lag(id, part)).sum::<i64>().max(0)
-            as u64
-    }
-
     /// What the group's live consumers hold, by partition.
     pub(crate) fn in_hand(&self, id: GroupId) -> IndexVec<PartId, RangeSet> {
         let mut in_hand = index_vec![RangeSet::default(); self.cluster.partitions().len()];

@@ -1,6 +1,6 @@
 //! What an application chooses in its own code: what it reads, how it commits, and what it does about a failure.
 
-use super::{Client, Properties};
+use super::{Client, ProcessTime, Properties};
 use crate::protocol::{OFFSETS_TOPIC, TopicId};
 use crate::scenario::limits;
 use crate::time::{MILLISECOND, Micros, SECOND};
@@ -110,7 +110,7 @@ pub(crate) struct ConsumerSettings {
     pub source: Source,
     /// Those that it names, and so none with a pattern.
     pub topics: Vec<TopicId>,
-    pub process_time: Micros,
+    pub process_time: ProcessTime,
     pub commit: CommitStyle,
     pub on_error: Option<OnError>,
     pub retry: Option<Retry>,
@@ -131,7 +131,7 @@ impl Default for ConsumerSettings {
         Self {
             source: Source::Topics,
             topics: Vec::new(),
-            process_time: 10 * MILLISECOND,
+            process_time: ProcessTime::Constant(10 * MILLISECOND),
             commit: CommitStyle::Auto,
             on_error: None,
             retry: None,

@@ -9,6 +9,7 @@ mod librdkafka;
 mod policy;
 mod producer;
 mod sarama;
+mod workload;
 
 pub use application::{CommitStyle, OnError};
 pub(crate) use application::{ConsumerSettings, Pattern, Retry, Source};
@@ -16,8 +17,10 @@ pub(crate) use cluster::{ClusterConfig, TopicConfig};
 pub(crate) use consumer::{ConsumerConfig, OffsetReset};
 pub use dialect::Dialect;
 pub use keys::{Key, Kind, Scope};
-pub(crate) use policy::Policy;
+pub(crate) use policy::{Autoscale, Policy};
 pub(crate) use producer::{Acks, Keyless, Keys, Partitioner, ProducerConfig, ProducerSettings};
+pub use workload::Arrivals;
+pub(crate) use workload::{KILOSECOND, LogNormal, ProcessTime, Profile, Rate};
 
 use crate::assign::Assignor;
 use crate::message::Message;

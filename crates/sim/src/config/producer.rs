@@ -1,6 +1,6 @@
 //! A producer's settings: the traffic it makes, and the client's configuration.
 
-use super::{Client, ClusterConfig, Conflict, Lookup, Properties, Scope, librdkafka, sarama};
+use super::{Arrivals, Client, ClusterConfig, Conflict, Lookup, Properties, Rate, Scope, librdkafka, sarama};
 use crate::key::Key;
 use crate::msg;
 use crate::protocol::TopicId;
@@ -51,8 +51,8 @@ pub(crate) enum Keys {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct ProducerSettings {
     pub topic: TopicId,
-    /// Records in a thousand seconds, so that slow rates are whole numbers too.
-    pub rate_per_kilosecond: u64,
+    pub rate: Rate,
+    pub arrivals: Arrivals,
     pub keys: Keys,
     /// Running totals of each partition's share of the traffic. Empty leaves the choice to the partitioner.
     pub spread: Vec<u64>,

@@ -2,6 +2,7 @@
 //!
 //! Each party keeps its state to itself and imports no other. The [`World`] holds them all, and is cheap to clone.
 
+mod autoscaler;
 pub(crate) mod cluster;
 pub(crate) mod consumer;
 pub(crate) mod coordinator;
@@ -15,6 +16,7 @@ use crate::config::{ConsumerConfig, Policy};
 use crate::protocol::{ConsumerId, Cut, GroupId, MemberId, PartId, ProducerId, SenderId, TopicId};
 use crate::scenario::plan::Plan;
 use crate::time::Micros;
+use autoscaler::Autoscaler;
 use cluster::Cluster;
 use consumer::{Consumer, Database};
 use coordinator::Coordinator;
@@ -32,6 +34,7 @@ pub(crate) struct ConsumerGroup {
     /// What a new consumer starts from.
     pub config: Rc<ConsumerConfig>,
     pub policy: Policy,
+    pub autoscaler: Autoscaler,
     pub removed: bool,
     pub consumers: Vec<ConsumerId>,
     /// Its partition of `__consumer_offsets`, whose leader is the coordinator.
@@ -106,6 +109,16 @@ impl World {
         let Some(pattern) = config.app.pattern() else { return config.app.topics.clone() };
         let existing = self.cluster.topics().iter_enumerated().filter(|(_, topic)| !topic.partitions.is_empty());
         existing.filter(|(_, topic)| pattern.matches(&topic.name)).map(|(id, _)| id).collect()
+    }
+
+    pub fn lag(&self, id: GroupId, part: PartId) -> Option<i64> {
+        let committed = self.groups[id].coordinator.committed(part)?;
+        Some(self.cluster.partition(part).high_watermark.0 as i64 - committed.offset.0 as i64)
+    }
+
+    pub fn total_lag(&self, id: GroupId) -> u64 {
+        let committed = self.groups[id].coordinator.all_committed();
+        committed.filter_map(|(part, _)| self.lag(id, part)).sum::<i64>().max(0) as u64
     }
 
     /// When a cut that is in force ends. `Cut::All` asks about any cut.

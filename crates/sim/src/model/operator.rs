@@ -4,7 +4,7 @@ use super::cluster;
 use super::consumer::{self, Consumer, Seat, Standing};
 use super::coordinator::{self, Coordinator};
 use super::facts::{ConsumerFact, Fact, GroupFact};
-use super::net::Event;
+use super::net::{Event, GroupTimer, Timer};
 use super::producer::{self, Producer};
 use super::{ConsumerGroup, World};
 use crate::config::{ConsumerConfig, ProducerConfig};
@@ -12,8 +12,9 @@ use crate::protocol::{
     ConsumerId, Cut, GroupId, GroupProtocol, Offset, PartId, PartitionOffset, Records, SenderId, TopicId,
 };
 use crate::scenario::limits;
-use crate::scenario::plan::{ClusterOp, ConsumerOp, Destination, GroupOp, Op, Target};
+use crate::scenario::plan::{ClusterOp, ConsumerOp, Destination, GroupOp, Launch, Op, Target};
 use crate::time::Micros;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 impl World {
@@ -24,17 +25,21 @@ impl World {
                 if let ClusterOp::Poison { .. } = op {
                     self.consumers.indices().for_each(|id| self.tell_consumer(id, consumer::Input::Replan));
                 }
+                if let ClusterOp::CreateTopic(..) | ClusterOp::ConfigureTopic(..) = op {
+                    self.tell_of_compaction(0);
+                }
             }
             Op::AddProducer(name, config) => {
                 let id = self.add_producer(name, config.clone(), None);
                 self.declared_producers.push(id);
+                self.tell_of_compaction(self.declared_producers.len() - 1);
             }
             Op::Producer(id, op) => {
                 self.producers[self.declared_producers[*id]].handle(producer::Input::Op(op, &self.plan), &mut self.net);
             }
             Op::AddGroup { name, config, committed } => self.add_group(name, config.clone(), committed),
             Op::Group(id, op) => self.operate_group(*id, op),
-            Op::AddConsumer { group, name, config } => self.add_consumer(*group, name, config.clone()),
+            Op::AddConsumer { group, name, config, launch } => self.add_consumer(*group, name, config.clone(), *launch),
             &Op::Consumer(id, ConsumerOp::Disconnect { from, length }) => self.disconnect(id, from, length),
             Op::Consumer(id, op) => self.tell_consumer(*id, consumer::Input::Op(op)),
             Op::Expect(_) => unreachable!("an expectation does nothing to the world"),
@@ -55,6 +60,18 @@ impl World {
         id
     }
 
+    /// Tells the declared producers, from this one on, which topics need every record's key whatever the resolution.
+    fn tell_of_compaction(&mut self, first: usize) {
+        if self.plan.resolution.is_none() || first == self.declared_producers.len() {
+            return;
+        }
+        let compacted = self.cluster.topics().iter_enumerated().filter(|(_, topic)| topic.config.compacts);
+        let compacted: Rc<BTreeSet<TopicId>> = Rc::new(compacted.map(|(id, _)| id).collect());
+        for &id in &self.declared_producers.raw[first..] {
+            self.producers[id].handle(producer::Input::Compacted(compacted.clone()), &mut self.net);
+        }
+    }
+
     fn add_group(&mut self, name: &str, config: Rc<ConsumerConfig>, committed: &[(TopicId, u32, Offset)]) {
         let id = self.groups.next_idx();
         let number = self.plan.hashes.offsets_partition(name, self.plan.cluster.offsets_partitions);
@@ -66,6 +83,7 @@ impl World {
             name: name.into(),
             config,
             policy: Default::default(),
+            autoscaler: Default::default(),
             removed: false,
             consumers: Vec::new(),
             home,
@@ -80,11 +98,11 @@ impl World {
         self.net.note(Fact::Group(id, GroupFact::Added { committed }));
     }
 
-    fn add_consumer(&mut self, group: GroupId, name: &str, config: Rc<ConsumerConfig>) {
+    fn add_consumer(&mut self, group: GroupId, name: &str, config: Rc<ConsumerConfig>, launch: Launch) {
         let id = self.consumers.next_idx();
         self.consumers.push(Consumer::new(id, name, group, config, &self.plan));
         self.groups[group].consumers.push(id);
-        self.tell_consumer(id, consumer::Input::Add);
+        self.tell_consumer(id, consumer::Input::Add(launch));
     }
 
     fn disconnect(&mut self, id: ConsumerId, from: Cut, length: Micros) {
@@ -102,14 +120,21 @@ impl World {
                 let old = std::mem::replace(&mut self.groups[id].config, config.clone());
                 self.net.note(Fact::Group(id, GroupFact::Configured { old }));
             }
-            GroupOp::SetPolicy(policy) => self.groups[id].policy = *policy,
+            GroupOp::SetPolicy(policy) => {
+                if std::mem::replace(&mut self.groups[id].policy, *policy).autoscale != policy.autoscale {
+                    self.start_autoscaler(id);
+                }
+            }
             GroupOp::Seat(seats) => self.seat(id, seats),
             GroupOp::Rebalance => self.enforce_rebalance(id),
-            GroupOp::RollingRestart => self.net.note(Fact::Group(id, GroupFact::RollingRestart)),
+            &GroupOp::RollingRestart { surges } => self.net.note(Fact::Group(id, GroupFact::RollingRestart { surges })),
+            &GroupOp::Replace { old, new, startup } => self.replace(id, old, new, startup),
+            GroupOp::Outage(length) => self.begin_outage(id, *length),
             GroupOp::ResetOffsets(target) => self.reset_offsets(id, *target),
             GroupOp::Seek(target) => self.seek(id, *target),
             GroupOp::FaultCommits { consumer, fault } => {
-                for consumer in consumer.map_or_else(|| self.groups[id].consumers.clone(), |one| vec![one]) {
+                let all = self.groups[id].consumers.iter().copied().filter(|&id| !self.consumers[id].is_spare());
+                for consumer in consumer.map_or_else(|| all.collect(), |one| vec![one]) {
                     self.net.links.fault_commits(consumer, *fault);
                     self.net.note(Fact::Consumer(consumer, ConsumerFact::CommitFaulted { fails: fault.fails }));
                 }
@@ -123,6 +148,31 @@ impl World {
                 }
                 self.tell_coordinator(id, coordinator::Input::Delete);
             }
+        }
+    }
+
+    fn replace(&mut self, id: GroupId, old: ConsumerId, new: ConsumerId, startup: Micros) {
+        if self.consumers[old].is_wanted() {
+            self.net.note(Fact::Group(id, GroupFact::Replacing { old, new, startup }));
+            self.tell_consumer(new, consumer::Input::Launch(startup));
+        }
+        self.tell_consumer(old, consumer::Input::Replaced);
+    }
+
+    fn begin_outage(&mut self, id: GroupId, length: Micros) {
+        let until = self.now() + length;
+        if self.groups[id].database.go_down(until) {
+            self.net.set_timer(until, Timer::Group(id, GroupTimer::EndOutage));
+        }
+        self.net.note(Fact::Group(id, GroupFact::OutageBegan(length)));
+        for consumer in self.groups[id].consumers.clone() {
+            self.tell_consumer(consumer, consumer::Input::Replan);
+        }
+    }
+
+    pub(super) fn end_outage(&mut self, id: GroupId) {
+        if self.groups[id].database.down_until(self.now()).is_none() && !self.groups[id].removed {
+            self.net.note(Fact::Group(id, GroupFact::OutageEnded));
         }
     }
 

@@ -1,7 +1,9 @@
 //! Handing each message, timer and notice to its party, unless a cut or a frozen process holds it up.
 
 use super::facts::{ConsumerFact, Fact};
-use super::net::{Address, Envelope, Event, Message, Notice, ProducerNotice, ReplyTo, Timer};
+use super::net::{
+    Address, ConsumerTimer, Envelope, Event, GroupTimer, Message, Notice, ProducerNotice, ReplyTo, Timer,
+};
 use super::{World, cluster, consumer, coordinator, producer};
 use crate::config::ProducerConfig;
 use crate::protocol::{BrokerId, ConsumerId, Cut, GroupId, SenderId, output_name};
@@ -58,9 +60,11 @@ impl World {
             Timer::Cluster(timer) => self.tell_cluster(cluster::Input::Timer(timer)),
             Timer::Coordinator(id, timer) => self.tell_coordinator(id, coordinator::Input::Timer(timer)),
             Timer::Consumer(id, incarnation, own) => match self.consumers[id].frozen_until(self.now()) {
-                Some(thaw) => self.net.postpone(thaw, Event::Timer(timer)),
-                None => self.tell_consumer(id, consumer::Input::Timer(incarnation, own)),
+                Some(thaw) if own != ConsumerTimer::Kill => self.net.postpone(thaw, Event::Timer(timer)),
+                _ => self.tell_consumer(id, consumer::Input::Timer(incarnation, own)),
             },
+            Timer::Group(id, GroupTimer::Autoscale) => self.autoscale(id),
+            Timer::Group(id, GroupTimer::EndOutage) => self.end_outage(id),
             Timer::Producer(id, incarnation) => match self.owner_frozen_until(id) {
                 Some(thaw) => self.net.postpone(thaw, Event::Timer(timer)),
                 None => self.producers[id].handle(producer::Input::Wake(incarnation), &mut self.net),

@@ -35,7 +35,7 @@ impl EventKind {
             Fact::Consumer(_, fact) => match fact {
                 ConsumerFact::Unchanged => Self::Refusal,
                 ConsumerFact::Started => Self::ConsumerStarted,
-                ConsumerFact::Crashed => Self::ConsumerCrashed,
+                ConsumerFact::Crashed | ConsumerFact::Killed => Self::ConsumerCrashed,
                 ConsumerFact::Closed(_) => Self::ConsumerClosed,
                 ConsumerFact::Callback(..) => Self::Callback,
                 ConsumerFact::PollOverdue(_)

@@ -16,6 +16,9 @@ pub(crate) struct Poison {
 pub(crate) trait Records {
     fn topic_of(&self, part: PartId) -> TopicId;
 
+    /// A number that depends only on its topic's name and its own number.
+    fn identity(&self, part: PartId) -> u64;
+
     fn dead_letter_topic(&self, part: PartId) -> Option<TopicId>;
 
     /// The first run of records in the window that an application would see, or its empty end.

@@ -193,6 +193,7 @@ mod tests {
         let plan = Plan {
             seed: 0,
             jitters: false,
+            resolution: None,
             duration: SECOND,
             cluster: Rc::new(cluster),
             keys: Vec::new(),

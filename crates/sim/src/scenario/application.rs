@@ -3,7 +3,7 @@
 use super::compile::Compiler;
 use super::fields::{Fields, Node, Parsed};
 use super::plan::{GroupOp, Op};
-use super::{Action, Field, format, hints, limits, properties};
+use super::{Action, Field, format, hints, limits, properties, workload};
 use crate::config::{
     Client, CommitStyle, Conflict, ConsumerConfig, ConsumerSettings, OnError, Pattern, Retry, Scope, Source,
 };
@@ -40,7 +40,7 @@ impl Coming {
 impl Compiler {
     pub(super) fn read_application(&mut self, fields: &Fields, app: &mut ConsumerSettings) -> Parsed<()> {
         self.read_source(fields, app)?;
-        fields.update(Field::ProcessTime, &mut app.process_time, Node::duration)?;
+        fields.update(Field::ProcessTime, &mut app.process_time, workload::read_process_time)?;
         fields.update(Field::Commit, &mut app.commit, |node| node.choice(&CommitStyle::NAMES))?;
         fields.update(Field::OnError, &mut app.on_error, |node| node.choice(&OnError::NAMES).map(Some))?;
         fields.update(Field::Retry, &mut app.retry, |node| node.unless_blank(read_retry))?;

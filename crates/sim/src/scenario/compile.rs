@@ -1,11 +1,11 @@
 //! Walks a document in time order, keeping track of what exists, and turns it into a [`Plan`].
 
 use super::application::Coming;
+use super::deploy::Deploys;
 use super::error::Problem;
 use super::fields::{Fields, Node, Parsed};
 use super::plan::{ClusterOp, Op, Plan, Step};
-use super::restarts::Restarts;
-use super::{Action, FORMAT_VERSION, format, hints, limits};
+use super::{Action, FORMAT_VERSION, format, hints, limits, workload};
 use crate::config::{Client, ClusterConfig, ConsumerConfig, Policy, ProducerConfig, Properties, Scope, TopicConfig};
 use crate::hash::Hashes;
 use crate::key::Key;
@@ -67,6 +67,8 @@ pub(super) struct KnownGroup {
     pub config: Rc<ConsumerConfig>,
     pub policy: Policy,
     pub members: BTreeMap<String, ConsumerId>,
+    /// Those that a deploy has replaced. An action can still name one, since it runs on for a while.
+    pub replaced: BTreeMap<String, ConsumerId>,
     /// How many of the names c1, c2, … have been given out.
     pub numbered: u64,
 }
@@ -83,7 +85,7 @@ pub(super) struct Compiler {
     pub coming: Coming,
     keys: Roster<KeyId, String>,
     hashes: Hashes,
-    pub restarts: Restarts,
+    pub deploys: Deploys,
     /// How many consumers the timeline entry in hand has added or acted on as a group.
     pub touched: usize,
     steps: Vec<Step>,
@@ -126,6 +128,7 @@ pub(super) fn compile(root: &Node) -> Parsed<(Plan, Vec<Problem>)> {
     let plan = Plan {
         seed: top.read("seed", |seed| seed.signed(i64::MIN..=i64::MAX))?.unwrap_or(0) as u64,
         jitters: top.read("jitter", Node::flag)?.unwrap_or(false),
+        resolution: top.read("resolution", workload::read_resolution)?.flatten(),
         duration: top.read("duration", Node::duration)?.or(entries.last().map(|(at, _)| *at)).unwrap_or(MINUTE),
         cluster: compiler.cluster,
         keys: compiler.keys.all.raw,
@@ -161,7 +164,7 @@ impl Compiler {
             coming: Coming::in_timeline(top),
             keys: Roster::default(),
             hashes: top.read("hashes", super::hashes::read)?.unwrap_or_default(),
-            restarts: Restarts::default(),
+            deploys: Deploys::default(),
             touched: 0,
             steps: Vec::new(),
             warnings,
@@ -169,14 +172,6 @@ impl Compiler {
         compiler.name_topic(OFFSETS_TOPIC);
         compiler.topics.names.clear();
         Ok(compiler)
-    }
-
-    pub fn advance(&mut self, to: Micros) {
-        while let Some((at, restart)) = self.restarts.pop_due(to) {
-            self.now = at;
-            self.emit(restart);
-        }
-        self.now = to;
     }
 
     pub fn emit(&mut self, op: Op) {
@@ -211,7 +206,9 @@ impl Compiler {
     }
 
     pub fn consumer(&self, group: GroupId, node: &Node) -> Parsed<ConsumerId> {
-        find(&self.groups.all[group].members, node, node.name()?, "error.unknown_consumer")
+        let (known, name) = (&self.groups.all[group], node.name()?);
+        find(&known.members, node, name, "error.unknown_consumer")
+            .or_else(|unknown| known.replaced.get(name).copied().ok_or(unknown))
     }
 
     /// Refuses a scenario whose tables of partitions per group and per producer would grow too large.

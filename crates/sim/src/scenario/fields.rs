@@ -103,7 +103,13 @@ impl<'a> Node<'a> {
     }
 
     pub fn duration_up_to(&self, most: Micros) -> Parsed<Micros> {
+        self.duration_within(0..=most)
+    }
+
+    pub fn duration_within(&self, range: RangeInclusive<Micros>) -> Parsed<Micros> {
+        let (least, most) = range.into_inner();
         match self.value.as_str().and_then(parse_duration) {
+            Some(time) if time < least => Err(self.expected(msg!("error.want_longer", least = format_duration(least)))),
             Some(time) if time <= most => Ok(time),
             Some(_) => Err(self.expected(msg!("error.want_shorter", most = format_duration(most)))),
             None => Err(self.expected(msg!("error.want_duration"))),

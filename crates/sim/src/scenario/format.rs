@@ -11,6 +11,7 @@ pub const TOP: NameList = &[
     "title",
     "seed",
     "jitter",
+    "resolution",
     "duration",
     "cluster",
     "topics",
@@ -42,9 +43,10 @@ pub const STEP: NameList = &[
     "assignors",
 ];
 pub const TOPIC: FieldList = &[Name, Partitions, ReplicationFactor, Replicas, Records, LogStart, Config];
-pub const PRODUCER: FieldList = &[Topic, Rate, Keys, Spread, RecordBytes, Transaction, Client, Config];
+pub const PRODUCER: FieldList =
+    &[Topic, Rate, Arrivals, Profile, Keys, Spread, RecordBytes, Transaction, Client, Config];
 pub const GROUP: FieldList = &[Name, Consumers, Committed];
-pub const POLICY: FieldList = &[Slo];
+pub const POLICY: FieldList = &[Slo, Autoscale];
 pub const MEMBER: FieldList = &[Name, Owns];
 pub const CONSUMER: FieldList = &[
     Topics,
@@ -64,6 +66,9 @@ pub const CONSUMER: FieldList = &[
     IgnoresSessionEnd,
     Config,
 ];
+pub const TAIL: NameList = &["p50", "p99"];
+pub const PROFILE_POINT: NameList = &["at", "rate"];
+pub const AUTOSCALE: NameList = &["lag", "min", "max", "every", "cooldown"];
 pub const RETRY: NameList = &["attempts", "backoff", "multiplier", "pause"];
 
 /// A field of an action, or of a table that an action can add.
@@ -71,7 +76,9 @@ pub const RETRY: NameList = &["attempts", "backoff", "multiplier", "pause"];
 #[strum(serialize_all = "snake_case")]
 pub enum Field {
     After,
+    Arrivals,
     Assign,
+    Autoscale,
     By,
     ByDuration,
     Client,
@@ -86,6 +93,7 @@ pub enum Field {
     Fails,
     For,
     From,
+    Grace,
     Group,
     Groups,
     Id,
@@ -98,6 +106,7 @@ pub enum Field {
     Offset,
     OnError,
     OutputTopic,
+    Overlap,
     Owns,
     Partition,
     Partitions,
@@ -105,6 +114,7 @@ pub enum Field {
     ProcessTime,
     Producer,
     Producers,
+    Profile,
     Rate,
     RecordBytes,
     Records,
@@ -115,7 +125,9 @@ pub enum Field {
     ShiftBy,
     Slo,
     Spread,
+    Startup,
     Static,
+    Surge,
     TimeMs,
     To,
     Tombstone,

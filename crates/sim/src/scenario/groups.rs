@@ -2,8 +2,7 @@
 
 use super::compile::{Compiler, KnownGroup, new_name, within_limit};
 use super::fields::{Fields, Node, Parsed};
-use super::plan::{CommitFault, ConsumerOp, Destination, GroupOp, Op, Target};
-use super::restarts::Turn;
+use super::plan::{CommitFault, ConsumerOp, Destination, GroupOp, Launch, Op, Target};
 use super::topics::one_each;
 use super::{Field, format, limits, properties};
 use crate::config::{Conflict, ConsumerConfig, ConsumerSettings, Policy, Scope};
@@ -13,6 +12,18 @@ use crate::time::SECOND;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet, btree_map};
 use std::rc::Rc;
+
+impl KnownGroup {
+    fn next_name(&mut self) -> String {
+        loop {
+            self.numbered += 1;
+            let name = format!("c{}", self.numbered);
+            if !self.members.contains_key(&name) && !self.replaced.contains_key(&name) {
+                return name;
+            }
+        }
+    }
+}
 
 impl Compiler {
     pub(super) fn add_group(&mut self, node: &Node) -> Parsed<()> {
@@ -31,7 +42,13 @@ impl Compiler {
         }
         let group = self.groups.add(
             name,
-            KnownGroup { config: config.clone(), policy: Policy::default(), members: BTreeMap::new(), numbered: 0 },
+            KnownGroup {
+                config: config.clone(),
+                policy: Policy::default(),
+                members: BTreeMap::new(),
+                replaced: BTreeMap::new(),
+                numbered: 0,
+            },
         );
         self.check_size(node)?;
         self.emit(Op::AddGroup { name: name.into(), config: config.clone(), committed });
@@ -83,28 +100,38 @@ impl Compiler {
         config: &Rc<ConsumerConfig>,
     ) -> Parsed<ConsumerId> {
         let first = self.consumers.next_idx();
-        within_limit(node, first.index() as u64 + count, limits::CONSUMERS, "limit.consumers")?;
-        if count > 0 && config.app.topics.is_empty() && config.app.pattern().is_none() {
-            return Err(node.problem(msg!("error.missing_field", name = "topics")));
-        }
-        self.touched += count as usize;
+        self.make_room(node, count, config)?;
         for _ in 0..count {
             let known = &mut self.groups.all[group];
             let name = match &name {
                 Some(name) => new_name(&known.members, name)?.to_owned(),
-                None => loop {
-                    known.numbered += 1;
-                    let name = format!("c{}", known.numbered);
-                    if !known.members.contains_key(&name) {
-                        break name;
-                    }
-                },
+                None => known.next_name(),
             };
-            known.members.insert(name.clone(), self.consumers.next_idx());
-            self.consumers.push(config.clone());
-            self.emit(Op::AddConsumer { group, name, config: config.clone() });
+            self.enrol(group, name, config.clone(), Launch::Now);
         }
         Ok(first)
+    }
+
+    /// Checks that this many more consumers can be added with these settings.
+    pub(super) fn make_room(&mut self, node: &Node, count: u64, config: &ConsumerConfig) -> Parsed<()> {
+        self.check_consumers(node, count)?;
+        if count > 0 && config.app.topics.is_empty() && config.app.pattern().is_none() {
+            return Err(node.problem(msg!("error.missing_field", name = "topics")));
+        }
+        self.touched += count as usize;
+        Ok(())
+    }
+
+    pub(super) fn add_spare(&mut self, group: GroupId, config: Rc<ConsumerConfig>) -> ConsumerId {
+        let name = self.groups.all[group].next_name();
+        self.enrol(group, name, config, Launch::WhenNeeded)
+    }
+
+    fn enrol(&mut self, group: GroupId, name: String, config: Rc<ConsumerConfig>, launch: Launch) -> ConsumerId {
+        let id = self.consumers.push(config.clone());
+        self.groups.all[group].members.insert(name.clone(), id);
+        self.emit(Op::AddConsumer { group, name, config, launch });
+        id
     }
 
     /// Shares `base` when the table changes nothing.
@@ -145,7 +172,7 @@ impl Compiler {
     }
 
     /// Applies the table to the group's defaults and to each member, and returns the members in order of arrival.
-    fn reconfigure(&mut self, group: GroupId, fields: &Fields) -> Parsed<Vec<ConsumerId>> {
+    pub(super) fn reconfigure(&mut self, group: GroupId, fields: &Fields) -> Parsed<Vec<ConsumerId>> {
         let mut members: Vec<ConsumerId> = self.groups.all[group].members.values().copied().collect();
         members.sort();
         let old = self.groups.all[group].config.clone();
@@ -184,20 +211,8 @@ impl Compiler {
     /// Gives a consumer its present settings, which a restart that is still to come must not undo.
     pub(super) fn changed(&mut self, consumer: ConsumerId) -> ConsumerOp {
         let config = &self.consumers[consumer];
-        self.restarts.reconfigure(consumer, config.clone());
+        self.deploys.reconfigure(consumer, config.clone());
         ConsumerOp::Configure(config.clone())
-    }
-
-    pub(super) fn rolling_restart(&mut self, group: GroupId, fields: &Fields) -> Parsed<()> {
-        let every = fields.required(Field::Every)?.duration()?;
-        let downtime = fields.read(Field::Downtime, Node::duration)?.unwrap_or((every / 2).min(5 * SECOND));
-        self.emit(Op::Group(group, GroupOp::RollingRestart));
-        for (turn, consumer) in (0..).zip(self.reconfigure(group, fields)?) {
-            let config = self.consumers[consumer].clone();
-            self.restarts.schedule(self.now + turn * every, Turn { consumer, config, downtime });
-        }
-        self.advance(self.now);
-        Ok(())
     }
 
     pub(super) fn read_target(&mut self, fields: &Fields) -> Parsed<Target> {

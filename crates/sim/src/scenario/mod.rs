@@ -3,6 +3,7 @@
 mod action;
 mod application;
 mod compile;
+mod deploy;
 pub(crate) mod document;
 mod entry;
 mod error;
@@ -19,9 +20,9 @@ mod policy;
 pub mod presentation;
 pub(crate) mod properties;
 mod rename;
-mod restarts;
 mod timeline;
 mod topics;
+mod workload;
 pub(crate) mod write;
 
 pub use action::Action;
@@ -105,6 +106,12 @@ impl Scenario {
     /// How long it runs, in microseconds.
     pub fn duration(&self) -> Micros {
         self.0.plan.duration
+    }
+
+    /// The length of the steps that its producers write in, if they do.
+    #[doc(hidden)]
+    pub fn resolution(&self) -> Option<Micros> {
+        self.0.plan.resolution
     }
 
     /// Real Kafka keys that the model ignores.

@@ -1,7 +1,7 @@
 //! A scenario with every name resolved and every setting checked: what the model runs.
 
 use super::expect::Expectation;
-use crate::config::{ClusterConfig, ConsumerConfig, Policy, ProducerConfig, TopicConfig};
+use crate::config::{ClusterConfig, ConsumerConfig, Policy, ProducerConfig, Rate, TopicConfig};
 use crate::hash::Hashes;
 use crate::key::Key;
 pub use crate::protocol::Cut;
@@ -16,6 +16,8 @@ pub(crate) struct Plan {
     pub seed: u64,
     /// Whether the seed also decides where the members' timers stand.
     pub jitters: bool,
+    /// The length of the steps that producers write in.
+    pub resolution: Option<Micros>,
     pub duration: Micros,
     pub cluster: Rc<ClusterConfig>,
     /// The keys that the scenario spells out; a [`Key`] is an index here.
@@ -38,15 +40,20 @@ impl Plan {
 
     /// When the last thing that the scenario does to the run is over.
     pub fn last_disturbance(&self) -> Micros {
-        let length = |op: &Op| match op {
-            Op::Expect(_) => None,
+        let end = |step: &Step| match &step.op {
+            Op::Expect(_) => 0,
             Op::Consumer(
                 _,
                 ConsumerOp::Freeze(length) | ConsumerOp::Disconnect { length, .. } | ConsumerOp::Restart(_, length),
-            ) => Some(*length),
-            _ => Some(0),
+            )
+            | Op::Group(_, GroupOp::Outage(length)) => step.at + length,
+            Op::AddProducer(_, config) | Op::Producer(_, ProducerOp::Configure(config)) => match &config.app.rate {
+                Rate::Profile(profile) => profile.points().map(|(at, _)| at).fold(step.at, Micros::max),
+                Rate::Steady(_) => step.at,
+            },
+            _ => step.at,
         };
-        self.steps.iter().filter_map(|step| Some(step.at + length(&step.op)?)).max().unwrap_or(0)
+        self.steps.iter().map(end).max().unwrap_or(0)
     }
 }
 
@@ -65,9 +72,16 @@ pub(crate) enum Op {
     Producer(ProducerId, ProducerOp),
     AddGroup { name: String, config: Rc<ConsumerConfig>, committed: Vec<(TopicId, u32, Offset)> },
     Group(GroupId, GroupOp),
-    AddConsumer { group: GroupId, name: String, config: Rc<ConsumerConfig> },
+    AddConsumer { group: GroupId, name: String, config: Rc<ConsumerConfig>, launch: Launch },
     Consumer(ConsumerId, ConsumerOp),
     Expect(Expectation),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Launch {
+    Now,
+    /// By an autoscaler, or in place of another.
+    WhenNeeded,
 }
 
 #[derive(Debug)]
@@ -119,7 +133,17 @@ pub(crate) enum GroupOp {
     /// Starts the group stable, with these members holding these partitions.
     Seat(Vec<(ConsumerId, Vec<(TopicId, u32)>)>),
     Rebalance,
-    RollingRestart,
+    RollingRestart {
+        surges: bool,
+    },
+    /// `new` starts after `startup`, unless `old` is not running either.
+    Replace {
+        old: ConsumerId,
+        new: ConsumerId,
+        startup: Micros,
+    },
+    /// For this long, what the application depends on is down.
+    Outage(Micros),
     ResetOffsets(Target),
     Seek(Target),
     FaultCommits {
@@ -168,6 +192,8 @@ pub(crate) enum ConsumerOp {
     Resume(Selection),
     /// Stops it, and starts it with this configuration once it has been down this long.
     Restart(Rc<ConsumerConfig>, Micros),
+    /// Unless it has finished stopping by then.
+    KillAfter(Micros),
     Remove,
 }
 

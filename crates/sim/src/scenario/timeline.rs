@@ -20,7 +20,8 @@ impl Compiler {
             Action::RemoveConsumer => {
                 let (group, consumer) = (self.group_in(fields)?, self.consumer_in(fields)?);
                 self.groups.all[group].members.retain(|_, known| *known != consumer);
-                Op::Consumer(consumer, ConsumerOp::Remove)
+                self.emit(Op::Consumer(consumer, ConsumerOp::Remove));
+                return self.keep_spares(group, &node);
             }
             Action::FreezeConsumer => {
                 Op::Consumer(self.consumer_in(fields)?, ConsumerOp::Freeze(fields.required(Field::For)?.duration()?))
@@ -45,6 +46,9 @@ impl Compiler {
 
             Action::Rebalance => Op::Group(self.group_in(fields)?, GroupOp::Rebalance),
             Action::RollingRestart => return self.rolling_restart(self.group_in(fields)?, fields),
+            Action::Outage => {
+                Op::Group(self.group_in(fields)?, GroupOp::Outage(fields.required(Field::For)?.duration()?))
+            }
             Action::ConfigureGroup => return self.configure_group(self.group_in(fields)?, fields),
             Action::ResetOffsets => Op::Group(self.group_in(fields)?, GroupOp::ResetOffsets(self.read_target(fields)?)),
             Action::Seek => Op::Group(self.group_in(fields)?, GroupOp::Seek(self.read_target(fields)?)),

@@ -152,7 +152,7 @@ impl Compiler {
             None => ProducerSettings::new(self.topic(&fields.required(Field::Topic)?)?),
         };
         fields.update(Field::Topic, &mut app.topic, |node| self.topic(node))?;
-        fields.update(Field::Rate, &mut app.rate_per_kilosecond, |node| node.thousandths(limits::RATE))?;
+        self.read_stream(fields, &mut app)?;
         fields.update(Field::Keys, &mut app.keys, |node| self.read_keys(node))?;
         fields.update(Field::Spread, &mut app.spread, |node| {
             one_each(node, self.topics.all[app.topic].partitions, running_totals(node, &node.items()?)?)

@@ -1,7 +1,7 @@
 //! The sentences about what an application is doing, as against its group.
 
 use super::{GroupId, Situation, Tone};
-use crate::config::CommitStyle;
+use crate::config::{CommitStyle, OnError};
 use crate::message::Message;
 use crate::model::consumer::{Activity, Session};
 use crate::msg;
@@ -11,13 +11,14 @@ impl Simulation {
     /// A sarama member whose handler has been told to stop and has not.
     pub(super) fn slow_handler(&self, id: GroupId) -> Option<Situation> {
         self.groups[id].consumers.iter().map(|&id| &self.consumers[id]).find_map(|consumer| {
-            let (process, each) = (consumer.process(), consumer.config().app.process_time);
+            let process = consumer.process();
             let (mut parts, mut count, mut done) = (Vec::new(), 0, self.now());
             for (holding, task) in process.closing_claims() {
                 parts.push(holding.part);
                 count += holding.unread() + task.left();
                 let in_hand_until = task.busy_until().unwrap_or(self.now());
-                done = done.max(in_hand_until.saturating_add(holding.unread().saturating_mul(each)));
+                let unread = holding.fetched.saturating_sub(holding.unread())..holding.fetched;
+                done = done.max(in_hand_until.saturating_add(consumer.time_for(holding.part, unread, &self.cluster)));
             }
             let key = match process.session {
                 _ if count == 0 || process.lost || !self.is_member(process.member) => return None,
@@ -28,6 +29,22 @@ impl Simulation {
             let message = msg!(key, who = consumer.name(), partitions = self.labels(&parts), count = count);
             self.waiting(Tone::Phase, message, done)
         })
+    }
+
+    /// It says what becomes of the records only where every running consumer treats them alike.
+    pub(super) fn outage(&self, id: GroupId) -> Option<Situation> {
+        let group = &self.groups[id];
+        let until = group.database.down_until(self.now())?;
+        let running = group.consumers.iter().map(|&id| &self.consumers[id]).filter(|consumer| consumer.is_running());
+        let mut fates = Vec::from_iter(running.map(|consumer| consumer.config().app.on_error()));
+        fates.dedup();
+        let key = match fates[..] {
+            [OnError::Retry] => "now.outage_retries",
+            [OnError::Skip] => "now.outage_skips",
+            [OnError::DeadLetter] => "now.outage_dead_letters",
+            _ => "now.outage",
+        };
+        self.waiting(Tone::Trouble, msg!(key, group = &group.name), until)
     }
 
     pub(super) fn consumer_trouble(&self, id: GroupId) -> Option<Message> {

@@ -70,7 +70,8 @@ impl Simulation {
     pub(super) fn consumer_views(&self, group: GroupId) -> Vec<ConsumerView> {
         // One that was removed keeps its card for as long as the coordinator counts on it.
         let shown = |&&id: &&ConsumerId| {
-            !self.consumers[id].is_removed() || self.consumers[id].is_running() || self.membership(id).is_some()
+            let consumer = &self.consumers[id];
+            !(consumer.is_removed() || consumer.is_spare()) || consumer.is_running() || self.membership(id).is_some()
         };
         let waiting_for = self.names(&self.stragglers(group));
         self.groups[group].consumers.iter().filter(shown).map(|&id| self.consumer_view(id, &waiting_for)).collect()
@@ -89,7 +90,7 @@ impl Simulation {
         }
         let outside_poll = !matches!(process.main.activity, Activity::Polling | Activity::Connecting);
         let (of, spent) = (config.max_poll_interval, self.now().saturating_sub(process.left_poll_at));
-        let ahead = consumer.time_to_poll(self.now());
+        let ahead = consumer.time_to_poll(self.now(), &self.cluster);
         let is_close = spent.saturating_add(ahead) > of / 2 && spent <= of;
         (outside_poll && is_close && !is_absent && !consumer.has_claims()).then(|| Countdown {
             timeout: Timeout::Poll,

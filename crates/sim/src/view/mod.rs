@@ -279,7 +279,7 @@ impl Run {
                 id,
                 name: producer.name().to_owned(),
                 topic: producer.config().app.topic,
-                rate: producer.config().app.rate_per_kilosecond as f64 / 1000.0,
+                rate: producer.config().app.rate.at(world.now()),
                 state: producer.state(),
                 in_transaction: producer.has_open_transaction(),
                 retrying: producer.trouble(),

@@ -2,7 +2,10 @@
 
 use super::{ConsumerId, GroupId, TopicId};
 use crate::Run;
-use crate::config::{Client, CommitStyle, ConsumerConfig, Dialect, Keys, OnError, Retry, Scope, Source, name_of};
+use crate::config::{
+    Arrivals, Autoscale, Client, CommitStyle, ConsumerConfig, Dialect, Keys, OnError, ProcessTime, Rate, Retry, Scope,
+    Source, name_of,
+};
 use crate::protocol::SenderId;
 use crate::time::format_duration;
 use serde_json::{Map, Value, json};
@@ -29,6 +32,22 @@ fn describe_retry(retry: Retry) -> Value {
     })
 }
 
+fn describe_process_time(time: ProcessTime) -> Value {
+    match time {
+        ProcessTime::Constant(each) => format_duration(each).into(),
+        ProcessTime::LogNormal(tail) => json!({ "p50": format_duration(tail.p50), "p99": format_duration(tail.p99) }),
+    }
+}
+
+fn describe_profile(rate: &Rate) -> Value {
+    let Rate::Profile(profile) = rate else { return Value::Null };
+    profile.points().map(|(at, rate)| json!({ "at": format_duration(at), "rate": rate as f64 / 1000.0 })).collect()
+}
+
+fn describe_autoscale(Autoscale { lag, min, max, every, cooldown }: Autoscale) -> Value {
+    json!({ "lag": lag, "min": min, "max": max, "every": format_duration(every), "cooldown": format_duration(cooldown) })
+}
+
 #[doc(hidden)]
 impl Run {
     /// Every field with its value, and under `config` every key that applies, set or not. Null if there is no such
@@ -40,6 +59,7 @@ impl Run {
                 let mut settings = self.consumer_settings(&group.config);
                 settings["group"] = group.name.as_str().into();
                 settings["slo"] = group.policy.slo.map_or("-".into(), format_duration).into();
+                settings["autoscale"] = group.policy.autoscale.map_or("-".into(), describe_autoscale);
                 settings
             }),
             Subject::Consumer(id) => world.consumers.get(id).filter(|consumer| !consumer.is_removed()).map(|consumer| {
@@ -59,7 +79,8 @@ impl Run {
                 };
                 json!({
                     "name": producer.name(), "topic": world.cluster.topic(app.topic).name, "keys": keys,
-                    "rate": app.rate_per_kilosecond as f64 / 1000.0, "record_bytes": app.record_bytes,
+                    "rate": app.rate.at(world.now()), "profile": describe_profile(&app.rate),
+                    "arrivals": name_of(&Arrivals::NAMES, app.arrivals), "record_bytes": app.record_bytes,
                     "transaction": app.transaction.unwrap_or(0), "client": name_of(&Client::NAMES, app.client), "config": config,
                 })
             }),
@@ -92,7 +113,7 @@ impl Run {
         properties.retain(|key, _| !dormant.contains(&key.as_str()));
         json!({
             "topics": self.world.topics_of(config).iter().map(name).collect::<Vec<_>>(),
-            "process_time": format_duration(app.process_time),
+            "process_time": describe_process_time(app.process_time),
             "commit": name_of(&CommitStyle::NAMES, app.commit),
             "on_error": name_of(&OnError::NAMES, app.on_error()),
             "retry": app.retry().map_or("-".into(), describe_retry),

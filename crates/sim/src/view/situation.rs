@@ -169,7 +169,7 @@ impl Simulation {
                 let (config, process) = (busy.config(), busy.process());
                 let done = self
                     .now()
-                    .saturating_add(busy.time_to_poll(self.now()))
+                    .saturating_add(busy.time_to_poll(self.now(), &self.cluster))
                     .min(process.left_poll_at + config.max_poll_interval);
                 self.waiting(Tone::Phase, msg!("now.busy_member", who = late, busy = busy.name(), count = left), done)
             }
@@ -242,6 +242,7 @@ impl Run {
                 .or_else(|| world.cut_member(id))
                 .or_else(|| world.slow_handler(id))
                 .or_else(|| world.rebalance_wait(id))
+                .or_else(|| world.outage(id))
         });
         let trouble = || world.partition_trouble().or_else(|| world.consumer_trouble(group?));
         (self.loss(group).or_else(|| world.broker_trouble()).or(waiting))

@@ -29,6 +29,7 @@ impl Simulation {
                 msg!("format.value", value = exception.name(consumer.config().app.client, Reason::Unknown)),
             ),
             Status::Crashed => (Health::Crashed, msg!("status.crashed")),
+            Status::Stopped if !consumer.has_run() => (Health::Stopped, msg!("status.starting")),
             Status::Stopped if consumer.restarts_at().is_some() => (Health::Stopped, msg!("status.restarting")),
             Status::Stopped => (Health::Stopped, msg!("status.stopped")),
         }

@@ -1,6 +1,8 @@
 //! Incidents that no recording covers, with the outcomes that Kafka's and the clients' source lead to.
 
+mod operations;
 mod settings;
+mod workloads;
 
 use offsetlab_sim::protocol::{GroupId, PartId};
 use offsetlab_sim::{Run, Scenario};

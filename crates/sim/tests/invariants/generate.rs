@@ -76,6 +76,8 @@ pub fn schedule(seed: u64, promise: Promise, earned: bool) -> Value {
     let has_patterns = dice.one_in(4);
     let mut generator = Generator { dice, promise, earned, brokers, has_patterns, names: 0, topics, producers, groups };
     let mut document = json!({ "version": 1, "title": format!("{promise:?}"), "seed": seed, "duration": "" });
+    document["jitter"] = generator.dice.one_in(3).into();
+    document["resolution"] = generator.dice.pick(&["-", "-", "-", "-", "51ms", "2s"]).into();
     document["cluster"] = generator.cluster();
     let results = json!({ "name": "results", "partitions": 2, "replication_factor": brokers.min(3), "config": { "min.insync.replicas": 2 } });
     let count = 1 + generator.dice.below(2);
@@ -147,7 +149,19 @@ impl Generator {
         };
         let isolation = if committed_only { "read_committed" } else { "read_uncommitted" };
         let group = json!({ "name": name, "consumers": count, "config": { "isolation.level": isolation } });
-        [self.subscription(), self.membership(), self.style(), self.pace()].into_iter().fold(group, merged)
+        [self.subscription(), self.membership(), self.style(), self.pace(), self.policy()]
+            .into_iter()
+            .fold(group, merged)
+    }
+
+    fn policy(&mut self) -> Value {
+        let mut policy = json!({ "slo": self.dice.pick(&["-", "50ms", "3s"]) });
+        if self.dice.one_in(8) {
+            let (min, every, cooldown) =
+                (self.dice.below(2), self.dice.pick(&["1s", "4s"]), self.dice.pick(&["0s", "9s"]));
+            policy["autoscale"] = json!({ "lag": 6, "min": min, "max": 3, "every": every, "cooldown": cooldown });
+        }
+        policy
     }
 
     fn change(&mut self, fields: Value) -> Value {
@@ -218,10 +232,17 @@ impl Generator {
         let extra = match action {
             Action::Rebalance => json!({}),
             Action::RemoveGroup => return Some(json!({ "name": self.groups.remove(index).0 })),
+            Action::ConfigureGroup if self.dice.one_in(4) => self.policy(),
             Action::ConfigureGroup => self.change(json!({})),
+            Action::Outage => json!({ "for": self.dice.pick(&["5ms", "2s", "9s"]) }),
             Action::RollingRestart => {
                 let every = self.dice.pick(&["5ms", "1s", "4s"]);
-                self.change(json!({ "every": every }))
+                let mut deploy = json!({ "every": every, "surge": self.dice.one_in(3) });
+                if self.dice.one_in(2) {
+                    deploy["startup"] = self.dice.pick(&["0s", "2s"]).into();
+                    deploy["grace"] = self.dice.pick(&["0s", "5ms", "2s"]).into();
+                }
+                self.change(deploy)
             }
             Action::AddConsumer => {
                 let name = self.name("n");

@@ -34,10 +34,9 @@ pub fn healed(document: &Value) -> Value {
             cures.push(json!({ "resume_consumer": { "group": paused["group"], "name": paused["name"] } }));
         }
     }
-    // A batch that outlasts the poll interval is repeated for ever, in Kafka too.
-    cures.extend(
-        remaining("group").iter().map(|name| json!({ "configure_group": { "group": name, "process_time": "1ms" } })),
-    );
+    // A batch that outlasts the poll interval is repeated for ever, in Kafka too. An autoscaler need never rest.
+    let calm = |name| json!({ "configure_group": { "group": name, "process_time": "1ms", "autoscale": "-" } });
+    cures.extend(remaining("group").into_iter().map(calm));
 
     let (at, mut healed) = (&document["duration"], document.clone());
     healed["timeline"] =

@@ -70,7 +70,7 @@ fn awkward_schedule(seed: u64) -> Scenario {
         }
     }
     let mut rename = |text: &str| {
-        let is_name = text.len() > 1 && text[1..].parse::<u32>().is_ok();
+        let is_name = text.len() > 1 && text[1..].parse::<u32>().is_ok() && !["p50", "p99"].contains(&text);
         let stems: &[&str] = match text.chars().next() {
             Some('t') if is_name => &["qq", "Zqq"],
             Some('n') if is_name => &["qq", "aqq", "c1qq", "c2-qq", "яqq"],

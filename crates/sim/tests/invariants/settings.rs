@@ -59,8 +59,15 @@ impl Generator {
             2 => json!({ "hot": 9, "cold": 1 }),
             _ => json!(20),
         };
+        let profile = json!([{ "at": "3s", "rate": 0 }, { "at": "9s", "rate": 8 }, { "at": "9s", "rate": 2 }]);
+        let (field, rate) = if self.dice.one_in(6) {
+            ("profile", profile)
+        } else {
+            ("rate", self.dice.pick(&[0.5, 2.0, 2.0, 5.0]).into())
+        };
         json!({
-            "rate": self.dice.pick(&[0.5, 2.0, 2.0, 5.0]),
+            field: rate,
+            "arrivals": self.dice.pick(&["even", "even", "poisson"]),
             "keys": keys,
             "client": self.dice.pick(&["java", "java", "sarama", "librdkafka"]),
             "transaction": if safe && self.promise != Promise::Durable { self.dice.pick(&[0, 0, 0, 1, 4]) } else { 0 },
@@ -159,8 +166,9 @@ impl Generator {
             Promise::Nothing => &["earliest", "earliest", "earliest", "latest", "latest", "by_duration:PT5S", "none"],
             _ => &["earliest"],
         };
+        let constant = json!(self.dice.pick(&["0s", "1ms", "30ms", "200ms", "900ms"]));
         json!({
-            "process_time": self.dice.pick(&["0s", "1ms", "30ms", "200ms", "900ms"]),
+            "process_time": if self.dice.one_in(5) { json!({ "p50": "20ms", "p99": "900ms" }) } else { constant },
             "config": {
                 "max.poll.records": self.dice.pick(&[1, 5, 500]),
                 "auto.commit.interval.ms": self.dice.pick(&[1000, 5000]),

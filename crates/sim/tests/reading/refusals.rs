@@ -28,7 +28,7 @@ fn a_name_that_is_not_close_gets_what_is_allowed_and_no_guess() {
     let cases = [
         ("commit = 'manual'", "auto, sync, async, sync-each, before, transactional, external, none"),
         ("client = 'python'", "java, sarama, librdkafka"),
-        ("colour = 'red'", "The fields are name, consumers, committed, topics"),
+        ("colour = 'red'", "The fields are name, consumers, committed, slo, autoscale, topics"),
         ("config.colour = 'red'", "The model acts on group.protocol, "),
         ("output_topic = 'invoices'", "There is only orders."),
         ("[[timeline]]\nat = '5s'\ncrash_consumer = { group = 'billing', name = 'c9' }", "There are c1, c2."),
@@ -163,4 +163,52 @@ fn what_an_application_cannot_do_is_refused_with_its_cause() {
     let late = "[[timeline]]\nat = '9s'\nadd_topic = { name = 'late', partitions = 1 }\n";
     let early = "[[timeline]]\nat = '5s'\nadd_partitions = { topic = 'late', total = 2 }\n";
     refused(&format!("{}{late}{early}", reading("topics = ['late']")), &["“late” has not been added yet"]);
+}
+
+#[test]
+fn a_workload_that_makes_no_sense_is_refused_with_its_cause() {
+    for (line, cause) in [
+        ("slo = 5", "slo"),
+        ("autoscale = { lag = 100, min = 5, max = 2 }", "max cannot be less than min"),
+        ("autoscale = { lag = 0, max = 2 }", "lag"),
+        ("autoscale = { lag = 100 }", "max"),
+        ("autoscale = { lag = 100, max = 2, every = '10ms' }", "at least 1s"),
+        ("autoscale = { lag = 100, max = 2, cool_down = '1m' }", "“cooldown”?"),
+    ] {
+        refused(&format!("{BASE}{line}"), &["Line 19", cause]);
+    }
+    for (fields, cause) in [
+        ("process_time = { p50 = '2s', p99 = '1s' }", "p99 cannot be less than p50"),
+        ("process_time = { p50 = '0s', p99 = '1s' }", "at least"),
+        ("process_time = { p50 = '1s', p95 = '2s' }", "p95"),
+    ] {
+        refused(&with_entry(&format!("configure_group = {{ group = 'billing', {fields} }}")), &["Line 21", cause]);
+    }
+    for (fields, cause) in [
+        ("profile = []", "at least one point"),
+        ("profile = [{ at = '2s', rate = 1 }, { at = '1s', rate = 1 }]", "in order of time"),
+        ("profile = [{ at = '2s', rate = -1 }]", "rate"),
+        ("arrivals = 'poison'", "“poisson”?"),
+    ] {
+        refused(
+            &with_entry(&format!("add_producer = {{ name = 'p', topic = 'orders', {fields} }}")),
+            &["Line 21", cause],
+        );
+    }
+    refused(&format!("resolution = '0s'\n{BASE}"), &["Line 1", "at least 1ms"]);
+    let crowd = "add_consumer = { group = 'billing', count = 2600 }\n[[timeline]]\nat = '6s'\n\
+                 rolling_restart = { group = 'billing', every = '1s', surge = true }";
+    refused(&with_entry(crowd), &["Line 24", "5,000"]);
+}
+
+#[test]
+fn a_workload_field_that_has_no_effect_gets_a_warning() {
+    for action in [
+        "rolling_restart = { group = 'billing', every = '1s', surge = true, downtime = '1s' }",
+        "rolling_restart = { group = 'billing', every = '1s', overlap = '1s' }",
+        "add_producer = { name = 'p', topic = 'orders', rate = 5, profile = [{ at = '0s', rate = 1 }] }",
+    ] {
+        let warnings = Scenario::parse(&with_entry(action)).unwrap().warnings();
+        assert!(warnings.len() == 1 && warnings[0].to_string().contains("no effect"), "{warnings:?}");
+    }
 }

@@ -10,6 +10,10 @@ impl Records for Cluster {
         self.partitions[part].topic
     }
 
+    fn identity(&self, part: PartId) -> u64 {
+        u64::from(self.topics[self.topic_of(part)].hash) << 32 | u64::from(self.partitions[part].number)
+    }
+
     fn dead_letter_topic(&self, part: PartId) -> Option<TopicId> {
         let name = format!("{}{DEAD_LETTER_SUFFIX}", self.topics[self.topic_of(part)].name);
         self.topics.rposition(|topic| topic.name == name)

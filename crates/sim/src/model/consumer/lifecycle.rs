@@ -1,6 +1,7 @@
 //! Starting, reconfiguring, freezing, closing and killing a consumer's process.
 
 use super::client::{Driver, Retrying};
+use super::pod::Role;
 use super::process::Gate;
 use super::thread::Thread;
 use super::{Activity, Consumer, Context, Process, Purpose, Standing, Status};
@@ -16,11 +17,11 @@ impl Consumer {
     pub(super) fn operate(&mut self, op: &ConsumerOp, cx: &mut Context) {
         let running = self.is_running();
         match *op {
-            _ if self.is_removed && !running => {}
+            _ if self.is_removed() && !running => {}
             ConsumerOp::Configure(ref config) => self.configure(config.clone(), cx),
             ConsumerOp::Restart(ref config, downtime) => {
                 self.next_config = Some(config.clone());
-                if running && !self.is_removed {
+                if running && self.role == Role::Replica {
                     self.restart_after = Some(downtime);
                     self.stop(cx);
                 }
@@ -39,12 +40,16 @@ impl Consumer {
                 self.incarnation = self.incarnation.next();
             }
             ConsumerOp::Start if !running => self.start(cx),
-            ConsumerOp::Start if self.process.closing => self.restart_after = Some(0),
+            ConsumerOp::Start if self.process.closing => {
+                self.restart_after = Some(0);
+                self.leave_reserve();
+            }
+            ConsumerOp::KillAfter(grace) => self.kill_after(grace, cx),
             ConsumerOp::Freeze(length) if running => self.freeze(length, cx),
             ConsumerOp::Pause(selection) if running => self.pause(selection, cx),
             ConsumerOp::Resume(selection) if running => self.resume(selection, cx),
             ConsumerOp::Remove => {
-                self.is_removed = true;
+                self.role = Role::Removed;
                 self.cancel_restart();
                 if running {
                     self.stop(cx);
@@ -68,9 +73,10 @@ impl Consumer {
     }
 
     pub(super) fn start(&mut self, cx: &mut Context) {
-        if self.is_removed {
+        if self.is_removed() {
             return;
         }
+        self.leave_reserve();
         if let Some(config) = self.next_config.take() {
             self.set_config(config, cx);
         }
@@ -251,7 +257,7 @@ impl Consumer {
         self.end_process(status, Reason::Stopped, cx);
     }
 
-    fn end_process(&mut self, status: Status, why: Reason, cx: &mut Context) {
+    pub(super) fn end_process(&mut self, status: Status, why: Reason, cx: &mut Context) {
         self.settle_work(cx);
         self.process.in_hand().for_each(|chunk| self.report_dropped(chunk, why, cx));
         self.process.paused.clear();
@@ -262,9 +268,7 @@ impl Consumer {
         self.process = Process::default();
         if let Some(downtime) = self.restart_after.take() {
             // The LeaveGroup has to be on its way before the next process's first request.
-            let at = cx.now() + downtime.max(cx.out.latency + 1);
-            self.restarts_at = Some(at);
-            self.wake_at(at, ConsumerTimer::Restart, cx);
+            self.start_at(cx.now() + downtime.max(cx.out.latency + 1), cx);
         }
     }
 }

@@ -18,6 +18,7 @@ mod membership;
 mod metadata;
 mod output;
 mod pause;
+mod pod;
 mod poll;
 mod positions;
 mod process;
@@ -43,16 +44,23 @@ use crate::protocol::{
     BrokerId, ConsumerId, CorrelationId, GroupId, Metadata, Offset, PartId, Records, Terms, TopicId,
 };
 use crate::random::Random;
-use crate::scenario::plan::{ConsumerOp, Plan};
+use crate::scenario::plan::{ConsumerOp, Launch, Plan};
 use crate::time::Micros;
 use client::Library;
 use jitter::Jitter;
+use pod::Role;
 use std::rc::Rc;
 use thread::Thread;
 
 pub(crate) enum Input<'a> {
     /// It has been added to its group.
-    Add,
+    Add(Launch),
+    /// A deploy wants it running after this long.
+    Launch(Micros),
+    /// A deploy has added its successor.
+    Replaced,
+    /// The autoscaler has no more need of it.
+    ScaleIn,
     Arrival(Envelope),
     Timer(Incarnation, ConsumerTimer),
     Notice(ConsumerNotice),
@@ -89,6 +97,12 @@ impl Context<'_> {
     fn now(&self) -> Micros {
         self.out.now
     }
+
+    /// While it does, every record fails.
+    #[inline]
+    fn has_outage(&self) -> bool {
+        self.database.down_until(self.now()).is_some()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,7 +123,7 @@ pub(crate) struct Consumer {
     terms: Rc<Terms>,
     status: Status,
     process: Process,
-    is_removed: bool,
+    role: Role,
     /// Being stopped only to come back at once with settings that need a new client.
     is_switching: bool,
     /// What it starts with next, if that differs.
@@ -120,6 +134,7 @@ pub(crate) struct Consumer {
     incarnation: Incarnation,
     memberships: u32,
     correlation: CorrelationId,
+    seed: u64,
     random: Random,
     jitter: Option<Jitter>,
     hashes: Rc<Hashes>,
@@ -136,7 +151,7 @@ impl Consumer {
             config,
             status: Status::Stopped,
             process: Process::default(),
-            is_removed: false,
+            role: Role::Spare,
             is_switching: false,
             next_config: None,
             restart_after: None,
@@ -144,6 +159,7 @@ impl Consumer {
             incarnation: Incarnation::default(),
             memberships: 0,
             correlation: CorrelationId::default(),
+            seed,
             // Not by group, so that two groups that differ in one setting get the same member ids.
             random: Random::of(seed, "member", name, &hashes),
             jitter: plan.jitters.then(|| Jitter { seed, own: Random::of(seed, "jitter", name, &hashes) }),
@@ -161,9 +177,18 @@ impl Consumer {
             // It was meant for a process that has ended.
             Input::Arrival(_) | Input::Timer(..) => {}
             Input::Notice(notice) => self.on_output_notice(notice, cx),
-            Input::Add => {
+            Input::Add(launch) => {
                 self.report(ReadFact::Subscribed { is_new: true }, cx);
-                self.start(cx);
+                if launch == Launch::Now {
+                    self.start(cx);
+                }
+            }
+            Input::Launch(startup) => self.launch(startup, cx),
+            Input::Replaced if self.is_replica() && !self.is_spare() => self.role = Role::Replaced,
+            Input::Replaced => self.role = Role::Removed,
+            Input::ScaleIn => {
+                self.operate(&ConsumerOp::Stop, cx);
+                self.role = Role::Spare;
             }
             Input::Op(op) => self.operate(op, cx),
             Input::Seat(seat) => self.take_seat(seat, cx),
@@ -189,6 +214,7 @@ impl Consumer {
     fn on_timer(&mut self, timer: ConsumerTimer, cx: &mut Context) {
         match timer {
             ConsumerTimer::Restart => self.start(cx),
+            ConsumerTimer::Kill => self.kill(cx),
             ConsumerTimer::Bootstrap => self.bootstrap(cx),
             ConsumerTimer::Thaw => self.thaw(cx),
             ConsumerTimer::Poll => self.poll_if_waiting(cx),
@@ -269,10 +295,6 @@ impl Consumer {
 
     pub fn is_running(&self) -> bool {
         self.status == Status::Running
-    }
-
-    pub fn is_removed(&self) -> bool {
-        self.is_removed
     }
 
     pub fn restarts_at(&self) -> Option<Micros> {

@@ -34,6 +34,10 @@ impl Records for PlainRecords {
         Default::default()
     }
 
+    fn identity(&self, _: PartId) -> u64 {
+        0
+    }
+
     fn first_poison(&self, _: PartId, _: Range<Offset>) -> Option<(Offset, Poison)> {
         None
     }
@@ -73,7 +77,7 @@ impl Bench {
         let consumer = Consumer::new(0.into(), "c", 0.into(), config.unwrap(), scenario.plan());
         let mut bench =
             Self { consumer, out: Outbox::new(MILLISECOND), database: Database::default(), unanswered: Vec::new() };
-        bench.tell(Input::Add);
+        bench.tell(Input::Add(Launch::Now));
         bench
     }
 

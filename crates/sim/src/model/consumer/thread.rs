@@ -5,7 +5,7 @@ use super::work::Stretch;
 use super::{Consumer, Context, Process};
 use crate::model::facts::Chunk;
 use crate::model::net::ConsumerTimer;
-use crate::protocol::{AppendTimes, PartId};
+use crate::protocol::{AppendTimes, PartId, Records};
 use crate::short_queue::ShortQueue;
 use crate::time::Micros;
 
@@ -83,10 +83,12 @@ impl Process {
 
 impl Consumer {
     /// What is left of its batch at the usual pace, and of the pause that it is sleeping through.
-    pub fn time_to_poll(&self, now: Micros) -> Micros {
+    pub fn time_to_poll(&self, now: Micros, records: &dyn Records) -> Micros {
         let task = &self.process.main;
         let asleep = if let Activity::BackingOff(until) = task.activity { until.saturating_sub(now) } else { 0 };
-        task.left().saturating_mul(self.config.app.process_time).saturating_add(asleep)
+        let times = task.batch.iter().map(|chunk| self.time_for(chunk.part, chunk.offsets.clone(), records));
+        let spent = task.stretch.map_or(0, |stretch| stretch.spent_by(now));
+        times.fold(asleep, Micros::saturating_add).saturating_sub(spent)
     }
 
     #[inline]

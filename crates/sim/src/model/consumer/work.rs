@@ -2,11 +2,13 @@
 
 use super::thread::Thread;
 use super::{Activity, Consumer, Context, Purpose};
-use crate::config::CommitStyle;
+use crate::config::{CommitStyle, ProcessTime};
 use crate::model::facts::{Chunk, Fact, ReadFact, Reason};
-use crate::protocol::{AppendTimes, PartId, PartitionOffset};
+use crate::protocol::{AppendTimes, Offset, PartId, PartitionOffset, Records};
+use crate::random::Random;
 use crate::short_queue::ShortQueue;
 use crate::time::Micros;
+use std::ops::Range;
 
 /// The first records of the batch, being processed one after another under a single timer.
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +22,11 @@ pub(super) struct Stretch {
 impl Stretch {
     pub fn ends_at(&self) -> Micros {
         self.since.saturating_add(self.count.saturating_mul(self.each))
+    }
+
+    /// On the record in hand.
+    pub fn spent_by(&self, now: Micros) -> Micros {
+        now.saturating_sub(self.since).min(self.each)
     }
 }
 
@@ -50,17 +57,37 @@ impl Consumer {
         self.wake_thread(thread, stretch.ends_at(), cx);
     }
 
-    /// The ordinary records at the head of a chunk, or the one odd record.
+    /// The records at the head of a chunk that take the same time and end the same way, or the one odd record.
     pub(super) fn plan_stretch(&self, chunk: &Chunk, cx: &Context) -> Stretch {
-        let (offsets, usual) = (&chunk.offsets, self.config.app.process_time);
+        let offsets = &chunk.offsets;
+        let usual = self.time_for(chunk.part, offsets.start..offsets.start + 1, cx.records);
         let (count, each, fails) = match cx.records.first_poison(chunk.part, offsets.clone()) {
             Some((offset, poison)) if offset == offsets.start => {
                 (1, poison.process_time.unwrap_or(usual), poison.fails)
+            }
+            _ if cx.has_outage() || matches!(self.config.app.process_time, ProcessTime::LogNormal(_)) => {
+                (1, usual, false)
             }
             Some((offset, _)) => (offset - offsets.start, usual, false),
             None => (offsets.end - offsets.start, usual, false),
         };
         Stretch { since: cx.now(), count, each, fails }
+    }
+
+    /// What these records take unless they are poisoned. Beyond a full batch or two, that is an estimate.
+    #[inline]
+    pub fn time_for(&self, part: PartId, offsets: Range<Offset>, records: &dyn Records) -> Micros {
+        const MOST_DRAWN: u64 = 1_000;
+        let count = offsets.end - offsets.start;
+        match self.config.app.process_time {
+            ProcessTime::Constant(each) => count.saturating_mul(each),
+            ProcessTime::LogNormal(tail) => {
+                let draw =
+                    |index| tail.draw(&mut Random::at(self.seed, &[records.identity(part), offsets.start.0 + index]));
+                let rest = if count > MOST_DRAWN { (count - MOST_DRAWN).saturating_mul(tail.mean()) } else { 0 };
+                (0..count.min(MOST_DRAWN)).map(draw).fold(rest, Micros::saturating_add)
+            }
+        }
     }
 
     /// Credits the records that were finished before now. Doing so early or late changes nothing else.
@@ -123,7 +150,7 @@ impl Consumer {
         }
         let Some(stretch) = task.stretch.take() else { return self.work(thread, cx) };
         let chunk = take_front(&mut task.batch, stretch.count).expect("a stretch is the head of the batch");
-        if stretch.fails {
+        if stretch.fails || cx.has_outage() {
             return self.on_record_failed(thread, chunk, cx);
         }
         let appended = std::mem::take(&mut task.appended);

@@ -73,7 +73,7 @@ impl Consumer {
         let busy = &mut self.process.pool.busy;
         let Some(place) = busy.iter().position(|job| job.done_at <= cx.now()) else { return };
         let Job { record, fails, failures, .. } = busy.remove(place);
-        let reaction = fails.then(|| self.catch(&record, failures + 1, cx));
+        let reaction = (fails || cx.has_outage()).then(|| self.catch(&record, failures + 1, cx));
         let wait = reaction.and_then(Reaction::wait);
         let marks = !self.config.stores_on_delivery && wait.is_none();
         // A stored offset passes whatever earlier record another thread is still on.

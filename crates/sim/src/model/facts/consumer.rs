@@ -11,6 +11,8 @@ pub(crate) enum ConsumerFact {
     Stopping,
     Closed(Departure),
     Crashed,
+    /// It had not stopped by the end of its grace period.
+    Killed,
     Frozen(Micros),
     Thawed {
         member: Option<MemberId>,

@@ -33,7 +33,22 @@ pub(crate) enum GroupFact {
         old: Rc<ConsumerConfig>,
     },
     Removed,
-    RollingRestart,
+    RollingRestart {
+        surges: bool,
+    },
+    Replacing {
+        old: ConsumerId,
+        new: ConsumerId,
+        startup: Micros,
+    },
+    /// The autoscaler has changed the number of consumers.
+    Scaled {
+        from: usize,
+        to: usize,
+        lag: u64,
+    },
+    OutageBegan(Micros),
+    OutageEnded,
     /// No member could call `enforceRebalance()`.
     RebalanceRefused,
     /// Where the application moved its positions to, if it held any.

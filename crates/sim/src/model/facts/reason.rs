@@ -6,6 +6,7 @@ pub(crate) enum Reason {
     #[default]
     Unknown,
     Crashed,
+    Killed,
     Stopped,
     Frozen,
     Disconnected,

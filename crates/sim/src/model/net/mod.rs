@@ -7,7 +7,7 @@ mod timers;
 
 pub(crate) use envelope::{Address, Envelope, Incarnation, Message, ReplyTo};
 pub(crate) use notices::{ClusterNotice, ConsumerNotice, CoordinatorNotice, Notice, ProducerNotice};
-pub(crate) use timers::{ClusterTimer, ConsumerTimer, CoordinatorTimer, Leg, Timer};
+pub(crate) use timers::{ClusterTimer, ConsumerTimer, CoordinatorTimer, GroupTimer, Leg, Timer};
 
 use super::facts::Fact;
 use crate::agenda::Agenda;

@@ -11,6 +11,14 @@ pub(crate) enum Timer {
     Consumer(ConsumerId, Incarnation, ConsumerTimer),
     Producer(SenderId, Incarnation),
     Coordinator(GroupId, CoordinatorTimer),
+    Group(GroupId, GroupTimer),
+}
+
+/// For what goes on around a group, outside Kafka.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum GroupTimer {
+    Autoscale,
+    EndOutage,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,6 +61,8 @@ pub(crate) enum Leg {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum ConsumerTimer {
     Restart,
+    /// Its grace period is over. Being frozen is no help.
+    Kill,
     Bootstrap,
     Thaw,
     /// Look again, if inside `poll()`.

@@ -7,6 +7,7 @@ use crate::key::Key;
 use crate::model::facts::Placement;
 use crate::model::net::Outbox;
 use crate::protocol::{Delivery, PartId, RecordBatch, TopicId};
+use crate::scenario::plan::Plan;
 use crate::short_queue::ShortQueue;
 use crate::time::Micros;
 use smallvec::SmallVec;
@@ -42,6 +43,10 @@ pub(super) struct PartitionQueue {
 }
 
 impl Route {
+    pub fn len(&self) -> usize {
+        self.queues.len()
+    }
+
     pub fn has(&self, number: u32) -> bool {
         (number as usize) < self.queues.len()
     }
@@ -68,6 +73,15 @@ impl ProducerConfig {
 
     pub(super) fn records_per_batch(&self) -> u64 {
         (self.batch_bytes.saturating_sub(RecordBatch::HEADER_BYTES) / self.record_bytes()).max(1)
+    }
+
+    /// None where the key does not place its record.
+    #[inline]
+    pub(super) fn partition_of(&self, key: Key, partitions: usize, plan: &Plan) -> Option<usize> {
+        let partitioner = self.partitioner?;
+        let of_nothing = || (self.keyless == Keyless::Hashed).then(|| key_hash(partitioner, &[]));
+        let hash = key.hash(&plan.keys, &plan.hashes, partitioner).or_else(of_nothing)?;
+        Some((hash % partitions as u32) as usize)
     }
 }
 
@@ -116,6 +130,35 @@ impl Producer {
         };
         let (transaction, ends_it) = self.transacting.as_mut().map_or((0, false), |t| t.add_record(&self.config));
         let place = self.routes[route].queues[number];
+        let (_, opens_batch) = self.fill_batch(place, (key, 1), at, capacity, transaction, out);
+        if let Some(sticky) = self.routes[route].sticky.as_mut().filter(|_| sticks) {
+            sticky.bytes += self.config.record_bytes() + if opens_batch { RecordBatch::HEADER_BYTES } else { 0 };
+        }
+        if ends_it {
+            self.flush(out);
+        }
+    }
+
+    /// The same for many records whose partition is known, outside any transaction.
+    pub(super) fn accept_run(&mut self, route: usize, number: usize, key: Key, mut count: u64, out: &Outbox) {
+        let (place, capacity) = (self.routes[route].queues[number], self.config.records_per_batch());
+        self.sent += count;
+        while count > 0 {
+            count -= self.fill_batch(place, (key, count), out.now, capacity, 0, out).0;
+        }
+    }
+
+    /// Adds as many of these records as fit to the queue's open batch. Says how many, and whether it had to open one.
+    #[inline(always)]
+    fn fill_batch(
+        &mut self,
+        place: usize,
+        (key, count): (Key, u64),
+        at: Micros,
+        capacity: u64,
+        transaction: u64,
+        out: &Outbox,
+    ) -> (u64, bool) {
         let queue = &mut self.queues[place];
         let is_open = |batch: &RecordBatch| {
             batch.delivery.attempts == 0 && batch.count < capacity && batch.delivery.transaction == transaction
@@ -134,26 +177,22 @@ impl Producer {
             });
         }
         let batch = queue.batches.back_mut().expect("one is open");
+        let count = count.min(capacity - batch.count);
         match batch.keys.last_mut() {
-            Some((last, run)) if *last == key => *run += 1,
-            _ => batch.keys.push((key, 1)),
+            Some((last, run)) if *last == key => *run += count as u32,
+            _ => batch.keys.push((key, count as u32)),
         }
-        batch.count += 1;
+        batch.count += count;
         let is_full = batch.count == capacity;
         if is_full {
             batch.delivery.ready_at = at;
         }
-        queue.next_serial += 1;
-        self.unresolved += 1;
-        if let Some(sticky) = self.routes[route].sticky.as_mut().filter(|_| sticks) {
-            sticky.bytes += self.config.record_bytes() + if opens_batch { RecordBatch::HEADER_BYTES } else { 0 };
-        }
+        queue.next_serial += count;
+        self.unresolved += count;
         if opens_batch || is_full {
             self.list_queue(place, out);
         }
-        if ends_it {
-            self.flush(out);
-        }
+        (count, opens_batch)
     }
 
     /// A partition number, and whether the sticky partitioner chose it.
@@ -168,12 +207,8 @@ impl Producer {
             let draw = traffic.placement.below(total);
             return Some((config.app.spread.partition_point(|&share| share <= draw) % count, false));
         }
-        let hash = config.partitioner.and_then(|partitioner| {
-            let of_nothing = || (config.keyless == Keyless::Hashed).then(|| key_hash(partitioner, &[]));
-            key.hash(&plan.keys, &plan.hashes, partitioner).or_else(of_nothing)
-        });
-        if let Some(hash) = hash {
-            return Some(((hash % count as u32) as usize, false));
+        if let Some(number) = config.partition_of(key, count, plan) {
+            return Some((number, false));
         }
         let stays = |sticky: &Sticky| match config.keyless {
             // Java finishes the batch that it has begun, within twice the size.

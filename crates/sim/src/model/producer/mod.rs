@@ -3,6 +3,8 @@
 mod accumulator;
 mod metadata;
 mod sending;
+mod steps;
+mod stream;
 #[cfg(test)]
 mod tests;
 mod traffic;
@@ -11,13 +13,13 @@ mod transactional;
 use super::facts::{Fact, ProducerFact};
 use super::net::{Address, ConsumerNotice, Envelope, Incarnation, Message, Notice, Outbox, ProducerNotice, Timer};
 use crate::config::{Acks, ProducerConfig};
-use crate::protocol::{ConsumerId, Metadata, RecordBatch, Response, SenderId};
+use crate::protocol::{ConsumerId, Metadata, RecordBatch, Response, SenderId, TopicId};
 use crate::scenario::plan::{Plan, ProducerOp};
 use crate::time::Micros;
 use accumulator::{PartitionQueue, Route};
 use metadata::KnownMetadata;
 use sending::Connection;
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
 use traffic::{Burst, Traffic};
 use transactional::Transacting;
@@ -28,6 +30,8 @@ pub(crate) enum Input<'a> {
     Arrival(Envelope),
     Wake(Incarnation),
     Notice(ProducerNotice),
+    /// These topics go by their records' keys.
+    Compacted(Rc<BTreeSet<TopicId>>),
     /// With the scenario, whose keys may have grown since the last one.
     Op(&'a ProducerOp, &'a Rc<Plan>),
 }
@@ -52,6 +56,7 @@ pub(crate) struct Producer {
     owner: Option<ConsumerId>,
     incarnation: Incarnation,
     traffic: Traffic,
+    compacted: Rc<BTreeSet<TopicId>>,
     /// Calls of `send()` that wait for metadata or for room in the buffer.
     blocked: VecDeque<Burst>,
     metadata: KnownMetadata,
@@ -91,6 +96,7 @@ impl Producer {
             owner,
             incarnation: Incarnation::default(),
             traffic: Traffic::new(&plan, name),
+            compacted: Rc::default(),
             plan,
             blocked: VecDeque::new(),
             metadata: KnownMetadata::default(),
@@ -125,6 +131,7 @@ impl Producer {
                 }
             }
             Input::Notice(notice) => self.on_notice(notice, out),
+            Input::Compacted(topics) => return self.compacted = topics,
             Input::Op(op, plan) => {
                 self.plan = plan.clone();
                 self.operate(op, out);
@@ -171,13 +178,14 @@ impl Producer {
             ProducerOp::Configure(ref config) => {
                 self.note(ProducerFact::Configured, out);
                 let old = std::mem::replace(&mut self.config, config.clone());
+                self.traffic.shares = None;
                 let needs_new_client = old.app.transaction.is_some() != config.app.transaction.is_some()
                     || old.app.properties.get("transactional.id") != config.app.properties.get("transactional.id");
                 if running && needs_new_client {
                     self.halt(ProducerState::Crashed);
                     self.start(out);
-                } else if old.app.rate_per_kilosecond != config.app.rate_per_kilosecond {
-                    self.traffic.restart(out.now);
+                } else if (&old.app.rate, old.app.arrivals) != (&config.app.rate, config.app.arrivals) {
+                    self.traffic.restart(out.now, &config.app);
                 }
             }
             ProducerOp::Produce { count, key, partition, tombstone } if running => {
@@ -210,7 +218,7 @@ impl Producer {
         }
         self.state = ProducerState::Running;
         self.connections = vec![Connection::default(); self.plan.cluster.brokers + 1];
-        self.traffic.restart(out.now);
+        self.traffic.restart(out.now, &self.config.app);
         self.forget_metadata(out);
         self.init_transactions(out);
     }

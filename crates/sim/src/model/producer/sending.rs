@@ -36,7 +36,7 @@ impl Producer {
             return;
         }
         self.send_bursts(out);
-        self.make_records(out.now + 1, out);
+        self.make_records(self.traffic.horizon(out.now), out);
         let unresolved = self.unresolved;
         for place in 0..self.connections.len() {
             while self.due(&self.connections[place]).is_some_and(|due| due <= out.now) {
@@ -48,11 +48,7 @@ impl Producer {
             self.ask_metadata(None, out);
         }
 
-        let (config, rate) = (&self.config, self.config.app.rate_per_kilosecond);
-        let next_batch = self.traffic.time_of_next(0, rate).filter(|&next| next > out.now).map(|next| {
-            let filled = self.traffic.time_of_next(config.records_per_batch() - 1, rate).unwrap_or(next);
-            filled.min(next + config.linger)
-        });
+        let next_batch = self.next_batch_at(out.now);
         let has_made_room = (self.unresolved < unresolved && !self.blocked.is_empty()).then_some(out.now);
         let batches = self.connections.iter().filter_map(|connection| self.due(connection));
         if let Some(due) = batches.chain(next_batch).chain(self.metadata.due()).chain(has_made_room).min() {

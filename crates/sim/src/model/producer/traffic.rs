@@ -1,24 +1,30 @@
-//! The application's calls of `send()`: a steady stream, and bursts on top of it.
+//! The application's calls of `send()`: a stream, and bursts on top of it.
 
+use super::steps::{Shares, Steps};
+use super::stream::Stream;
 use super::{Producer, ProducerState};
-use crate::config::Keys;
+use crate::config::{Keys, ProducerSettings};
 use crate::key::Key;
 use crate::model::facts::ProducerFact;
 use crate::model::net::Outbox;
 use crate::protocol::TopicId;
 use crate::random::Random;
 use crate::scenario::plan::Plan;
-use crate::time::{Micros, SECOND};
+use crate::time::Micros;
 
-const KILOSECOND: u128 = 1000 * SECOND as u128;
 /// `buffer.memory`. While it is full, `send()` blocks and the application makes nothing.
 const BUFFER_BYTES: u64 = 32 << 20;
 
-/// Evenly spaced records. They are made only when something could depend on them, each with its own time.
+/// The stream's records are made only when something could depend on them, each with its own time.
 #[derive(Clone)]
 pub(super) struct Traffic {
-    since: Micros,
-    made: u64,
+    pub stream: Stream,
+    steps: Option<Steps>,
+    /// A step reaches past the present, and a new stream must not repeat that part.
+    made_until: Micros,
+    pub shares: Option<Shares>,
+    /// Spare room for the times of the records being made.
+    times: Vec<Micros>,
     turn: u64,
     keys: Random,
     pub placement: Random,
@@ -26,25 +32,23 @@ pub(super) struct Traffic {
 
 impl Traffic {
     pub fn new(plan: &Plan, name: &str) -> Self {
-        let [keys, placement] = ["keys", "placement"].map(|kind| Random::of(plan.seed, kind, name, &plan.hashes));
-        Self { since: 0, made: 0, turn: 0, keys, placement }
+        let [gaps, keys, placement] =
+            ["gaps", "keys", "placement"].map(|kind| Random::of(plan.seed, kind, name, &plan.hashes));
+        let (stream, steps) = (Stream::new(gaps), plan.resolution.map(Steps));
+        Self { stream, steps, made_until: 0, shares: None, times: Vec::new(), turn: 0, keys, placement }
     }
 
-    pub fn restart(&mut self, now: Micros) {
-        self.since = now;
-        self.made = 0;
+    pub fn restart(&mut self, now: Micros, app: &ProducerSettings) {
+        self.stream.restart(now.max(self.made_until), app);
     }
 
-    pub fn time_of_next(&self, ahead: u64, rate: u64) -> Option<Micros> {
-        let elapsed = (u128::from(self.made + ahead) * KILOSECOND).checked_div(rate.into())?;
-        Some(self.since + elapsed as Micros)
+    /// The records that are due before this are to be made by now.
+    #[inline]
+    pub fn horizon(&self, now: Micros) -> Micros {
+        self.steps.map_or(now + 1, |steps| steps.horizon(now))
     }
 
-    fn due_before(&self, end: Micros, rate: u64) -> u64 {
-        ((u128::from(end - self.since) * u128::from(rate)).div_ceil(KILOSECOND) as u64).saturating_sub(self.made)
-    }
-
-    fn next_key(&mut self, keys: &Keys) -> Key {
+    pub fn next_key(&mut self, keys: &Keys) -> Key {
         self.turn += 1;
         match keys {
             Keys::Absent => Key::NONE,
@@ -84,32 +88,46 @@ impl Burst {
 impl Producer {
     pub fn sent_by(&self, now: Micros) -> u64 {
         let is_sending = self.state == ProducerState::Running && self.route(self.config.app.topic).is_some();
-        let due = || self.traffic.due_before(now, self.config.app.rate_per_kilosecond).min(self.room());
-        self.sent + if is_sending { due() } else { 0 }
+        let due = || self.traffic.stream.clone().count_off(now).min(self.room());
+        self.sent + if is_sending && self.traffic.steps.is_none() { due() } else { 0 }
     }
 
     /// How many more records the buffer takes.
-    fn room(&self) -> u64 {
+    pub(super) fn room(&self) -> u64 {
         (BUFFER_BYTES / self.config.record_bytes()).max(1).saturating_sub(self.unresolved)
     }
 
-    /// Sends the steady stream's records that are due before `end`.
+    /// When the stream will next have made a batch that is ready to go.
+    pub(super) fn next_batch_at(&self, now: Micros) -> Option<Micros> {
+        let stream = &self.traffic.stream;
+        let next = stream.time_of_next(0).filter(|&next| next >= self.traffic.horizon(now))?;
+        Some(match self.traffic.steps {
+            Some(steps) => steps.middle(next),
+            None => {
+                stream.time_of_next(self.config.records_per_batch() - 1).unwrap_or(next).min(next + self.config.linger)
+            }
+        })
+    }
+
+    /// Sends the stream's records that are due before `end`.
     pub(super) fn make_records(&mut self, end: Micros, out: &mut Outbox) {
-        let rate = self.config.app.rate_per_kilosecond;
-        if self.state != ProducerState::Running || self.traffic.time_of_next(0, rate).is_none_or(|at| at >= end) {
+        if self.state != ProducerState::Running || self.traffic.stream.time_of_next(0).is_none_or(|at| at >= end) {
             return;
         }
         let config = self.config.clone();
         let Some(route) = self.route(config.app.topic) else { return self.ask_metadata(Some(config.app.topic), out) };
-        let due = self.traffic.due_before(end, rate);
-        let [first, last] = [0, due - 1].map(|ahead| self.traffic.time_of_next(ahead, rate).unwrap_or(end));
-        let gap = (last - first) / (due - 1).max(1);
-        let capacity = config.records_per_batch();
-        for index in 0..due.min(self.room()) {
-            let key = self.traffic.next_key(&config.app.keys);
-            self.accept(route, key, None, first + index * gap, capacity, out);
+        if self.traffic.steps.is_some() {
+            self.traffic.made_until = end;
+            return self.make_step(route, end, out);
         }
-        self.traffic.made += due;
+        let (mut times, room) = (std::mem::take(&mut self.traffic.times), self.room());
+        self.traffic.stream.take_before(end, room, &mut times);
+        let capacity = config.records_per_batch();
+        for at in times.drain(..) {
+            let key = self.traffic.next_key(&config.app.keys);
+            self.accept(route, key, None, at, capacity, out);
+        }
+        self.traffic.times = times;
     }
 
     pub(super) fn produce(&mut self, burst: Burst, out: &mut Outbox) {

@@ -28,6 +28,7 @@ impl Scribe<'_> {
             ConsumerFact::Closed(_) => (Note, msg!("event.closed_unheard")),
             ConsumerFact::Crashed if config.app.is_standalone() => (Action, msg!("event.crashed_standalone")),
             ConsumerFact::Crashed => (Action, msg!("event.crashed")),
+            ConsumerFact::Killed => (Trouble, msg!("event.killed")),
             ConsumerFact::Frozen(length) => (Action, msg!("event.frozen", length = Arg::Duration(length))),
             ConsumerFact::Thawed { member, holds_any: true }
                 if !world.is_member(member) && !config.app.is_standalone() =>
@@ -95,6 +96,12 @@ impl Scribe<'_> {
             ConsumerFact::AsyncResent => (Note, msg!("event.async_resent")),
             ConsumerFact::Diverged(part, offset) => {
                 (Trouble, msg!("event.diverged", partition = world.label(part), offset = offset))
+            }
+            // The outage has been announced, and a line for each record would push all else out of the log.
+            ConsumerFact::RecordFailed(..)
+                if world.groups[consumer.group()].database.down_until(world.now()).is_some() =>
+            {
+                return;
             }
             ConsumerFact::RecordFailed(part, offset, Reaction::TryAgain { failures, of, wait }) => {
                 let key = if wait == 0 { "event.record_tried_again" } else { "event.record_backed_off" };

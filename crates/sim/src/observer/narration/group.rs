@@ -24,7 +24,19 @@ impl Scribe<'_> {
                 (None, Action, msg!(key, assignor = assignor.name()))
             }
             GroupFact::Removed => return self.say(None, Action, msg!("event.removed", name = &group.name)),
-            GroupFact::RollingRestart => (None, Action, msg!("event.rolling_restart")),
+            GroupFact::RollingRestart { surges } => {
+                (None, Action, msg!(if surges { "event.surge" } else { "event.rolling_restart" }))
+            }
+            GroupFact::Replacing { old, new, startup } => {
+                let key = if startup == 0 { "event.replacing_at_once" } else { "event.replacing" };
+                (Some(new), Note, msg!(key, old = world.consumers[old].name(), time = Arg::Duration(startup)))
+            }
+            GroupFact::Scaled { from, to, lag } => {
+                let key = if to > from { "event.scaled_out" } else { "event.scaled_in" };
+                (None, Action, msg!(key, from = from, to = to, lag = lag))
+            }
+            GroupFact::OutageBegan(length) => (None, Action, msg!("event.outage", length = Arg::Duration(length))),
+            GroupFact::OutageEnded => (None, Note, msg!("event.outage_over")),
             GroupFact::RebalanceRefused => match group.coordinator.group().protocol() {
                 GroupProtocol::Consumer => (None, Trouble, msg!("event.rebalance_unsupported")),
                 GroupProtocol::Classic => (None, Note, msg!("event.rebalance_pointless")),

@@ -32,6 +32,7 @@ impl From<Reason> for Arg {
         msg!(match reason {
             Reason::Unknown => "why.unknown",
             Reason::Crashed => "why.crashed",
+            Reason::Killed => "why.killed",
             Reason::Stopped => "why.stopped",
             Reason::Frozen => "why.frozen",
             Reason::Disconnected => "why.disconnected",

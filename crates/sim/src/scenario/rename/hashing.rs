@@ -2,7 +2,7 @@
 //! could depend on.
 
 use super::{Kind, Names, consumers};
-use crate::config::{CommitStyle, ConsumerConfig, OnError};
+use crate::config::{CommitStyle, ConsumerConfig, OnError, ProcessTime};
 use crate::hash::Function;
 use crate::protocol::{GroupId, TopicId, output_name};
 use crate::scenario::plan::{ConsumerOp, Op, Plan, ProducerOp};
@@ -17,6 +17,8 @@ struct Uses {
     producers: BTreeSet<String>,
     /// Only then do the sticky assignors hash a topic's name.
     has_mixed_subscriptions: bool,
+    /// A record's time is then drawn from its topic's hash.
+    has_tails: bool,
 }
 
 impl Uses {
@@ -43,6 +45,7 @@ impl Uses {
             let topics = config.app.topics.as_slice();
             uses.has_mixed_subscriptions |= *subscriptions.entry(group).or_insert(topics) != topics;
             uses.has_mixed_subscriptions |= config.app.pattern().is_some();
+            uses.has_tails |= matches!(config.app.process_time, ProcessTime::LogNormal(_));
             if writes(config) {
                 uses.producers.insert(output_name(group_name, name));
                 uses.partitioners.insert(Function::Murmur2);
@@ -53,7 +56,7 @@ impl Uses {
 
     fn functions(&self, kind: Kind, name: &str) -> Vec<Function> {
         match kind {
-            Kind::Topic if self.has_mixed_subscriptions => vec![Function::Java],
+            Kind::Topic if self.has_mixed_subscriptions || self.has_tails => vec![Function::Java],
             Kind::Producer if self.producers.contains(name) => vec![Function::Murmur2],
             Kind::Topic | Kind::Producer => Vec::new(),
             Kind::Group => vec![Function::OffsetsPartition],
