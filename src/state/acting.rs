@@ -122,9 +122,9 @@ impl State {
             Subject::Topic(_) => Action::ConfigureTopic,
         };
         let mut entry = action.on(Address::of(&settings));
-        // A new `retry` table takes the place of the whole of the old one.
-        if matches!(setting, Setting::Retry(_)) {
-            entry = entry.with(Field::Retry, settings[Field::Retry.name()].clone());
+        // A new table takes the place of the whole of the old one.
+        if let Some(field) = setting.whole() {
+            entry = entry.with(field, settings[field.name()].clone());
         }
         entry = setting.fill(entry, value);
         let lacks_output = settings[Field::OutputTopic.name()] == "-" && self.lesson.is_none();

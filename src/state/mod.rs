@@ -43,7 +43,7 @@ pub use lesson::LessonIntent;
 pub use protocol::ProtocolIntent;
 pub use route::{Bookmark, Destination, Source, Stamp, opening_scenario};
 pub use screen::{Answer, Areas, Dialog, Page, Panel, Place, Screen, Switch};
-pub use setting::{RetryField, Setting};
+pub use setting::{Setting, Subfield};
 pub use sharing::Snippet;
 pub use storage::{Refused, Storage, Stored};
 pub use stretch::End;

@@ -9,27 +9,26 @@ pub enum Setting {
     Field(Field),
     /// One of Kafka's own keys.
     Key(&'static str),
-    Retry(RetryField),
+    Within(Subfield),
 }
 
-/// An entry of the `retry` table.
+/// An entry of a field that holds a table.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum RetryField {
+pub enum Subfield {
     Attempts,
     Backoff,
     Multiplier,
     Pause,
 }
 
-impl RetryField {
-    pub const ALL: [Self; 4] = [Self::Attempts, Self::Backoff, Self::Multiplier, Self::Pause];
-
-    pub fn name(self) -> &'static str {
+impl Subfield {
+    /// The field, and the name within it.
+    pub fn path(self) -> (Field, &'static str) {
         match self {
-            Self::Attempts => "attempts",
-            Self::Backoff => "backoff",
-            Self::Multiplier => "multiplier",
-            Self::Pause => "pause",
+            Self::Attempts => (Field::Retry, "attempts"),
+            Self::Backoff => (Field::Retry, "backoff"),
+            Self::Multiplier => (Field::Retry, "multiplier"),
+            Self::Pause => (Field::Retry, "pause"),
         }
     }
 }
@@ -45,7 +44,15 @@ impl Setting {
         match self {
             Self::Field(field) => field.name(),
             Self::Key(key) => key,
-            Self::Retry(field) => field.name(),
+            Self::Within(subfield) => subfield.path().1,
+        }
+    }
+
+    /// The field that it is only a part of.
+    pub(super) fn whole(self) -> Option<Field> {
+        match self {
+            Self::Field(_) | Self::Key(_) => None,
+            Self::Within(subfield) => Some(subfield.path().0),
         }
     }
 
@@ -54,10 +61,11 @@ impl Setting {
         match self {
             Self::Field(field) => entry.with(field, typed(field, text)),
             Self::Key(key) => entry.with_key(key, text),
-            Self::Retry(field) => {
-                let mut retry = entry.get(Field::Retry).filter(|retry| retry.is_object()).cloned().unwrap_or_default();
-                retry[field.name()] = typed(Field::Retry, text);
-                entry.with(Field::Retry, retry)
+            Self::Within(subfield) => {
+                let (field, name) = subfield.path();
+                let mut table = entry.get(field).filter(|table| table.is_object()).cloned().unwrap_or_default();
+                table[name] = typed(field, text);
+                entry.with(field, table)
             }
         }
     }

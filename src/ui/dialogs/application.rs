@@ -1,7 +1,7 @@
 //! What a consumer's own code chooses beyond its plain fields: what it reads, its retries and its pauses.
 
-use super::setting::{RetryFields, as_text};
-use crate::state::Intent;
+use super::setting::{Subfields, as_text};
+use crate::state::{Intent, Subfield};
 use crate::ui::Snapshot;
 use crate::ui::controls::{Button, Section};
 use crate::ui::fields::{Form, ask};
@@ -37,12 +37,13 @@ pub fn Retries(snapshot: &Snapshot, subject: &Subject, settings: &Rc<Value>) -> 
         (true, false) => ("do.remove_retry", json!("-")),
         (true, true) => ("do.default_retry", json!("-")),
     };
+    let mut subfields = vec![Subfield::Attempts, Subfield::Backoff, Subfield::Multiplier];
+    subfields.extend((!is_sarama(settings)).then_some(Subfield::Pause));
     let then = words::label("on_error", &as_text(&settings[Field::OnError.name()]));
     html! {
         <Section title={t!("settings.retries")}>
             if retry.is_object() {
-                <RetryFields snapshot={snapshot.clone()} subject={*subject} retry={retry.clone()}
-                    may_pause={!is_sarama(settings)} />
+                <Subfields snapshot={snapshot.clone()} subject={*subject} {settings} {subfields} />
                 <p class="in-force">{t!("settings.after_last_try", then = then)}</p>
             }
             <Form snapshot={snapshot.clone()} {message}

@@ -1,6 +1,6 @@
 //! Lists of settings, each showing the value in force and why a change to it was refused.
 
-use crate::state::{Intent, Place, RetryField, Setting};
+use crate::state::{Intent, Place, Setting, Subfield};
 use crate::ui::controls::Refusal;
 use crate::ui::fields::{Checkbox, Select, TextField, choices, commit_choices};
 use crate::ui::{Snapshot, use_dispatch};
@@ -107,14 +107,15 @@ pub fn Fields(snapshot: &Snapshot, subject: &Subject, settings: &Rc<Value>, fiel
 
 #[autoprops]
 #[component]
-pub fn RetryFields(snapshot: &Snapshot, subject: &Subject, retry: &Value, may_pause: bool) -> Html {
-    let row = |field: RetryField| {
-        let (setting, value) = (Setting::Retry(field), retry[field.name()].clone());
-        let [label, hint] = words::about("field", field.name()).unwrap_or_default();
+pub fn Subfields(snapshot: &Snapshot, subject: &Subject, settings: &Rc<Value>, subfields: &Vec<Subfield>) -> Html {
+    let row = |&subfield: &Subfield| {
+        let (setting, (field, name)) = (Setting::Within(subfield), subfield.path());
+        let value = settings[field.name()][name].clone();
+        let [label, hint] = words::about("field", name).unwrap_or_default();
         let (refusal, caution) = replies(snapshot, setting);
         html! { <Row subject={*subject} {setting} {value} allowed={Vec::new()} {label} {hint} {refusal} {caution} /> }
     };
-    RetryField::ALL.into_iter().filter(|&field| may_pause || field != RetryField::Pause).map(row).collect()
+    subfields.iter().map(row).collect()
 }
 
 pub fn dialect(subject: Subject, settings: &Value) -> Dialect {
