@@ -12,6 +12,16 @@ const CORRECTIONS = {
   },
 };
 
+/** A later report may have gained fields, but only these, so that an extra member or partition is still noticed. */
+const ADDED_TO_GROUPS = ["latency_ms", "late"];
+
+function expectSame(actual, released) {
+  for (const [name, group] of Object.entries(actual.groups)) {
+    for (const field of ADDED_TO_GROUPS) if (!(field in (released.groups[name] ?? {}))) delete group[field];
+  }
+  expect(actual).toEqual(released);
+}
+
 for (const commit of readdirSync("e2e/released")) {
   const read = (name) => readFileSync(`e2e/released/${commit}/${name}`, "utf8");
   const report = JSON.parse(read("report.json"));
@@ -22,7 +32,7 @@ for (const commit of readdirSync("e2e/released")) {
 
     test("opens from its link", async ({ open, page }) => {
       const lab = await open(read("link.txt").trim());
-      expect(await lab.report()).toEqual(report);
+      expectSame(await lab.report(), report);
       await expect(page.locator(".topic .title").first()).toContainText("as audit sees it");
     });
 
@@ -30,13 +40,13 @@ for (const commit of readdirSync("e2e/released")) {
       const lab = await open();
       await lab.call("load", read("scenario.toml"));
       await lab.call("seek", report.time_ms);
-      expect(await lab.report()).toEqual(report);
+      expectSame(await lab.report(), report);
     });
 
     test("opens from storage, with the theme, the language and the finished lessons", async ({ open, page }) => {
       await page.addInitScript((stored) => Object.assign(localStorage, stored), JSON.parse(read("storage.json")));
       const lab = await open();
-      expect(await lab.report()).toEqual(report);
+      expectSame(await lab.report(), report);
       await expect(page.locator(".lab.dark")).toHaveAttribute("lang", "ru");
       await page.locator("nav a").nth(1).click();
       await expect(page.locator(".course a:has(.pill)")).toHaveAttribute("href", "#lesson=scaling-a-group");
