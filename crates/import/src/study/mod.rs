@@ -25,8 +25,18 @@ use serde_json::{Value, json};
 use setup::{Setup, UNNAMED_GROUP, topic_sizes};
 
 /// The order to ask in: what changes the answers most comes first.
-const QUESTIONS: [&str; 9] =
-    ["group", "interval", "rate", "process_time", "members", "partitions", "assignor", "commit", "client"];
+const QUESTIONS: [&str; 10] = [
+    "group",
+    "interval",
+    "rate",
+    "process_time",
+    "members",
+    "partitions",
+    "assignor",
+    "commit",
+    "client",
+    "resolution",
+];
 
 /// One group of a paste, with every gap filled.
 pub struct Study<'a> {
@@ -34,6 +44,8 @@ pub struct Study<'a> {
     /// The group's name in the facts, where it may have none.
     key: String,
     setup: Setup,
+    /// As a scenario writes it.
+    resolution: Option<String>,
     assumptions: Vec<Assumption>,
     findings: Vec<Finding>,
 }
@@ -74,14 +86,27 @@ fn choose_group(facts: &Facts, questions: &mut Questions) -> String {
     if names.contains(&chosen.as_str()) { chosen } else { String::new() }
 }
 
+/// A heavy group would run slower than real time if each of its records were written at its own moment.
+fn choose_resolution(rate: f64, questions: &mut Questions) -> Option<String> {
+    const EXACT: &str = "exact";
+    let usual = match rate.round() {
+        200_000.0.. => "1s",
+        20_000.0.. => "200ms",
+        _ => return None,
+    };
+    Some(questions.choice("resolution", (usual, Basis::Derived, "why.heavy"), &[EXACT, "200ms", "1s"]))
+        .filter(|step| step != EXACT)
+}
+
 impl<'a> Study<'a> {
     pub(crate) fn new(facts: &'a Facts, answers: &Answers) -> Result<Self, Message> {
         let mut questions = Questions::new(answers);
         let key = choose_group(facts, &mut questions);
         let setup = Setup::new(facts, &topic_sizes(facts), &key, &mut questions)?;
+        let resolution = choose_resolution(setup.rate(), &mut questions);
         let mut assumptions = questions.asked;
         assumptions.sort_by_key(|asked| QUESTIONS.iter().position(|name| *name == asked.name));
-        Ok(Self { facts, key, findings: findings::diagnose(&setup), setup, assumptions })
+        Ok(Self { facts, key, findings: findings::diagnose(&setup), setup, resolution, assumptions })
     }
 
     /// All that there is to say, as `{ summary, assumptions, caveats, findings }`.
@@ -161,7 +186,11 @@ impl<'a> Study<'a> {
     }
 
     fn document(&self, setups: &[&Setup], words: &Catalogue) -> Value {
-        document::document(self.facts, setups, words.text(&msg!("study.title")))
+        let mut document = document::document(self.facts, setups, words.text(&msg!("study.title")));
+        if let Some(step) = &self.resolution {
+            document["resolution"] = step.as_str().into();
+        }
+        document
     }
 
     fn stage(&self, demo: &Demo, words: &Catalogue) -> Result<Demonstration, Message> {

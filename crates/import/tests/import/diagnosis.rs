@@ -206,6 +206,36 @@ fn the_number_of_consumers_that_clears_the_lag_is_the_least_that_does() {
 }
 
 #[test]
+fn a_heavy_group_and_its_what_ifs_run_at_a_resolution_that_is_listed() {
+    let text = table(&(0..12).map(|number| ("t", number, 0, 600_000, 1)).collect::<Vec<_>>());
+    for (rate, answer, step) in
+        [("19999", "", None), ("20000", "", Some(SECOND / 5)), ("200000", "", Some(SECOND)), ("20000", "exact", None)]
+    {
+        let given = [("rate", rate), ("process_time", "100us"), ("resolution", answer)];
+        let overview = overview(&text, &given);
+        let listed = overview["assumptions"].as_array().unwrap().iter().any(|asked| asked["name"] == "resolution");
+        assert_eq!((listed, scenario(&text, &given).resolution()), (rate != "19999", step), "{rate} {answer}");
+
+        let paste = paste(&text);
+        let study = paste.study(&answers(&given)).unwrap();
+        assert_eq!(study.demonstrate(0, &words()).unwrap().scenario.resolution(), step, "{rate} {answer}");
+    }
+}
+
+#[test]
+fn a_resolution_does_not_change_how_many_consumers_clear_the_lag() {
+    let text = table(&(0..12).map(|number| ("t", number, 0, 30_000, 1)).collect::<Vec<_>>());
+    let verdict = |resolution| {
+        let given = answers(&[("rate", "20000"), ("process_time", "100us"), ("resolution", resolution)]);
+        let (verdict, shown) =
+            paste(&text).study(&given).unwrap().clear_within(30 * SECOND, &words(), &|_, _| ()).unwrap();
+        (verdict.arg("count").cloned().unwrap(), shown.scenario.resolution())
+    };
+    let (count, _) = verdict("exact");
+    assert_eq!([verdict("200ms"), verdict("1s")], [(count.clone(), Some(SECOND / 5)), (count, Some(SECOND))]);
+}
+
+#[test]
 fn one_sarama_consumer_clears_what_would_take_twelve_of_javas() {
     let text = table(&(0..12).map(|number| ("t", number, 0, 6000, 1)).collect::<Vec<_>>());
     let verdict = |client| {
