@@ -173,7 +173,7 @@ test("both snippets show the run as chosen, on another origin with only the poli
   await lab.more("Dark theme");
   await lab.more("Embed");
   await page.getByRole("combobox", { name: "Language" }).selectOption("ru");
-  await page.getByText("Panels: 1 of 8").click();
+  await page.getByText("Panels: 1 of 9").click();
   await page.getByRole("checkbox", { name: "Event log" }).click();
   await page.getByText("Buttons: 4 of 11").click();
   await page.getByRole("checkbox", { name: "Add consumer" }).click();

@@ -26,6 +26,18 @@ async function tour(page, lab, site, look) {
   await lab.call("act", { add_group: { name: "audit", topics: ["orders"], consumers: 2 } });
   await lab.wait(50);
   await look("two groups and a consumer that has gone");
+  await lab.call("load", `resolution = "200ms"\n${readFileSync("assets/scenarios/autoscaler.toml", "utf8")}`);
+  await lab.call("act", { outage: { group: "billing", for: "30s" } });
+  await lab.call("act", { configure_group: { group: "billing", process_time: { p50: "20ms", p99: "2s" } } });
+  await lab.call("act", { rolling_restart: { group: "billing", every: "20s", surge: true, startup: "10s" } });
+  await lab.wait(3);
+  await lab.click("Latency");
+  await look("an outage, an autoscaler, a deploy and the latency");
+  for (const button of ["Details of checkout", "Settings"]) {
+    await lab.click(button);
+    await look(`${button} with a workload`);
+    await page.keyboard.press("Escape");
+  }
   await lab.call("load", readFileSync("assets/scenarios/large.toml", "utf8"));
   await look("large");
   await lab.click("Undo");

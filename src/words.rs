@@ -1,5 +1,6 @@
 //! The catalogue that every visible word goes through.
 
+use offsetlab_scene::number;
 use offsetlab_sim::message::{Catalogue, Message};
 use offsetlab_sim::protocol::Offset;
 use offsetlab_sim::time::Micros;
@@ -53,6 +54,15 @@ pub fn detail(message: &Message) -> String {
 
 pub fn count(count: u64) -> String {
     catalogue().count(count)
+}
+
+/// Records a second, to about three digits.
+pub fn rate(rate: f64) -> String {
+    match rate {
+        100.0.. => count(rate.round() as u64),
+        10.0.. => number((rate * 10.0).round() / 10.0).replace('.', &t!("format.decimal")),
+        _ => number(rate).replace('.', &t!("format.decimal")),
+    }
 }
 
 /// A dash for an offset that there is not.

@@ -116,9 +116,14 @@ fn csv_text(text: &str) -> String {
     format!("\"{guard}{}\"", text.replace('"', "\"\""))
 }
 
+/// The latencies are of what was finished since the row before, and blank if nothing was.
 fn lag_csv(run: &Run) -> String {
-    let rows = run.lag_samples().map(|(at, group, lag)| format!("{},{},{lag}\r\n", at / 1000, csv_text(group)));
-    ["time_ms,group,lag\r\n".into()].into_iter().chain(rows).collect()
+    let rows = run.lag_samples().zip(run.latency_samples()).map(|((at, group, lag), latency)| {
+        let times =
+            latency.map(|point| [point.p50, point.p99, point.max].map(|time| (time as f64 / 1000.0).to_string()));
+        format!("{},{},{lag},{}\r\n", at / 1000, csv_text(group), times.unwrap_or_default().join(","))
+    });
+    ["time_ms,group,lag,latency_p50_ms,latency_p99_ms,latency_max_ms\r\n".into()].into_iter().chain(rows).collect()
 }
 
 fn events_csv(run: &Run) -> String {

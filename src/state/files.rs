@@ -1,16 +1,27 @@
 //! Files that come in: the user's scenarios, and the site's own.
 
+use super::import::CAPTION;
 use super::runs::Origin;
 use super::{Page, Resource, State};
 use offsetlab_sim::message::Message;
+use offsetlab_sim::msg;
 
 impl State {
     pub(super) fn receive(&mut self, resource: Resource, text: Result<String, Message>) {
         match (resource, text) {
             (Resource::Translation(language), text) => self.use_words(language, text),
             (Resource::Course, Ok(index)) => self.read_course(&index),
-            (Resource::Example(_), Ok(text)) => self.open_text(text, Origin::Example),
+            (Resource::Example(_), Ok(text)) => self.open_example(text),
             (_, Err(message)) => self.screen.notice = Some(message),
+        }
+    }
+
+    /// Its caption says what to look for.
+    fn open_example(&mut self, text: String) {
+        self.open_text(text, Origin::Example);
+        let caption = self.run.scenario().presentation().caption.get(self.language.current);
+        if !caption.is_empty() && self.screen.notice.is_none() {
+            self.screen.notice = Some(msg!(CAPTION, caption = caption));
         }
     }
 

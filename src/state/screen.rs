@@ -39,6 +39,7 @@ pub enum Dialog {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Panel {
     Timeline,
+    Latency,
     Brokers,
     Offsets,
     Describe,
@@ -137,8 +138,9 @@ impl Dialog {
 
 impl Panel {
     /// As a scenario names them.
-    pub const NAMES: [(&str, Self); 4] = [
+    pub const NAMES: [(&str, Self); 5] = [
         ("timeline", Self::Timeline),
+        ("latency", Self::Latency),
         ("brokers", Self::Brokers),
         ("offsets", Self::Offsets),
         ("describe", Self::Describe),
@@ -261,13 +263,31 @@ impl State {
 
     /// The dock's tabs. With all the controls, the brokers are a scene instead.
     pub fn panels(&self) -> Vec<(&'static str, Panel)> {
-        let is_offered =
-            |&(name, panel): &(&str, Panel)| self.has_panel(name) && !(panel == Panel::Brokers && self.is_full());
+        let is_offered = |&(name, panel): &(&str, Panel)| match panel {
+            Panel::Brokers if self.is_full() => false,
+            // It stays off the first screen until there is a reason to look at it.
+            Panel::Latency if self.is_full() => {
+                self.chosen_panel() == Some(panel)
+                    || self.lists_panel(name)
+                    || self.group().is_some_and(|group| self.run.has_workload(group))
+            }
+            _ => self.has_panel(name),
+        };
         Panel::NAMES.into_iter().filter(is_offered).collect()
     }
 
     pub fn panel(&self) -> Option<(&'static str, Panel)> {
         let panels = self.panels();
-        panels.iter().find(|offered| Some(offered.1) == self.screen.panel).or(panels.first()).copied()
+        panels.iter().find(|offered| Some(offered.1) == self.chosen_panel()).or(panels.first()).copied()
+    }
+
+    /// A scenario that lists the latency and not the timeline opens on it in the playground too.
+    fn chosen_panel(&self) -> Option<Panel> {
+        let is_about_latency = self.is_full() && self.lists_panel("latency") && !self.lists_panel("timeline");
+        self.screen.panel.or(is_about_latency.then_some(Panel::Latency))
+    }
+
+    fn lists_panel(&self, name: &str) -> bool {
+        self.run.scenario().presentation().panels.as_ref().is_some_and(|listed| listed.contains(&name))
     }
 }

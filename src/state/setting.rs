@@ -10,6 +10,23 @@ pub enum Setting {
     /// One of Kafka's own keys.
     Key(&'static str),
     Within(Subfield),
+    /// Of a profile, by its place in the list.
+    Point(usize, Coordinate),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Coordinate {
+    At,
+    Rate,
+}
+
+impl Coordinate {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::At => "at",
+            Self::Rate => "rate",
+        }
+    }
 }
 
 /// An entry of a field that holds a table.
@@ -19,6 +36,13 @@ pub enum Subfield {
     Backoff,
     Multiplier,
     Pause,
+    P50,
+    P99,
+    Lag,
+    Min,
+    Max,
+    Every,
+    Cooldown,
 }
 
 impl Subfield {
@@ -29,6 +53,13 @@ impl Subfield {
             Self::Backoff => (Field::Retry, "backoff"),
             Self::Multiplier => (Field::Retry, "multiplier"),
             Self::Pause => (Field::Retry, "pause"),
+            Self::P50 => (Field::ProcessTime, "p50"),
+            Self::P99 => (Field::ProcessTime, "p99"),
+            Self::Lag => (Field::Autoscale, "lag"),
+            Self::Min => (Field::Autoscale, "min"),
+            Self::Max => (Field::Autoscale, "max"),
+            Self::Every => (Field::Autoscale, "every"),
+            Self::Cooldown => (Field::Autoscale, "cooldown"),
         }
     }
 }
@@ -45,6 +76,7 @@ impl Setting {
             Self::Field(field) => field.name(),
             Self::Key(key) => key,
             Self::Within(subfield) => subfield.path().1,
+            Self::Point(_, coordinate) => coordinate.name(),
         }
     }
 
@@ -53,6 +85,7 @@ impl Setting {
         match self {
             Self::Field(_) | Self::Key(_) => None,
             Self::Within(subfield) => Some(subfield.path().0),
+            Self::Point(..) => Some(Field::Profile),
         }
     }
 
@@ -67,6 +100,13 @@ impl Setting {
                 table[name] = typed(field, text);
                 entry.with(field, table)
             }
+            Self::Point(index, coordinate) => {
+                let mut points = entry.get(Field::Profile).cloned().unwrap_or_default();
+                if let Some(point) = points.get_mut(index) {
+                    point[coordinate.name()] = typed(Field::Profile, text);
+                }
+                entry.with(Field::Profile, points)
+            }
         }
     }
 }
@@ -75,6 +115,7 @@ fn typed(field: Field, text: &str) -> Value {
     match field {
         Field::Topics => text.split(',').map(str::trim).filter(|name| !name.is_empty()).collect(),
         Field::Key => text.into(),
+        Field::Slo if text.trim().is_empty() => "-".into(),
         Field::Name | Field::Topic | Field::OutputTopic | Field::Pattern => text.trim().into(),
         Field::Assign => places(text).unwrap_or_else(|| text.into()),
         _ => (serde_json::from_str::<Value>(text).ok())

@@ -5,7 +5,9 @@ use super::{ReformSome, dom, use_dispatch};
 use crate::state::Intent;
 use crate::{t, words};
 use offsetlab_scene::offsets::tape;
-use offsetlab_sim::message::Message;
+use offsetlab_sim::message::{Arg, Message};
+use offsetlab_sim::msg;
+use offsetlab_sim::time::Micros;
 use offsetlab_sim::view::Look;
 use web_sys::HtmlElement;
 use yew::prelude::*;
@@ -142,6 +144,18 @@ pub fn Refusal(message: &Option<Message>, #[prop_or_default] preface: &Option<At
     };
     html! {
         <p ref={node} class="refusal" role="alert">{preface.as_ref().map(|preface| format!("{preface} "))}{said}</p>
+    }
+}
+
+/// A scenario's `resolution`. A click explains it, since a finger gets no tooltip.
+#[autoprops]
+#[component]
+pub fn Resolution(step: &Micros) -> Html {
+    let (time, about) = (words::duration(*step), msg!("play.about_resolution", time = Arg::Duration(*step)));
+    html! {
+        <span title={words::text(&about)}>
+            <Button class="resolution" label={t!("play.resolution", time = time)} intent={Intent::Notify(Some(about))} />
+        </span>
     }
 }
 

@@ -1,8 +1,8 @@
 //! The bar along the top.
 
 use super::Snapshot;
-use super::controls::{Button, Menu};
-use crate::state::{Dialog, Intent, Page, Size, Switch};
+use super::controls::{Button, Menu, Resolution};
+use crate::state::{Dialog, Intent, Page, Panel, Size, Switch};
 use crate::{t, words};
 use offsetlab_sim::view::Mishap;
 use yew::prelude::*;
@@ -38,6 +38,8 @@ pub fn Header(snapshot: &Snapshot) -> Html {
         let is_on = state.is_on(switch);
         html! { <Button label={t!(label)} pressed={is_on} intent={Intent::Switch(switch, !is_on)} /> }
     };
+    let resolution =
+        state.run.scenario().resolution().filter(|_| current == Page::Playground && state.size() == Size::Wide);
     let files = html! { <>{opens("nav.scenario", Dialog::Editor)}{opens("nav.share", Dialog::Share)}</> };
     html! {
         <@{if is_app { "header" } else { "div" }} class="top">
@@ -48,6 +50,9 @@ pub fn Header(snapshot: &Snapshot) -> Html {
                 <nav>{links}</nav>
             }
             <div class="row tools">
+                if let Some(step) = resolution {
+                    <Resolution {step} />
+                }
                 if current == Page::Playground && !is_narrow {
                     {files.clone()}
                 }
@@ -67,6 +72,7 @@ pub fn Header(snapshot: &Snapshot) -> Html {
                         {opens("add.open", Dialog::Add)}
                         if state.group().is_some() {
                             {opens("inspect.incidents", Dialog::Incidents(Mishap::Duplicated))}
+                            <Button label={t!("nav.latency")} intent={Intent::ShowPanel(Panel::Latency)} />
                         }
                         <hr />
                         {switches("nav.callbacks", Switch::Callbacks)}

@@ -1,4 +1,6 @@
-//! Lag and ownership on one time axis.
+//! Lag, latency and ownership on one time axis.
+
+pub mod latency;
 
 use crate::names::{brief_count, hue};
 use crate::shape::path_data;
@@ -8,6 +10,8 @@ use offsetlab_sim::time::{MINUTE, Micros, SECOND, format_clock};
 use offsetlab_sim::view::Timeline;
 
 const AXIS_HEIGHT: f64 = 15.0;
+/// Room for the actions' labels.
+const TOP: f64 = 15.0;
 const LANE: f64 = 11.0;
 /// In a tall chart the lanes get all the rest.
 const LAG_HEIGHT: f64 = 120.0;
@@ -67,7 +71,11 @@ impl Chart {
             self.lanes(timeline, floor - lanes_height, lanes_height, words),
             self.actions(timeline, floor, words),
         ];
-        let mut shapes = Vec::from(layers.map(|layer| Shape::group("", layer)));
+        layers.map(|layer| Shape::group("", layer)).into_iter().chain(self.axis()).collect()
+    }
+
+    fn axis(&self) -> Vec<Shape> {
+        let mut shapes = Vec::new();
         let steps = [1, 2, 5, 10, 15, 30]
             .into_iter()
             .map(|seconds| seconds * SECOND)
@@ -83,7 +91,6 @@ impl Chart {
     }
 
     fn lag(&self, timeline: &Timeline, baseline: f64, words: &Catalogue) -> Vec<Shape> {
-        const TOP: f64 = 15.0;
         let y = |lag: u64| baseline - (baseline - TOP) * lag as f64 / self.peak.max(10) as f64;
         let points: String =
             timeline.lag.iter().map(|&(time, lag)| path_data(&[('L', &[self.x(time), y(lag)])])).collect();

@@ -18,6 +18,7 @@ pub mod links;
 pub mod names;
 pub mod offsets;
 pub mod poster;
+pub mod profile;
 pub mod protocol;
 pub mod replicas;
 mod shape;

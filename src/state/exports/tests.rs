@@ -136,10 +136,23 @@ fn the_lag_table_has_the_charts_points_even_after_a_step_back() {
     let mut state = secret();
     let chart = state.run.timeline(state.group().unwrap(), 600, 1).lag;
     let csv = saved(&mut state, Export::LagCsv, false).unwrap();
-    let rows: Vec<&str> = csv.lines().filter(|row| row.contains("qqrup-1")).collect();
+    let rows: Vec<&str> =
+        csv.lines().filter(|row| row.contains("qqrup-1")).filter_map(|row| row.rsplitn(4, ',').last()).collect();
     let points: Vec<String> = chart.iter().map(|(at, lag)| format!("{},\"qqrup-1\",{lag}", at / 1000)).collect();
     assert_eq!(rows, points);
     assert!(csv.lines().last().unwrap().starts_with("40000,\"qqrup-2\","), "a group that is yet to be added");
+}
+
+#[test]
+fn the_lag_table_has_latencies_only_where_something_was_finished() {
+    let scenario = "version = 1\ntopics = [{ name = 't', partitions = 1, records = 1 }]\n[[groups]]\nname = 'g'\n\
+        topics = ['t']\nconsumers = [{ owns.t = [0] }]\ncommitted.t = [0]\nprocess_time = '500ms'";
+    let mut run = Run::new(Scenario::parse(scenario).unwrap());
+    run.seek(offsetlab_sim::time::SECOND);
+    let (csv, only) = (lag_csv(&run), run.report().groups["g"].latency_ms.unwrap().p50);
+    let rows: Vec<&str> = csv.lines().collect();
+    assert_eq!(rows[0], "time_ms,group,lag,latency_p50_ms,latency_p99_ms,latency_max_ms");
+    assert_eq!(rows[3..6], ["400,\"g\",1,,,", &format!("600,\"g\",1,{only},{only},{only}"), "800,\"g\",1,,,"]);
 }
 
 #[test]

@@ -13,7 +13,7 @@ use std::rc::Rc;
 use yew::prelude::*;
 use yew_autoprops::autoprops;
 
-fn configure(subject: Subject, settings: &Value) -> Entry {
+pub fn configure(subject: Subject, settings: &Value) -> Entry {
     let action = if matches!(subject, Subject::Group(_)) { Action::ConfigureGroup } else { Action::ConfigureConsumer };
     action.on(Address::of(settings))
 }

@@ -8,10 +8,12 @@ mod figure_files;
 mod help;
 mod inspect;
 mod message;
+mod profile;
 mod recent;
 mod setting;
 mod settings;
 mod share;
+mod workload;
 
 use super::controls::Button;
 use super::{Snapshot, dom};

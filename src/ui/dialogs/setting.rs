@@ -5,7 +5,7 @@ use crate::ui::controls::Refusal;
 use crate::ui::fields::{Checkbox, Select, TextField, choices, commit_choices};
 use crate::ui::{Snapshot, use_dispatch};
 use crate::{t, words};
-use offsetlab_sim::config::{Client, CommitStyle, Dialect, OnError, Scope};
+use offsetlab_sim::config::{Arrivals, Client, CommitStyle, Dialect, OnError, Scope};
 use offsetlab_sim::message::Message;
 use offsetlab_sim::scenario::Field;
 use offsetlab_sim::view::Subject;
@@ -89,6 +89,7 @@ pub fn Fields(snapshot: &Snapshot, subject: &Subject, settings: &Rc<Value>, fiel
         let allowed = match field {
             Field::Commit => CommitStyle::NAMES.map(|choice| choice.0).to_vec(),
             Field::OnError => OnError::NAMES.map(|choice| choice.0).to_vec(),
+            Field::Arrivals => Arrivals::NAMES.map(|choice| choice.0).to_vec(),
             Field::Client => Client::NAMES.map(|choice| choice.0).to_vec(),
             _ => Vec::new(),
         };

@@ -1,7 +1,9 @@
 //! The settings of a group, consumer, producer or topic, and the things that can be done to it.
 
 use super::application::{PauseButton, Retries, Subscription, habits};
+use super::profile::Profile;
 use super::setting::{Fields, KafkaKeys, as_text, dialect};
+use super::workload::{ProcessTime, Scaling};
 use crate::state::{CodeIntent, Intent, Setting, State};
 use crate::ui::Snapshot;
 use crate::ui::controls::{Button, Section};
@@ -9,6 +11,7 @@ use crate::ui::fields::{Ask, Form, ask, choices, one_of};
 use crate::{t, words};
 use offsetlab_sim::Cut;
 use offsetlab_sim::config::Client;
+use offsetlab_sim::protocol::SenderId;
 use offsetlab_sim::scenario::{Action, Address, Entry, Field};
 use offsetlab_sim::view::{ConsumerId, Subject, TopicId};
 use serde_json::Value;
@@ -16,12 +19,10 @@ use std::rc::Rc;
 use yew::prelude::*;
 use yew_autoprops::autoprops;
 
-const CONSUMER_FIELDS: [Field; 6] =
-    [Field::Topics, Field::ProcessTime, Field::Commit, Field::OnError, Field::Client, Field::Static];
+const CONSUMER_FIELDS: [Field; 5] = [Field::Topics, Field::Commit, Field::OnError, Field::Client, Field::Static];
 const CONSUMER_HABITS: [Field; 5] =
     [Field::CommitOnRevoke, Field::OffByOne, Field::RetryAsync, Field::Workers, Field::OutputTopic];
-const PRODUCER_FIELDS: [Field; 6] =
-    [Field::Topic, Field::Rate, Field::Keys, Field::RecordBytes, Field::Transaction, Field::Client];
+const PRODUCER_FIELDS: [Field; 5] = [Field::Topic, Field::Keys, Field::RecordBytes, Field::Transaction, Field::Client];
 const STRATEGIES: [&str; 6] = ["", "range", "roundrobin", "sticky", "cooperative-sticky", "cooperative-sticky,range"];
 const NOT_IN_LIBRDKAFKA: [&str; 2] = ["sticky", "cooperative-sticky,range"];
 
@@ -33,7 +34,7 @@ pub fn Settings(snapshot: &Snapshot, subject: &Subject) -> Html {
     match *subject {
         Subject::Group(_) => sheet.group(),
         Subject::Consumer(id) => sheet.consumer(id),
-        Subject::Producer(_) => sheet.producer(),
+        Subject::Producer(id) => sheet.producer(id),
         Subject::Topic(id) => sheet.topic(id),
     }
 }
@@ -55,11 +56,35 @@ impl Sheet<'_> {
         html! { <Form snapshot={self.snapshot.clone()} {message} {entry} {asks} /> }
     }
 
-    fn fields(&self, title: &'static str, fields: &[Field], open: bool) -> Html {
+    fn rows(&self, fields: &[Field]) -> Html {
         html! {
-            <Section title={t!(title)} {open}>
-                <Fields snapshot={self.snapshot.clone()} subject={self.subject} settings={&self.settings}
-                    fields={fields.to_vec()} />
+            <Fields snapshot={self.snapshot.clone()} subject={self.subject} settings={&self.settings}
+                fields={fields.to_vec()} />
+        }
+    }
+
+    fn fields(&self, title: &'static str, fields: &[Field], open: bool) -> Html {
+        html! { <Section title={t!(title)} {open}>{self.rows(fields)}</Section> }
+    }
+
+    fn process_time(&self) -> Html {
+        html! { <ProcessTime snapshot={self.snapshot.clone()} subject={self.subject} settings={&self.settings} /> }
+    }
+
+    fn deploys(&self) -> Html {
+        let restart = || Action::RollingRestart.on(self.address());
+        let surging = vec![ask(Field::Every, "20s"), ask(Field::Startup, "10s"), ask(Field::Grace, "30s")];
+        let in_place = vec![
+            ask(Field::Every, "15s"),
+            ask(Field::Startup, ""),
+            Ask::Optional(Field::Grace.into(), t!("settings.no_limit")),
+        ];
+        let [surging, in_place] = [surging, in_place].map(|asks| [asks, vec![self.strategies()]].concat());
+        html! {
+            <Section title={t!("settings.deploys")}>
+                {self.form("do.surge", restart().with(Field::Surge, true), surging)}
+                {self.form("do.rolling_restart", restart(), in_place)}
+                <p class="hint">{t!("settings.about_deploys")}</p>
             </Section>
         }
     }
@@ -95,7 +120,8 @@ impl Sheet<'_> {
     fn strategies(&self) -> Ask {
         let (dialect, key) = (dialect(self.subject, &self.settings), "partition.assignment.strategy");
         let is_possible = |list: &&str| dialect.client != Client::Librdkafka || !NOT_IN_LIBRDKAFKA.contains(list);
-        let lists = STRATEGIES.into_iter().filter(is_possible).map(|list| (dialect.spell(key, list), list.to_owned()));
+        let label = |list: &str| if list.is_empty() { t!("settings.unchanged") } else { list.to_owned() };
+        let lists = STRATEGIES.into_iter().filter(is_possible).map(|list| (dialect.spell(key, list), label(list)));
         Ask::OneOf(Setting::Key(dialect.name(key)), lists.collect())
     }
 
@@ -115,20 +141,27 @@ impl Sheet<'_> {
         let topics: Vec<String> =
             self.settings[Field::Topics.name()].as_array().into_iter().flatten().map(as_text).collect();
         let target = vec![one_of(Field::Topic, topics), ask(Field::Partition, ""), ask(Field::To, "earliest")];
-        let restart = vec![ask(Field::Every, "15s"), self.strategies()];
         let by_name = Address::Named { name: as_text(&self.settings[Field::Group.name()]) };
         html! {
             <>
-                {self.fields("settings.application", &CONSUMER_FIELDS, true)}
+                <Section title={t!("settings.application")} open=true>
+                    {self.process_time()}
+                    {self.rows(&[Field::Slo])}
+                    {self.rows(&CONSUMER_FIELDS)}
+                </Section>
+                <Scaling snapshot={self.snapshot.clone()} subject={self.subject} settings={&self.settings} />
+                {self.deploys()}
                 {self.choices()}
                 {self.kafka_keys(false)}
                 <Section title={t!("settings.operations")}>
-                    {self.form("do.rolling_restart", Action::RollingRestart.on(self.address()), restart)}
                     {self.form("do.reset_offsets", Action::ResetOffsets.on(self.address()), target.clone())}
                     {self.form("do.seek", Action::Seek.on(self.address()), target)}
                     {self.form("do.remove", Action::RemoveGroup.on(by_name), Vec::new())}
                 </Section>
-                <Section title={t!("settings.faults")}>{self.commit_faults()}</Section>
+                <Section title={t!("settings.faults")}>
+                    {self.form("do.outage", Action::Outage.on(self.address()), vec![ask(Field::For, "30s")])}
+                    {self.commit_faults()}
+                </Section>
             </>
         }
     }
@@ -167,7 +200,7 @@ impl Sheet<'_> {
                         {self.form("do.disconnect", Action::Disconnect.on(self.address()), cut)}
                         {self.commit_faults()}
                     </Section>
-                    {self.fields("settings.application", &CONSUMER_FIELDS, false)}
+                    <Section title={t!("settings.application")}>{self.process_time()}{self.rows(&CONSUMER_FIELDS)}</Section>
                     {self.choices()}
                     {self.kafka_keys(false)}
                     if let Some(properties) = self.properties(&view.name) {
@@ -179,10 +212,21 @@ impl Sheet<'_> {
         }
     }
 
-    fn producer(&self) -> Html {
+    fn producer(&self, id: SenderId) -> Html {
+        let view = self.state.run.picture(None).producers.into_iter().find(|producer| producer.id == id);
         let producer = || as_text(&self.settings[Field::Name.name()]);
         html! {
             <>
+                <Section title={t!("settings.traffic")} open=true>
+                    // A rate would take the profile's place.
+                    if self.settings[Field::Profile.name()].is_null() {
+                        {self.rows(&[Field::Rate])}
+                    }
+                    {self.rows(&[Field::Arrivals])}
+                </Section>
+                if let Some(producer) = view {
+                    <Profile snapshot={self.snapshot.clone()} {producer} />
+                }
                 {self.fields("settings.application", &PRODUCER_FIELDS, true)}
                 {self.kafka_keys(false)}
                 <Section title={t!("settings.faults")} open=true>

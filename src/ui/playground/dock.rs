@@ -3,11 +3,11 @@
 use super::layout::has_thumb_bar;
 use super::log::Log;
 use super::tables::{Describe, OffsetsTopic};
-use super::timeline::Timeline;
-use crate::state::{CodeIntent, Intent, Panel};
+use super::timeline::{Latency, Timeline};
+use crate::state::{CodeIntent, Intent, Panel, Size};
 use crate::ui::area::{Area, AreaKind};
 use crate::ui::brokers::Brokers;
-use crate::ui::controls::Button;
+use crate::ui::controls::{Button, Resolution};
 use crate::ui::fields::Select;
 use crate::ui::{ReformSome, Snapshot, use_dispatch};
 use crate::{t, words};
@@ -29,6 +29,7 @@ pub fn Dock(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
     let content = match (current.map(|current| current.1), state.group()) {
         (Some(Panel::Brokers), _) => html! { <Brokers snapshot={snapshot()} {frame} {width} /> },
         (Some(Panel::Timeline), Some(group)) => html! { <Timeline snapshot={snapshot()} {group} {width} /> },
+        (Some(Panel::Latency), Some(group)) => html! { <Latency snapshot={snapshot()} {frame} {group} {width} /> },
         (Some(Panel::Offsets), Some(group)) => html! { <OffsetsTopic snapshot={snapshot()} {group} /> },
         (Some(Panel::Describe), Some(group)) => html! { <Describe snapshot={snapshot()} {frame} {group} /> },
         _ => Html::default(),
@@ -113,6 +114,10 @@ fn Playback(snapshot: &Snapshot) -> Html {
                     <Button class="icon" label="↷" name={t!("play.redo")} disabled={!state.run.can_redo()}
                         intent={Intent::Redo} />
                 </div>
+            }
+            // A wide playground has it in its header.
+            if let Some(step) = state.run.scenario().resolution().filter(|_| !(state.is_full() && state.size() == Size::Wide)) {
+                <Resolution {step} />
             }
             if player.is_behind() {
                 <span class="bad">{t!("play.behind")}</span>

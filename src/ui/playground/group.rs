@@ -1,6 +1,7 @@
 //! The chosen group's panel, and a strip for each of the others.
 
 use super::cards::{CardControls, Cards};
+use super::gauges::{Autoscaler, Outage};
 use super::layout::{Layout, has_thumb_bar};
 use super::links::Parcels;
 use super::totals::Totals;
@@ -14,7 +15,7 @@ use offsetlab_scene::names::{group_hue, hue, initials};
 use offsetlab_sim::compare::ASSIGNORS;
 use offsetlab_sim::scenario::{Action, Address, Field};
 use offsetlab_sim::time::{FOREVER, parse_duration};
-use offsetlab_sim::view::{ConsumerView, Frame, GroupId, GroupState, Health, Subject};
+use offsetlab_sim::view::{ConsumerView, Frame, GroupId, GroupState, Health, Subject, Tail};
 use std::rc::Rc;
 use yew::prelude::*;
 use yew_autoprops::autoprops;
@@ -72,6 +73,12 @@ pub fn GroupColumn(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
                     <Cards key={group.id.index()} {layout} controls={CardControls::of(&state)} />
                     <Parcels snapshot={snapshot.clone()} {layout} />
                 </Area>
+                if let Some(wait) = group.outage {
+                    <Outage {wait} />
+                }
+                if let Some(autoscaler) = group.autoscaler {
+                    <Autoscaler {autoscaler} />
+                }
                 <div class="quick">
                     if state.has_control("commit") {
                         <QuickSettings snapshot={snapshot.clone()} {frame} />
@@ -136,10 +143,14 @@ fn QuickSettings(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
     if let Some(interval) = group.auto_commit_interval.filter(|&interval| interval < FOREVER) {
         styles[0].1 = t!("group.auto_every", time = words::duration(interval));
     }
-    let current = state.run.settings(subject)[Field::ProcessTime.name()].as_str().unwrap_or_default().to_owned();
+    let process_time = state.run.settings(subject)[Field::ProcessTime.name()].take();
+    let current = process_time.as_str().unwrap_or_default().to_owned();
+    let label = |time: &str| match Tail::of(&process_time).filter(|_| time == current) {
+        Some(tail) => t!("group.long_tail", time = words::duration(tail.mean())),
+        None => words::duration(parse_duration(time).unwrap_or(0)),
+    };
     let times = PROCESS_TIMES.into_iter().chain((!PROCESS_TIMES.contains(&&*current)).then_some(&*current));
-    let times: Vec<_> =
-        times.map(|time| (time.to_owned(), words::duration(parse_duration(time).unwrap_or(0)))).collect();
+    let times: Vec<_> = times.map(|time| (time.to_owned(), label(time))).collect();
     html! {
         <>
             <div data-point="commit">

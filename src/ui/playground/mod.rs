@@ -5,6 +5,7 @@ mod cards;
 mod code;
 mod dock;
 mod figure;
+mod gauges;
 mod group;
 mod layout;
 mod lesson;

@@ -2,18 +2,21 @@
 
 use crate::state::{Dialog, Intent};
 use crate::ui::controls::{Button, Name};
+use crate::ui::drawing::Picture;
 use crate::ui::fields::value_of;
 use crate::ui::{Snapshot, use_dispatch};
 use crate::{t, words};
-use offsetlab_scene::number;
+use offsetlab_scene::profile;
 use offsetlab_sim::scenario::{Action, Field};
-use offsetlab_sim::view::{Frame, ProducerState, ProducerView, Subject};
+use offsetlab_sim::view::{Frame, ProducerState, ProducerView, RatePoint, Subject};
 use std::rc::Rc;
 use yew::prelude::*;
 use yew_autoprops::autoprops;
 
-const RATES: [f64; 16] = [0.0, 0.5, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 10.0, 15.0, 20.0, 50.0, 100.0, 1000.0, 10_000.0];
+const RATES: [f64; 18] =
+    [0.0, 0.5, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 10.0, 15.0, 20.0, 50.0, 100.0, 200.0, 500.0, 1000.0, 10_000.0];
 const MOST_SHOWN: usize = 12;
+const CURVE: [f64; 2] = [84.0, 24.0];
 
 /// In a strip, where there is no room for them beside the tapes.
 #[autoprops]
@@ -38,7 +41,7 @@ pub fn Producer(snapshot: &Snapshot, producer: &ProducerView) -> Html {
     let (dispatch, dragged) = (use_dispatch(), use_state_eq(|| None));
     let state = snapshot.read();
     let rate = dragged.unwrap_or(producer.rate);
-    let shown = if rate < 1000.0 { number(rate) } else { words::count(rate as u64) };
+    let shown = words::rate(rate);
     let chosen = |step: String| RATES[step.parse::<usize>().unwrap_or(0).min(RATES.len() - 1)];
     let oninput = {
         let dragged = dragged.clone();
@@ -49,6 +52,7 @@ pub fn Producer(snapshot: &Snapshot, producer: &ProducerView) -> Html {
         dragged.set(None);
         Intent::Act(Action::ConfigureProducer.with(Field::Name, &*name).with(Field::Rate, chosen(value_of(event))))
     });
+    let (now, [width, height]) = (RatePoint { at: state.run.now(), rate }, CURVE);
     let totals = &producer.totals;
     let warnings = [
         (producer.state == ProducerState::Crashed).then(|| t!("status.crashed")),
@@ -67,7 +71,13 @@ pub fn Producer(snapshot: &Snapshot, producer: &ProducerView) -> Html {
             <span class="hint rate">
                 {t!(if rate == 1.0 { "producer.rate_one" } else { "producer.rate" }, rate = shown.clone())}
             </span>
-            if state.has_control("rate") {
+            // The slider would put one rate in the place of the whole profile.
+            if let Some(points) = &producer.profile {
+                <div class="curve">
+                    <Picture shapes={profile::draw(points, now, width, height)} {width} {height}
+                        label={t!("profile.title")} />
+                </div>
+            } else if state.has_control("rate") {
                 <input type="range" min="0" max={(RATES.len() - 1).to_string()} data-point="rate"
                     value={RATES.iter().rposition(|&known| known <= rate).unwrap_or(0).to_string()}
                     aria-label={t!("producer.rate_of", name = &producer.name)} aria-valuetext={shown} {oninput}

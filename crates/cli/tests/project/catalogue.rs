@@ -1,5 +1,5 @@
 use crate::*;
-use offsetlab_sim::config::{Client, CommitStyle, OnError, Scope};
+use offsetlab_sim::config::{Arrivals, Client, CommitStyle, OnError, Scope};
 use offsetlab_sim::message::{Catalogue, ENGLISH};
 use offsetlab_sim::scenario::Action;
 use offsetlab_sim::scenario::presentation::{CONTROLS, PANELS};
@@ -29,7 +29,8 @@ fn literals() -> BTreeSet<String> {
 fn named_entries() -> BTreeSet<String> {
     let examples = read("assets/scenarios/index.txt");
     let keys = [Scope::Consumer, Scope::Producer, Scope::Topic].into_iter().flat_map(Scope::keys);
-    let sections: [(&str, Vec<&str>); 9] = [
+    let sections: [(&str, Vec<&str>); 10] = [
+        ("arrivals", Arrivals::NAMES.map(|name| name.0).to_vec()),
         ("assignor", offsetlab_sim::compare::ASSIGNORS.to_vec()),
         ("commit", CommitStyle::NAMES.map(|name| name.0).to_vec()),
         ("on_error", OnError::NAMES.map(|name| name.0).to_vec()),

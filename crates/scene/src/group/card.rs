@@ -49,6 +49,7 @@ pub(super) fn countdown_text(countdown: Countdown, words: &Catalogue) -> String 
         Timeout::Poll => "countdown.poll",
         Timeout::InitialDelay => "countdown.initial_delay",
         Timeout::Rebalance => "countdown.rebalance",
+        Timeout::Startup => "countdown.startup",
     };
     say!(words, key, time = Arg::Duration(countdown.left))
 }
@@ -259,6 +260,10 @@ impl Plan<'_> {
     /// The whole status, then shorter ways to say what matters in it.
     fn brief_statuses(&self) -> Vec<String> {
         let (consumer, words) = (self.consumer, self.layout.words);
+        if let Some(old) = consumer.replaces.as_ref().filter(|_| consumer.health == Health::Stopped) {
+            let briefly = ["card.replaces", "card.replaces_brief"].map(|key| say!(words, key, old = old));
+            return [self.status(), words.text(&consumer.status)].into_iter().chain(briefly).collect();
+        }
         let is_cramped = self.tier.columns > 1 || self.tier.is_bare;
         let word = match consumer.health {
             Health::Active if consumer.is_standalone => return self.notes(),

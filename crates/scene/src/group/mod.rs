@@ -179,7 +179,9 @@ impl Layout<'_> {
     fn panel(&self, tier: Tier) -> Panel {
         let size = self.chip_size(tier);
         let desk = Desk::new(self, Some(size));
-        let present: Vec<&ConsumerView> = self.present().collect();
+        let mut present: Vec<&ConsumerView> = self.present().collect();
+        // In a grid, making room beside the old card would move every later chip, as though a rebalance had.
+        present.sort_by_key(|consumer| tier.columns > 1 && consumer.replaces.is_some());
         let (cards, y) = self.cards(&present, tier, Some(size), desk.height() + SECTION_GAP);
         let (gone, mut shelves) = self.gone(size, y);
         shelves.extend(cards.iter().map(|card| (card.seat.id, card.shelf)));

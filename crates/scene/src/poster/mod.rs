@@ -7,7 +7,7 @@ mod brokers;
 mod sheet;
 mod tapes;
 
-use crate::chart::Chart;
+use crate::chart::{Chart, latency};
 use crate::figure::Figure;
 use crate::group::{self, ButtonRoom};
 use crate::links::{self, Placement};
@@ -26,6 +26,7 @@ const MARGIN: f64 = 24.0;
 const SCENE_WIDTH: f64 = 720.0;
 const PANEL_X: f64 = 810.0;
 const PANEL_WIDTH: f64 = WIDTH - MARGIN - PANEL_X;
+const LATENCY_HEIGHT: f64 = 130.0;
 const MOST_LINES: usize = 36;
 /// The chart has a lane for each of this many partitions, and otherwise for a sample of half as many.
 const MOST_LANES: usize = 48;
@@ -157,6 +158,17 @@ impl Poster<'_> {
             sheet.skip(4.0);
             sheet.write(NOTE, &say!(words, "poster.lanes", shown = timeline.lanes.len(), count = count));
         }
+        let Some(totals) = picture.group.map(|group| group.totals).filter(|totals| totals.latency_ms.is_some()) else {
+            return;
+        };
+        let timeline = self.run.timeline(group, latency::stretches(sheet.width, chart.end), 1);
+        let figures = latency::figures(&totals, timeline.slo, words);
+        let figures = Vec::from_iter(figures.iter().map(|figure| format!("{} {}", figure.label, figure.value)));
+        sheet.skip(12.0);
+        sheet.write(STATUS, &say!(words, "poster.latency", figures = figures.join(" · ")));
+        let chart = Chart { height: LATENCY_HEIGHT, ..chart };
+        let drawn = chart.draw_latency(&timeline, words).into_iter().chain([chart.playhead(self.run.now())]);
+        sheet.add(drawn.collect(), chart.height);
     }
 }
 

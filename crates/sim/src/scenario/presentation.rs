@@ -10,7 +10,8 @@ use std::ops::Range;
 pub const CONTROLS: &[&str] =
     &["add", "stop", "crash", "assignor", "commit", "rebalance", "rate", "key", "partition", "settings", "playback"];
 pub const ASSIGNORS: [&str; 5] = ["range", "roundrobin", "sticky", "cooperative-sticky", "kip-848"];
-pub const PANELS: &[&str] = &["producers", "totals", "timeline", "log", "brokers", "offsets", "describe", "code"];
+pub const PANELS: &[&str] =
+    &["producers", "totals", "timeline", "latency", "log", "brokers", "offsets", "describe", "code"];
 pub const COUNTERS: &[&str] = &["lag", "processed", "duplicates", "lost", "skipped", "dead_lettered", "moved"];
 /// What a lesson's step can show besides panels.
 pub const PARTS: &[&str] = &["scene", "group", "neighbours", "queue", "sentence"];

@@ -25,6 +25,8 @@ pub enum Timeout {
     Poll,
     InitialDelay,
     Rebalance,
+    /// Until a new process joins.
+    Startup,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +61,8 @@ pub struct ConsumerView {
     pub line: LoopLine,
     /// What it is cut off from, and when the last of that heals.
     pub cut: Option<(Cut, Micros)>,
+    /// Whom a deploy has started it in place of, for as long as that one is still there.
+    pub replaces: Option<String>,
 }
 
 impl Simulation {
@@ -74,7 +78,10 @@ impl Simulation {
             !(consumer.is_removed() || consumer.is_spare()) || consumer.is_running() || self.membership(id).is_some()
         };
         let waiting_for = self.names(&self.stragglers(group));
-        self.groups[group].consumers.iter().filter(shown).map(|&id| self.consumer_view(id, &waiting_for)).collect()
+        let shown = self.groups[group].consumers.iter().filter(shown);
+        let mut views = Vec::from_iter(shown.map(|&id| self.consumer_view(id, &waiting_for)));
+        self.line_up(group, &mut views);
+        views
     }
 
     /// The timeout that will put it out of the group, once that is in prospect.
@@ -127,6 +134,7 @@ impl Simulation {
                 && matches!(consumer.status(), Status::Stopped | Status::Crashed)
                 && consumer.restarts_at().is_none(),
             cut: self.cut_of(id),
+            replaces: None,
             paused: parts.iter().copied().filter(|part| process.paused.contains(part)).collect(),
             is_standalone: config.app.is_standalone(),
             line: if consumer.is_running() { LoopLine::of(process.main.activity) } else { LoopLine::Nowhere },

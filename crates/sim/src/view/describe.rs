@@ -1,14 +1,12 @@
 //! A group as its operators see it: lag, `kafka-consumer-groups --describe`, and `__consumer_offsets`.
 
-use super::{EventKind, GroupId, GroupProtocol, GroupState, Offset};
+use super::trend::Trend;
+use super::{GroupId, GroupProtocol, GroupState, Offset};
 use crate::Run;
 use crate::observer::output::Happening;
 use crate::protocol::{BrokerId, Committed, DESCRIBE_COLUMNS, PartId};
 use crate::time::{MINUTE, Micros, SECOND};
 use index_vec::index_vec;
-
-/// Long enough that the saw-tooth of committing is not taken for a trend.
-const TREND_STEP: Micros = 5 * SECOND;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct LagView {
@@ -63,11 +61,7 @@ impl Run {
             world.groups[id].coordinator.all_committed().filter_map(written).min().map_or(0, |at| world.now() - at);
         let mut view = LagView { records: world.total_lag(id), oldest, ..LagView::default() };
 
-        let slow_growth = || {
-            let is_draining = self.backlog_trend(id, 2 * TREND_STEP).is_some_and(|trend| trend.0 < 0);
-            self.backlog_trend(id, 4 * TREND_STEP).filter(|trend| trend.0 > 0 && !is_draining)
-        };
-        if let Some((change, span, backlog)) = self.backlog_trend(id, TREND_STEP).or_else(slow_growth) {
+        if let Some(Trend { change, step: span, backlog }) = self.trend(id) {
             view.change_per_minute = (i128::from(change) * i128::from(MINUTE) / i128::from(span)) as i64;
             view.growing = change > 0;
             let drains_in = u128::from(backlog) * u128::from(span) / u128::from(change.unsigned_abs());
@@ -75,27 +69,6 @@ impl Run {
                 Some(drains_in.min(Micros::MAX.into()) as Micros).filter(|&time| change < 0 && time >= SECOND);
         }
         view
-    }
-
-    /// How the lowest backlog has changed from one step to the next, if that is more than noise; the step's length;
-    /// and that backlog.
-    fn backlog_trend(&self, id: GroupId, step: Micros) -> Option<(i64, Micros, u64)> {
-        let history = &self.history;
-        let last = ((self.now() / history.period) as usize).min(history.samples.len().saturating_sub(1));
-        let count = (step / history.period).max(1) as usize;
-        // A jump of the offsets is no trend, so only what came after it is compared.
-        let from = last.saturating_sub(2 * count) as u64 * history.period;
-        let mut recent = self.events().rev().take_while(|event| event.at >= from);
-        if recent.any(|event| event.group == Some(id) && event.kind == EventKind::Jump) {
-            return None;
-        }
-        let lowest = |to: usize| {
-            let samples = history.samples[to.saturating_sub(count)..=to].iter();
-            samples.filter_map(|groups| Some(groups.get(id)?.backlog)).min()
-        };
-        let (before, after) = (lowest(last.checked_sub(count)?)?, lowest(last)?);
-        let noise = 2 + self.world.tracked(id).count() as u64 / 2;
-        (after.abs_diff(before) > noise).then_some((after as i64 - before as i64, count as u64 * history.period, after))
     }
 
     /// What `kafka-consumer-groups --describe` would print.

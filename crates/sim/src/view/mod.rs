@@ -4,6 +4,7 @@ mod applications;
 mod brokers;
 mod consumers;
 mod coordinator;
+mod deployment;
 mod describe;
 mod frame;
 mod program;
@@ -16,6 +17,8 @@ mod story;
 mod tape;
 mod threads;
 mod timeline;
+mod trend;
+mod workload;
 
 pub use crate::assign::{Assignor, Rule};
 pub use crate::model::cluster::BrokerState;
@@ -29,6 +32,7 @@ pub use crate::run::trace::{Replay, Stretch};
 pub use brokers::{BrokerView, ReplicaView, Replication};
 pub use consumers::{ConsumerView, Countdown, Health, Timeout};
 pub use coordinator::{CoordinatorView, Wait};
+pub use deployment::{AutoscalerView, Remaining};
 pub use describe::{LagView, OffsetsRecord, OffsetsTopic, table};
 pub use frame::{Found, Frame, MOST_TAPES, Neighbour, Viewport};
 pub use program::{Program, Reads, Tries};
@@ -39,6 +43,7 @@ pub use story::{Incident, Mishap, Story};
 pub use tape::{Cell, Look, Marker, MarkerKind, Tape};
 pub use threads::{GoroutineView, LoopLine};
 pub use timeline::{Lane, LatencyPoint, Timeline};
+pub use workload::{RatePoint, Tail};
 
 use crate::Run;
 use crate::protocol::SenderId;
@@ -70,7 +75,9 @@ pub struct ProducerView {
     pub id: SenderId,
     pub name: String,
     pub topic: TopicId,
+    /// At this moment.
     pub rate: f64,
+    pub profile: Option<Vec<RatePoint>>,
     pub state: ProducerState,
     pub in_transaction: bool,
     pub retrying: Option<&'static str>,
@@ -144,6 +151,8 @@ pub struct GroupView {
     pub auto_commit_interval: Option<Micros>,
     pub totals: GroupReport,
     pub consumers: Vec<ConsumerView>,
+    pub outage: Option<Remaining>,
+    pub autoscaler: Option<AutoscalerView>,
 }
 
 /// Something on its way, for drawing as a dot.
@@ -256,6 +265,8 @@ impl Simulation {
             auto_commit_interval: config.auto_commit.then_some(config.auto_commit_interval),
             totals: self.group_totals(id),
             consumers: self.consumer_views(id),
+            outage: self.outage_view(id),
+            autoscaler: self.autoscaler_view(id),
         }
     }
 }
@@ -280,6 +291,7 @@ impl Run {
                 name: producer.name().to_owned(),
                 topic: producer.config().app.topic,
                 rate: producer.config().app.rate.at(world.now()),
+                profile: RatePoint::all_of(&producer.config().app.rate),
                 state: producer.state(),
                 in_transaction: producer.has_open_transaction(),
                 retrying: producer.trouble(),

@@ -1,6 +1,6 @@
 //! Current settings, in the words of the scenario format.
 
-use super::{ConsumerId, GroupId, TopicId};
+use super::{ConsumerId, GroupId, RatePoint, Tail, TopicId};
 use crate::Run;
 use crate::config::{
     Arrivals, Autoscale, Client, CommitStyle, ConsumerConfig, Dialect, Keys, OnError, ProcessTime, Rate, Retry, Scope,
@@ -35,13 +35,12 @@ fn describe_retry(retry: Retry) -> Value {
 fn describe_process_time(time: ProcessTime) -> Value {
     match time {
         ProcessTime::Constant(each) => format_duration(each).into(),
-        ProcessTime::LogNormal(tail) => json!({ "p50": format_duration(tail.p50), "p99": format_duration(tail.p99) }),
+        ProcessTime::LogNormal(tail) => Tail { p50: tail.p50, p99: tail.p99 }.to_json(),
     }
 }
 
 fn describe_profile(rate: &Rate) -> Value {
-    let Rate::Profile(profile) = rate else { return Value::Null };
-    profile.points().map(|(at, rate)| json!({ "at": format_duration(at), "rate": rate as f64 / 1000.0 })).collect()
+    RatePoint::all_of(rate).map_or(Value::Null, |points| points.into_iter().map(RatePoint::to_json).collect())
 }
 
 fn describe_autoscale(Autoscale { lag, min, max, every, cooldown }: Autoscale) -> Value {

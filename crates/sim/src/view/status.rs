@@ -48,11 +48,15 @@ impl Simulation {
             |key| current.map(|chunk| msg!(key, partition = self.label(chunk.part), offset = chunk.offsets.start));
         let holds_up = awaited && (process.must_rejoin || process.offered.is_some()) && consumer.config().is_classic();
         let closing = process.closing_claims().count();
+        // Otherwise a card would flash between working and failing at every try of an outage.
+        let is_doomed = task.activity == Activity::Working
+            && self.groups[consumer.group()].database.down_until(self.now()).is_some()
+            && self.retried_record(consumer).is_some();
         let status = match task.activity {
             Activity::Connecting => return Some((Health::Rebalancing, msg!("status.connecting"))),
             _ if evicted && claims > 1 => return Some((Health::Unwell, msg!("status.zombie_claims", count = claims))),
             Activity::Working if evicted => return Some((Health::Unwell, record("status.zombie")?)),
-            Activity::BackingOff(_) => {
+            activity if matches!(activity, Activity::BackingOff(_)) || is_doomed => {
                 let (part, offset) = self.retried_record(consumer)?;
                 return Some((Health::Unwell, msg!("status.retrying", partition = self.label(part), offset = offset)));
             }

@@ -6,6 +6,7 @@ mod ownership;
 mod sentence;
 mod tapes;
 mod versions;
+mod workloads;
 
 use offsetlab_sim::protocol::GroupId;
 use offsetlab_sim::time::SECOND;

@@ -2,7 +2,7 @@
 
 use crate::Run;
 use crate::protocol::{BrokerId, ConsumerId, GroupId, PartId, TopicId};
-use crate::scenario::plan::{ClusterOp, Op};
+use crate::scenario::plan::{ClusterOp, Launch, Op};
 use crate::view::Seat;
 use index_vec::IndexVec;
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,7 +12,7 @@ pub struct Names {
     pub group: String,
     /// Every consumer that the group ever has.
     pub(super) consumers: BTreeMap<ConsumerId, (Seat, String)>,
-    /// Those that the timeline adds.
+    /// Those that the timeline adds, and those that are kept in reserve.
     pub(super) latecomers: BTreeSet<ConsumerId>,
     topics: IndexVec<TopicId, String>,
     /// Each partition's topic and number.
@@ -30,7 +30,9 @@ impl Run {
             _ => None,
         });
         let consumers = steps.iter().filter_map(|step| match &step.op {
-            Op::AddConsumer { group, name, .. } => Some((*group, name, step.announced)),
+            Op::AddConsumer { group, name, launch, .. } => {
+                Some((*group, name, step.announced || matches!(launch, Launch::WhenNeeded)))
+            }
             _ => None,
         });
         let members: Vec<_> =
