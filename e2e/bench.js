@@ -1,10 +1,11 @@
-// Measures the built page in Chromium: `node e2e/bench.js [download|frames|seeking|memory]`.
+// Measures the built page in Chromium: `node e2e/bench.js [download|frames|seeking|memory|huge]`.
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { chromium } from "@playwright/test";
 import { launchOptions, serve } from "./serve.js";
 
 const LARGE = readFileSync("assets/scenarios/large.toml", "utf8");
+const HUGE = readFileSync("crates/sim/benches/huge.toml", "utf8");
 const SITE = process.env.SITE ?? "dist";
 const server = await serve({ "/": SITE });
 const browser = await chromium.launch(launchOptions);
@@ -111,8 +112,22 @@ async function memory() {
   await page.close();
 }
 
+async function huge() {
+  const lab = await open();
+  await lab.call("load", HUGE);
+  await lab.call("play");
+  await watch("huge", lab, 100);
+  await lab.call("pause");
+  for (const minutes of [3, 10, 20]) {
+    await lab.call("seek", minutes * 60_000);
+    const [wasm, script] = await lab.page.evaluate(() => [window.wasmMemory.buffer.byteLength, performance.memory.usedJSHeapSize]);
+    console.log(`huge after ${minutes} min: ${Math.round(wasm / 1e6)} MB of wasm memory, ${Math.round(script / 1e6)} MB of script heap`);
+  }
+  await lab.page.close();
+}
+
 try {
-  for (const measure of [download, frames, seeking, memory]) {
+  for (const measure of [download, frames, seeking, memory, huge]) {
     if ((process.argv[2] ?? measure.name) === measure.name) await measure();
   }
 } finally {

@@ -5,10 +5,12 @@
 mod assignors;
 
 use cpu_time::ThreadTime;
+use offsetlab_sim::report::GroupReport;
 use offsetlab_sim::time::{HOUR, MILLISECOND, MINUTE, Micros, SECOND};
 use offsetlab_sim::{Run, Scenario};
 
 const LARGE: &str = include_str!("../../../../assets/scenarios/large.toml");
+const HUGE: &str = include_str!("../huge.toml");
 const OPENING: &str = include_str!("../../../../assets/scenarios/opening.toml");
 
 fn main() {
@@ -30,11 +32,15 @@ fn seconds(work: impl FnOnce()) -> f64 {
 }
 
 /// Plays as the page does: with history and checkpoints, a frame at a time.
-fn play(scenario: &Scenario) -> f64 {
+fn play(scenario: &Scenario) -> (f64, GroupReport) {
     let mut run = Run::new(scenario.clone());
     let cost = seconds(|| (0..=scenario.duration()).step_by(16 * MILLISECOND as usize).for_each(|time| run.seek(time)));
     assert_eq!(run.unmet_expectations(), []);
-    cost
+    (cost, run.report().groups["fleet"].clone())
+}
+
+fn best_of(tries: usize, scenario: &Scenario) -> (f64, GroupReport) {
+    (0..tries).map(|_| play(scenario)).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap()
 }
 
 fn speed() {
@@ -45,10 +51,22 @@ fn speed() {
         .replace("count = 10", "count = 1")
         .replace("version = 1", "version = 1\nduration = \"3m\"");
     let [large, tenth] = [LARGE, &tenth].map(|text| Scenario::parse(text).unwrap());
-    let [cost, small_cost] = [&large, &tenth].map(|scenario| play(scenario).min(play(scenario)));
+    let [(cost, exact), (small_cost, _)] = [&large, &tenth].map(|scenario| best_of(2, scenario));
     let simulated = (large.duration() / SECOND) as f64;
     println!("large: {simulated} s in {cost:.2} s, {:.1} times real time", simulated / cost);
     println!("a tenth of large: {small_cost:.2} s, so large costs {:.1} times as much", cost / small_cost);
+
+    let coarse = Scenario::parse(&LARGE.replace("version = 1", "version = 1\nresolution = \"200ms\"")).unwrap();
+    let (coarse_cost, ours) = best_of(2, &coarse);
+    assert_eq!((&ours.members, ours.generation), (&exact.members, exact.generation));
+    let apart = 100.0 * ours.processed.abs_diff(exact.processed) as f64 / exact.processed as f64;
+    println!(
+        "large at 200ms: {coarse_cost:.2} s, {:.1} times as fast, with the same owners and generation; \
+         processed differs by {apart:.4}%",
+        cost / coarse_cost
+    );
+    let huge = Scenario::parse(HUGE).unwrap();
+    println!("huge: {:.1} times real time", (huge.duration() / SECOND) as f64 / play(&huge).0);
 }
 
 fn seeking() {

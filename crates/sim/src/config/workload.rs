@@ -135,9 +135,8 @@ impl Rate {
         if rate == 0.0 && slope <= 0.0 {
             return None;
         }
-        // This form of the quadratic's root holds for a level rate too.
-        let divisor = rate + libm::sqrt((rate * rate + 2.0 * slope * more).max(0.0));
-        let elapsed = if more > 0.0 { 2.0 * more / divisor } else { 0.0 };
-        (elapsed <= limits::DURATION as f64).then(|| from.at + libm::round(elapsed) as Micros)
+        let final_rate = if slope == 0.0 { rate } else { libm::sqrt((rate * rate + 2.0 * slope * more).max(0.0)) };
+        let elapsed = if more > 0.0 { 2.0 * more / (rate + final_rate) } else { 0.0 };
+        (elapsed <= limits::DURATION as f64).then(|| from.at + (elapsed + 0.5) as Micros)
     }
 }

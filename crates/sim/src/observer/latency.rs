@@ -163,16 +163,36 @@ impl Latencies {
         if self.buckets.len() <= last {
             self.buckets.resize(last + 1, 0);
         }
-        let mut counted = 0;
-        while counted + 1 < all.count
-            && let bucket = bucket_of(all.nth(counted))
-            && bucket < last
-        {
-            let below = all.count_below(floor_of(bucket + 1));
-            self.buckets[bucket] += below - counted;
-            counted = below;
+        if all.count == 1 || all.step == 0 {
+            self.buckets[last] += all.count;
+        } else {
+            self.spread(all);
         }
-        self.buckets[last] += all.count - counted;
+    }
+
+    /// Goes by records where each has a bucket to itself, and otherwise by buckets.
+    fn spread(&mut self, all: Progression) {
+        let mut counted = 0;
+        while counted < all.count {
+            let mut bucket = bucket_of(all.nth(counted));
+            let (floor, next_floor) = (floor_of(bucket), floor_of(bucket + 1));
+            let width = (next_floor - floor) * NANOS as u64;
+            if all.step < width {
+                let below = all.count_below(next_floor);
+                self.buckets[bucket] += below - std::mem::replace(&mut counted, below);
+                continue;
+            }
+            // Buckets keep their width until the decade ends, so this needs no more division.
+            let below = all.count_below((next_floor - floor) * 1000);
+            let (stride, rest) = ((all.step / width) as usize, all.step % width);
+            let mut inside = all.least + counted * all.step - floor * NANOS as u64;
+            for _ in std::mem::replace(&mut counted, below)..below {
+                self.buckets[bucket] += 1;
+                let carries = inside + rest >= width;
+                inside = inside + rest - if carries { width } else { 0 };
+                bucket += stride + usize::from(carries);
+            }
+        }
     }
 
     pub fn buckets(&self) -> &[u64] {

@@ -280,9 +280,11 @@ impl Log {
     #[inline]
     pub fn append_times(&self, offsets: Range<Offset>) -> AppendTimes {
         // Readers are mostly near the end.
-        let near = self.spans.len().saturating_sub(4);
-        let from = if self.spans.get(near).is_some_and(|span| span.base <= offsets.start) { near } else { 0 };
-        let spans = &self.spans[from + self.spans[from..].partition_point(|span| span.end() <= offsets.start)..];
+        let near = self.spans.iter().enumerate().rev().take(8).find(|(_, span)| span.base <= offsets.start);
+        let spans = match near {
+            Some((index, span)) => &self.spans[index + usize::from(span.end() <= offsets.start)..],
+            None => &self.spans[self.spans.partition_point(|span| span.end() <= offsets.start)..],
+        };
         let count = spans.iter().position(|span| span.end() >= offsets.end).map_or(spans.len(), |last| last + 1);
         let spans = &spans[..count];
         match (spans.first(), spans.last()) {

@@ -100,7 +100,7 @@ impl Producer {
     /// When the stream will next have made a batch that is ready to go.
     pub(super) fn next_batch_at(&self, now: Micros) -> Option<Micros> {
         let stream = &self.traffic.stream;
-        let next = stream.time_of_next(0).filter(|&next| next >= self.traffic.horizon(now))?;
+        let next = stream.next_at().filter(|&next| next >= self.traffic.horizon(now))?;
         Some(match self.traffic.steps {
             Some(steps) => steps.middle(next),
             None => {
@@ -111,7 +111,7 @@ impl Producer {
 
     /// Sends the stream's records that are due before `end`.
     pub(super) fn make_records(&mut self, end: Micros, out: &mut Outbox) {
-        if self.state != ProducerState::Running || self.traffic.stream.time_of_next(0).is_none_or(|at| at >= end) {
+        if self.state != ProducerState::Running || self.traffic.stream.next_at().is_none_or(|at| at >= end) {
             return;
         }
         let config = self.config.clone();
