@@ -47,6 +47,7 @@ fn a_question_in_english_leads_to_its_lesson() {
         ("can two groups read the same topic?", "independent-groups"),
         ("dead letter queue", "failing-record"),
         ("acks=all", "replication-and-acks"),
+        ("why is p99 latency so high?", "queues"),
         ("is auto commit safe?", "auto-commit"),
         ("how are partitions assigned?", "assignors"),
         ("how many goroutines does sarama start?", "goroutine-per-partition"),
@@ -59,6 +60,7 @@ fn a_question_in_english_leads_to_its_lesson() {
 fn a_question_in_russian_leads_to_its_lesson() {
     assert_leads_to(&[
         ("где хранятся офсеты?", "restart-from-commit"),
+        ("почему большая задержка?", "queues"),
         ("Где Kafka хранит оффсеты", "restart-from-commit"),
         ("почему мой консьюмер простаивает", "scaling-a-group"),
         ("растет лаг", "scaling-a-group"),

@@ -75,12 +75,7 @@ fn PointRow(snapshot: &Snapshot, producer: &ProducerView, index: usize) -> Html 
         let (setting, name) = (Setting::Point(index, coordinate), coordinate.name());
         let onchange =
             dispatch.reform(move |value| Intent::Set { subject, setting, value, place: Place::Setting(setting) });
-        html! {
-            <label>
-                <span class="unseen">{t!(label, n = index + 1)}</span>
-                <TextField {name} value={as_text(&point[name])} {onchange} />
-            </label>
-        }
+        html! { <TextField {name} label={t!(label, n = index + 1)} value={as_text(&point[name])} {onchange} /> }
     };
     let fields = [(Coordinate::At, "profile.time_of"), (Coordinate::Rate, "profile.rate_of")];
     let reply =
