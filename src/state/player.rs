@@ -13,6 +13,8 @@ pub(super) const BATCH: u64 = 400;
 pub(super) const SLICE: f64 = 25.0;
 const FRAME_BUDGET: f64 = 12.0;
 const LONGEST_FRAME: f64 = 100.0;
+/// The most playing time that later frames make up for. Work comes in lumps, above all at a `resolution`.
+const MOST_OWED: f64 = 1000.0;
 const LINGER: f64 = 1300.0;
 const FLIGHT: f64 = 500.0;
 const KEEPING_INTERVAL: f64 = 5000.0;
@@ -35,6 +37,8 @@ pub struct Player {
     flights: Vec<(Flow, f64)>,
     pub post: Post,
     pub(super) flown_to: Micros,
+    /// Milliseconds of playing that earlier frames had no time for.
+    owed: f64,
     /// Milliseconds by which the model has lately fallen short of the chosen speed.
     shortfall: f64,
     tallies: Vec<[u64; 2]>,
@@ -74,6 +78,7 @@ impl Player {
 
     /// For when the clock jumps, and what was on its way belongs to another time.
     pub(super) fn clear_air(&mut self) {
+        self.owed = 0.0;
         self.lingering = None;
         self.flights.clear();
         self.post.trips.clear();
@@ -155,13 +160,14 @@ impl State {
         if self.turn_loop(time) {
             return;
         }
-        let step = (elapsed * speed).round() as Micros * MILLISECOND;
+        let step = ((elapsed + self.player.owed) * speed).round() as Micros * MILLISECOND;
         let target = (self.run.now() + step).next_multiple_of(MILLISECOND).min(end);
         self.play_to(target, time);
         self.keep_in_step(self.now() + FRAME_BUDGET);
         let has_stopped = self.player.lingering.is_some() || self.run.now() == end;
         let missed = if has_stopped { 0.0 } else { (target - self.run.now()) as f64 / 1000.0 / speed };
-        self.player.shortfall = self.player.shortfall * 0.98 + missed;
+        self.player.owed = missed.min(MOST_OWED);
+        self.player.shortfall = self.player.shortfall * 0.98 + missed - self.player.owed;
         self.announce();
         if has_stopped || self.is_redraw_due(time) {
             self.launch_dots(time, speed);
@@ -260,6 +266,7 @@ impl State {
 
     pub(super) fn set_playing(&mut self, playing: bool) {
         self.player.playing = playing;
+        self.player.owed = 0.0;
         if !playing && self.lesson.is_some() {
             self.apply_to_working(WorkingIntent::Finish);
         }

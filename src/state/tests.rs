@@ -65,6 +65,22 @@ fn a_lesson_in_a_figure_stands_still_while_it_is_paused() {
 }
 
 #[test]
+fn frames_that_ran_out_of_time_are_made_up_for_and_a_lasting_shortfall_is_said() {
+    thread_local!(static CLOCK: std::cell::Cell<f64> = const { std::cell::Cell::new(0.0) });
+    let quiet = Scenario::parse("version = 1").unwrap();
+    for (slow_frames, lost_ms) in [(10, 0), (60, 2000)] {
+        let mut state = figure(Ok(Source::Scenario(quiet.clone())));
+        send(&mut state, Intent::SetPlaying(true));
+        state.surroundings.now = || CLOCK.replace(CLOCK.get() + 100.0);
+        (1..=slow_frames).for_each(|frame| _ = send(&mut state, Intent::Frame(f64::from(frame) * 50.0)));
+        assert_eq!((state.run.now(), state.player.is_behind()), (0, lost_ms > 0));
+        state.surroundings.now = || 0.0;
+        (slow_frames + 1..=100).for_each(|frame| _ = send(&mut state, Intent::Frame(f64::from(frame) * 50.0)));
+        assert_eq!(state.run.now() / 1000, 5000 - lost_ms);
+    }
+}
+
+#[test]
 fn copy_gives_the_run_as_it_is_now() {
     let mut state = app();
     send(&mut state, Intent::Open(Dialog::Share));
