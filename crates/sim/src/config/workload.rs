@@ -121,6 +121,15 @@ impl Rate {
         libm::round(from.rate as f64 + slope * (time - from.at) as f64) / 1000.0
     }
 
+    /// The highest that [`Rate::at`] gets.
+    pub fn peak(&self) -> f64 {
+        let highest = match self {
+            Self::Steady(rate) => *rate,
+            Self::Profile(profile) => profile.points().map(|(_, rate)| rate).max().unwrap_or(0),
+        };
+        highest as f64 / 1000.0
+    }
+
     /// How many records are due between time zero and `time`, with the fraction.
     pub fn load_by(&self, time: Micros) -> f64 {
         let Ramp { from, slope } = self.ramp(|point| point.at <= time);

@@ -49,13 +49,13 @@ impl World {
         let (group, now) = (&self.groups[id], self.now());
         let is_due = !group.removed && group.autoscaler.looks_at == now;
         let Some(autoscale) = group.policy.autoscale.filter(|_| is_due) else { return };
-        // Without a commit there is no lag to go by, and without a consumer there never would be.
-        let least = autoscale.min.max(group.coordinator.all_committed().next().is_none().into());
-        let lag = self.total_lag(id);
-        let wanted = lag.div_ceil(autoscale.lag).clamp(least, autoscale.max) as usize;
-        let held = self.groups[id].autoscaler.wish(wanted, now, autoscale.cooldown);
         let (running, spare) = self.replicas(id);
         let from = running.len();
+        let lag = group.coordinator.all_committed().next().map(|_| self.total_lag(id));
+        // Without a commit there is no lag to go by, and without a consumer there never would be.
+        let called_for = lag.map_or(from.max(1) as u64, |lag| lag.div_ceil(autoscale.lag));
+        let wanted = called_for.clamp(autoscale.min, autoscale.max) as usize;
+        let held = self.groups[id].autoscaler.wish(wanted, now, autoscale.cooldown);
         let to = from.min(held).clamp(wanted, autoscale.max as usize).min(from + spare.len());
         if to != from {
             self.net.note(Fact::Group(id, GroupFact::Scaled { from, to, lag }));

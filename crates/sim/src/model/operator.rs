@@ -143,7 +143,9 @@ impl World {
                 self.groups[id].removed = true;
                 self.net.note(Fact::Group(id, GroupFact::Removed));
                 for consumer in self.groups[id].consumers.clone() {
-                    self.tell_consumer(consumer, consumer::Input::Op(&ConsumerOp::Crash));
+                    if !self.consumers[consumer].is_out_of_use() {
+                        self.tell_consumer(consumer, consumer::Input::Op(&ConsumerOp::Crash));
+                    }
                     self.tell_consumer(consumer, consumer::Input::Op(&ConsumerOp::Remove));
                 }
                 self.tell_coordinator(id, coordinator::Input::Delete);

@@ -13,7 +13,7 @@ use crate::msg;
 use crate::protocol::{ConsumerId, GroupId, OFFSETS_TOPIC, ProducerId, TopicId};
 use crate::time::{MILLISECOND, MINUTE, Micros};
 use index_vec::{Idx, IndexVec};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 /// Things of one kind. Ids are never reused, though a removed thing's name may be.
@@ -69,6 +69,8 @@ pub(super) struct KnownGroup {
     pub members: BTreeMap<String, ConsumerId>,
     /// Those that a deploy has replaced. An action can still name one, since it runs on for a while.
     pub replaced: BTreeMap<String, ConsumerId>,
+    /// Those that were named for its autoscaler, and their successors.
+    pub reserve: BTreeSet<ConsumerId>,
     /// How many of the names c1, c2, … have been given out.
     pub numbered: u64,
 }

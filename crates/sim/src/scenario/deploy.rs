@@ -77,7 +77,10 @@ impl Compiler {
         self.warnings.extend(fields.get(idle).map(|node| node.problem(msg!(why))));
 
         self.emit(Op::Group(group, GroupOp::RollingRestart { surges }));
-        for (turn, consumer) in (0..).zip(self.reconfigure(group, fields)?) {
+        let mut members = self.reconfigure(group, fields)?;
+        // Whether those are running is not known yet, and their turns must not hold up the others'.
+        members.sort_by_key(|member| self.groups.all[group].reserve.contains(member));
+        for (turn, consumer) in (0..).zip(members) {
             let what = if surges { replace.clone() } else { Move::Restart(self.consumers[consumer].clone(), downtime) };
             self.deploys.newcomers += u64::from(surges);
             self.deploys.schedule(self.now + turn * every, Turn { group, consumer, what, grace });
@@ -85,6 +88,15 @@ impl Compiler {
         self.check_consumers(&fields.node, 0)?;
         self.advance(self.now);
         Ok(())
+    }
+
+    /// An action on one that has been replaced may well have been meant for its successor.
+    pub(super) fn warn_if_replaced(&mut self, group: GroupId, consumer: ConsumerId, node: &Node) {
+        let heir = self.deploys.heir(consumer);
+        if heir != consumer {
+            let name = self.groups.all[group].members.iter().find(|(_, id)| **id == heir);
+            self.warnings.extend(name.map(|(name, _)| node.problem(msg!("error.replaced", heir = name))));
+        }
     }
 
     pub(super) fn check_consumers(&self, node: &Node, more: u64) -> Parsed<()> {
@@ -133,6 +145,10 @@ impl Compiler {
         known.replaced.insert(name, old);
         let new = self.add_spare(group, self.consumers[old].clone());
         self.deploys.successors.insert(old, new);
+        let reserve = &mut self.groups.all[group].reserve;
+        if reserve.remove(&old) {
+            reserve.insert(new);
+        }
         self.emit(Op::Group(group, GroupOp::Replace { old, new, startup }));
         self.deploys.schedule(self.now + startup + overlap, retirement);
     }

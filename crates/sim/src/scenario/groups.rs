@@ -47,6 +47,7 @@ impl Compiler {
                 policy: Policy::default(),
                 members: BTreeMap::new(),
                 replaced: BTreeMap::new(),
+                reserve: BTreeSet::new(),
                 numbered: 0,
             },
         );
@@ -104,7 +105,7 @@ impl Compiler {
         for _ in 0..count {
             let known = &mut self.groups.all[group];
             let name = match &name {
-                Some(name) => new_name(&known.members, name)?.to_owned(),
+                Some(name) => new_name(&known.replaced, name).and(new_name(&known.members, name))?.to_owned(),
                 None => known.next_name(),
             };
             self.enrol(group, name, config.clone(), Launch::Now);

@@ -4,7 +4,7 @@ use super::compile::Compiler;
 use super::fields::{Fields, Node, Parsed};
 use super::plan::{GroupOp, Op};
 use super::{Field, format, limits};
-use crate::config::Autoscale;
+use crate::config::{Autoscale, CommitStyle};
 use crate::msg;
 use crate::protocol::GroupId;
 use crate::time::{MINUTE, SECOND};
@@ -15,6 +15,10 @@ impl Compiler {
         fields.update(Field::Slo, &mut policy.slo, |node| node.unless_blank(Node::duration))?;
         fields.update(Field::Autoscale, &mut policy.autoscale, |node| node.unless_blank(read_autoscale))?;
         if std::mem::replace(&mut self.groups.all[group].policy, policy) != policy {
+            let config = &self.groups.all[group].config;
+            let never_commits = matches!(config.commit, CommitStyle::Never | CommitStyle::External);
+            let blind = fields.get(Field::Autoscale).filter(|_| policy.autoscale.is_some() && never_commits);
+            self.warnings.extend(blind.map(|node| node.problem(msg!("error.autoscale_without_commits"))));
             self.keep_spares(group, &fields.node)?;
             self.emit(Op::Group(group, GroupOp::SetPolicy(policy)));
         }
@@ -28,7 +32,10 @@ impl Compiler {
             known.policy.autoscale.map_or(0, |autoscale| autoscale.max).saturating_sub(known.members.len() as u64);
         let config = known.config.clone();
         self.make_room(node, count, &config)?;
-        (0..count).for_each(|_| _ = self.add_spare(group, config.clone()));
+        for _ in 0..count {
+            let spare = self.add_spare(group, config.clone());
+            self.groups.all[group].reserve.insert(spare);
+        }
         Ok(())
     }
 }

@@ -147,8 +147,11 @@ impl Compiler {
         self.group(&fields.required(Field::Group)?)
     }
 
-    fn consumer_in(&self, fields: &Fields) -> Parsed<ConsumerId> {
-        self.consumer(self.group_in(fields)?, &fields.required(Field::Name)?)
+    fn consumer_in(&mut self, fields: &Fields) -> Parsed<ConsumerId> {
+        let (group, name) = (self.group_in(fields)?, fields.required(Field::Name)?);
+        let consumer = self.consumer(group, &name)?;
+        self.warn_if_replaced(group, consumer, &name);
+        Ok(consumer)
     }
 
     fn producer_in(&self, fields: &Fields, field: Field) -> Parsed<ProducerId> {

@@ -36,12 +36,14 @@ impl Simulation {
         let group = &self.groups[id];
         let until = group.database.down_until(self.now())?;
         let running = group.consumers.iter().map(|&id| &self.consumers[id]).filter(|consumer| consumer.is_running());
-        let mut fates = Vec::from_iter(running.map(|consumer| consumer.config().app.on_error()));
+        let mut fates =
+            Vec::from_iter(running.map(|consumer| &consumer.config().app).map(|app| (app.on_error(), app.workers)));
         fates.dedup();
         let key = match fates[..] {
-            [OnError::Retry] => "now.outage_retries",
-            [OnError::Skip] => "now.outage_skips",
-            [OnError::DeadLetter] => "now.outage_dead_letters",
+            // Worker threads go on to other records of the partition.
+            [(OnError::Retry, 0)] => "now.outage_retries",
+            [(OnError::Skip, _)] => "now.outage_skips",
+            [(OnError::DeadLetter, _)] => "now.outage_dead_letters",
             _ => "now.outage",
         };
         self.waiting(Tone::Trouble, msg!(key, group = &group.name), until)

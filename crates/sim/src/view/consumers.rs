@@ -69,10 +69,7 @@ impl Simulation {
 
     pub(super) fn consumer_views(&self, group: GroupId) -> Vec<ConsumerView> {
         // One that was removed keeps its card for as long as the coordinator counts on it.
-        let shown = |&&id: &&ConsumerId| {
-            let consumer = &self.consumers[id];
-            !(consumer.is_removed() || consumer.is_spare()) || consumer.is_running() || self.membership(id).is_some()
-        };
+        let shown = |&&id: &&ConsumerId| !self.consumers[id].is_out_of_use() || self.membership(id).is_some();
         let waiting_for = self.names(&self.stragglers(group));
         self.groups[group].consumers.iter().filter(shown).map(|&id| self.consumer_view(id, &waiting_for)).collect()
     }

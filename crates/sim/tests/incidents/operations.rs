@@ -114,7 +114,8 @@ fn an_outage_holds_records_back_or_loses_them_as_the_error_handling_has_it() {
                 );
                 (group.processed, group.lost, group.dead_lettered, group.latency_ms.unwrap().max > 9000.0)
             };
-            assert_eq!(outcome("retry", "now.outage_retries"), (601, 0, 0, true), "{client} {workers}");
+            let waits = if workers == 0 { "now.outage_retries" } else { "now.outage" };
+            assert_eq!(outcome("retry", waits), (601, 0, 0, true), "{client} {workers}");
             assert_eq!(outcome("skip", "now.outage_skips"), (501, 100, 0, false), "{client} {workers}");
             assert_eq!(outcome("dead-letter", "now.outage_dead_letters"), (501, 0, 100, false), "{client} {workers}");
         }
@@ -184,4 +185,26 @@ fn a_group_scales_to_nothing_only_once_it_has_a_commit_and_comes_back_for_new_re
     let mut run = begun(0.into(), json!({ "consumers": 0, "autoscale": autoscale }), timeline);
     assert_eq!([15.0, 60.0, 75.0].map(|time| members_at(&mut run, time)), ["c1", "", "c1"]);
     assert_eq!(at(&mut run, 100.0).processed, 5);
+}
+
+#[test]
+fn without_commits_the_autoscaler_holds_its_size_and_the_scenario_is_warned() {
+    let autoscale = json!({ "lag": 100, "max": 5, "every": "10s", "cooldown": "0s" });
+    let mut run = begun(10.into(), json!({ "commit": "external", "autoscale": autoscale }), json!([]));
+    assert_eq!((members_at(&mut run, 100.0), run.scenario().warnings().len()), ("c1 c2".into(), 1));
+}
+
+#[test]
+fn a_deploy_does_not_wait_for_the_reserve_and_an_action_on_a_replaced_consumer_is_told_so() {
+    let mut timeline = deploy(json!({ "surge": true }));
+    timeline.as_array_mut().unwrap().extend([
+        json!({ "at": "1s", "add_consumer": { "group": "g" } }),
+        json!({ "at": "70s", "crash_consumer": { "group": "g", "name": "c1" } }),
+    ]);
+    let autoscale = json!({ "lag": 1000, "min": 3, "max": 9 });
+    let mut run = begun(10.into(), json!({ "autoscale": autoscale }), timeline);
+    assert_eq!(members_at(&mut run, 75.0), "c11 c12 c13");
+    assert_eq!(said(&run, "event.no_change", "name"), ["Text(\"c1\")"]);
+    assert!(run.scenario().warnings()[0].to_string().contains("c11"));
+    assert!(run.act(&json!({ "add_consumer": { "group": "g", "name": "c1" } })).is_err());
 }

@@ -3,7 +3,7 @@
 use crate::played;
 use offsetlab_sim::report::GroupReport;
 use offsetlab_sim::time::{MILLISECOND, SECOND};
-use offsetlab_sim::{Run, Scenario};
+use offsetlab_sim::{Report, Run, Scenario};
 use serde_json::{Value, json};
 
 /// One consumer that already holds the one partition, and a network that takes no time worth counting.
@@ -157,11 +157,68 @@ fn a_resolution_keeps_the_owners_the_generations_and_each_partitions_share() {
         let (ours, theirs) = (&coarse.groups["g"], &exact.groups["g"]);
         assert_eq!((&ours.members, ours.generation), (&theirs.members, theirs.generation), "{keys}");
         assert_near(ours.processed as f64, theirs.processed as f64, 0.01);
-        for (ours, theirs) in coarse.topics["t"].partitions.values().zip(exact.topics["t"].partitions.values()) {
-            // A keyless producer's turns at the partitions are few and long, so chance moves its shares more.
-            assert_near(ours.log_end as f64, theirs.log_end as f64, if keys == 0 { 0.3 } else { 0.04 });
+        let ends = |report: &Report| Vec::from_iter(report.topics["t"].partitions.values().map(|log| log.log_end));
+        for (ours, theirs) in ends(&coarse).into_iter().zip(ends(&exact)) {
+            assert_near(ours as f64, theirs as f64, 0.04);
         }
     }
+}
+
+#[test]
+fn a_resolution_neither_smooths_a_queue_away_nor_makes_one() {
+    let round_robin = json!({ "Producer.Partitioner": "NewRoundRobinPartitioner" });
+    for (rate, mut producer) in [
+        (120, json!({ "keys": 100_000, "arrivals": "poisson" })),
+        (120, json!({ "spread": [1, 1, 1, 1] })),
+        (120, json!({ "client": "sarama" })),
+        (120, json!({ "client": "sarama", "config": round_robin })),
+        (120, json!({ "client": "librdkafka" })),
+        (16, json!({ "client": "librdkafka" })),
+        (120, json!({})),
+    ] {
+        producer
+            .as_object_mut()
+            .unwrap()
+            .extend([("name", json!("p")), ("topic", json!("t")), ("rate", json!(rate))].map(|(k, v)| (k.into(), v)));
+        let each = format!("{}us", 3_700_000 / rate);
+        let mut scenario = json!({
+            "version": 1, "duration": "20m", "topics": [{ "name": "t", "partitions": 4 }], "producers": [producer],
+            "groups": [{ "name": "g", "topics": ["t"], "consumers": 4, "process_time": each }],
+        });
+        let exact = group_after(&scenario).latency_ms.unwrap().p99;
+        scenario["resolution"] = "200ms".into();
+        let coarse = group_after(&scenario).latency_ms.unwrap().p99;
+        assert!((coarse - exact).abs() <= 200.0 + exact / 10.0, "{coarse} against {exact} for {producer}");
+    }
+}
+
+#[test]
+fn a_resolution_fails_no_record_that_the_exact_run_delivers() {
+    let mut slow = single_server(json!({ "rate": 5000, "record_bytes": 1000 }), json!({ "consumers": 0 }), "5m");
+    slow["cluster"]["latency"] = "20ms".into();
+    slow["resolution"] = "1m".into();
+    let mut crashed = single_server(json!({ "rate": 1000 }), json!({ "consumers": 0 }), "1m");
+    crashed["resolution"] = "1s".into();
+    crashed["timeline"] = json!([{ "at": "10300ms", "crash_producer": { "name": "p" } }]);
+    for scenario in [slow, crashed] {
+        let producer = &played(&scenario.to_string()).report().producers["p"];
+        assert!(producer.failed == 0 && producer.acked >= 10_000, "{producer:?}");
+    }
+}
+
+#[test]
+fn a_record_that_is_deleted_after_its_fetch_keeps_its_latency() {
+    let latency = |topic: Value| {
+        let mut scenario = single_server(json!({ "rate": 100, "keys": 5 }), json!({ "process_time": "50ms" }), "4m");
+        scenario["cluster"]["config"] = json!({ "log.retention.check.interval.ms": 5000 });
+        scenario["topics"][0]["config"] = topic;
+        scenario["timeline"] = json!([{ "at": "10s", "produce": { "producer": "p", "count": 5000 } }]);
+        group_after(&scenario).latency_ms.unwrap()
+    };
+    let (kept, deleted) = (latency(json!({})), latency(json!({ "retention.ms": 10_000, "segment.ms": 5000 })));
+    assert!(kept.p99 > 200_000.0);
+    assert_near(deleted.p99, kept.p99, 0.05);
+    assert_near(deleted.mean, kept.mean, 0.05);
 }
 
 #[test]

@@ -41,6 +41,7 @@ impl Cluster {
             deleted += 1;
         }
         if deleted > 0 {
+            log.remember_times(start, out.now);
             log.segments.drain(..deleted);
             log.spans = log.spans.iter().filter_map(|span| span.clip(start..Offset::MAX)).collect();
             log.superseded.remove(Offset::ZERO..start);
@@ -66,6 +67,7 @@ impl Cluster {
             return;
         }
 
+        log.remember_times(limit, out.now);
         let keyed =
             || log.spans.iter().filter_map(|span| Some((span.key.identity()?, span.clip(Offset::ZERO..limit)?)));
         let survivors = keyed().filter(|(_, span)| !log.holes_when_committed.contains(span.end() - 1));

@@ -1,8 +1,9 @@
 //! One partition's log, held as spans of records.
 
+use super::append_times::Past;
 use crate::config::{ProducerSettings, TopicConfig};
 use crate::key::Key;
-use crate::protocol::{AppendRun, AppendTimes, LogEpoch, Offset, SenderId};
+use crate::protocol::{LogEpoch, Offset, SenderId};
 use crate::ranges::RangeSet;
 use crate::time::Micros;
 use smallvec::SmallVec;
@@ -51,11 +52,6 @@ impl Span {
         self.first_at + (u128::from(self.last_at - self.first_at) * along / u128::from((self.count - 1).max(1))) as u64
     }
 
-    fn as_run(&self) -> AppendRun {
-        let gap_nanos = (self.last_at - self.first_at) * 1000 / (self.count - 1).max(1);
-        AppendRun { offsets: self.base..self.end(), first_nanos: self.first_at * 1000, gap_nanos }
-    }
-
     /// The part of it that lies in `window`.
     pub fn clip(&self, window: Range<Offset>) -> Option<Self> {
         let (base, end) = (self.base.max(window.start), self.end().min(window.end));
@@ -86,6 +82,7 @@ pub(crate) struct Log {
     /// The size of the latest record, which stands for them all when a fetch is measured.
     pub record_bytes: u64,
     pub spans: Vec<Span>,
+    pub(super) past: Past,
     merge_at: usize,
     /// How many spans were old at the last merge, and at the last one that went through them all.
     merged: usize,
@@ -276,34 +273,6 @@ impl Log {
         self.span_from(offset).map(|span| span.time_of(offset))
     }
 
-    /// Records that were fetched and have since been deleted take the time of the next that is left.
-    #[inline]
-    pub fn append_times(&self, offsets: Range<Offset>) -> AppendTimes {
-        // Readers are mostly near the end.
-        let near = self.spans.iter().enumerate().rev().take(8).find(|(_, span)| span.base <= offsets.start);
-        let spans = match near {
-            Some((index, span)) => &self.spans[index + usize::from(span.end() <= offsets.start)..],
-            None => &self.spans[self.spans.partition_point(|span| span.end() <= offsets.start)..],
-        };
-        let count = spans.iter().position(|span| span.end() >= offsets.end).map_or(spans.len(), |last| last + 1);
-        let spans = &spans[..count];
-        match (spans.first(), spans.last()) {
-            (Some(first), Some(last)) if first.first_at == last.last_at => AppendTimes::At(first.first_at),
-            (Some(_), _) => {
-                let (mut runs, mut next) = (Vec::with_capacity(spans.len()), offsets.start);
-                for run in spans.iter().map(Span::as_run) {
-                    if next < run.offsets.start {
-                        runs.push(AppendRun { offsets: next..run.offsets.start, gap_nanos: 0, ..run });
-                    }
-                    next = run.offsets.end;
-                    runs.push(run);
-                }
-                AppendTimes::Runs(runs.into())
-            }
-            _ => AppendTimes::At(self.segments.last().map_or(0, |segment| segment.last_at)),
-        }
-    }
-
     pub fn key_of(&self, offset: Offset) -> Key {
         self.span_from(offset).filter(|span| span.base <= offset).map_or(Key::UNKNOWN, |span| span.key)
     }
@@ -356,6 +325,7 @@ impl Log {
             // What replaced a record of this segment may be gone.
             self.superseded.cut_from(self.segments.last().map_or(Offset::ZERO, |segment| segment.base));
         }
+        self.past.cut_from(offset);
         self.holes.cut_from(offset);
         self.holes_when_committed.cut_from(offset);
         self.markers.split_off(&offset);

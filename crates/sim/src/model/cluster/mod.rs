@@ -1,5 +1,6 @@
 //! The cluster: topics, their partitions and the brokers that hold them.
 
+mod append_times;
 mod cleanup;
 mod controller;
 mod divergence;

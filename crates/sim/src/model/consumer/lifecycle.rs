@@ -17,7 +17,9 @@ impl Consumer {
     pub(super) fn operate(&mut self, op: &ConsumerOp, cx: &mut Context) {
         let running = self.is_running();
         match *op {
-            _ if self.is_removed() && !running => {}
+            ConsumerOp::Configure(_) | ConsumerOp::Restart(..) | ConsumerOp::KillAfter(_) | ConsumerOp::Remove
+                if self.is_removed() && !running => {}
+            _ if self.is_removed() && !running => self.note(ConsumerFact::Unchanged, cx),
             ConsumerOp::Configure(ref config) => self.configure(config.clone(), cx),
             ConsumerOp::Restart(ref config, downtime) => {
                 self.next_config = Some(config.clone());

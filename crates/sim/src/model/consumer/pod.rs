@@ -65,6 +65,11 @@ impl Consumer {
         self.role == Role::Removed
     }
 
+    /// Whether it has no process, and its deployment no need of it.
+    pub fn is_out_of_use(&self) -> bool {
+        matches!(self.role, Role::Spare | Role::Removed) && !self.is_running()
+    }
+
     /// Whether it has ever had a process.
     pub fn has_run(&self) -> bool {
         self.incarnation != Default::default()

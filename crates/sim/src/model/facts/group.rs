@@ -45,7 +45,7 @@ pub(crate) enum GroupFact {
     Scaled {
         from: usize,
         to: usize,
-        lag: u64,
+        lag: Option<u64>,
     },
     OutageBegan(Micros),
     OutageEnded,

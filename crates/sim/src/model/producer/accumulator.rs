@@ -9,8 +9,11 @@ use crate::model::net::Outbox;
 use crate::protocol::{Delivery, PartId, RecordBatch, TopicId};
 use crate::scenario::plan::Plan;
 use crate::short_queue::ShortQueue;
-use crate::time::Micros;
+use crate::time::{MILLISECOND, Micros};
 use smallvec::SmallVec;
+
+/// `buffer.memory`. While it is full, `send()` blocks and the application makes nothing.
+const BUFFER_BYTES: u64 = 32 << 20;
 
 /// What a producer knows of one topic.
 #[derive(Clone)]
@@ -29,6 +32,14 @@ struct Sticky {
     number: usize,
     bytes: u64,
     since: Micros,
+    /// At a resolution, until when the batch that the exact run would have open lingers, and how many records it has.
+    lingering: (Micros, u64),
+}
+
+impl Sticky {
+    fn has_begun_batch(&self, at: Micros, config: &ProducerConfig) -> bool {
+        at <= self.lingering.0 && self.lingering.1 < config.records_per_batch()
+    }
 }
 
 /// The batches bound for one partition.
@@ -71,13 +82,17 @@ impl ProducerConfig {
         self.app.record_bytes + ProducerSettings::RECORD_OVERHEAD
     }
 
+    pub(super) fn records_per_buffer(&self) -> u64 {
+        (BUFFER_BYTES / self.record_bytes()).max(1)
+    }
+
     pub(super) fn records_per_batch(&self) -> u64 {
         (self.batch_bytes.saturating_sub(RecordBatch::HEADER_BYTES) / self.record_bytes()).max(1)
     }
 
     /// None where the key does not place its record.
     #[inline]
-    pub(super) fn partition_of(&self, key: Key, partitions: usize, plan: &Plan) -> Option<usize> {
+    fn partition_of(&self, key: Key, partitions: usize, plan: &Plan) -> Option<usize> {
         let partitioner = self.partitioner?;
         let of_nothing = || (self.keyless == Keyless::Hashed).then(|| key_hash(partitioner, &[]));
         let hash = key.hash(&plan.keys, &plan.hashes, partitioner).or_else(of_nothing)?;
@@ -139,7 +154,22 @@ impl Producer {
         }
     }
 
-    /// The same for many records whose partition is known, outside any transaction.
+    /// The partition that a record of a step would have gone to, had it been sent at its own time.
+    #[inline]
+    pub(super) fn place_in_step(&mut self, route: usize, key: Key, at: Micros) -> Option<usize> {
+        let (number, sticks) = self.choose_partition(route, key, None, at)?;
+        if let Some(sticky) = self.routes[route].sticky.as_mut().filter(|_| sticks) {
+            if !sticky.has_begun_batch(at, &self.config) {
+                sticky.lingering = ((at + self.config.linger).next_multiple_of(MILLISECOND), 0);
+                sticky.bytes += RecordBatch::HEADER_BYTES;
+            }
+            sticky.lingering.1 += 1;
+            sticky.bytes += self.config.record_bytes();
+        }
+        Some(number)
+    }
+
+    /// `send()` for many records whose partition is known, outside any transaction.
     pub(super) fn accept_run(&mut self, route: usize, number: usize, key: Key, mut count: u64, out: &Outbox) {
         let (place, capacity) = (self.routes[route].queues[number], self.config.records_per_batch());
         self.sent += count;
@@ -196,6 +226,7 @@ impl Producer {
     }
 
     /// A partition number, and whether the sticky partitioner chose it.
+    #[inline(always)]
     fn choose_partition(&mut self, route: usize, key: Key, given: Option<u32>, at: Micros) -> Option<(usize, bool)> {
         let Self { config, routes, queues, traffic, metadata, plan, .. } = self;
         let route = &mut routes[route];
@@ -214,7 +245,10 @@ impl Producer {
             // Java finishes the batch that it has begun, within twice the size.
             Keyless::StickForBatch => {
                 let last = queues[route.queues[sticky.number]].batches.back();
-                let is_begun = last.is_some_and(|batch| batch.count < config.records_per_batch());
+                let is_begun = match traffic.steps {
+                    Some(_) => sticky.has_begun_batch(at, config),
+                    None => last.is_some_and(|batch| batch.count < config.records_per_batch()),
+                };
                 sticky.bytes < config.batch_bytes * if is_begun { 2 } else { 1 }
             }
             // librdkafka's `random` places a keyed record afresh.
@@ -227,7 +261,12 @@ impl Producer {
                 _ => traffic.placement.below(count as u64) as usize,
             };
             let is_led = |&number: &usize| metadata.latest.leader(queues[route.queues[number]].part).is_some();
-            Sticky { number: (first..count).chain(0..first).find(is_led).unwrap_or(first), bytes: 0, since: at }
+            Sticky {
+                number: (first..count).chain(0..first).find(is_led).unwrap_or(first),
+                bytes: 0,
+                since: at,
+                lingering: (0, u64::MAX),
+            }
         });
         Some((route.sticky.insert(sticky).number, true))
     }

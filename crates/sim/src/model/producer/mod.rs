@@ -21,6 +21,7 @@ use metadata::KnownMetadata;
 use sending::Connection;
 use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
+use steps::Steps;
 use traffic::{Burst, Traffic};
 use transactional::Transacting;
 
@@ -172,16 +173,18 @@ impl Producer {
     }
 
     fn operate(&mut self, op: &ProducerOp, out: &mut Outbox) {
-        self.make_records(out.now, out);
+        // Part of a step that was made only to die with the process would be a loss that never happened.
+        let keeps_client = matches!(op, ProducerOp::Configure(new) if !self.needs_new_client(new));
+        if self.traffic.steps.is_none() || keeps_client {
+            self.make_records(out.now, out);
+        }
         let running = self.state == ProducerState::Running;
         match *op {
             ProducerOp::Configure(ref config) => {
                 self.note(ProducerFact::Configured, out);
                 let old = std::mem::replace(&mut self.config, config.clone());
-                self.traffic.shares = None;
-                let needs_new_client = old.app.transaction.is_some() != config.app.transaction.is_some()
-                    || old.app.properties.get("transactional.id") != config.app.properties.get("transactional.id");
-                if running && needs_new_client {
+                self.choose_steps();
+                if running && !keeps_client {
                     self.halt(ProducerState::Crashed);
                     self.start(out);
                 } else if (&old.app.rate, old.app.arrivals) != (&config.app.rate, config.app.arrivals) {
@@ -212,12 +215,23 @@ impl Producer {
         }
     }
 
+    fn needs_new_client(&self, new: &ProducerConfig) -> bool {
+        let (old, new) = (&self.config.app, &new.app);
+        old.transaction.is_some() != new.transaction.is_some()
+            || old.properties.get("transactional.id") != new.properties.get("transactional.id")
+    }
+
+    fn choose_steps(&mut self) {
+        self.traffic.steps = self.plan.resolution.map(|resolution| Steps::new(resolution, &self.config));
+    }
+
     fn start(&mut self, out: &mut Outbox) {
         if self.owner.is_none() {
             self.note(ProducerFact::Started, out);
         }
         self.state = ProducerState::Running;
         self.connections = vec![Connection::default(); self.plan.cluster.brokers + 1];
+        self.choose_steps();
         self.traffic.restart(out.now, &self.config.app);
         self.forget_metadata(out);
         self.init_transactions(out);

@@ -1,6 +1,6 @@
 //! The application's calls of `send()`: a stream, and bursts on top of it.
 
-use super::steps::{Shares, Steps};
+use super::steps::Steps;
 use super::stream::Stream;
 use super::{Producer, ProducerState};
 use crate::config::{Keys, ProducerSettings};
@@ -12,17 +12,13 @@ use crate::random::Random;
 use crate::scenario::plan::Plan;
 use crate::time::Micros;
 
-/// `buffer.memory`. While it is full, `send()` blocks and the application makes nothing.
-const BUFFER_BYTES: u64 = 32 << 20;
-
 /// The stream's records are made only when something could depend on them, each with its own time.
 #[derive(Clone)]
 pub(super) struct Traffic {
     pub stream: Stream,
-    steps: Option<Steps>,
+    pub steps: Option<Steps>,
     /// A step reaches past the present, and a new stream must not repeat that part.
     made_until: Micros,
-    pub shares: Option<Shares>,
     /// Spare room for the times of the records being made.
     times: Vec<Micros>,
     turn: u64,
@@ -34,8 +30,7 @@ impl Traffic {
     pub fn new(plan: &Plan, name: &str) -> Self {
         let [gaps, keys, placement] =
             ["gaps", "keys", "placement"].map(|kind| Random::of(plan.seed, kind, name, &plan.hashes));
-        let (stream, steps) = (Stream::new(gaps), plan.resolution.map(Steps));
-        Self { stream, steps, made_until: 0, shares: None, times: Vec::new(), turn: 0, keys, placement }
+        Self { stream: Stream::new(gaps), steps: None, made_until: 0, times: Vec::new(), turn: 0, keys, placement }
     }
 
     pub fn restart(&mut self, now: Micros, app: &ProducerSettings) {
@@ -94,7 +89,7 @@ impl Producer {
 
     /// How many more records the buffer takes.
     pub(super) fn room(&self) -> u64 {
-        (BUFFER_BYTES / self.config.record_bytes()).max(1).saturating_sub(self.unresolved)
+        self.config.records_per_buffer().saturating_sub(self.unresolved)
     }
 
     /// When the stream will next have made a batch that is ready to go.

@@ -31,7 +31,10 @@ impl Scribe<'_> {
                 let key = if startup == 0 { "event.replacing_at_once" } else { "event.replacing" };
                 (Some(new), Note, msg!(key, old = world.consumers[old].name(), time = Arg::Duration(startup)))
             }
-            GroupFact::Scaled { from, to, lag } => {
+            GroupFact::Scaled { from, to, lag: None } => {
+                (None, Action, msg!("event.scaled_blindly", from = from, to = to))
+            }
+            GroupFact::Scaled { from, to, lag: Some(lag) } => {
                 let key = if to > from { "event.scaled_out" } else { "event.scaled_in" };
                 (None, Action, msg!(key, from = from, to = to, lag = lag))
             }
