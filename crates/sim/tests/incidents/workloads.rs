@@ -139,7 +139,9 @@ fn poisson_counts_vary_as_much_as_their_mean_and_are_the_same_at_any_resolution(
 
 #[test]
 fn a_resolution_keeps_the_owners_the_generations_and_each_partitions_share() {
-    for keys in [json!(5), json!(2000), json!({ "hot": 8, "a": 1, "b": 1 }), json!(["a", "b", "c"]), json!(0)] {
+    for keys in
+        [json!(5), json!(2000), json!(1_000_000), json!({ "hot": 8, "a": 1, "b": 1 }), json!(["a", "b", "c"]), json!(0)]
+    {
         let mut scenario = json!({
             "version": 1, "duration": "80s",
             "topics": [{ "name": "t", "partitions": 8 }],
@@ -169,6 +171,7 @@ fn a_resolution_neither_smooths_a_queue_away_nor_makes_one() {
     let round_robin = json!({ "Producer.Partitioner": "NewRoundRobinPartitioner" });
     for (rate, mut producer) in [
         (120, json!({ "keys": 100_000, "arrivals": "poisson" })),
+        (120, json!({ "keys": 3000, "arrivals": "poisson" })),
         (120, json!({ "spread": [1, 1, 1, 1] })),
         (120, json!({ "client": "sarama" })),
         (120, json!({ "client": "sarama", "config": round_robin })),

@@ -92,7 +92,7 @@ impl ProducerConfig {
 
     /// None where the key does not place its record.
     #[inline]
-    fn partition_of(&self, key: Key, partitions: usize, plan: &Plan) -> Option<usize> {
+    pub(super) fn partition_of(&self, key: Key, partitions: usize, plan: &Plan) -> Option<usize> {
         let partitioner = self.partitioner?;
         let of_nothing = || (self.keyless == Keyless::Hashed).then(|| key_hash(partitioner, &[]));
         let hash = key.hash(&plan.keys, &plan.hashes, partitioner).or_else(of_nothing)?;

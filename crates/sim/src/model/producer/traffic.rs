@@ -1,6 +1,6 @@
 //! The application's calls of `send()`: a stream, and bursts on top of it.
 
-use super::steps::Steps;
+use super::steps::{KeyTable, Steps};
 use super::stream::Stream;
 use super::{Producer, ProducerState};
 use crate::config::{Keys, ProducerSettings};
@@ -22,7 +22,8 @@ pub(super) struct Traffic {
     /// Spare room for the times of the records being made.
     times: Vec<Micros>,
     turn: u64,
-    keys: Random,
+    pub keys: Random,
+    pub table: Option<KeyTable>,
     pub placement: Random,
 }
 
@@ -30,7 +31,16 @@ impl Traffic {
     pub fn new(plan: &Plan, name: &str) -> Self {
         let [gaps, keys, placement] =
             ["gaps", "keys", "placement"].map(|kind| Random::of(plan.seed, kind, name, &plan.hashes));
-        Self { stream: Stream::new(gaps), steps: None, made_until: 0, times: Vec::new(), turn: 0, keys, placement }
+        Self {
+            stream: Stream::new(gaps),
+            steps: None,
+            made_until: 0,
+            times: Vec::new(),
+            turn: 0,
+            keys,
+            table: None,
+            placement,
+        }
     }
 
     pub fn restart(&mut self, now: Micros, app: &ProducerSettings) {
