@@ -1,0 +1,132 @@
+//! A scenario with one group held to other settings throughout.
+
+use crate::config::{Client, ConsumerConfig, Scope};
+use crate::scenario::properties::as_text;
+use crate::scenario::{Action, Field};
+use crate::{Scenario, ScenarioError, spelling};
+use serde_json::{Map, Value, json};
+
+/// The consumer settings that give `setting` this value.
+pub fn settings_for(setting: &str, value: &str) -> Value {
+    let typed = serde_json::from_str::<Value>(value).ok().filter(|typed| typed.is_number() || typed.is_boolean());
+    match (setting, value) {
+        ("assignor", _) if spelling::is_same(value, "kip-848") => json!({ "config": { "group.protocol": "consumer" } }),
+        ("assignor", _) => json!({ "config": { "group.protocol": "classic", "partition.assignment.strategy": value } }),
+        _ if setting.contains('.') => json!({ "config": { setting: value } }),
+        _ => json!({ setting: typed.unwrap_or_else(|| value.into()) }),
+    }
+}
+
+/// The scenario with `group` held to one value of `setting` throughout.
+pub fn vary(scenario: &Scenario, group: &str, setting: &str, value: &str) -> Result<Scenario, ScenarioError> {
+    let mut document = scenario.document().clone();
+    let mut patch = settings_for(setting, value);
+    let count = patch.as_object_mut().and_then(|patch| patch.remove("consumers"));
+    let mut timeline = document["timeline"].as_array().cloned().unwrap_or_default();
+    timeline.retain(|entry| entry.get(Action::Expect.name()).is_none());
+    let mut resize = Vec::new();
+    let mut declare = |table: &mut Value| {
+        let client = hold(table, &patch, true, Client::default());
+        for member in table["consumers"].as_array_mut().into_iter().flatten() {
+            hold(member, &patch, false, client);
+        }
+        match (&count, &table["consumers"]) {
+            // Listed members may own partitions, so the change is made as it would be in production.
+            (Some(count), Value::Array(members)) if count.is_u64() => resize = resizing(group, members, count),
+            (Some(count), _) => table["consumers"] = count.clone(),
+            (None, _) => {}
+        }
+        client
+    };
+    let mut tables = document["groups"].as_array_mut().into_iter().flatten();
+    let mut client = tables.find(|table| table["name"] == group).map(&mut declare).unwrap_or_default();
+    for (action, body) in timeline.iter_mut().filter_map(Value::as_object_mut).flatten() {
+        if action == Action::AddGroup.name() && body["name"] == group {
+            client = declare(body);
+        } else if body["group"] == group {
+            let own = hold(body, &patch, false, client);
+            if body.get("name").is_none() && action != Action::AddConsumer.name() {
+                client = own;
+            }
+        }
+    }
+    timeline.splice(..0, resize);
+    document["duration"] = crate::time::format_duration(scenario.duration()).into();
+    document["steps"] = Value::Null;
+    loop {
+        document["timeline"] = timeline.clone().into();
+        // With fewer consumers, an action on one that is no longer there is left out.
+        let result = Scenario::from_document(&document);
+        let is_absent = |error: &&ScenarioError| count.is_some() && error.field().ends_with(".name");
+        match result.as_ref().err().filter(is_absent).and_then(ScenarioError::timeline_entry) {
+            Some(index) => drop(timeline.remove(index)),
+            None => return result.map_err(ScenarioError::without_line),
+        }
+    }
+}
+
+fn resizing(group: &str, members: &[Value], count: &Value) -> Vec<Value> {
+    let count = count.as_u64().unwrap_or(0);
+    match count.checked_sub(members.len() as u64) {
+        Some(0) => Vec::new(),
+        Some(more) => vec![Action::AddConsumer.with(Field::Group, group).with(Field::Count, more).at(0)],
+        None => {
+            let stop = |member: &Value| {
+                Action::StopConsumer.with(Field::Group, group).with(Field::Name, member["name"].clone()).at(0)
+            };
+            members[count as usize..].iter().map(stop).collect()
+        }
+    }
+}
+
+/// Clears from a table whatever would contradict the patch, and applies the patch if asked to. Returns the client
+/// that the table was written for.
+fn hold(table: &mut Value, patch: &Value, apply: bool, inherited: Client) -> Client {
+    let written_for = client_in(table).unwrap_or(inherited);
+    let Some(table) = table.as_object_mut() else { return written_for };
+    let mut config = Map::new();
+    flatten("", &table.shift_remove("config").unwrap_or_default(), &mut config);
+    if let Some(client) = client_in(patch).filter(|&client| client != written_for) {
+        let translate = |(name, value): (String, Value)| {
+            let (key, value) = Scope::Consumer.of(written_for).setting(&name, &as_text(&value))?;
+            let (name, value) = Scope::Consumer.of(client).entry(key, &value);
+            Scope::Consumer.of(client).setting(name, &value).map(|_| (name.into(), value.into()))
+        };
+        config = config.into_iter().filter_map(translate).collect();
+    }
+    let keys = patch["config"].as_object().cloned().unwrap_or_default();
+    let setting = |name: &str| Scope::Consumer.key_named(name).map(|key| key.name);
+    let dormant: &[&str] = match keys.get("group.protocol").and_then(Value::as_str) {
+        Some("consumer") => &ConsumerConfig::CLASSIC_ONLY,
+        Some(_) => &["group.remote.assignor"],
+        None => &[],
+    };
+    let is_contradicted = |key| dormant.contains(&key) || keys.keys().any(|held| setting(held) == Some(key));
+    config.retain(|name, _| setting(name).is_some_and(|key| !is_contradicted(key)));
+    table.retain(|field, _| patch.get(field).is_none());
+    if apply {
+        table.extend(patch.as_object().cloned().unwrap_or_default());
+        // Two of Java's names mean something else to librdkafka, and it is the setting that is to vary.
+        let dialect = Scope::Consumer.of(written_for);
+        let name = |name: String| if written_for == Client::Librdkafka { dialect.name(&name).into() } else { name };
+        config.extend(keys.into_iter().map(|(key, value)| (name(key), value)));
+    }
+    if !config.is_empty() {
+        table.insert("config".into(), config.into());
+    }
+    written_for
+}
+
+fn client_in(table: &Value) -> Option<Client> {
+    let place = spelling::position(table.get("client")?.as_str()?.trim(), &Client::NAMES.map(|(name, _)| name))?;
+    Some(Client::NAMES[place].1)
+}
+
+fn flatten(prefix: &str, value: &Value, flat: &mut Map<String, Value>) {
+    for (key, value) in value.as_object().into_iter().flatten() {
+        match value {
+            Value::Object(_) => flatten(&format!("{prefix}{key}."), value, flat),
+            _ => drop(flat.insert(format!("{prefix}{key}"), value.clone())),
+        }
+    }
+}
