@@ -16,6 +16,7 @@ export interface Engine {
   act(json: string): Promise<void>;
   report(): string;
   scenario(): string;
+  run_job(job: string): string;
 }
 
 /** What to offer after a failure. */

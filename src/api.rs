@@ -4,6 +4,7 @@ use crate::state::{Call, Intent};
 use crate::{shell, words};
 use js_sys::{Function, Promise};
 use offsetlab_sim::Run;
+use offsetlab_sim::compare::Job;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, future_to_promise};
 
@@ -82,4 +83,10 @@ pub fn report() -> Result<String, JsError> {
 #[wasm_bindgen]
 pub fn scenario() -> Result<String, JsError> {
     ask(|run| run.scenario().text().to_owned())
+}
+
+/// For `assets/compare-worker.js`, whose instance is never mounted. The job and its answer are JSON.
+#[wasm_bindgen]
+pub fn run_job(job: &str) -> Result<String, JsError> {
+    Ok(serde_json::to_string(&serde_json::from_str::<Job>(job)?.run(drop)?)?)
 }

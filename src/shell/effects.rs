@@ -2,7 +2,7 @@
 
 use super::importer::Importer;
 use super::{Shell, browser, dispatch, source};
-use crate::state::{Effect, ImportIntent, Intent, Stamp};
+use crate::state::{CompareIntent, Effect, ImportIntent, Intent, Stamp};
 use crate::words;
 use offsetlab_sim::msg;
 use serde_json::{Value, json};
@@ -50,6 +50,12 @@ impl Shell {
                 }
             }
             Effect::StopImporter => self.importer = None,
+            Effect::RunJobs(jobs) => {
+                if self.workers.run(jobs, &self.base()).is_err() {
+                    dispatch(Intent::Compare(CompareIntent::WorkersUnavailable));
+                }
+            }
+            Effect::StopJobs => self.workers = Default::default(),
         }
     }
 

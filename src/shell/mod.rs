@@ -8,6 +8,7 @@ mod importer;
 pub mod rescue;
 pub mod source;
 mod watch;
+mod workers;
 
 use crate::state::{Call, Effect, Intent, State, Surroundings};
 use crate::ui::{App, AppProps, Snapshot};
@@ -37,6 +38,7 @@ struct Shell {
     frame: Option<AnimationFrame>,
     slice: Option<Timeout>,
     importer: Option<importer::Importer>,
+    workers: workers::Workers,
     listeners: Vec<EventListener>,
 }
 
@@ -51,12 +53,24 @@ pub fn mount(root: web_sys::Element, base: String, emit: Function) {
         session: Rc::new(WebStorage::Session),
         watch: watch::mark,
         prefers_stillness: browser::prefers_stillness(),
+        has_workers: true,
     });
     let state = Rc::new(RefCell::new(state));
     let props = AppProps { snapshot: Snapshot::new(state.clone()), dispatch: Callback::from(dispatch) };
     let app = yew::Renderer::<App>::with_root_and_props(root, props.clone()).render();
-    let (waiting, listeners) = (Vec::new(), Vec::new());
-    SHELL.set(Some(Shell { state, app, props, emit, waiting, frame: None, slice: None, importer: None, listeners }));
+    let (waiting, workers, listeners) = Default::default();
+    SHELL.set(Some(Shell {
+        state,
+        app,
+        props,
+        emit,
+        waiting,
+        frame: None,
+        slice: None,
+        importer: None,
+        workers,
+        listeners,
+    }));
 }
 
 pub fn unmount() {

@@ -1,6 +1,7 @@
 //! What the reducer asks of the browser.
 
 use super::{Bookmark, Stamp};
+use offsetlab_sim::compare::Job;
 use offsetlab_sim::message::Message;
 use serde_json::Value;
 
@@ -39,6 +40,9 @@ pub enum Effect {
         language: &'static str,
     },
     StopImporter,
+    /// Hands a comparison's jobs to workers.
+    RunJobs(Vec<Job>),
+    StopJobs,
 }
 
 /// A file of the site that the first diagram does not need.

@@ -36,10 +36,14 @@ pub(super) struct Pending {
 impl State {
     /// The scenario and the chosen group as others are to get them. None rather than names that were to be hidden.
     pub(super) fn shared(&self) -> Option<(Scenario, Option<String>)> {
+        self.shared_with(self.screen.group.as_deref())
+    }
+
+    pub(super) fn shared_with(&self, group: Option<&str>) -> Option<(Scenario, Option<String>)> {
         if self.is_on(Switch::HideNames) {
-            return self.run.scenario().renamed(self.screen.group.as_deref()).ok();
+            return self.run.scenario().renamed(group).ok();
         }
-        Some((self.run.scenario().clone(), self.screen.group.clone()))
+        Some((self.run.scenario().clone(), group.map(String::from)))
     }
 
     pub(super) fn shared_link(&self) -> String {

@@ -2,6 +2,7 @@
 
 use super::runs::Origin;
 use super::{Effect, Page, State};
+use offsetlab_sim::compare::{Alternatives, Question, USUAL_SEEDS};
 use offsetlab_sim::{Scenario, msg};
 use serde_json::{Value, json};
 use std::rc::Rc;
@@ -166,9 +167,9 @@ impl State {
     fn compare_imported(&mut self, run: &Value) {
         if self.open_imported(run, Some(0)) {
             self.player.playing = false;
-            self.comparison.setting = run["setting"].as_str().unwrap_or("").into();
-            self.comparison.try_values(run["values"].as_array().into_iter().flatten().filter_map(Value::as_str));
             self.screen.page = Page::Compare;
+            let values = run["values"].as_array().into_iter().flatten().filter_map(Value::as_str);
+            self.ask(Question::of(Alternatives::values(run["setting"].as_str().unwrap_or(""), values), USUAL_SEEDS));
         }
     }
 }

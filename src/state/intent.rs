@@ -4,7 +4,9 @@ use super::embedding::EmbedIntent;
 use super::exports::FigureExport;
 use super::runs::{RecentIntent, SetAsideIntent};
 use super::{Areas, Bookmark, Destination, Dialog, Effect, Export, Host, ImportIntent, LessonIntent, Panel, Place};
-use super::{CodeIntent, ProtocolIntent, Resource, Setting, Snippet, Source, State, Switch, WorkingIntent};
+use super::{
+    CodeIntent, CompareIntent, ProtocolIntent, Resource, Setting, Snippet, Source, State, Switch, WorkingIntent,
+};
 use offsetlab_scene::offsets::Colouring;
 use offsetlab_sim::message::Message;
 use offsetlab_sim::scenario::Entry;
@@ -93,10 +95,7 @@ pub enum Intent {
     SearchCourse(String),
     Lesson(LessonIntent),
     Import(ImportIntent),
-    Vary(String),
-    TryValues(String),
-    StopComparing,
-    OpenVariant(usize),
+    Compare(CompareIntent),
 }
 
 /// A method of the element, whose promise waits for the run to get where it was sent.
@@ -215,10 +214,7 @@ impl State {
             Intent::SearchCourse(query) => self.course.query = query,
             Intent::Lesson(intent) => self.apply_to_lesson(intent),
             Intent::Import(intent) => self.apply_to_import(intent),
-            Intent::Vary(setting) => self.comparison.choose(&setting),
-            Intent::TryValues(values) => self.comparison.try_values(values.split(',')),
-            Intent::StopComparing => self.comparison.stop(),
-            Intent::OpenVariant(column) => self.open_variant(column),
+            Intent::Compare(intent) => self.apply_to_comparison(intent),
         }
     }
 }

@@ -48,6 +48,7 @@ fn surroundings(storage: &Rc<Memory>, session: &Rc<Memory>) -> Surroundings {
         session: session.clone(),
         watch: |mark| MARK.set(mark.into()),
         prefers_stillness: false,
+        has_workers: false,
     }
 }
 

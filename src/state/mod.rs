@@ -33,6 +33,7 @@ mod tests;
 mod working;
 
 pub use code::CodeIntent;
+pub use comparison::CompareIntent;
 pub use effect::{Effect, Resource};
 pub use exports::{Export, FigureExport, FigureFile};
 pub use figure::Framing;
@@ -72,6 +73,8 @@ pub struct Surroundings {
     /// since what fails may be the very next line.
     pub watch: fn(&str),
     pub prefers_stillness: bool,
+    /// Until they turn out not to start.
+    pub has_workers: bool,
 }
 
 pub struct State {
@@ -85,7 +88,7 @@ pub struct State {
     pub protocol: protocol::Protocol,
     pub lesson: Option<lesson::Lesson>,
     pub course: course::Course,
-    pub comparison: comparison::Comparison,
+    pub comparing: comparison::Comparing,
     pub import: import::Import,
     pub editor: editor::Editor,
     pub embedding: embedding::Embedding,
@@ -120,7 +123,7 @@ impl State {
             protocol: protocol::Protocol::default(),
             lesson: None,
             course: course::Course::default(),
-            comparison: comparison::Comparison::default(),
+            comparing: comparison::Comparing::default(),
             import: import::Import::default(),
             editor: editor::Editor::default(),
             embedding: embedding::Embedding::default(),

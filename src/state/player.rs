@@ -110,7 +110,7 @@ impl State {
     pub fn wants_slice(&self) -> bool {
         self.player.seeking.is_some()
             || self.protocol.is_replaying()
-            || self.comparison.is_running()
+            || self.comparing.wants_slice()
             || !self.exports.is_empty()
             || self.has_figure_work()
             || self.figure_file.percent().is_some()
@@ -132,7 +132,7 @@ impl State {
             None if !self.exports.is_empty() => self.work_on_export(),
             None if self.figure_file.percent().is_some() => self.work_on_figure_file(),
             None if self.protocol.is_replaying() => self.work_on_protocol(),
-            None if self.comparison.is_running() => self.work_on_comparison(),
+            None if self.comparing.wants_slice() => self.work_on_comparison(),
             None => {}
         }
         if self.player.seeking.is_none() {

@@ -3,6 +3,7 @@
 use super::reset::Outset;
 use super::runs::{Key, Origin};
 use super::{Effect, Page, State, Stored};
+use offsetlab_sim::compare::Question;
 use offsetlab_sim::link::{self, Link};
 use offsetlab_sim::message::Message;
 use offsetlab_sim::{Scenario, msg};
@@ -34,8 +35,8 @@ pub struct Bookmark {
     run: Option<Key>,
     home: Option<Key>,
     step: Option<usize>,
-    /// The setting and its values.
-    comparison: Option<(String, Vec<String>)>,
+    /// On the Compare page.
+    question: Option<Question>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -118,8 +119,8 @@ impl State {
                 if !is_found && bookmark.run.is_some_and(|key| self.started && self.tab.get(key).is_none()) {
                     self.screen.notice = Some(msg!("notice.run_gone"));
                 }
-                if let Some((setting, values)) = bookmark.comparison {
-                    (self.comparison.setting, self.comparison.values) = (setting, values);
+                if let Some(question) = bookmark.question.filter(|_| page == Page::Compare) {
+                    self.ask(question);
                 }
             }
             Destination::Link(link) => self.follow_link(&link, &bookmark),
@@ -155,6 +156,7 @@ impl State {
     }
 
     fn follow_link(&mut self, link: &str, bookmark: &Bookmark) {
+        let mut question = bookmark.question.clone();
         if self.return_to(bookmark) {
             self.tab.home = bookmark.home;
         } else {
@@ -165,6 +167,7 @@ impl State {
                 Ok(link) => {
                     // A link is to a moment, which should still be there when it has been looked at.
                     self.player.playing = false;
+                    question = link.comparison.clone();
                     self.show(link);
                     self.file_as(Origin::Link);
                 }
@@ -176,7 +179,10 @@ impl State {
                 }
             }
         }
-        self.turn_to(Page::Playground, true);
+        self.turn_to(if question.is_some() { Page::Compare } else { Page::Playground }, true);
+        if let Some(question) = question {
+            self.ask(question);
+        }
         self.route.whereabouts = Whereabouts::Link;
     }
 
@@ -194,12 +200,15 @@ impl State {
         if !is_wanted && !self.has_free_run() {
             self.come_home();
         }
+        if page == Page::Compare {
+            self.return_to_baseline();
+        }
         self.screen.page = page;
         self.close_dialog();
-        self.comparison.stop();
+        self.stop_comparing();
         match page {
             Page::Lessons => self.load_course(),
-            Page::Compare => self.comparison.restart(),
+            Page::Compare => self.start_comparing(),
             Page::Playground | Page::Import => {}
         }
     }
@@ -234,19 +243,23 @@ impl State {
     }
 
     fn bookmark(&self) -> Bookmark {
-        let comparison = || (self.comparison.setting.clone(), self.comparison.values.clone());
         Bookmark {
             run: self.tab.current,
             home: self.tab.home,
             step: self.lesson.as_ref().map(|lesson| lesson.index),
-            comparison: (self.screen.page == Page::Compare).then(comparison),
+            question: (self.screen.page == Page::Compare).then(|| self.comparing.question.clone()),
         }
     }
 
     fn address(&self) -> String {
         match self.lesson.as_ref().and_then(|lesson| lesson.id.as_ref()) {
             Some(id) => format!("#lesson={id}"),
-            None if self.route.whereabouts == Whereabouts::Link => self.link(),
+            None if self.route.whereabouts == Whereabouts::Link => {
+                match self.compared_group().filter(|_| self.screen.page == Page::Compare) {
+                    Some(group) => link::encode_comparison(self.run.scenario(), group, &self.comparing.question),
+                    None => self.link(),
+                }
+            }
             None => self.screen.page.address().into(),
         }
     }

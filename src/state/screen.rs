@@ -52,6 +52,7 @@ pub enum Place {
     Form(&'static str),
     Setting(Setting),
     Editor,
+    Comparison,
     Clipboard,
 }
 

@@ -62,10 +62,16 @@ fn use_value_in_force(value: &AttrValue, onchange: &Callback<String>) -> (NodeRe
 
 #[autoprops]
 #[component]
-pub fn TextField(name: &AttrValue, value: &AttrValue, onchange: &Callback<String>) -> Html {
+pub fn TextField(
+    name: &AttrValue,
+    value: &AttrValue,
+    onchange: &Callback<String>,
+    #[prop_or_default] placeholder: &Option<AttrValue>,
+) -> Html {
     let (node, onchange) = use_value_in_force(value, onchange);
     html! {
-        <input ref={node} name={name.clone()} autocomplete="off" autocapitalize="off" spellcheck="false" {onchange} />
+        <input ref={node} name={name.clone()} placeholder={placeholder.clone()} autocomplete="off" autocapitalize="off"
+            spellcheck="false" {onchange} />
     }
 }
 

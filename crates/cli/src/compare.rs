@@ -2,101 +2,163 @@
 
 use crate::input::{Failure, bad_input, read_scenario};
 use crate::output::note;
-use crate::progress::{Progress, SLICE};
-use offsetlab_sim::compare::{DIMENSIONS, MEASURES, Outcome, Trial, findings, vary};
+use crate::progress::Progress;
+use clap::builder::RangedU64ValueParser;
+use offsetlab_sim::compare::{
+    Alternatives, Answer, Column, Comparison, Job, MOST_SEEDS, Question, USUAL_SEEDS, usual_values,
+};
 use offsetlab_sim::message::Catalogue;
-use offsetlab_sim::scenario::Action;
-use offsetlab_sim::{Scenario, msg};
-use serde_json::{Map, json};
-use std::fmt::Write;
+use offsetlab_sim::time::{MILLISECOND, Micros};
+use offsetlab_sim::{Scenario, ScenarioError, link, msg};
+use rayon::prelude::*;
+use serde_json::{Map, Value, json};
 use std::path::Path;
+
+/// The bar's steps for one run.
+const STEPS: u64 = 1000;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The setting to vary: assignor, commit, static, consumers, client, another consumer setting, or a Kafka key.
-    #[arg(long, default_value = "assignor")]
-    vary: String,
+    /// The setting to vary: assignor, consumers, commit, static, client, another consumer setting, or a Kafka key.
+    /// Without it, the scenario's variants are compared, or else the assignors.
+    #[arg(long, value_name = "SETTING")]
+    vary: Option<String>,
     /// The values to try, separated by commas.
     #[arg(long, value_delimiter = ',')]
     values: Vec<String>,
     /// The group to vary, instead of each in turn.
     #[arg(long)]
     group: Option<String>,
+    /// How many runs to make of each variant. One is the scenario exactly as it is written.
+    #[arg(long, default_value_t = 1, value_parser = RangedU64ValueParser::<usize>::new().range(1..=MOST_SEEDS as u64))]
+    seeds: usize,
+    /// Measure from this time, instead of from when the group has formed.
+    #[arg(long, value_parser = crate::duration)]
+    from: Option<Micros>,
+    /// Measure until this time, instead of the scenario's duration or a minute after its last action.
+    #[arg(long, value_parser = crate::duration)]
+    until: Option<Micros>,
     /// Print the figures as JSON.
     #[arg(long)]
     json: bool,
+    /// Print the figures as Markdown, with the assumptions and a link.
+    #[arg(long, conflicts_with = "json")]
+    markdown: bool,
+    /// The address of Offset Lab's page, for the link in the Markdown.
+    #[arg(long, value_name = "ADDRESS", requires = "markdown")]
+    page: Option<String>,
 }
 
 pub fn compare(file: &Path, options: &Options, out: &mut String) -> Result<(), Failure> {
     let scenario = read_scenario(file)?;
-    let usual = DIMENSIONS.iter().find(|(name, _)| *name == options.vary).map(|(_, values)| values.to_vec());
-    let given =
-        Some(options.values.iter().map(|value| value.trim()).collect::<Vec<_>>()).filter(|values| !values.is_empty());
-    let values = given
-        .or(usual)
-        .ok_or_else(|| bad_input(file, format!("Say which values of {} to try, with --values.", options.vary)))?;
-    let mut groups = group_names(&scenario);
+    let alternatives = alternatives(&scenario, options).map_err(|cause| bad_input(file, cause))?;
+    let question = Question { alternatives, seeds: options.seeds, from: options.from, until: options.until };
+    let mut groups = scenario.group_names();
     groups.retain(|group| options.group.as_ref().is_none_or(|wanted| wanted == group));
     if groups.is_empty() {
         return Err(bad_input(file, "There is no such group to compare."));
     }
+    let prepared = groups.iter().map(|group| prepare(file, &scenario, group, &question));
+    let mut comparisons = prepared.collect::<Result<Vec<_>, _>>()?;
+    complete(&mut comparisons).map_err(|error| bad_input(file, error))?;
 
-    let mut results = Map::new();
-    let trials = groups.len() * values.len();
-    let progress = Progress::bar("Comparing", scenario.duration());
-    let mut begun = 0;
-    for group in groups {
-        let (mut outcomes, mut refusal) = (Vec::new(), None);
-        for value in &values {
-            begun += 1;
-            progress.relabel(format!("Run {begun} of {trials}: {value}"));
-            match vary(&scenario, &group, &options.vary, value) {
-                Ok(variant) => {
-                    let mut trial = Trial::new(variant, &group, value, scenario.duration());
-                    while !trial.work(SLICE) {
-                        progress.set(trial.run.now());
-                    }
-                    outcomes.extend(trial.outcome());
-                }
-                Err(error) => {
-                    progress
-                        .suspend(|| note(format!("{}: {group} cannot run with {value}: {error}", file.display())))?;
-                    refusal = Some(error);
-                }
+    let words = Catalogue::english();
+    if options.json {
+        for comparison in &comparisons {
+            for caution in comparison.cautions(&title) {
+                note(format!("{}: warning: {}: {}", file.display(), comparison.group, words.text(&caution)))?;
             }
         }
-        if let Some(error) = refusal.filter(|_| outcomes.is_empty()) {
-            return Err(bad_input(file, error));
+        *out = format!("{:#}\n", to_json(&comparisons, &question));
+    } else if options.markdown {
+        let page = options.page.as_deref().unwrap_or_default();
+        let link = |group: &str| Some(link::encode_comparison(&scenario, group, &question));
+        let link = |group: &str| link(group).filter(|link| link.len() <= link::MOST_CHARACTERS);
+        let section = |comparison: &Comparison| {
+            comparison.markdown(&words, &link(&comparison.group).map_or(String::new(), |link| format!("{page}{link}")))
+        };
+        *out = comparisons.iter().map(section).collect::<Vec<_>>().join("\n");
+    } else {
+        out.extend(comparisons.iter().map(|comparison| to_text(comparison, &words)));
+        if options.seeds == 1 {
+            *out += &format!("Add --seeds {USUAL_SEEDS} for medians, spreads and winners.\n");
         }
-        if !options.json {
-            tabulate(&group, &options.vary, &outcomes, out);
-        }
-        results.insert(group, json!(outcomes));
-    }
-    if options.json {
-        _ = writeln!(out, "{:#}", json!({ "setting": options.vary, "groups": results }));
     }
     Ok(())
 }
 
-fn group_names(scenario: &Scenario) -> Vec<String> {
-    let list = |name: &str| scenario.document()[name].as_array().into_iter().flatten();
-    let tables = list("groups").chain(list("timeline").map(|entry| &entry[Action::AddGroup.name()]));
-    tables.filter_map(|table| Some(table["name"].as_str()?.trim().to_owned())).collect()
+fn alternatives(scenario: &Scenario, options: &Options) -> Result<Alternatives, String> {
+    let setting = options.vary.as_deref().unwrap_or("assignor");
+    if options.values.iter().any(|value| !value.trim().is_empty()) {
+        Ok(Alternatives::values(setting, &options.values))
+    } else if options.vary.is_none() && options.values.is_empty() {
+        Ok(Alternatives::usual_for(scenario))
+    } else {
+        let usual = usual_values(setting).filter(|_| options.values.is_empty());
+        let usual = usual.map(|values| Alternatives::values(setting, values));
+        usual.ok_or_else(|| format!("Say which values of {setting} to try, with --values."))
+    }
 }
 
-fn tabulate(group: &str, setting: &str, outcomes: &[Outcome], out: &mut String) {
-    let words = Catalogue::english();
-    let mut rows =
-        vec![[group.to_owned()].into_iter().chain(outcomes.iter().map(|outcome| outcome.value.clone())).collect()];
-    for measure in &MEASURES {
-        let cells = [msg!(measure.label)].into_iter().chain(outcomes.iter().map(measure.show));
-        rows.push(cells.map(|cell| words.text(&cell)).collect());
+/// Says which variants cannot run, and fails if none can.
+fn prepare(file: &Path, scenario: &Scenario, group: &str, question: &Question) -> Result<Comparison, Failure> {
+    let comparison = Comparison::new(scenario, group, question, usize::MAX).map_err(|cause| bad_input(file, cause))?;
+    let refusals = || comparison.columns.iter().filter_map(|column| Some((title(column), column.refusal()?)));
+    for (name, refusal) in refusals() {
+        note(format!("{}: {group} cannot run with {name}: {refusal}", file.display()))?;
     }
-    _ = writeln!(out, "{}", offsetlab_sim::view::table(&rows));
-    _ = writeln!(out, "{}", words.text(&msg!("compare.counted_from")));
-    for finding in findings(outcomes, setting) {
-        _ = writeln!(out, "{}. {}", words.text(&finding), words.detail(&finding));
+    if let Some((_, refusal)) = refusals().next_back().filter(|_| comparison.runnable().next().is_none()) {
+        return Err(bad_input(file, refusal));
     }
-    out.push('\n');
+    Ok(comparison)
+}
+
+/// Runs every job, on every core.
+fn complete(comparisons: &mut [Comparison]) -> Result<(), ScenarioError> {
+    let runs: usize = comparisons.iter().map(|comparison| comparison.progress().1).sum();
+    let progress = Progress::bar("Comparing", runs as u64 * STEPS);
+    let run = |job: &Job| {
+        let mut shown = 0;
+        job.run(|share| {
+            let steps = (share * STEPS as f64) as u64;
+            progress.add(steps - std::mem::replace(&mut shown, steps));
+        })
+    };
+    while !comparisons.iter().all(Comparison::is_complete) {
+        let due =
+            |(index, comparison): (usize, &Comparison)| comparison.jobs().into_iter().map(move |job| (index, job));
+        let jobs: Vec<(usize, Job)> = comparisons.iter().enumerate().flat_map(due).collect();
+        // One at a time, since runs differ widely in cost.
+        let answers = jobs.par_iter().with_max_len(1).map(|(index, job)| Ok((*index, run(job)?)));
+        for (index, answer) in answers.collect::<Result<Vec<(usize, Answer)>, ScenarioError>>()? {
+            comparisons[index].accept(answer);
+        }
+    }
+    Ok(())
+}
+
+fn title(column: &Column) -> String {
+    column.variant.name.clone()
+}
+
+fn to_json(comparisons: &[Comparison], question: &Question) -> Value {
+    let by_group = |value: fn(&Comparison) -> Value| -> Map<String, Value> {
+        comparisons.iter().map(|comparison| (comparison.group.clone(), value(comparison))).collect()
+    };
+    let windows = by_group(|comparison| {
+        let ends = comparison.window().map(|window| [window.from, window.until].map(|end| end / MILLISECOND));
+        ends.map(|[from, until]| json!({ "from_ms": from, "until_ms": until })).into()
+    });
+    let (setting, groups) = (question.alternatives.setting(), by_group(Comparison::to_json));
+    json!({ "setting": setting, "seeds": question.seeds, "windows": windows, "groups": groups })
+}
+
+fn to_text(comparison: &Comparison, words: &Catalogue) -> String {
+    let table = offsetlab_sim::view::table(&comparison.table(words, str::to_owned, |median| median + "*"));
+    let sentences = (comparison.method().into_iter())
+        .chain(comparison.has_winner().then(|| msg!("compare.starred")))
+        .chain(comparison.findings(&title))
+        .chain(comparison.cautions(&title))
+        .chain(comparison.constant_time());
+    format!("{table}\n{}\n", sentences.map(|sentence| words.text(&sentence) + "\n").collect::<String>())
 }

@@ -58,7 +58,7 @@ enum Command {
     },
     /// Prints one assignment for each line of JSON that describes a group.
     Assign { file: PathBuf },
-    /// Runs a scenario under each assignor, or each value of another setting.
+    /// Runs a scenario under each of its variants, each assignor, or each value of another setting.
     Compare {
         file: PathBuf,
         #[command(flatten)]

@@ -47,6 +47,10 @@ impl Progress {
         self.0.set_position(done);
     }
 
+    pub fn add(&self, more: u64) {
+        self.0.inc(more);
+    }
+
     pub fn relabel(&self, label: String) {
         self.0.set_message(label);
     }

@@ -10,6 +10,7 @@ pub mod assignment;
 pub mod chart;
 mod chip;
 pub mod code;
+pub mod comparison;
 pub mod figure;
 pub mod film;
 mod grid;
@@ -35,6 +36,7 @@ pub const STYLES: &str = concat!(
     include_str!("../styles/group.css"),
     include_str!("../styles/protocol.css"),
     include_str!("../styles/chart.css"),
+    include_str!("../styles/comparison.css"),
     include_str!("../styles/figure.css"),
 );
 

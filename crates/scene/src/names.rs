@@ -8,7 +8,11 @@ const HUES: usize = 12;
 
 /// The class that gives a consumer's things its colour.
 pub fn hue(seat: Seat) -> String {
-    format!("hue-{}", seat.hue % HUES)
+    hue_at(seat.hue)
+}
+
+pub(crate) fn hue_at(place: usize) -> String {
+    format!("hue-{}", place % HUES)
 }
 
 /// Groups take the colours that a group's consumers come to last.

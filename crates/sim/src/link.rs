@@ -1,14 +1,18 @@
 //! Share links: a scenario and a moment in a URL's fragment.
 //!
 //! `#run=FORMAT.MODEL.DATA`, where the data is zlib in unpadded URL-safe Base64. Inflated, its first line is the
-//! moment in microseconds, its second the selected group, and the rest the scenario's text.
+//! moment in microseconds, its second the selected group, and the rest the scenario's text. A link to a comparison goes
+//! on with `&compare=DATA`, which holds its question as JSON.
 
+use crate::compare::Question;
 use crate::packing::{Unpacking, pack, unpack};
 use crate::scenario::limits;
 use crate::time::Micros;
 use crate::{Scenario, ScenarioError, msg};
 
 pub const PREFIX: &str = "#run=";
+const COMPARISON: &str = "&compare=";
+const QUESTION_BYTES: usize = 64 << 10;
 const FORMAT: u32 = 1;
 /// Raise this when a correction changes what an existing scenario does.
 pub const MODEL_REVISION: u32 = 2;
@@ -20,6 +24,7 @@ pub struct Link {
     pub scenario: Scenario,
     pub at: Micros,
     pub group: Option<String>,
+    pub comparison: Option<Question>,
     /// Made by another revision of the model, which may have run it differently.
     pub model_changed: bool,
 }
@@ -29,6 +34,7 @@ pub struct Contents {
     pub text: String,
     pub at: Micros,
     pub group: Option<String>,
+    pub comparison: Option<Question>,
     pub model: u32,
 }
 
@@ -37,13 +43,18 @@ pub fn encode(scenario: &Scenario, at: Micros, group: Option<&str>) -> String {
     format!("{PREFIX}{FORMAT}.{MODEL_REVISION}.{}", pack(&payload))
 }
 
+pub fn encode_comparison(scenario: &Scenario, group: &str, question: &Question) -> String {
+    let run = encode(scenario, scenario.presentation().start, Some(group));
+    format!("{run}{COMPARISON}{}", pack(&serde_json::json!(question).to_string()))
+}
+
 /// Takes a fragment or a whole address.
 pub fn decode(link: &str) -> Result<Link, ScenarioError> {
     if link.len() > MOST_CHARACTERS {
         return Err(ScenarioError::new(None, msg!("error.link_too_large")));
     }
-    let Contents { text, at, group, model } = contents(link)?;
-    Ok(Link { scenario: Scenario::parse(&text)?, at, group, model_changed: model != MODEL_REVISION })
+    let Contents { text, at, group, comparison, model } = contents(link)?;
+    Ok(Link { scenario: Scenario::parse(&text)?, at, group, comparison, model_changed: model != MODEL_REVISION })
 }
 
 pub fn contents(link: &str) -> Result<Contents, ScenarioError> {
@@ -51,7 +62,9 @@ pub fn contents(link: &str) -> Result<Contents, ScenarioError> {
     let damaged = || refuse("error.link_damaged");
     // Mail and chat wrap long lines and run a sentence's punctuation into the address.
     let body: String = link.split_once(PREFIX).ok_or_else(damaged)?.1.split_whitespace().collect();
-    let mut parts = body.trim_end_matches(['.', ',', ')', '>']).splitn(3, '.');
+    let body = body.trim_end_matches(['.', ',', ')', '>']);
+    let (run, question) = body.split_once(COMPARISON).map_or((body, None), |(run, question)| (run, Some(question)));
+    let mut parts = run.splitn(3, '.');
     let mut number = || parts.next().and_then(|part| part.parse::<u32>().ok()).ok_or_else(damaged);
     if number()? > FORMAT {
         return Err(refuse("error.link_newer"));
@@ -63,5 +76,7 @@ pub fn contents(link: &str) -> Result<Contents, ScenarioError> {
     })?;
     let [at, group, text] = payload.splitn(3, '\n').collect::<Vec<_>>()[..] else { return Err(damaged()) };
     let at = at.parse().ok().filter(|&at| at <= limits::DURATION).ok_or_else(damaged)?;
-    Ok(Contents { text: text.into(), at, group: (!group.is_empty()).then(|| group.into()), model })
+    let read = |question| serde_json::from_str(&unpack(question, QUESTION_BYTES).ok()?).ok();
+    let comparison = question.map(|question| read(question).ok_or_else(damaged)).transpose()?;
+    Ok(Contents { text: text.into(), at, group: (!group.is_empty()).then(|| group.into()), comparison, model })
 }

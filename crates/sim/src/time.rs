@@ -100,7 +100,16 @@ pub fn format_clock(time: Micros) -> String {
     }
 }
 
-/// The same to the millisecond: `1:05.302`.
+/// Reads what [`format_clock`] writes, with or without its decimals.
+pub fn parse_clock(text: &str) -> Option<Micros> {
+    let parts: Vec<&str> = text.trim().rsplit(':').collect();
+    let units = [SECOND, MINUTE, HOUR].into_iter();
+    (2..=3)
+        .contains(&parts.len())
+        .then(|| parts.iter().zip(units).map(|(part, unit)| scale_decimal(part, unit)).sum())?
+}
+
+/// A stopwatch reading to the millisecond: `1:05.302`.
 pub fn format_exact_clock(time: Micros) -> String {
     format!("{}{:02}", format_clock(time), time / MILLISECOND % 100)
 }
@@ -138,6 +147,15 @@ mod tests {
         }
         for unclear in ["1m30", "1m s", "1,500ms", "1 500ms", "1m-30s", "1:30", "2 months", "1e3s"] {
             assert_eq!(parse_duration(unclear), None, "{unclear}");
+        }
+    }
+
+    #[test]
+    fn clock_readings() {
+        assert_eq!(parse_clock(" 1:05 "), Some(65 * SECOND));
+        assert_eq!(parse_clock(&format_clock(2 * HOUR + 1_500_000)), Some(2 * HOUR + 1_500_000));
+        for bad in ["65", "1:", ":5", "1:2:3:4", "-1:05", "1:5s"] {
+            assert_eq!(parse_clock(bad), None, "{bad}");
         }
     }
 

@@ -1,5 +1,6 @@
 //! A run as it is kept. This is storage format 2: browsers hold these, so a change needs a migration.
 
+use crate::state::comparison::Opened;
 use crate::state::editor::Draft;
 use offsetlab_sim::link::{Contents, MODEL_REVISION};
 use offsetlab_sim::time::Micros;
@@ -57,6 +58,7 @@ pub enum Origin {
     Comparison {
         setting: String,
         value: String,
+        opened: Option<Opened>,
     },
     Lesson,
     /// Storage format 1 did not say.

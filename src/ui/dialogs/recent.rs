@@ -19,7 +19,7 @@ fn origin(origin: &Origin) -> Option<String> {
         Origin::Example => "recent.example",
         Origin::File => "recent.file",
         Origin::Import { group } => return Some(t!("recent.import", group = group)),
-        Origin::Comparison { setting, value } =>
+        Origin::Comparison { setting, value, .. } =>
             return Some(t!("recent.comparison", setting = setting, value = words::label(setting, value))),
         Origin::Lesson => "recent.lesson",
         Origin::Unknown => return None,

@@ -82,7 +82,7 @@ pub fn GroupColumn(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
                 </div>
                 if state.has_panel("totals") {
                     <Totals {frame} is_interactive={state.controls() != Controls::None}
-                        counters={state.run.scenario().presentation().counters.clone()} />
+                        counters={state.run.scenario().presentation().counters.clone()} since={state.counted_from()} />
                 }
             </div>
             if has_others {

@@ -1,9 +1,11 @@
 //! The group's running totals.
 
+use crate::state::comparison::Opened;
 use crate::state::{Dialog, Intent};
 use crate::ui::controls::Button;
 use crate::{t, words};
 use offsetlab_scene::number;
+use offsetlab_sim::compare::clock;
 use offsetlab_sim::view::{Frame, Mishap};
 use std::rc::Rc;
 use yew::prelude::*;
@@ -11,9 +13,17 @@ use yew_autoprops::autoprops;
 
 #[autoprops]
 #[component]
-pub fn Totals(frame: &Rc<Frame>, is_interactive: bool, counters: &Option<Vec<&'static str>>) -> Html {
+pub fn Totals(
+    frame: &Rc<Frame>,
+    is_interactive: bool,
+    counters: &Option<Vec<&'static str>>,
+    #[prop_or_default] since: &Option<Opened>,
+) -> Html {
     let Some(group) = &frame.picture.group else { return Html::default() };
-    let totals = &group.totals;
+    let mut totals = group.totals.clone();
+    if let Some(opened) = since {
+        opened.before.take_from(&mut totals);
+    }
     let plain = |label, point, count| TotalProps { label, point, count, is_bad: false, opens: None };
     let mishap = |label, point, count: u64, mishap| TotalProps {
         is_bad: count > 0,
@@ -44,6 +54,9 @@ pub fn Totals(frame: &Rc<Frame>, is_interactive: bool, counters: &Option<Vec<&'s
         <div class={classes!("totals", counters.is_some().then_some("chosen"))} data-point="totals">
             for total in all.into_iter().filter(is_shown) {
                 <Total key={total.point} ..total />
+            }
+            if let Some(opened) = since {
+                <span class="hint counted-from">{t!("comparing.counted_from", time = clock(opened.from))}</span>
             }
         </div>
     }

@@ -29,6 +29,7 @@ fn the_schema_has_exactly_the_fields_that_are_read() {
     check("/properties/view", format::VIEW.into());
     check("/properties/steps/items", format::STEP.into());
     check("/definitions/member", names(&[format::MEMBER, format::CONSUMER]));
+    check("/definitions/variant", names(&[format::VARIANT, format::POLICY, format::CONSUMER]));
     check("/definitions/entry", Action::ALL.iter().map(|action| action.name()).chain(["at"]).collect());
     for action in Action::ALL {
         check(&format!("/definitions/entry/properties/{}", action.name()), names(action.fields()));

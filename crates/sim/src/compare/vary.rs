@@ -1,27 +1,25 @@
 //! A scenario with one group held to other settings throughout.
 
+use super::settings::flattened;
+use super::{Variant, settings_for};
 use crate::config::{Client, ConsumerConfig, Scope};
 use crate::scenario::properties::as_text;
 use crate::scenario::{Action, Field};
 use crate::{Scenario, ScenarioError, spelling};
-use serde_json::{Map, Value, json};
+use serde_json::Value;
 
-/// The consumer settings that give `setting` this value.
-pub fn settings_for(setting: &str, value: &str) -> Value {
-    let typed = serde_json::from_str::<Value>(value).ok().filter(|typed| typed.is_number() || typed.is_boolean());
-    match (setting, value) {
-        ("assignor", _) if spelling::is_same(value, "kip-848") => json!({ "config": { "group.protocol": "consumer" } }),
-        ("assignor", _) => json!({ "config": { "group.protocol": "classic", "partition.assignment.strategy": value } }),
-        _ if setting.contains('.') => json!({ "config": { setting: value } }),
-        _ => json!({ setting: typed.unwrap_or_else(|| value.into()) }),
-    }
-}
+/// Any one of these takes the place of the others.
+const SOURCES: [&str; 3] = ["topics", "pattern", "assign"];
 
 /// The scenario with `group` held to one value of `setting` throughout.
 pub fn vary(scenario: &Scenario, group: &str, setting: &str, value: &str) -> Result<Scenario, ScenarioError> {
+    held_to(scenario, group, &Variant::new(value, &settings_for(setting, value)))
+}
+
+pub(super) fn held_to(scenario: &Scenario, group: &str, variant: &Variant) -> Result<Scenario, ScenarioError> {
     let mut document = scenario.document().clone();
-    let mut patch = settings_for(setting, value);
-    let count = patch.as_object_mut().and_then(|patch| patch.remove("consumers"));
+    let mut patch = variant.clone();
+    let count = patch.fields.shift_remove("consumers");
     let mut timeline = document["timeline"].as_array().cloned().unwrap_or_default();
     timeline.retain(|entry| entry.get(Action::Expect.name()).is_none());
     let mut resize = Vec::new();
@@ -53,6 +51,7 @@ pub fn vary(scenario: &Scenario, group: &str, setting: &str, value: &str) -> Res
     timeline.splice(..0, resize);
     document["duration"] = crate::time::format_duration(scenario.duration()).into();
     document["steps"] = Value::Null;
+    document["variants"] = Value::Null;
     loop {
         document["timeline"] = timeline.clone().into();
         // With fewer consumers, an action on one that is no longer there is left out.
@@ -81,12 +80,12 @@ fn resizing(group: &str, members: &[Value], count: &Value) -> Vec<Value> {
 
 /// Clears from a table whatever would contradict the patch, and applies the patch if asked to. Returns the client
 /// that the table was written for.
-fn hold(table: &mut Value, patch: &Value, apply: bool, inherited: Client) -> Client {
-    let written_for = client_in(table).unwrap_or(inherited);
+fn hold(table: &mut Value, patch: &Variant, apply: bool, inherited: Client) -> Client {
+    let written_for = client_named(table.get("client")).unwrap_or(inherited);
     let Some(table) = table.as_object_mut() else { return written_for };
-    let mut config = Map::new();
-    flatten("", &table.shift_remove("config").unwrap_or_default(), &mut config);
-    if let Some(client) = client_in(patch).filter(|&client| client != written_for) {
+    let mut config = flattened(&table.shift_remove("config").unwrap_or_default());
+    let new_client = client_named(patch.fields.get("client"));
+    if let Some(client) = new_client.filter(|&client| client != written_for) {
         let translate = |(name, value): (String, Value)| {
             let (key, value) = Scope::Consumer.of(written_for).setting(&name, &as_text(&value))?;
             let (name, value) = Scope::Consumer.of(client).entry(key, &value);
@@ -94,22 +93,23 @@ fn hold(table: &mut Value, patch: &Value, apply: bool, inherited: Client) -> Cli
         };
         config = config.into_iter().filter_map(translate).collect();
     }
-    let keys = patch["config"].as_object().cloned().unwrap_or_default();
     let setting = |name: &str| Scope::Consumer.key_named(name).map(|key| key.name);
-    let dormant: &[&str] = match keys.get("group.protocol").and_then(Value::as_str) {
-        Some("consumer") => &ConsumerConfig::CLASSIC_ONLY,
-        Some(_) => &["group.remote.assignor"],
+    let dormant: &[&str] = match patch.is_kip_848() {
+        Some(true) => &ConsumerConfig::CLASSIC_ONLY,
+        Some(false) => &["group.remote.assignor"],
         None => &[],
     };
-    let is_contradicted = |key| dormant.contains(&key) || keys.keys().any(|held| setting(held) == Some(key));
+    let is_contradicted = |key| dormant.contains(&key) || patch.config.keys().any(|held| setting(held) == Some(key));
     config.retain(|name, _| setting(name).is_some_and(|key| !is_contradicted(key)));
-    table.retain(|field, _| patch.get(field).is_none());
+    let sets_source = SOURCES.iter().any(|source| patch.fields.contains_key(*source));
+    table.retain(|field, _| !(patch.fields.contains_key(field) || sets_source && SOURCES.contains(&field.as_str())));
     if apply {
-        table.extend(patch.as_object().cloned().unwrap_or_default());
+        table.extend(patch.fields.clone());
         // Two of Java's names mean something else to librdkafka, and it is the setting that is to vary.
         let dialect = Scope::Consumer.of(written_for);
-        let name = |name: String| if written_for == Client::Librdkafka { dialect.name(&name).into() } else { name };
-        config.extend(keys.into_iter().map(|(key, value)| (name(key), value)));
+        let is_translated = written_for == Client::Librdkafka && new_client.is_none();
+        let name = |name: String| if is_translated { dialect.name(&name).into() } else { name };
+        config.extend(patch.config.clone().into_iter().map(|(key, value)| (name(key), value)));
     }
     if !config.is_empty() {
         table.insert("config".into(), config.into());
@@ -117,16 +117,7 @@ fn hold(table: &mut Value, patch: &Value, apply: bool, inherited: Client) -> Cli
     written_for
 }
 
-fn client_in(table: &Value) -> Option<Client> {
-    let place = spelling::position(table.get("client")?.as_str()?.trim(), &Client::NAMES.map(|(name, _)| name))?;
+fn client_named(name: Option<&Value>) -> Option<Client> {
+    let place = spelling::position(name?.as_str()?.trim(), &Client::NAMES.map(|(name, _)| name))?;
     Some(Client::NAMES[place].1)
-}
-
-fn flatten(prefix: &str, value: &Value, flat: &mut Map<String, Value>) {
-    for (key, value) in value.as_object().into_iter().flatten() {
-        match value {
-            Value::Object(_) => flatten(&format!("{prefix}{key}."), value, flat),
-            _ => drop(flat.insert(format!("{prefix}{key}"), value.clone())),
-        }
-    }
 }

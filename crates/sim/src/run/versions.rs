@@ -1,7 +1,7 @@
 //! A run's earlier and later versions: undo, redo, reset and edits of the whole scenario.
 
 use super::{History, Run};
-use crate::scenario::Scenario;
+use crate::scenario::{Scenario, ScenarioError};
 use crate::time::Micros;
 use std::mem::take;
 use std::rc::Rc;
@@ -91,7 +91,18 @@ impl Run {
         original.iter().for_each(|original| self.set_original(original));
     }
 
-    /// The same, with the scenario as it was before any action.
+    /// Gives the scenario other variants, which changes nothing in the run. Undo takes that back, and a reset does not.
+    pub fn set_variants(&mut self, variants: &[serde_json::Value]) -> Result<(), ScenarioError> {
+        let scenario = self.scenario.with_variants(variants)?;
+        self.remember(self.version(self.frontier));
+        if let Ok(original) = Scenario::parse(&self.original).and_then(|original| original.with_variants(variants)) {
+            self.set_original(&original);
+        }
+        self.scenario = scenario;
+        Ok(())
+    }
+
+    /// Starts again with the scenario as it was before any action.
     pub fn reset(&mut self) {
         if let Ok(original) = Scenario::parse(&self.original) {
             self.replace(original);

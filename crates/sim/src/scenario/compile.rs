@@ -122,6 +122,8 @@ pub(super) fn compile(root: &Node) -> Parsed<(Plan, Vec<Problem>)> {
         within_limit(entry, steps as u64, limits::STEPS as u64, "limit.steps")?;
     }
     compiler.advance(Micros::MAX);
+    let steps = std::mem::take(&mut compiler.steps);
+    compiler.check_variants(&top)?;
 
     let plan = Plan {
         seed: top.read("seed", |seed| seed.signed(i64::MIN..=i64::MAX))?.unwrap_or(0) as u64,
@@ -131,7 +133,7 @@ pub(super) fn compile(root: &Node) -> Parsed<(Plan, Vec<Problem>)> {
         keys: compiler.keys.all.raw,
         hashes: Rc::new(compiler.hashes),
         awaited_topics: compiler.coming.awaited,
-        steps: compiler.steps,
+        steps,
     };
     Ok((plan, compiler.warnings))
 }

@@ -17,6 +17,7 @@ pub const TOP: NameList = &[
     "producers",
     "groups",
     "timeline",
+    "variants",
     "view",
     "steps",
     "hashes",
@@ -45,6 +46,7 @@ pub const TOPIC: FieldList = &[Name, Partitions, ReplicationFactor, Replicas, Re
 pub const PRODUCER: FieldList = &[Topic, Rate, Keys, Spread, RecordBytes, Transaction, Client, Config];
 pub const GROUP: FieldList = &[Name, Consumers, Committed];
 pub const POLICY: FieldList = &[Slo];
+pub const VARIANT: FieldList = &[Name, Consumers];
 pub const MEMBER: FieldList = &[Name, Owns];
 pub const CONSUMER: FieldList = &[
     Topics,

@@ -13,6 +13,7 @@ pub const TOPICS: u64 = 2_000;
 pub const PARTITIONS: u64 = 50_000;
 pub const PRODUCERS: u64 = 2_000;
 pub const GROUPS: u64 = 200;
+pub const VARIANTS: u64 = 100;
 /// In all groups together.
 pub const CONSUMERS: u64 = 5_000;
 /// Groups or producers times the partitions of all topics, which is what their bookkeeping grows with.

@@ -22,6 +22,7 @@ mod rename;
 mod restarts;
 mod timeline;
 mod topics;
+mod variants;
 pub(crate) mod write;
 
 pub use action::Action;
@@ -36,6 +37,7 @@ use fields::Node;
 use plan::{Op, Plan};
 use presentation::Presentation;
 use serde_json::{Map, Value, json};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 /// The newest `version` that this release reads.
@@ -130,6 +132,13 @@ impl Scenario {
             Op::Expect(expectation) => Some((step.at, expectation.len())),
             _ => None,
         })
+    }
+
+    /// Of every group that there will ever be, each once.
+    #[doc(hidden)]
+    pub fn group_names(&self) -> Vec<&str> {
+        let mut seen = BTreeSet::new();
+        self.plan().group_names().filter(|name| seen.insert(*name)).collect()
     }
 
     pub(crate) fn plan(&self) -> &Rc<Plan> {

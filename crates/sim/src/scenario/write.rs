@@ -52,7 +52,7 @@ fn write_pair(out: &mut String, key: &str, value: &Value) {
     }
 }
 
-fn inline(value: &Value) -> String {
+pub(crate) fn inline(value: &Value) -> String {
     match value {
         // TOML has no null. A list or an expectation, where one can stand, reads a dash as one.
         Value::Null => "\"-\"".into(),

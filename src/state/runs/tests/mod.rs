@@ -4,7 +4,8 @@ mod storage;
 use super::*;
 use crate::state::mock::{Memory, Window, asset};
 use crate::state::{
-    Dialog, ImportIntent, Intent, LessonIntent, Page, Resource, Switch, import::Request, opening_scenario,
+    CompareIntent, Dialog, ImportIntent, Intent, LessonIntent, Page, Resource, Switch, import::Request,
+    opening_scenario,
 };
 use offsetlab_sim::scenario::{Action, Address};
 use offsetlab_sim::time::SECOND;
@@ -55,7 +56,7 @@ impl Window {
 
     fn open_column(&mut self) {
         self.go("#compare");
-        self.send(Intent::OpenVariant(1));
+        self.send(Intent::Compare(CompareIntent::Open(1)));
     }
 
     fn list(&mut self) -> Vec<String> {
@@ -69,8 +70,9 @@ impl Window {
     }
 
     fn compared(&self) -> Vec<(String, String)> {
-        let columns = self.state.comparison.columns.iter();
-        columns.map(|column| (column.value.clone(), column.scenario.as_ref().unwrap().text().into())).collect()
+        let comparison = self.state.comparing.current().unwrap();
+        let text = |column| comparison.first_run(column).unwrap().text().into();
+        comparison.columns.iter().map(|column| (column.variant.name.clone(), text(column))).collect()
     }
 }
 
@@ -189,13 +191,13 @@ fn a_comparison_of_a_link_is_the_same_after_a_reload_and_after_back() {
     window.add_consumer();
     window.go(&example_link());
     window.go("#compare");
-    window.send(Intent::Vary("session.timeout.ms".into()));
-    window.send(Intent::TryValues("7000, 20000".into()));
+    window.send(Intent::Compare(CompareIntent::Vary("session.timeout.ms".into())));
+    window.send(Intent::Compare(CompareIntent::Values("7000, 20000".into())));
     let compared = window.compared();
     assert_eq!(compared.len(), 2);
     window.reload();
     assert_eq!((window.text(), window.compared()), (example(), compared.clone()));
-    window.send(Intent::OpenVariant(0));
+    window.send(Intent::Compare(CompareIntent::Open(0)));
     assert_eq!(window.text(), compared[0].1);
     window.traverse(-1);
     assert_eq!((window.state.screen.page, window.compared()), (Page::Compare, compared));

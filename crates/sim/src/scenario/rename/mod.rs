@@ -32,7 +32,7 @@ type Names = BTreeMap<(Kind, String), String>;
 
 impl Scenario {
     /// The same scenario with made-up names, and what `group` is called in it. It runs exactly as this one does.
-    /// Titles, captions, comments and expectations go, since they may mention the old names.
+    /// Titles, captions, comments, expectations and the variants' names go, since they may mention the old names.
     #[doc(hidden)]
     pub fn renamed(&self, group: Option<&str>) -> Result<(Self, Option<String>), ScenarioError> {
         let refusal = || ScenarioError::new(None, msg!("error.cannot_rename"));
@@ -64,6 +64,10 @@ impl Scenario {
         }
         if let Some(timeline) = document.get_mut("timeline").and_then(Value::as_array_mut) {
             timeline.retain(|entry| entry.get(Action::Expect.name()).is_none());
+        }
+        let variants = document.get_mut("variants").and_then(Value::as_array_mut).into_iter().flatten();
+        for (number, variant) in (1..).zip(variants) {
+            variant["name"] = format!("variant {number}").into();
         }
         // The last of them may have said how long the scenario lasts.
         if self.expectations().next().is_some() {

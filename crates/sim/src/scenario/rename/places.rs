@@ -28,6 +28,7 @@ pub(super) fn visit(value: &mut Value, holder: &str, rename: Visitor) {
         (_, Value::Object(table)) => {
             for (field, value) in table {
                 match value {
+                    _ if field == "name" && holder == "variants" => {}
                     Value::String(name) if field == "name" => *name = rename(kind_of_table(holder), name.trim()),
                     _ => visit(value, field, rename),
                 }

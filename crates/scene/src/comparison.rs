@@ -1,0 +1,176 @@
+//! A comparison's variants, one under another: each one's latency and ownership, on axes that all of them share.
+
+use crate::names::hue_at;
+use crate::shape::path_data;
+use crate::{Point, Rect, Shape, text};
+use offsetlab_sim::compare::{Figure, Sketch, Spread, Window, clock};
+use offsetlab_sim::message::Catalogue;
+use offsetlab_sim::time::{MILLISECOND, MINUTE, Micros, SECOND};
+use std::collections::BTreeMap;
+
+pub const AXIS_HEIGHT: f64 = 30.0;
+pub const BAR: Point = Point { x: 96.0, y: 8.0 };
+/// Room for the latencies' labels.
+const LEFT: f64 = 46.0;
+const LANES_HEIGHT: f64 = 48.0;
+const THICKEST_LANE: f64 = 6.0;
+/// A pause of a few milliseconds is still a rebalance, and is given a visible width.
+const THINNEST_PAUSE: f64 = 1.0;
+const MOST_ACTIONS: usize = 40;
+
+fn has_latency(sketches: &[&Sketch]) -> bool {
+    sketches.iter().flat_map(|sketch| &sketch.latency).any(|(_, point)| point.is_some())
+}
+
+pub struct Strips<'a> {
+    pub width: f64,
+    pub height: f64,
+    window: Window,
+    actions: &'a [(Micros, &'a str)],
+    /// The powers of ten, in microseconds, between which latency is drawn. None if no record was finished.
+    decades: Option<[u32; 2]>,
+}
+
+impl<'a> Strips<'a> {
+    /// The height of each of this many, so that five fit on a laptop's screen.
+    pub fn height_of(count: usize) -> f64 {
+        (520.0 / count.max(1) as f64).floor().clamp(104.0, 150.0)
+    }
+
+    pub fn new(sketches: &[&Sketch], window: Window, actions: &'a [(Micros, &'a str)], size: Point) -> Self {
+        let objectives = sketches.iter().filter_map(|sketch| sketch.slo).filter(|_| has_latency(sketches));
+        let drawn = sketches.iter().flat_map(|sketch| &sketch.latency).filter_map(|(_, point)| *point).flatten();
+        let drawn = drawn.chain(objectives).map(|latency| latency.max(MILLISECOND));
+        let decades = (drawn.clone().min().zip(drawn.max()))
+            .map(|(least, most)| [least.ilog10(), (most - 1).max(least).ilog10() + 1]);
+        Self { width: size.x, height: size.y, window, actions, decades }
+    }
+
+    fn x(&self, time: Micros) -> f64 {
+        let Window { from, until } = self.window;
+        LEFT + (self.width - LEFT) * (time.clamp(from, until) - from) as f64 / self.window.length().max(1) as f64
+    }
+
+    /// The actions' names, above the times.
+    pub fn axis(&self) -> Vec<Shape> {
+        let mut shapes = Vec::new();
+        let mut free_from = 0.0;
+        for &(at, name) in self.actions.iter().take(MOST_ACTIONS) {
+            let width = text::width(name, 11.0);
+            let left = (self.x(at) - width / 2.0).min(self.width - width);
+            if left >= free_from {
+                shapes.push(Shape::text("middle", left + width / 2.0, 10.0, name.into()));
+                free_from = left + width + 8.0;
+            }
+        }
+        let Window { from, until } = self.window;
+        let seconds = [1, 2, 5, 10, 15, 30].map(|count| count * SECOND);
+        let mut steps = seconds.into_iter().chain((0..24).map(|power| MINUTE << power));
+        let is_roomy = |&step: &Micros| self.x(from + step) - LEFT >= 56.0 || step >= until - from;
+        let step = steps.find(is_roomy).unwrap_or(until);
+        let half = |time| text::width(&clock(time), 11.0) / 2.0;
+        let is_clear = |&time: &Micros| {
+            self.x(time) - LEFT > half(from) + half(time) + 8.0
+                && self.width - self.x(time) > 2.0 * half(until) + half(time) + 8.0
+        };
+        let ticks = (from.div_ceil(step)..=until / step).map(|tick| tick * step).filter(is_clear);
+        let y = AXIS_HEIGHT - 5.0;
+        shapes.extend(ticks.chain([from]).map(|time| Shape::text("note middle", self.x(time), y, clock(time))));
+        shapes.push(Shape::text("note end", self.width, y, clock(until)));
+        shapes
+    }
+
+    pub fn strip(&self, sketch: &Sketch, words: &Catalogue) -> Vec<Shape> {
+        let lanes_height =
+            self.decades.map_or(self.height, |_| (sketch.lanes.len() as f64 * THICKEST_LANE).min(LANES_HEIGHT));
+        let lanes_top = self.height - lanes_height;
+        let line = |&(at, _): &(Micros, &str)| path_data(&[('M', &[self.x(at), 0.0]), ('V', &[self.height])]);
+        vec![
+            Shape::group("", self.latency(sketch, lanes_top - 5.0, words)),
+            Shape::group("owners", self.lanes(sketch, lanes_top, lanes_height)),
+            Shape::path("action", self.actions.iter().take(MOST_ACTIONS).map(line).collect()),
+        ]
+    }
+
+    fn latency(&self, sketch: &Sketch, floor: f64, words: &Catalogue) -> Vec<Shape> {
+        const TOP: f64 = 4.0;
+        let Some([lowest, highest]) = self.decades else { return Vec::new() };
+        let pitch = (floor - TOP) / f64::from(highest - lowest);
+        let y = |latency: Micros| floor - pitch * ((latency.max(1) as f64).log10() - f64::from(lowest)).max(0.0);
+        let level = |latency| path_data(&[('M', &[LEFT, y(latency)]), ('H', &[self.width])]);
+        let levels = || (lowest..=highest).rev().map(|power| 10u64.pow(power));
+        let mut shapes = vec![Shape::path("rule", levels().map(level).collect())];
+        let label = |latency| Shape::text("note small end", LEFT - 5.0, y(latency) + 3.3, words.duration(latency));
+        shapes.extend(levels().step_by((11.0 / pitch).ceil() as usize).map(label));
+
+        // The line breaks where nothing was finished for a while, and not between sparse records.
+        let stride = sketch.latency.get(1).map_or(0, |second| second.0 - sketch.latency[0].0);
+        let points: Vec<_> = sketch.latency.iter().filter_map(|&(at, point)| Some((at, point?))).collect();
+        let (mut band, mut tail) = (String::new(), String::new());
+        for run in points.chunk_by(|one, next| next.0 - one.0 <= (2 * stride).max(2 * SECOND)) {
+            let to = |command, at: Micros, latency| path_data(&[(command, &[self.x(at + stride / 2), y(latency)])]);
+            let p99s = run.iter().map(|&(at, [_, p99])| to('L', at, p99));
+            let upper = to('M', run[0].0, run[0].1[1]) + &p99s.collect::<String>();
+            let lower: String = run.iter().rev().map(|&(at, [p50, _])| to('L', at, p50)).collect();
+            band += &format!("{upper}{lower}z");
+            tail += &upper;
+        }
+        shapes.extend([Shape::path("latency-spread", band), Shape::path("latency-tail", tail)]);
+        shapes.extend(sketch.slo.map(|slo| Shape::path("objective", level(slo))));
+        shapes
+    }
+
+    /// One path for each colour, however many partitions and rebalances there are.
+    fn lanes(&self, sketch: &Sketch, top: f64, height: f64) -> Vec<Shape> {
+        let pitch = height / sketch.lanes.len().max(1) as f64;
+        let thickness = if pitch >= 4.0 { pitch - 1.0 } else { pitch };
+        let (mut owned, mut paused) = (BTreeMap::<String, String>::new(), String::new());
+        for (index, changes) in sketch.lanes.iter().enumerate() {
+            let y = top + index as f64 * pitch;
+            let stretch =
+                |from: f64, to: f64| path_data(&[('M', &[from, y]), ('H', &[to]), ('v', &[thickness]), ('H', &[from])]);
+            let ends = changes.iter().skip(1).map(|change| change.0).chain([self.window.until]);
+            for (&(from, reader), to) in changes.iter().zip(ends).filter(|((from, _), to)| from < to) {
+                let (from, to) = (self.x(from), self.x(to));
+                match reader {
+                    Some(hue) => *owned.entry(hue_at(hue)).or_default() += &stretch(from, to),
+                    None => paused += &stretch(from, to.max(from + THINNEST_PAUSE)),
+                }
+            }
+        }
+        let owned = owned.into_iter().map(|(hue, data)| Shape::path(&format!("owned {hue}"), data));
+        owned.chain([Shape::path("unowned", paused)]).collect()
+    }
+}
+
+/// A cell's spread as a bar with a dot at the median, where the whole width stands for `most`.
+pub fn spread_bar(spread: Spread, most: u64) -> Vec<Shape> {
+    let radius = 3.0;
+    let share = |figure: Figure| figure.number().map_or(1.0, |number| number as f64 / most.max(1) as f64);
+    let [from, median, to] =
+        [spread.least, spread.median, spread.most].map(|figure| radius + (BAR.x - 2.0 * radius) * share(figure));
+    let middle = BAR.y / 2.0;
+    vec![
+        Shape::path("rule", path_data(&[('M', &[0.0, middle]), ('H', &[BAR.x])])),
+        Shape::rect(
+            "spread",
+            Rect::new(from - radius, middle - radius, to - from + 2.0 * radius, 2.0 * radius),
+            radius,
+        ),
+        Shape::circle("median", Point::new(median, middle), radius),
+    ]
+}
+
+/// What a legend shows, each with the key of its words.
+pub fn legend(sketches: &[&Sketch]) -> Vec<(&'static str, Vec<Shape>)> {
+    let block = |class: &str, x, width| Shape::rect(class, Rect::new(x, 3.0, width, 9.0), 0.0);
+    let line = |class: &str, y| Shape::path(class, path_data(&[('M', &[0.0, y]), ('H', &[20.0])]));
+    let mut changes = sketches.iter().flat_map(|sketch| &sketch.lanes).flatten();
+    let entries = [
+        ("strips.latency", vec![block("latency-spread", 0.0, 20.0), line("latency-tail", 3.0)], has_latency(sketches)),
+        ("strips.objective", vec![line("objective", 7.0)], sketches.iter().any(|sketch| sketch.slo.is_some())),
+        ("strips.owned", vec![block("owned hue-0", 0.0, 10.0), block("owned hue-3", 10.0, 10.0)], true),
+        ("strips.unowned", vec![block("unowned", 8.0, 6.0)], changes.any(|(_, reader)| reader.is_none())),
+    ];
+    entries.into_iter().filter(|(.., is_drawn)| *is_drawn).map(|(key, shapes, _)| (key, shapes)).collect()
+}

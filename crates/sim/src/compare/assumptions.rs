@@ -1,0 +1,108 @@
+//! What a comparison's figures rest on, in the scenario's own terms.
+
+use super::findings::configs;
+use super::recovery::has_tail;
+use super::settings::{Table, flattened};
+use super::window::{actions, clock};
+use super::{Comparison, Measure};
+use crate::config::Scope;
+use crate::message::{Arg, Message};
+use crate::time::parse_duration;
+use crate::{KAFKA_VERSION, msg};
+use serde_json::{Value, json};
+
+const MOST_OF_A_KIND: usize = 12;
+const MOST_ITEMS: usize = 8;
+
+fn spelt(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) if items.len() > MOST_ITEMS => format!("{}, …", spelt(&items[..MOST_ITEMS].into())),
+        Value::Array(items) => items.iter().map(spelt).collect::<Vec<_>>().join(", "),
+        Value::Object(table) => format!("{{ {} }}", pairs(table.clone()).join(", ")),
+        other => other.to_string(),
+    }
+}
+
+fn pairs(table: Table) -> Vec<String> {
+    table.iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| format!("{key} = {}", spelt(value))).collect()
+}
+
+/// A table's fields, with the defaults that a reader should not have to know. Keys that the model ignores are left
+/// out, since they can hold hosts and passwords.
+pub(super) fn listed(table: &Value, left_out: &[&str], defaults: &Value) -> String {
+    let mut fields = table.as_object().cloned().unwrap_or_default();
+    fields.retain(|field, _| field != "config" && !left_out.contains(&field.as_str()));
+    if let Some(members) = table["consumers"].as_array() {
+        fields["consumers"] = members.len().into();
+    }
+    for (field, default) in defaults.as_object().into_iter().flatten() {
+        fields.entry(field).or_insert(default.clone());
+    }
+    let scopes = [Scope::Consumer, Scope::Producer, Scope::Topic, Scope::Broker];
+    let is_modelled = |(key, _): &(String, Value)| scopes.iter().any(|scope| scope.key_named(key).is_some());
+    fields.extend(flattened(&table["config"]).into_iter().filter(is_modelled));
+    pairs(fields).join("; ")
+}
+
+fn first_few(lines: impl Iterator<Item = Message>) -> Vec<Message> {
+    let mut lines: Vec<Message> = lines.collect();
+    if lines.len() > MOST_OF_A_KIND {
+        let count = lines.drain(MOST_OF_A_KIND - 1..).count();
+        lines.push(msg!("compare.more", count = count));
+    }
+    lines
+}
+
+impl Comparison {
+    /// The window and the seeds. None until the window is known.
+    pub fn method(&self) -> Option<Message> {
+        let ([from, until], count) = (self.window()?.clocks(), self.question.seeds);
+        Some(match self.seed(0).zip(self.seed(count - 1)) {
+            Some((first, last)) => {
+                let seeds = format!("{first}…{last}");
+                msg!("compare.method", from = from, until = until, count = count, seeds = seeds)
+            }
+            None => msg!("compare.method_once", from = from, until = until),
+        })
+    }
+
+    /// The assumption that most often decides which assignor wins, if it is made.
+    pub fn constant_time(&self) -> Option<Message> {
+        let scenarios = self.columns.iter().flat_map(|column| &column.scenario);
+        let mut configs = scenarios.flat_map(|scenario| configs(scenario, &self.group));
+        (self.shows(Measure::P99) && !configs.any(has_tail)).then(|| msg!("compare.constant_time"))
+    }
+
+    /// The workload before any variant is applied.
+    pub fn assumptions(&self) -> Vec<Message> {
+        let document = self.base.document();
+        let items = |list: &str| document[list].as_array().into_iter().flatten();
+        let line = |key: &'static str, table: &Value, defaults: &Value| {
+            let settings = listed(table, &["name", "committed", "owns"], defaults);
+            msg!(key, name = spelt(&table["name"]), settings = settings)
+        };
+        let kinds = [
+            ("topics", "compare.topic", json!({})),
+            ("producers", "compare.producer", json!({ "rate": 0, "arrivals": "even" })),
+            ("groups", "compare.group", json!({ "process_time": "10ms", "commit": "auto", "client": "java" })),
+        ];
+        let mut lines = Vec::new();
+        for (list, key, defaults) in &kinds {
+            lines.extend(first_few(items(list).map(|table| line(key, table, defaults))));
+        }
+        let members = items("groups").filter_map(|group| group["consumers"].as_array()).flatten();
+        let members = members.filter(|member| !listed(member, &["name", "owns"], &Value::Null).is_empty());
+        lines.extend(first_few(members.map(|member| line("compare.member", member, &Value::Null))));
+        lines.extend(first_few(actions(&self.base).into_iter().map(|(at, action, table)| {
+            msg!("compare.action", at = clock(at), action = action, settings = listed(table, &[], &Value::Null))
+        })));
+        let cluster = listed(&document["cluster"], &[], &json!({ "brokers": 1, "latency": "2ms" }));
+        lines.push(msg!("compare.cluster", settings = cluster, version = KAFKA_VERSION));
+        lines.push(match document["resolution"].as_str().and_then(parse_duration).filter(|&step| step > 0) {
+            Some(step) => msg!("compare.resolution", step = Arg::Duration(step)),
+            None => msg!("compare.exact"),
+        });
+        lines
+    }
+}

@@ -1,0 +1,215 @@
+//! One variant with one seed, run and measured over a window.
+
+use super::Window;
+use super::probe::is_formed;
+use super::recovery::Recovery;
+use super::window::Birth;
+use crate::observer::latency::Latencies;
+use crate::protocol::GroupId;
+use crate::report::GroupReport;
+use crate::time::{MILLISECOND, Micros};
+use crate::{Run, Scenario};
+use serde::{Deserialize, Serialize};
+
+/// The run stops this often anyway, to sample its lag.
+const LOOK_EVERY: Micros = 200 * MILLISECOND;
+const MOST_LOOKS: u64 = 4_000;
+const SKETCH_POINTS: u64 = 240;
+const SKETCH_LANES: usize = 48;
+
+/// Of the records that were first finished in the window.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+pub struct Latency {
+    pub mean: Micros,
+    pub p50: Micros,
+    pub p99: Micros,
+    pub max: Micros,
+}
+
+/// One run's figures.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+pub struct Outcome {
+    pub value: String,
+    pub latency: Option<Latency>,
+    /// None without an `slo`.
+    pub late: Option<u64>,
+    pub partitions_moved: u64,
+    pub partitions_revoked: u64,
+    pub rebalances: u64,
+    /// The fewest and the most partitions that a member ends with.
+    pub balance: [u64; 2],
+    pub paused_ms: u64,
+    pub peak_lag: u64,
+    pub final_lag: u64,
+    /// None if the group has not recovered, or was not watched.
+    pub recovery_ms: Option<u64>,
+    pub duplicates: u64,
+    pub lost: u64,
+    pub skipped: u64,
+    /// Whether the group had yet to settle when the window began.
+    pub began_unsettled: bool,
+}
+
+/// A group's totals when a window begins.
+#[derive(Default)]
+struct Baseline {
+    totals: GroupReport,
+    latencies: Latencies,
+}
+
+impl Outcome {
+    /// Of a whole run so far.
+    pub fn measure(run: &Run, group: &str, value: &str) -> Option<Self> {
+        Some(Self { value: value.into(), ..Self::since(run, run.group_named(group)?, 0, &Baseline::default()) })
+    }
+
+    fn since(run: &Run, id: GroupId, from: Micros, before: &Baseline) -> Self {
+        let (totals, group, history) = (run.world.group_totals(id), &run.world.groups[id], &run.history);
+        let loads = || group.described().members().values().map(|member| member.assigned().len() as u64);
+        let samples = history.samples.iter().skip(from.div_ceil(history.period) as usize);
+        let lags = samples.filter_map(|groups| Some(groups.get(id)?.lag));
+        let latency = run.world.observer.group(id).latencies.since(&before.latencies).summary();
+        let gained = |total: fn(&GroupReport) -> u64| total(&totals).saturating_sub(total(&before.totals));
+        Self {
+            latency: latency.map(|all| Latency { mean: all.mean, p50: all.p50, p99: all.p99, max: all.max }),
+            late: group.policy.slo.map(|_| gained(|totals| totals.late)),
+            partitions_moved: gained(|totals| totals.partitions_moved),
+            partitions_revoked: gained(|totals| totals.partitions_revoked),
+            rebalances: gained(|totals| totals.rebalances),
+            balance: [loads().min().unwrap_or(0), loads().max().unwrap_or(0)],
+            paused_ms: gained(|totals| totals.paused_ms),
+            peak_lag: lags.fold(totals.lag, u64::max),
+            final_lag: totals.lag,
+            duplicates: gained(|totals| totals.duplicates),
+            lost: gained(|totals| totals.lost),
+            skipped: gained(|totals| totals.skipped),
+            ..Self::default()
+        }
+    }
+}
+
+/// Those of a group's totals that the playground shows.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
+pub struct Counts {
+    pub processed: u64,
+    pub duplicates: u64,
+    pub lost: u64,
+    pub skipped: u64,
+    pub dead_lettered: u64,
+    pub partitions_moved: u64,
+}
+
+impl Counts {
+    pub fn take_from(self, totals: &mut GroupReport) {
+        let pairs = [
+            (&mut totals.processed, self.processed),
+            (&mut totals.duplicates, self.duplicates),
+            (&mut totals.lost, self.lost),
+            (&mut totals.skipped, self.skipped),
+            (&mut totals.dead_lettered, self.dead_lettered),
+            (&mut totals.partitions_moved, self.partitions_moved),
+        ];
+        for (total, before) in pairs {
+            *total = total.saturating_sub(before);
+        }
+    }
+}
+
+/// What it takes to show a run's window.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+pub struct Sketch {
+    /// When each stretch begins, and its p50 and p99 if anything was finished in it.
+    pub latency: Vec<(Micros, Option<[Micros; 2]>)>,
+    pub slo: Option<Micros>,
+    /// For each of some partitions, from when it was read by the consumer with each hue, or by nobody.
+    pub lanes: Vec<Vec<(Micros, Option<usize>)>>,
+    /// When the window began.
+    pub before: Counts,
+}
+
+pub struct Trial {
+    pub run: Run,
+    name: String,
+    window: Window,
+    next_look: Micros,
+    /// The last group to have had the name.
+    group: Option<GroupId>,
+    baseline: Baseline,
+    began_unsettled: bool,
+    recovery: Recovery,
+}
+
+impl Trial {
+    pub fn new(scenario: Scenario, group: &str, window: Window) -> Self {
+        let (plan, birth) = (scenario.plan(), Birth::of(scenario.plan(), group));
+        Self {
+            name: group.into(),
+            window,
+            // Just before the window, so as to leave the actions at its start inside it.
+            next_look: window.from.saturating_sub(1),
+            group: None,
+            baseline: Baseline::default(),
+            began_unsettled: !birth.is_seated,
+            recovery: Recovery::new(plan, window),
+            run: Run::lean(scenario),
+        }
+    }
+
+    /// Does a bounded share of the run, and says whether it is over.
+    pub fn work(&mut self, budget: u64) -> bool {
+        if !self.run.work_towards(self.next_look, budget) {
+            return false;
+        }
+        let (world, now) = (&self.run.world, self.next_look);
+        if let Some(group) = self.run.group_named(&self.name) {
+            if self.group.replace(group) != Some(group) {
+                self.baseline = Baseline::default();
+                self.recovery.begin(world, group);
+            }
+            if now < self.window.from {
+                let latencies = world.observer.group(group).latencies.clone();
+                self.baseline = Baseline { totals: world.group_totals(group), latencies };
+                self.began_unsettled = !is_formed(world, group);
+            } else {
+                self.recovery.look(world, group);
+            }
+        }
+        let step = (self.window.length() / MOST_LOOKS).max(1).next_multiple_of(LOOK_EVERY);
+        self.next_look = (now + 1).next_multiple_of(step).min(self.window.until);
+        now == self.window.until
+    }
+
+    /// From 0 to 1.
+    pub fn progress(&self) -> f64 {
+        self.run.now() as f64 / self.window.until.max(1) as f64
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        let Some(group) = self.group else { return Outcome::default() };
+        Outcome {
+            recovery_ms: self.recovery.time().map(|time| time.div_ceil(MILLISECOND)),
+            began_unsettled: self.began_unsettled,
+            ..Outcome::since(&self.run, group, self.window.from, &self.baseline)
+        }
+    }
+
+    pub fn sketch(&self) -> Sketch {
+        let Some(group) = self.group else { return Sketch::default() };
+        let Window { from, until } = self.window;
+        let points = (SKETCH_POINTS * until / self.window.length().max(1)).min(MOST_LOOKS);
+        let timeline = self.run.timeline(group, points as usize, SKETCH_LANES);
+        let latency = timeline.latency.iter().filter(|(at, _)| (from..until).contains(at));
+        let lane = |lane: &crate::view::Lane| {
+            let before = lane.readers.partition_point(|&(at, _)| at < from).saturating_sub(1);
+            lane.readers[before..].iter().map(|&(at, seat)| (at.max(from), seat.map(|seat| seat.hue))).collect()
+        };
+        let GroupReport { processed, duplicates, lost, skipped, dead_lettered, partitions_moved, .. } =
+            self.baseline.totals;
+        Sketch {
+            before: Counts { processed, duplicates, lost, skipped, dead_lettered, partitions_moved },
+            latency: latency.map(|&(at, point)| (at, point.map(|point| [point.p50, point.p99]))).collect(),
+            slo: timeline.slo,
+            lanes: timeline.lanes.iter().map(lane).collect(),
+        }
+    }
+}

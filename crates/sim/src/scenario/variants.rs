@@ -1,0 +1,77 @@
+//! A scenario's named alternatives. They are no part of its plan, and only a comparison applies them.
+
+use super::compile::{Compiler, new_name, within_limit};
+use super::fields::{Fields, Node, Parsed};
+use super::{Field, Scenario, ScenarioError, format, limits, write};
+use crate::msg;
+use serde_json::Value;
+use std::collections::BTreeMap;
+
+const HEADER: &str = "[[variants]]";
+
+impl Compiler {
+    /// It may name topics and emit steps, so it comes once the plan's steps have been taken.
+    pub(super) fn check_variants(&mut self, top: &Fields) -> Parsed<()> {
+        let mut names = BTreeMap::new();
+        for node in top.list("variants")? {
+            let fields = node.fields_among(&[format::VARIANT, format::POLICY, format::CONSUMER])?;
+            names.insert(new_name(&names, &fields.required(Field::Name)?)?.into(), ());
+            within_limit(&node, names.len() as u64, limits::VARIANTS, "limit.variants")?;
+            fields.read(Field::Consumers, |count| count.number(0..=limits::CONSUMERS))?;
+            self.check_against_groups(&node, &fields)?;
+        }
+        Ok(())
+    }
+
+    /// Settings that suit one group will do, since the others need not be compared.
+    fn check_against_groups(&mut self, node: &Node, fields: &Fields) -> Parsed<()> {
+        let mut first_problem = None;
+        for group in self.groups.all.indices() {
+            let (warned, config) = (self.warnings.len(), self.groups.all[group].config.clone());
+            match self.override_consumer(fields, config).and_then(|_| self.read_policy(group, fields)) {
+                Ok(()) => return Ok(()),
+                Err(problem) => first_problem = first_problem.or(Some(problem)),
+            }
+            self.warnings.truncate(warned);
+        }
+        Err(first_problem.unwrap_or_else(|| node.problem(msg!("error.variant_without_group"))))
+    }
+}
+
+#[doc(hidden)]
+impl Scenario {
+    pub fn variants(&self) -> &[Value] {
+        self.document()["variants"].as_array().map_or(&[], Vec::as_slice)
+    }
+
+    /// The scenario with these in place of its own. The rest keeps its comments and layout, where the text allows it.
+    pub fn with_variants(&self, variants: &[Value]) -> Result<Self, ScenarioError> {
+        let mut document = self.document().as_object().cloned().unwrap_or_default();
+        document.shift_remove("variants");
+        if !variants.is_empty() {
+            document.insert("variants".into(), variants.into());
+        }
+        let sections: String = variants.iter().map(|variant| write::section(HEADER, variant)).collect();
+        let (before, after) = around_variants(self.text());
+        let text = format!("{}\n{sections}\n{after}", before.trim_end()).trim_end().to_owned() + "\n";
+        let (document, edited) = (Value::from(document), Self::parse(&text).ok());
+        let edited = edited.filter(|edited| *edited.document() == document);
+        edited.map_or_else(|| Self::from_document(&document), Ok).map_err(ScenarioError::without_line)
+    }
+}
+
+/// The text without its variants, parted where the timeline begins: actions have to stay at its end.
+fn around_variants(text: &str) -> (String, String) {
+    let mut is_variant = false;
+    let is_kept = |line: &&str| {
+        if line.starts_with('[') {
+            is_variant = line.starts_with(HEADER) || line.starts_with("[variants.");
+        }
+        !is_variant
+    };
+    let lines: Vec<&str> = text.split_inclusive('\n').filter(is_kept).collect();
+    let timeline = lines.iter().position(|line| line.starts_with("[[timeline]]")).unwrap_or(lines.len());
+    let comments = lines[..timeline].iter().rev().take_while(|line| line.starts_with('#')).count();
+    let (before, after) = lines.split_at(timeline - comments);
+    (before.concat(), after.concat())
+}

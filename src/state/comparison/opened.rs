@@ -1,0 +1,72 @@
+//! A column of a comparison in the playground.
+
+use crate::state::State;
+use crate::state::import::CAPTION;
+use crate::state::runs::{Key, Origin};
+use offsetlab_sim::compare::{Counts, Measure};
+use offsetlab_sim::msg;
+use offsetlab_sim::time::Micros;
+use serde::{Deserialize, Serialize};
+
+/// What a column's run remembers of its comparison. It is stored with the run.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+pub struct Opened {
+    /// The run that was compared.
+    baseline: Option<Key>,
+    /// When the window began, and the group's counts by then.
+    pub from: Micros,
+    pub before: Counts,
+}
+
+impl State {
+    /// None if its first run is not in.
+    pub(super) fn open_column(&mut self, index: usize) -> Option<()> {
+        let comparison = self.comparing.current()?;
+        let (column, window) = (comparison.columns.get(index)?, comparison.window()?);
+        let (outcome, scenario) = (column.first_outcome()?, comparison.first_run(column).ok()?);
+        let opened = Opened { baseline: self.tab.current, from: window.from, before: column.sketch.as_ref()?.before };
+        let origin = Origin::Comparison {
+            setting: comparison.question.alternatives.setting().into(),
+            value: column.variant.name.clone(),
+            opened: Some(opened),
+        };
+        let ([from, until], name) = (window.clocks(), self.comparing.title(column));
+        let [latency, recovery] = [Measure::P99, Measure::Recovery].map(|measure| measure.show(measure.of(outcome)));
+        let run = match comparison.seed(0) {
+            Some(seed) => msg!("comparing.one_seed", name = name, seed = seed.to_string()),
+            None => msg!("format.value", value = name),
+        };
+        let caption =
+            msg!("comparing.opened", run = run, from = from, until = until, latency = latency, recovery = recovery);
+        let group = comparison.group.clone();
+
+        self.begin_run(scenario, Some(window.until), origin);
+        self.screen.group = Some(group);
+        self.player.playing = false;
+        self.show_playground();
+        self.screen.notice = Some(msg!(CAPTION, caption = caption));
+        Some(())
+    }
+
+    /// While the run on show is a column as it was opened. One that the user has changed is a run in its own right.
+    fn opened_column(&self) -> Option<Opened> {
+        match self.tab.document()?.origin {
+            Origin::Comparison { opened, .. } if !self.run.can_undo() => opened,
+            _ => None,
+        }
+    }
+
+    /// Where the compared group's counters begin, so that they agree with its comparison.
+    pub fn counted_from(&self) -> Option<Opened> {
+        let is_compared = |opened: &Opened| opened.from > 0 && opened.from <= self.run.now();
+        let shown = self.run.scenario().presentation().group.as_deref();
+        self.opened_column().filter(|opened| is_compared(opened) && self.compared_group() == shown)
+    }
+
+    /// So that the next comparison does not start from one variant of the last.
+    pub(in crate::state) fn return_to_baseline(&mut self) {
+        if let Some(key) = self.opened_column().and_then(|opened| opened.baseline).filter(|&key| self.can_resume(key)) {
+            _ = self.resume(key);
+        }
+    }
+}

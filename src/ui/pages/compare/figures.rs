@@ -1,0 +1,59 @@
+//! The table of medians and spreads.
+
+use crate::ui::Snapshot;
+use crate::ui::controls::Table;
+use crate::ui::drawing::Picture;
+use crate::{t, words};
+use offsetlab_scene::comparison::{BAR, spread_bar};
+use offsetlab_sim::compare::{Column, Comparison, Figure, Measure, Spread};
+use yew::prelude::*;
+use yew_autoprops::autoprops;
+
+#[autoprops]
+#[component]
+pub fn Figures(snapshot: &Snapshot) -> Html {
+    let state = snapshot.read();
+    let Some(comparison) = state.comparing.current() else { return Html::default() };
+    let titles = comparison.runnable().map(|column| state.comparing.title(column));
+    let head: Vec<Html> = [comparison.group.clone()].into_iter().chain(titles).map(Html::from).collect();
+    html! {
+        <>
+            <Table label={t!("nav.compare")} {head}>
+                {for comparison.measures().map(|measure| row(comparison, measure))}
+            </Table>
+            <p class="hint explained">
+                if comparison.has_winner() {
+                    {t!("comparing.marked") + " "}
+                }
+                {t!("compare.recovery_means")}
+            </p>
+        </>
+    }
+}
+
+fn row(comparison: &Comparison, measure: Measure) -> Html {
+    let spreads: Vec<Spread> = comparison.runnable().filter_map(|column| column.spread(measure)).collect();
+    let ends = || spreads.iter().flat_map(|spread| [spread.least, spread.median, spread.most]);
+    let most = ends().filter_map(Figure::number).max().unwrap_or(0);
+    // A bar would say nothing where all are alike, and the balance is no single number.
+    let has_bars = measure != Measure::Balance && ends().min() != ends().max();
+    let cell = |column: &Column| {
+        let Some(((median, range), spread)) = column.cell(measure, &words::catalogue()).zip(column.spread(measure))
+        else {
+            return html! { <td class="hint">{"…"}</td> };
+        };
+        let is_bad = measure == Measure::Recovery && spread.median == Figure::Absent;
+        html! {
+            <td class={comparison.is_best(column, measure).then_some("best")}>
+                <strong class={is_bad.then_some("bad")}>{median}</strong>
+                if let Some(range) = range {
+                    {" "}<span class="hint">{range}</span>
+                }
+                if has_bars && spread.least != Figure::Absent {
+                    <Picture shapes={spread_bar(spread, most)} width={BAR.x} height={BAR.y} />
+                }
+            </td>
+        }
+    };
+    html! { <tr><th scope="row">{words::text(&measure.label())}</th>{for comparison.runnable().map(cell)}</tr> }
+}

@@ -1,0 +1,92 @@
+//! Each variant's first run, beside its chief figures.
+
+use crate::state::{CompareIntent, Intent, Size};
+use crate::ui::Snapshot;
+use crate::ui::controls::Button;
+use crate::ui::drawing::Picture;
+use crate::{t, words};
+use offsetlab_scene::Point;
+use offsetlab_scene::comparison::{AXIS_HEIGHT, Strips, legend};
+use offsetlab_sim::compare::{Column, Comparison, Measure, Sketch};
+use yew::prelude::*;
+use yew_autoprops::autoprops;
+
+/// The room that the style sheet gives a variant's name and figures, where they stand beside its picture.
+const HEADING_WIDTH: f64 = 250.0;
+
+#[autoprops]
+#[component]
+pub fn Pictures(snapshot: &Snapshot) -> Html {
+    let state = snapshot.read();
+    let Some(comparison) = state.comparing.current() else { return Html::default() };
+    let is_narrow = state.size() == Size::Narrow;
+    let room = state.screen.areas.chart.map_or(0.0, |area| area.width) - if is_narrow { 0.0 } else { HEADING_WIDTH };
+    let (width, height) = (room.max(200.0), Strips::height_of(comparison.columns.len()));
+    let sketches: Vec<&Sketch> = comparison.columns.iter().flat_map(|column| &column.sketch).collect();
+    let actions = comparison.actions();
+    let strips = comparison.window().map(|window| Strips::new(&sketches, window, &actions, Point::new(width, height)));
+    let variant = |(index, column): (usize, &Column)| {
+        let title = state.comparing.title(column);
+        let drawn = strips.as_ref().zip(column.sketch.as_ref());
+        let shapes = drawn.map(|(strips, sketch)| strips.strip(sketch, &words::catalogue())).unwrap_or_default();
+        html! {
+            <div class="variant">
+                <div class="chief">
+                    <div class="bar">
+                        <h3 title={title.clone()}>{&title}</h3>
+                        if column.refusal().is_none() {
+                            <Button class="small" label={t!("comparing.open")} disabled={column.sketch.is_none()}
+                                name={format!("{}: {title}", t!("nav.open_playground"))}
+                                intent={Intent::Compare(CompareIntent::Open(index))} />
+                        }
+                    </div>
+                    if column.refusal().is_none() {
+                        {chief_figures(comparison, column)}
+                    }
+                </div>
+                if let Some(refusal) = column.refusal() {
+                    <p class="refusal">{words::text(&refusal.message())}</p>
+                } else {
+                    <Picture {shapes} {width} {height} label={t!("strips.label", name = &title)} />
+                }
+            </div>
+        }
+    };
+    html! {
+        <>
+            <div class="axis">
+                if !is_narrow {
+                    <span class="hint">{comparison.seed(0).map(|seed| t!("comparing.pictured", seed = seed.to_string()))}</span>
+                }
+                <Picture shapes={strips.as_ref().map(Strips::axis).unwrap_or_default()} {width} height={AXIS_HEIGHT} />
+            </div>
+            {for comparison.columns.iter().enumerate().map(variant)}
+            <div class="legend">
+                for (key, shapes) in legend(&sketches) {
+                    <span><Picture {shapes} width=20.0 height=14.0 />{t!(key)}</span>
+                }
+            </div>
+        </>
+    }
+}
+
+fn chief_figures(comparison: &Comparison, column: &Column) -> Html {
+    let line = |(label, measure): (&'static str, Measure)| {
+        let (median, spread) = column.cell(measure, &words::catalogue()).unwrap_or_else(|| ("…".into(), None));
+        html! {
+            <>
+                <dt class="hint">{t!(label)}</dt>
+                <dd>
+                    <strong class={comparison.is_best(column, measure).then_some("best")}>{median}</strong>
+                    {" "}<span class="hint">{spread}</span>
+                </dd>
+            </>
+        }
+    };
+    let chief = [
+        ("comparing.tail", Measure::P99),
+        ("comparing.recovery", Measure::Recovery),
+        ("comparing.paused", Measure::Paused),
+    ];
+    html! { <dl>{for chief.into_iter().filter(|(_, measure)| comparison.shows(*measure)).map(line)}</dl> }
+}
