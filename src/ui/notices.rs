@@ -3,6 +3,7 @@
 use super::Snapshot;
 use super::controls::Button;
 use crate::state::Intent;
+use crate::state::comparison::OPENED;
 use crate::state::import::CAPTION;
 use crate::state::runs::{SetAsideIntent, Warning};
 use crate::{t, words};
@@ -13,11 +14,12 @@ use yew_autoprops::autoprops;
 #[component]
 pub fn Notices(snapshot: &Snapshot) -> Html {
     let state = snapshot.read();
+    let is_quiet = state.screen.notice.as_ref().is_some_and(|notice| [CAPTION, OPENED].contains(&notice.key));
     html! {
         <>
             if let Some(notice) = &state.screen.notice {
-                <div class={classes!("notice", (notice.key == CAPTION).then_some("quiet"))}
-                    role={if notice.key == CAPTION { "status" } else { "alert" }}>
+                <div class={classes!("notice", is_quiet.then_some("quiet"))}
+                    role={if is_quiet { "status" } else { "alert" }}>
                     <p>{words::text(notice)}</p>
                     <Button class="icon" label="✕" name={t!("dialog.close")} intent={Intent::Notify(None)} />
                 </div>

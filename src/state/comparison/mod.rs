@@ -5,7 +5,7 @@ mod opened;
 mod tests;
 mod variants;
 
-pub use opened::Opened;
+pub use opened::{OPENED, Opened};
 pub use variants::VariantEdit;
 
 use super::player::{BATCH, SLICE};

@@ -1,12 +1,14 @@
 //! A column of a comparison in the playground.
 
 use crate::state::State;
-use crate::state::import::CAPTION;
 use crate::state::runs::{Key, Origin};
 use offsetlab_sim::compare::{Counts, Measure};
 use offsetlab_sim::msg;
 use offsetlab_sim::time::Micros;
 use serde::{Deserialize, Serialize};
+
+/// The notice that says which run it is.
+pub const OPENED: &str = "comparing.opened";
 
 /// What a column's run remembers of its comparison. It is stored with the run.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
@@ -37,14 +39,14 @@ impl State {
             None => msg!("format.value", value = name),
         };
         let caption =
-            msg!("comparing.opened", run = run, from = from, until = until, latency = latency, recovery = recovery);
+            msg!(OPENED, run = run, from = from, until = until, latency = latency, recovery = recovery);
         let group = comparison.group.clone();
 
         self.begin_run(scenario, Some(window.until), origin);
         self.screen.group = Some(group);
         self.player.playing = false;
         self.show_playground();
-        self.screen.notice = Some(msg!(CAPTION, caption = caption));
+        self.screen.notice = Some(caption);
         Some(())
     }
 

@@ -203,13 +203,16 @@ impl Trial {
             let before = lane.readers.partition_point(|&(at, _)| at < from).saturating_sub(1);
             lane.readers[before..].iter().map(|&(at, seat)| (at.max(from), seat.map(|seat| seat.hue))).collect()
         };
+        let mut lanes: Vec<Vec<_>> = timeline.lanes.iter().map(lane).collect();
+        // Thin lanes of alternating colours would blur into grey.
+        lanes.sort_by_key(|changes| changes.iter().find_map(|&(_, reader)| reader));
         let GroupReport { processed, duplicates, lost, skipped, dead_lettered, partitions_moved, .. } =
             self.baseline.totals;
         Sketch {
             before: Counts { processed, duplicates, lost, skipped, dead_lettered, partitions_moved },
             latency: latency.map(|&(at, point)| (at, point.map(|point| [point.p50, point.p99]))).collect(),
             slo: timeline.slo,
-            lanes: timeline.lanes.iter().map(lane).collect(),
+            lanes,
         }
     }
 }

@@ -62,16 +62,13 @@ impl Scenario {
 
 /// The text without its variants, parted where the timeline begins: actions have to stay at its end.
 fn around_variants(text: &str) -> (String, String) {
-    let mut is_variant = false;
-    let is_kept = |line: &&str| {
-        if line.starts_with('[') {
-            is_variant = line.starts_with(HEADER) || line.starts_with("[variants.");
-        }
-        !is_variant
-    };
-    let lines: Vec<&str> = text.split_inclusive('\n').filter(is_kept).collect();
-    let timeline = lines.iter().position(|line| line.starts_with("[[timeline]]")).unwrap_or(lines.len());
-    let comments = lines[..timeline].iter().rev().take_while(|line| line.starts_with('#')).count();
-    let (before, after) = lines.split_at(timeline - comments);
-    (before.concat(), after.concat())
+    let lines: Vec<&str> = text.split_inclusive('\n').collect();
+    // A section begins with the comments above its header.
+    let continues = |one: &&str, next: &&str| one.starts_with('#') || !next.starts_with(['[', '#']);
+    let has_header = |section: &[&str], start: &str| section.iter().any(|line| line.starts_with(start));
+    let is_kept = |section: &&[&str]| !has_header(section, HEADER) && !has_header(section, "[variants.");
+    let sections: Vec<&[&str]> = lines.chunk_by(continues).filter(is_kept).collect();
+    let timeline = sections.iter().position(|section| has_header(section, "[[timeline]]"));
+    let (before, after) = sections.split_at(timeline.unwrap_or(sections.len()));
+    (before.concat().concat(), after.concat().concat())
 }

@@ -9,6 +9,7 @@ mod fates;
 mod generate;
 mod healing;
 mod properties;
+mod pruning;
 mod renaming;
 mod replay;
 mod settings;

@@ -56,7 +56,7 @@ pub fn Chooser(snapshot: &Snapshot) -> Html {
                             onchange={send.reform(CompareIntent::Values)} />
                     </Labelled>
                 } else {
-                    <Button label={t!("comparing.edit")} pressed={comparing.shows_editor}
+                    <Button label={t!(if comparing.shows_editor { "comparing.hide" } else { "comparing.edit" })}
                         intent={Intent::Compare(CompareIntent::ShowEditor(!comparing.shows_editor))} />
                 }
             </div>

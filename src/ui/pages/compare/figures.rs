@@ -47,7 +47,7 @@ fn row(comparison: &Comparison, measure: Measure) -> Html {
             <td class={comparison.is_best(column, measure).then_some("best")}>
                 <strong class={is_bad.then_some("bad")}>{median}</strong>
                 if let Some(range) = range {
-                    {" "}<span class="hint">{range}</span>
+                    {" "}<span class="hint">{format!("({range})")}</span>
                 }
                 if has_bars && spread.least != Figure::Absent {
                     <Picture shapes={spread_bar(spread, most)} width={BAR.x} height={BAR.y} />

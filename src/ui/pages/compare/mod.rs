@@ -53,8 +53,8 @@ pub fn ComparePage(snapshot: &Snapshot) -> Html {
             }
             if let Some(comparison) = comparison.filter(|comparison| comparison.runnable().next().is_some()) {
                 <div class="panel">
-                    <Figures snapshot={snapshot()} />
                     <Sentences class="findings" sentences={comparison.findings(&title)} />
+                    <Figures snapshot={snapshot()} />
                 </div>
                 <div class="panel">
                     <Section title={t!("compare.assumptions")} open=true>

@@ -42,6 +42,7 @@ pub fn Pictures(snapshot: &Snapshot) -> Html {
                     </div>
                     if column.refusal().is_none() {
                         {chief_figures(comparison, column)}
+                        <p class="hint pictured">{pictured(comparison, column)}</p>
                     }
                 </div>
                 if let Some(refusal) = column.refusal() {
@@ -70,6 +71,16 @@ pub fn Pictures(snapshot: &Snapshot) -> Html {
     }
 }
 
+/// The figures of the one run in the picture, which the playground has too when it is opened.
+fn pictured(comparison: &Comparison, column: &Column) -> Option<String> {
+    let (seed, outcome) = (comparison.seed(0)?.to_string(), column.first_outcome()?);
+    let [latency, moved] = [Measure::P99, Measure::Moved].map(|measure| measure.show(measure.of(outcome)));
+    Some(match outcome.latency {
+        Some(_) => t!("comparing.in_picture", seed = seed, latency = latency, moved = moved),
+        None => t!("comparing.in_idle_picture", seed = seed, moved = moved),
+    })
+}
+
 fn chief_figures(comparison: &Comparison, column: &Column) -> Html {
     let line = |(label, measure): (&'static str, Measure)| {
         let (median, spread) = column.cell(measure, &words::catalogue()).unwrap_or_else(|| ("…".into(), None));
@@ -78,7 +89,7 @@ fn chief_figures(comparison: &Comparison, column: &Column) -> Html {
                 <dt class="hint">{t!(label)}</dt>
                 <dd>
                     <strong class={comparison.is_best(column, measure).then_some("best")}>{median}</strong>
-                    {" "}<span class="hint">{spread}</span>
+                    {" "}<span class="hint">{spread.map(|spread| format!("({spread})"))}</span>
                 </dd>
             </>
         }
