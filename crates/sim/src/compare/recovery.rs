@@ -3,7 +3,7 @@
 //! A partition is behind while it has no reader, or while its oldest unfinished record is overdue.
 
 use super::Window;
-use crate::config::ConsumerConfig;
+use crate::config::{ConsumerConfig, ProcessTime};
 use crate::observer::Account;
 use crate::protocol::{ConsumerId, GroupId, PartId};
 use crate::run::Simulation;
@@ -19,11 +19,15 @@ const LONG: u64 = 10;
 /// How long a record may wait in a healthy group.
 fn patience(config: &ConsumerConfig) -> Micros {
     let filling = if config.fetch_min_bytes > 1 { config.fetch_max_wait } else { 0 };
-    SECOND + 2 * config.app.process_time + filling
+    let slow_record = match config.app.process_time {
+        ProcessTime::Constant(time) => time,
+        ProcessTime::LogNormal(tail) => tail.p99,
+    };
+    SECOND + 2 * slow_record + filling
 }
 
-pub(super) fn has_tail(_config: &ConsumerConfig) -> bool {
-    false
+pub(super) fn has_tail(config: &ConsumerConfig) -> bool {
+    matches!(config.app.process_time, ProcessTime::LogNormal(tail) if tail.p99 > tail.p50)
 }
 
 fn config_of<'a>(world: &'a Simulation, group: GroupId, account: &Account) -> &'a ConsumerConfig {
@@ -72,13 +76,14 @@ pub(super) struct Recovery {
 
 impl Recovery {
     pub fn new(plan: &Plan, window: Window) -> Self {
-        use ConsumerOp::{Crash, Remove, Restart, Start, Stop};
+        use ConsumerOp::{Crash, KillAfter, Remove, Restart, Start, Stop};
+        use GroupOp::{Rebalance, Replace, RollingRestart, SetPolicy};
         let is_about_members = |op: &Op| {
             matches!(
                 op,
                 Op::AddConsumer { .. }
-                    | Op::Group(_, GroupOp::RollingRestart | GroupOp::Rebalance)
-                    | Op::Consumer(_, Stop | Crash | Start | Restart(..) | Remove)
+                    | Op::Group(_, RollingRestart { .. } | Replace { .. } | Rebalance | SetPolicy(_))
+                    | Op::Consumer(_, Stop | Crash | Start | Restart(..) | Remove | KillAfter(_))
             )
         };
         let steps = plan.steps.iter().filter(|step| step.announced && step.at >= window.from);
