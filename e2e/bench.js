@@ -1,4 +1,4 @@
-// Measures the built page in Chromium: `node e2e/bench.js [download|frames|seeking|memory]`.
+// Measures the built page in Chromium: `node e2e/bench.js [download|frames|seeking|comparing|memory]`.
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { chromium } from "@playwright/test";
@@ -99,6 +99,27 @@ async function seeking() {
   await page.close();
 }
 
+async function comparing() {
+  const { page, call } = await open();
+  await call("pause");
+  await call("load", readFileSync("crates/sim/benches/native/deploy.toml", "utf8"));
+  await page.evaluate(() => {
+    window.longestTask = 0;
+    const note = (tasks) => (window.longestTask = Math.max(window.longestTask, ...tasks.getEntries().map((task) => task.duration)));
+    new PerformanceObserver(note).observe({ type: "longtask" });
+  });
+  const began = performance.now();
+  const seconds = () => ((performance.now() - began) / 1000).toFixed(1);
+  await page.getByRole("link", { name: "Compare" }).click();
+  await page.locator(".variant .latency-tail").nth(4).waitFor({ timeout: 0 });
+  const pictures = seconds();
+  await page.locator(".findings").waitFor({ timeout: 0 });
+  const longest = await page.evaluate(() => window.longestTask);
+  const blocked = longest ? `the page's longest task took ${longest} ms` : "no task of the page took 50 ms";
+  console.log(`compare: a ten-minute deploy has its pictures in ${pictures} s and all 50 runs in ${seconds()} s; ${blocked}`);
+  await page.close();
+}
+
 async function memory() {
   const { page, call } = await open();
   await call("pause");
@@ -112,7 +133,7 @@ async function memory() {
 }
 
 try {
-  for (const measure of [download, frames, seeking, memory]) {
+  for (const measure of [download, frames, seeking, comparing, memory]) {
     if ((process.argv[2] ?? measure.name) === measure.name) await measure();
   }
 } finally {

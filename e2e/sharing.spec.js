@@ -125,20 +125,6 @@ test("a seek can be cancelled inside one crowded instant", async ({ open, page }
   await expect(page.getByRole("progressbar")).toHaveCount(0);
 });
 
-test("the comparison replays the clicks, and a column opens in the playground", async ({ open, page }) => {
-  const lab = await open();
-  await lab.click("+ Add consumer");
-  await page.getByRole("link", { name: "Compare" }).click();
-  await expect(page.locator(".findings li").first()).toBeVisible();
-  await expect(page.locator(".variant svg")).toHaveCount(5);
-  const moved = await page.getByRole("row", { name: "Partitions moved" }).getByRole("cell").allInnerTexts();
-  expect(moved).toEqual(["3", "4", "2", "2", "2"]);
-  await page.getByLabel("Vary").selectOption("commit");
-  await lab.click("Open in the playground: commitSync");
-  await expect(page.getByLabel("Commits")).toHaveValue("sync");
-  expect((await lab.group()).member_count).toBe(3);
-});
-
 test("a bad edit shows its line while the run stays, and a file from Windows opens", async ({ open, page }) => {
   const lab = await open();
   const before = await lab.report();

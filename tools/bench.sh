@@ -21,6 +21,7 @@ bench_native() {
   say "Measuring the model"
   bench_model speed
   bench_model seeking
+  bench_model comparing
   bench_model memory
 }
 

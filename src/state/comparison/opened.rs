@@ -38,8 +38,7 @@ impl State {
             Some(seed) => msg!("comparing.one_seed", name = name, seed = seed.to_string()),
             None => msg!("format.value", value = name),
         };
-        let caption =
-            msg!(OPENED, run = run, from = from, until = until, latency = latency, recovery = recovery);
+        let caption = msg!(OPENED, run = run, from = from, until = until, latency = latency, recovery = recovery);
         let group = comparison.group.clone();
 
         self.begin_run(scenario, Some(window.until), origin);

@@ -71,6 +71,8 @@ fn bad_input_exits_with_2_and_names_the_cause() {
         (&["trace", "-", "--from", "9s", "--until", "8s"], SCENARIO, "later than --until"),
         (&["assign", "-"], "\n{", "Line 2"),
         (&["compare", "-", "--vary", "workers"], SCENARIO, "--values"),
+        (&["compare", "-", "--seeds", "0"], SCENARIO, "1..=100"),
+        (&["compare", "-", "--from", "20s", "--until", "10s"], SCENARIO, "begin at 0:20 and end at 0:10"),
     ];
     for (args, input, cause) in cases {
         let output = offsetlab(args, input);
@@ -94,6 +96,27 @@ fn compare_has_a_column_for_each_value() {
     assert!(offsetlab_sim::compare::ASSIGNORS.iter().all(|name| table.contains(name)), "{table}");
     let figures = succeeds(&["compare", "-", "--json", "--vary", "consumers", "--values", "2,5"], SCENARIO);
     assert!(json_of(&figures).is_object() && figures.contains("partitions_moved"), "{figures}");
+}
+
+#[test]
+fn compare_takes_a_scenarios_variants_seeds_and_a_window() {
+    let scenario = read("assets/scenarios/opening.toml")
+        + "[[timeline]]\nat = '30s'\ncrash_consumer = { group = 'billing', name = 'c1' }\n\
+           [[variants]]\nname = 'today'\n\
+           [[variants]]\nname = 'quick'\nconsumers = 3\nconfig.session.timeout.ms = 6000\n";
+    let compare =
+        |args: &str| succeeds(&Vec::from_iter(["compare", "-"].into_iter().chain(args.split(' '))), &scenario);
+    let figures = json_of(&compare("--json --seeds 5 --from 25s --until 2m"));
+    assert_eq!(figures["windows"]["billing"], serde_json::json!({ "from_ms": 25_000, "until_ms": 120_000 }));
+    let quick = &figures["groups"]["billing"][1];
+    assert!(quick["value"] == "quick" && quick["best"].as_array().unwrap().contains(&"latency_p99_ms".into()));
+    let [least, most] = [0, 1].map(|end| quick["spread"]["paused_ms"][end].as_u64().unwrap());
+    assert!(least < most && (least..=most).contains(&quick["paused_ms"].as_u64().unwrap()), "{quick}");
+
+    let by_setting = json_of(&compare("--json --vary static"));
+    assert!(by_setting["groups"]["billing"][0]["duplicates"].as_u64() > Some(0), "it runs on after the last action");
+    let markdown = compare("--markdown --page http://localhost/lab/");
+    assert!(markdown.contains("| billing | today | quick |") && markdown.contains("(<http://localhost/lab/#run="));
 }
 
 #[test]

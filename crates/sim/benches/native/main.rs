@@ -1,8 +1,9 @@
 //! The model's speed and memory. Times are this thread's processor time, so a busy machine changes them little.
 //!
-//! `cargo bench -p offsetlab-sim -- NAME` runs one of `speed`, `seeking`, `memory` and `assignors`.
+//! `cargo bench -p offsetlab-sim -- NAME` runs one of `speed`, `seeking`, `comparing`, `memory` and `assignors`.
 
 mod assignors;
+mod comparing;
 
 use cpu_time::ThreadTime;
 use offsetlab_sim::time::{HOUR, MILLISECOND, MINUTE, Micros, SECOND};
@@ -16,8 +17,13 @@ fn main() {
     if wanted.as_deref() == Some("cases") {
         return assignors::print_cases();
     }
-    let all: [(&str, fn()); 4] =
-        [("speed", speed), ("seeking", seeking), ("assignors", assignors::measure), ("memory", memory)];
+    let all: [(&str, fn()); 5] = [
+        ("speed", speed),
+        ("seeking", seeking),
+        ("comparing", comparing::measure),
+        ("assignors", assignors::measure),
+        ("memory", memory),
+    ];
     for (_, measure) in all.iter().filter(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name)) {
         measure();
     }

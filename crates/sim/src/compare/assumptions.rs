@@ -7,12 +7,11 @@ use super::window::{actions, clock};
 use super::{Comparison, Measure};
 use crate::config::Scope;
 use crate::message::{Arg, Message};
-use crate::time::parse_duration;
 use crate::{KAFKA_VERSION, msg};
 use serde_json::{Value, json};
 
 const MOST_OF_A_KIND: usize = 12;
-const MOST_ITEMS: usize = 8;
+const MOST_ITEMS: usize = 24;
 
 fn spelt(value: &Value) -> String {
     match value {
@@ -84,7 +83,7 @@ impl Comparison {
         };
         let kinds = [
             ("topics", "compare.topic", json!({})),
-            ("producers", "compare.producer", json!({ "rate": 0, "arrivals": "even" })),
+            ("producers", "compare.producer", json!({ "arrivals": "even" })),
             ("groups", "compare.group", json!({ "process_time": "10ms", "commit": "auto", "client": "java" })),
         ];
         let mut lines = Vec::new();
@@ -97,9 +96,10 @@ impl Comparison {
         lines.extend(first_few(actions(&self.base).into_iter().map(|(at, action, table)| {
             msg!("compare.action", at = clock(at), action = action, settings = listed(table, &[], &Value::Null))
         })));
+        lines.extend((self.other_groups > 0).then(|| msg!("compare.other_groups", count = self.other_groups)));
         let cluster = listed(&document["cluster"], &[], &json!({ "brokers": 1, "latency": "2ms" }));
         lines.push(msg!("compare.cluster", settings = cluster, version = KAFKA_VERSION));
-        lines.push(match document["resolution"].as_str().and_then(parse_duration).filter(|&step| step > 0) {
+        lines.push(match self.base.plan().resolution {
             Some(step) => msg!("compare.resolution", step = Arg::Duration(step)),
             None => msg!("compare.exact"),
         });

@@ -41,9 +41,10 @@ pub struct Comparison {
     pub group: String,
     pub question: Question,
     pub columns: Vec<Column>,
-    pub(super) whole: Scenario,
-    /// What of that can affect the group.
+    /// What of the scenario can affect the group.
     pub(super) base: Scenario,
+    /// How many groups that leaves out.
+    pub(super) other_groups: usize,
     /// The names of the variants that there was no room for.
     pub(super) left_out: Vec<String>,
     bounds: Bounds,
@@ -64,7 +65,8 @@ impl Comparison {
         };
         let columns: Vec<Column> = variants.into_iter().map(column).collect();
         let bounds = Bounds::of(&base, group, columns.iter().flat_map(|column| &column.scenario), &question)?;
-        Ok(Self { group: group.into(), question, columns, whole: scenario.clone(), base, left_out, bounds })
+        let other_groups = scenario.group_names().len() - base.group_names().len();
+        Ok(Self { group: group.into(), question, columns, base, other_groups, left_out, bounds })
     }
 
     /// The columns that Kafka would accept.
@@ -128,10 +130,9 @@ impl Comparison {
         actions(&self.base).into_iter().filter(|&(at, ..)| is_inside(at)).map(|(at, action, _)| (at, action)).collect()
     }
 
-    /// The run that a column's sketch shows, with the other groups back in it.
+    /// The run that a column's sketch shows.
     pub fn first_run(&self, column: &Column) -> Result<Scenario, ScenarioError> {
-        let mut document =
-            seeded(held_to(&self.whole, &self.group, &column.variant)?, self.seed(0))?.document().clone();
+        let mut document = seeded(column.scenario.clone()?, self.seed(0))?.document().clone();
         document["duration"] = self.window().map(|window| format_duration(window.until)).into();
         document["view"]["group"] = self.group.as_str().into();
         Scenario::from_document(&document)

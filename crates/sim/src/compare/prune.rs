@@ -112,8 +112,12 @@ impl Needed {
     }
 }
 
-/// The group does in it exactly what it does in the whole scenario, under any of the variants.
+/// With one broker, the group does in it exactly what it does in the whole scenario. With more, a follower fetches
+/// all topics together, so the traffic that is left out could have held a record up by a few milliseconds.
 pub(super) fn pruned(scenario: &Scenario, group: &str, variants: &[Variant]) -> Scenario {
+    if scenario.group_names().len() == 1 {
+        return scenario.clone();
+    }
     let whole = scenario.document();
     let mut needed = Needed { groups: [group.into()].into(), ..Needed::default() };
     variants.iter().for_each(|variant| needed.add_topics_of(&variant.to_table()));
@@ -128,7 +132,7 @@ pub(super) fn pruned(scenario: &Scenario, group: &str, variants: &[Variant]) -> 
     let kept = |(field, value): (&String, &Value)| {
         let items = || value.as_array().into_iter().flatten();
         let value = match field.as_str() {
-            "view" | "steps" | "variants" => return None,
+            "steps" | "variants" => return None,
             "timeline" => {
                 let stays = |entry: &&Value| action_of(entry).is_some_and(|(action, table)| stays(action, table));
                 items().filter(stays).cloned().collect()

@@ -15,6 +15,8 @@ use index_vec::IndexVec;
 const SOON: u64 = 3;
 /// In the same units: being behind for longer than this is no ordinary queueing, whatever the cause.
 const LONG: u64 = 10;
+/// Records. With this many waiting at the end, even a slow record is no excuse.
+const FAR_BEHIND: u64 = 1_000;
 
 /// How long a record may wait in a healthy group.
 fn patience(config: &ConsumerConfig) -> Micros {
@@ -63,6 +65,8 @@ struct Watched {
     /// The part of that which counts.
     recovering_for: Option<Micros>,
     is_long_behind: bool,
+    /// Its unfinished records, while the oldest is overdue.
+    waiting: u64,
 }
 
 pub(super) struct Recovery {
@@ -71,6 +75,8 @@ pub(super) struct Recovery {
     actions: Vec<Micros>,
     looked_at: Micros,
     parts: IndexVec<PartId, Watched>,
+    /// How many of those the group reads.
+    read: usize,
     longest: Micros,
 }
 
@@ -88,7 +94,7 @@ impl Recovery {
         };
         let steps = plan.steps.iter().filter(|step| step.announced && step.at >= window.from);
         let actions = steps.filter(|step| !is_about_members(&step.op)).map(|step| step.at).collect();
-        Self { window, actions, looked_at: window.from, parts: IndexVec::new(), longest: 0 }
+        Self { window, actions, looked_at: window.from, parts: IndexVec::new(), read: 0, longest: 0 }
     }
 
     /// Takes note of the pauses before the window.
@@ -103,24 +109,28 @@ impl Recovery {
         let now = world.now();
         let step = now - std::mem::replace(&mut self.looked_at, now);
         let since_action = self.actions[..self.actions.partition_point(|&at| at < now)].last().map(|at| now - at);
-        let accounts = || world.observer.group(group).all();
-        let overdue: Vec<bool> = accounts().map(|(part, _)| is_overdue(world, group, part)).collect();
-        let are_most_overdue = 2 * overdue.iter().filter(|&&is| is).count() > overdue.len();
+        self.read = world.observer.group(group).all().filter(|(_, account)| account.subscribed).count();
+        let are_most_long_behind = self.are_most(|watched| watched.is_long_behind);
         self.parts.resize(world.cluster.partitions().len(), Watched::default());
-        for ((part, account), is_overdue) in accounts().zip(overdue) {
+        for (part, account) in world.observer.group(group).all() {
+            let is_overdue = is_overdue(world, group, part);
             let (watched, config) = (&mut self.parts[part], config_of(world, group, account));
             let paused = account.paused_by(now);
             let unread = paused.saturating_sub(std::mem::replace(&mut watched.paused, paused)).min(step);
             // A pause is known exactly, and most are far shorter than a step.
             let behind = if is_overdue { step } else { unread };
             watched.behind_for += behind;
+            let unfinished = world.cluster.partition(part).high_watermark.since(account.ledger.progress);
+            watched.waiting = if is_overdue { unfinished } else { 0 };
             watched.is_long_behind = watched.behind_for > (LONG * patience(config)).min(self.window.length() / 2);
             watched.recovering_for = match watched.recovering_for {
                 Some(so_far) => Some(so_far + behind),
                 None if unread > 0 => Some(unread),
                 None if !is_overdue => None,
                 // One very slow record holds up its own consumer, with or without anything to recover from.
-                None if watched.is_long_behind && (are_most_overdue || !has_tail(config)) => Some(watched.behind_for),
+                None if watched.is_long_behind && (are_most_long_behind || !has_tail(config)) => {
+                    Some(watched.behind_for)
+                }
                 None => since_action.filter(|&since| since <= SOON * patience(config)),
             };
             self.longest = self.longest.max(watched.recovering_for.unwrap_or(0));
@@ -130,9 +140,17 @@ impl Recovery {
         }
     }
 
+    fn are_most(&self, is_so: fn(&Watched) -> bool) -> bool {
+        2 * self.parts.iter().filter(|watched| is_so(watched)).count() > self.read
+    }
+
     /// None if the group has not recovered.
     pub fn time(&self) -> Option<Micros> {
-        let is_open = |watched: &Watched| watched.recovering_for.is_some() || watched.is_long_behind;
-        (!self.parts.iter().any(is_open)).then_some(self.longest)
+        let is_open =
+            |watched: &Watched| watched.recovering_for.is_some() || watched.behind_for > self.window.length() / 2;
+        let are_most_overdue = self.are_most(|watched| watched.waiting > 0);
+        let stuck = self.parts.iter().filter(|watched| watched.is_long_behind || are_most_overdue);
+        let is_far_behind = stuck.map(|watched| watched.waiting).sum::<u64>() >= FAR_BEHIND;
+        (!is_far_behind && !self.parts.iter().any(is_open)).then_some(self.longest)
     }
 }

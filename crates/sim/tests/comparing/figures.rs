@@ -135,3 +135,10 @@ fn markdown_has_the_assumptions_and_keeps_names_as_text() {
     }
     assert!(["secret", "<img", "[x]"].iter().all(|part| !markdown.replace("\\<", "").contains(part)), "{markdown}");
 }
+
+#[test]
+fn an_autoscaler_decides_afresh_in_each_variant() {
+    let text = lasting("3m", &format!("{BASE}autoscale = {{ lag = 300, min = 2, max = 6, every = \"10s\" }}\n"));
+    let comparison = compared(&text, &varying("process_time", &["10ms", "150ms"], 1));
+    assert_eq!(firsts(&comparison, |outcome| outcome.balance[1] < 3), [false, true]);
+}

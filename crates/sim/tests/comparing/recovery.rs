@@ -47,7 +47,8 @@ fn a_backlog_counts_though_no_partition_loses_its_reader() {
 
 #[test]
 fn a_brief_pause_is_measured_exactly() {
-    let text = with(&BASE.replace("consumers = 2", "consumers = 1"), &[("40s", r#"rebalance = { group = "billing" }"#)]);
+    let text =
+        with(&BASE.replace("consumers = 2", "consumers = 1"), &[("40s", r#"rebalance = { group = "billing" }"#)]);
     assert!((1..100).contains(&recovery(&text).unwrap()));
 }
 
@@ -59,4 +60,19 @@ fn slow_records_and_those_that_are_given_up_are_nothing_to_recover_from() {
     let poison = r#"poison = { topic = "orders", partition = 0, offset = 0, fails = true }"#;
     let send = r#"produce = { producer = "checkout", partition = 0 }"#;
     assert_eq!(recovery(&with(&idle, &[("30s", poison), ("40s", send)])), Some(0));
+}
+
+#[test]
+fn an_outage_counts_from_its_start() {
+    let time = recovery(&with(BASE, &[("40s", r#"outage = { group = "billing", for = "20s" }"#)])).unwrap();
+    assert!((20_000..35_000).contains(&time), "{time}");
+}
+
+#[test]
+fn a_long_tail_alone_is_nothing_to_recover_from_and_hides_no_overload() {
+    let tail = BASE.replace("\"20ms\"", r#"{ p50 = "10ms", p99 = "500ms" }"#).replace("consumers = 2", "consumers = 3");
+    assert_eq!(recoveries(&tail, 20), [Some(0); 20]);
+    assert_eq!(recoveries(&tail.replace("rate = 30", "rate = 120"), 5), [None; 5]);
+    let late_rush = "profile = [{ at = \"110s\", rate = 30 }, { at = \"111s\", rate = 900 }]";
+    assert_eq!(recoveries(&lasting("2m", &tail.replace("rate = 30", late_rush)), 3), [None; 3]);
 }

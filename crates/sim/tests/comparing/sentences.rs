@@ -21,7 +21,8 @@ fn its_figures_are_the_ends_of_the_spreads() {
     let comparison = compared(&with(BASE, &[("40s", CRASH)]), &varying("session.timeout.ms", &["6000", "20000"], 5));
     let [short, long] = [0, 1].map(|index| comparison.columns[index].spread(Measure::Paused).unwrap());
     let [low, high] = [short.most, long.least].map(|end| Catalogue::english().text(&Measure::Paused.show(end)));
-    let sentence = format!("at most {low} with session.timeout.ms = 6000; at least {high} with session.timeout.ms = 20000");
+    let sentence =
+        format!("at most {low} with session.timeout.ms = 6000; at least {high} with session.timeout.ms = 20000");
     assert!(said(&comparison).contains(&sentence.replace('\u{a0}', " ")), "{}", said(&comparison));
 }
 
@@ -55,7 +56,10 @@ fn a_session_timeout_is_said_to_have_no_effect_under_kip_848_and_only_there() {
     let question = varying("session.timeout.ms", &["10000", "45000"], 1);
     let said_of = |text: &str, question| said(&compared(text, question));
     let upgraded = said_of(&with(BASE, &[("20s", upgrade), ("60s", CRASH)]), &question);
-    assert!(upgraded.contains("session.timeout.ms has no effect") && upgraded.contains("the same figures"), "{upgraded}");
+    assert!(
+        upgraded.contains("session.timeout.ms has no effect") && upgraded.contains("the same figures"),
+        "{upgraded}"
+    );
     assert!(!said_of(&with(BASE, &[("60s", CRASH)]), &question).contains("no effect"));
     let question = assignors(1);
     let tuned = said_of(&format!("{BASE}config.session.timeout.ms = 10000\n"), &question);
@@ -69,4 +73,10 @@ fn a_ninth_value_is_said_to_be_left_out() {
     assert_eq!(begun(BASE, &varying("consumers", &values[..8], 1)).cautions(&title), []);
     let said = said(&begun(BASE, &varying("consumers", &values, 1)));
     assert_eq!(said, "Only the first 8 are compared, which leaves out 9.\n");
+}
+
+#[test]
+fn constant_processing_time_is_pointed_out_unless_a_variant_has_a_tail() {
+    assert!(begun(BASE, &assignors(1)).constant_time().is_some());
+    assert!(begun(BASE, &varying("process_time", &["20ms", "10ms/200ms"], 1)).constant_time().is_none());
 }

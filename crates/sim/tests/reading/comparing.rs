@@ -49,7 +49,10 @@ fn a_bad_variant_is_refused_with_its_line_and_its_cause() {
         ("name = \"x\"\ncomit = \"sync\"", "commit"),
         ("name = \"x\"\ntopics = [\"order\"]", "orders"),
         ("name = \"x\"\nconfig.max.poll.record = 5", "max.poll.records"),
-        ("name = \"x\"\nconfig = { \"group.protocol\" = \"consumer\", \"session.timeout.ms\" = 9000 }", "cannot be set"),
+        (
+            "name = \"x\"\nconfig = { \"group.protocol\" = \"consumer\", \"session.timeout.ms\" = 9000 }",
+            "cannot be set",
+        ),
     ];
     for (table, cause) in cases {
         let good = format!("{BASE}{VARIANTS}");
