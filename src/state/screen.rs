@@ -53,6 +53,8 @@ pub enum Place {
     Setting(Setting),
     Editor,
     Comparison,
+    /// By its place among the scenario's.
+    Variant(usize),
     Clipboard,
 }
 

@@ -100,7 +100,12 @@ impl<'a> Strips<'a> {
         let level = |latency| path_data(&[('M', &[LEFT, y(latency)]), ('H', &[self.width])]);
         let levels = || (lowest..=highest).rev().map(|power| 10u64.pow(power));
         let mut shapes = vec![Shape::path("rule", levels().map(level).collect())];
-        let label = |latency| Shape::text("note small end", LEFT - 5.0, y(latency) + 3.3, words.duration(latency));
+        // A power of ten is no round number of minutes.
+        let name = |latency: Micros| match latency / SECOND {
+            0 => words.duration(latency),
+            seconds => say!(words, "format.seconds", n = seconds),
+        };
+        let label = |latency| Shape::text("note small end", LEFT - 5.0, y(latency) + 3.3, name(latency));
         shapes.extend(levels().step_by((11.0 / pitch).ceil() as usize).map(label));
 
         // The line breaks where nothing was finished for a while, and not between sparse records.

@@ -1,7 +1,7 @@
 //! A column of a comparison in the playground.
 
-use crate::state::State;
 use crate::state::runs::{Key, Origin};
+use crate::state::{Answer, State};
 use offsetlab_sim::compare::{Counts, Measure};
 use offsetlab_sim::msg;
 use offsetlab_sim::time::Micros;
@@ -46,6 +46,7 @@ impl State {
         self.player.playing = false;
         self.show_playground();
         self.screen.notice = Some(caption);
+        self.screen.answer_with(Answer::Notice);
         Some(())
     }
 

@@ -26,7 +26,7 @@ impl Window {
     }
 
     fn refusal(&self) -> Option<String> {
-        self.state.screen.reply_at(&Place::Comparison).as_ref().map(words::text)
+        self.state.screen.reply.as_ref().map(|(_, refusal)| words::text(refusal))
     }
 }
 

@@ -20,6 +20,19 @@ pub enum VariantEdit {
     Unset(usize, String),
 }
 
+impl VariantEdit {
+    /// Where a refusal is shown.
+    fn place(&self) -> Place {
+        match *self {
+            Self::Add | Self::Remove(_) => Place::Comparison,
+            Self::Rename(variant, _)
+            | Self::AddSetting(variant, _)
+            | Self::Set { variant, .. }
+            | Self::Unset(variant, _) => Place::Variant(variant),
+        }
+    }
+}
+
 impl State {
     /// A scenario without variants gets the columns on show as its first ones.
     pub(super) fn compare_variants(&mut self) {
@@ -34,24 +47,25 @@ impl State {
                 }
             }
             self.comparing.shows_editor = true;
-            self.store_variants(&variants);
+            self.store_variants(&variants, Place::Comparison);
         }
         self.ask(Question { alternatives: Alternatives::Named, ..self.comparing.question.clone() });
     }
 
     pub(super) fn edit_variants(&mut self, edit: VariantEdit) {
         let mut variants = Alternatives::Named.variants(self.run.scenario());
-        if apply(edit, &mut variants).is_some() && self.store_variants(&variants) {
+        let place = edit.place();
+        if apply(edit, &mut variants).is_some() && self.store_variants(&variants, place) {
             self.ask(self.comparing.question.clone());
         }
     }
 
     /// Says whether the scenario took them, and otherwise shows why not.
-    fn store_variants(&mut self, variants: &[Variant]) -> bool {
+    fn store_variants(&mut self, variants: &[Variant], place: Place) -> bool {
         let stored = self.run.set_variants(&Vec::from_iter(variants.iter().map(Variant::to_table)));
         match &stored {
             Ok(()) => self.note_change(),
-            Err(error) => self.screen.reply = Some((Place::Comparison, error.message())),
+            Err(error) => self.screen.reply = Some((place, error.message())),
         }
         stored.is_ok()
     }

@@ -1,6 +1,7 @@
 //! The drawings of seeded random groups.
 
 mod code;
+mod comparison;
 mod figure;
 mod film;
 mod panel;

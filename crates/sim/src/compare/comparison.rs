@@ -1,6 +1,7 @@
 //! One group's comparison: the jobs that it still needs, and what has come of the others.
 
 use super::job::{Found, Task, seeded};
+use super::probe::Start;
 use super::prune::pruned;
 use super::vary::held_to;
 use super::window::{Bounds, actions};
@@ -14,7 +15,7 @@ pub struct Column {
     pub variant: Variant,
     /// Or why Kafka would refuse its settings.
     pub(super) scenario: Result<Scenario, ScenarioError>,
-    start: Option<Micros>,
+    pub(super) start: Option<Start>,
     /// By seed.
     outcomes: Vec<Option<Outcome>>,
     /// Of the first seed, so that every column's picture has the same traffic.
@@ -76,7 +77,7 @@ impl Comparison {
 
     /// None until every variant has been seen to form.
     pub fn window(&self) -> Option<Window> {
-        let latest = || self.runnable().try_fold(0, |latest, column| Some(column.start?.max(latest)));
+        let latest = || self.runnable().try_fold(0, |latest, column| Some(column.start?.at.max(latest)));
         Some(self.bounds.window(self.bounds.from.or_else(latest)?))
     }
 

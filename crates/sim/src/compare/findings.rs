@@ -47,7 +47,18 @@ impl Comparison {
         } else if self.runnable().count() > 1 {
             found.push(msg!("compare.too_few_seeds", count = self.question.seeds));
         }
+        found.extend(self.unsettled(title));
         found
+    }
+
+    fn unsettled(&self, title: Title) -> Option<Message> {
+        let is_unsettled = |column: &&Column| {
+            column.start.is_some_and(|start| start.is_cut_short) || column.outcomes().any(|run| run.began_unsettled)
+        };
+        let columns: Vec<&Column> = self.runnable().filter(is_unsettled).collect();
+        let with = self.naming(&columns, title)?;
+        let is_all = columns.len() == self.runnable().count();
+        Some(if is_all { msg!("compare.all_unsettled") } else { msg!("compare.unsettled", with = with) })
     }
 
     /// What a reader has to know about the variants, whatever the figures are.
@@ -61,9 +72,6 @@ impl Comparison {
             let with = self.naming(&columns, title);
             cautions.extend(with.map(|with| msg!("compare.no_effect", key = key, with = with)));
         }
-        let is_unsettled = |column: &&Column| column.outcomes().any(|outcome| outcome.began_unsettled);
-        let unsettled: Vec<&Column> = self.runnable().filter(is_unsettled).collect();
-        cautions.extend(self.naming(&unsettled, title).map(|with| msg!("compare.unsettled", with = with)));
         cautions
     }
 

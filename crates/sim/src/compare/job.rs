@@ -1,6 +1,6 @@
 //! A comparison's runs as plain data, which another thread or a worker can take.
 
-use super::probe::Probe;
+use super::probe::{Probe, Start};
 use super::{Outcome, Sketch, Trial, Window};
 use crate::time::Micros;
 use crate::{Scenario, ScenarioError};
@@ -36,7 +36,7 @@ pub struct Answer {
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub(super) enum Found {
-    Start(Micros),
+    Start(Start),
     Outcome {
         run: usize,
         outcome: Box<Outcome>,

@@ -181,6 +181,10 @@ impl Column {
         Some((median, spread))
     }
 
+    pub fn is_mostly_unrecovered(&self) -> bool {
+        self.spread(Measure::Recovery).is_some_and(|spread| spread.median == Figure::Absent)
+    }
+
     pub(super) fn unrecovered_runs(&self) -> usize {
         self.outcomes().filter(|outcome| outcome.recovery_ms.is_none()).count()
     }

@@ -1,12 +1,13 @@
 //! A short run that finds when a group has got over its own start.
 
-use super::recovery::is_overdue;
+use super::recovery::{has_tail, is_overdue};
 use super::window::Birth;
 use crate::protocol::{GroupId, PartId};
 use crate::run::Simulation;
 use crate::time::{MILLISECOND, MINUTE, Micros, SECOND};
 use crate::view::GroupState;
 use crate::{Run, Scenario};
+use serde::{Deserialize, Serialize};
 
 const LOOK_EVERY: Micros = 200 * MILLISECOND;
 const FORMS_WITHIN: Micros = 2 * MINUTE;
@@ -20,6 +21,14 @@ pub(super) fn is_formed(world: &Simulation, group: GroupId) -> bool {
     let mut accounts = world.observer.group(group).all().filter(|(_, account)| account.subscribed);
     matches!(world.groups[group].described().state(), GroupState::Stable | GroupState::Empty)
         && accounts.all(|(_, account)| account.reader.is_some())
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+pub(super) struct Start {
+    /// The earliest time at which a window may begin.
+    pub at: Micros,
+    /// Whether it has to begin before the group has caught up.
+    pub is_cut_short: bool,
 }
 
 pub(super) struct Probe {
@@ -39,16 +48,16 @@ impl Probe {
         Self { run: Run::lean(scenario), group: group.into(), birth, limit, next_look: birth, formed: None }
     }
 
-    /// Does a bounded share of the run. In the end it gives the earliest time at which a window may begin.
-    pub fn work(&mut self, budget: u64) -> Option<Micros> {
+    /// Does a bounded share of the run.
+    pub fn work(&mut self, budget: u64) -> Option<Start> {
         if self.next_look >= self.limit {
-            return Some(self.limit);
+            return Some(Start { at: self.limit, is_cut_short: true });
         }
         if !self.run.work_towards(self.next_look, budget) {
             return None;
         }
         self.next_look += LOOK_EVERY;
-        Some(self.look()?.next_multiple_of(MARGIN).min(self.limit))
+        Some(Start { at: self.look()?.next_multiple_of(MARGIN).min(self.limit), is_cut_short: false })
     }
 
     fn look(&mut self) -> Option<Micros> {
@@ -64,10 +73,12 @@ impl Probe {
         let config = &world.groups[group].config;
         // Lag counts what was caught up on until that has been committed.
         let commit = if config.auto_commit { config.auto_commit_interval.min(CATCHES_UP_WITHIN) } else { 0 };
+        // With another seed, one slow record may hold the forming up.
+        let margin = if has_tail(config) { CATCHES_UP_WITHIN } else { MARGIN };
         if behind.is_empty() {
-            Some(now + commit.max(MARGIN))
+            Some(now + commit.max(margin))
         } else {
-            (now >= *formed_at + CATCHES_UP_WITHIN).then_some(*formed_at + MARGIN)
+            (now >= *formed_at + CATCHES_UP_WITHIN).then_some(*formed_at + margin)
         }
     }
 }

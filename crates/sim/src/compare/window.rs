@@ -7,7 +7,7 @@ use crate::message::Message;
 use crate::protocol::GroupId;
 use crate::scenario::plan::{GroupOp, Op, Plan};
 use crate::scenario::{Action, limits};
-use crate::time::{MINUTE, Micros, format_exact_clock, parse_duration};
+use crate::time::{MINUTE, Micros, SECOND, format_exact_clock, parse_duration};
 use crate::{Scenario, msg};
 use serde::{Deserialize, Serialize};
 
@@ -97,7 +97,9 @@ impl Bounds {
             return Err(msg!("compare.empty_window", from = clock(question.from.unwrap_or(0)), until = clock(end)));
         }
         let halfway = if birth.at < end { birth.at.midpoint(end) } else { 0 };
-        let latest_from = actions.iter().map(|(at, ..)| *at).find(|&at| at > birth.at).unwrap_or(halfway).min(halfway);
+        let first_action = actions.iter().map(|(at, ..)| *at).find(|&at| at > birth.at);
+        // A click comes at any millisecond, and whole seconds read better.
+        let latest_from = first_action.map_or(halfway, |at| at.min(halfway)) / SECOND * SECOND;
         let last_disturbance = variants.map(|variant| variant.plan().last_disturbance()).max();
         Ok(Self {
             from: question.from.or(birth.is_seated.then_some(birth.at.min(latest_from))),
@@ -109,6 +111,6 @@ impl Bounds {
 
     pub fn window(&self, from: Micros) -> Window {
         let usual = self.last_disturbance.map_or(from + STEADY, |at| at.max(from) + AFTERMATH);
-        Window { from, until: self.until.unwrap_or(usual.min(limits::DURATION)) }
+        Window { from, until: self.until.unwrap_or(usual.next_multiple_of(SECOND).min(limits::DURATION)) }
     }
 }

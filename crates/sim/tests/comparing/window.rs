@@ -5,12 +5,16 @@ fn seconds(text: &str, question: &Question) -> [u64; 2] {
     [window.from / SECOND, window.until / SECOND]
 }
 
+fn unsettled(comparison: &Comparison) -> Option<String> {
+    comparison.findings(&title).iter().map(|finding| finding.to_string()).find(|text| text.contains("not settled"))
+}
+
 #[test]
 fn it_counts_a_join_and_leaves_out_the_forming_of_the_group() {
     let comparison = compared(&with(BASE, &[("40s", JOIN)]), &assignors(1));
     assert_eq!(firsts(&comparison, |outcome| outcome.partitions_moved), [3, 4, 2, 2, 2]);
     assert_eq!(firsts(&comparison, |outcome| outcome.rebalances)[..4], [1, 1, 1, 2]);
-    assert_eq!(comparison.cautions(&title), []);
+    assert_eq!(unsettled(&comparison), None);
 }
 
 #[test]
@@ -53,7 +57,10 @@ fn it_leaves_out_no_action_and_says_who_was_still_forming() {
     let comparison = compared(&lasting("3m", &with(BASE, &[("2s", CRASH)])), &varying("assignor", &["range"], 1));
     assert_eq!(comparison.window().unwrap().from, 2 * SECOND);
     assert!(firsts(&comparison, |outcome| outcome.recovery_ms)[0] > Some(40_000));
-    assert!(comparison.cautions(&title)[0].to_string().contains("With range the group had not settled"));
+    assert!(unsettled(&comparison).unwrap().starts_with("The group had not settled"));
+    let comparison = compared(&with(BASE, &[("8250ms", JOIN)]), &assignors(1));
+    assert_eq!(comparison.window().unwrap().clocks(), ["0:08", "1:09"]);
+    assert!(unsettled(&comparison).unwrap().starts_with("With kip-848 the group had not settled"));
 }
 
 #[test]
@@ -63,7 +70,7 @@ fn a_group_that_comes_late_or_is_stable_from_the_start_is_measured_from_then() {
     let seated = BASE.replace("consumers = 2", r#"consumers = [{ name = "c1", owns.orders = [0, 1, 2, 3, 4, 5] }]"#);
     let comparison = compared(&with(&seated, &[("0s", JOIN)]), &varying("assignor", &["range"], 1));
     assert_eq!(firsts(&comparison, |outcome| outcome.partitions_moved), [3]);
-    assert_eq!(comparison.cautions(&title), []);
+    assert_eq!(unsettled(&comparison), None);
 }
 
 #[test]

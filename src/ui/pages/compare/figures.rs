@@ -42,7 +42,7 @@ fn row(comparison: &Comparison, measure: Measure) -> Html {
         else {
             return html! { <td class="hint">{"…"}</td> };
         };
-        let is_bad = measure == Measure::Recovery && spread.median == Figure::Absent;
+        let is_bad = measure == Measure::Recovery && column.is_mostly_unrecovered();
         html! {
             <td class={comparison.is_best(column, measure).then_some("best")}>
                 <strong class={is_bad.then_some("bad")}>{median}</strong>

@@ -38,7 +38,7 @@ pub fn ComparePage(snapshot: &Snapshot) -> Html {
             <h2 class="unseen">{t!("comparing.title", group = group)}</h2>
             <Chooser snapshot={snapshot()} />
             if comparing.shows_editor && comparing.question.alternatives == Alternatives::Named {
-                <VariantEditor variants={Alternatives::Named.variants(state.run.scenario())} />
+                <VariantEditor snapshot={snapshot()} />
             }
             <Refusal message={state.screen.reply_at(&Place::Comparison).or(refusal)} />
             if let Some(refused) = state.screen.reply_at(&Place::Clipboard).filter(|reply| *reply != msg!("notice.copied")) {

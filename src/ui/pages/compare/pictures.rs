@@ -84,11 +84,12 @@ fn pictured(comparison: &Comparison, column: &Column) -> Option<String> {
 fn chief_figures(comparison: &Comparison, column: &Column) -> Html {
     let line = |(label, measure): (&'static str, Measure)| {
         let (median, spread) = column.cell(measure, &words::catalogue()).unwrap_or_else(|| ("…".into(), None));
+        let is_bad = measure == Measure::Recovery && column.is_mostly_unrecovered();
         html! {
             <>
                 <dt class="hint">{t!(label)}</dt>
                 <dd>
-                    <strong class={comparison.is_best(column, measure).then_some("best")}>{median}</strong>
+                    <strong class={classes!(comparison.is_best(column, measure).then_some("best"), is_bad.then_some("bad"))}>{median}</strong>
                     {" "}<span class="hint">{spread.map(|spread| format!("({spread})"))}</span>
                 </dd>
             </>

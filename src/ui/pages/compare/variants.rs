@@ -1,13 +1,14 @@
 //! The editor of named variants.
 
 use crate::state::comparison::VariantEdit;
-use crate::state::{CompareIntent, Intent};
-use crate::ui::controls::Button;
+use crate::state::{CompareIntent, Intent, Place};
+use crate::ui::controls::{Button, Refusal};
 use crate::ui::fields::{Labelled, Select, TextField, choices};
-use crate::ui::use_dispatch;
+use crate::ui::{Snapshot, use_dispatch};
 use crate::{t, words};
-use offsetlab_sim::compare::{ASSIGNORS, DIMENSIONS, Variant};
+use offsetlab_sim::compare::{ASSIGNORS, Alternatives, DIMENSIONS, Variant};
 use offsetlab_sim::config::{Client, CommitStyle};
+use offsetlab_sim::message::Message;
 use yew::prelude::*;
 use yew_autoprops::autoprops;
 
@@ -17,11 +18,13 @@ fn editing(edit: VariantEdit) -> Intent {
 
 #[autoprops]
 #[component]
-pub fn VariantEditor(variants: &Vec<Variant>) -> Html {
+pub fn VariantEditor(snapshot: &Snapshot) -> Html {
+    let state = snapshot.read();
+    let variants = Alternatives::Named.variants(state.run.scenario());
     html! {
         <div class="panel variant-editor">
             for (index, variant) in variants.iter().enumerate() {
-                <VariantRow {index} variant={variant.clone()} />
+                <VariantRow {index} variant={variant.clone()} refusal={state.screen.reply_at(&Place::Variant(index))} />
             }
             <div class="row">
                 <Button label={t!("comparing.add_variant")} intent={editing(VariantEdit::Add)} />
@@ -33,7 +36,7 @@ pub fn VariantEditor(variants: &Vec<Variant>) -> Html {
 
 #[autoprops]
 #[component]
-fn VariantRow(index: usize, variant: &Variant) -> Html {
+fn VariantRow(index: usize, variant: &Variant, refusal: &Option<Message>) -> Html {
     let edit = use_dispatch().reform(editing);
     let settings = variant.settings();
     let unset = DIMENSIONS.iter().map(|(name, _)| *name).filter(|name| settings.iter().all(|(set, _)| set != name));
@@ -52,6 +55,7 @@ fn VariantRow(index: usize, variant: &Variant) -> Html {
             <Button class="small remove" label={t!("comparing.remove")} single_click=true
                 name={format!("{}: {}", t!("comparing.remove"), variant.name)}
                 intent={editing(VariantEdit::Remove(index))} />
+            <Refusal message={refusal.clone()} />
         </div>
     }
 }
