@@ -1,5 +1,6 @@
 //! Comparisons on every core, as the command line runs them. These times are on the wall clock.
 
+use cpu_time::ProcessTime;
 use offsetlab_sim::Scenario;
 use offsetlab_sim::compare::{Alternatives, Comparison, Question};
 use rayon::prelude::*;
@@ -34,8 +35,10 @@ fn with_groups(count: usize) -> String {
 }
 
 pub fn measure() {
+    let start = ProcessTime::now();
     let (time, cores) = (seconds(DEPLOY, 10), rayon::current_num_threads());
-    println!("compare: 5 assignors and 10 seeds of a ten-minute deploy in {time:.2} s on {cores} cores");
+    let work = start.elapsed().as_secs_f64();
+    println!("compare: 50 runs of a ten-minute deploy in {time:.2} s on {cores} cores, with {work:.2} s of processor time");
     let [few, many] = [10, 100].map(|count| seconds(&with_groups(count), 1));
     println!("compare: 100 groups in {many:.2} s, which is {:.1} times the cost of 10", many / few);
 }
