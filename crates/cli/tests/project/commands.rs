@@ -62,7 +62,7 @@ fn a_long_log_is_printed_whole_and_in_order() {
 
 #[test]
 fn bad_input_exits_with_2_and_names_the_cause() {
-    let cases: [(&[&str], &str, &str); 8] = [
+    let cases: [(&[&str], &str, &str); 10] = [
         (&["run", "-"], "version = 1\ntopix = []", "“topics”?"),
         (&["run", "nowhere.toml"], "", "nowhere.toml"),
         (&["run", "-", "--until", "soon"], "", "such as 90s"),

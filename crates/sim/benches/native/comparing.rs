@@ -38,7 +38,9 @@ pub fn measure() {
     let start = ProcessTime::now();
     let (time, cores) = (seconds(DEPLOY, 10), rayon::current_num_threads());
     let work = start.elapsed().as_secs_f64();
-    println!("compare: 50 runs of a ten-minute deploy in {time:.2} s on {cores} cores, with {work:.2} s of processor time");
+    println!(
+        "compare: 50 runs of a ten-minute deploy in {time:.2} s on {cores} cores, with {work:.2} s of processor time"
+    );
     let [few, many] = [10, 100].map(|count| seconds(&with_groups(count), 1));
     println!("compare: 100 groups in {many:.2} s, which is {:.1} times the cost of 10", many / few);
 }
