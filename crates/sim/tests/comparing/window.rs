@@ -58,8 +58,8 @@ fn it_leaves_out_no_action_and_says_who_was_still_forming() {
     assert_eq!(comparison.window().unwrap().from, 2 * SECOND);
     assert!(firsts(&comparison, |outcome| outcome.recovery_ms)[0] > Some(40_000));
     assert!(unsettled(&comparison).unwrap().starts_with("The group had not settled"));
-    let comparison = compared(&with(BASE, &[("8250ms", JOIN)]), &assignors(1));
-    assert_eq!(comparison.window().unwrap().clocks(), ["0:08", "1:09"]);
+    let comparison = compared(&with(BASE, &[("9250ms", JOIN)]), &assignors(1));
+    assert_eq!(comparison.window().unwrap().clocks(), ["0:09", "1:10"]);
     assert!(unsettled(&comparison).unwrap().starts_with("With kip-848 the group had not settled"));
 }
 
