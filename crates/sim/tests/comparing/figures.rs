@@ -89,7 +89,9 @@ fn a_named_variant_holds_all_its_settings_against_the_timeline() {
 #[test]
 fn a_run_has_only_the_groups_that_feed_the_compared_one() {
     let text = r#"version = 1
-        topics = [{ name = "raw", partitions = 2 }, { name = "orders", partitions = 2 }, { name = "logs", partitions = 2 }]
+        topics = [
+          { name = "raw", partitions = 2 }, { name = "orders", partitions = 2 }, { name = "logs", partitions = 2 },
+        ]
         producers = [{ name = "web", topic = "raw", rate = 5 }, { name = "agent", topic = "logs", rate = 5 }]
         groups = [
           { name = "enrich", topics = ["raw"], consumers = 1, commit = "transactional", output_topic = "orders" },

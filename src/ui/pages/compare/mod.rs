@@ -33,6 +33,7 @@ pub fn ComparePage(snapshot: &Snapshot) -> Html {
     let title = |column: &Column| comparing.title(column);
     let comparison = comparing.current().filter(|comparison| !comparison.columns.is_empty());
     let refusal = comparing.comparison.as_ref().and_then(|comparison| comparison.as_ref().err().cloned());
+    let not_copied = state.screen.reply_at(&Place::Clipboard).filter(|reply| *reply != msg!("notice.copied"));
     html! {
         <div class="page compare-page">
             <h2 class="unseen">{t!("comparing.title", group = group)}</h2>
@@ -41,7 +42,7 @@ pub fn ComparePage(snapshot: &Snapshot) -> Html {
                 <VariantEditor snapshot={snapshot()} />
             }
             <Refusal message={state.screen.reply_at(&Place::Comparison).or(refusal)} />
-            if let Some(refused) = state.screen.reply_at(&Place::Clipboard).filter(|reply| *reply != msg!("notice.copied")) {
+            if let Some(refused) = not_copied {
                 <Labelled label={words::text(&refused)}>
                     <textarea readonly=true rows="5" value={comparing.copied.clone()} />
                 </Labelled>

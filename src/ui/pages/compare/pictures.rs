@@ -53,11 +53,12 @@ pub fn Pictures(snapshot: &Snapshot) -> Html {
             </div>
         }
     };
+    let caption = comparison.seed(0).map(|seed| t!("comparing.pictured", seed = seed.to_string()));
     html! {
         <>
             <div class="axis">
                 if !is_narrow {
-                    <span class="hint">{comparison.seed(0).map(|seed| t!("comparing.pictured", seed = seed.to_string()))}</span>
+                    <span class="hint">{caption}</span>
                 }
                 <Picture shapes={strips.as_ref().map(Strips::axis).unwrap_or_default()} {width} height={AXIS_HEIGHT} />
             </div>
@@ -85,11 +86,12 @@ fn chief_figures(comparison: &Comparison, column: &Column) -> Html {
     let line = |(label, measure): (&'static str, Measure)| {
         let (median, spread) = column.cell(measure, &words::catalogue()).unwrap_or_else(|| ("…".into(), None));
         let is_bad = measure == Measure::Recovery && column.is_mostly_unrecovered();
+        let class = classes!(comparison.is_best(column, measure).then_some("best"), is_bad.then_some("bad"));
         html! {
             <>
                 <dt class="hint">{t!(label)}</dt>
                 <dd>
-                    <strong class={classes!(comparison.is_best(column, measure).then_some("best"), is_bad.then_some("bad"))}>{median}</strong>
+                    <strong {class}>{median}</strong>
                     {" "}<span class="hint">{spread.map(|spread| format!("({spread})"))}</span>
                 </dd>
             </>
