@@ -53,6 +53,9 @@ pub enum Place {
     Form(&'static str),
     Setting(Setting),
     Editor,
+    Comparison,
+    /// By its place among the scenario's.
+    Variant(usize),
     Clipboard,
 }
 

@@ -67,11 +67,12 @@ pub fn TextField(
     value: &AttrValue,
     onchange: &Callback<String>,
     #[prop_or_default] label: &Option<AttrValue>,
+    #[prop_or_default] placeholder: &Option<AttrValue>,
 ) -> Html {
     let (node, onchange) = use_value_in_force(value, onchange);
     html! {
-        <input ref={node} name={name.clone()} aria-label={label.clone()} autocomplete="off" autocapitalize="off"
-            spellcheck="false" {onchange} />
+        <input ref={node} name={name.clone()} aria-label={label.clone()} placeholder={placeholder.clone()}
+            autocomplete="off" autocapitalize="off" spellcheck="false" {onchange} />
     }
 }
 

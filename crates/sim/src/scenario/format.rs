@@ -18,6 +18,7 @@ pub const TOP: NameList = &[
     "producers",
     "groups",
     "timeline",
+    "variants",
     "view",
     "steps",
     "hashes",
@@ -46,6 +47,7 @@ pub const TOPIC: FieldList = &[Name, Partitions, ReplicationFactor, Replicas, Re
 pub const PRODUCER: FieldList =
     &[Topic, Rate, Arrivals, Profile, Keys, Spread, RecordBytes, Transaction, Client, Config];
 pub const GROUP: FieldList = &[Name, Consumers, Committed];
+pub const VARIANT: FieldList = &[Name, Consumers];
 pub const POLICY: FieldList = &[Slo, Autoscale];
 pub const MEMBER: FieldList = &[Name, Owns];
 pub const CONSUMER: FieldList = &[

@@ -22,6 +22,7 @@ pub(crate) mod properties;
 mod rename;
 mod timeline;
 mod topics;
+mod variants;
 mod workload;
 pub(crate) mod write;
 
@@ -37,6 +38,7 @@ use fields::Node;
 use plan::{Op, Plan};
 use presentation::Presentation;
 use serde_json::{Map, Value, json};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 /// The newest `version` that this release reads.
@@ -137,6 +139,13 @@ impl Scenario {
             Op::Expect(expectation) => Some((step.at, expectation.len())),
             _ => None,
         })
+    }
+
+    /// Of every group that there will ever be, each once.
+    #[doc(hidden)]
+    pub fn group_names(&self) -> Vec<&str> {
+        let mut seen = BTreeSet::new();
+        self.plan().group_names().filter(|name| seen.insert(*name)).collect()
     }
 
     pub(crate) fn plan(&self) -> &Rc<Plan> {

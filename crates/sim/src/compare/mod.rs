@@ -1,0 +1,29 @@
+//! A scenario replayed under several variants and seeds, on identical traffic.
+//!
+//! A [`Question`] about one group becomes a [`Comparison`], which hands out [`Job`]s and takes their [`Answer`]s. Jobs
+//! are plain data, so its caller decides where they run: in threads, in workers or in slices.
+
+mod assumptions;
+mod comparison;
+mod findings;
+mod job;
+mod markdown;
+mod measure;
+mod probe;
+mod prune;
+mod question;
+mod recovery;
+mod settings;
+mod trial;
+mod vary;
+mod window;
+
+pub use crate::scenario::presentation::ASSIGNORS;
+pub use comparison::{Column, Comparison};
+pub use job::{Answer, Job, Work};
+pub use measure::{Figure, Measure, Spread};
+pub use question::{Alternatives, DIMENSIONS, MOST_SEEDS, Question, USUAL_SEEDS, usual_values};
+pub use settings::{Variant, settings_for};
+pub use trial::{Counts, Outcome, Sketch, Trial};
+pub use vary::vary;
+pub use window::{Window, clock};

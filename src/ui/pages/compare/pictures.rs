@@ -1,0 +1,106 @@
+//! Each variant's first run, beside its chief figures.
+
+use crate::state::{CompareIntent, Intent, Size};
+use crate::ui::Snapshot;
+use crate::ui::controls::Button;
+use crate::ui::drawing::Picture;
+use crate::{t, words};
+use offsetlab_scene::Point;
+use offsetlab_scene::comparison::{AXIS_HEIGHT, Strips, legend};
+use offsetlab_sim::compare::{Column, Comparison, Measure, Sketch};
+use yew::prelude::*;
+use yew_autoprops::autoprops;
+
+/// The room that the style sheet gives a variant's name and figures, where they stand beside its picture.
+const HEADING_WIDTH: f64 = 250.0;
+
+#[autoprops]
+#[component]
+pub fn Pictures(snapshot: &Snapshot) -> Html {
+    let state = snapshot.read();
+    let Some(comparison) = state.comparing.current() else { return Html::default() };
+    let is_narrow = state.size() == Size::Narrow;
+    let room = state.screen.areas.chart.map_or(0.0, |area| area.width) - if is_narrow { 0.0 } else { HEADING_WIDTH };
+    let (width, height) = (room.max(200.0), Strips::height_of(comparison.columns.len()));
+    let sketches: Vec<&Sketch> = comparison.columns.iter().flat_map(|column| &column.sketch).collect();
+    let actions = comparison.actions();
+    let strips = comparison.window().map(|window| Strips::new(&sketches, window, &actions, Point::new(width, height)));
+    let variant = |(index, column): (usize, &Column)| {
+        let title = state.comparing.title(column);
+        let drawn = strips.as_ref().zip(column.sketch.as_ref());
+        let shapes = drawn.map(|(strips, sketch)| strips.strip(sketch, &words::catalogue())).unwrap_or_default();
+        html! {
+            <div class="variant">
+                <div class="chief">
+                    <div class="bar">
+                        <h3 title={title.clone()}>{&title}</h3>
+                        if column.refusal().is_none() {
+                            <Button class="small" label={t!("comparing.open")} disabled={column.sketch.is_none()}
+                                name={format!("{}: {title}", t!("nav.open_playground"))}
+                                intent={Intent::Compare(CompareIntent::Open(index))} />
+                        }
+                    </div>
+                    if column.refusal().is_none() {
+                        {chief_figures(comparison, column)}
+                        <p class="hint pictured">{pictured(comparison, column)}</p>
+                    }
+                </div>
+                if let Some(refusal) = column.refusal() {
+                    <p class="refusal">{words::text(&refusal.message())}</p>
+                } else {
+                    <Picture {shapes} {width} {height} label={t!("strips.label", name = &title)} />
+                }
+            </div>
+        }
+    };
+    let caption = comparison.seed(0).map(|seed| t!("comparing.pictured", seed = seed.to_string()));
+    html! {
+        <>
+            <div class="axis">
+                if !is_narrow {
+                    <span class="hint">{caption}</span>
+                }
+                <Picture shapes={strips.as_ref().map(Strips::axis).unwrap_or_default()} {width} height={AXIS_HEIGHT} />
+            </div>
+            {for comparison.columns.iter().enumerate().map(variant)}
+            <div class="legend">
+                for (key, shapes) in legend(&sketches) {
+                    <span><Picture {shapes} width=20.0 height=14.0 />{t!(key)}</span>
+                }
+            </div>
+        </>
+    }
+}
+
+/// The figures of the one run in the picture, which the playground has too when it is opened.
+fn pictured(comparison: &Comparison, column: &Column) -> Option<String> {
+    let (seed, outcome) = (comparison.seed(0)?.to_string(), column.first_outcome()?);
+    let [latency, moved] = [Measure::P99, Measure::Moved].map(|measure| measure.show(measure.of(outcome)));
+    Some(match outcome.latency {
+        Some(_) => t!("comparing.in_picture", seed = seed, latency = latency, moved = moved),
+        None => t!("comparing.in_idle_picture", seed = seed, moved = moved),
+    })
+}
+
+fn chief_figures(comparison: &Comparison, column: &Column) -> Html {
+    let line = |(label, measure): (&'static str, Measure)| {
+        let (median, spread) = column.cell(measure, &words::catalogue()).unwrap_or_else(|| ("…".into(), None));
+        let is_bad = measure == Measure::Recovery && column.is_mostly_unrecovered();
+        let class = classes!(comparison.is_best(column, measure).then_some("best"), is_bad.then_some("bad"));
+        html! {
+            <>
+                <dt class="hint">{t!(label)}</dt>
+                <dd>
+                    <strong {class}>{median}</strong>
+                    {" "}<span class="hint">{spread.map(|spread| format!("({spread})"))}</span>
+                </dd>
+            </>
+        }
+    };
+    let chief = [
+        ("comparing.tail", Measure::P99),
+        ("comparing.recovery", Measure::Recovery),
+        ("comparing.paused", Measure::Paused),
+    ];
+    html! { <dl>{for chief.into_iter().filter(|(_, measure)| comparison.shows(*measure)).map(line)}</dl> }
+}
