@@ -191,7 +191,9 @@ impl Compiler {
         self.touched += members.len();
         self.warnings.truncate(warnings);
         self.groups.all[group].config = new.clone();
-        self.emit(Op::Group(group, GroupOp::Configure(new)));
+        if !Rc::ptr_eq(&old, &new) {
+            self.emit(Op::Group(group, GroupOp::Configure(new)));
+        }
         Ok(members)
     }
 

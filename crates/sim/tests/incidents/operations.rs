@@ -56,6 +56,7 @@ fn without_a_surge_the_startup_comes_between_the_stop_and_the_return() {
     let mut run = begun(10.into(), json!({}), deploy(json!({ "startup": "8s" })));
     assert_eq!(members_at(&mut run, 27.9), "c2");
     assert_eq!(members_at(&mut run, 28.2), "c1 c2");
+    assert_eq!(said(&run, "event.configured", "name"), [""; 0]);
 }
 
 #[test]
