@@ -139,7 +139,7 @@ async function huge() {
   await lab.call("play");
   await watch("huge", lab, 100);
   await lab.call("pause");
-  for (const minutes of [3, 10, 20]) {
+  for (const minutes of [3, 20, 60]) {
     await lab.call("seek", minutes * 60_000);
     const [wasm, script] = await lab.page.evaluate(() => [window.wasmMemory.buffer.byteLength, performance.memory.usedJSHeapSize]);
     console.log(`huge after ${minutes} min: ${Math.round(wasm / 1e6)} MB of wasm memory, ${Math.round(script / 1e6)} MB of script heap`);

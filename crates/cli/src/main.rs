@@ -17,7 +17,7 @@ use clap::Parser;
 use clap::builder::PossibleValuesParser;
 use input::{Failure, read_scenario, read_text};
 use offsetlab_sim::scenario::limits;
-use offsetlab_sim::time::{Micros, parse_duration};
+use offsetlab_sim::time::{Micros, parse_clock, parse_duration};
 use progress::Progress;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -77,6 +77,7 @@ enum Command {
 
 fn duration(text: &str) -> Result<Micros, &'static str> {
     parse_duration(text)
+        .or_else(|| parse_clock(text))
         .filter(|&time| time <= limits::DURATION)
         .ok_or("expected a duration of up to 365d, such as 90s, 5min or 1m30s")
 }

@@ -3,6 +3,7 @@
 use super::findings::configs;
 use super::recovery::has_tail;
 use super::settings::{Table, flattened};
+use super::setup::built_by;
 use super::window::{actions, clock};
 use super::{Comparison, Measure};
 use crate::config::Scope;
@@ -73,9 +74,10 @@ impl Comparison {
         (self.shows(Measure::P99) && !configs.any(has_tail)).then(|| msg!("compare.constant_time"))
     }
 
-    /// The workload before any variant is applied.
+    /// The workload as it is when the window begins, before any variant is applied.
     pub fn assumptions(&self) -> Vec<Message> {
-        let document = self.base.document();
+        let from = self.window().map_or(0, |window| window.from);
+        let (document, built) = built_by(&self.base, from.max(1));
         let items = |list: &str| document[list].as_array().into_iter().flatten();
         let line = |key: &'static str, table: &Value, defaults: &Value| {
             let settings = listed(table, &["name", "committed", "owns"], defaults);
@@ -93,12 +95,14 @@ impl Comparison {
         let members = items("groups").filter_map(|group| group["consumers"].as_array()).flatten();
         let members = members.filter(|member| !listed(member, &["name", "owns"], &Value::Null).is_empty());
         lines.extend(first_few(members.map(|member| line("compare.member", member, &Value::Null))));
-        lines.extend(first_few(actions(&self.base).into_iter().map(|(at, action, table)| {
+        lines.extend((built > 0 && from > 0).then(|| msg!("compare.built", count = built, from = clock(from))));
+        lines.extend(first_few(actions(&self.base).into_iter().skip(built).map(|(at, action, table)| {
             msg!("compare.action", at = clock(at), action = action, settings = listed(table, &[], &Value::Null))
         })));
         lines.extend((self.other_groups > 0).then(|| msg!("compare.other_groups", count = self.other_groups)));
         let cluster = listed(&document["cluster"], &[], &json!({ "brokers": 1, "latency": "2ms" }));
         lines.push(msg!("compare.cluster", settings = cluster, version = KAFKA_VERSION));
+        lines.extend((self.question.seeds > 1).then(|| msg!("compare.seeds_vary")));
         lines.push(match self.base.plan().resolution {
             Some(step) => msg!("compare.resolution", step = Arg::Duration(step)),
             None => msg!("compare.exact"),

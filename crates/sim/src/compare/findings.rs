@@ -43,6 +43,8 @@ impl Comparison {
                 found.push(msg!("compare.alike"));
             } else if self.spreads_overlap(Measure::P99) {
                 found.insert(0, msg!("compare.overlap", measure = Measure::P99.label()));
+            } else if self.is_too_close(Measure::P99, title) {
+                found.insert(0, msg!("compare.close", measure = Measure::P99.label()));
             }
         } else if self.runnable().count() > 1 {
             found.push(msg!("compare.too_few_seeds", count = self.question.seeds));
@@ -97,6 +99,11 @@ impl Comparison {
         let spreads = || self.runnable().filter_map(|column| column.spread(measure));
         let highest_least = spreads().map(|spread| spread.least).max();
         highest_least < Some(Figure::Absent) && highest_least <= spreads().map(|spread| spread.most).min()
+    }
+
+    /// Latency is not judged at all where records were left waiting.
+    fn is_too_close(&self, measure: Measure, title: Title) -> bool {
+        self.shows(measure) && self.unrecovered(title).is_empty() && self.difference(measure, title).is_none()
     }
 
     fn unrecovered(&self, title: Title) -> Vec<Message> {

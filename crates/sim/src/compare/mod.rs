@@ -14,6 +14,7 @@ mod prune;
 mod question;
 mod recovery;
 mod settings;
+mod setup;
 mod trial;
 mod vary;
 mod window;

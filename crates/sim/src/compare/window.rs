@@ -3,6 +3,7 @@
 
 use super::Question;
 use super::prune::action_of;
+use super::setup::deploy_after_building;
 use crate::message::Message;
 use crate::protocol::GroupId;
 use crate::scenario::plan::{GroupOp, Op, Plan};
@@ -101,8 +102,12 @@ impl Bounds {
         // A click comes at any millisecond, and whole seconds read better.
         let latest_from = first_action.map_or(halfway, |at| at.min(halfway)) / SECOND * SECOND;
         let last_disturbance = variants.map(|variant| variant.plan().last_disturbance()).max();
+        let deploy = deploy_after_building(base, group, birth.at).filter(|&at| at < end);
         Ok(Self {
-            from: question.from.or(birth.is_seated.then_some(birth.at.min(latest_from))),
+            from: question
+                .from
+                .or(deploy.map(|at| at / SECOND * SECOND))
+                .or(birth.is_seated.then_some(birth.at.min(latest_from))),
             latest_from,
             until,
             last_disturbance: last_disturbance.filter(|&at| at > birth.at),

@@ -40,7 +40,7 @@ fn shares_that_differ_by_one_are_even_and_those_of_two_topics_under_range_are_no
 fn one_or_two_runs_name_no_winner() {
     for seeds in [1, 2] {
         let said = said(&compared(&with(BASE, &[("40s", JOIN)]), &assignors(seeds)));
-        assert!(said.lines().count() == 1 && said.contains("cannot tell a difference from luck"), "{said}");
+        assert!(said.lines().count() == 1 && said.contains("a difference may be luck"), "{said}");
     }
 }
 

@@ -88,3 +88,25 @@ fn given_ends_count_for_more_and_an_empty_window_is_refused() {
         assert_eq!(refusal.key, "compare.empty_window");
     }
 }
+
+#[test]
+fn the_clicks_that_build_a_system_are_left_out_of_its_deploy_and_written_into_its_assumptions() {
+    let mut clicks = vec![
+        ("12217ms", r#"add_partitions = { topic = "orders", total = 12 }"#),
+        ("14s", r#"add_consumer = { group = "billing", count = 4 }"#),
+        ("15s", r#"configure_group = { group = "billing", process_time = { p50 = "5ms", p99 = "50ms" }, slo = "2s" }"#),
+        ("400500ms", r#"rolling_restart = { group = "billing", every = "10s", surge = true }"#),
+    ];
+    let comparison = compared(&with(BASE, &clicks), &varying("assignor", &["range"], 1));
+    assert_eq!((comparison.window().unwrap().from, unsettled(&comparison)), (400 * SECOND, None));
+    let assumed = Vec::from_iter(comparison.assumptions().iter().map(ToString::to_string)).join("\n");
+    for part in ["partitions = 12", "consumers = 6", "p99 = 50ms", "slo = 2s", "after 3 earlier", "rolling_restart"] {
+        assert!(assumed.contains(part), "{part} in {assumed}");
+    }
+    assert!(!assumed.contains("add_") && !assumed.contains("configure_"), "{assumed}");
+
+    clicks.insert(2, ("14500ms", CRASH));
+    let comparison = compared(&with(BASE, &clicks), &varying("assignor", &["range"], 1));
+    assert!(comparison.window().unwrap().from <= 12 * SECOND);
+    assert!(comparison.assumptions().iter().any(|line| line.to_string().contains("consumers = 2")));
+}

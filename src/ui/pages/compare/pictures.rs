@@ -8,6 +8,7 @@ use crate::{t, words};
 use offsetlab_scene::Point;
 use offsetlab_scene::comparison::{AXIS_HEIGHT, Strips, legend};
 use offsetlab_sim::compare::{Column, Comparison, Measure, Sketch};
+use offsetlab_sim::scenario::Action;
 use yew::prelude::*;
 use yew_autoprops::autoprops;
 
@@ -23,7 +24,8 @@ pub fn Pictures(snapshot: &Snapshot) -> Html {
     let room = state.screen.areas.chart.map_or(0.0, |area| area.width) - if is_narrow { 0.0 } else { HEADING_WIDTH };
     let (width, height) = (room.max(200.0), Strips::height_of(comparison.columns.len()));
     let sketches: Vec<&Sketch> = comparison.columns.iter().flat_map(|column| &column.sketch).collect();
-    let actions = comparison.actions();
+    let labels: Vec<_> = comparison.actions().into_iter().map(|(at, action)| (at, label_of(action))).collect();
+    let actions: Vec<_> = labels.iter().map(|(at, label)| (*at, label.as_str())).collect();
     let strips = comparison.window().map(|window| Strips::new(&sketches, window, &actions, Point::new(width, height)));
     let variant = |(index, column): (usize, &Column)| {
         let title = state.comparing.title(column);
@@ -70,6 +72,26 @@ pub fn Pictures(snapshot: &Snapshot) -> Html {
             </div>
         </>
     }
+}
+
+/// The rarer actions go by their names in the scenario.
+fn label_of(name: &str) -> String {
+    use Action::*;
+    t!(match Action::ALL.iter().find(|action| action.name() == name) {
+        Some(RollingRestart) => "comparing.at_deploy",
+        Some(AddConsumer) => "comparing.at_join",
+        Some(StartConsumer | StartBroker | StartProducer) => "comparing.at_start",
+        Some(StopConsumer | RemoveConsumer | StopBroker) => "comparing.at_stop",
+        Some(CrashConsumer | CrashBroker | CrashProducer) => "comparing.at_crash",
+        Some(FreezeConsumer) => "comparing.at_freeze",
+        Some(Disconnect) => "comparing.at_cut",
+        Some(Outage) => "comparing.at_outage",
+        Some(Rebalance) => "comparing.at_rebalance",
+        Some(ConfigureConsumer | ConfigureGroup | ConfigureProducer | ConfigureTopic) => "comparing.at_settings",
+        Some(AddPartitions) => "comparing.at_partitions",
+        Some(Produce) => "comparing.at_burst",
+        _ => return name.into(),
+    })
 }
 
 /// The figures of the one run in the picture, which the playground has too when it is opened.
