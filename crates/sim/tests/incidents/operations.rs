@@ -44,7 +44,7 @@ fn deploy(fields: Value) -> Value {
 fn a_surge_starts_each_replacement_under_a_new_name_before_the_old_one_stops() {
     let mut run = begun(10.into(), json!({}), deploy(json!({ "surge": true, "startup": "8s" })));
     assert_eq!(members_at(&mut run, 27.9), "c1 c2");
-    assert_eq!(cards(&run)[2], "c3 status.starting");
+    assert_eq!(cards(&run)[1], "c3 status.replacing");
     assert_eq!(members_at(&mut run, 28.9), "c1 c2 c3");
     assert_eq!(members_at(&mut run, 35.0), "c2 c3");
     assert_eq!(members_at(&mut run, 60.0), "c3 c4");
