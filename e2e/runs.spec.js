@@ -133,7 +133,8 @@ test("the prompt in the list of examples is not an example", async ({ open, page
   page.on("request", (request) => fetched.push(request.url().split("/").pop()));
   for (const name of ["", "zombie"]) await page.getByLabel("Examples").selectOption(name);
   await expect(page.getByRole("dialog")).toHaveCount(0);
-  expect(fetched).toEqual(["zombie.toml"]);
+  // The browser asks for the icon whenever it likes.
+  expect(fetched.filter((name) => name !== "icon.svg")).toEqual(["zombie.toml"]);
 });
 
 test("a describe paste in the editor leads to Import, and does not stay as a draft", async ({ open, page }) => {
