@@ -114,3 +114,13 @@ test("from another origin it uses workers, or does without where the host forbid
   expect(tables[1]).toBe(tables[0]);
   expect(errors.splice(0).filter((error) => !error.includes("worker-src"))).toEqual([]);
 });
+
+test("the variants' editor opens in place of a link that could not be copied", async ({ open, page }) => {
+  const lab = await open();
+  await page.evaluate(() => (navigator.clipboard.writeText = () => Promise.reject(new Error("refused"))));
+  await page.getByRole("link", { name: "Compare" }).click();
+  await lab.click("Copy link");
+  await expect(page.locator("textarea")).toBeVisible();
+  await page.locator("select[name=setting]").selectOption({ label: "Named variants" });
+  await expect(page.locator(".variant-editor")).toBeVisible();
+});

@@ -3,6 +3,7 @@
 use super::drawing::Picture;
 use super::{ReformSome, dom, use_dispatch};
 use crate::state::Intent;
+use crate::ui::dom::nothing;
 use crate::{t, words};
 use offsetlab_scene::offsets::tape;
 use offsetlab_sim::message::{Arg, Message};
@@ -137,7 +138,7 @@ pub fn Refusal(message: &Option<Message>, #[prop_or_default] preface: &Option<At
     let node = use_node_ref();
     // Its control may be the last thing in view.
     use_effect_with((node.clone(), message.clone()), |(node, _)| node.cast().iter().for_each(dom::reveal));
-    let Some(message) = message else { return Html::default() };
+    let Some(message) = message else { return nothing() };
     let said = match words::detail(message) {
         detail if detail.is_empty() => words::text(message),
         detail => format!("{}. {detail}", words::text(message)),

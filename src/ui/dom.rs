@@ -6,11 +6,17 @@ use crate::state::{Intent, Page};
 use offsetlab_sim::scenario::limits;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, FileList, FocusOptions, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
-use yew::{Event, TargetCast};
+use yew::{Event, Html, TargetCast};
 
 pub fn find_all(root: &Element, selector: &str) -> Vec<Element> {
     let Ok(nodes) = root.query_selector_all(selector) else { return Vec::new() };
     (0..nodes.length()).filter_map(|index| nodes.get(index)).map(JsCast::unchecked_into).collect()
+}
+
+/// What a component shows when it has nothing to show. Yew draws a new component before it updates the old ones, so
+/// one without a node would send a newcomer beside it to a neighbour that has just been removed.
+pub fn nothing() -> Html {
+    "".into()
 }
 
 pub fn is_on(event: &Event, selector: &str) -> bool {

@@ -6,6 +6,7 @@ use crate::state::Intent;
 use crate::state::comparison::OPENED;
 use crate::state::import::CAPTION;
 use crate::state::runs::{SetAsideIntent, Warning};
+use crate::ui::dom::nothing;
 use crate::{t, words};
 use yew::prelude::*;
 use yew_autoprops::autoprops;
@@ -49,6 +50,7 @@ pub fn Notices(snapshot: &Snapshot) -> Html {
                     </div>
                 </div>
             }
+            {nothing()}
         </>
     }
 }

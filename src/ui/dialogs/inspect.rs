@@ -4,6 +4,7 @@ use super::application::PauseButton;
 use crate::state::{Dialog, Intent, State};
 use crate::ui::Snapshot;
 use crate::ui::controls::{Button, Definitions};
+use crate::ui::dom::nothing;
 use crate::ui::drawing::Picture;
 use crate::ui::fields::{Ask, Form, ask};
 use crate::{t, words};
@@ -96,7 +97,7 @@ pub fn PartitionDetails(snapshot: &Snapshot, part: &PartId) -> Html {
 pub fn RecordStory(snapshot: &Snapshot, part: &PartId, offset: &Offset) -> Html {
     let (part, offset) = (*part, *offset);
     let state = snapshot.read();
-    let Some(story) = state.run.story(state.group(), part, offset) else { return Html::default() };
+    let Some(story) = state.run.story(state.group(), part, offset) else { return nothing() };
     let facts =
         vec![[t!("column.key"), story.key.unwrap_or_else(|| "–".into())], [t!("inspect.now"), t!(story.look.label())]];
     let neighbour = |label: &'static str, to: Option<Offset>| {

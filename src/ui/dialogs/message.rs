@@ -3,6 +3,7 @@
 use crate::state::{Intent, ProtocolIntent, WorkingIntent};
 use crate::ui::Snapshot;
 use crate::ui::controls::Button;
+use crate::ui::dom::nothing;
 use crate::{t, words};
 use yew::prelude::*;
 use yew_autoprops::autoprops;
@@ -11,7 +12,7 @@ use yew_autoprops::autoprops;
 #[component]
 pub fn MessageDetails(snapshot: &Snapshot) -> Html {
     let state = snapshot.read();
-    let Some((script, index)) = &state.protocol.chosen else { return Html::default() };
+    let Some((script, index)) = &state.protocol.chosen else { return nothing() };
     let account = script.account(*index, &words::catalogue());
     // At either end it chooses the same line again, since a disabled button would drop the keyboard's focus.
     let neighbour = |label: &'static str, index: usize| {

@@ -4,6 +4,7 @@ use crate::state::import::{Import, Request};
 use crate::state::{ImportIntent, Intent, Page};
 use crate::t;
 use crate::ui::controls::Button;
+use crate::ui::dom::nothing;
 use crate::ui::fields::{FilePicker, Labelled, Select, choices, value_of};
 use crate::ui::{ReformSome, Snapshot, use_dispatch};
 use offsetlab_sim::msg;
@@ -38,12 +39,13 @@ impl Import {
 #[autoprops]
 #[component]
 fn List(class: &Classes, sentences: &Value, #[prop_or_default] label: &Option<AttrValue>) -> Html {
+    if items(sentences).is_empty() {
+        return nothing();
+    }
     html! {
-        if !items(sentences).is_empty() {
-            <ul class={class.clone()} aria-label={label.clone()}>
-                {for items(sentences).iter().map(|item| html! { <li>{said(item)}</li> })}
-            </ul>
-        }
+        <ul class={class.clone()} aria-label={label.clone()}>
+            {for items(sentences).iter().map(|item| html! { <li>{said(item)}</li> })}
+        </ul>
     }
 }
 

@@ -5,6 +5,7 @@ use crate::state::{Controls, Intent, WorkingIntent};
 use crate::ui::Snapshot;
 use crate::ui::area::{Area, AreaKind};
 use crate::ui::controls::{Button, Section, Table, TextRow};
+use crate::ui::dom::nothing;
 use crate::ui::drawing::Picture;
 use crate::{t, words};
 use offsetlab_scene::{Room, assignment};
@@ -98,7 +99,7 @@ fn Workings(rebalance: &Shown, step: &Option<usize>, current: &Option<Owners>, r
 fn Moves(rebalance: &Shown) -> Html {
     let transfers = assignment::transfers(&rebalance.0);
     if transfers.is_empty() {
-        return Html::default();
+        return nothing();
     }
     let assignors =
         rebalance.0.workings.iter().map(|working| words::text(&assignment::assignor_name(working.assignor)));

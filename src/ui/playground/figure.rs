@@ -7,6 +7,7 @@ use super::totals::Totals;
 use crate::state::{Framing, Intent, State};
 use crate::ui::Snapshot;
 use crate::ui::controls::Button;
+use crate::ui::dom::nothing;
 use crate::ui::drawing::Picture;
 use crate::ui::notices::Notices;
 use crate::{t, words};
@@ -77,7 +78,7 @@ pub fn PictureFigure(snapshot: &Snapshot) -> Html {
 #[component]
 pub fn LoopBar(snapshot: &Snapshot) -> Html {
     let state = snapshot.read();
-    let Some(stretch) = state.stretch() else { return Html::default() };
+    let Some(stretch) = state.stretch() else { return nothing() };
     let done = state.run.now().saturating_sub(stretch.start) as f64 / (stretch.end - stretch.start).max(1) as f64;
     let playing = state.player.playing;
     let (class, name) = if playing { ("over pause", "play.pause") } else { ("over play", "play.play") };

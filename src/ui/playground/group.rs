@@ -8,6 +8,7 @@ use super::totals::Totals;
 use crate::state::{Controls, Dialog, Intent, Place};
 use crate::ui::area::{Area, AreaKind};
 use crate::ui::controls::Button;
+use crate::ui::dom::nothing;
 use crate::ui::fields::{Labelled, Select, choices, commit_choices};
 use crate::ui::{Snapshot, use_dispatch};
 use crate::{t, words};
@@ -134,7 +135,7 @@ pub fn AssignorSelect(choice: &'static str) -> Html {
 #[component]
 fn QuickSettings(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
     let (dispatch, state) = (use_dispatch(), snapshot.read());
-    let Some(group) = &frame.picture.group else { return Html::default() };
+    let Some(group) = &frame.picture.group else { return nothing() };
     let subject = Subject::Group(group.id);
     let sets = |field: Field| {
         dispatch.reform(move |value| Intent::Set { subject, setting: field.into(), value, place: Place::Notice })

@@ -2,6 +2,7 @@
 
 use super::layout::Layout;
 use crate::ui::Snapshot;
+use crate::ui::dom::nothing;
 use crate::ui::drawing::Layer;
 use offsetlab_scene::links::{self, Placement};
 use std::rc::Rc;
@@ -15,7 +16,7 @@ const PANEL_PADDING: f64 = 12.5;
 #[component]
 pub fn Links(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
     let state = snapshot.read();
-    let Some((offsets, area)) = layout.offsets.as_ref().zip(state.screen.areas.scene) else { return Html::default() };
+    let Some((offsets, area)) = layout.offsets.as_ref().zip(state.screen.areas.scene) else { return nothing() };
     let placement = Placement {
         offsets: area.corner(),
         ports: area.right() + PANEL_PADDING,

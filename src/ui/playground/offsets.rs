@@ -5,6 +5,7 @@ use super::producers::{Producer, Producers};
 use crate::state::{Controls, Dialog, Intent};
 use crate::ui::area::{Area, AreaKind};
 use crate::ui::controls::{Button, Legend, Menu, Name};
+use crate::ui::dom::nothing;
 use crate::ui::drawing::{Layer, Picture, elements, placed};
 use crate::ui::fields::value_of;
 use crate::ui::{ReformSome, Snapshot, dom, use_dispatch};
@@ -85,7 +86,7 @@ pub fn OffsetsScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
 fn TopicHeading(snapshot: &Snapshot, frame: &Rc<Frame>, topic: &TopicId, has_lag: bool) -> Html {
     let topic = *topic;
     let state = snapshot.read();
-    let Some(topic) = frame.picture.topics.iter().find(|view| view.id == topic) else { return Html::default() };
+    let Some(topic) = frame.picture.topics.iter().find(|view| view.id == topic) else { return nothing() };
     let count = t!("topic.partitions", count = topic.partitions.len());
     let about = match &frame.picture.group {
         _ if !state.shows("neighbours") && topic.subscribed => count,

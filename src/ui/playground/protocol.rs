@@ -4,6 +4,7 @@ use super::layout::Layout;
 use crate::state::{Controls, Intent, Place, ProtocolIntent, Switch};
 use crate::ui::area::{Area, AreaKind};
 use crate::ui::controls::Button;
+use crate::ui::dom::nothing;
 use crate::ui::drawing::{Layer, Picture};
 use crate::ui::fields::Toggle;
 use crate::ui::{Snapshot, dom, use_dispatch};
@@ -107,7 +108,7 @@ fn Diagram(snapshot: &Snapshot, width: f64) -> Html {
     let script = state.protocol.script.clone();
     let latest = script.as_ref().and_then(|script| script.lines[..script.present(now)].last()).map(|line| line.key);
     use_effect_with((list.clone(), latest, chosen, width), |(list, ..)| list.cast().iter().for_each(follow));
-    let Some(script) = script else { return Html::default() };
+    let Some(script) = script else { return nothing() };
 
     let (words, columns) = (words::catalogue(), Columns::new(&script, width));
     let tab_stop = chosen.or(latest).or(script.lines.first().map(|line| line.key));

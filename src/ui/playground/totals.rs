@@ -3,6 +3,7 @@
 use crate::state::comparison::Opened;
 use crate::state::{Dialog, Intent};
 use crate::ui::controls::Button;
+use crate::ui::dom::nothing;
 use crate::{t, words};
 use offsetlab_scene::number;
 use offsetlab_sim::compare::clock;
@@ -19,7 +20,7 @@ pub fn Totals(
     counters: &Option<Vec<&'static str>>,
     #[prop_or_default] since: &Option<Opened>,
 ) -> Html {
-    let Some(group) = &frame.picture.group else { return Html::default() };
+    let Some(group) = &frame.picture.group else { return nothing() };
     let mut totals = group.totals.clone();
     if let Some(opened) = since {
         opened.before.take_from(&mut totals);

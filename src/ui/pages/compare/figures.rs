@@ -2,6 +2,7 @@
 
 use crate::ui::Snapshot;
 use crate::ui::controls::Table;
+use crate::ui::dom::nothing;
 use crate::ui::drawing::Picture;
 use crate::{t, words};
 use offsetlab_scene::comparison::{BAR, spread_bar};
@@ -13,7 +14,7 @@ use yew_autoprops::autoprops;
 #[component]
 pub fn Figures(snapshot: &Snapshot) -> Html {
     let state = snapshot.read();
-    let Some(comparison) = state.comparing.current() else { return Html::default() };
+    let Some(comparison) = state.comparing.current() else { return nothing() };
     let titles = comparison.runnable().map(|column| state.comparing.title(column));
     let head: Vec<Html> = [comparison.group.clone()].into_iter().chain(titles).map(Html::from).collect();
     html! {

@@ -10,6 +10,7 @@ use crate::state::{CompareIntent, Intent, Place};
 use crate::ui::Snapshot;
 use crate::ui::area::{Area, AreaKind};
 use crate::ui::controls::{Button, Refusal, Section};
+use crate::ui::dom::nothing;
 use crate::ui::fields::Labelled;
 use crate::{t, words};
 use chooser::Chooser;
@@ -96,13 +97,14 @@ fn status(comparing: &Comparing) -> Html {
 #[autoprops]
 #[component]
 fn Sentences(class: &Classes, sentences: &Vec<Message>) -> Html {
+    if sentences.is_empty() {
+        return nothing();
+    }
     html! {
-        if !sentences.is_empty() {
-            <ul class={class.clone()}>
-                for sentence in sentences {
-                    <li>{words::text(sentence)}</li>
-                }
-            </ul>
-        }
+        <ul class={class.clone()}>
+            for sentence in sentences {
+                <li>{words::text(sentence)}</li>
+            }
+        </ul>
     }
 }

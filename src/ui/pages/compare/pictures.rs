@@ -3,6 +3,7 @@
 use crate::state::{CompareIntent, Intent, Size};
 use crate::ui::Snapshot;
 use crate::ui::controls::Button;
+use crate::ui::dom::nothing;
 use crate::ui::drawing::Picture;
 use crate::{t, words};
 use offsetlab_scene::Point;
@@ -19,7 +20,7 @@ const HEADING_WIDTH: f64 = 250.0;
 #[component]
 pub fn Pictures(snapshot: &Snapshot) -> Html {
     let state = snapshot.read();
-    let Some(comparison) = state.comparing.current() else { return Html::default() };
+    let Some(comparison) = state.comparing.current() else { return nothing() };
     let is_narrow = state.size() == Size::Narrow;
     let room = state.screen.areas.chart.map_or(0.0, |area| area.width) - if is_narrow { 0.0 } else { HEADING_WIDTH };
     let (width, height) = (room.max(200.0), Strips::height_of(comparison.columns.len()));

@@ -3,6 +3,7 @@
 use crate::state::lesson::{Answer, Lesson};
 use crate::state::{Intent, LessonIntent, State};
 use crate::ui::controls::{Button, Definitions, Section};
+use crate::ui::dom::nothing;
 use crate::ui::playground::dock::PlayButton;
 use crate::ui::{Snapshot, dom};
 use crate::{t, words};
@@ -31,7 +32,7 @@ fn use_kept_focus(step: Option<usize>) -> NodeRef {
 pub fn LessonCard(snapshot: &Snapshot) -> Html {
     let state = snapshot.read();
     let node = use_kept_focus(state.lesson.as_ref().map(|lesson| lesson.index));
-    let Some(lesson) = &state.lesson else { return Html::default() };
+    let Some(lesson) = &state.lesson else { return nothing() };
     let (step, language) = (lesson.step(), state.language.current);
     let said = step.say.get(language);
     // A term is matched by its stem, since Russian inflects it.
