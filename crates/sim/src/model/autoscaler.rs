@@ -26,8 +26,8 @@ impl Autoscaler {
 }
 
 impl World {
-    /// The consumers that it may start or stop, and how many of them are running or about to be.
-    fn replicas(&self, id: GroupId) -> (Vec<ConsumerId>, Vec<ConsumerId>) {
+    /// The consumers that it may start or stop, parted into those that are running or about to be, and the rest.
+    pub fn replicas(&self, id: GroupId) -> (Vec<ConsumerId>, Vec<ConsumerId>) {
         let pool = self.groups[id].consumers.iter().filter(|&&id| self.consumers[id].is_replica());
         pool.partition(|&&id| self.consumers[id].is_wanted())
     }

@@ -45,12 +45,11 @@ impl Simulation {
     pub(super) fn autoscaler_view(&self, id: GroupId) -> Option<AutoscalerView> {
         let group = &self.groups[id];
         let autoscale = group.policy.autoscale?;
-        let consumers = group.consumers.iter().map(|&id| &self.consumers[id]);
         Some(AutoscalerView {
             min: autoscale.min,
             max: autoscale.max,
             lag: autoscale.lag,
-            size: consumers.filter(|consumer| consumer.is_replica() && consumer.is_wanted()).count() as u64,
+            size: self.replicas(id).0.len() as u64,
             next_look: Remaining { left: group.autoscaler.looks_at.saturating_sub(self.now()), of: autoscale.every },
         })
     }

@@ -8,12 +8,6 @@ use super::{Consumer, Context};
 use crate::random::Random;
 use crate::time::Micros;
 
-#[derive(Clone)]
-pub(super) struct Jitter {
-    pub seed: u64,
-    pub own: Random,
-}
-
 /// The one shorter interval between two heartbeats.
 #[derive(Clone, Copy)]
 pub(super) struct Shift {
@@ -27,9 +21,9 @@ impl Consumer {
         let Some(jitter) = &mut self.jitter else { return };
         let (interval, generation) = (self.config.heartbeat_interval, self.process.generation);
         let gap = if self.config.is_classic() && generation > 1 {
-            Random::at(jitter.seed, &[generation as u64]).below(interval)
+            Random::at(self.seed, &[generation as u64]).below(interval)
         } else {
-            jitter.own.below(interval)
+            jitter.below(interval)
         };
         self.process.heartbeat_shift = Some(Shift { from: cx.now() + after, gap: gap + 1 });
     }
@@ -44,7 +38,7 @@ impl Consumer {
         let is_first = !std::mem::replace(&mut self.process.has_auto_committed, true);
         match self.jitter.as_mut().filter(|_| is_first) {
             Some(jitter) => {
-                let gap = jitter.own.below(self.config.auto_commit_interval) + 1;
+                let gap = jitter.below(self.config.auto_commit_interval) + 1;
                 self.auto_commit_at(cx.now() + gap, cx);
             }
             None => self.schedule_auto_commit(cx),

@@ -47,7 +47,6 @@ use crate::random::Random;
 use crate::scenario::plan::{ConsumerOp, Launch, Plan};
 use crate::time::Micros;
 use client::Library;
-use jitter::Jitter;
 use pod::Role;
 use std::rc::Rc;
 use thread::Thread;
@@ -136,7 +135,8 @@ pub(crate) struct Consumer {
     correlation: CorrelationId,
     seed: u64,
     random: Random,
-    jitter: Option<Jitter>,
+    /// Shifts its timers, if the scenario asks for that.
+    jitter: Option<Random>,
     hashes: Rc<Hashes>,
 }
 
@@ -162,7 +162,7 @@ impl Consumer {
             seed,
             // Not by group, so that two groups that differ in one setting get the same member ids.
             random: Random::of(seed, "member", name, &hashes),
-            jitter: plan.jitters.then(|| Jitter { seed, own: Random::of(seed, "jitter", name, &hashes) }),
+            jitter: plan.jitters.then(|| Random::of(seed, "jitter", name, &hashes)),
             hashes,
         }
     }
@@ -184,7 +184,7 @@ impl Consumer {
                 }
             }
             Input::Launch(startup) => self.launch(startup, cx),
-            Input::Replaced if self.is_replica() && !self.is_spare() => self.role = Role::Replaced,
+            Input::Replaced if self.role == Role::Replica => self.role = Role::Replaced,
             Input::Replaced => self.role = Role::Removed,
             Input::ScaleIn => {
                 self.operate(&ConsumerOp::Stop, cx);
