@@ -3,6 +3,8 @@
 /** @typedef {{ translations: string[], pluralForm: (count: number) => number }} Language */
 /** @typedef {{ answer: (text: string, request: string, language: Language) => string }} Importer */
 
+const CATALOGUES = ["reading", "findings", "page"];
+
 /** @param {string} name */
 async function download(name) {
   // The names carry no version, so a cached copy has to be checked.
@@ -27,7 +29,7 @@ async function loadImporter() {
  * @returns {Promise<Language>}
  */
 async function loadLanguage(code) {
-  const names = code === "en" ? [] : [`locales/${code}.toml`, `locales/import.${code}.toml`];
+  const names = code === "en" ? [] : [`locales/${code}.toml`, ...CATALOGUES.map((part) => `locales/import/${part}.${code}.toml`)];
   const rules = new Intl.PluralRules(code);
   /** @type {string[]} */
   const used = rules.resolvedOptions().pluralCategories;

@@ -18,7 +18,11 @@ use offsetlab_sim::scenario::limits::PASTE_BYTES;
 use serde_json::Value;
 
 /// The importer's messages in English. They refer to the model's, so a catalogue needs both.
-pub const ENGLISH: &str = include_str!("../messages.toml");
+pub const ENGLISH: &str = concat!(
+    include_str!("../messages/reading.toml"),
+    include_str!("../messages/findings.toml"),
+    include_str!("../messages/page.toml")
+);
 
 /// What some pieces of text say. It holds none of the text.
 pub struct Paste {

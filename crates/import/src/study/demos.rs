@@ -24,11 +24,11 @@ pub(super) struct Demo {
     /// The group's present value first.
     pub values: Vec<String>,
     /// Fields of the group to replace.
-    changes: Value,
-    timeline: Vec<Value>,
-    start: Micros,
-    duration: Micros,
-    is_quiet: bool,
+    pub changes: Value,
+    pub timeline: Vec<Value>,
+    pub start: Micros,
+    pub duration: Micros,
+    pub is_quiet: bool,
     commit_interval: Option<Micros>,
     needs_member: bool,
     /// A partition, and the rate to give it.

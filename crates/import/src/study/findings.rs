@@ -2,10 +2,11 @@
 
 use super::client::{HEARTBEAT, POLL_INTERVAL, POLL_RECORDS, RESET, SESSION};
 use super::demos::Demo;
+use super::finding::{Finding, Kind, Standing};
 use super::setup::{Partition, Setup};
 use super::traffic::Change;
-use crate::facts::{Place, Unbound};
-use crate::read::values::{ACK_MODE, ASSIGNORS, CONCURRENCY, METADATA_AGE, assignor_name};
+use crate::facts::Place;
+use crate::read::values::METADATA_AGE;
 use offsetlab_sim::message::{Arg, Message};
 use offsetlab_sim::msg;
 use offsetlab_sim::time::{MINUTE, SECOND};
@@ -13,19 +14,12 @@ use offsetlab_sim::time::{MINUTE, SECOND};
 /// A lag below this is the ordinary gap between two commits.
 const NOTABLE_LAG: u64 = 100;
 
-pub(super) struct Finding {
-    pub message: Message,
-    /// It is happening, as against something that could.
-    pub is_present: bool,
-    pub demo: Demo,
+fn present(kind: Kind, message: Message, demo: Demo) -> Finding {
+    Finding::new(kind, Standing::Observed, message).shown_by(demo)
 }
 
-fn present(message: Message, demo: Demo) -> Finding {
-    Finding { message, is_present: true, demo }
-}
-
-fn possible(message: Message, demo: Demo) -> Finding {
-    Finding { message, is_present: false, demo }
+fn possible(kind: Kind, message: Message, demo: Demo) -> Finding {
+    Finding::new(kind, Standing::Possible, message).shown_by(demo)
 }
 
 fn label((topic, number): &Place) -> String {
@@ -49,15 +43,16 @@ pub(super) fn diagnose(setup: &Setup) -> Vec<Finding> {
     let checks = [nobody, stalled, hot, outpaced, slow_batch, idle, range_skew, heartbeat];
     let mut found: Vec<Finding> = checks.iter().filter_map(|check| check(setup)).collect();
     found.extend(lag_of_one(setup));
-    found.extend(setup.settings.unbound.iter().map(|key| unbound(setup, key)));
+    found.extend(super::unbound::findings(setup));
     found.extend(latest(setup));
-    found.sort_by_key(|finding| !finding.is_present);
+    found.sort_by_key(|finding| finding.standing);
     found
 }
 
 fn nobody(setup: &Setup) -> Option<Finding> {
     let demo = Demo::resized(msg!("demo.as_pasted"), [0, 1, setup.most_useful_members().min(100)], 2 * MINUTE);
-    (setup.members.is_empty() && setup.lag() > 0).then(|| present(msg!("finding.nobody", lag = setup.lag()), demo))
+    (setup.members.is_empty() && setup.lag() > 0)
+        .then(|| present(Kind::NoMembers, msg!("finding.nobody", lag = setup.lag()), demo))
 }
 
 pub(super) fn is_stalled(partition: &Partition) -> bool {
@@ -79,7 +74,7 @@ fn stalled(setup: &Setup) -> Option<Finding> {
         lag = partition.lag(),
         time = Arg::Duration(interval)
     );
-    Some(present(message, Demo::poison(setup, worst.clone())))
+    Some(present(Kind::Stalled, message, Demo::poison(setup, worst.clone())))
 }
 
 /// The partition that stands out most from the median of its topic's others, with both figures.
@@ -106,7 +101,7 @@ fn hot(setup: &Setup) -> Option<Finding> {
             rate = per_minute(setup.partition(&place).rate),
             capacity = MINUTE / setup.process_time
         );
-        return Some(present(message, Demo::hot(setup, place, true)));
+        return Some(present(Kind::HotPartition, message, Demo::hot(setup, place, true)));
     }
     let lag = |partition: &Partition| {
         partition.offsets.lag().filter(|_| partition.has_owner && !is_stalled(partition)).map(|_| partition.lag())
@@ -114,7 +109,7 @@ fn hot(setup: &Setup) -> Option<Finding> {
     let (place, lag, usual) = outlier(setup, lag, 10)?;
     let key = if setup.interval.is_some() { "finding.behind" } else { "finding.hot_or_stalled" };
     let message = msg!(key, partition = label(&place), lag = lag, usual = usual, total = setup.lag());
-    Some(present(message, Demo::hot(setup, place, setup.interval.is_some())))
+    Some(present(Kind::HotPartition, message, Demo::hot(setup, place, setup.interval.is_some())))
 }
 
 fn outpaced(setup: &Setup) -> Option<Finding> {
@@ -128,7 +123,7 @@ fn outpaced(setup: &Setup) -> Option<Finding> {
     if setup.works_by_partition() {
         let (rate, count) = (per_minute(setup.rate()), setup.concurrency(working));
         let message = msg!("finding.outpaced_goroutines", rate = rate, capacity = per_minute(capacity), count = count);
-        return Some(present(message, Demo::quicker(setup)));
+        return Some(present(Kind::FallingBehind, message, Demo::quicker(setup)));
     }
     let needed = (setup.rate() * setup.process_time as f64 / SECOND as f64) as usize + 1;
     let message = msg!(
@@ -140,7 +135,7 @@ fn outpaced(setup: &Setup) -> Option<Finding> {
         most = most
     );
     let counts = [count, needed.min(most).max(count), most.min(2 * needed).max(count + 1)];
-    Some(present(message, Demo::resized(msg!("demo.as_pasted"), counts, 2 * MINUTE)))
+    Some(present(Kind::FallingBehind, message, Demo::resized(msg!("demo.as_pasted"), counts, 2 * MINUTE)))
 }
 
 fn slow_batch(setup: &Setup) -> Option<Finding> {
@@ -156,9 +151,11 @@ fn slow_batch(setup: &Setup) -> Option<Finding> {
     let is_open = !setup.knows_process_time && (settings.was_pasted || setup.is_rebalancing);
     match () {
         _ if batch >= interval && setup.knows_process_time => {
-            Some(present(say("finding.overrun"), Demo::slow_batch(setup)))
+            Some(present(Kind::PollOverrun, say("finding.overrun"), Demo::slow_batch(setup)))
         }
-        _ if batch >= interval / 2 || is_open => Some(possible(say("finding.budget"), Demo::slow_batch(setup))),
+        _ if batch >= interval / 2 || is_open => {
+            Some(possible(Kind::PollOverrun, say("finding.budget"), Demo::slow_batch(setup)))
+        }
         _ => None,
     }
 }
@@ -176,7 +173,7 @@ fn idle(setup: &Setup) -> Option<Finding> {
         _ if working == most => ("finding.idle_by_range", Demo::rebalance(setup)),
         _ => ("finding.idle_with_spare", fewer),
     };
-    Some(present(msg!(key, idle = count - working, count = count, partitions = partitions), demo))
+    Some(present(Kind::IdleMembers, msg!(key, idle = count - working, count = count, partitions = partitions), demo))
 }
 
 /// The fewest and the most partitions that range gives a member, if another assignor would do better.
@@ -197,6 +194,7 @@ fn is_skewed(setup: &Setup) -> Option<(usize, usize)> {
 fn range_skew(setup: &Setup) -> Option<Finding> {
     let (fewest, most) = is_skewed(setup)?;
     Some(present(
+        Kind::RangeSkew,
         msg!("finding.skew", fewest = fewest, most = most, topics = setup.read_topics().len()),
         Demo::rebalance(setup),
     ))
@@ -208,6 +206,7 @@ fn heartbeat(setup: &Setup) -> Option<Finding> {
         let [margin, third, session, heartbeat] =
             [session - heartbeat, session / 3, session, heartbeat].map(Arg::Duration);
         possible(
+            Kind::HeartbeatTooClose,
             msg!("finding.heartbeat", margin = margin, third = third, session = session, heartbeat = heartbeat)
                 .with("key", setup.settings.dialect().name(HEARTBEAT).into()),
             Demo::pause(setup),
@@ -230,7 +229,9 @@ fn lag_of_one(setup: &Setup) -> Vec<Finding> {
         return Vec::new();
     }
     let names: Vec<String> = stuck.iter().map(label).collect();
-    let finding = |(key, is_marker)| possible(msg!(key, names = names.clone()), Demo::last_record(&stuck, is_marker));
+    let finding = |(key, is_marker)| {
+        possible(Kind::LagOfOne, msg!(key, names = names.clone()), Demo::last_record(&stuck, is_marker))
+    };
     [("finding.marker", true), ("finding.off_by_one", false)].map(finding).into()
 }
 
@@ -246,43 +247,9 @@ fn latest(setup: &Setup) -> Option<Finding> {
         true => msg!("finding.latest", time = refresh),
         false => msg!("finding.uncommitted", names = uncommitted.iter().map(label).collect::<Vec<_>>(), time = refresh),
     };
-    Some(possible(message.with("setting", format!("{key}={value}").into()), Demo::new_partition(setup)))
-}
-
-fn unbound(setup: &Setup, Unbound { key, spelling, value }: &Unbound) -> Finding {
-    let settings = &setup.settings;
-    let wanted = value.as_deref();
-    let varied =
-        |demo: Demo, setting, now: &str, wanted: Option<&str>| demo.varying(setting, [now].into_iter().chain(wanted));
-    let demo = match *key {
-        POLL_INTERVAL | POLL_RECORDS => varied(Demo::slow_batch(setup), key, settings.get(key), wanted),
-        RESET | METADATA_AGE => varied(Demo::new_partition(setup), key, settings.get(key), wanted),
-        CONCURRENCY => varied(
-            Demo::new(msg!("demo.as_pasted"), key, [""]),
-            "consumers",
-            &setup.members.len().max(1).to_string(),
-            wanted,
-        ),
-        ACK_MODE | "enable.auto.commit" => {
-            Demo::crash(setup).varying("commit", [&settings.commit, "auto", "sync", "sync-each"])
-        }
-        ASSIGNORS => varied(
-            Demo::crash(setup),
-            "assignor",
-            settings.assignor(),
-            wanted.and_then(|list| assignor_name(list.split(',').next()?)),
-        ),
-        "group.id" | "group.instance.id" => Demo::crash(setup).varying("static", [false, true]),
-        _ => varied(Demo::crash(setup), key, settings.get(key), wanted),
-    };
-    let right = match *key {
-        CONCURRENCY | ACK_MODE => format!("spring.kafka.listener.{key}"),
-        _ => format!("spring.kafka.consumer.properties[{key}]"),
-    };
-    let message = match settings.get(key) {
-        "" => msg!("finding.unbound", spelling = spelling, right = right),
-        _ if *key == "enable.auto.commit" => msg!("finding.unbound", spelling = spelling, right = right),
-        value => msg!("finding.unbound_value", spelling = spelling, right = right, key = *key, value = value),
-    };
-    present(message, demo)
+    Some(possible(
+        Kind::LatestSkips,
+        message.with("setting", format!("{key}={value}").into()),
+        Demo::new_partition(setup),
+    ))
 }

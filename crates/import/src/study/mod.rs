@@ -4,18 +4,20 @@ mod client;
 mod demos;
 mod document;
 mod drain;
+mod finding;
 mod findings;
 mod names;
 mod questions;
 mod setup;
 mod traffic;
+mod unbound;
 
 pub use questions::Answers;
 
 use crate::facts::{Facts, Group};
 use demos::Demo;
 use drain::Watcher;
-use findings::Finding;
+use finding::Finding;
 use offsetlab_sim::message::{Catalogue, Message};
 use offsetlab_sim::scenario::limits;
 use offsetlab_sim::time::Micros;
@@ -125,16 +127,6 @@ impl<'a> Study<'a> {
                 "refusal": asked.refusal.as_ref().map(|refusal| words.text(refusal)),
             })
         };
-        let finding = |Finding { message, is_present, demo }: &Finding| {
-            json!({
-                "kind": message.key.trim_start_matches("finding."),
-                "title": words.text(message),
-                "detail": words.detail(message),
-                "is_present": is_present,
-                "setting": demo.setting,
-                "values": demo.values,
-            })
-        };
         let (members, topics, partitions) = (setup.members.len(), setup.read_topics().len(), setup.read().count());
         let has_lag = setup.read().any(|(_, _, partition)| partition.offsets.lag().is_some());
         let size = msg!("study.size", group = &setup.name, members = members, topics = topics, partitions = partitions);
@@ -143,7 +135,7 @@ impl<'a> Study<'a> {
             "has_lag": has_lag,
             "assumptions": self.assumptions.iter().map(assumption).collect::<Value>(),
             "caveats": setup.caveats.iter().map(|caveat| words.text(caveat)).collect::<Value>(),
-            "findings": self.findings.iter().map(finding).collect::<Value>(),
+            "findings": self.findings.iter().map(|finding| finding.to_json(words)).collect::<Value>(),
         })
     }
 
@@ -166,7 +158,8 @@ impl<'a> Study<'a> {
     /// The run behind a finding, counted from zero.
     pub fn demonstrate(&self, finding: usize, words: &Catalogue) -> Result<Demonstration, Message> {
         let count = self.findings.len();
-        self.stage(&self.findings.get(finding).ok_or_else(|| msg!("refusal.finding", count = count))?.demo, words)
+        let demo = self.findings.get(finding).and_then(|finding| finding.demo.as_ref());
+        self.stage(demo.ok_or_else(|| msg!("refusal.finding", count = count))?, words)
     }
 
     /// Says how many consumers clear the lag within `time`, by simulating.

@@ -1,6 +1,6 @@
 //! The catalogues have what the code asks for and nothing else, in both languages.
 
-use crate::{files, path};
+use crate::files;
 use offsetlab_import::ENGLISH;
 use offsetlab_sim::message::Catalogue;
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,10 +13,18 @@ fn placeholders(source: &str) -> BTreeMap<String, [BTreeSet<String>; 2]> {
     catalogue.entries().iter().map(|(key, parts)| (key.clone(), parts.each_ref().map(names))).collect()
 }
 
+/// Every file in a folder and in those below it.
+fn text_in(folder: &str) -> String {
+    let text = |file: std::path::PathBuf| match file.is_dir() {
+        true => text_in(file.to_str().unwrap()),
+        false => std::fs::read_to_string(file).unwrap(),
+    };
+    files(folder).into_iter().map(text).collect()
+}
+
 #[test]
 fn the_code_and_the_catalogue_have_the_same_keys() {
-    let sources = ["src", "src/read", "src/study"].into_iter().flat_map(files).filter(|file| file.is_file());
-    let code: String = sources.map(|file| std::fs::read_to_string(file).unwrap()).collect();
+    let code = text_in("src");
     let keys: BTreeSet<String> = placeholders(ENGLISH).into_keys().collect();
     let sections: BTreeSet<&str> = keys.iter().map(|key| key.split('.').next().unwrap()).collect();
     let is_key = |text: &&str| {
@@ -33,7 +41,7 @@ fn the_code_and_the_catalogue_have_the_same_keys() {
 
 #[test]
 fn russian_has_every_message_with_the_same_values() {
-    let russian = placeholders(&std::fs::read_to_string(path("../../assets/locales/import.ru.toml")).unwrap());
+    let russian = placeholders(&text_in("../../assets/locales/import"));
     let english = placeholders(ENGLISH);
     let differing: BTreeSet<&String> =
         english.keys().chain(russian.keys()).filter(|key| english.get(*key) != russian.get(*key)).collect();

@@ -1,0 +1,119 @@
+//! What a paste says, before anything is assumed.
+
+mod config;
+mod group;
+
+pub(crate) use config::{Config, Source, Unbound};
+pub(crate) use group::{Group, Identity, Offsets, Roster, Seat, Snapshot};
+
+use crate::read::values::{ACK_MODE, CONCURRENCY, OFFSET_STORE};
+use offsetlab_sim::message::Message;
+use serde_json::{Map, Value, json};
+use std::collections::BTreeMap;
+
+/// A topic and one of its partitions.
+pub(crate) type Place = (String, u32);
+
+#[derive(Default)]
+pub(crate) struct Facts {
+    pub groups: BTreeMap<String, Group>,
+    pub topics: BTreeMap<String, Topic>,
+    pub configs: Vec<Config>,
+    /// How many tables have begun.
+    pub tables: usize,
+    /// What became of each line, as a message's key.
+    pub fates: BTreeMap<usize, &'static str>,
+    /// Doubts, each with the lines that it is about.
+    pub notes: Vec<(Message, Vec<usize>)>,
+}
+
+#[derive(Default)]
+pub(crate) struct Topic {
+    pub stated_partitions: Option<u32>,
+    pub stated_factor: Option<u32>,
+    pub min_insync: Option<u32>,
+    /// Each partition's brokers, leader first.
+    pub replicas: BTreeMap<u32, Vec<u32>>,
+}
+
+pub(crate) fn is_topic_name(name: &str) -> bool {
+    let is_legal = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
+    (1..=249).contains(&name.len()) && name.chars().all(is_legal) && !["-", ".", ".."].contains(&name)
+}
+
+/// Kafka allows any text as a group's name. This leaves out what could be another setting run into it, or an address.
+pub(crate) fn is_plain_name(name: &str) -> bool {
+    (1..=249).contains(&name.len())
+        && name.trim() == name
+        && !name.contains(['=', '"', '$', ';', '{', '\t'])
+        && !name.contains("://")
+        && !name.contains(": ")
+}
+
+/// A classic member id is the client's id, a dash and a UUID.
+pub(crate) fn without_uuid(id: &str) -> Option<&str> {
+    let (name, uuid) = id.split_at_checked(id.len().checked_sub(37)?)?;
+    let fits = |(at, c): (usize, char)| if [0, 9, 14, 19, 24].contains(&at) { c == '-' } else { c.is_ascii_hexdigit() };
+    uuid.char_indices().all(fits).then_some(name)
+}
+
+impl Topic {
+    pub fn partitions(&self) -> u32 {
+        self.stated_partitions.unwrap_or(self.replicas.keys().last().map_or(0, |last| last.saturating_add(1)))
+    }
+
+    pub fn factor(&self) -> u32 {
+        self.stated_factor.unwrap_or(self.replicas.values().map(Vec::len).max().unwrap_or(1) as u32)
+    }
+}
+
+impl Facts {
+    pub fn recognise(&mut self, line: usize, kind: &'static str) {
+        self.fates.insert(line, kind);
+    }
+
+    pub fn skip(&mut self, line: usize, reason: &'static str) {
+        self.fates.entry(line).or_insert(reason);
+    }
+
+    pub fn note(&mut self, line: usize, message: Message) {
+        match self.notes.iter_mut().find(|(known, _)| *known == message) {
+            Some((_, lines)) => lines.push(line),
+            None => self.notes.push((message, vec![line])),
+        }
+    }
+
+    /// Settles what the pieces say about one another, once all have been read.
+    pub fn reconcile(&mut self) {
+        for group in self.groups.values_mut() {
+            group.join_disjoint_snapshots();
+            group.forget_outdated_state();
+        }
+        self.reconcile_configs();
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.groups.is_empty() && self.topics.is_empty() && self.configs.is_empty()
+    }
+
+    pub fn to_json(&self) -> Value {
+        let group = |group: &Group| {
+            let row = |((topic, partition), (offsets, owner)): (&Place, (Offsets, Option<&str>))| json!({ "topic": topic, "partition": partition, "committed": offsets.committed, "end": offsets.end, "owner": owner });
+            json!({ "members": group.member_count(), "partitions": group.partitions().into_iter().map(row).collect::<Value>() })
+        };
+        let topic = |topic: &Topic| json!({ "partitions": topic.partitions(), "replication_factor": topic.factor() });
+        let mut config = self.config_for(self.configured_groups().next()).values;
+        config.retain(|key, _| ![ACK_MODE, CONCURRENCY, OFFSET_STORE].contains(key));
+        let mut all = Map::new();
+        if !self.groups.is_empty() {
+            all.insert("groups".into(), self.groups.iter().map(|(name, found)| (name, group(found))).collect());
+        }
+        if !self.topics.is_empty() {
+            all.insert("topics".into(), self.topics.iter().map(|(name, found)| (name, topic(found))).collect());
+        }
+        if !self.configs.is_empty() {
+            all.insert("config".into(), config.into_iter().collect());
+        }
+        all.into()
+    }
+}

@@ -1,0 +1,51 @@
+//! Keys that were meant to set something, and never reach the consumer.
+
+use super::client::{POLL_INTERVAL, POLL_RECORDS, RESET};
+use super::demos::Demo;
+use super::finding::{Finding, Kind, Standing};
+use super::setup::Setup;
+use crate::facts::Unbound;
+use crate::read::values::{ACK_MODE, ASSIGNORS, CONCURRENCY, METADATA_AGE, assignor_name};
+use offsetlab_sim::msg;
+
+pub(super) fn findings(setup: &Setup) -> impl Iterator<Item = Finding> {
+    setup.settings.unbound.iter().map(|key| finding(setup, key))
+}
+
+fn finding(setup: &Setup, Unbound { key, spelling, value }: &Unbound) -> Finding {
+    let settings = &setup.settings;
+    let wanted = value.as_deref();
+    let varied =
+        |demo: Demo, setting, now: &str, wanted: Option<&str>| demo.varying(setting, [now].into_iter().chain(wanted));
+    let demo = match *key {
+        POLL_INTERVAL | POLL_RECORDS => varied(Demo::slow_batch(setup), key, settings.get(key), wanted),
+        RESET | METADATA_AGE => varied(Demo::new_partition(setup), key, settings.get(key), wanted),
+        CONCURRENCY => varied(
+            Demo::new(msg!("demo.as_pasted"), key, [""]),
+            "consumers",
+            &setup.members.len().max(1).to_string(),
+            wanted,
+        ),
+        ACK_MODE | "enable.auto.commit" => {
+            Demo::crash(setup).varying("commit", [&settings.commit, "auto", "sync", "sync-each"])
+        }
+        ASSIGNORS => varied(
+            Demo::crash(setup),
+            "assignor",
+            settings.assignor(),
+            wanted.and_then(|list| assignor_name(list.split(',').next()?)),
+        ),
+        "group.id" | "group.instance.id" => Demo::crash(setup).varying("static", [false, true]),
+        _ => varied(Demo::crash(setup), key, settings.get(key), wanted),
+    };
+    let right = match *key {
+        CONCURRENCY | ACK_MODE => format!("spring.kafka.listener.{key}"),
+        _ => format!("spring.kafka.consumer.properties[{key}]"),
+    };
+    let message = match settings.get(key) {
+        "" => msg!("unbound.key", spelling = spelling, right = right),
+        _ if *key == "enable.auto.commit" => msg!("unbound.key", spelling = spelling, right = right),
+        value => msg!("unbound.value", spelling = spelling, right = right, key = *key, value = value),
+    };
+    Finding::new(Kind::NoEffect, Standing::Observed, message).shown_by(demo)
+}
