@@ -23,3 +23,13 @@ need_go_recorders() {
 recorder() {
   java -cp "$PWD/conformance/target/classes:$PWD/conformance/target/dependency/*" offsetlab.conformance.Main "$@"
 }
+
+# The class paths on which each version of Kafka logs. The recorder's own has a logger that writes nothing.
+need_logging() {
+  local built="$PWD/conformance/target" jar
+  mvn --quiet --batch-mode --file conformance/logs/pom.xml dependency:copy-dependencies -DoutputDirectory="$built/logging"
+  export LOGGING_KAFKA_3_9="$built/classes:$built/logging/*" LOGGING_KAFKA_4_4="$built/classes"
+  for jar in "$built"/dependency/*.jar "$built"/logging/logback-*.jar; do
+    [[ $jar == */slf4j-nop-* ]] || LOGGING_KAFKA_4_4+=":$jar"
+  done
+}

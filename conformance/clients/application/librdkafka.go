@@ -32,7 +32,11 @@ type pollLoop struct {
 }
 
 func runLibrdkafka(own settings, commands <-chan command) {
-	config := kafka.ConfigMap{"enable.auto.commit": own.Commit == "auto", "go.logs.channel.enable": true, "debug": "cgrp"}
+	config := kafka.ConfigMap{"enable.auto.commit": own.Commit == "auto"}
+	if own.Logs == "" {
+		config["go.logs.channel.enable"] = true
+		config["debug"] = "cgrp"
+	}
 	for key, value := range own.Config {
 		config[key] = value
 	}
@@ -133,6 +137,7 @@ func (l *pollLoop) poll() bool {
 	case *kafka.Message:
 		l.handle(event)
 	case kafka.Error:
+		l.logError("Consumer error", event)
 		if event.IsFatal() {
 			say("died", nameOf(event))
 			return false

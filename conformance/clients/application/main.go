@@ -48,6 +48,8 @@ type settings struct {
 	Retry             retry
 	Failing           []string
 	Config            map[string]string
+	// Logs is the folder in which the recorder keeps standard error, if it does.
+	Logs string
 }
 
 // command is an action of the timeline. A pause or a resume may leave out its topic and its partition.
@@ -129,6 +131,13 @@ func (s settings) process(r record) bool {
 	}
 	sayRecord("done", r)
 	return true
+}
+
+// logError prints what a usual application would.
+func (s settings) logError(what string, err error) {
+	if s.Logs != "" {
+		log.Printf("%s: %v", what, err)
+	}
 }
 
 func say(what string, detail any) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -32,6 +33,7 @@ func saramaConfig(own settings) *sarama.Config {
 	config := sarama.NewConfig()
 	group, offsets := &config.Consumer.Group, &config.Consumer.Offsets
 	offsets.AutoCommit.Enable = own.Commit == "auto"
+	config.Consumer.Return.Errors = own.Logs != ""
 	times := map[string]*time.Duration{
 		"session.timeout.ms":      &group.Session.Timeout,
 		"heartbeat.interval.ms":   &group.Heartbeat.Interval,
@@ -67,8 +69,16 @@ func saramaConfig(own settings) *sarama.Config {
 }
 
 func runSarama(own settings, commands <-chan command) {
+	if own.Logs != "" {
+		sarama.Logger = log.New(os.Stderr, "[sarama] ", log.LstdFlags)
+	}
 	servers := strings.Split(own.Config["bootstrap.servers"], ",")
 	group := must(sarama.NewConsumerGroup(servers, own.Config["group.id"], saramaConfig(own)))
+	go func() {
+		for err := range group.Errors() {
+			own.logError("Consumer group error", err)
+		}
+	}()
 	running, stop := context.WithCancel(context.Background())
 	defer stop()
 	h := &handler{settings: own}
@@ -82,6 +92,7 @@ func runSarama(own settings, commands <-chan command) {
 			}
 		}
 		if err != nil {
+			own.logError("Error from consumer", err)
 			sleep(running, time.Second)
 		}
 	}

@@ -28,9 +28,13 @@ import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One poll loop around the Java client, in a process of its own. */
 public final class Application implements ConsumerRebalanceListener {
+    private static final Logger LOG = LoggerFactory.getLogger(Application.class);
+
     private final Settings settings;
     private final JsonNode fields;
     private final String style;
@@ -196,6 +200,7 @@ public final class Application implements ConsumerRebalanceListener {
             call.run();
             return true;
         } catch (CommitFailedException | RebalanceInProgressException | TimeoutException failure) {
+            LOG.error("Could not commit", failure);
             Console.say("commit_failed", failure.getClass().getSimpleName());
             return false;
         }

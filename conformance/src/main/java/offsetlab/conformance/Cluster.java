@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -34,8 +35,11 @@ final class Cluster {
     /** With one partition of offsets, placed as the model places it, every group's first coordinator is broker 1. */
     final boolean placesCoordinator;
     private final Map<Integer, Process> nodes = new HashMap<>();
+    /** Has the last word on how each of Kafka's own programs is started. */
+    private final UnaryOperator<ProcessBuilder> launch;
 
-    Cluster(JsonNode settings) throws Exception {
+    Cluster(JsonNode settings, UnaryOperator<ProcessBuilder> launch) throws Exception {
+        this.launch = launch;
         directory = Files.createTempDirectory("offsetlab-kafka");
         int brokers = settings.path("brokers").asInt(1);
         int copies = Math.min(brokers, 3);
@@ -97,14 +101,18 @@ final class Cluster {
         all.putAll(Map.of("node.id", "" + id, "process.roles", role, "listeners", listener, "log.dirs", directory + "/" + id));
         Files.write(propertiesOf(id), all.entrySet().stream().map(e -> e.getKey() + "=" + e.getValue()).toList());
         var tool = Jvm.of("kafka.tools.StorageTool", "format", "-t", clusterId, "-c", propertiesOf(id).toString());
-        if (tool.redirectOutput(ProcessBuilder.Redirect.DISCARD).start().waitFor() != 0) {
+        if (run(tool).waitFor() != 0) {
             throw new IllegalStateException("Could not format node " + id);
         }
         start(id);
     }
 
     void start(int id) throws IOException {
-        nodes.put(id, Jvm.of("kafka.Kafka", propertiesOf(id).toString()).redirectOutput(ProcessBuilder.Redirect.DISCARD).start());
+        nodes.put(id, run(Jvm.of("kafka.Kafka", propertiesOf(id).toString())));
+    }
+
+    private Process run(ProcessBuilder program) throws IOException {
+        return launch.apply(program).redirectOutput(ProcessBuilder.Redirect.DISCARD).start();
     }
 
     void stop(int id) {

@@ -29,6 +29,8 @@ final class Driver {
 
     private record Step(long at, Action action) {}
 
+    static final String GROUP_TOOL = "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand";
+
     private final JsonNode scenario;
     private final Cluster cluster;
     private final String prefix;
@@ -127,7 +129,7 @@ final class Driver {
                 steps.add(new Step(at + Json.millis(fields.get("for"), 0), () -> group.signal(name, "CONT")));
             }
             case "disconnect" -> {
-                var routes = Proxy.routes(fields.path("from").asText("all"));
+                var routes = group.proxyOf(name).routes(fields.path("from").asText("all"));
                 steps.add(new Step(at, () -> group.proxyOf(name).cut(routes)));
                 steps.add(new Step(at + Json.millis(fields.get("for"), 0), () -> group.proxyOf(name).heal(routes)));
             }
@@ -161,7 +163,7 @@ final class Driver {
         }
     }
 
-    ObjectNode play() throws Exception {
+    void followTimeline() throws Exception {
         clock.start();
         long duration = Json.millis(scenario.get("duration"), 0);
         // A cut or a freeze may outlast the scenario.
@@ -170,6 +172,10 @@ final class Driver {
             step.action().run();
         }
         clock.sleepUntil(duration);
+    }
+
+    ObjectNode play() throws Exception {
+        followTimeline();
         ObjectNode recording = Json.object().put("kafka", AppInfoParser.getVersion());
         groups.forEach((name, group) -> recording.withObject("callbacks").set(name, group.callbacks()));
         if (proxied) {
@@ -198,10 +204,14 @@ final class Driver {
         return report;
     }
 
+    String groupId() {
+        return groups.values().iterator().next().id;
+    }
+
     /** What Kafka's own tools print about the scenario's groups and topics. */
     Map<String, String> askTools() throws Exception {
         Map<String, String> outputs = new TreeMap<>();
-        String groupTool = "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand --describe --group " + groups.values().iterator().next().id;
+        String groupTool = GROUP_TOOL + " --describe --group " + groupId();
         Map<String, String> commands = Map.of(
                 "describe", groupTool,
                 "verbose", groupTool + " --verbose",

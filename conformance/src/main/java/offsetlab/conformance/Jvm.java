@@ -17,8 +17,10 @@ final class Jvm {
         List<String> command = new ArrayList<>(List.of(java, "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
         // Or Spring's logging complains of having nowhere to write, on the output that the recorder reads.
         command.add("-Dorg.apache.commons.logging.LogFactory=org.apache.commons.logging.impl.Slf4jLogFactory");
-        command.addAll(List.of("-Djava.net.preferIPv4Stack=true", "-cp", System.getProperty("java.class.path"), mainClass));
+        command.addAll(List.of("-Djava.net.preferIPv4Stack=true", mainClass));
         command.addAll(List.of(args));
-        return new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
+        ProcessBuilder jvm = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
+        jvm.environment().put("CLASSPATH", System.getProperty("java.class.path"));
+        return jvm;
     }
 }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -65,7 +66,11 @@ final class LiveGroup {
         }
         prefixTopics(own);
         own.put("store", cluster.directory.resolve(id).toString());
-        Process process = Client.of(own).application(own).start();
+        ProcessBuilder application = Client.of(own).application(own);
+        if (own.has("logs")) {
+            Logs.capture(application, Client.of(own), Path.of(own.get("logs").asText(), name + ".log"));
+        }
+        Process process = application.start();
         all.add(process);
         waiting.computeIfAbsent(name, any -> new ArrayDeque<>()).add(process);
         return name;

@@ -17,11 +17,13 @@ public final class Main {
             case "keys" -> Files.write(path, Hashes.record(Long.parseLong(args[2]), Integer.parseInt(args[3])));
             case "definitions" -> Definitions.record(path, Path.of(args[2]));
             case "time-assignors" -> Assignors.time(path);
-            case "behaviour" -> {
-                List<Path> scenarios = Arrays.stream(args).skip(3).map(Path::of).toList();
-                Recorder.recordAll(scenarios, Pattern.compile(args[2]), path);
-            }
+            case "behaviour" -> Recorder.recordAll(scenarios(args), Pattern.compile(args[2]), path);
+            case "logs" -> Logs.recordAll(scenarios(args), Pattern.compile(args[2]), path);
             default -> throw new IllegalArgumentException("Unknown command " + args[0]);
         }
+    }
+
+    private static List<Path> scenarios(String[] args) {
+        return Arrays.stream(args).skip(3).map(Path::of).toList();
     }
 }

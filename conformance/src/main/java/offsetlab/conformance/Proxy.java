@@ -28,9 +28,9 @@ final class Proxy {
     }
 
     /** The routes that a `disconnect` action names in `from`. */
-    static Set<Route> routes(String from) {
+    Set<Route> routes(String from) {
         return switch (from) {
-            case "coordinator" -> EnumSet.of(Route.COORDINATOR);
+            case "coordinator" -> EnumSet.of(toCoordinator);
             case "brokers" -> EnumSet.of(Route.BROKERS);
             case "all" -> EnumSet.allOf(Route.class);
             default -> throw new IllegalArgumentException("Cannot disconnect from " + from);

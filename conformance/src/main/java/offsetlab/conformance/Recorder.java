@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -21,7 +22,7 @@ final class Recorder {
     /** On two cores, twelve at once delay a client's start by up to 0.8 s. */
     private static final int AT_ONCE = 5;
     /** Most scenarios act at the same times; a stagger keeps them from competing for the processor. */
-    private static final long STAGGER_MS = 1300;
+    static final long STAGGER_MS = 1300;
     /** The scenarios whose end is also described by Kafka's command-line tools. */
     private static final List<String> DESCRIBED = List.of("eager-join", "kip848-join");
 
@@ -46,7 +47,7 @@ final class Recorder {
         byCluster.values().forEach(scenarios -> scenarios.keySet().removeIf(wanted.asPredicate().negate()));
         byCluster.values().removeIf(Map::isEmpty);
         for (Map<String, JsonNode> scenarios : byCluster.values()) {
-            Cluster cluster = new Cluster(scenarios.values().iterator().next().path("cluster"));
+            Cluster cluster = new Cluster(scenarios.values().iterator().next().path("cluster"), UnaryOperator.identity());
             try {
                 List<String> names = List.copyOf(scenarios.keySet());
                 for (int first = 0; first < names.size(); first += AT_ONCE) {
@@ -60,10 +61,12 @@ final class Recorder {
 
     /** A scenario names them in a comment, so that the file stays an ordinary scenario. */
     private static List<String> otherClients(Path file) throws IOException {
-        return Files.readAllLines(file).stream()
-                .filter(line -> line.startsWith(ALSO))
-                .flatMap(line -> Stream.of(line.substring(ALSO.length()).split(", ")))
-                .toList();
+        return comments(file, ALSO).flatMap(names -> Stream.of(names.split(", "))).toList();
+    }
+
+    /** The rest of each line that opens so. */
+    static Stream<String> comments(Path file, String opening) throws IOException {
+        return Files.readAllLines(file).stream().filter(line -> line.startsWith(opening)).map(line -> line.substring(opening.length()));
     }
 
     private static void playTogether(List<String> names, Map<String, JsonNode> scenarios, Cluster cluster, Path out) throws Exception {
