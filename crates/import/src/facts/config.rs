@@ -2,7 +2,7 @@
 
 use super::Facts;
 use offsetlab_sim::msg;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Where settings come from. Each overrides those before it.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,6 +24,10 @@ pub(crate) struct Config {
     /// There is an instance id, whose value is unknown.
     pub is_static: bool,
     pub values: BTreeMap<&'static str, String>,
+    /// Keys whose values could not be read.
+    pub unread: BTreeSet<&'static str>,
+    /// There are settings that were not understood, so any key may be among them.
+    pub is_partial: bool,
     pub unbound: Vec<Unbound>,
     pub is_spring: bool,
     pub is_librdkafka: bool,
@@ -74,6 +78,8 @@ impl Facts {
         let mut merged = Config::default();
         for config in self.configs_for(group) {
             merged.is_static |= config.is_static;
+            merged.is_partial |= config.is_partial;
+            merged.unread.extend(&config.unread);
             merged.values.extend(config.values.clone());
             merged.unbound.retain(|old| config.unbound.iter().all(|new| new.key != old.key));
             merged.unbound.extend(config.unbound.clone());

@@ -114,6 +114,7 @@ pub(super) fn resolve(entries: &[Entry], source: Source, facts: &mut Facts) {
         let Some(value) = read_value(entry, key, layer, application, &mut config, facts) else {
             // Whatever fills it in, the members are static.
             config.is_static |= key == "group.instance.id";
+            config.unread.insert(key);
             continue;
         };
         config.line = entry.line;

@@ -19,6 +19,16 @@ pub(super) const AUTO_COMMIT: &str = "enable.auto.commit";
 const PROTOCOL: &str = "group.protocol";
 const REMOTE_ASSIGNOR: &str = "group.remote.assignor";
 
+/// Where the value of a setting comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Origin {
+    Pasted,
+    /// The paste does not set it.
+    Default,
+    /// The paste sets it, or may, in a way that could not be read. The default only stands in for it.
+    Unread,
+}
+
 pub(super) struct Settings {
     pub client: Client,
     pub commit: String,
@@ -27,6 +37,8 @@ pub(super) struct Settings {
     pub config: BTreeMap<&'static str, String>,
     pub was_pasted: bool,
     pub unbound: Vec<Unbound>,
+    pasted: Config,
+    is_client_guessed: bool,
 }
 
 impl Settings {
@@ -41,6 +53,8 @@ impl Settings {
             config,
             was_pasted: !pasted.values.is_empty() || pasted.is_spring,
             unbound: pasted.unbound.clone(),
+            pasted: pasted.clone(),
+            is_client_guessed: questions.is_guess("client"),
         };
         settings.choose_assignor(group, questions, caveats);
         settings.commit = commit(pasted, questions);
@@ -48,6 +62,20 @@ impl Settings {
         settings.suit_client(pasted);
         caveats.push(msg!(if settings.was_pasted { "caveat.other_defaults" } else { "caveat.defaults" }));
         settings
+    }
+
+    /// The key is Java's name for the setting.
+    pub fn origin(&self, key: &str) -> Origin {
+        match self.pasted.get(key) {
+            Some(_) => Origin::Pasted,
+            None if self.pasted.is_partial || self.pasted.unread.contains(key) => Origin::Unread,
+            None => Origin::Default,
+        }
+    }
+
+    /// False where the client is a guess.
+    pub fn knows_client(&self) -> bool {
+        !self.is_client_guessed
     }
 
     pub fn dialect(&self) -> Dialect {
