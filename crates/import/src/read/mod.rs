@@ -2,6 +2,7 @@
 
 mod clean;
 pub(crate) mod clock;
+mod code;
 mod header;
 mod pairs;
 mod rows;
@@ -165,7 +166,7 @@ impl Reader<'_> {
             text += next.text.trim();
             taken += 1;
         }
-        let (line, embedded) = (lines[0].number, pairs::embedded(&text));
+        let (line, embedded) = (lines[0].number, code::embedded(&text));
         match pairs::property(&text) {
             // Several on one line, or one in a program's statement.
             Some((key, value))

@@ -1,5 +1,6 @@
 //! Facts and answers to a scenario, a diagnosis and the runs that bear it out.
 
+mod choice;
 mod client;
 mod demos;
 mod document;
@@ -14,7 +15,8 @@ mod unbound;
 
 pub use questions::Answers;
 
-use crate::facts::{Facts, Group};
+use crate::facts::Facts;
+use choice::choose_group;
 use demos::Demo;
 use drain::Watcher;
 use finding::Finding;
@@ -24,7 +26,7 @@ use offsetlab_sim::time::Micros;
 use offsetlab_sim::{Scenario, msg};
 use questions::{Assumption, Basis, Questions};
 use serde_json::{Value, json};
-use setup::{Setup, UNNAMED_GROUP, topic_sizes};
+use setup::{Setup, topic_sizes};
 
 /// The order to ask in: what changes the answers most comes first.
 const QUESTIONS: [&str; 10] = [
@@ -57,35 +59,6 @@ pub struct Demonstration {
     pub scenario: Scenario,
     pub setting: &'static str,
     pub values: Vec<String>,
-}
-
-/// The group that settings name, or else the one that is furthest behind.
-fn choose_group(facts: &Facts, questions: &mut Questions) -> String {
-    let lag = |group: &Group| {
-        group.partitions().values().map(|(offsets, _)| i128::from(offsets.lag().unwrap_or(0))).sum::<i128>()
-    };
-    let mut names: Vec<&str> = facts.groups.keys().map(String::as_str).collect();
-    if names.is_empty() {
-        names.extend(facts.configured_groups());
-        names.sort_unstable();
-        names.dedup();
-    }
-    let configured =
-        facts.configured_groups().find(|name| names.contains(name)).map(|name| (name, "why.configured_group"));
-    let furthest = || {
-        facts.groups.iter().max_by_key(|(_, group)| lag(group)).map(|(name, _)| (name.as_str(), "why.lagging_group"))
-    };
-    let (usual, reason) = configured.or_else(furthest).unwrap_or_default();
-    if names.len() < 2 {
-        return usual.into();
-    }
-    let shown = |name| if str::is_empty(name) { UNNAMED_GROUP } else { name };
-    let chosen = questions.choice(
-        "group",
-        (shown(usual), Basis::Derived, reason),
-        &names.iter().copied().map(shown).collect::<Vec<_>>(),
-    );
-    if names.contains(&chosen.as_str()) { chosen } else { String::new() }
 }
 
 /// A heavy group would run slower than real time if each of its records were written at its own moment.
