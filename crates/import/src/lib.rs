@@ -62,7 +62,8 @@ impl Paste {
     }
 
     fn known(&self) -> Result<&Facts, Message> {
-        match self.facts.notes.first() {
+        let notes = || self.facts.notes.iter();
+        match notes().find(|(note, _)| note.key.contains(".declined_")).or(notes().next()) {
             _ if !self.facts.is_empty() => Ok(&self.facts),
             Some((cause, _)) => Err(msg!("refusal.unreadable", cause = cause.clone())),
             None => Err(msg!("refusal.nothing")),

@@ -3,13 +3,12 @@
 mod config;
 mod group;
 
-pub(crate) use config::{Config, Source, Unbound};
+pub(crate) use config::{Clue, Config, Consumer, Framework, Source, Unbound};
 pub(crate) use group::{Group, Identity, Offsets, Roster, Seat, Snapshot};
 
-use crate::read::values::{ACK_MODE, CONCURRENCY, OFFSET_STORE};
 use offsetlab_sim::message::Message;
 use serde_json::{Map, Value, json};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A topic and one of its partitions.
 pub(crate) type Place = (String, u32);
@@ -18,7 +17,15 @@ pub(crate) type Place = (String, u32);
 pub(crate) struct Facts {
     pub groups: BTreeMap<String, Group>,
     pub topics: BTreeMap<String, Topic>,
+    /// The groups that metrics show, until all the tables have been read.
+    pub scraped: BTreeMap<String, Group>,
     pub configs: Vec<Config>,
+    /// Each consumer's label as it was first spelt, by its letters alone.
+    pub labels: BTreeMap<String, String>,
+    /// Keys that something left unread seems to set.
+    pub mentioned: BTreeSet<&'static str>,
+    /// There are settings that were not understood at all.
+    pub has_unread_settings: bool,
     /// How many tables have begun.
     pub tables: usize,
     /// What became of each line, as a message's key.
@@ -45,7 +52,8 @@ pub(crate) fn is_topic_name(name: &str) -> bool {
 pub(crate) fn is_plain_name(name: &str) -> bool {
     (1..=249).contains(&name.len())
         && name.trim() == name
-        && !name.contains(['=', '"', '$', ';', '{', '\t'])
+        && !name.contains(['=', '"', '$', ';', '{'])
+        && !name.contains(char::is_control)
         && !name.contains("://")
         && !name.contains(": ")
 }
@@ -85,6 +93,15 @@ impl Facts {
 
     /// Settles what the pieces say about one another, once all have been read.
     pub fn reconcile(&mut self) {
+        // A table has the owners too, and was not taken at a scrape's moment.
+        for (name, scraped) in std::mem::take(&mut self.scraped) {
+            let group = self.groups.entry(name).or_default();
+            if group.latest.is_none() {
+                group.earliest = scraped.earliest;
+                group.latest = scraped.latest;
+                group.stated_members = group.stated_members.or(scraped.stated_members);
+            }
+        }
         for group in self.groups.values_mut() {
             group.join_disjoint_snapshots();
             group.forget_outdated_state();
@@ -93,7 +110,7 @@ impl Facts {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.groups.is_empty() && self.topics.is_empty() && self.configs.is_empty()
+        self.groups.is_empty() && self.topics.is_empty() && self.configs.iter().all(Config::is_blank)
     }
 
     pub fn to_json(&self) -> Value {
@@ -102,8 +119,6 @@ impl Facts {
             json!({ "members": group.member_count(), "partitions": group.partitions().into_iter().map(row).collect::<Value>() })
         };
         let topic = |topic: &Topic| json!({ "partitions": topic.partitions(), "replication_factor": topic.factor() });
-        let mut config = self.config_for(self.configured_groups().next()).values;
-        config.retain(|key, _| ![ACK_MODE, CONCURRENCY, OFFSET_STORE].contains(key));
         let mut all = Map::new();
         if !self.groups.is_empty() {
             all.insert("groups".into(), self.groups.iter().map(|(name, found)| (name, group(found))).collect());
@@ -111,8 +126,13 @@ impl Facts {
         if !self.topics.is_empty() {
             all.insert("topics".into(), self.topics.iter().map(|(name, found)| (name, topic(found))).collect());
         }
-        if !self.configs.is_empty() {
-            all.insert("config".into(), config.into_iter().collect());
+        let consumers = self.consumers();
+        if self.configs.iter().any(Config::is_in_facts) {
+            all.insert("config".into(), self.config_for(consumers.first().copied().unwrap_or_default()).to_json());
+        }
+        if self.labels.len() > 1 {
+            let labelled = consumers.iter().filter_map(|one| Some((one.label?, self.config_for(*one).to_json())));
+            all.insert("consumers".into(), labelled.collect());
         }
         all.into()
     }

@@ -9,6 +9,14 @@ pub(super) struct Line {
     /// With its indentation and trailing spaces, which show where a terminal wrapped it.
     pub text: String,
     pub clock: Option<Clock>,
+    /// The whole line with its string literal intact, where that differs. The later lines from one literal have "".
+    folded: Option<String>,
+}
+
+impl Line {
+    pub fn written(&self) -> &str {
+        self.folded.as_deref().unwrap_or(&self.text)
+    }
 }
 
 const FILE_TYPES: [&str; 22] = [
@@ -73,10 +81,13 @@ pub(super) fn lines(text: &str, first: usize) -> (Vec<Line>, usize) {
     let mut lines = Vec::new();
     for (number, body) in (first..).zip(&bodies).filter(|(_, body)| !body.trim().is_empty()) {
         let (clock, body) = (Clock::find(body), without_fence(without_log_source(body)));
-        let body = inside_literal(body).map_or_else(|| unfolded(without_literal_end(body)), unescaped);
-        lines.extend(body.split('\n').map(|text| Line { number, text: text.into(), clock }));
+        let plain = inside_literal(body).map_or_else(|| unfolded(without_literal_end(body)), unescaped);
+        let mut whole = Some(body);
+        for text in plain.split('\n').filter(|text| !text.trim().is_empty()) {
+            let folded = (plain != body).then(|| whole.take().unwrap_or_default().into());
+            lines.push(Line { number, text: text.into(), clock, folded });
+        }
     }
-    lines.retain(|line| !line.text.trim().is_empty());
     mark_block_comments(&mut lines);
     (lines, scrubbed.len())
 }

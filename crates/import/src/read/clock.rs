@@ -18,6 +18,13 @@ impl Clock {
         Some(Self { second, date: date(text), is_logged: super::is_log_line(text) })
     }
 
+    /// Prometheus counts milliseconds since 1970, and OpenMetrics seconds.
+    pub fn of_timestamp(text: &str) -> Option<Self> {
+        let count: u64 = text.trim_start_matches('@').split('.').next()?.parse().ok()?;
+        let second = if count > 100_000_000_000 { count / 1000 } else { count } % DAY;
+        Some(Self { second, date: None, is_logged: false })
+    }
+
     /// None where that cannot be told, or where it is not later.
     pub fn seconds_until(self, later: Self) -> Option<u64> {
         let days = match self.date.zip(later.date) {

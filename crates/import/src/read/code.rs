@@ -1,6 +1,7 @@
 //! Settings in a program's statements and a command's arguments.
 
-use super::values::{self, KEYS};
+use super::values::{self, GROUP};
+use offsetlab_sim::config::{Client, Scope};
 
 /// Known settings anywhere in a line: `put("group.id", "x")`, `GROUP_ID_CONFIG to "x"`, `-X group.id=x`. The value is
 /// None where the program computes it.
@@ -12,17 +13,25 @@ pub(super) fn embedded(text: &str) -> Vec<(String, Option<String>)> {
         let (word, after) = from.split_at(from.find(|c| !is_word(c)).unwrap_or(from.len()));
         rest = after_secret(word, after).unwrap_or(after);
         let word = word.strip_prefix("-D").unwrap_or(word).trim_start_matches('-');
+        let is_quoted = before.ends_with(['"', '\'']) && after.starts_with(['"', '\'']);
+        if let Some(field) = field(word, after, is_quoted) {
+            found.push(field);
+            continue;
+        }
         let constant =
             word.strip_suffix("_CONFIG").filter(|name| !name.contains("Producer") && !name.contains("Admin"));
         let key = match constant.and_then(|name| name.rsplit('.').next()) {
             Some(name) => name.to_ascii_lowercase().replace('_', "."),
-            None => word.into(),
+            // librdkafka takes a topic's settings under this prefix too.
+            None => word.strip_prefix("topic.").filter(|name| values::key(name).is_some()).unwrap_or(word).into(),
         };
-        if !KEYS.contains(&key.as_str()) && !key.starts_with("spring.kafka.") && !values::is_librdkafka_key(&key) {
+        if values::key(&key).is_none()
+            && !["spring.kafka.", "spring.cloud.stream.", "mp.messaging."].iter().any(|start| key.starts_with(start))
+            && values::clue_in(&key).is_none()
+        {
             continue;
         }
-        let is_code = constant.is_some() || (before.ends_with(['"', '\'']) && after.starts_with(['"', '\'']));
-        if is_code {
+        if constant.is_some() || is_quoted {
             let after = after.trim_start_matches(['"', '\'', ']', ' ']);
             let value = [",", ":", "=>", "=", "->", "to "].iter().find_map(|mark| after.strip_prefix(mark));
             found.extend(value.map(|value| (key, literal(value.trim_start()))));
@@ -34,7 +43,101 @@ pub(super) fn embedded(text: &str) -> Vec<(String, Option<String>)> {
     found
 }
 
-fn before_comment(code: &str) -> &str {
+/// Whether a name is a field of sarama's `Config` or a property of .NET's `ConsumerConfig`.
+pub(super) fn is_field(name: &str) -> bool {
+    values::sarama_field(name).is_some() || dotnet_property(name).is_some()
+}
+
+fn dotnet_property(word: &str) -> Option<&str> {
+    let name = word.rsplit('.').next().filter(|name| name.starts_with(char::is_uppercase))?;
+    (name == "BootstrapServers" || values::dotnet_key(name).is_some()).then_some(name)
+}
+
+/// An assignment to such a field, or the group that a call to sarama names.
+fn field(word: &str, after: &str, is_quoted: bool) -> Option<(String, Option<String>)> {
+    if let Some((_, call)) = word.split_once(".NewConsumerGroup") {
+        let (("", &[_, group, _]) | ("FromClient", &[group, _])) = (call, &*expressions(after.strip_prefix('(')?))
+        else {
+            return None;
+        };
+        return Some((GROUP.into(), literal(group).filter(|_| group.starts_with('"'))));
+    }
+    let code = if is_quoted { after[1..].trim_start().strip_prefix(':') } else { after.trim_start().strip_prefix('=') };
+    let code = code.filter(|code| !code.starts_with(['=', '>']) && is_field(word))?;
+    let code = expressions(code).first().copied().unwrap_or_default();
+    if let Some(field) = values::sarama_field(word) {
+        let sarama = Scope::Consumer.of(Client::Sarama);
+        let value = match sarama.own_key(field).map(|key| key.name) {
+            Some("group.instance.id") => literal(code),
+            Some(key) if !key.ends_with(".ms") && code.contains('*') => product(code).map(|bytes| bytes.to_string()),
+            _ => {
+                let plain = code.replace("time.Duration(", "(").replace(['(', ')', '_'], "");
+                sarama.setting(field, &plain).map(|(_, value)| value)
+            }
+        };
+        return Some((word.into(), value));
+    }
+    let name = dotnet_property(word)?;
+    let member = code.rsplit_once('.').filter(|(kind, _)| kind.rsplit('.').next() == Some(name));
+    let number = || product(code).or_else(|| time_span(code)).map(|number| number.to_string());
+    Some((name.into(), literal(code).or(member.map(|(_, member)| member.into())).or_else(number)))
+}
+
+fn product(code: &str) -> Option<u64> {
+    code.split('*').try_fold(1u64, |all, factor| all.checked_mul(factor.trim().replace('_', "").parse().ok()?))
+}
+
+/// `(int)TimeSpan.FromMinutes(5).TotalMilliseconds`
+fn time_span(code: &str) -> Option<u64> {
+    let call = code.trim_start_matches("(int)").trim_start().strip_prefix("TimeSpan.From")?;
+    let (unit, count) = call.strip_suffix(").TotalMilliseconds")?.split_once('(')?;
+    let (_, each) =
+        [("Seconds", 1_000), ("Minutes", 60_000), ("Hours", 3_600_000)].into_iter().find(|known| known.0 == unit)?;
+    product(count)?.checked_mul(each)
+}
+
+/// The expressions between commas, up to the end of their statement or of the brackets that they are in.
+fn expressions(code: &str) -> Vec<&str> {
+    let (mut found, mut start, mut depth, mut in_string) = (Vec::new(), 0, 0, false);
+    for (at, c) in code.char_indices().take(1_000).chain([(code.len(), ';')]) {
+        match c {
+            '"' => in_string = !in_string,
+            _ if in_string => {}
+            '(' | '[' | '{' => depth += 1,
+            ')' | ']' | '}' if depth > 0 => depth -= 1,
+            ',' | ';' | ')' | ']' | '}' if depth == 0 => {
+                found.extend(Some(code[start..at].trim()).filter(|code| (1..1_000).contains(&code.len())));
+                start = at + 1;
+                if c != ',' {
+                    break;
+                }
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
+/// Whether a call to sarama, or a list of its strategies, goes on in the next line.
+pub(super) fn is_unfinished(code: &str) -> bool {
+    let is_long = code.len() < 1_000 && (code.contains(".NewConsumerGroup") || code.contains("BalanceStrategy{"));
+    is_long && code.matches(['(', '{']).count() > code.matches([')', '}']).count() && !code.ends_with(" {")
+}
+
+/// The `NAME=value` words of a command.
+pub(super) fn variables(command: &str) -> Vec<(String, String)> {
+    let words = Some(command).filter(|command| command.contains('=')).and_then(shlex::split).unwrap_or_default();
+    let variable = |word: &String| {
+        let word =
+            ["--env=", "--from-literal=", "env."].iter().find_map(|flag| word.strip_prefix(flag)).unwrap_or(word);
+        let (name, value) = word.split_once('=')?;
+        let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && name.contains('_');
+        (is_name && name.starts_with(char::is_uppercase)).then(|| (name.into(), value.into()))
+    };
+    words.iter().filter_map(variable).collect()
+}
+
+pub(super) fn before_comment(code: &str) -> &str {
     let mut quote = None;
     for (at, c) in code.char_indices() {
         match c {

@@ -1,23 +1,35 @@
 //! Text to facts. Each line is offered to the readers in turn, and every line ends up accounted for.
 
+mod binding;
 mod clean;
 pub(crate) mod clock;
 mod code;
+mod frameworks;
 mod header;
+mod json;
+mod metrics;
 mod pairs;
+mod profiles;
 mod rows;
 mod settings;
+mod signs;
 mod spring;
 mod tables;
 mod topics;
 pub(crate) mod values;
 mod yaml;
 
-use crate::facts::{Facts, Source};
+use crate::facts::{Clue, Facts, Source};
 use clean::{Line, uncommented};
+use metrics::Scrape;
 use offsetlab_sim::msg;
+use serde_json::value::RawValue;
 use settings::Entry;
+use signs::{Declined, Holds};
 use tables::Tables;
+
+/// Each attempt at JSON that is never closed reads to the end of the piece.
+const MOST_BROKEN_JSON: usize = 20;
 
 /// Reads one piece, whose first line has this number, and returns how many lines it has.
 pub(crate) fn read(name: &str, text: &str, first: usize, facts: &mut Facts) -> usize {
@@ -27,13 +39,31 @@ pub(crate) fn read(name: &str, text: &str, first: usize, facts: &mut Facts) -> u
     if is_all_comment {
         lines.iter_mut().for_each(|line| line.text = uncommented(&line.text).unwrap_or_default().into());
     }
-    let mut reader = Reader { facts, tables: Tables::default(), entries: Vec::new(), document: 0, depth: 0 };
+    let mut reader = Reader { facts, tables: Tables::default(), scrape: Scrape::default(), seen: Seen::default() };
     reader.read(&lines);
-    let (entries, configs) = (reader.entries, facts.configs.len());
+    reader.scrape.finish(reader.facts);
+    let (seen, configs) = (reader.seen, facts.configs.len());
     let is_profile = name.rsplit(['/', '\\']).next().is_some_and(|file| file.starts_with("application-"));
-    settings::resolve(&entries, if is_profile { Source::ProfileFile } else { Source::File }, facts);
+    settings::resolve(seen.entries, if is_profile { Source::ProfileFile } else { Source::File }, seen.sign, facts);
     if is_all_comment && facts.configs.len() > configs {
         facts.note(lines[0].number, msg!("doubt.all_comment"));
+    }
+    // A program for a client that is read may use another's words for its own variables.
+    let is_known = facts.configs[configs..].iter().any(|config| config.clue >= Some(Clue::Librdkafka));
+    let is_read = |line: &usize| facts.fates.get(line).is_some_and(|fate| fate.starts_with("read."));
+    let declined =
+        seen.declined.into_iter().filter(|(line, what)| !is_read(line) && !(is_known && what.holds == Holds::Settings));
+    let declined: Vec<(usize, Declined)> = declined.collect();
+    for (line, what) in &declined {
+        facts.has_unread_settings |= what.holds == Holds::Settings;
+        facts.note(*line, what.message());
+    }
+    // A format that is declined can look like YAML, and so can a string in JSON.
+    if declined.is_empty() && !seen.yaml_faults.is_empty() {
+        facts.has_unread_settings = true;
+        if serde_json::from_str::<&RawValue>(text.trim_start_matches('\u{feff}')).is_err() {
+            seen.yaml_faults.into_iter().for_each(|(line, cause)| facts.note(line, msg!(cause)));
+        }
     }
     count
 }
@@ -41,17 +71,35 @@ pub(crate) fn read(name: &str, text: &str, first: usize, facts: &mut Facts) -> u
 struct Reader<'a> {
     facts: &'a mut Facts,
     tables: Tables,
+    scrape: Scrape,
+    seen: Seen,
+}
+
+/// What has been seen of a piece's settings.
+#[derive(Default)]
+struct Seen {
     entries: Vec<Entry>,
     document: usize,
     /// How many YAML block scalars enclose these lines.
     depth: usize,
+    /// The last line of the last JSON.
+    json_end: usize,
+    broken_json: usize,
+    /// The part of a program that these lines are in.
+    section: String,
+    sign: Option<Clue>,
+    /// Each format's first line.
+    declined: Vec<(usize, Declined)>,
+    yaml_faults: Vec<(usize, &'static str)>,
 }
 
 impl Reader<'_> {
     fn read(&mut self, mut lines: &[Line]) {
         while !lines.is_empty() {
+            self.json(lines);
             let taken = (self.logged_block(lines))
                 .or_else(|| topics::read(lines, self.facts))
+                .or_else(|| self.scrape.read(lines, self.facts).inspect(|_| self.look_for_signs(&lines[0])))
                 .or_else(|| self.tables.read(lines, self.facts))
                 .or_else(|| self.yaml(lines))
                 .or_else(|| self.properties(lines))
@@ -61,14 +109,86 @@ impl Reader<'_> {
     }
 
     fn add(&mut self, key: &str, value: Option<&str>, line: usize) {
-        self.entries.push(Entry { key: key.into(), value: value.map(String::from), line, document: self.document });
+        if key == "SPRING_APPLICATION_JSON" {
+            let (lines, _) = clean::lines(value.unwrap_or_default().trim_matches('\''), line);
+            let leaves = Some(&lines).filter(|lines| !lines.is_empty()).and_then(|lines| json::parse(lines));
+            return self.add_json(leaves.unwrap_or_default().0.into_iter().map(|leaf| json::Leaf { line, ..leaf }));
+        }
+        let Seen { entries, document, section, .. } = &mut self.seen;
+        entries.push(Entry {
+            key: key.into(),
+            value: value.map(String::from),
+            line,
+            document: *document,
+            section: section.clone(),
+        });
+    }
+
+    fn look_for_signs(&mut self, line: &Line) {
+        let (text, seen) = (line.text.as_str(), &mut self.seen);
+        if uncommented(text).is_some() || is_log_line(text) || text.starts_with("kafka_topic_") {
+            return;
+        }
+        seen.sign = seen.sign.max(signs::client(text));
+        if let Some(what) = signs::declined(text).filter(|what| seen.declined.iter().all(|(_, known)| known != what)) {
+            seen.declined.push((line.number, what));
+        }
+        if text.contains(['(', '{']) || text.contains("new ") {
+            let lower = text.to_ascii_lowercase();
+            let is_new = ["NewConfig(", "new ConsumerConfig", "ConsumerConfig "].iter().any(|call| text.contains(call));
+            if lower.contains("producer") && !lower.contains("consumer") {
+                seen.section = "#producer".into();
+            } else if is_new || (lower.contains("consumer") && seen.section == "#producer") {
+                seen.section =
+                    format!("#{}{}", if text.contains("ConsumerConfig") { "consumer" } else { "" }, line.number);
+            }
+        }
+    }
+
+    /// Takes no lines, since a string in JSON can hold a table, a log or a file for the other readers.
+    fn json(&mut self, lines: &[Line]) {
+        let (first, seen) = (&lines[0], &mut self.seen);
+        let is_logged =
+            first.clock.is_some() && ["\"message\"", "\"msg\"", "\"log\""].iter().any(|name| first.text.contains(name));
+        if first.number <= seen.json_end
+            || seen.broken_json > MOST_BROKEN_JSON
+            || is_logged
+            || !json::may_begin(first.written())
+        {
+            return;
+        }
+        let Some((leaves, end)) = json::parse(lines) else {
+            return seen.broken_json += 1;
+        };
+        seen.json_end = end;
+        self.add_json(leaves.into_iter());
+    }
+
+    fn add_json(&mut self, leaves: impl Iterator<Item = json::Leaf>) {
+        let seen = &mut self.seen;
+        seen.entries.extend(leaves.map(|leaf| Entry {
+            key: yaml::child(&leaf.parent, &leaf.name),
+            value: Some(leaf.value),
+            line: leaf.line,
+            document: seen.document,
+            section: leaf.parent,
+        }));
+    }
+
+    /// Whether a line is JSON's own syntax, and not something from inside one of its strings.
+    fn is_json(&self, line: &Line) -> bool {
+        line.number <= self.seen.json_end && line.text.trim_start().starts_with(['"', '{', '[', '}', ']'])
     }
 
     /// `ConsumerConfig values:` and its lines. The producer's and the admin client's share keys with it, and are skipped.
     fn logged_block(&mut self, lines: &[Line]) -> Option<usize> {
         let (before, rest) = lines[0].text.split_once("Config values:")?;
-        let entry =
-            |(key, value): (&str, &str), line| Entry { key: key.into(), value: Some(value.into()), line, document: 0 };
+        let entry = |(key, value): (&str, &str), line| Entry {
+            key: key.into(),
+            value: Some(value.into()),
+            line,
+            ..Entry::default()
+        };
         let mut entries: Vec<Entry> =
             pairs::logged_in_one_line(rest).into_iter().map(|pair| entry(pair, lines[0].number)).collect();
         let mut taken = 1;
@@ -99,7 +219,8 @@ impl Reader<'_> {
             self.facts.recognise(lines[0].number, "read.log");
             let is_groupless =
                 entries.iter().any(|entry| entry.key == "group.id" && entry.value.as_deref() == Some("null"));
-            settings::resolve(&entries, if is_groupless { Source::GrouplessLog } else { Source::Log }, self.facts);
+            let source = if is_groupless { Source::GrouplessLog } else { Source::Log };
+            settings::resolve(entries, source, Some(Clue::Java), self.facts);
         } else {
             lines[..taken].iter().for_each(|line| self.facts.skip(line.number, "skipped.noise"));
         }
@@ -107,22 +228,29 @@ impl Reader<'_> {
     }
 
     fn yaml(&mut self, lines: &[Line]) -> Option<usize> {
+        self.look_for_signs(&lines[0]);
+        if self.is_json(&lines[0]) {
+            return None;
+        }
         if yaml::is_flattened(lines) {
-            self.facts.note(lines[0].number, msg!("doubt.yaml_flat"));
+            self.seen.yaml_faults.push((lines[0].number, "doubt.yaml_flat"));
         }
         let lines = &lines[..yaml::extent(lines)?];
         let document = match yaml::parse(lines) {
             Ok(document) => document,
             Err((index, cause)) => {
-                self.facts.note(lines[index].number, msg!(cause));
+                if lines[0].number > self.seen.json_end {
+                    self.seen.yaml_faults.push((lines[index].number, cause));
+                }
+                lines.iter().for_each(|line| self.look_for_signs(line));
                 lines.iter().for_each(|line| self.facts.skip(line.number, "skipped.unknown"));
                 return Some(lines.len());
             }
         };
-        let (mut variable, first) = (None, self.entries.len());
+        let (mut variable, first) = (None, self.seen.entries.len());
         for leaf in &document.leaves {
             let line = lines[leaf.line].number;
-            let list = self.entries[first..]
+            let list = self.seen.entries[first..]
                 .last_mut()
                 .filter(|last| last.key == leaf.path)
                 .and_then(|last| last.value.as_mut());
@@ -134,14 +262,15 @@ impl Reader<'_> {
                 (.., Some(list)) if leaf.path.contains("strategy") || leaf.path.contains("profile") => {
                     *list += &format!(",{}", leaf.value)
                 }
+                _ if leaf.path.contains(".binders.") => self.add(&leaf.path, Some(&leaf.value), line),
                 _ => self.add(leaf.path.rsplit("environment.").next().unwrap_or_default(), Some(&leaf.value), line),
             }
         }
-        self.depth += 1;
-        for range in document.embedded.into_iter().filter(|_| self.depth <= 2).collect::<Vec<_>>() {
+        self.seen.depth += 1;
+        for range in document.embedded.into_iter().filter(|_| self.seen.depth <= 2).collect::<Vec<_>>() {
             self.read(&lines[range]);
         }
-        self.depth -= 1;
+        self.seen.depth -= 1;
         Some(lines.len())
     }
 
@@ -150,6 +279,8 @@ impl Reader<'_> {
             return None;
         }
         let (mut text, mut taken) = (lines[0].text.trim().to_owned(), 1);
+        // A shell keeps the indentation of a continued line, and a properties file drops it.
+        let mut command = text.clone();
         while let Some(next) = lines.get(taken) {
             let is_adjacent = next.number <= lines[taken - 1].number + 1;
             let is_escaped = text.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1;
@@ -159,37 +290,68 @@ impl Reader<'_> {
                 text.ends_with("Assignor,") && next.text.contains("Assignor") && !next.text.contains('=');
             if is_escaped {
                 text.pop();
+                command.pop();
+            } else if code::is_unfinished(&text) {
+                text = format!("{} {}", code::before_comment(&text), next.written().trim());
+                taken += 1;
+                continue;
             }
             if !(is_open_call || is_open_list || (is_escaped && (is_adjacent || next.text.starts_with([' ', '\t'])))) {
                 break;
             }
             text += next.text.trim();
+            command += next.text.trim_end();
             taken += 1;
         }
-        let (line, embedded) = (lines[0].number, code::embedded(&text));
-        match pairs::property(&text) {
+        let (line, mut embedded) = (lines[0].number, code::embedded(&text));
+        if self.is_json(&lines[0]) {
+            embedded.retain(|(key, _)| !text.contains(&format!("\"{key}\"")));
+        } else if embedded.iter().any(|(key, _)| {
+            key.contains('.') && ["':", "\":"].iter().any(|mark| text.contains(&format!("{key}{mark}")))
+        }) {
+            // Python and Go write a dictionary so, and both have Kafka's dotted keys from librdkafka.
+            self.seen.sign = self.seen.sign.max(Some(Clue::LikeLibrdkafka));
+        }
+        let variables =
+            if is_log_line(&text) || self.is_json(&lines[0]) { Vec::new() } else { code::variables(&command) };
+        let is_command = variables.len() > 1 || text.contains(" -") || text.contains(" ./");
+        let unescaped = pairs::unescaped(&text);
+        match pairs::property(&unescaped).filter(|_| variables.is_empty() || !is_command) {
             // Several on one line, or one in a program's statement.
             Some((key, value))
-                if embedded.is_empty() || (key.contains('.') && !value.split(" #").next()?.contains('=')) =>
+                if embedded.is_empty()
+                    || (key.contains('.') && !code::is_field(key) && !value.split(" #").next()?.contains('=')) =>
             {
-                self.add(key, Some(&value.replace("\\:", ":")), line);
+                self.add(key, Some(value), line);
             }
-            _ if embedded.is_empty() || is_log_line(&text) => return None,
-            _ => embedded.iter().for_each(|(key, value)| self.add(key, value.as_deref(), line)),
+            _ if (embedded.is_empty() && variables.is_empty()) || is_log_line(&text) => return None,
+            _ => {
+                variables.iter().for_each(|(name, value)| self.add(name, Some(value), line));
+                embedded.iter().for_each(|(key, value)| self.add(key, value.as_deref(), line));
+            }
         }
         Some(taken)
     }
 
     fn leftover(&mut self, line: &Line) -> usize {
         let text = line.text.trim();
-        self.document += usize::from(["---", "#---", "!---"].contains(&text));
+        self.seen.document += usize::from(["---", "#---", "!---"].contains(&text));
         let is_noise = text.starts_with(['$', '%', '❯'])
             || text.contains("$ ")
             || text.ends_with('$')
             || is_log_line(text)
             || line.clock.is_some();
         if text.contains(char::is_alphanumeric) && uncommented(text).is_none() {
-            self.facts.skip(line.number, if is_noise { "skipped.noise" } else { "skipped.unknown" });
+            let fate = match () {
+                _ if line.number <= self.seen.json_end && self.seen.declined.is_empty() => "skipped.settings",
+                _ if is_noise => "skipped.noise",
+                _ => "skipped.unknown",
+            };
+            self.facts.skip(line.number, fate);
+            // A sentence that names a key does not set it.
+            if fate == "skipped.unknown" && text.contains(['=', ':', '(']) && text.len() < 400 {
+                self.facts.mentioned.extend(values::mentioned(text));
+            }
         }
         1
     }

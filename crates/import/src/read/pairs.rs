@@ -7,9 +7,16 @@ pub(super) fn property(text: &str) -> Option<(&str, &str)> {
         .iter()
         .find_map(|word| text.strip_prefix(word))
         .unwrap_or(text);
-    let is_key = |c: char| c.is_ascii_alphanumeric() || "._-[]".contains(c);
+    // Quarkus writes `%dev,test.` before a key, and quotes a channel's name if it has dots.
+    let (has_profile, is_channel) = (text.starts_with('%'), text.contains("incoming.\""));
+    let is_key = |c: char| {
+        c.is_ascii_alphanumeric()
+            || "._-[]".contains(c)
+            || (has_profile && "%,".contains(c))
+            || (is_channel && c == '"')
+    };
     let (key, rest) = text.split_at(text.find(|c| !is_key(c)).unwrap_or(text.len()));
-    if !key.starts_with(|c: char| c.is_ascii_alphabetic()) {
+    if !key.trim_start_matches('%').starts_with(|c: char| c.is_ascii_alphabetic()) {
         return None;
     }
     match rest.trim_start().strip_prefix(['=', ':']) {
@@ -21,6 +28,19 @@ pub(super) fn property(text: &str) -> Option<(&str, &str)> {
         }
         _ => None,
     }
+}
+
+/// A line of a properties file with its escapes undone. Java writes a character as one or two UTF-16 units.
+pub(super) fn unescaped(text: &str) -> String {
+    let (mut units, mut rest) = (Vec::new(), text);
+    while let Some((plain, escaped)) = rest.split_once('\\') {
+        units.extend(plain.encode_utf16());
+        let unit = escaped.strip_prefix('u').and_then(|hex| u16::from_str_radix(hex.get(..4)?, 16).ok());
+        let length = if unit.is_some() { 5 } else { escaped.chars().next().map_or(0, char::len_utf8) };
+        units.extend(unit.map_or_else(|| escaped[..length].encode_utf16().collect(), |unit| vec![unit]));
+        rest = &escaped[length..];
+    }
+    String::from_utf16_lossy(&units) + rest
 }
 
 /// The key and value of a line that a Java client logs at start-up, after whatever the logger put before it.

@@ -1,12 +1,14 @@
 //! From keys and values, wherever they were found, to the settings that a consumer would end up with.
 
-use super::spring::{self, Binding, Layer};
-use super::values::{self, ASSIGNORS, KEYS};
-use crate::facts::{Config, Facts, Source, Unbound};
-use offsetlab_sim::config::{Client, Scope};
+use super::binding::{Effect, File, Layer, Notation, Target};
+use super::values::{self, ASSIGNORS, CLIENT_ID, CONCURRENCY, GROUP, TOPICS, TRANSPORT, squashed};
+use super::{frameworks, profiles, spring};
+use crate::facts::{Clue, Config, Facts, Framework, Source, Unbound, is_plain_name};
 use offsetlab_sim::msg;
-use std::collections::BTreeMap;
+use offsetlab_sim::scenario::limits;
+use std::collections::{BTreeMap, BTreeSet};
 
+#[derive(Clone, Default)]
 pub(super) struct Entry {
     pub key: String,
     /// None where a program computes it.
@@ -14,136 +16,278 @@ pub(super) struct Entry {
     pub line: usize,
     /// Which of a file's `---` documents it is in.
     pub document: usize,
+    /// The path of the JSON object that holds it, or a name for the part of a program that it is in.
+    pub section: String,
 }
 
-/// The setting that a key names outside Spring, perhaps under a framework's prefix.
-fn plain_key(key: &str) -> Option<(&'static str, bool)> {
-    let is_variable = key.starts_with("KAFKA_") || key.starts_with("CONSUMER_") || key.starts_with("CONNECT_");
-    let key = if is_variable { key.to_ascii_lowercase().replace('_', ".") } else { key.into() };
-    let (known, prefix) = KEYS.into_iter().find_map(|known| Some((known, key.strip_suffix(known)?)))?;
-    if prefix.is_empty() {
-        return Some((known, false));
+impl Entry {
+    /// Its name inside its JSON object.
+    pub fn own_name(&self) -> Option<&str> {
+        self.key.strip_prefix(&self.section)?.strip_prefix('.')
     }
-    let parents: Vec<&str> = prefix.strip_suffix('.')?.split('.').collect();
-    let is_foreign = |parent: &&str| ["producer", "admin", "group", "outgoing", "restore", "global"].contains(parent);
-    let holders = [
-        "consumer",
-        "kafka",
-        "properties",
-        "config",
-        "configuration",
-        "override",
-        "kafka-clients",
-        "consumer-properties",
-    ];
-    let is_held = parents.last().is_some_and(|parent| holders.contains(parent)) || parents.contains(&"incoming");
-    (is_held && !parents.iter().any(is_foreign)).then_some((known, true))
+
+    /// The section and the name, if it is spelt as .NET spells them: `Kafka:GroupId` or `KAFKA__GROUPID`.
+    pub fn dotnet_name(&self) -> Option<(&str, &str)> {
+        let (section, name) = match self.key.rsplit_once("__") {
+            Some(parts) => return Some(parts),
+            None => self.key.rsplit_once(['.', ':']).unwrap_or((&self.section, &self.key)),
+        };
+        (name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)).then_some((section, name))
+    }
 }
 
-/// One file's settings, or one logged block's.
-pub(super) fn resolve(entries: &[Entry], source: Source, facts: &mut Facts) {
-    let kind = if matches!(source, Source::Log | Source::GrouplessLog) { "read.log" } else { "read.properties" };
-    let last = |key: &str| entries.iter().rfind(|entry| entry.key == key).and_then(|entry| entry.value.as_deref());
-    let application = last("spring.application.name");
-    let active = last("SPRING_PROFILES_ACTIVE")
-        .or(last("spring.profiles.active"))
-        .and_then(|value| fill(value, None))
-        .unwrap_or_default();
-    let is_condition =
-        |entry: &&Entry| ["spring.config.activate.on-profile", "spring.profiles"].contains(&entry.key.as_str());
-    let is_active = |entry: &Entry| {
-        let mut wanted = entry.value.as_deref().unwrap_or("").split([',', '|']).map(str::trim);
-        let is_on =
-            |name: &str| active.split(',').any(|on| on.trim() == name) || (active.is_empty() && name == "default");
-        let holds = |name: &str| name.strip_prefix('!').map_or_else(|| is_on(name), |name| !is_on(name));
-        wanted.any(|all| all.split('&').map(str::trim).all(holds))
-    };
-    let applies: BTreeMap<usize, bool> =
-        entries.iter().filter(is_condition).map(|entry| (entry.document, is_active(entry))).collect();
+/// Within a layer, each overrides those before it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) enum Standing {
+    Plain,
+    Profile,
+    Variable,
+}
 
-    let mut config = Config { source, ..Config::default() };
-    let mut chosen: BTreeMap<&'static str, ((Layer, bool), Option<String>)> = BTreeMap::new();
-    let has_spring = entries.iter().any(|entry| spring::below_kafka(&entry.key).is_some());
-    for entry in entries {
-        config.is_librdkafka |= values::is_librdkafka_key(&entry.key);
-        let field = values::sarama_field(&entry.key);
-        config.is_sarama |= field.is_some();
-        let plain = field.and_then(values::sarama_key).map(|key| (key, false)).or_else(|| plain_key(&entry.key));
-        let orphan = spring::below_missing_parents(&entry.key).filter(|_| !has_spring);
-        let in_spring = spring::below_kafka(&entry.key).or(orphan.clone());
-        let is_dormant = applies.get(&entry.document) == Some(&false);
-        let (key, layer) = match (in_spring.as_deref().map(spring::bind), plain) {
-            (Some(Binding::Bound(key, layer)), _) => (key, layer),
-            (Some(Binding::Unbound(key)), _) if !is_dormant => {
-                facts.recognise(entry.line, "read.spring");
-                let value = entry.value.as_deref().and_then(|value| fill(value, None));
-                let value = value.map(|value| spring::milliseconds(&value).unwrap_or(value));
-                let spelling = format!("spring.kafka.{}", in_spring.unwrap_or_default());
-                config.unbound.retain(|known| known.key != key);
-                config.unbound.push(Unbound {
-                    key,
-                    spelling,
-                    value: value.and_then(|value| values::check(key, &value)),
-                });
-                config.is_spring = true;
-                continue;
+type Rank = (Layer, Standing);
+type Bound<'a> = (&'a Entry, Standing, Target);
+
+/// The settings of one consumer, or those that all share.
+#[derive(Default)]
+struct Draft {
+    config: Config,
+    /// None where the key is set to nothing.
+    chosen: BTreeMap<&'static str, (Rank, Option<String>)>,
+    unread: BTreeMap<&'static str, Rank>,
+}
+
+/// One file's settings, or one logged block's. `sign` is what the text around them shows of the client.
+pub(super) fn resolve(entries: Vec<Entry>, source: Source, sign: Option<Clue>, facts: &mut Facts) {
+    let application = profiles::last(&entries, &APPLICATION_NAMES).map(String::from);
+    let (entries, standings) = profiles::active(entries, facts);
+    let file = File::new(&entries);
+    let mut bound: Vec<Bound> = Vec::new();
+    let mut clue = None;
+    for (entry, standing) in entries.iter().zip(standings) {
+        let is_variable =
+            entry.key.starts_with("SPRING_") || (file.framework.is_some() && entry.key.starts_with(char::is_uppercase));
+        clue = clue.max(values::clue_in(entry.own_name().unwrap_or(&entry.key)));
+        match file.bind(entry) {
+            // A log always has an id, which the client made up for that one member.
+            Some(target) if !(target.key == CLIENT_ID && source == Source::Log) => {
+                bound.push((entry, if is_variable { Standing::Variable } else { standing }, target));
             }
-            // Beside Spring's own keys, a prefixed one is the application's business.
-            (None, Some((key, is_prefixed))) if !(is_prefixed && has_spring) => (key, Layer::Common),
-            _ => {
-                facts.skip(entry.line, "skipped.settings");
-                continue;
-            }
+            _ => leave_unread(entry, facts),
+        }
+    }
+    let is_telling = |target: &Target| {
+        !values::is_producers_too(target.key) || target.key.contains("metadata") || target.layer > Layer::Common
+    };
+    // Otherwise it may as well be a producer's file, or a broker's.
+    if bound.iter().any(|(.., target)| is_telling(target)) {
+        clue = bound.iter().map(|(.., target)| file.clue(target)).fold(clue.max(sign), Option::max);
+    } else {
+        bound.drain(..).for_each(|(entry, ..)| facts.skip(entry.line, "skipped.settings"));
+    }
+    let bound = match file.framework {
+        Some(framework) => among_consumers(bound, framework, facts),
+        None => among_sections(bound, facts),
+    };
+
+    let mut drafts = BTreeMap::from([(None, Draft::default())]);
+    for (entry, standing, target) in &bound {
+        let kind = match source {
+            Source::Log | Source::GrouplessLog => "read.log",
+            _ if target.notation == Notation::Spring => "read.spring",
+            _ => "read.properties",
         };
-        if is_dormant {
-            facts.note(entry.line, msg!("doubt.profile"));
-            continue;
-        }
-        config.is_spring |= in_spring.is_some();
-        facts.recognise(entry.line, if in_spring.is_some() { "read.spring" } else { kind });
-        match () {
-            _ if orphan.is_some() => facts.note(entry.line, msg!("doubt.fragment")),
-            _ if in_spring.is_none() && plain.is_some_and(|plain| plain.1) => {
-                facts.note(entry.line, msg!("doubt.prefix"))
+        facts.recognise(entry.line, kind);
+        let draft = drafts.entry(target.label.as_deref()).or_default();
+        draft.take(entry, (target.layer, *standing), target, application.as_deref(), clue, facts);
+    }
+    let is_inherited = file.framework.is_some() || drafts.len() > 1;
+    let mut configs = Vec::new();
+    for (label, Draft { mut config, chosen, unread }) in drafts {
+        config.unread.extend(
+            unread
+                .iter()
+                .filter(|(key, rank)| chosen.get(*key).is_none_or(|held| held.0 <= **rank))
+                .map(|(key, _)| key),
+        );
+        config.values.extend(chosen.into_iter().filter_map(|(key, (_, value))| Some((key, value?))));
+        let default = match (file.framework, label) {
+            (Some(Framework::CloudStream | Framework::Quarkus), Some(label)) => Some((TOPICS, label)),
+            (Some(Framework::Micronaut), Some(label)) if label != "default" => Some((GROUP, label)),
+            (Some(Framework::Quarkus | Framework::Micronaut), None) => {
+                application.as_deref().filter(|name| is_plain_name(name)).map(|name| (GROUP, name))
             }
-            _ if key == "max.poll.interval.ms" && layer == Layer::Named => {
-                facts.note(entry.line, msg!("doubt.new_in_boot"))
+            _ => None,
+        };
+        config.defaults.extend(default.map(|(key, value)| (key, value.into())));
+        configs.push(Config {
+            source,
+            label: label.map(String::from),
+            is_inherited: is_inherited && label.is_none(),
+            clue: clue.max(config.clue),
+            framework: file.framework,
+            ..config
+        });
+    }
+    configs.sort_by_key(|config| config.line);
+    if !bound.is_empty() || clue.is_some() {
+        facts.configs.extend(configs);
+    }
+}
+
+const APPLICATION_NAMES: [&str; 3] =
+    ["spring.application.name", "quarkus.application.name", "micronaut.application.name"];
+
+fn leave_unread(entry: &Entry, facts: &mut Facts) {
+    facts.skip(entry.line, "skipped.settings");
+    facts.mentioned.extend(values::mentioned(&entry.key));
+}
+
+/// Keeps the labels that are Kafka's consumers, and gives each what its own binder sets.
+fn among_consumers<'a>(bound: Vec<Bound<'a>>, framework: Framework, facts: &mut Facts) -> Vec<Bound<'a>> {
+    let mut labels: BTreeMap<String, (String, Option<&str>, Vec<&str>)> = BTreeMap::new();
+    for (entry, _, target) in &bound {
+        if let Some(label) = &target.label {
+            let (_, transport, keys) =
+                labels.entry(squashed(label)).or_insert_with(|| (label.clone(), None, Vec::new()));
+            keys.push(target.key);
+            if target.key == TRANSPORT {
+                *transport = entry.value.as_deref();
             }
-            _ => {}
         }
-        let Some(value) = read_value(entry, key, layer, application, &mut config, facts) else {
+    }
+    labels.retain(|_, (label, transport, keys)| frameworks::is_consumer(framework, label, *transport, keys));
+    labels.values_mut().for_each(|(label, ..)| *label = known_label(label, facts).unwrap_or_default());
+    labels.retain(|_, (label, ..)| !label.is_empty());
+    let is_default_binder = |(.., target): &&Bound| target.key == TRANSPORT && target.label.is_none();
+    let usual_binder = bound.iter().rfind(is_default_binder).and_then(|(entry, ..)| entry.value.as_deref());
+
+    let mut kept = Vec::new();
+    for (entry, standing, target) in bound {
+        let is_ignored = target.key == GROUP
+            || (target.key == CONCURRENCY && target.layer == Layer::Named)
+            || (target.key == "enable.auto.commit"
+                && entry.value.as_deref().is_some_and(|on| on.eq_ignore_ascii_case("true")));
+        let binder = frameworks::binder_of(&entry.key);
+        let owners: Vec<Option<&String>> = match &target.label {
+            Some(label) => labels.get(&squashed(label)).map(|(label, ..)| Some(label)).into_iter().collect(),
+            None if labels.is_empty() => vec![None],
+            None if framework == Framework::CloudStream && is_ignored && target.layer < Layer::EveryConsumer => {
+                facts.note(entry.line, msg!("doubt.not_for_bindings", key = target.key));
+                Vec::new()
+            }
+            None if binder.is_some() => {
+                let users =
+                    labels.values().filter(|(_, own, _)| own.or(usual_binder).is_none_or(|own| Some(own) == binder));
+                users.map(|(label, ..)| Some(label)).collect()
+            }
+            None => vec![None],
+        };
+        facts.skip(entry.line, "skipped.settings");
+        kept.extend(
+            owners.into_iter().map(|label| (entry, standing, Target { label: label.cloned(), ..target.clone() })),
+        );
+    }
+    kept
+}
+
+/// Where several objects or statements each name a group, they are different consumers.
+fn among_sections<'a>(mut bound: Vec<Bound<'a>>, facts: &mut Facts) -> Vec<Bound<'a>> {
+    let section = |(entry, _, target): &Bound<'a>| match entry.dotnet_name() {
+        Some((section, _)) if target.notation == Notation::Dotnet => section,
+        _ => entry.section.trim_end_matches("default.topic.config").trim_end_matches('.'),
+    };
+    let is_apart = |found: &&Bound<'a>| {
+        let (entry, _, target) = found;
+        let is_sarama = bound.iter().take(1_000).any(|(.., other)| other.notation == Notation::Sarama);
+        target.key == GROUP && (target.notation == Notation::Dotnet || entry.own_name().is_some() || is_sarama)
+    };
+    let mut seen = BTreeSet::new();
+    let groups = bound.iter().filter(|(.., target)| target.key == GROUP && target.notation != Notation::Spring);
+    let sections: Vec<&str> =
+        groups.filter(|found| seen.insert(section(found))).filter(is_apart).map(section).collect();
+    if sections.len() > 1 {
+        // A section's own name could be a host's.
+        let label = |section| (section, known_label(&format!("consumer-{}", facts.labels.len() + 1), facts));
+        let labels: BTreeMap<&str, Option<String>> = sections.into_iter().map(label).collect();
+        bound.retain_mut(|found| {
+            let label = labels.get(section(found));
+            found.2.label = label.cloned().flatten();
+            label.is_none_or(Option::is_some)
+        });
+    }
+    bound
+}
+
+/// The label as the paste first spelt it. None if there are too many.
+fn known_label(label: &str, facts: &mut Facts) -> Option<String> {
+    if facts.labels.len() >= limits::GROUPS as usize && !facts.labels.contains_key(&squashed(label)) {
+        facts.has_unread_settings = true;
+        return None;
+    }
+    Some(facts.labels.entry(squashed(label)).or_insert_with(|| label.into()).clone())
+}
+
+impl Draft {
+    fn take(
+        &mut self,
+        entry: &Entry,
+        rank: Rank,
+        target: &Target,
+        application: Option<&str>,
+        clue: Option<Clue>,
+        facts: &mut Facts,
+    ) {
+        let (key, config) = (target.key, &mut self.config);
+        if let Effect::Stray { spelling, right } = target.effect.clone() {
+            let value = entry.value.as_deref().and_then(|value| fill(value, None));
+            let value = value.and_then(|value| values::check(key, &spring::plain_value(key, value)));
+            config.unbound.retain(|known| known.key != key);
+            return config.unbound.push(Unbound { key, spelling, right, value });
+        }
+        if key == TRANSPORT {
+            return;
+        }
+        if let Some(doubt) = target.doubt {
+            facts.note(entry.line, msg!(doubt));
+        }
+        let Some(value) = read_value(entry, target, application, facts) else {
             // Whatever fills it in, the members are static.
             config.is_static |= key == "group.instance.id";
-            config.unread.insert(key);
-            continue;
+            self.unread.insert(key, rank);
+            return;
         };
+        if target.notation == Notation::Kafka
+            && entry.value.as_deref().is_some_and(|raw| values::is_librdkafka_value(key, raw))
+        {
+            config.clue = Some(Clue::LikeLibrdkafka);
+        }
         config.line = entry.line;
-        // An environment variable overrides the same key in a file.
-        let layer = (layer, entry.key.starts_with("SPRING_"));
-        match chosen.get(key) {
-            Some((held, _)) if *held > layer => continue,
-            Some((held, old)) if *held == layer && *old != value => {
-                facts.note(entry.line, msg!("doubt.set_again", key = key))
+        match self.chosen.get(key) {
+            Some((held, _)) if *held > rank => return,
+            // Go sets a field twice in the branches of an `if` or a `switch`.
+            Some((_, old)) if *old != value && clue == Some(Clue::Sarama) && key != GROUP => {
+                facts.note(entry.line, msg!("doubt.computed", key = key));
+                self.chosen.insert(key, (rank, None));
+                self.unread.insert(key, rank);
+                return;
+            }
+            Some((held, old)) if *held == rank && *old != value => {
+                facts.note(entry.line, msg!("doubt.set_again", key = key));
             }
             _ => {}
         }
-        chosen.insert(key, (layer, value));
-    }
-    config.values.extend(chosen.into_iter().filter_map(|(key, (_, value))| Some((key, value?))));
-    if !config.values.is_empty() || config.is_static || config.is_spring || config.is_librdkafka || config.is_sarama {
-        facts.configs.push(config);
+        self.unread.retain(|unread, held| *unread != key || *held > rank);
+        self.chosen.insert(key, (rank, value));
     }
 }
 
 /// The value, which may be "unset". None if it cannot be read, and then a note says why without repeating it.
-fn read_value(
-    entry: &Entry,
-    key: &'static str,
-    layer: Layer,
-    application: Option<&str>,
-    config: &mut Config,
-    facts: &mut Facts,
-) -> Option<Option<String>> {
+fn read_value(entry: &Entry, target: &Target, application: Option<&str>, facts: &mut Facts) -> Option<Option<String>> {
+    let key = target.key;
+    // Only its presence matters to the model, and its value is often a host's name.
+    if key == CLIENT_ID {
+        return Some(Some("client".into()));
+    }
     let mut doubt = |cause| facts.note(entry.line, msg!(cause, key = key));
     let Some(mut text) = entry.value.as_deref().map(str::trim) else {
         doubt("doubt.computed");
@@ -164,16 +308,15 @@ fn read_value(
     if ["", "null", "~", "[]"].contains(&text.as_str()) {
         return Some(None);
     }
-    let text = match values::sarama_field(&entry.key) {
-        Some(field) => Scope::Consumer.of(Client::Sarama).setting(field, &text).map(|(_, value)| value),
-        None if layer == Layer::Named && key.ends_with(".ms") => spring::milliseconds(&text).or(Some(text)),
-        None => {
-            config.is_librdkafka |= !config.is_spring && values::is_librdkafka_value(key, &text);
-            Some(text)
-        }
+    let text = match target.notation {
+        Notation::Spring if target.layer == Layer::Named => spring::plain_value(key, text),
+        Notation::Dotnet => values::dotnet_value(key, text),
+        _ => text,
     };
-    let value = text.and_then(|text| values::check(key, &text));
+    let value = values::check(key, &text);
     match &value {
+        // That is a pattern.
+        None if key == TOPICS => {}
         None => doubt("doubt.value"),
         Some(classes) if key == ASSIGNORS && classes.split(',').any(|class| values::assignor_name(class).is_none()) => {
             doubt("doubt.custom_assignor")
@@ -184,13 +327,13 @@ fn read_value(
 }
 
 /// Replaces each `${NAME:default}` with its default. No other key is ever looked up, since it could be a secret.
-fn fill(value: &str, application: Option<&str>) -> Option<String> {
+pub(super) fn fill(value: &str, application: Option<&str>) -> Option<String> {
     let mut text = Some(value).filter(|value| value.len() < 2_000)?.to_owned();
     while let Some(start) = text.rfind("${") {
         let end = start + text[start..].find('}')?;
         let filled = match text[start + 2..end].split_once(':') {
             Some((_, default)) => default.strip_prefix('-').unwrap_or(default),
-            None if &text[start + 2..end] == "spring.application.name" => {
+            None if APPLICATION_NAMES.contains(&&text[start + 2..end]) => {
                 application.filter(|name| name.len() < 250 && !name.contains(['$', '{']))?
             }
             None => return None,

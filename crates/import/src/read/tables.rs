@@ -27,6 +27,8 @@ pub(super) struct Tables {
     gap: usize,
     /// The width at which the last row was wrapped inside its last cell.
     wrap_width: usize,
+    /// Of the end offsets in the rows since the header.
+    sum: Option<u64>,
 }
 
 /// Tables are read inside comments too, since nobody comments one out.
@@ -65,6 +67,7 @@ impl Tables {
         let (layout, rest) = Layout::read(&text)?;
         (self.layout, self.inferred, self.clock) = (Some(layout.clone()), false, lines[0].clock.or(self.clock));
         facts.tables += 1;
+        self.sum = None;
         lines[..=wraps].iter().for_each(|line| facts.recognise(line.number, layout.view.kind()));
         if layout.view == View::Offsets && !(layout.has(Column::Committed) && layout.has(Column::End)) {
             facts.note(lines[0].number, msg!("doubt.no_offsets"));
@@ -173,6 +176,14 @@ impl Tables {
     }
 
     fn keep(&mut self, row: Row, line: usize, facts: &mut Facts) {
+        if let Content::Offsets(Some(((topic, _), offsets)), owner) = &row.content {
+            // A topic can have such a name too, but its end is not the sum of those above it.
+            let is_label = ["total", "totals", "sum"].iter().any(|word| word.eq_ignore_ascii_case(topic));
+            if is_label && owner.is_none() && self.sum.is_some_and(|sum| offsets.end.is_none_or(|end| end == sum)) {
+                return facts.recognise(line, "skipped.total");
+            }
+            self.sum = Some(self.sum.unwrap_or(0).saturating_add(offsets.end.unwrap_or(0)));
+        }
         let name = row.group.or(self.named.clone()).unwrap_or_default();
         if !name.is_empty() && !is_plain_name(&name) {
             return facts.note(line, msg!("doubt.group_name"));

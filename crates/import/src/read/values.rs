@@ -1,34 +1,79 @@
 //! The settings that are read, and the values that each may have. Nothing else gets past this file.
 
-use crate::facts::is_plain_name;
+use crate::facts::{Clue, is_plain_name, is_topic_name};
 use offsetlab_sim::config::{Client, Scope};
+use std::sync::LazyLock;
 
-pub(crate) const KEYS: [&str; 16] = [
-    "group.id",
-    "group.instance.id",
-    "group.protocol",
-    "group.remote.assignor",
-    "partition.assignment.strategy",
-    "session.timeout.ms",
-    "heartbeat.interval.ms",
-    "max.poll.interval.ms",
-    "max.poll.records",
-    "enable.auto.commit",
-    "auto.commit.interval.ms",
-    "auto.offset.reset",
-    "isolation.level",
-    METADATA_AGE,
-    OFFSET_STORE,
-    REFRESH,
-];
-pub(crate) const OFFSET_STORE: &str = "enable.auto.offset.store";
+pub(crate) const GROUP: &str = "group.id";
+pub(crate) const CLIENT_ID: &str = "client.id";
+pub(crate) const RESET: &str = "auto.offset.reset";
+pub(crate) const ISOLATION: &str = "isolation.level";
 pub(crate) const METADATA_AGE: &str = "metadata.max.age.ms";
-/// What librdkafka has for that.
-pub(crate) const REFRESH: &str = "topic.metadata.refresh.interval.ms";
 pub(crate) const ASSIGNORS: &str = "partition.assignment.strategy";
-/// Spring's listener settings, kept among Kafka's under these names.
+/// The frameworks' own settings, kept among Kafka's under these names.
 pub(crate) const CONCURRENCY: &str = "concurrency";
 pub(crate) const ACK_MODE: &str = "ack-mode";
+pub(crate) const TOPICS: &str = "topic";
+pub(crate) const START_OFFSET: &str = "start-offset";
+/// A binding's binder, or a channel's connector.
+pub(super) const TRANSPORT: &str = "connector";
+
+/// The model's keys under Java's names and librdkafka's, each with its letters alone.
+static KEYS: LazyLock<Vec<(&str, String)>> = LazyLock::new(|| {
+    let modelled = Scope::Consumer.keys().iter().map(|key| key.name).filter(|key| key.contains('.'));
+    let own = |key| Scope::Consumer.of(Client::Librdkafka).names(key).filter(move |name| *name != key);
+    let all = [GROUP].into_iter().chain(modelled.clone()).chain(modelled.flat_map(own));
+    all.map(|key| (key, squashed(key))).collect()
+});
+
+pub(super) fn keys() -> impl Iterator<Item = &'static str> {
+    KEYS.iter().map(|(key, _)| *key)
+}
+
+pub(super) fn key(name: &str) -> Option<&'static str> {
+    keys().find(|key| *key == name)
+}
+
+pub(super) fn java_key(name: &str) -> Option<&'static str> {
+    key(name).filter(|&key| key == GROUP || Scope::Consumer.of(Client::Java).own_key(key).is_some())
+}
+
+/// Confluent's .NET client has a property for each of librdkafka's keys, named after it.
+pub(super) fn dotnet_key(name: &str) -> Option<&'static str> {
+    let letters = Some(name).filter(|name| name.chars().all(|c| c.is_ascii_alphabetic()))?;
+    KEYS.iter().find(|(_, known)| known.eq_ignore_ascii_case(letters)).map(|(key, _)| *key)
+}
+
+pub(super) fn is_producers_too(name: &str) -> bool {
+    let key = Scope::Consumer.key_named(name).map_or(name, |key| key.name);
+    key == CLIENT_ID || Scope::Producer.key(key).is_some()
+}
+
+/// The keys of `--facts`. Scripts compare that output, so the list does not grow with the model.
+pub(crate) fn is_in_facts(key: &str) -> bool {
+    let others =
+        ["session.timeout.ms", "heartbeat.interval.ms", "enable.auto.commit", ASSIGNORS, ISOLATION, METADATA_AGE];
+    others.contains(&key) || ["group.", "max.poll.", "auto."].iter().any(|start| key.starts_with(start))
+}
+
+/// The settings that a text seems to be about, in whatever spelling.
+pub(super) fn mentioned(text: &str) -> Vec<&'static str> {
+    let text = squashed(text);
+    // Web servers have sessions and requests too.
+    let is_kafkas = text.contains("kafka") || text.contains("consumer");
+    let is_in = |key: &str, letters: &str| match letters.trim_end_matches("ms") {
+        stem if !text.contains(stem) || [GROUP, CLIENT_ID].contains(&key) => false,
+        _ if is_producers_too(key) || key == ISOLATION => is_kafkas,
+        _ => is_kafkas || key.contains("poll") || text.contains(letters),
+    };
+    let mut found: Vec<&str> = KEYS.iter().filter(|(key, letters)| is_in(key, letters)).map(|(key, _)| *key).collect();
+    found.retain(|_| {
+        !["producer", "admin", "zookeeper", "outgoing", "groupm", "groupconsumer"]
+            .iter()
+            .any(|other| text.contains(other))
+    });
+    found
+}
 
 const PACKAGE: &str = "org.apache.kafka.clients.consumer.";
 const CLASSES: [(&str, &str); 4] = [
@@ -44,9 +89,10 @@ pub(crate) fn assignor_name(class: &str) -> Option<&'static str> {
     CLASSES.iter().find(|(_, known)| *known == class).map(|(name, _)| *name)
 }
 
-pub(super) fn is_librdkafka_key(key: &str) -> bool {
-    let keys = [
-        OFFSET_STORE,
+/// What a key, read or not, shows of the client.
+pub(super) fn clue_in(key: &str) -> Option<Clue> {
+    let librdkafkas = [
+        "enable.auto.offset.store",
         "metadata.broker.list",
         "sasl.mechanisms",
         "sasl.username",
@@ -58,9 +104,13 @@ pub(super) fn is_librdkafka_key(key: &str) -> bool {
         "queued.max.messages.kbytes",
         "statistics.interval.ms",
         "socket.timeout.ms",
-        REFRESH,
+        "topic.metadata.refresh.interval.ms",
     ];
-    keys.contains(&key)
+    match key {
+        "key.deserializer" | "value.deserializer" | "sasl.jaas.config" => Some(Clue::LikeJava),
+        _ if librdkafkas.contains(&key) => Some(Clue::LikeLibrdkafka),
+        _ => sarama_field(key).filter(|field| *field != "ClientID").map(|_| Clue::Sarama),
+    }
 }
 
 /// The field of a `sarama.Config` that a Go statement assigns to, whatever the variable is called.
@@ -69,22 +119,28 @@ pub(super) fn sarama_field(target: &str) -> Option<&str> {
     // A field at the top, such as `Version`, could be any struct's.
     let is_saramas = |path: &&str| {
         path.starts_with(char::is_uppercase)
-            && path.contains('.')
+            && (path.contains('.') || (*path != target && ["ClientID", "ChannelBufferSize"].contains(path)))
             && Scope::Consumer.of(Client::Sarama).accepted_names().any(|name| name == *path)
     };
     paths.find(is_saramas)
 }
 
-/// The setting that such a field is, if it is among those that are read.
-pub(super) fn sarama_key(field: &str) -> Option<&'static str> {
-    Scope::Consumer.of(Client::Sarama).own_key(field).map(|key| key.name).filter(|key| KEYS.contains(key))
+/// The member of one of the .NET client's enums, as librdkafka spells it.
+pub(super) fn dotnet_value(key: &str, value: String) -> String {
+    let word = match key {
+        RESET => value.parse().ok().and_then(|number: usize| ["latest", "earliest", "error"].get(number).copied()),
+        ASSIGNORS => CLASSES.iter().map(|(name, _)| *name).find(|name| squashed(name) == squashed(&value)),
+        _ => None,
+    };
+    word.map_or(value, String::from)
 }
 
 /// Whether only librdkafka would accept this spelling.
 pub(super) fn is_librdkafka_value(key: &str, value: &str) -> bool {
+    let value = value.split([' ', '\t']).next().unwrap_or(value).trim_matches(['"', '\'', ',', ';']);
     match key {
         ASSIGNORS => CLASSES.iter().any(|(name, _)| value.split(',').any(|item| item.trim() == *name)),
-        "auto.offset.reset" => ["smallest", "largest", "beginning", "end", "error"].contains(&value),
+        RESET => ["smallest", "largest", "beginning", "end", "error"].contains(&value),
         _ => false,
     }
 }
@@ -94,7 +150,11 @@ pub(super) fn check(key: &str, value: &str) -> Option<String> {
     let lower = value.to_ascii_lowercase();
     match key {
         "group.id" | "group.instance.id" => is_plain_name(value).then(|| value.into()),
-        REFRESH => Scope::Consumer.of(Client::Librdkafka).setting(key, value).map(|(_, value)| value),
+        TOPICS => {
+            let names: Vec<&str> = value.split(',').map(str::trim).collect();
+            names.iter().all(|name| is_topic_name(name)).then(|| names.join(","))
+        }
+        START_OFFSET => ["earliest", "latest"].contains(&lower.as_str()).then_some(lower),
         CONCURRENCY => value.parse::<u16>().ok().filter(|&count| count > 0).map(|count| count.to_string()),
         ACK_MODE => {
             let modes = ["RECORD", "BATCH", "TIME", "COUNT", "COUNT_TIME", "MANUAL", "MANUAL_IMMEDIATE"];
@@ -105,11 +165,14 @@ pub(super) fn check(key: &str, value: &str) -> Option<String> {
             let classes: Option<Vec<String>> = items.filter(|item| !item.is_empty()).map(assignor_class).collect();
             classes.filter(|classes| !classes.is_empty()).map(|classes| classes.join(","))
         }
-        "isolation.level" => ["read_committed", "read_uncommitted"]
+        ISOLATION => ["read_committed", "read_uncommitted"]
             .into_iter()
             .find(|level| squashed(level) == squashed(&lower))
             .map(String::from),
-        _ => Scope::Consumer.key(key)?.check(value).ok(),
+        _ => match Scope::Consumer.key(key) {
+            Some(key) => key.check(value).ok(),
+            None => Scope::Consumer.of(Client::Librdkafka).setting(key, value).map(|(_, value)| value),
+        },
     }
 }
 

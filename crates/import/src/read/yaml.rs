@@ -38,7 +38,7 @@ fn value_of(text: &str) -> Option<&str> {
     let text = text.trim();
     let (key, value) = text.split_once(": ").or_else(|| Some((text.strip_suffix(':')?, "")))?;
     let is_key =
-        !key.is_empty() && key.trim_end().chars().all(|c| c.is_ascii_alphanumeric() || "._-[]\"'/<".contains(c));
+        !key.is_empty() && key.trim_end().chars().all(|c| c.is_ascii_alphanumeric() || "._-[]\"'/<%".contains(c));
     is_key.then(|| if value.trim_start().starts_with('#') { "" } else { value.trim() })
 }
 
@@ -59,7 +59,9 @@ pub(super) fn extent(lines: &[Line]) -> Option<usize> {
     let next = &lines[1..].iter().take(200).find(|line| !is_comment(line)).map_or("", |line| &line.text);
     let opens = value.is_empty() || value.starts_with(['&', '|']);
     let nests = (indent(next) > margin && (value_of(next).is_some() || value.starts_with('|'))) || is_item(next);
-    let is_flow = value.starts_with('{') && !value.starts_with("{{");
+    // After a quoted key it is JSON, or a program's dictionary.
+    let is_flow =
+        value.starts_with('{') && !value.starts_with("{{") && !lines[0].text.trim_start().starts_with(['"', '\'']);
     if !((opens && nests) || is_flow) {
         return None;
     }
@@ -94,7 +96,7 @@ struct Level {
     first_leaf: usize,
 }
 
-fn child(parent: &str, key: &str) -> String {
+pub(super) fn child(parent: &str, key: &str) -> String {
     if parent.is_empty() || key.is_empty() { format!("{parent}{key}") } else { format!("{parent}.{key}") }
 }
 

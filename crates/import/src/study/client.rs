@@ -1,8 +1,8 @@
 //! The consumers' client and settings: those that were pasted, and assumptions for the rest.
 
 use super::questions::{Basis, Questions};
-use crate::facts::{Config, Group, Unbound, without_uuid};
-use crate::read::values::{ACK_MODE, ASSIGNORS, METADATA_AGE, REFRESH, assignor_name};
+use crate::facts::{Clue, Config, Framework, Group, Unbound, without_uuid};
+use crate::read::values::{ACK_MODE, ASSIGNORS, CLIENT_ID, assignor_name};
 use offsetlab_sim::compare;
 use offsetlab_sim::config::{Client, Dialect, Scope, name_of};
 use offsetlab_sim::message::Message;
@@ -43,15 +43,20 @@ pub(super) struct Settings {
 
 impl Settings {
     pub fn decide(group: &Group, pasted: &Config, questions: &mut Questions, caveats: &mut Vec<Message>) -> Self {
-        let mut config = pasted.values.clone();
+        let client = client(group, pasted, questions);
+        let pasted = &under_javas_names(pasted, client);
+        let mut config = pasted.defaults.clone();
+        config.extend(pasted.values.clone());
         // An instance id is often a host's name, and `commit` stands for `enable.auto.commit`.
         config.retain(|key, _| Scope::Consumer.key(key).is_some() && !["group.instance.id", AUTO_COMMIT].contains(key));
+        // Listed members have their real client ids as their names.
+        config.retain(|key, _| *key != CLIENT_ID || group.members().is_empty());
         let mut settings = Self {
-            client: client(group, pasted, questions),
+            client,
             commit: String::new(),
             is_static: pasted.is_static || pasted.get("group.instance.id").is_some(),
             config,
-            was_pasted: !pasted.values.is_empty() || pasted.is_spring,
+            was_pasted: !pasted.values.is_empty() || pasted.clue == Some(Clue::Spring),
             unbound: pasted.unbound.clone(),
             pasted: pasted.clone(),
             is_client_guessed: questions.is_guess("client"),
@@ -59,16 +64,17 @@ impl Settings {
         settings.choose_assignor(group, questions, caveats);
         settings.commit = commit(pasted, questions);
         settings.make_runnable(caveats);
-        settings.suit_client(pasted);
-        caveats.push(msg!(if settings.was_pasted { "caveat.other_defaults" } else { "caveat.defaults" }));
+        settings.suit_client();
+        settings.explain_defaults(caveats);
         settings
     }
 
     /// The key is Java's name for the setting.
     pub fn origin(&self, key: &str) -> Origin {
         match self.pasted.get(key) {
+            _ if self.pasted.unread.contains(key) => Origin::Unread,
             Some(_) => Origin::Pasted,
-            None if self.pasted.is_partial || self.pasted.unread.contains(key) => Origin::Unread,
+            None if self.pasted.is_partial => Origin::Unread,
             None => Origin::Default,
         }
     }
@@ -83,17 +89,41 @@ impl Settings {
     }
 
     /// Leaves only what this client acts on.
-    fn suit_client(&mut self, pasted: &Config) {
-        if self.client == Client::Librdkafka {
-            self.config.remove(METADATA_AGE);
-            self.config.extend(pasted.get(REFRESH).map(|value| (METADATA_AGE, value.into())));
-        }
+    fn suit_client(&mut self) {
         // Otherwise Spring's container would commit.
         if self.client == Client::Spring && self.commit == "auto" {
             self.config.insert(AUTO_COMMIT, "true".into());
         }
         let dialect = self.dialect();
-        self.config.retain(|key, _| dialect.has(key));
+        self.config.retain(|key, value| {
+            let (name, spelt) = dialect.entry(key, value);
+            let is_valid = dialect.setting(name, &spelt).is_some();
+            self.pasted.unread.extend((dialect.has(key) && !is_valid).then_some(*key));
+            dialect.has(key) && is_valid
+        });
+        self.pasted.values.retain(|key, _| dialect.has(key));
+    }
+
+    fn explain_defaults(&self, caveats: &mut Vec<Message>) {
+        let dialect = self.dialect();
+        let keys = Scope::Consumer.keys().iter().map(|key| key.name).filter(|key| dialect.has(key));
+        let unread = keys.filter(|&key| self.origin(key) == Origin::Unread && key != "group.instance.id");
+        let unread: Vec<String> = unread.map(|key| dialect.name(key).into()).collect();
+        match () {
+            _ if self.pasted.is_partial => caveats.push(msg!("caveat.unread_settings")),
+            _ if !unread.is_empty() => caveats.push(msg!("caveat.unread_keys", keys = unread)),
+            _ if self.was_pasted => caveats.push(msg!("caveat.other_defaults")),
+            _ => caveats.push(msg!("caveat.defaults")),
+        }
+        caveats.extend((self.was_pasted && !self.knows_client()).then(|| msg!("caveat.any_client")));
+        match self.pasted.framework {
+            Some(Framework::CloudStream) if self.origin(RESET) == Origin::Default && self.get(RESET) == "earliest" => {
+                caveats.push(msg!("caveat.binder_earliest"));
+            }
+            Some(Framework::Quarkus) => caveats.push(msg!("caveat.quarkus")),
+            Some(Framework::Micronaut) => caveats.push(msg!("caveat.micronaut")),
+            _ => {}
+        }
     }
 
     pub fn get(&self, key: &str) -> &str {
@@ -202,19 +232,34 @@ impl Settings {
     }
 }
 
+/// librdkafka has other names for some settings, and means something else by Java's names for two of those.
+fn under_javas_names(pasted: &Config, client: Client) -> Config {
+    let (mut config, dialect) = (pasted.clone(), Scope::Consumer.of(client));
+    for key in Scope::Consumer.keys().iter().filter(|_| client == Client::Librdkafka) {
+        for name in dialect.names(key.name).filter(|name| *name != key.name) {
+            if dialect.setting(key.name, key.default).is_none() {
+                config.values.remove(key.name);
+                config.unread.remove(key.name);
+            }
+            config.values.extend(pasted.get(name).map(|value| (key.name, value.into())));
+            config.unread.extend(pasted.unread.contains(name).then_some(key.name));
+        }
+    }
+    config
+}
+
 fn client(group: &Group, pasted: &Config, questions: &mut Questions) -> Client {
-    if pasted.is_spring {
+    if pasted.clue == Some(Clue::Spring) {
         return Client::Spring;
     }
     let is_named = |start: &str| group.members().iter().any(|who| who.id.to_ascii_lowercase().starts_with(start));
-    let usual = match () {
-        _ if pasted.is_sarama => ("sarama", Basis::Derived, "why.client_keys"),
-        _ if pasted.is_librdkafka && pasted.get(POLL_RECORDS).is_none() => {
-            ("librdkafka", Basis::Derived, "why.client_keys")
-        }
-        _ if pasted.get(POLL_RECORDS).is_some() => ("java", Basis::Derived, "why.client_keys"),
+    let usual = match pasted.clue.max(pasted.get(POLL_RECORDS).map(|_| Clue::Java)) {
+        Some(Clue::Sarama) => ("sarama", Basis::Derived, "why.client_keys"),
+        Some(Clue::Librdkafka | Clue::LikeLibrdkafka) => ("librdkafka", Basis::Derived, "why.client_keys"),
+        Some(Clue::Java) => ("java", Basis::Derived, "why.client_keys"),
         _ if is_named("rdkafka") => ("librdkafka", Basis::Derived, "why.client_ids"),
         _ if is_named("sarama") => ("sarama", Basis::Derived, "why.client_ids"),
+        Some(Clue::LikeJava) => ("java", Basis::Derived, "why.client_keys"),
         _ => ("java", Basis::Guess, "why.any_client"),
     };
     let chosen = questions.choice("client", usual, &Client::NAMES.map(|(name, _)| name));
@@ -225,10 +270,14 @@ fn commit(pasted: &Config, questions: &mut Questions) -> String {
     // Spring turns auto-commit off unless it is asked for, and its container commits instead.
     let usual = match (pasted.get(AUTO_COMMIT), pasted.get(ACK_MODE)) {
         (Some("true"), _) => return "auto".into(),
+        _ if pasted.unread.contains(AUTO_COMMIT) || pasted.unread.contains(ACK_MODE) => {
+            (if pasted.clue == Some(Clue::Spring) { "sync" } else { "auto" }, Basis::Guess, "why.unread_commit")
+        }
+        _ if pasted.framework == Some(Framework::Quarkus) => ("auto", Basis::Guess, "why.throttled"),
         (_, Some("RECORD")) => ("sync-each", Basis::Derived, "why.ack_mode"),
         (_, Some("MANUAL_IMMEDIATE")) => ("sync-each", Basis::Guess, "why.manual_ack"),
         (_, Some("MANUAL")) => ("sync", Basis::Guess, "why.manual_ack"),
-        (_, None | Some("BATCH")) if pasted.is_spring => ("sync", Basis::Derived, "why.ack_mode"),
+        (_, None | Some("BATCH")) if pasted.clue == Some(Clue::Spring) => ("sync", Basis::Derived, "why.ack_mode"),
         (_, Some(_)) => ("sync", Basis::Guess, "why.periodic_ack"),
         (Some(_), None) => ("sync", Basis::Guess, "why.own_commits"),
         (None, None) => ("auto", Basis::Guess, "why.default_commit"),

@@ -1,5 +1,6 @@
 //! One group with every gap filled: all that a scenario needs.
 
+use super::choice::config_of;
 use super::client::Settings;
 use super::names;
 use super::questions::{Basis, Questions};
@@ -89,10 +90,10 @@ impl Setup {
         let unseen = Group::default();
         let group = facts.groups.get(key).unwrap_or(&unseen);
         let mut caveats = Vec::new();
-        let config = config_of(facts, key, &mut caveats);
+        let config = config_of(facts, key, questions, &mut caveats);
         let name =
             Some(key).filter(|key| !key.is_empty()).or(config.get("group.id")).unwrap_or(UNNAMED_GROUP).to_owned();
-        let topics = topics(facts, group, sizes, questions, &mut caveats)?;
+        let topics = topics(facts, group, &config, sizes, questions, &mut caveats)?;
         let members = members(group, &name, &config, questions)?;
         let settings = Settings::decide(group, &config, questions, &mut caveats);
         let seats = group.current_roster().into_iter().flat_map(|roster| roster.seats.values());
@@ -183,7 +184,7 @@ impl Setup {
     fn add_caveats(&mut self) {
         let named = |wanted: fn(&Partition) -> bool| -> Vec<String> {
             self.read()
-                .filter(|&(topic, _, partition)| topic != UNNAMED_TOPIC && wanted(partition))
+                .filter(|&(topic, _, partition)| self.knows_partitions && topic != UNNAMED_TOPIC && wanted(partition))
                 .map(|(topic, number, _)| format!("{topic}-{number}"))
                 .collect()
         };
@@ -212,32 +213,22 @@ impl Setup {
     }
 }
 
-fn config_of(facts: &Facts, key: &str, caveats: &mut Vec<Message>) -> Config {
-    let is_own = facts.configured_groups().any(|name| name == key);
-    let other = facts.configured_groups().next().filter(|_| !is_own);
-    match other {
-        // Files often hold a placeholder for the name, so beside a single group they are taken as its own.
-        Some(name) if facts.groups.len() <= 1 => {
-            caveats.extend((!key.is_empty()).then(|| msg!("caveat.other_group_used", name = name)));
-            facts.config_for(other)
-        }
-        _ => {
-            caveats.extend(other.map(|name| msg!("caveat.other_group_unused", name = name)));
-            facts.config_for(Some(key))
-        }
-    }
-}
-
 fn topics(
     facts: &Facts,
     group: &Group,
+    config: &Config,
     sizes: &BTreeMap<&str, u32>,
     questions: &mut Questions,
     caveats: &mut Vec<Message>,
 ) -> Result<BTreeMap<String, Topic>, Message> {
     let known = group.partitions();
     let mut names: BTreeSet<&str> = known.keys().map(|place| place.0.as_str()).collect();
+    // The topics that only the settings name, whose sizes are unknown.
+    let mut unsized_names = BTreeSet::new();
     if names.is_empty() {
+        (names, unsized_names) = config.topics().take(100).partition(|name| sizes.contains_key(name));
+    }
+    if names.is_empty() && unsized_names.is_empty() {
         names.extend(facts.topics.keys().map(String::as_str).filter(|name| !name.starts_with("__")));
         caveats.extend((!names.is_empty()).then(|| msg!("caveat.all_topics")));
     }
@@ -251,19 +242,25 @@ fn topics(
     };
     let mut topics: BTreeMap<String, Topic> =
         names.iter().map(|&name| (name.into(), blank(sizes[name] as usize))).collect();
-    if topics.is_empty() {
-        let most = limits::PARTITIONS as usize;
+    if topics.is_empty() && unsized_names.is_empty() {
+        unsized_names.insert(UNNAMED_TOPIC);
+    }
+    if !unsized_names.is_empty() {
+        let spare = limits::PARTITIONS as usize - topics.values().map(|topic| topic.partitions.len()).sum::<usize>();
+        let most = (spare / unsized_names.len()).max(1);
         let held = group
             .roster
             .iter()
             .flat_map(|roster| roster.seats.values())
             .fold(0u32, |sum, seat| sum.saturating_add(seat.count)) as usize;
-        let usual = if held > 0 {
+        let usual = if held > 0 && unsized_names.len() + topics.len() == 1 {
             (held.min(most), Basis::Derived, "why.held_partitions")
         } else {
-            (6, Basis::Guess, "why.no_topic")
+            (6.min(most), Basis::Guess, "why.no_topic")
         };
-        return Ok([(UNNAMED_TOPIC.into(), blank(questions.count("partitions", usual, 1..=most)))].into());
+        let count = questions.count("partitions", usual, 1..=most);
+        topics.extend(unsized_names.into_iter().map(|name| (name.into(), blank(count))));
+        return Ok(topics);
     }
     for (&(name, number), &(offsets, owner)) in &known {
         if [offsets.committed, offsets.start, offsets.end].into_iter().flatten().any(|offset| offset > limits::OFFSET) {

@@ -5,14 +5,17 @@ use super::demos::Demo;
 use super::finding::{Finding, Kind, Standing};
 use super::setup::Setup;
 use crate::facts::Unbound;
-use crate::read::values::{ACK_MODE, ASSIGNORS, CONCURRENCY, METADATA_AGE, assignor_name};
+use crate::read::values::{ACK_MODE, ASSIGNORS, CONCURRENCY, ISOLATION, METADATA_AGE, assignor_name};
 use offsetlab_sim::msg;
 
 pub(super) fn findings(setup: &Setup) -> impl Iterator<Item = Finding> {
-    setup.settings.unbound.iter().map(|key| finding(setup, key))
+    // One that asks for what the consumer has anyway does no harm.
+    let is_harmless =
+        |unbound: &Unbound| unbound.key == ISOLATION && unbound.value.as_deref() == Some(setup.settings.get(ISOLATION));
+    setup.settings.unbound.iter().filter(move |unbound| !is_harmless(unbound)).map(|key| finding(setup, key))
 }
 
-fn finding(setup: &Setup, Unbound { key, spelling, value }: &Unbound) -> Finding {
+fn finding(setup: &Setup, Unbound { key, spelling, right, value }: &Unbound) -> Finding {
     let settings = &setup.settings;
     let wanted = value.as_deref();
     let varied =
@@ -37,10 +40,6 @@ fn finding(setup: &Setup, Unbound { key, spelling, value }: &Unbound) -> Finding
         ),
         "group.id" | "group.instance.id" => Demo::crash(setup).varying("static", [false, true]),
         _ => varied(Demo::crash(setup), key, settings.get(key), wanted),
-    };
-    let right = match *key {
-        CONCURRENCY | ACK_MODE => format!("spring.kafka.listener.{key}"),
-        _ => format!("spring.kafka.consumer.properties[{key}]"),
     };
     let message = match settings.get(key) {
         "" => msg!("unbound.key", spelling = spelling, right = right),

@@ -3,12 +3,6 @@
 use crate::*;
 use serde_json::json;
 
-fn group_of(text: &str, given: &[(&str, &str)]) -> Value {
-    let scenario = scenario(text, given);
-    assert_eq!(scenario.warnings(), []);
-    scenario.document()["groups"][0].clone()
-}
-
 #[test]
 fn a_sarama_config_is_read_from_go() {
     let code = r#"

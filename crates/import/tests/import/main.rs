@@ -2,8 +2,11 @@
 
 mod clients;
 mod diagnosis;
+mod formats;
+mod frameworks;
 mod journeys;
 mod messages;
+mod metrics;
 mod reading;
 mod round_trip;
 mod safety;
@@ -39,6 +42,22 @@ fn scenario(text: &str, given: &[(&str, &str)]) -> Scenario {
     paste(text).study(&answers(given)).unwrap().scenario(&words()).unwrap()
 }
 
+/// The scenario's first group, which must draw no warning.
+fn group_of(text: &str, given: &[(&str, &str)]) -> Value {
+    let scenario = scenario(text, given);
+    assert_eq!(scenario.warnings(), [], "{text}");
+    scenario.document()["groups"][0].clone()
+}
+
+fn overview(text: &str, given: &[(&str, &str)]) -> String {
+    paste(text).study(&answers(given)).unwrap().overview(&words()).to_string()
+}
+
+/// A paste whose right reading is more than one `.expected.json` can hold.
+fn case(name: &str) -> String {
+    std::fs::read_to_string(path("tests/cases").join(name)).unwrap()
+}
+
 fn path(relative: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(relative)
 }
@@ -66,9 +85,12 @@ fn samples() -> Vec<Sample> {
         let name = file.file_name().unwrap().to_string_lossy().into();
         Sample { name, text: std::fs::read_to_string(file).unwrap(), facts, secrets }
     };
-    let found: Vec<Sample> =
-        files("tests/pastes").into_iter().filter(|file| file.extension().unwrap() != "json").map(sample).collect();
-    assert!(found.len() >= 19);
+    let found: Vec<Sample> = files("tests/pastes")
+        .into_iter()
+        .filter(|file| !file.to_string_lossy().ends_with(".expected.json"))
+        .map(sample)
+        .collect();
+    assert!(found.len() >= 29);
     found
 }
 

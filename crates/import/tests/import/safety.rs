@@ -1,6 +1,6 @@
 //! Secrets stay out, and no input panics or runs away.
 
-use crate::{Dice, account, answers, facts, paste, sample, samples, scenario, words};
+use crate::{Dice, account, answers, facts, files, paste, sample, samples, scenario, words};
 use offsetlab_import::Paste;
 use offsetlab_sim::Run;
 use offsetlab_sim::scenario::limits::PASTE_BYTES;
@@ -48,6 +48,16 @@ fn a_secret_beside_or_inside_a_known_key_stays_out() {
         "group.id=g\nsasl.jaas.config=Module required \\\n  username=\"SECRET\" \\\n  password=\"x group.instance.id=SECRET\";",
         "$ rpk group describe g -X pass=SECRET --user SECRET\nt 0 1 2 1",
         "INFO ConsumerConfig values: group.id = g sasl.user = SECRET ssl.key = SECRET",
+        "group.id=g\nclient.id=SECRET",
+        "group.id=g\\u000aSECRET",
+        "spring.kafka.consumer.group-id=g\nspring.kafka.client-id=SECRET",
+        "c.ClientID = \"SECRET\"\nsarama.NewConsumerGroup([]string{\"SECRET\"}, name, c)\nc.Consumer.Fetch.Min = 1",
+        "sarama.NewConsumerGroup([]string{\"SECRET\"}, \"g\")\nsarama.NewConsumerGroup(\"SECRET\", name)",
+        "new ConsumerConfig { SaslPassword = \"x GroupId = 'SECRET'\", ClientId = \"SECRET\", FetchMinBytes = 1 }",
+        r#"{"SECRET": {"group.id": "g"}, "SECRET2": {"group.id": "g", "sasl.password": "x group.id=SECRET"}}"#,
+        "docker run -e 'PASS=x KAFKA_GROUP_ID=SECRET' \\\n -e KAFKA_MAX_POLL_RECORDS=SECRET -e KAFKA_GROUP_ID=g",
+        "spring.cloud.stream.binders.SECRET.environment.spring.cloud.stream.kafka.binder.max-poll-records=5",
+        "kafka_consumergroup_members{consumergroup=\"g\",instance=\"SECRET\"} 1",
     ];
     for text in texts {
         let out = all_output(text) + &facts(text).to_string();
@@ -80,6 +90,15 @@ fn limits_are_refused_by_name() {
 }
 
 #[test]
+fn many_consumers_and_much_broken_json_are_read_in_bounded_time() {
+    let channels: String = (0..20_000).map(|n| format!("mp.messaging.incoming.c{n}.group.id=g{n}\n")).collect();
+    assert!(all_output(&channels).contains("Some settings were not read"));
+    for text in ["{\n".repeat(50_000), "[{".repeat(100_000), "{\"a\":".repeat(400) + "1" + &"}".repeat(400)] {
+        assert!(all_output(&text).contains("Nothing here was recognised"));
+    }
+}
+
+#[test]
 fn ten_thousand_partitions_are_read_and_run() {
     let header = sample("d01").lines().nth(2).unwrap().to_owned();
     let row = |n: u64| {
@@ -98,7 +117,9 @@ fn ten_thousand_partitions_are_read_and_run() {
 /// Set `OFFSETLAB_FUZZ` for more than the usual number of cases.
 #[test]
 fn damaged_pastes_never_panic_or_make_a_scenario_that_is_refused() {
-    let texts: Vec<Vec<char>> = samples().iter().map(|sample| sample.text.chars().collect()).collect();
+    let cases = files("tests/cases").into_iter().map(|file| std::fs::read_to_string(file).unwrap());
+    let texts = samples().into_iter().map(|sample| sample.text).chain(cases);
+    let texts: Vec<Vec<char>> = texts.map(|text| text.chars().collect()).collect();
     let shards = [
         "\n",
         " ",
@@ -136,6 +157,20 @@ fn damaged_pastes_never_panic_or_make_a_scenario_that_is_refused() {
         "\\n",
         "```",
         ": |\n",
+        "}",
+        "\\u",
+        "\\ud83d",
+        " \\\n",
+        "%prod.",
+        "__",
+        "*",
+        "e+18",
+        "NaN",
+        "\nsarama.NewConsumerGroup(",
+        "\nfetch.max.bytes=0\n",
+        "\nrequest.timeout.ms=0\n",
+        "\nfetch.max.wait.ms=2147483647\n",
+        "\nspring.kafka.consumer.retry-backoff=0\n",
     ];
     let cases = std::env::var("OFFSETLAB_FUZZ").map_or(2_000, |count| count.parse().unwrap());
     for seed in 0..cases {
