@@ -92,7 +92,12 @@ impl Config {
 
     /// Whether it has anything to say to a reader of the facts.
     pub(super) fn is_in_facts(&self) -> bool {
-        let is_of_note = self.clue.is_some_and(|clue| ![Clue::LikeJava, Clue::Java].contains(&clue));
+        let is_of_note = match self.clue {
+            Some(Clue::Spring) => {
+                self.values.is_empty() || !self.unbound.is_empty() || self.values.keys().any(|key| !key.contains('.'))
+            }
+            clue => clue.is_some_and(|clue| ![Clue::LikeJava, Clue::Java].contains(&clue)),
+        };
         is_of_note || self.is_static || self.values.keys().any(|key| is_in_facts(key))
     }
 
@@ -151,7 +156,7 @@ impl Facts {
     pub(super) fn reconcile_configs(&mut self) {
         // A binding's own value wins over a shared one from any file.
         self.configs.sort_by_key(|config| (config.source == Source::Log, config.label.is_some(), config.source));
-        if self.configs.iter().any(|config| config.source > Source::GrouplessLog && !config.is_blank()) {
+        if self.configs.iter().any(|config| config.source > Source::GrouplessLog && config.is_in_facts()) {
             self.configs.retain(|config| config.source > Source::GrouplessLog);
         }
         let consumer = self.consumers().first().copied().unwrap_or_default();

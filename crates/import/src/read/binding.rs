@@ -99,7 +99,9 @@ impl<'a> File<'a> {
         }
         let may_be_spring =
             !self.has_spring && self.framework.is_none_or(|framework| framework == Framework::CloudStream);
-        if let Some(target) = spring::bind_fragment(&entry.key).filter(|_| may_be_spring) {
+        if let Some(target) = spring::bind_fragment(&entry.key)
+            .filter(|_| may_be_spring && entry.dotnet_name().is_none_or(|_| entry.own_name().is_none()))
+        {
             return Some(Target { doubt: Some("doubt.fragment"), ..target });
         }
         if let Some(field) = values::sarama_field(&entry.key) {
@@ -153,10 +155,12 @@ impl<'a> File<'a> {
             .then(|| Target { doubt: (!is_expected).then_some("doubt.prefix"), ..Target::new(known, Layer::Common) })
     }
 
-    pub fn clue(&self, target: &Target) -> Option<Clue> {
+    pub fn clue(&self, entry: &Entry, target: &Target) -> Option<Clue> {
         match target.notation {
             Notation::Spring => Some(Clue::Spring),
             Notation::Sarama if target.key != CLIENT_ID => Some(Clue::Sarama),
+            // Any language's program could have made these names up.
+            Notation::Dotnet if entry.own_name().is_some_and(|name| name.starts_with(char::is_lowercase)) => None,
             Notation::Dotnet => Some(Clue::Librdkafka),
             _ => self.framework.map(|_| Clue::Java),
         }

@@ -1,12 +1,14 @@
 //! A stretch of JSON as dotted keys and their values. Comments are allowed, as they are in .NET's settings.
 
-use super::clean::Line;
+use super::clean::{Line, uncommented};
 use jsonc_parser::ast::Value;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ScannerOptions, parse_to_ast};
 
-const LONGEST_PATH: usize = 1_000;
+const LONGEST_PATH: usize = 300;
+/// A larger document is left to the readers of single lines, since its tree takes many times its size.
+const MOST_BYTES: usize = 2 << 20;
 
 pub(super) struct Leaf {
     /// The path of the object that holds it.
@@ -32,6 +34,13 @@ pub(super) fn parse(lines: &[Line]) -> Option<(Vec<Leaf>, usize)> {
     let (mut text, mut starts, mut depth) = (String::from(if is_member { "{" } else { "" }), Vec::new(), 0);
     for line in lines {
         starts.push(text.len());
+        if text.len() + line.written().len() > MOST_BYTES {
+            return None;
+        }
+        // The scanner sees one line at a time, and a comment can have several.
+        if uncommented(line.written()).is_some() {
+            continue;
+        }
         let mut scanner = Scanner::new(line.written(), &ScannerOptions::default());
         let mut end = line.written().len();
         while let Some(token) = scanner.scan().ok()? {

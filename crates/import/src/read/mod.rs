@@ -24,7 +24,7 @@ use clean::{Line, uncommented};
 use metrics::Scrape;
 use offsetlab_sim::msg;
 use serde_json::value::RawValue;
-use settings::Entry;
+use settings::{Entry, MOST_ENTRIES};
 use signs::{Declined, Holds};
 use tables::Tables;
 
@@ -51,8 +51,10 @@ pub(crate) fn read(name: &str, text: &str, first: usize, facts: &mut Facts) -> u
     // A program for a client that is read may use another's words for its own variables.
     let is_known = facts.configs[configs..].iter().any(|config| config.clue >= Some(Clue::Librdkafka));
     let is_read = |line: &usize| facts.fates.get(line).is_some_and(|fate| fate.starts_with("read."));
-    let declined =
-        seen.declined.into_iter().filter(|(line, what)| !is_read(line) && !(is_known && what.holds == Holds::Settings));
+    let declined = seen
+        .declined
+        .into_iter()
+        .filter(|(line, what)| !(is_read(line) || (is_known && what.holds == Holds::Settings)));
     let declined: Vec<(usize, Declined)> = declined.collect();
     for (line, what) in &declined {
         facts.has_unread_settings |= what.holds == Holds::Settings;
@@ -166,13 +168,14 @@ impl Reader<'_> {
 
     fn add_json(&mut self, leaves: impl Iterator<Item = json::Leaf>) {
         let seen = &mut self.seen;
-        seen.entries.extend(leaves.map(|leaf| Entry {
+        seen.entries.extend(leaves.take(MOST_ENTRIES.saturating_sub(seen.entries.len())).map(|leaf| Entry {
             key: yaml::child(&leaf.parent, &leaf.name),
             value: Some(leaf.value),
             line: leaf.line,
             document: seen.document,
             section: leaf.parent,
         }));
+        self.facts.has_unread_settings |= seen.entries.len() >= MOST_ENTRIES;
     }
 
     /// Whether a line is JSON's own syntax, and not something from inside one of its strings.
@@ -314,7 +317,8 @@ impl Reader<'_> {
         }
         let variables =
             if is_log_line(&text) || self.is_json(&lines[0]) { Vec::new() } else { code::variables(&command) };
-        let is_command = variables.len() > 1 || text.contains(" -") || text.contains(" ./");
+        let is_number = variables.iter().any(|(_, value)| value.parse::<u64>().is_ok());
+        let is_command = variables.len() > 1 || is_number || text.contains(" -") || text.contains(" ./");
         let unescaped = pairs::unescaped(&text);
         match pairs::property(&unescaped).filter(|_| variables.is_empty() || !is_command) {
             // Several on one line, or one in a program's statement.
@@ -349,7 +353,11 @@ impl Reader<'_> {
             };
             self.facts.skip(line.number, fate);
             // A sentence that names a key does not set it.
-            if fate == "skipped.unknown" && text.contains(['=', ':', '(']) && text.len() < 400 {
+            if fate == "skipped.unknown"
+                && text.contains(['=', ':', '('])
+                && text.split_whitespace().nth(7).is_none()
+                && !text.contains("Exception")
+            {
                 self.facts.mentioned.extend(values::mentioned(text));
             }
         }

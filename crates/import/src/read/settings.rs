@@ -2,11 +2,14 @@
 
 use super::binding::{Effect, File, Layer, Notation, Target};
 use super::values::{self, ASSIGNORS, CLIENT_ID, CONCURRENCY, GROUP, TOPICS, TRANSPORT, squashed};
-use super::{frameworks, profiles, spring};
+use super::{frameworks, profiles, signs, spring};
 use crate::facts::{Clue, Config, Facts, Framework, Source, Unbound, is_plain_name};
 use offsetlab_sim::msg;
 use offsetlab_sim::scenario::limits;
 use std::collections::{BTreeMap, BTreeSet};
+
+/// For the places where a short text could make very many.
+pub(super) const MOST_ENTRIES: usize = 200_000;
 
 #[derive(Clone, Default)]
 pub(super) struct Entry {
@@ -32,7 +35,10 @@ impl Entry {
             Some(parts) => return Some(parts),
             None => self.key.rsplit_once(['.', ':']).unwrap_or((&self.section, &self.key)),
         };
-        (name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)).then_some((section, name))
+        // In JSON the first letter is often small.
+        let has_humps = name.starts_with(char::is_uppercase)
+            || (self.own_name() == Some(name) && name.contains(char::is_uppercase));
+        (has_humps && name.contains(char::is_lowercase)).then_some((section, name))
     }
 }
 
@@ -57,16 +63,29 @@ struct Draft {
 }
 
 /// One file's settings, or one logged block's. `sign` is what the text around them shows of the client.
-pub(super) fn resolve(entries: Vec<Entry>, source: Source, sign: Option<Clue>, facts: &mut Facts) {
+pub(super) fn resolve(mut entries: Vec<Entry>, source: Source, mut sign: Option<Clue>, facts: &mut Facts) {
     let application = profiles::last(&entries, &APPLICATION_NAMES).map(String::from);
-    let (entries, standings) = profiles::active(entries, facts);
-    let file = File::new(&entries);
+    let standings = profiles::standings(&mut entries);
+    let mut file = File::new(&entries);
     let mut bound: Vec<Bound> = Vec::new();
     let mut clue = None;
+    if let Some(entry) = entries.iter().find(|entry| entry.key.contains("cloud.stream.kafka.streams.")) {
+        facts.note(entry.line, msg!("doubt.declined_settings", name = "Kafka Streams binder"));
+        facts.has_unread_settings = true;
+        file.framework = None;
+    }
     for (entry, standing) in entries.iter().zip(standings) {
+        let Some(standing) = standing else {
+            match file.bind(entry) {
+                Some(_) => facts.note(entry.line, msg!("doubt.profile")),
+                None => facts.skip(entry.line, "skipped.settings"),
+            }
+            continue;
+        };
         let is_variable =
             entry.key.starts_with("SPRING_") || (file.framework.is_some() && entry.key.starts_with(char::is_uppercase));
         clue = clue.max(values::clue_in(entry.own_name().unwrap_or(&entry.key)));
+        sign = sign.max(signs::client(&entry.key));
         match file.bind(entry) {
             // A log always has an id, which the client made up for that one member.
             Some(target) if !(target.key == CLIENT_ID && source == Source::Log) => {
@@ -80,14 +99,23 @@ pub(super) fn resolve(entries: Vec<Entry>, source: Source, sign: Option<Clue>, f
     };
     // Otherwise it may as well be a producer's file, or a broker's.
     if bound.iter().any(|(.., target)| is_telling(target)) {
-        clue = bound.iter().map(|(.., target)| file.clue(target)).fold(clue.max(sign), Option::max);
+        clue = bound.iter().map(|(entry, _, target)| file.clue(entry, target)).fold(clue.max(sign), Option::max);
     } else {
         bound.drain(..).for_each(|(entry, ..)| facts.skip(entry.line, "skipped.settings"));
     }
-    let bound = match file.framework {
+    let mut bound = match file.framework {
         Some(framework) => among_consumers(bound, framework, facts),
         None => among_sections(bound, facts),
     };
+
+    // With no binding to read from Kafka, Boot's group is for a plain listener, which the binder's settings pass by.
+    if file.framework == Some(Framework::CloudStream)
+        && bound.iter().all(|(.., target)| target.label.is_none())
+        && bound.iter().any(|(.., target)| target.key == GROUP && target.layer < Layer::Binder)
+    {
+        bound.retain(|(.., target)| target.layer < Layer::Binder);
+        file.framework = None;
+    }
 
     let mut drafts = BTreeMap::from([(None, Draft::default())]);
     for (entry, standing, target) in &bound {
@@ -175,6 +203,7 @@ fn among_consumers<'a>(bound: Vec<Bound<'a>>, framework: Framework, facts: &mut 
                 facts.note(entry.line, msg!("doubt.not_for_bindings", key = target.key));
                 Vec::new()
             }
+            None if kept.len() > MOST_ENTRIES => Vec::new(),
             None if binder.is_some() => {
                 let users =
                     labels.values().filter(|(_, own, _)| own.or(usual_binder).is_none_or(|own| Some(own) == binder));

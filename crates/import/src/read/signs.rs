@@ -23,7 +23,7 @@ const CLIENTS: [(Clue, &[&str]); 4] = [
             "kafkacat ",
         ],
     ),
-    (Clue::LikeJava, &["ConsumerConfig.", "new Properties(", "kafka-console-consumer"]),
+    (Clue::LikeJava, &["ConsumerConfig.", "new Properties(", "KafkaConsumer<", "kafka-console-consumer"]),
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -47,6 +47,8 @@ const DECLINED: [(&str, Holds, &[&str]); 9] = [
             "from kafka import",
             "aiokafka",
             "AIOKafkaConsumer",
+            "KafkaConsumer('",
+            "KafkaConsumer(\"",
             "bootstrap_servers=",
             "'bootstrap_servers'",
             "\"bootstrap_servers\"",

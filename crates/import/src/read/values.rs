@@ -68,7 +68,7 @@ pub(super) fn mentioned(text: &str) -> Vec<&'static str> {
     };
     let mut found: Vec<&str> = KEYS.iter().filter(|(key, letters)| is_in(key, letters)).map(|(key, _)| *key).collect();
     found.retain(|_| {
-        !["producer", "admin", "zookeeper", "outgoing", "groupm", "groupconsumer"]
+        !["producer", "admin", "zookeeper", "outgoing", "groupmaxsession", "groupminsession", "groupconsumer"]
             .iter()
             .any(|other| text.contains(other))
     });

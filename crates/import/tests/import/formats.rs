@@ -27,11 +27,12 @@ fn librdkafka_in_each_language() {
         "cm := &kafka.ConfigMap{\n\t\"group.id\": \"g\",\n\t\"default.topic.config\": kafka.ConfigMap{\"auto.offset.reset\": \"earliest\"},\n}\ncm.SetKey(\"session.timeout.ms\", 30000)",
         "var config = new ConsumerConfig\n{\n    GroupId = \"g\",\n    SessionTimeoutMs = 30 * 1000, // slow pods\n    AutoOffsetReset = AutoOffsetReset.Earliest\n};",
         "var c = new ConsumerConfig { GroupId = \"g\", AutoOffsetReset = Confluent.Kafka.AutoOffsetReset.Earliest };\nc.SessionTimeoutMs = (int)TimeSpan.FromSeconds(30).TotalMilliseconds;",
-        "{\n  // Kafka\n  \"Hosts\": [\n    \"a\",\n    \"b\"\n  ],\n  \"Db\": { \"IsolationLevel\": \"ReadCommitted\" },\n  \"Bus\": { \"GroupId\": \"g\", \"SessionTimeoutMs\": \"30000\", \"AutoOffsetReset\": 1, },\n}",
+        "{\n  // Kafka\n  /* one\n  two */\n  \"Hosts\": [\n    \"a\",\n    \"b\"\n  ],\n  \"Db\": { \"IsolationLevel\": \"ReadCommitted\" },\n  \"Bus\": { \"GroupId\": \"g\", \"SessionTimeoutMs\": \"30000\", \"AutoOffsetReset\": 1, },\n}",
         "\"Kafka\": {\n  \"GroupId\": \"g\",\n  \"Consumer\": { \"SessionTimeoutMs\": 30000, \"AutoOffsetReset\": \"Earliest\" }\n},",
         "{\n  ...\n  \"Kafka\": {\n    \"GroupId\": \"g\",\n    \"SessionTimeoutMs\": 30000,\n    \"AutoOffsetReset\": \"Earliest\"\n",
         "Kafka__GroupId=g\nKAFKA__SESSIONTIMEOUTMS=30000\nKafka__AutoOffsetReset=Earliest",
         "{\"kafka\": {\"group.id\": \"g\", \"session.timeout.ms\": 30000, \"default.topic.config\": {\"auto.offset.reset\": \"earliest\"}}}",
+        "consumer:\n  group.id: g\n  session.timeout.ms: 30000\n  default.topic.config:\n    auto.offset.reset: earliest",
         "kcat -C -X group.id=g -X session.timeout.ms=30000 -X topic.auto.offset.reset=earliest",
     ];
     for text in texts {
@@ -73,6 +74,7 @@ fn nested_json_and_variables() {
         "{\"properties\": {\"spring.kafka.consumer.group-id\": {\"value\": \"g\"}, \"spring.kafka.consumer.max-poll-records\": {\"value\": 7}}}",
         "$ docker run --rm \\\n  -e SPRING_KAFKA_CONSUMER_GROUP_ID='g' \\\n  -e \"PASSWORD=x SPRING_KAFKA_CONSUMER_GROUP_ID=y\"\\\n  --env=SPRING_KAFKA_CONSUMER_MAX_POLL_RECORDS=7 \\\n  app:1",
         "docker run `\n  -e SPRING_KAFKA_CONSUMER_GROUP_ID=g `\n  -e SPRING_KAFKA_CONSUMER_MAX_POLL_RECORDS=7 app",
+        "export SPRING_KAFKA_CONSUMER_GROUP_ID=g\nSPRING_KAFKA_CONSUMER_MAX_POLL_RECORDS=7 java Main",
         "ENV SPRING_KAFKA_CONSUMER_GROUP_ID=g \\\n    SPRING_KAFKA_CONSUMER_MAX_POLL_RECORDS=7",
         "SPRING_KAFKA_CONSUMER_GROUP_ID=g \\\njava -Dspring.kafka.consumer.max-poll-records=7 -jar app.jar",
         "export SPRING_APPLICATION_JSON='{\"spring\":{\"kafka\":{\"consumer\":{\"group-id\":\"g\",\"max-poll-records\":7}}}}'",
@@ -80,6 +82,7 @@ fn nested_json_and_variables() {
     assert_reads(&spring, "spring", &config);
     let java = [
         "{\n  \"app\": {\n    \"orders\": { \"group.id\": \"g\", \"max.poll.records\": 7 },\n    \"producer\": { \"metadata.max.age.ms\": 1 }\n  }\n}",
+        r#"{"kafka": {"consumer": {"groupId": "g", "maxPollRecords": 7}}}"#,
         "group\\u002eid = \\u0067\nmax\\.poll.records : \\\n   7",
     ];
     assert_reads(&java, "java", &config);
@@ -118,6 +121,7 @@ fn every_key_of_the_model_reaches_the_scenario_and_the_facts_do_not_grow() {
 
     let text = "spring.kafka.consumer.fetch-min-size=2KB\nspring.kafka.consumer.fetch-max-wait=2s";
     assert_eq!(group_of(text, &[])["config"], json!({ "fetch.min.bytes": 2048, "fetch.max.wait.ms": 2000 }));
+    assert_eq!(facts(&format!("{TABLE}{text}")), facts(TABLE));
     let producers = format!("{TABLE}acks=all\nrequest.timeout.ms=5000\nclient.id=p");
     assert_eq!(scenario(&producers, &[]).text(), scenario(TABLE, &[]).text());
 }
@@ -126,6 +130,8 @@ fn every_key_of_the_model_reaches_the_scenario_and_the_facts_do_not_grow() {
 fn other_formats_are_declined_by_name() {
     let cases = [
         ("kafka-python", case("f05a-kafka-python.py")),
+        ("kafka-python", "c = KafkaConsumer('t', group_id = 'g')".into()),
+        ("Kafka Streams binder", "spring.cloud.stream.kafka.streams.binder.application-id=g\nspring.cloud.stream.bindings.a-in-0.destination=t".into()),
         ("Burrow", case("m02a-burrow.json")),
         ("Burrow", serde_json::from_str::<Value>(&case("m02a-burrow.json")).unwrap().to_string()),
         ("kafkajs", "const consumer = kafka.consumer({\n  groupId: 'g',\n  sessionTimeout: 30000,\n  retry: { retries: 3 },\n})".into()),
@@ -161,6 +167,7 @@ fn a_default_is_not_passed_off_as_the_users_value() {
     let cases = [
         ("", "No consumer settings were pasted"),
         ("group.id=g\nserver.servlet.session.timeout=5m", "Settings that the paste leaves out"),
+        ("group.id=g\nCaused by: CommitFailedException: max.poll.interval.ms", "Settings that the paste leaves out"),
         ("max.poll.records=${RECORDS}", "does not settle max.poll.records"),
         ("p.put(\"session.timeout.ms\", timeout);", "does not settle session.timeout.ms"),
         ("group.id=g\nmax.poll.interval.ms=long", "does not settle max.poll.interval.ms"),

@@ -84,6 +84,13 @@ fn only_kafkas_input_bindings_are_consumers_and_each_has_its_own_binder() {
 }
 
 #[test]
+fn a_binder_that_only_sends_leaves_a_plain_listener_alone() {
+    let text = stream(&["bindings.a-out-0.destination=t", "kafka.binder.configuration.max.poll.records=99"]);
+    let group = group_of(&(text + "spring.kafka.consumer.group-id=g\nspring.kafka.consumer.max-poll-records=5"), &[]);
+    assert_eq!(json!([group["name"], group["config"]]), json!(["g", { "max.poll.records": 5 }]));
+}
+
+#[test]
 fn a_profiles_file_adds_to_the_same_binding() {
     let base = stream(&["bindings.a-in-0.group=g", "kafka.bindings.a-in-0.consumer.configuration.max.poll.records=1"]);
     let profile = stream(&[
