@@ -3,11 +3,11 @@
 use crate::input::{Failure, read_text};
 use crate::output::note;
 use crate::progress::Progress;
-use offsetlab_import::{Answers, ENGLISH, Paste, Study};
+use offsetlab_import::{Answers, ENGLISH, Paste};
 use offsetlab_sim::message::{self, Catalogue, Message};
 use offsetlab_sim::scenario::limits::PASTE_BYTES;
 use offsetlab_sim::time::Micros;
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -16,8 +16,11 @@ pub struct Options {
     #[arg(default_value = "-")]
     files: Vec<PathBuf>,
     /// Print only what was read, as JSON.
-    #[arg(long, conflicts_with_all = ["assume", "show", "clear_in"])]
+    #[arg(long, conflicts_with_all = ["assume", "show", "clear_in", "findings"])]
     facts: bool,
+    /// Print the findings as JSON, the most important first.
+    #[arg(long, conflicts_with_all = ["show", "clear_in"])]
+    findings: bool,
     /// Replace an assumption, such as rate=200 or process_time=25ms.
     #[arg(long, value_name = "NAME=VALUE", value_parser = answer)]
     assume: Vec<(String, String)>,
@@ -63,8 +66,10 @@ pub fn import(options: &Options, out: &mut String) -> Result<(), Failure> {
 
     let answers: Answers = options.assume.iter().cloned().collect();
     let study = Progress::during("Studying the group", || paste.study(&answers)).map_err(refused)?;
-    explain(&study, &answers, &words)?;
+    let overview = study.overview(&words);
+    explain(&overview, &answers)?;
     *out = match (options.show, options.clear_in) {
+        _ if options.findings => format!("{:#}\n", items(&overview["findings"]).map(listed).collect::<Value>()),
         (Some(number), _) => study.demonstrate(number.wrapping_sub(1), &words).map_err(refused)?.scenario.text().into(),
         (_, Some(time)) => {
             let progress = Progress::bar("Preparing", time);
@@ -80,8 +85,21 @@ pub fn import(options: &Options, out: &mut String) -> Result<(), Failure> {
     Ok(())
 }
 
-fn explain(study: &Study, answers: &Answers, words: &Catalogue) -> Result<(), Failure> {
-    let overview = study.overview(words);
+fn sentences(finding: &Value) -> String {
+    format!("{}. {}", text(&finding["title"]), text(&finding["detail"]))
+}
+
+/// A finding as `--findings` prints it.
+fn listed(finding: &Value) -> Value {
+    json!({
+        "id": finding["id"],
+        "text": sentences(finding),
+        "partitions": finding["partitions"],
+        "observed": finding["is_present"],
+    })
+}
+
+fn explain(overview: &Value, answers: &Answers) -> Result<(), Failure> {
     let assumptions = || items(&overview["assumptions"]);
     for name in answers.keys() {
         let cause = match assumptions().find(|asked| asked["name"] == *name) {
@@ -102,11 +120,16 @@ fn explain(study: &Study, answers: &Answers, words: &Catalogue) -> Result<(), Fa
     }
     items(&overview["caveats"]).try_for_each(|caveat| note(format!("  {}", text(caveat))))?;
     for (number, finding) in (1..).zip(items(&overview["findings"])) {
-        let [title, detail, setting] = ["title", "detail", "setting"].map(|field| text(&finding[field]));
-        let values = items(&finding["values"]).map(text).collect::<Vec<_>>().join(",");
-        note(format!(
-            "\n{number}. {title}. {detail}\n   Try the fix: add --show {number} | offsetlab compare - --vary {setting} --values {values}"
-        ))?;
+        note(format!("\n{number}. {}", sentences(finding)))?;
+        if let Some(setting) = finding["setting"].as_str() {
+            let values = items(&finding["values"]).map(text).collect::<Vec<_>>().join(",");
+            note(format!(
+                "   Try the fix: add --show {number} | offsetlab compare - --vary {setting} --values {values}"
+            ))?;
+        }
+    }
+    if let Some(next) = overview["next"].as_str() {
+        note(format!("\n{next}"))?;
     }
     note("")
 }

@@ -14,6 +14,8 @@ pub(crate) struct Group {
     pub stated_members: Option<u32>,
     /// The table of `--state` that gave those two.
     pub state_table: Option<usize>,
+    /// The tables that had a state above them, and which.
+    pub announced: BTreeMap<usize, String>,
     pub assignor: Option<&'static str>,
     pub has_foreign_assignor: bool,
 }
@@ -35,6 +37,15 @@ pub(crate) struct Offsets {
     pub committed: Option<u64>,
     pub start: Option<u64>,
     pub end: Option<u64>,
+}
+
+/// How the membership differs between two snapshots.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Churn {
+    pub left: usize,
+    pub joined: usize,
+    /// How many of the two were taken during a rebalance.
+    pub rebalancing: usize,
 }
 
 /// One table of members.
@@ -64,7 +75,35 @@ impl Offsets {
     }
 }
 
+impl Churn {
+    /// It is more than a change of the group's size.
+    pub fn is_suspect(self) -> bool {
+        self.rebalancing > 0 || (self.left > 0 && self.joined > 0)
+    }
+}
+
+fn is_rebalancing(state: &str) -> bool {
+    !["Stable", "Empty", "Dead", "Unknown"].contains(&state)
+}
+
 impl Group {
+    /// Takes the state that is printed after this many tables, above the next.
+    pub fn announce(&mut self, state: Option<String>, tables: usize) {
+        self.announced.extend(state.clone().map(|state| (tables + 1, state)));
+        self.state = state;
+    }
+
+    pub fn churn(&self, earlier: &Snapshot, later: &Snapshot) -> Churn {
+        let is_caught = |snapshot: &&Snapshot| self.announced.get(&snapshot.table).is_some_and(|it| is_rebalancing(it));
+        let rebalancing = [earlier, later].into_iter().filter(is_caught).count();
+        // A rebalance hides the owners.
+        let shows_members = rebalancing == 0 && earlier.shows_owners && later.shows_owners;
+        let only_in = |one: &Snapshot, other: &Snapshot| {
+            one.members.keys().filter(|id| shows_members && !other.members.contains_key(*id)).count()
+        };
+        Churn { left: only_in(earlier, later), joined: only_in(later, earlier), rebalancing }
+    }
+
     /// Every partition with its offsets and its owner. Where two tables name an owner, the later one is right.
     pub fn partitions(&self) -> BTreeMap<&Place, (Offsets, Option<&str>)> {
         let mut all = BTreeMap::new();
@@ -99,6 +138,14 @@ impl Group {
     }
 
     pub(super) fn forget_outdated_state(&mut self) {
+        // The tool prints no banner above a stable group.
+        if let Some(latest) = self.latest.as_ref().filter(|latest| !latest.owners.is_empty())
+            && self.earliest.is_some()
+            && self.state_table.is_none_or(|table| table < latest.table)
+            && self.announced.last_key_value().is_some_and(|(&table, _)| table < latest.table)
+        {
+            self.state = None;
+        }
         if let Some((earliest, latest)) = self.earliest.as_ref().zip(self.latest.as_ref())
             && self.state_table.is_some_and(|table| table < latest.table)
             && !earliest.members.keys().eq(latest.members.keys())
@@ -130,6 +177,6 @@ impl Group {
     }
 
     pub fn is_rebalancing(&self) -> bool {
-        self.state.as_deref().is_some_and(|state| !["Stable", "Empty", "Dead", "Unknown"].contains(&state))
+        self.state.as_deref().is_some_and(is_rebalancing)
     }
 }

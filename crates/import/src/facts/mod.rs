@@ -4,7 +4,7 @@ mod config;
 mod group;
 
 pub(crate) use config::{Clue, Config, Consumer, Framework, Source, Unbound};
-pub(crate) use group::{Group, Identity, Offsets, Roster, Seat, Snapshot};
+pub(crate) use group::{Churn, Group, Identity, Offsets, Roster, Seat, Snapshot};
 
 use offsetlab_sim::message::Message;
 use serde_json::{Map, Value, json};

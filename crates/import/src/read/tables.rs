@@ -243,8 +243,8 @@ impl Tables {
         self.named = Some(name.into());
         facts.recognise(line, "read.state");
         match ending {
-            0 => facts.groups.entry(name.into()).or_default().state = Some("Empty".into()),
-            1 => facts.groups.entry(name.into()).or_default().state = Some("PreparingRebalance".into()),
+            0 => facts.groups.entry(name.into()).or_default().announce(Some("Empty".into()), facts.tables),
+            1 => facts.groups.entry(name.into()).or_default().announce(Some("PreparingRebalance".into()), facts.tables),
             _ => facts.note(line, msg!("doubt.no_such_group")),
         }
         true
@@ -269,7 +269,7 @@ impl Tables {
         }
         let group = facts.groups.entry(self.named.clone().unwrap_or_default()).or_default();
         match label {
-            "STATE" => group.state = rows::state_named(value),
+            "STATE" => group.announce(rows::state_named(value), facts.tables),
             "BALANCER" => name_assignor(group, value),
             "MEMBERS" => group.stated_members = value.parse().ok(),
             _ => {}

@@ -8,7 +8,7 @@ use crate::facts::Place;
 use offsetlab_sim::config::Client;
 use offsetlab_sim::message::{Arg, Message};
 use offsetlab_sim::msg;
-use offsetlab_sim::scenario::{Action, Entry, Field};
+use offsetlab_sim::scenario::{Action, Entry, Field, limits};
 use offsetlab_sim::time::{DAY, MILLISECOND, MINUTE, Micros, SECOND, format_duration};
 use serde_json::{Value, json};
 
@@ -30,6 +30,9 @@ pub(super) struct Demo {
     pub duration: Micros,
     pub is_quiet: bool,
     commit_interval: Option<Micros>,
+    batch: Option<u64>,
+    /// A comparison of sizes stops the last members first.
+    last_members: Vec<String>,
     needs_member: bool,
     /// A partition, and the rate to give it.
     heated: Option<(Place, f64)>,
@@ -69,6 +72,8 @@ impl Demo {
             duration: 2 * MINUTE,
             is_quiet: false,
             commit_interval: None,
+            batch: None,
+            last_members: Vec::new(),
             needs_member: true,
             heated: None,
         };
@@ -122,18 +127,40 @@ impl Demo {
         }
     }
 
-    /// The group as it is, with quicker handlers to compare.
-    pub fn quicker(setup: &Setup) -> Self {
+    /// The group as it is, with more consumers to compare, or with quicker handlers where more would not be enough.
+    pub fn more_capacity(setup: &Setup, needed: usize) -> Self {
+        let (count, most) = (setup.members.len().max(1), setup.most_useful_members().min(limits::CONSUMERS as usize));
         let busiest = setup.read().map(|(_, _, partition)| partition.rate).fold(0.0, f64::max);
-        let times = [setup.process_time, (0.8 * SECOND as f64 / busiest) as Micros];
-        Self::new(msg!("demo.as_pasted"), "process_time", times.map(|time| written(time.max(1))))
+        let outruns_one = busiest * setup.process_time as f64 >= SECOND as f64;
+        // The run is about capacity, so its batches must not overrun the poll interval.
+        let batch = setup.safe_batch().filter(|_| setup.overruns());
+        let caption = batch.map_or(msg!("demo.as_pasted"), |batch| msg!("demo.small_batches", count = batch));
+        let demo = if setup.works_by_partition() || outruns_one || needed > most || count >= most {
+            let share = if setup.works_by_partition() { 1 } else { setup.read().count().div_ceil(count) };
+            let keeps_up = (0.8 * SECOND as f64 / busiest / share as f64) as Micros;
+            let times = [setup.process_time, keeps_up.min(setup.process_time / 2)];
+            Self::new(caption, "process_time", times.map(|time| written(time.max(1))))
+        } else {
+            Self::new(caption, "consumers", [count, needed.max(count + 1), most.min(2 * needed.max(count))])
+        };
+        Self { batch, duration: if setup.rate() < 1000.0 { 5 * MINUTE } else { demo.duration }, ..demo }
+    }
+
+    /// The group as it is, and with these members stopped.
+    pub fn without(setup: &Setup, names: Vec<String>) -> Self {
+        let count = setup.members.len();
+        let caption = msg!("demo.slow_member", names = names.clone(), time = Arg::Duration(setup.process_time));
+        let demo = Self::new(caption, "consumers", [count, count - names.len()]);
+        Self { last_members: names, duration: if setup.rate() < 1000.0 { 5 * MINUTE } else { demo.duration }, ..demo }
     }
 
     pub fn poison(setup: &Setup, place: Place) -> Self {
         let offset = setup.partition(&place).offsets.committed.unwrap_or(0);
-        let caption = msg!("demo.poison", partition = format!("{}-{}", place.0, place.1), offset = offset);
+        let key = if setup.settings.client == Client::Spring { "demo.poison_spring" } else { "demo.poison" };
+        let caption = msg!(key, partition = format!("{}-{}", place.0, place.1), offset = offset);
         let poison = Action::Poison.with(Field::Topic, place.0).with(Field::Partition, place.1);
         Self {
+            changes: json!({ "on_error": "retry" }),
             timeline: vec![poison.with(Field::Offset, offset).with(Field::Fails, true).at(0)],
             ..Self::new(caption, "on_error", ["retry", "skip", "dead-letter"])
         }
@@ -141,15 +168,14 @@ impl Demo {
 
     /// Full batches of records that are slow enough to overrun the poll interval.
     pub fn slow_batch(setup: &Setup) -> Self {
-        let (interval, records) =
-            (setup.settings.time(POLL_INTERVAL).min(DAY), setup.settings.number(POLL_RECORDS).max(1));
+        let (interval, records) = (setup.settings.time(POLL_INTERVAL).min(DAY), setup.batch());
         let time = setup.process_time.max(interval / records * 5 / 4).max(1);
         let (topic, partition) = first_place(setup);
         let burst = send().with(Field::Count, (3 * records).min(100_000)).with(Field::Partition, partition);
         let sender = sender(&topic).with(Field::RecordBytes, 10).with_key("batch.size", 1 << 20);
         let batch = time.saturating_mul(records).min(10 * DAY);
         let demo = Self::new(
-            msg!("demo.slow_batch", time = Arg::Duration(time)),
+            msg!(if records > 1 { "demo.slow_batch" } else { "demo.slow_record" }, time = Arg::Duration(time)),
             POLL_RECORDS,
             [records, (interval / time / 2).max(1)],
         );
@@ -237,6 +263,12 @@ impl Demo {
             let millis = (interval / MILLISECOND).to_string();
             let (name, value) = setup.settings.dialect().entry("auto.commit.interval.ms", &millis);
             group["config"][name] = value.into();
+        }
+        if let Some(batch) = self.batch {
+            group["config"][POLL_RECORDS] = batch.into();
+        }
+        if let Some(members) = group["consumers"].as_array_mut() {
+            members.sort_by_key(|member| self.last_members.iter().any(|name| member["name"] == *name));
         }
         // Without this, `auto` would leave the commits to Spring's container.
         let tries_auto = group["commit"] == "auto" || self.values.iter().any(|value| value == "auto");

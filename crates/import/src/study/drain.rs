@@ -1,10 +1,15 @@
-//! How many consumers clear the lag in a given time, found by running the group with different numbers.
+//! How many consumers clear the lag in a given time, or what keeps them from it, found by running the group.
 
+use super::client::{POLL_INTERVAL, POLL_RECORDS};
+use super::findings::poll_limits;
+use super::readers::{State, readers};
 use super::setup::Setup;
 use offsetlab_sim::compare::vary;
 use offsetlab_sim::message::{Arg, Message};
+use offsetlab_sim::report::GroupReport;
 use offsetlab_sim::scenario::limits;
-use offsetlab_sim::time::{Micros, SECOND};
+use offsetlab_sim::time::{DAY, MILLISECOND, Micros, SECOND};
+use offsetlab_sim::view::EventKind;
 use offsetlab_sim::{Run, Scenario, msg};
 
 /// The most records to produce in one run. More would keep the user waiting for minutes.
@@ -19,82 +24,171 @@ pub(super) struct Drain {
     pub counts: Vec<usize>,
 }
 
-struct Trial {
-    cleared_at: Option<Micros>,
-    left: u64,
-    /// The partition with the most lag at the end.
-    worst: String,
-}
-
 /// Is told, time and again, the number of consumers being tried and how far their run has got.
 pub type Watcher<'a> = &'a dyn Fn(usize, Micros);
 
-fn attempt(scenario: &Scenario, setup: &Setup, count: usize, time: Micros, watch: Watcher) -> Result<Trial, Message> {
-    let scenario = vary(scenario, &setup.name, "consumers", &count.to_string()).map_err(|error| error.message())?;
-    // A group that keeps up still has the records that it is working on, and the last second's on their way.
-    let slack = setup.concurrency(count) as u64 + setup.rate().ceil() as u64;
-    let (mut run, mut trial) = (Run::lean(scenario), Trial { cleared_at: None, left: 0, worst: String::new() });
-    for check in 1..=CHECKS {
-        watch(count, run.now());
-        run.seek(time * check / CHECKS);
-        let group = run.report().groups.remove(&setup.name).unwrap_or_default();
-        // Before its members have positions a group has nothing pending, and has cleared nothing either.
-        let is_clear = group.pending <= slack && group.member_count > 0;
-        (trial.cleared_at, trial.left) = (trial.cleared_at.or(Some(run.now())).filter(|_| is_clear), group.pending);
-        let lags = group
-            .offsets
-            .iter()
-            .flat_map(|(topic, all)| all.iter().map(move |(number, offsets)| (offsets.lag, topic, number)));
-        trial.worst = lags.max().map(|(_, topic, number)| format!("{topic}-{number}")).unwrap_or_default();
-    }
-    Ok(trial)
+struct Question<'a> {
+    /// It has only the topics that the group reads.
+    scenario: &'a Scenario,
+    setup: &'a Setup,
+    time: Micros,
+    watch: Watcher<'a>,
 }
 
-/// `scenario` has only the topics that the group reads.
+/// A run with one number of consumers, as far as it has got.
+struct Trial {
+    count: usize,
+    run: Run,
+    group: GroupReport,
+    cleared_at: Option<Micros>,
+    /// The end of the first rebalance.
+    settled_at: Option<Micros>,
+    has_overrun: bool,
+}
+
+impl Trial {
+    /// The partition with the most lag, and its owner.
+    fn worst(&self) -> (String, Option<&String>) {
+        let topics = self.group.offsets.iter();
+        let all =
+            topics.flat_map(|(topic, all)| all.iter().map(move |(number, it)| (it.lag, topic, number, &it.owner)));
+        all.max().map(|(_, topic, number, owner)| (format!("{topic}-{number}"), owner.as_ref())).unwrap_or_default()
+    }
+}
+
+impl Question<'_> {
+    fn varied(&self, scenario: &Scenario, setting: &str, value: u64) -> Result<Scenario, Message> {
+        vary(scenario, &self.setup.name, setting, &value.to_string()).map_err(|error| error.message())
+    }
+
+    fn attempt(&self, scenario: &Scenario, count: usize) -> Result<Trial, Message> {
+        let run = Run::lean(self.varied(scenario, "consumers", count as u64)?);
+        let group = GroupReport::default();
+        let mut trial = Trial { count, run, group, cleared_at: None, settled_at: None, has_overrun: false };
+        self.advance(&mut trial, self.time);
+        Ok(trial)
+    }
+
+    fn advance(&self, trial: &mut Trial, time: Micros) {
+        // A group that keeps up still has the records that it is working on, and the last second's on their way.
+        let slack = self.setup.concurrency(trial.count) as u64 + self.setup.rate().ceil() as u64;
+        let start = trial.run.now();
+        for check in 1..=CHECKS {
+            let before = trial.run.now();
+            (self.watch)(trial.count, before.min(self.time));
+            trial.run.seek(start + time * check / CHECKS);
+            trial.group = trial.run.report().groups.remove(&self.setup.name).unwrap_or_default();
+            // Before its members have positions a group has nothing pending, and has cleared nothing either.
+            let is_clear = trial.group.pending <= slack && trial.group.member_count > 0;
+            trial.cleared_at = trial.cleared_at.or(Some(trial.run.now())).filter(|_| is_clear);
+            for event in trial.run.events().filter(|event| event.at >= before) {
+                trial.has_overrun |= event.message.key.starts_with("event.poll_overdue");
+                if matches!(event.kind, EventKind::Rebalanced | EventKind::FirstAssignment) {
+                    trial.settled_at.get_or_insert(event.at);
+                }
+            }
+        }
+    }
+
+    /// The smallest group that clears the lag, given one that does.
+    fn least(&self, mut best: Trial) -> Result<Trial, Message> {
+        let (setup, time) = (self.setup, self.time as f64);
+        // Fewer than this lack the time for the work, however it is shared out.
+        let records = setup.lag() as f64 + setup.rate() * (time / SECOND as f64 - 1.0) - best.count as f64;
+        let mut fewest = ((records * setup.process_time as f64 / time) as usize).max(1);
+        // One sarama member does as much as any number, so only the rebalance on the way there can make it too few.
+        let mut first = setup.works_by_partition().then_some(1);
+        fewest = first.unwrap_or(fewest);
+        while fewest < best.count {
+            let usual = if best.count - fewest > TRIED_IN_TURN { fewest.midpoint(best.count) } else { fewest };
+            match self.attempt(self.scenario, first.take().unwrap_or(usual))? {
+                trial if trial.cleared_at.is_some() => best = trial,
+                trial => fewest = trial.count + 1,
+            }
+        }
+        Ok(best)
+    }
+
+    /// Runs the group again without the overrun, to see whether that was all.
+    fn overrun(&self, count: usize) -> Result<Message, Message> {
+        let setup = self.setup;
+        let slowest = setup.traffic.slow_members.values().copied().fold(setup.process_time, Micros::max);
+        let (key, value) = match setup.safe_batch().filter(|_| slowest == setup.process_time) {
+            Some(batch) => (POLL_RECORDS, batch),
+            None => (POLL_INTERVAL, slowest.saturating_mul(2 * setup.batch()).min(DAY).div_ceil(MILLISECOND)),
+        };
+        let cured = self.attempt(&self.varied(self.scenario, key, value)?, count)?;
+        let cure = match cured.cleared_at {
+            Some(after) => msg!("drain.cured", after = Arg::Duration(after)),
+            None => msg!("drain.not_cured", left = cured.group.pending),
+        };
+        let cure = cure.with("setting", format!("{key}={value}").into());
+        Ok(msg!("drain.overrun", limits = poll_limits(setup), pace = Arg::Duration(slowest), cure = cure))
+    }
+
+    /// How long the new members waited for their partitions, if they clear the lag in time once they have them.
+    fn costly_wait(&self, trial: &mut Trial) -> Option<Micros> {
+        if trial.settled_at.is_none() && trial.group.state != "Stable" {
+            let affordable = (MOST_RECORDS / self.setup.rate() * SECOND as f64) as Micros;
+            self.advance(trial, self.setup.settings.time(POLL_INTERVAL).min(DAY).min(affordable));
+        }
+        let wait = trial.settled_at?;
+        self.advance(trial, (wait + self.time).saturating_sub(trial.run.now()));
+        trial.cleared_at.filter(|&at| at <= wait + self.time).map(|_| wait)
+    }
+
+    /// Why the largest useful group fails.
+    fn obstacle(&self, mut trial: Trial) -> Result<Message, Message> {
+        let (setup, count, left) = (self.setup, trial.count, trial.group.pending);
+        let (partition, owner) = trial.worst();
+        let slow = owner.filter(|name| setup.traffic.slow_members.contains_key(*name)).cloned();
+        let outrun = setup.read().filter(|(_, _, it)| it.rate * setup.process_time as f64 >= SECOND as f64);
+        let outrun: Vec<String> = outrun.map(|(topic, number, _)| format!("{topic}-{number}")).collect();
+        let message = if trial.has_overrun {
+            self.overrun(count)?
+        } else if !outrun.is_empty() {
+            msg!("drain.outrun", names = outrun)
+        } else if let Some(wait) = self.costly_wait(&mut trial) {
+            msg!("drain.rebalance", wait = Arg::Duration(wait), after = Arg::Duration(trial.cleared_at.unwrap_or(0)))
+        } else if let Some(name) = slow {
+            msg!("drain.slow_member", name = name)
+        } else {
+            let key = match () {
+                _ if setup.concurrency(count) >= setup.read().count() => "drain.none",
+                _ if count < setup.most_useful_members() => "drain.cap",
+                _ => "drain.none_with_range",
+            };
+            let advice = msg!(if left < setup.lag() { "drain.shrinking" } else { "drain.growing" });
+            msg!(key, assignor = setup.settings.assignor(), partitions = setup.read().count(), advice = advice)
+        };
+        let outcome = msg!("drain.outcome", count = count, left = left, partition = partition);
+        Ok(message.with("outcome", outcome.into()).with("most", count.into()))
+    }
+}
+
 pub(super) fn search(scenario: &Scenario, setup: &Setup, time: Micros, watch: Watcher) -> Result<Drain, Message> {
-    let seconds = time as f64 / SECOND as f64;
-    if setup.rate() * seconds > MOST_RECORDS {
+    if setup.rate() * time as f64 / SECOND as f64 > MOST_RECORDS {
         return Err(msg!("refusal.too_long", time = Arg::Duration((MOST_RECORDS / setup.rate()) as u64 * SECOND)));
     }
+    let question = Question { scenario, setup, time, watch };
     let (now, most) = (setup.members.len(), setup.most_useful_members().min(limits::CONSUMERS as usize));
-    let has_stall = setup.read().any(|(_, _, partition)| super::findings::is_stalled(partition));
-    let say = |key| {
-        msg!(
-            key,
-            proviso = msg!(if has_stall { "drain.stall_cured" } else { "format.empty" }),
-            time = Arg::Duration(time),
-            lag = setup.lag(),
-            now = now,
-            most = most,
-            assignor = setup.settings.assignor()
-        )
+    // The present group goes first, since it alone needs no rebalance.
+    let mut trial = question.attempt(scenario, if now > 0 { now } else { most })?;
+    if trial.cleared_at.is_none() && trial.count < most {
+        trial = question.attempt(scenario, most)?;
+    }
+    let (message, mut counts) = match trial.cleared_at {
+        None => (question.obstacle(trial)?, vec![now, most]),
+        Some(_) => {
+            let Trial { count, cleared_at, .. } = question.least(trial)?;
+            let has_stall = readers(setup).iter().any(|reader| reader.state == State::Stalled);
+            let proviso = msg!(if has_stall { "drain.stall_cured" } else { "format.empty" });
+            let after = Arg::Duration(cleared_at.unwrap_or(time));
+            let message =
+                msg!("drain.enough", count = count, after = after, lag = setup.lag(), now = now, proviso = proviso);
+            (message, vec![now, (count - 1).max(1), count])
+        }
     };
-    let mut best = (most, attempt(scenario, setup, most, time, watch)?);
-    if best.1.cleared_at.is_none() {
-        let key = if setup.concurrency(most) < setup.read().count() { "drain.none_with_range" } else { "drain.none" };
-        let message = say(key).with("left", best.1.left.into()).with("partition", best.1.worst.into());
-        return Ok(Drain { message, counts: vec![now, most] });
-    }
-    // Fewer than this lack the time for the work, however it is shared out.
-    let work = (setup.lag() as f64 + setup.rate() * (seconds - 1.0) - most as f64) * setup.process_time as f64;
-    let mut fewest = ((work / time as f64) as usize).clamp(1, most);
-    if setup.works_by_partition() {
-        // One member does as much as any number, so only the rebalance on the way there can make it too few.
-        let trial = attempt(scenario, setup, 1, time, watch)?;
-        if trial.cleared_at.is_some() {
-            best = (1, trial);
-        }
-        fewest = 2;
-    }
-    while fewest < best.0 {
-        let count = if best.0 - fewest > TRIED_IN_TURN { fewest.midpoint(best.0) } else { fewest };
-        match attempt(scenario, setup, count, time, watch)? {
-            trial if trial.cleared_at.is_some() => best = (count, trial),
-            _ => fewest = count + 1,
-        }
-    }
-    let (count, after) = (best.0, Arg::Duration(best.1.cleared_at.unwrap_or(time)));
-    let mut counts = vec![now, (count - 1).max(1), count];
     counts.sort_unstable();
-    Ok(Drain { message: say("drain.enough").with("count", count.into()).with("after", after), counts })
+    Ok(Drain { message: message.with("time", Arg::Duration(time)), counts })
 }

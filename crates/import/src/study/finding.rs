@@ -1,7 +1,9 @@
 //! One thing that is wrong with a group, or could be.
 
 use super::demos::Demo;
+use crate::facts::Place;
 use offsetlab_sim::message::{Catalogue, Message};
+use offsetlab_sim::msg;
 use serde_json::{Value, json};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,6 +19,18 @@ pub(super) enum Kind {
     LagOfOne,
     LatestSkips,
     NoEffect,
+    RebalanceLoop,
+    SlowMember,
+    Backlog,
+    CatchingUp,
+    #[allow(dead_code)]
+    SessionExpired,
+    #[allow(dead_code)]
+    RollingDeploy,
+    #[allow(dead_code)]
+    RebalanceTimeout,
+    #[allow(dead_code)]
+    CoordinatorUnreachable,
 }
 
 impl Kind {
@@ -34,6 +48,14 @@ impl Kind {
             Self::LagOfOne => "lag-of-one",
             Self::LatestSkips => "latest-skips",
             Self::NoEffect => "no-effect",
+            Self::RebalanceLoop => "rebalance-loop",
+            Self::SlowMember => "slow-member",
+            Self::Backlog => "backlog",
+            Self::CatchingUp => "catching-up",
+            Self::SessionExpired => "session-expired",
+            Self::RollingDeploy => "rolling-deploy",
+            Self::RebalanceTimeout => "rebalance-timeout",
+            Self::CoordinatorUnreachable => "coordinator-unreachable",
         }
     }
 }
@@ -49,12 +71,32 @@ pub(super) struct Finding {
     pub kind: Kind,
     pub standing: Standing,
     pub message: Message,
+    /// What has to be true for the message to hold, where it does not say so itself.
+    condition: Option<Message>,
+    /// Those that show it, in order.
+    pub partitions: Vec<Place>,
     pub demo: Option<Demo>,
+}
+
+/// As Kafka writes them: `orders-3`.
+pub(super) fn labels(places: &[Place]) -> Vec<String> {
+    places.iter().map(|(topic, number)| format!("{topic}-{number}")).collect()
 }
 
 impl Finding {
     pub fn new(kind: Kind, standing: Standing, message: Message) -> Self {
-        Self { kind, standing, message, demo: None }
+        Self { kind, standing, message, condition: None, partitions: Vec::new(), demo: None }
+    }
+
+    /// It is observed unless there is a condition.
+    pub fn provided(kind: Kind, message: Message, condition: Option<Message>) -> Self {
+        let standing = if condition.is_some() { Standing::Possible } else { Standing::Observed };
+        Self { condition, ..Self::new(kind, standing, message) }
+    }
+
+    pub fn on(self, mut partitions: Vec<Place>) -> Self {
+        partitions.sort();
+        Self { partitions, ..self }
     }
 
     pub fn shown_by(self, demo: Demo) -> Self {
@@ -62,12 +104,17 @@ impl Finding {
     }
 
     pub fn to_json(&self, words: &Catalogue) -> Value {
+        let title = match &self.condition {
+            Some(condition) => msg!("condition.on", claim = self.message.clone(), condition = condition.clone()),
+            None => self.message.clone(),
+        };
         json!({
             "id": self.kind.id(),
             "kind": self.message.key.trim_start_matches("finding."),
-            "title": words.text(&self.message),
+            "title": words.text(&title),
             "detail": words.detail(&self.message),
             "is_present": self.standing == Standing::Observed,
+            "partitions": labels(&self.partitions),
             "setting": self.demo.as_ref().map(|demo| demo.setting),
             "values": self.demo.as_ref().map(|demo| &demo.values),
         })

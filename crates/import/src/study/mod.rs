@@ -7,8 +7,10 @@ mod document;
 mod drain;
 mod finding;
 mod findings;
+mod flow;
 mod names;
 mod questions;
+mod readers;
 mod setup;
 mod traffic;
 mod unbound;
@@ -84,7 +86,7 @@ impl<'a> Study<'a> {
         Ok(Self { facts, key, findings: findings::diagnose(&setup), setup, resolution, assumptions })
     }
 
-    /// All that there is to say, as `{ summary, assumptions, caveats, findings }`.
+    /// All that there is to say, as `{ summary, has_lag, is_checked, next, assumptions, caveats, findings }`.
     pub fn overview(&self, words: &Catalogue) -> Value {
         let setup = &self.setup;
         let assumption = |asked: &Assumption| {
@@ -106,6 +108,8 @@ impl<'a> Study<'a> {
         json!({
             "summary": words.text(&if has_lag { msg!("study.with_lag", size = size, lag = setup.lag()) } else { size }),
             "has_lag": has_lag,
+            "is_checked": findings::is_checked(setup),
+            "next": findings::next(setup, &self.findings).map(|next| words.text(&next)),
             "assumptions": self.assumptions.iter().map(assumption).collect::<Value>(),
             "caveats": setup.caveats.iter().map(|caveat| words.text(caveat)).collect::<Value>(),
             "findings": self.findings.iter().map(|finding| finding.to_json(words)).collect::<Value>(),

@@ -4,7 +4,7 @@ use super::choice::config_of;
 use super::client::Settings;
 use super::names;
 use super::questions::{Basis, Questions};
-use super::traffic::{self, Change};
+use super::traffic::{self, Change, Traffic};
 use crate::facts::{Config, Facts, Group, Offsets, Place};
 use crate::read::values::CONCURRENCY;
 use offsetlab_sim::config::Client;
@@ -54,6 +54,7 @@ pub(super) struct Setup {
     pub process_time: Micros,
     /// Between the snapshots.
     pub interval: Option<Micros>,
+    pub traffic: Traffic,
     /// Members that a list of them shows without partitions.
     listed_idle: usize,
     pub knows_partitions: bool,
@@ -106,6 +107,7 @@ impl Setup {
             settings,
             process_time: 0,
             interval: None,
+            traffic: Traffic::default(),
             listed_idle: seats.filter(|seat| seat.count == 0 && !group.is_rebalancing()).count(),
             knows_partitions: !questions.is_guess("partitions"),
             knows_rate: false,

@@ -1,11 +1,13 @@
 //! How fast records arrive and are processed: measured between two snapshots, or else assumed.
 
 use super::questions::{Basis, Questions};
+use super::readers::{Reader, State, readers};
 use super::setup::Setup;
-use crate::facts::{Group, Snapshot};
+use crate::facts::{Churn, Group, Snapshot};
 use offsetlab_sim::msg;
 use offsetlab_sim::scenario::limits;
 use offsetlab_sim::time::{MILLISECOND, MINUTE, Micros, SECOND};
+use std::collections::BTreeMap;
 
 const USUAL_RATE: f64 = 10.0;
 const USUAL_PROCESS_TIME: Micros = 10 * MILLISECOND;
@@ -16,12 +18,28 @@ pub(super) struct Change {
     pub written: u64,
     pub consumed: Option<u64>,
     pub earlier_lag: u64,
+    pub changed_owner: bool,
+}
+
+/// What is known about the group as a whole.
+#[derive(Default)]
+pub(super) struct Traffic {
+    /// The interval between the snapshots is no guess.
+    pub is_timed: bool,
+    pub is_rate_given: bool,
+    pub knows_members: bool,
+    pub churn: Churn,
+    /// The processing time of each member that is slower than the rest, by its name.
+    pub slow_members: BTreeMap<String, Micros>,
 }
 
 pub(super) fn decide(setup: &mut Setup, group: &Group, questions: &mut Questions) {
     if let Some((earliest, latest)) = group.earliest.as_ref().zip(group.latest.as_ref()) {
+        setup.traffic.churn = group.churn(earliest, latest);
         compare_snapshots(setup, earliest, latest, questions);
     }
+    setup.traffic.is_timed = setup.interval.is_some() && !questions.is_guess("interval");
+    setup.traffic.knows_members = !questions.is_guess("members");
     let weight = |change: Option<Change>| change.map_or(0.0, |change| change.written as f64);
     let written: f64 = setup.read().map(|(_, _, partition)| weight(partition.change)).sum();
     let basis = if questions.is_guess("interval") { Basis::Guess } else { Basis::Derived };
@@ -38,7 +56,11 @@ pub(super) fn decide(setup: &mut Setup, group: &Group, questions: &mut Questions
             partition.rate = if written > 0.0 { rate * weight(partition.change) / written } else { rate / listed };
         }
     }
-    setup.process_time = questions.duration("process_time", process_time(setup, basis));
+    let readers = readers(setup);
+    let (usual, slow_members) = (process_time(setup, &readers, basis), slow_members(setup, &readers));
+    setup.process_time = questions.duration("process_time", usual);
+    setup.traffic.slow_members = slow_members;
+    setup.traffic.is_rate_given = questions.asked.iter().any(|it| it.name == "rate" && it.basis == Basis::Answer);
     setup.knows_rate = !questions.is_guess("rate");
     setup.knows_process_time = !questions.is_guess("process_time");
 }
@@ -52,48 +74,46 @@ fn compare_snapshots(setup: &mut Setup, earliest: &Snapshot, latest: &Snapshot, 
     if pairs().any(|(_, then, now)| then.end.zip(now.end).is_some_and(|(then, now)| then > now)) {
         return setup.caveats.push(msg!("caveat.snapshots_reversed"));
     }
-    if pairs().all(|(_, then, now)| (then.end, then.committed) == (now.end, now.committed)) && elapsed.is_none() {
+    if pairs().all(|(_, then, now)| (then.end, then.committed) == (now.end, now.committed))
+        && elapsed.is_none()
+        && !setup.traffic.churn.is_suspect()
+    {
         return setup.caveats.push(msg!("caveat.snapshots_alike"));
     }
     let usual = elapsed
         .map_or((MINUTE, Basis::Guess, "why.no_clock"), |seconds| (seconds * SECOND, Basis::Derived, "why.clock"));
     setup.interval = Some(questions.duration("interval", usual));
-    for ((topic, number), then, now) in pairs() {
+    let compares_owners = earliest.shows_owners && latest.shows_owners;
+    for (place @ (topic, number), then, now) in pairs() {
         let partition = setup.topics.get_mut(topic).and_then(|topic| topic.partitions.get_mut(*number as usize));
         let grown = |then: Option<u64>, now: Option<u64>| now?.checked_sub(then?);
         if let Some((partition, written)) = partition.zip(grown(then.end, now.end)) {
             let earlier_lag = then.lag().unwrap_or(0).max(0) as u64;
-            partition.change = Some(Change { written, consumed: grown(then.committed, now.committed), earlier_lag });
+            let consumed = grown(then.committed, now.committed);
+            let changed_owner = compares_owners && earliest.owners.get(place) != latest.owners.get(place);
+            partition.change = Some(Change { written, consumed, earlier_lag, changed_owner });
         }
     }
 }
 
-/// A member that was far behind both times worked without a break, so its pace is the processing time. One that
-/// kept up only shows that it is at least that quick. In sarama the same goes for each partition's goroutine.
-fn process_time(setup: &Setup, basis: Basis) -> (Micros, Basis, &'static str) {
-    let (mut busy, mut busy_consumed, mut most_consumed) = (0, 0u64, 0);
+/// A member that was behind worked without a break, so its pace is the processing time. One that kept up only shows
+/// that it is at least that quick. In sarama the same goes for each partition's goroutine.
+fn process_time(setup: &Setup, readers: &[Reader], basis: Basis) -> (Micros, Basis, &'static str) {
     let Some(interval) = setup.interval else { return (USUAL_PROCESS_TIME, Basis::Guess, "why.no_process_time") };
-    let at_a_time = if setup.works_by_partition() { 1 } else { usize::MAX };
-    for share in setup.members.iter().flat_map(|member| member.owns.chunks(at_a_time)) {
-        let (mut consumed, mut lag) = (0, 0);
-        for (change, partition) in share.iter().map(|place| setup.partition(place)).filter_map(|p| Some((p.change?, p)))
-        {
-            // A stalled partition's lag is no sign of work.
-            let moved = change.consumed.unwrap_or(0);
-            consumed += moved;
-            lag += if moved > 0 { change.earlier_lag.min(partition.lag()) } else { 0 };
-        }
-        // Commits trail the work by a few seconds even in a member that keeps up.
-        if consumed > 0 && lag >= 100 && lag as f64 * interval as f64 > consumed as f64 * 15.0 * SECOND as f64 {
-            (busy, busy_consumed) = (busy + 1, busy_consumed + consumed);
-        }
-        most_consumed = most_consumed.max(consumed);
-    }
-    match ((busy * interval).checked_div(busy_consumed), interval.checked_div(2 * most_consumed)) {
+    let is_usual = |reader: &&Reader| reader.member.is_some() && reader.shows_capacity() && reader.state != State::Slow;
+    let busy = || readers.iter().filter(is_usual);
+    let (threads, consumed) = busy().fold((0, 0), |sum, it| (sum.0 + it.threads, sum.1 + it.work.consumed));
+    let quickest = readers.iter().map(|reader| reader.proven_pace(setup)).max().unwrap_or(0);
+    match (threads.saturating_mul(interval).checked_div(consumed), interval.checked_div(2 * quickest)) {
         (Some(pace), _) => (three_figures(pace.min(interval)), basis, "why.measured_process_time"),
         (None, Some(bound)) if bound < USUAL_PROCESS_TIME => (three_figures(bound), Basis::Guess, "why.kept_up"),
         _ => (USUAL_PROCESS_TIME, Basis::Guess, "why.no_process_time"),
     }
+}
+
+fn slow_members(setup: &Setup, readers: &[Reader]) -> BTreeMap<String, Micros> {
+    let time = |it: &Reader| Some((it.member?.name.clone(), three_figures(setup.interval? / it.pace().max(1))));
+    readers.iter().filter(|reader| reader.state == State::Slow).filter_map(time).collect()
 }
 
 fn three_figures(time: Micros) -> Micros {

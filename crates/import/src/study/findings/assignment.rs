@@ -1,6 +1,10 @@
 //! How the partitions are shared out.
 
-use super::*;
+use crate::study::demos::Demo;
+use crate::study::finding::{Finding, Kind, Standing};
+use crate::study::setup::Setup;
+use offsetlab_sim::msg;
+use offsetlab_sim::time::MINUTE;
 
 pub(super) fn idle(setup: &Setup) -> Option<Finding> {
     let (count, most) = (setup.members.len(), setup.most_useful_members());
@@ -15,7 +19,9 @@ pub(super) fn idle(setup: &Setup) -> Option<Finding> {
         _ if working == most => ("finding.idle_by_range", Demo::rebalance(setup)),
         _ => ("finding.idle_with_spare", fewer),
     };
-    Some(present(Kind::IdleMembers, msg!(key, idle = count - working, count = count, partitions = partitions), demo))
+    let claim = msg!(key, idle = count - working, count = count, partitions = partitions);
+    let condition = (!setup.traffic.knows_members).then(|| msg!("condition.members", count = count));
+    Some(Finding::provided(Kind::IdleMembers, claim, condition).shown_by(demo))
 }
 
 /// The fewest and the most partitions that range gives a member, if another assignor would do better.
@@ -33,11 +39,13 @@ fn is_skewed(setup: &Setup) -> Option<(usize, usize)> {
     (most >= fewest + 2 && sizes().count() > 1).then_some((fewest, most))
 }
 
-pub(super) fn range_skew(setup: &Setup) -> Option<Finding> {
-    let (fewest, most) = is_skewed(setup)?;
-    Some(present(
-        Kind::RangeSkew,
-        msg!("finding.skew", fewest = fewest, most = most, topics = setup.read_topics().len()),
-        Demo::rebalance(setup),
-    ))
+/// An uneven share is a fault only as far as the group is falling behind.
+pub(super) fn range_skew(setup: &Setup, falling_behind: Standing) -> Option<Finding> {
+    let (fewest, most) = is_skewed(setup).filter(|_| setup.is_seated || setup.traffic.knows_members)?;
+    let (key, standing) =
+        if setup.is_seated { ("finding.skew", falling_behind) } else { ("finding.would_skew", Standing::Possible) };
+    let claim = msg!(key, fewest = fewest, most = most, topics = setup.read_topics().len());
+    let fullest = setup.members.iter().filter(|member| member.owns.len() == most);
+    let places = fullest.flat_map(|member| member.owns.clone()).collect();
+    Some(Finding::new(Kind::RangeSkew, standing, claim).on(places).shown_by(Demo::rebalance(setup)))
 }

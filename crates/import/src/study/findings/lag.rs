@@ -1,94 +1,92 @@
-//! What the lag says about a group.
+//! What the lag says where no second snapshot explains it.
 
-use super::*;
+use super::places;
+use crate::study::demos::Demo;
+use crate::study::finding::{Finding, Kind, Standing, labels};
+use crate::study::flow::NOTABLE_LAG;
+use crate::study::setup::{Partition, Setup};
+use offsetlab_sim::message::Arg;
+use offsetlab_sim::msg;
+use offsetlab_sim::time::{MINUTE, SECOND};
+
+/// One partition seldom gets this many records between two commits.
+const GREAT_LAG: u64 = 100_000;
+
+/// A rate a minute, which is a whole number even when it is low.
+fn per_minute(rate: f64) -> u64 {
+    (rate * 60.0).round() as u64
+}
 
 pub(super) fn nobody(setup: &Setup) -> Option<Finding> {
-    let demo = Demo::resized(msg!("demo.as_pasted"), [0, 1, setup.most_useful_members().min(100)], 2 * MINUTE);
-    (setup.members.is_empty() && setup.lag() > 0)
-        .then(|| present(Kind::NoMembers, msg!("finding.nobody", lag = setup.lag()), demo))
+    // Consumers that use assign() commit without being members.
+    let is_read =
+        setup.traffic.churn.left == 0 && setup.read().any(|(_, _, p)| p.change.is_some_and(|c| c.consumed > Some(0)));
+    (setup.members.is_empty() && setup.lag() > 0 && !is_read).then(|| {
+        let demo = Demo::resized(msg!("demo.as_pasted"), [0, 1, setup.most_useful_members().min(100)], 2 * MINUTE);
+        let waiting = places(setup, |partition| partition.lag() > 0);
+        Finding::new(Kind::NoMembers, Standing::Observed, msg!("finding.nobody", lag = setup.lag()))
+            .on(waiting)
+            .shown_by(demo)
+    })
 }
 
-pub(in crate::study) fn is_stalled(partition: &Partition) -> bool {
-    let has_waited = |change: Change| change.earlier_lag > 1 || partition.lag() >= NOTABLE_LAG;
-    partition.has_owner && partition.change.is_some_and(|change| change.consumed == Some(0) && has_waited(change))
-}
+/// A lag that was seen only once.
+pub(super) fn unexplained(setup: &Setup) -> Option<Finding> {
+    let is_unmeasured = |partition: &Partition| partition.change.is_none_or(|change| change.consumed.is_none());
+    let gap = (setup.commit_gap() / SECOND).max(1);
+    let ordinary = |partition: &Partition| if setup.knows_rate { partition.rate * gap as f64 } else { 0.0 };
+    let is_lagging = |p: &Partition| is_unmeasured(p) && p.lag() >= NOTABLE_LAG && p.lag() as f64 > ordinary(p);
+    let mut lags: Vec<u64> = setup.read().filter_map(|(_, _, p)| p.offsets.lag().map(|_| p.lag())).collect();
+    lags.sort_unstable();
+    let most = *lags.last()?;
+    // Where some stand far above the rest, the rest show what is ordinary here.
+    let least = Some(10 * lags[(lags.len() - 1) / 4]).filter(|&least| least <= most && least < GREAT_LAG).unwrap_or(0);
+    let lagging = places(setup, |partition| is_lagging(partition) && partition.lag() >= least);
+    let worst = lagging.iter().max_by_key(|place| setup.partition(place).lag())?.clone();
 
-pub(super) fn stalled(setup: &Setup) -> Option<Finding> {
-    // Between two commits every partition stands still.
-    let interval = setup.interval.filter(|&interval| interval > setup.settings.time("auto.commit.interval.ms"))?;
-    let stalled = places(setup, is_stalled);
-    let worst = stalled.iter().max_by_key(|place| setup.partition(place).lag())?;
-    let partition = setup.partition(worst);
-    let message = msg!(
-        "finding.stalled",
-        names = stalled.iter().map(label).collect::<Vec<_>>(),
-        partition = label(worst),
-        offset = partition.offsets.committed?,
-        lag = partition.lag(),
-        time = Arg::Duration(interval)
-    );
-    Some(present(Kind::Stalled, message, Demo::poison(setup, worst.clone())))
-}
-
-/// The partition that stands out most from the median of its topic's others, with both figures.
-fn outlier(setup: &Setup, measure: impl Fn(&Partition) -> Option<u64>, factor: u64) -> Option<(Place, u64, u64)> {
-    let topics = setup.topics.iter().filter(|(_, topic)| topic.is_read);
-    let outliers = topics.filter_map(|(name, topic)| {
-        let mut figures: Vec<(u64, u32)> =
-            (0..).zip(&topic.partitions).filter_map(|(number, p)| Some((measure(p)?, number))).collect();
-        figures.sort_unstable();
-        let (most, number) = figures.pop()?;
-        let usual = figures.get(figures.len() / 2)?.0;
-        (most >= NOTABLE_LAG && most >= factor * usual).then(|| ((name.clone(), number), most, usual))
-    });
-    outliers.max_by_key(|(_, most, _)| *most)
-}
-
-pub(super) fn hot(setup: &Setup) -> Option<Finding> {
-    if let Some((place, written, _)) = outlier(setup, |partition| Some(partition.change?.written), 3) {
-        let all: u64 = setup.topics[&place.0].partitions.iter().filter_map(|p| Some(p.change?.written)).sum();
-        let message = msg!(
-            "finding.hot",
-            partition = label(&place),
-            percent = written * 100 / all,
-            rate = per_minute(setup.partition(&place).rate),
-            capacity = MINUTE / setup.process_time
-        );
-        return Some(present(Kind::HotPartition, message, Demo::hot(setup, place, true)));
-    }
-    let lag = |partition: &Partition| {
-        partition.offsets.lag().filter(|_| partition.has_owner && !is_stalled(partition)).map(|_| partition.lag())
+    let (lag, most) =
+        (lagging.iter().map(|place| setup.partition(place).lag()).sum::<u64>(), setup.partition(&worst).lag());
+    let others = setup.read().map(|(_, _, partition)| partition).filter(|p| !is_lagging(p) || p.lag() < least);
+    let (claim, demo) = match others.filter_map(|partition| partition.offsets.lag()).max() {
+        Some(rest) => {
+            (msg!("finding.uneven", total = setup.lag(), rest = rest.max(0) as u64), Demo::hot(setup, worst, false))
+        }
+        None => (msg!("finding.backlog"), Demo::more_capacity(setup, 2 * setup.members.len())),
     };
-    let (place, lag, usual) = outlier(setup, lag, 10)?;
-    let key = if setup.interval.is_some() { "finding.behind" } else { "finding.hot_or_stalled" };
-    let message = msg!(key, partition = label(&place), lag = lag, usual = usual, total = setup.lag());
-    Some(present(Kind::HotPartition, message, Demo::hot(setup, place, setup.interval.is_some())))
+    let claim = claim.with("names", labels(&lagging).into()).with("lag", lag.into());
+    let condition = (!setup.knows_rate && most < GREAT_LAG).then(|| msg!("condition.rate", rate = most / gap));
+    Some(Finding::provided(Kind::Backlog, claim, condition).on(lagging).shown_by(demo))
 }
 
+/// Arithmetic on the user's own figures. Where the rate is measured, the snapshots say more.
 pub(super) fn outpaced(setup: &Setup) -> Option<Finding> {
-    let (count, most) = (setup.members.len(), setup.most_useful_members());
-    let working = setup.working_members();
-    let capacity = setup.concurrency(working) as f64 * SECOND as f64 / setup.process_time as f64;
-    // The processing time is rounded, and in a steady group it is derived from the same figures as the rate.
-    if !setup.knows_rate || !setup.knows_process_time || count == 0 || setup.rate() <= 1.01 * capacity {
+    let threads = setup.concurrency(setup.working_members());
+    let capacity = threads as f64 * SECOND as f64 / setup.process_time as f64;
+    // A measured processing time is rounded.
+    if !setup.traffic.is_rate_given || !setup.knows_process_time || threads == 0 || setup.rate() <= 1.01 * capacity {
         return None;
     }
-    if setup.works_by_partition() {
-        let (rate, count) = (per_minute(setup.rate()), setup.concurrency(working));
-        let message = msg!("finding.outpaced_goroutines", rate = rate, capacity = per_minute(capacity), count = count);
-        return Some(present(Kind::FallingBehind, message, Demo::quicker(setup)));
-    }
     let needed = (setup.rate() * setup.process_time as f64 / SECOND as f64) as usize + 1;
-    let message = msg!(
+    let advice = match () {
+        _ if setup.works_by_partition() => msg!("advice.goroutines"),
+        _ if needed > setup.read().count() => msg!("advice.partitions"),
+        _ => msg!("advice.members", needed = needed, count = threads),
+    };
+    let (rate, time) = (per_minute(setup.rate()), Arg::Duration(setup.process_time));
+    let claim = msg!(
         "finding.outpaced",
-        rate = per_minute(setup.rate()),
+        rate = rate,
+        time = time,
         capacity = per_minute(capacity),
-        count = working,
-        needed = needed,
-        most = most
+        count = threads,
+        advice = advice
     );
-    let counts = [count, needed.min(most).max(count), most.min(2 * needed).max(count + 1)];
-    Some(present(Kind::FallingBehind, message, Demo::resized(msg!("demo.as_pasted"), counts, 2 * MINUTE)))
+    let finding = Finding::new(Kind::FallingBehind, Standing::Possible, claim);
+    Some(
+        finding
+            .on(places(setup, |partition| partition.lag() >= NOTABLE_LAG))
+            .shown_by(Demo::more_capacity(setup, needed)),
+    )
 }
 
 pub(super) fn lag_of_one(setup: &Setup) -> Vec<Finding> {
@@ -105,9 +103,10 @@ pub(super) fn lag_of_one(setup: &Setup) -> Vec<Finding> {
     if stuck.is_empty() || setup.members.is_empty() {
         return Vec::new();
     }
-    let names: Vec<String> = stuck.iter().map(label).collect();
     let finding = |(key, is_marker)| {
-        possible(Kind::LagOfOne, msg!(key, names = names.clone()), Demo::last_record(&stuck, is_marker))
+        Finding::new(Kind::LagOfOne, Standing::Possible, msg!(key, names = labels(&stuck)))
+            .on(stuck.clone())
+            .shown_by(Demo::last_record(&stuck, is_marker))
     };
     [("finding.marker", true), ("finding.off_by_one", false)].map(finding).into()
 }

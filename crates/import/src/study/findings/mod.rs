@@ -2,58 +2,43 @@
 
 mod assignment;
 mod lag;
+mod next;
+mod rebalances;
 mod settings;
+mod trend;
 
-pub(super) use lag::is_stalled;
+pub(super) use next::{is_checked, next};
+pub(super) use settings::poll_limits;
 
-use super::client::{HEARTBEAT, POLL_INTERVAL, POLL_RECORDS, RESET, SESSION};
-use super::demos::Demo;
 use super::finding::{Finding, Kind, Standing};
+use super::readers::readers;
 use super::setup::{Partition, Setup};
-use super::traffic::Change;
 use crate::facts::Place;
-use crate::read::values::METADATA_AGE;
-use assignment::{idle, range_skew};
-use lag::{hot, lag_of_one, nobody, outpaced, stalled};
-use offsetlab_sim::message::{Arg, Message};
-use offsetlab_sim::msg;
-use offsetlab_sim::time::{MINUTE, SECOND};
-use settings::{heartbeat, latest, slow_batch};
-
-/// A lag below this is the ordinary gap between two commits.
-const NOTABLE_LAG: u64 = 100;
-
-fn present(kind: Kind, message: Message, demo: Demo) -> Finding {
-    Finding::new(kind, Standing::Observed, message).shown_by(demo)
-}
-
-fn possible(kind: Kind, message: Message, demo: Demo) -> Finding {
-    Finding::new(kind, Standing::Possible, message).shown_by(demo)
-}
-
-fn label((topic, number): &Place) -> String {
-    format!("{topic}-{number}")
-}
 
 fn places(setup: &Setup, wanted: impl Fn(&Partition) -> bool) -> Vec<Place> {
-    setup
-        .read()
-        .filter(|(_, _, partition)| wanted(partition))
-        .map(|(topic, number, _)| (topic.into(), number))
-        .collect()
-}
-
-/// A rate a minute, which is a whole number even when it is low.
-fn per_minute(rate: f64) -> u64 {
-    (rate * 60.0).round() as u64
+    let found = setup.read().filter(|(_, _, partition)| wanted(partition));
+    found.map(|(topic, number, _)| (topic.into(), number)).collect()
 }
 
 pub(super) fn diagnose(setup: &Setup) -> Vec<Finding> {
-    let checks = [nobody, stalled, hot, outpaced, slow_batch, idle, range_skew, heartbeat];
-    let mut found: Vec<Finding> = checks.iter().filter_map(|check| check(setup)).collect();
-    found.extend(lag_of_one(setup));
+    let mut readers = readers(setup);
+    let mut found: Vec<Finding> = [rebalances::looping(setup), lag::nobody(setup)].into_iter().flatten().collect();
+    // These two leave nothing to explain about the partitions that they name.
+    for finding in found.iter().filter(|finding| finding.standing == Standing::Observed) {
+        readers.retain(|reader| reader.lagging.iter().all(|p| finding.partitions.binary_search(&p.place).is_err()));
+    }
+    found.extend(trend::findings(setup, &readers));
+    let is_falling_behind = found.iter().find(|finding| finding.kind == Kind::FallingBehind).map(|f| f.standing);
+    found.extend(lag::outpaced(setup).filter(|_| is_falling_behind.is_none()));
+    found.extend(lag::unexplained(setup).filter(|_| !setup.members.is_empty()));
+    found.extend(settings::overrun(setup));
+    found.extend(assignment::range_skew(setup, is_falling_behind.unwrap_or(Standing::Possible)));
+    found.extend(assignment::idle(setup));
     found.extend(super::unbound::findings(setup));
-    found.extend(latest(setup));
+    found.extend(settings::heartbeat(setup));
+    found.extend(lag::lag_of_one(setup));
+    found.extend(settings::latest(setup));
+    found.extend(settings::tight_budget(setup));
     found.sort_by_key(|finding| finding.standing);
     found
 }

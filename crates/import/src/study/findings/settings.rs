@@ -1,58 +1,106 @@
-//! What the settings risk.
+//! What the settings risk. A value is always given with where it comes from.
 
-use super::*;
+use super::places;
+use crate::study::client::{HEARTBEAT, Origin, POLL_INTERVAL, POLL_RECORDS, RESET, SESSION};
+use crate::study::demos::Demo;
+use crate::study::finding::{Finding, Kind, Standing, labels};
+use crate::study::setup::Setup;
+use offsetlab_sim::message::{Arg, Message};
+use offsetlab_sim::msg;
+use offsetlab_sim::time::{MILLISECOND, Micros};
 
-pub(super) fn slow_batch(setup: &Setup) -> Option<Finding> {
+/// The time for each record of a full batch under Java's defaults. Settings that leave as much are no news.
+const USUAL_BUDGET: Micros = 600 * MILLISECOND;
+
+/// A setting under the client's own name, its value, and whether that is the user's.
+fn stated(setup: &Setup, key: &str, value: Arg) -> Message {
     let settings = &setup.settings;
-    // The other clients hand over one record at a time.
-    let records = Some(settings.number(POLL_RECORDS)).filter(|_| settings.client.is_java())?;
-    let (interval, batch) = (settings.time(POLL_INTERVAL), setup.process_time.saturating_mul(records));
-    let say = |key| {
-        let [budget, time, batch, interval] =
-            [interval / records, setup.process_time, batch, interval].map(Arg::Duration);
-        msg!(key, records = records, budget = budget, time = time, batch = batch, interval = interval)
+    let phrase = match settings.origin(key) {
+        Origin::Pasted => "origin.pasted",
+        Origin::Default if settings.knows_client() => "origin.default",
+        Origin::Default => "origin.java_default",
+        Origin::Unread => "origin.unread",
     };
-    let is_open = !setup.knows_process_time && (settings.was_pasted || setup.is_rebalancing);
-    match () {
-        _ if batch >= interval && setup.knows_process_time => {
-            Some(present(Kind::PollOverrun, say("finding.overrun"), Demo::slow_batch(setup)))
-        }
-        _ if batch >= interval / 2 || is_open => {
-            Some(possible(Kind::PollOverrun, say("finding.budget"), Demo::slow_batch(setup)))
-        }
-        _ => None,
+    msg!(phrase, key = settings.dialect().name(key), value = value)
+}
+
+fn stated_time(setup: &Setup, key: &str) -> Message {
+    stated(setup, key, Arg::Duration(setup.settings.time(key)))
+}
+
+/// One of these was pasted, and none is in doubt.
+fn are_chosen(setup: &Setup, keys: [&str; 2]) -> bool {
+    let origins = keys.map(|key| setup.settings.origin(key));
+    origins.contains(&Origin::Pasted) && !origins.contains(&Origin::Unread)
+}
+
+/// The settings that bound the work between two polls.
+pub(in crate::study) fn poll_limits(setup: &Setup) -> Message {
+    let interval = stated_time(setup, POLL_INTERVAL);
+    match setup.settings.client.is_java() {
+        true => msg!("origin.both", one = stated(setup, POLL_RECORDS, setup.batch().into()), other = interval),
+        false => interval,
     }
+}
+
+/// The processing time is known, and is too long.
+pub(super) fn overrun(setup: &Setup) -> Option<Finding> {
+    if !setup.knows_process_time || !setup.overruns() {
+        return None;
+    }
+    let (settings, records) = (&setup.settings, setup.batch());
+    let [time, batch] = [setup.process_time, setup.process_time.saturating_mul(records)].map(Arg::Duration);
+    let key = if records > 1 { "finding.overrun" } else { "finding.overrun_one" };
+    let claim = msg!(key, limits = poll_limits(setup), time = time, batch = batch);
+    let full = places(setup, |partition| partition.lag() >= records);
+    let is_pasted = |key| settings.origin(key) == Origin::Pasted;
+    let condition = match () {
+        _ if !is_pasted(POLL_INTERVAL) || (settings.client.is_java() && !is_pasted(POLL_RECORDS)) => {
+            Some(msg!("condition.defaults"))
+        }
+        _ if full.is_empty() => Some(msg!("condition.backlog")),
+        _ => None,
+    };
+    Some(Finding::provided(Kind::PollOverrun, claim, condition).on(full).shown_by(Demo::slow_batch(setup)))
+}
+
+/// The user's own settings, or a known processing time, leave little room.
+pub(super) fn tight_budget(setup: &Setup) -> Option<Finding> {
+    let budget = setup.settings.time(POLL_INTERVAL) / setup.batch();
+    let is_tight = match setup.knows_process_time {
+        true => !setup.overruns() && setup.process_time >= budget / 2,
+        false => budget < USUAL_BUDGET && are_chosen(setup, [POLL_RECORDS, POLL_INTERVAL]),
+    };
+    (is_tight && setup.batch() > 1).then(|| {
+        let claim = msg!("finding.budget", budget = Arg::Duration(budget), limits = poll_limits(setup));
+        Finding::new(Kind::PollOverrun, Standing::Possible, claim).shown_by(Demo::slow_batch(setup))
+    })
 }
 
 pub(super) fn heartbeat(setup: &Setup) -> Option<Finding> {
     let (session, heartbeat) = (setup.settings.time(SESSION), setup.settings.time(HEARTBEAT));
-    (!setup.settings.is_modern() && heartbeat * 3 > session).then(|| {
-        let [margin, third, session, heartbeat] =
-            [session - heartbeat, session / 3, session, heartbeat].map(Arg::Duration);
-        possible(
-            Kind::HeartbeatTooClose,
-            msg!("finding.heartbeat", margin = margin, third = third, session = session, heartbeat = heartbeat)
-                .with("key", setup.settings.dialect().name(HEARTBEAT).into()),
-            Demo::pause(setup),
-        )
+    (!setup.settings.is_modern() && heartbeat * 3 > session && are_chosen(setup, [SESSION, HEARTBEAT])).then(|| {
+        let values = msg!("origin.both", one = stated_time(setup, HEARTBEAT), other = stated_time(setup, SESSION));
+        let [margin, third] = [session - heartbeat, session / 3].map(Arg::Duration);
+        let claim = msg!("finding.heartbeat", margin = margin, third = third, values = values);
+        Finding::new(Kind::HeartbeatTooClose, Standing::Possible, claim).shown_by(Demo::pause(setup))
     })
 }
 
 pub(super) fn latest(setup: &Setup) -> Option<Finding> {
+    let settings = &setup.settings;
     let uncommitted = places(setup, |partition| {
         partition.offsets.committed.is_none() && partition.offsets.end > partition.offsets.start.or(Some(0))
     });
-    let refresh = Arg::Duration(setup.settings.time(METADATA_AGE));
-    let (key, value) = setup.settings.dialect().entry(RESET, "latest");
-    let message = match uncommitted.is_empty() {
-        _ if setup.settings.get(RESET) != "latest" => return None,
-        true if !setup.settings.was_pasted => return None,
-        true => msg!("finding.latest", time = refresh),
-        false => msg!("finding.uncommitted", names = uncommitted.iter().map(label).collect::<Vec<_>>(), time = refresh),
+    let key = match uncommitted.is_empty() {
+        _ if settings.get(RESET) != "latest" => return None,
+        true if !settings.was_pasted || settings.origin(RESET) == Origin::Unread => return None,
+        true => "finding.latest",
+        false => "finding.uncommitted",
     };
-    Some(possible(
-        Kind::LatestSkips,
-        message.with("setting", format!("{key}={value}").into()),
-        Demo::new_partition(setup),
-    ))
+    let setting = stated(setup, RESET, settings.dialect().spell(RESET, "latest").into());
+    let claim = msg!(key, names = labels(&uncommitted), setting = setting);
+    Some(
+        Finding::new(Kind::LatestSkips, Standing::Possible, claim).on(uncommitted).shown_by(Demo::new_partition(setup)),
+    )
 }

@@ -1,0 +1,60 @@
+//! What two snapshots say about a group that does not settle.
+
+use super::places;
+use crate::study::demos::Demo;
+use crate::study::finding::{Finding, Kind, labels};
+use crate::study::flow::Measured;
+use crate::study::setup::{Partition, Setup};
+use offsetlab_sim::config::Client;
+use offsetlab_sim::message::Arg;
+use offsetlab_sim::msg;
+
+pub(super) fn looping(setup: &Setup) -> Option<Finding> {
+    let (interval, churn) = (setup.interval?, setup.traffic.churn);
+    let is_unsettled = |partition: &Partition| {
+        partition.change.is_some_and(|change| change.changed_owner || (churn.rebalancing > 0 && !partition.has_owner))
+    };
+    let unsettled = places(setup, is_unsettled);
+    let measured: Vec<Measured> =
+        unsettled.iter().filter_map(|place| Measured::new(place.clone(), setup.partition(place))).collect();
+    let stuck = places(setup, |partition| {
+        let has_no_commit = partition.offsets.committed.is_none() && partition.change.is_some_and(|c| c.written > 0);
+        let stands_still = Measured::new(Default::default(), partition).is_some_and(|it| it.flow.stands_still());
+        is_unsettled(partition) && (has_no_commit || stands_still)
+    });
+    // In a backlog, a partition may stand still only because it is waiting for its turn.
+    let is_stuck = !stuck.is_empty() && !setup.is_busy(&measured) && interval > setup.commit_gap();
+    if !is_stuck && !churn.is_suspect() {
+        return None;
+    }
+
+    let evidence = match churn.rebalancing {
+        0 => msg!("evidence.members", left = churn.left, joined = churn.joined),
+        1 => msg!("evidence.rebalancing"),
+        _ => msg!("evidence.rebalancing_twice"),
+    };
+    let settings = &setup.settings;
+    let advice = msg!(match settings.client {
+        _ if !settings.knows_client() => "advice.loop",
+        Client::Java | Client::Spring => "advice.loop_java",
+        Client::Librdkafka => "advice.loop_librdkafka",
+        Client::Sarama => "advice.loop_sarama",
+    });
+    let finding = match is_stuck {
+        true => {
+            let claim = msg!("finding.loop", names = labels(&stuck), evidence = evidence, advice = advice);
+            let condition = match () {
+                _ if churn.left == 0 && churn.rebalancing == 0 => Some(msg!("condition.not_new")),
+                _ if !setup.traffic.is_timed => Some(msg!("condition.interval", time = Arg::Duration(interval))),
+                _ => None,
+            };
+            Finding::provided(Kind::RebalanceLoop, claim, condition).on(stuck)
+        }
+        false => {
+            let claim = msg!("finding.unsettled", evidence = evidence, advice = advice);
+            Finding::provided(Kind::RebalanceLoop, claim, Some(msg!("condition.no_deploy"))).on(unsettled)
+        }
+    };
+    // sarama has no poll deadline to miss.
+    Some(if setup.works_by_partition() { finding } else { finding.shown_by(Demo::slow_batch(setup)) })
+}
