@@ -176,6 +176,18 @@ fn compare_and_import_take_the_spellings_of_the_page() {
 }
 
 #[test]
+fn import_prints_its_findings_as_json() {
+    let paste = "crates/import/tests/diagnoses/sarama-describe.txt";
+    let findings = |args: &[&str]| json_of(&offsetlab(&[&["import", paste, "--findings"], args].concat(), "").out);
+    let first = &findings(&[])[0];
+    assert_eq!([&first["id"], &first["partitions"][3]], ["backlog", "t-3"]);
+    assert!(first["text"].as_str().unwrap().contains("120,000") && first["observed"] == false, "{first}");
+    let assumed = findings(&["--assume", "rate=900", "--assume", "process_time=25ms"]);
+    assert_eq!([&assumed[0]["id"], &assumed[1]["id"]], ["backlog", "falling-behind"]);
+    assert_eq!(offsetlab(&["import", paste, "--findings", "--assume", "pace=1"], "").code, 2);
+}
+
+#[test]
 fn a_paste_given_as_a_scenario_is_pointed_to_import() {
     let kinds = ["txt", "md", "properties", "yml", "conf", "log"];
     for paste in kinds.into_iter().flat_map(|kind| files("crates/import/tests/pastes", kind)) {

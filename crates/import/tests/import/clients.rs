@@ -63,7 +63,7 @@ fn a_sarama_member_works_on_all_its_partitions_at_once() {
         let given = answers(&[("client", client), ("interval", "1m"), ("process_time", "100ms")]);
         paste(&two_snapshots(written_each)).study(&given).unwrap().overview(&words()).to_string()
     };
-    assert!(account(300, "java").contains("Keeping up takes at least 7"));
-    assert!(!account(300, "sarama").contains("faster than the group"));
-    assert!(account(900, "sarama").contains("12 goroutines finish 7,200"));
+    assert!(account(900, "java").contains("keeping up takes at least 2"));
+    assert!(!account(300, "sarama").contains("falling-behind"));
+    assert!(account(900, "sarama").contains("a goroutine for each partition, so more consumers add none"));
 }

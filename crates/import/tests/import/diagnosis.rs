@@ -6,10 +6,10 @@ use offsetlab_sim::compare::{Outcome, vary};
 use offsetlab_sim::time::{MINUTE, SECOND};
 use serde_json::Value;
 
-type Given<'a> = &'a [(&'a str, &'a str)];
+pub type Given<'a> = &'a [(&'a str, &'a str)];
 
 /// Rows are a topic, a partition, the committed and end offsets, and the owner's number.
-fn table(rows: &[(&str, u32, u64, u64, u8)]) -> String {
+pub fn table(rows: &[(&str, u32, u64, u64, u8)]) -> String {
     let row = |&(topic, number, committed, end, owner): &(&str, u32, u64, u64, u8)| {
         format!(
             "g {topic} {number} {committed} {end} {} m{owner}-0b9d2c1e-7c55-4f0a-9d53-2f6a1c0e8b47 /192.0.2.1 m{owner}\n",
@@ -20,11 +20,11 @@ fn table(rows: &[(&str, u32, u64, u64, u8)]) -> String {
         + &rows.iter().map(row).collect::<String>()
 }
 
-fn healthy() -> String {
+pub fn healthy() -> String {
     table(&[("t", 0, 50, 50, 1), ("t", 1, 60, 61, 1), ("t", 2, 70, 70, 2), ("t", 3, 70, 74, 2)])
 }
 
-fn overview(text: &str, given: Given) -> Value {
+pub fn overview(text: &str, given: Given) -> Value {
     paste(text).study(&answers(given)).unwrap().overview(&words())
 }
 
@@ -38,7 +38,7 @@ fn kinds(text: &str, given: Given) -> Vec<String> {
 }
 
 /// The comparison behind a finding: the group as it is, then with each fix.
-fn compared(text: &str, given: Given, kind: &str) -> Vec<Outcome> {
+pub fn compared(text: &str, given: Given, kind: &str) -> Vec<Outcome> {
     let index =
         kinds(text, given).iter().position(|found| found == kind).unwrap_or_else(|| panic!("{:?}", kinds(text, given)));
     let shown = paste(text).study(&answers(given)).unwrap().demonstrate(index, &words()).unwrap();
@@ -106,7 +106,7 @@ fn two_snapshots_give_each_partitions_rate_and_the_processing_time() {
 #[test]
 fn a_hot_partition_needs_faster_processing_and_a_stalled_one_an_error_policy() {
     assert_eq!(kinds(&two_snapshots(), &[]), ["stalled", "hot"]);
-    for (text, kind) in [(two_snapshots(), "hot"), (sample("d01"), "hot_or_stalled")] {
+    for (text, kind) in [(two_snapshots(), "hot"), (sample("d01"), "uneven")] {
         let outcomes = compared(&text, &[], kind);
         assert!(outcomes[0].final_lag > 9000 && outcomes[2].final_lag < 1500, "{outcomes:?}");
     }
@@ -124,8 +124,8 @@ fn a_group_that_is_outpaced_catches_up_with_more_members() {
 fn smaller_batches_stop_the_poll_interval_being_overrun() {
     let cases: [(String, Given, &str); 3] = [
         (healthy(), &[("process_time", "1s"), ("rate", "1")], "overrun"),
-        (sample("d01") + &sample("c01"), &[], "budget"),
-        (sample("d09") + &sample("c05"), &[], "budget"),
+        (sample("d01") + "max.poll.records=2000", &[], "budget"),
+        (sample("d09") + &sample("c05"), &[("process_time", "500ms"), ("rate", "1")], "budget"),
     ];
     for (text, given, kind) in cases {
         let outcomes = compared(&text, given, kind);

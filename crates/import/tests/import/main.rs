@@ -1,5 +1,6 @@
 //! One binary for all the importer's tests, since each would otherwise link the model again.
 
+mod causes;
 mod clients;
 mod diagnosis;
 mod formats;
@@ -7,6 +8,10 @@ mod frameworks;
 mod journeys;
 mod messages;
 mod metrics;
+mod evidence;
+mod journeys;
+mod messages;
+mod obstacles;
 mod reading;
 mod round_trip;
 mod safety;
