@@ -3,7 +3,7 @@
 /** @typedef {{ translations: string[], pluralForm: (count: number) => number }} Language */
 /** @typedef {{ answer: (text: string, request: string, language: Language) => string }} Importer */
 
-const CATALOGUES = ["reading", "findings", "page"];
+const CATALOGUES = ["reading", "findings", "logs", "page"];
 
 /** @param {string} name */
 async function download(name) {

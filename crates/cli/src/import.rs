@@ -12,7 +12,7 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Output of kafka-consumer-groups, kafka-topics or rpk, and consumer settings, in any mixture.
+    /// Output of kafka-consumer-groups, kafka-topics or rpk, logs and consumer settings, in any mixture.
     #[arg(default_value = "-")]
     files: Vec<PathBuf>,
     /// Print only what was read, as JSON.
@@ -119,13 +119,25 @@ fn explain(overview: &Value, answers: &Answers) -> Result<(), Failure> {
         note(format!("  {name}={value} ({basis}) {reason}").trim_end())?;
     }
     items(&overview["caveats"]).try_for_each(|caveat| note(format!("  {}", text(caveat))))?;
+    let timeline = &overview["timeline"];
+    if !timeline.is_null() {
+        note("\nIn the log:")?;
+        for event in items(&timeline["events"]) {
+            let [time, what, line] = ["time", "text", "line"].map(|field| text(&event[field]));
+            note(format!("  {}", format!("{time} {what} ({line})").trim_start()))?;
+        }
+        timeline["unlisted"].as_str().into_iter().try_for_each(|rest| note(format!("  {rest}")))?;
+    }
     for (number, finding) in (1..).zip(items(&overview["findings"])) {
         note(format!("\n{number}. {}", sentences(finding)))?;
-        if let Some(setting) = finding["setting"].as_str() {
-            let values = items(&finding["values"]).map(text).collect::<Vec<_>>().join(",");
-            note(format!(
-                "   Try the fix: add --show {number} | offsetlab compare - --vary {setting} --values {values}"
-            ))?;
+        let values: Vec<&str> = items(&finding["values"]).map(text).collect();
+        let (setting, list) = (text(&finding["setting"]), values.join(","));
+        match values.len() {
+            0 => {}
+            1 => note(format!("   See it: add --show {number} | offsetlab run - --events"))?,
+            _ => note(format!(
+                "   Try the fix: add --show {number} | offsetlab compare - --vary {setting} --values {list}"
+            ))?,
         }
     }
     if let Some(next) = overview["next"].as_str() {

@@ -5,7 +5,10 @@ use offsetlab_sim::message::{Catalogue, Message};
 use offsetlab_sim::msg;
 use serde_json::{Value, json};
 
-pub(crate) fn account(facts: &Facts, pieces: &[(String, usize)], words: &Catalogue) -> Value {
+/// Each piece's name and the number of its first line.
+pub(crate) type Pieces = [(String, usize)];
+
+pub(crate) fn account(facts: &Facts, pieces: &Pieces, words: &Catalogue) -> Value {
     let mut fates: Vec<(Message, Vec<usize>)> = Vec::new();
     for (&line, &key) in &facts.fates {
         match fates.iter_mut().find(|(known, _)| known.key == key) {
@@ -24,7 +27,7 @@ pub(crate) fn account(facts: &Facts, pieces: &[(String, usize)], words: &Catalog
 }
 
 /// Such as `3–7` and `9`, with each file's name before its first if there are several files.
-fn stretches(lines: &[usize], pieces: &[(String, usize)]) -> Vec<String> {
+pub(crate) fn stretches(lines: &[usize], pieces: &Pieces) -> Vec<String> {
     let piece_of = |line: usize| &pieces[pieces.partition_point(|(_, first)| *first <= line) - 1];
     let mut named = 0;
     let stretch = |run: &[usize]| {

@@ -6,6 +6,7 @@
 
 mod account;
 mod facts;
+mod history;
 mod read;
 mod study;
 
@@ -15,12 +16,14 @@ use facts::Facts;
 use offsetlab_sim::message::{Catalogue, Message};
 use offsetlab_sim::msg;
 use offsetlab_sim::scenario::limits::PASTE_BYTES;
+use read::logs::Logs;
 use serde_json::Value;
 
 /// The importer's messages in English. They refer to the model's, so a catalogue needs both.
 pub const ENGLISH: &str = concat!(
     include_str!("../messages/reading.toml"),
     include_str!("../messages/findings.toml"),
+    include_str!("../messages/logs.toml"),
     include_str!("../messages/page.toml")
 );
 
@@ -38,11 +41,13 @@ impl Paste {
             return Err(msg!("refusal.too_large", megabytes = PASTE_BYTES >> 20));
         }
         let (mut paste, mut first) = (Self { facts: Facts::default(), pieces: Vec::new() }, 1);
+        let mut logs = Logs::default();
         for (name, text) in texts {
             paste.pieces.push(((*name).into(), first));
-            first += read::read(name, text, first, &mut paste.facts);
+            first += read::read(name, text, first, &mut logs, &mut paste.facts);
         }
         paste.facts.reconcile();
+        paste.facts.add_histories(logs.finish());
         Ok(paste)
     }
 
@@ -58,7 +63,7 @@ impl Paste {
 
     /// Fills the gaps with these answers, or else with assumptions.
     pub fn study(&self, answers: &Answers) -> Result<Study<'_>, Message> {
-        Study::new(self.known()?, answers)
+        Study::new(self.known()?, &self.pieces, answers)
     }
 
     fn known(&self) -> Result<&Facts, Message> {

@@ -1,6 +1,7 @@
 //! What the tools' tables say about one group.
 
 use super::Place;
+use crate::history::History;
 use crate::read::clock::Clock;
 use std::collections::BTreeMap;
 
@@ -18,6 +19,9 @@ pub(crate) struct Group {
     pub announced: BTreeMap<usize, String>,
     pub assignor: Option<&'static str>,
     pub has_foreign_assignor: bool,
+    pub history: Option<History>,
+    /// No table is about it.
+    pub is_only_logged: bool,
 }
 
 /// One table of offsets.
@@ -170,6 +174,17 @@ impl Group {
             Some(roster) => roster.seats.values().map(|seat| &seat.who).collect(),
             None => self.latest.iter().flat_map(|snapshot| snapshot.members.values()).collect(),
         }
+    }
+
+    /// Those in its tables, or else those in its logs.
+    pub fn member_ids(&self) -> impl Iterator<Item = &str> {
+        let listed = self.members();
+        let stays = self.history.as_ref().filter(|_| listed.is_empty()).into_iter().flat_map(History::stays);
+        listed.into_iter().map(|who| who.id.as_str()).chain(stays.filter_map(|stay| stay.id.as_deref()))
+    }
+
+    pub fn is_static_by_log(&self) -> bool {
+        self.is_only_logged && self.history.iter().flat_map(History::stays).any(|stay| stay.is_static)
     }
 
     pub fn member_count(&self) -> usize {

@@ -2,10 +2,12 @@
 
 mod config;
 mod group;
+pub(crate) mod log;
 
 pub(crate) use config::{Clue, Config, Consumer, Framework, Source, Unbound};
 pub(crate) use group::{Churn, Group, Identity, Offsets, Roster, Seat, Snapshot};
 
+use crate::history;
 use offsetlab_sim::message::Message;
 use serde_json::{Map, Value, json};
 use std::collections::{BTreeMap, BTreeSet};
@@ -109,6 +111,22 @@ impl Facts {
         self.reconcile_configs();
     }
 
+    /// A table that names no group is taken to be about the only one in the logs.
+    pub fn add_histories(&mut self, entries: Vec<log::Entry>) {
+        let consumers = self.consumers();
+        let mut known: Vec<&str> = self.groups.keys().map(String::as_str).collect();
+        if known.is_empty() {
+            known.extend(consumers.iter().filter_map(|consumer| consumer.group));
+        }
+        let histories = history::by_group(entries, &known);
+        let is_nameless = histories.len() == 1 && known == [""];
+        for (name, history) in histories {
+            let key = if is_nameless { String::new() } else { name };
+            self.groups.entry(key).or_insert_with(|| Group { is_only_logged: true, ..Group::default() }).history =
+                Some(history);
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.groups.is_empty() && self.topics.is_empty() && self.configs.iter().all(Config::is_blank)
     }
@@ -120,8 +138,9 @@ impl Facts {
         };
         let topic = |topic: &Topic| json!({ "partitions": topic.partitions(), "replication_factor": topic.factor() });
         let mut all = Map::new();
-        if !self.groups.is_empty() {
-            all.insert("groups".into(), self.groups.iter().map(|(name, found)| (name, group(found))).collect());
+        let tabled = || self.groups.iter().filter(|(_, group)| !group.is_only_logged);
+        if tabled().next().is_some() {
+            all.insert("groups".into(), tabled().map(|(name, found)| (name, group(found))).collect());
         }
         if !self.topics.is_empty() {
             all.insert("topics".into(), self.topics.iter().map(|(name, found)| (name, topic(found))).collect());
@@ -133,6 +152,11 @@ impl Facts {
         if self.labels.len() > 1 {
             let labelled = consumers.iter().filter_map(|one| Some((one.label?, self.config_for(*one).to_json())));
             all.insert("consumers".into(), labelled.collect());
+        }
+        // Tables and settings give the same facts with log lines around them as without.
+        if all.is_empty() {
+            let logs = self.groups.iter().filter_map(|(name, group)| Some((name, group.history.as_ref()?.to_json())));
+            all.extend(logs.clone().next().map(|_| ("logs".into(), logs.collect())));
         }
         all.into()
     }

@@ -70,10 +70,15 @@ const RESPELLED: [(&str, &str); 22] = [
     ("\\033", "\u{1b}"),
 ];
 
+pub(super) fn split(text: &str) -> impl Iterator<Item = &str> {
+    let lines = text.split_inclusive('\n').chain(text.ends_with('\n').then_some(""));
+    let bare = |line| ["\r\r\n", "\r\n", "\n"].iter().find_map(|end| str::strip_suffix(line, end)).unwrap_or(line);
+    lines.chain(text.is_empty().then_some("")).flat_map(move |line| bare(line).split(['\r', '\u{2028}', '\u{85}']))
+}
+
 /// Also returns how many lines the text has.
 pub(super) fn lines(text: &str, first: usize) -> (Vec<Line>, usize) {
-    let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n");
-    let scrubbed: Vec<String> = text.split(['\n', '\r', '\u{2028}', '\u{85}']).map(scrub).collect();
+    let scrubbed: Vec<String> = split(text).map(scrub).collect();
     let mut bodies: Vec<&str> = scrubbed.iter().map(|line| unquote(line)).collect();
     remove_file_names(&mut bodies);
     remove_line_numbers(&mut bodies);
@@ -106,7 +111,7 @@ fn mark_block_comments(lines: &mut [Line]) {
     }
 }
 
-fn scrub(line: &str) -> String {
+pub(super) fn scrub(line: &str) -> String {
     let mut line = line.to_owned();
     if line.contains(['&', '<', '{', '#', '\\', '^']) {
         for (from, to) in RESPELLED {

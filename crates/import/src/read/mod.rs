@@ -7,6 +7,7 @@ mod code;
 mod frameworks;
 mod header;
 mod json;
+pub(crate) mod logs;
 mod metrics;
 mod pairs;
 mod profiles;
@@ -21,6 +22,7 @@ mod yaml;
 
 use crate::facts::{Clue, Facts, Source};
 use clean::{Line, uncommented};
+use logs::Logs;
 use metrics::Scrape;
 use offsetlab_sim::msg;
 use serde_json::value::RawValue;
@@ -32,7 +34,10 @@ use tables::Tables;
 const MOST_BROKEN_JSON: usize = 20;
 
 /// Reads one piece, whose first line has this number, and returns how many lines it has.
-pub(crate) fn read(name: &str, text: &str, first: usize, facts: &mut Facts) -> usize {
+pub(crate) fn read(name: &str, text: &str, first: usize, logs: &mut Logs, facts: &mut Facts) -> usize {
+    for line in logs.read((first..).zip(clean::split(text))) {
+        facts.recognise(line, "read.rebalances");
+    }
     let (mut lines, count) = clean::lines(text, first);
     // Settings in a comment are switched off, unless the comment is all there is.
     let is_all_comment = !lines.is_empty() && lines.iter().all(|line| uncommented(&line.text).is_some());

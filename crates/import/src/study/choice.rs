@@ -3,6 +3,7 @@
 use super::questions::{Basis, Questions};
 use super::setup::UNNAMED_GROUP;
 use crate::facts::{Config, Consumer, Facts, Group};
+use crate::history::History;
 use offsetlab_sim::message::Message;
 use offsetlab_sim::msg;
 use std::collections::BTreeSet;
@@ -22,7 +23,9 @@ pub(super) fn choose_group(facts: &Facts, questions: &mut Questions) -> String {
     }
     let is_known = |key: &&str| keys.binary_search(key).is_ok() && (facts.groups.is_empty() || !key.is_empty());
     let furthest = || {
-        facts.groups.iter().max_by_key(|(_, group)| lag(group)).map(|(name, _)| (name.as_str(), "why.lagging_group"))
+        let worry = |group: &Group| (!group.is_only_logged, lag(group), group.history.as_ref().map(History::troubles));
+        let (name, group) = facts.groups.iter().max_by_key(|(_, group)| worry(group))?;
+        Some((name.as_str(), if group.is_only_logged { "logged.why_group" } else { "why.lagging_group" }))
     };
     let (usual, reason) =
         configured().find(is_known).map(|key| (key, "why.configured_group")).or_else(furthest).unwrap_or_default();

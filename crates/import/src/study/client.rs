@@ -54,7 +54,7 @@ impl Settings {
         let mut settings = Self {
             client,
             commit: String::new(),
-            is_static: pasted.is_static || pasted.get("group.instance.id").is_some(),
+            is_static: pasted.is_static || pasted.get("group.instance.id").is_some() || group.is_static_by_log(),
             config,
             was_pasted: !pasted.values.is_empty() || pasted.clue == Some(Clue::Spring),
             unbound: pasted.unbound.clone(),
@@ -162,12 +162,13 @@ impl Settings {
                 && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_+/".contains(c))
         };
         let members = group.members();
-        let has_modern_ids = !members.is_empty() && members.iter().all(|who| is_modern_id(&who.id));
+        let has_modern_ids = group.member_ids().next().is_some() && group.member_ids().all(is_modern_id);
+        let stated = group.assignor.or(group.history.as_ref().and_then(|history| history.assignor));
         let has_classic_ids = members.iter().any(|who| who.client.is_some() && without_uuid(&who.id).is_some());
         let configured = (self.is_modern() || !names.is_empty() || self.config.contains_key(PROTOCOL))
             .then(|| (self.is_modern(), self.assignor().to_owned()));
-        let is_modern = has_modern_ids || group.assignor == Some("uniform") || (self.is_modern() && !has_classic_ids);
-        match group.assignor {
+        let is_modern = has_modern_ids || stated == Some("uniform") || (self.is_modern() && !has_classic_ids);
+        match stated {
             Some(name) if is_modern => self.use_modern(Some(name)),
             Some(name) if self.is_modern() || self.assignor() != name => self.use_classic(name),
             Some(_) => {}
@@ -252,8 +253,12 @@ fn client(group: &Group, pasted: &Config, questions: &mut Questions) -> Client {
     if pasted.clue == Some(Clue::Spring) {
         return Client::Spring;
     }
-    let is_named = |start: &str| group.members().iter().any(|who| who.id.to_ascii_lowercase().starts_with(start));
+    let is_named = |start: &str| group.member_ids().any(|id| id.to_ascii_lowercase().starts_with(start));
+    let logged = group.history.as_ref().and_then(|history| history.client);
     let usual = match pasted.clue.max(pasted.get(POLL_RECORDS).map(|_| Clue::Java)) {
+        _ if logged.is_some() => {
+            (name_of(&Client::NAMES, logged.unwrap_or(Client::Java)), Basis::Derived, "logged.why_client")
+        }
         Some(Clue::Sarama) => ("sarama", Basis::Derived, "why.client_keys"),
         Some(Clue::Librdkafka | Clue::LikeLibrdkafka) => ("librdkafka", Basis::Derived, "why.client_keys"),
         Some(Clue::Java) => ("java", Basis::Derived, "why.client_keys"),

@@ -1,7 +1,7 @@
 //! For each kind of finding: what to do to the group to bring it out, and which setting to vary to cure it.
 
 use super::client::{AUTO_COMMIT, HEARTBEAT, POLL_INTERVAL, POLL_RECORDS, RESET, SESSION};
-use super::document::producer;
+use super::document::{producer, typed};
 use super::questions::written;
 use super::setup::Setup;
 use crate::facts::Place;
@@ -13,7 +13,7 @@ use offsetlab_sim::time::{DAY, MILLISECOND, MINUTE, Micros, SECOND, format_durat
 use serde_json::{Value, json};
 
 /// Long enough to take in the group before anything happens to it.
-const LEAD_IN: Micros = 5 * SECOND;
+pub(super) const LEAD_IN: Micros = 5 * SECOND;
 /// A longer run goes without the usual traffic, so that it opens at once.
 const MOST_RECORDS: f64 = 500_000.0;
 const SENDER: &str = "one-off";
@@ -29,24 +29,24 @@ pub(super) struct Demo {
     pub start: Micros,
     pub duration: Micros,
     pub is_quiet: bool,
-    commit_interval: Option<Micros>,
-    batch: Option<u64>,
+    /// Settings to replace, under Java's names.
+    pub config: Vec<(&'static str, u64)>,
     /// A comparison of sizes stops the last members first.
-    last_members: Vec<String>,
-    needs_member: bool,
+    pub last_members: Vec<String>,
+    pub needs_member: bool,
     /// A partition, and the rate to give it.
-    heated: Option<(Place, f64)>,
+    pub heated: Option<(Place, f64)>,
 }
 
-fn on_group(action: Action, setup: &Setup) -> Entry {
+pub(super) fn on_group(action: Action, setup: &Setup) -> Entry {
     action.with(Field::Group, &*setup.name)
 }
 
-fn sender(topic: &str) -> Entry {
+pub(super) fn sender(topic: &str) -> Entry {
     Action::AddProducer.with(Field::Name, SENDER).with(Field::Topic, topic)
 }
 
-fn send() -> Entry {
+pub(super) fn send() -> Entry {
     Action::Produce.with(Field::Producer, SENDER)
 }
 
@@ -71,8 +71,7 @@ impl Demo {
             start: 0,
             duration: 2 * MINUTE,
             is_quiet: false,
-            commit_interval: None,
-            batch: None,
+            config: Vec::new(),
             last_members: Vec::new(),
             needs_member: true,
             heated: None,
@@ -143,7 +142,8 @@ impl Demo {
         } else {
             Self::new(caption, "consumers", [count, needed.max(count + 1), most.min(2 * needed.max(count))])
         };
-        Self { batch, duration: if setup.rate() < 1000.0 { 5 * MINUTE } else { demo.duration }, ..demo }
+        let config = batch.map(|batch| (POLL_RECORDS, batch)).into_iter().collect();
+        Self { config, duration: if setup.rate() < 1000.0 { 5 * MINUTE } else { demo.duration }, ..demo }
     }
 
     /// The group as it is, and with these members stopped.
@@ -206,7 +206,7 @@ impl Demo {
         Self {
             // The coordinator takes a commit for a heartbeat too.
             changes: json!({ "commit": "auto" }),
-            commit_interval: Some(2 * session),
+            config: vec![("auto.commit.interval.ms", 2 * session / MILLISECOND)],
             timeline: vec![freeze.with(Field::For, format_duration(pause)).at(begins)],
             start: begins.saturating_sub(LEAD_IN),
             duration: 3 * session + MINUTE,
@@ -259,13 +259,9 @@ impl Demo {
     pub fn apply(&self, document: &mut Value, setup: &Setup, caption: String) {
         let group = &mut document["groups"][0];
         self.changes.as_object().into_iter().flatten().for_each(|(field, value)| group[field] = value.clone());
-        if let Some(interval) = self.commit_interval {
-            let millis = (interval / MILLISECOND).to_string();
-            let (name, value) = setup.settings.dialect().entry("auto.commit.interval.ms", &millis);
-            group["config"][name] = value.into();
-        }
-        if let Some(batch) = self.batch {
-            group["config"][POLL_RECORDS] = batch.into();
+        for (key, number) in &self.config {
+            let (name, value) = setup.settings.dialect().entry(key, &number.to_string());
+            group["config"][name] = typed(value);
         }
         if let Some(members) = group["consumers"].as_array_mut() {
             members.sort_by_key(|member| self.last_members.iter().any(|name| member["name"] == *name));

@@ -118,9 +118,11 @@ fn group(setup: &Setup) -> Value {
     if settings.is_static {
         table["static"] = true.into();
     }
-    let typed =
-        |(name, value): (&str, String)| (name.to_owned(), value.parse::<u64>().map_or(json!(value), Value::from));
-    table["config"] = settings.config.iter().map(|(key, value)| typed(settings.dialect().entry(key, value))).collect();
+    let entry = |(key, value): (&&str, &String)| {
+        let (name, value) = settings.dialect().entry(key, value);
+        (name.to_owned(), typed(value))
+    };
+    table["config"] = settings.config.iter().map(entry).collect();
     let has_commits =
         |partitions: &[Partition]| partitions.iter().any(|partition| partition.offsets.committed.is_some());
     let committed = setup.topics.iter().filter(|(_, topic)| has_commits(&topic.partitions));
@@ -137,6 +139,11 @@ fn group(setup: &Setup) -> Value {
         false => setup.members.iter().map(|listed| member(listed, setup)).collect(),
     };
     table
+}
+
+/// A setting's value, as a number if it is one.
+pub(super) fn typed(value: String) -> Value {
+    value.parse::<u64>().map_or(json!(value), Value::from)
 }
 
 fn member(member: &Member, setup: &Setup) -> Value {

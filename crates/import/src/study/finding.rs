@@ -23,14 +23,12 @@ pub(super) enum Kind {
     SlowMember,
     Backlog,
     CatchingUp,
-    #[allow(dead_code)]
     SessionExpired,
-    #[allow(dead_code)]
     RollingDeploy,
-    #[allow(dead_code)]
     RebalanceTimeout,
-    #[allow(dead_code)]
     CoordinatorUnreachable,
+    InstanceFenced,
+    MemberDropped,
 }
 
 impl Kind {
@@ -56,6 +54,8 @@ impl Kind {
             Self::RollingDeploy => "rolling-deploy",
             Self::RebalanceTimeout => "rebalance-timeout",
             Self::CoordinatorUnreachable => "coordinator-unreachable",
+            Self::InstanceFenced => "instance-fenced",
+            Self::MemberDropped => "member-dropped",
         }
     }
 }
@@ -63,6 +63,9 @@ impl Kind {
 /// How much the paste says for it. Findings are listed in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Standing {
+    /// A log says that it happened.
+    Logged,
+    /// The tables or the settings show it.
     Observed,
     Possible,
 }
@@ -113,7 +116,8 @@ impl Finding {
             "kind": self.message.key.trim_start_matches("finding."),
             "title": words.text(&title),
             "detail": words.detail(&self.message),
-            "is_present": self.standing == Standing::Observed,
+            "is_present": self.standing != Standing::Possible,
+            "is_logged": self.standing == Standing::Logged,
             "partitions": labels(&self.partitions),
             "setting": self.demo.as_ref().map(|demo| demo.setting),
             "values": self.demo.as_ref().map(|demo| &demo.values),

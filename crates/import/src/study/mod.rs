@@ -5,9 +5,11 @@ mod client;
 mod demos;
 mod document;
 mod drain;
+mod evidence;
 mod finding;
 mod findings;
 mod flow;
+mod logs;
 mod names;
 mod questions;
 mod readers;
@@ -17,11 +19,13 @@ mod unbound;
 
 pub use questions::Answers;
 
+use crate::account::Pieces;
 use crate::facts::Facts;
 use choice::choose_group;
 use demos::Demo;
 use drain::Watcher;
 use finding::Finding;
+use logs::Log;
 use offsetlab_sim::message::{Catalogue, Message};
 use offsetlab_sim::scenario::limits;
 use offsetlab_sim::time::Micros;
@@ -47,6 +51,7 @@ const QUESTIONS: [&str; 10] = [
 /// One group of a paste, with every gap filled.
 pub struct Study<'a> {
     facts: &'a Facts,
+    pieces: &'a Pieces,
     /// The group's name in the facts, where it may have none.
     key: String,
     setup: Setup,
@@ -76,17 +81,42 @@ fn choose_resolution(rate: f64, questions: &mut Questions) -> Option<String> {
 }
 
 impl<'a> Study<'a> {
-    pub(crate) fn new(facts: &'a Facts, answers: &Answers) -> Result<Self, Message> {
+    pub(crate) fn new(facts: &'a Facts, pieces: &'a Pieces, answers: &Answers) -> Result<Self, Message> {
         let mut questions = Questions::new(answers);
         let key = choose_group(facts, &mut questions);
         let setup = Setup::new(facts, &topic_sizes(facts), &key, &mut questions)?;
         let resolution = choose_resolution(setup.rate(), &mut questions);
         let mut assumptions = questions.asked;
         assumptions.sort_by_key(|asked| QUESTIONS.iter().position(|name| *name == asked.name));
-        Ok(Self { facts, key, findings: findings::diagnose(&setup), setup, resolution, assumptions })
+        let mut study =
+            Self { facts, pieces, key, findings: findings::diagnose(&setup), setup, resolution, assumptions };
+        let from_tables = std::mem::take(&mut study.findings);
+        study.findings = match study.log() {
+            Some(log) => log.findings(from_tables),
+            None => from_tables,
+        };
+        Ok(study)
     }
 
-    /// All that there is to say, as `{ summary, has_lag, is_checked, next, assumptions, caveats, findings }`.
+    fn log(&self) -> Option<Log<'_>> {
+        Some(Log::new(self.facts.groups.get(&self.key)?.history.as_ref()?, &self.setup))
+    }
+
+    /// It gives only sizes that the paste shows.
+    fn summary(&self, has_lag: bool) -> Message {
+        let (setup, group) = (&self.setup, self.facts.groups.get(&self.key));
+        let (members, topics, partitions) = (setup.members.len(), setup.read_topics().len(), setup.read().count());
+        let size = msg!("study.size", group = &setup.name, members = members, topics = topics, partitions = partitions);
+        match group.and_then(|group| group.history.as_ref().filter(|_| group.is_only_logged)) {
+            _ if has_lag => msg!("study.with_lag", size = size, lag = setup.lag()),
+            Some(history) if history.generations.is_empty() => msg!("study.log", group = &setup.name),
+            Some(history) => msg!("study.generations", group = &setup.name, count = history.generations.len()),
+            None if group.is_none() && self.facts.topics.is_empty() => msg!("study.settings", group = &setup.name),
+            None => size,
+        }
+    }
+
+    /// All that there is to say, as `{ summary, has_lag, is_checked, next, timeline, assumptions, caveats, findings }`.
     pub fn overview(&self, words: &Catalogue) -> Value {
         let setup = &self.setup;
         let assumption = |asked: &Assumption| {
@@ -102,17 +132,26 @@ impl<'a> Study<'a> {
                 "refusal": asked.refusal.as_ref().map(|refusal| words.text(refusal)),
             })
         };
-        let (members, topics, partitions) = (setup.members.len(), setup.read_topics().len(), setup.read().count());
+        let finding = |finding: &Finding| {
+            let mut said = finding.to_json(words);
+            said["evidence"] = evidence::table(finding, setup, words);
+            said
+        };
         let has_lag = setup.read().any(|(_, _, partition)| partition.offsets.lag().is_some());
-        let size = msg!("study.size", group = &setup.name, members = members, topics = topics, partitions = partitions);
+        let log = self.log();
+        let next = match &log {
+            Some(log) if !has_lag => log.next(&self.findings),
+            _ => findings::next(setup, &self.findings),
+        };
         json!({
-            "summary": words.text(&if has_lag { msg!("study.with_lag", size = size, lag = setup.lag()) } else { size }),
+            "summary": words.text(&self.summary(has_lag)),
             "has_lag": has_lag,
             "is_checked": findings::is_checked(setup),
-            "next": findings::next(setup, &self.findings).map(|next| words.text(&next)),
+            "next": next.map(|next| words.text(&next)),
+            "timeline": log.map(|log| log.timeline(words, self.pieces)),
             "assumptions": self.assumptions.iter().map(assumption).collect::<Value>(),
             "caveats": setup.caveats.iter().map(|caveat| words.text(caveat)).collect::<Value>(),
-            "findings": self.findings.iter().map(|finding| finding.to_json(words)).collect::<Value>(),
+            "findings": self.findings.iter().map(finding).collect::<Value>(),
         })
     }
 

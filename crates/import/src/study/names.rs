@@ -1,6 +1,7 @@
 //! Names for the members: their client ids, made distinct and with any host taken out.
 
 use crate::facts::{Identity, without_uuid};
+use crate::history::History;
 use std::collections::BTreeMap;
 
 const ANONYMOUS: &str = "consumer";
@@ -38,4 +39,17 @@ pub(super) fn of(members: &[&Identity], group: &str) -> Vec<String> {
         }
     };
     names.into_iter().map(distinct).collect()
+}
+
+pub(super) fn of_lanes(history: &History, group: &str) -> Vec<String> {
+    of(&history.lanes.iter().map(|lane| &lane.who).collect::<Vec<_>>(), group)
+}
+
+/// A log can have more lanes than the group has members, and a reproduction needs those that had the trouble.
+pub(super) fn most_troubled(history: &History, group: &str, count: usize) -> Vec<String> {
+    let mut lanes: Vec<_> = history.lanes.iter().zip(of_lanes(history, group)).collect();
+    lanes.sort_by_cached_key(|(lane, _)| std::cmp::Reverse(lane.troubles()));
+    let mut names: Vec<String> = lanes.into_iter().take(count).map(|(_, name)| name).collect();
+    names.sort();
+    names
 }

@@ -6,6 +6,7 @@ use super::names;
 use super::questions::{Basis, Questions};
 use super::traffic::{self, Change, Traffic};
 use crate::facts::{Config, Facts, Group, Offsets, Place};
+use crate::history::History;
 use crate::read::values::CONCURRENCY;
 use offsetlab_sim::config::Client;
 use offsetlab_sim::message::Message;
@@ -227,8 +228,10 @@ fn topics(
     let mut names: BTreeSet<&str> = known.keys().map(|place| place.0.as_str()).collect();
     // The topics that only the settings name, whose sizes are unknown.
     let mut unsized_names = BTreeSet::new();
+    let logged = || group.history.iter().flat_map(|history| &history.partitions);
     if names.is_empty() {
-        (names, unsized_names) = config.topics().take(100).partition(|name| sizes.contains_key(name));
+        let named: BTreeSet<&str> = config.topics().chain(logged().map(|place| place.0.as_str())).collect();
+        (names, unsized_names) = named.into_iter().take(100).partition(|name| sizes.contains_key(name));
     }
     if names.is_empty() && unsized_names.is_empty() {
         names.extend(facts.topics.keys().map(String::as_str).filter(|name| !name.starts_with("__")));
@@ -257,6 +260,12 @@ fn topics(
             .fold(0u32, |sum, seat| sum.saturating_add(seat.count)) as usize;
         let usual = if held > 0 && unsized_names.len() + topics.len() == 1 {
             (held.min(most), Basis::Derived, "why.held_partitions")
+        } else if let Some(highest) = logged().map(|place| place.1 as usize).max() {
+            (
+                (highest + 1).max(group.history.as_ref().map_or(1, History::size)).min(most),
+                Basis::Guess,
+                "logged.why_partitions",
+            )
         } else {
             (6.min(most), Basis::Guess, "why.no_topic")
         };
@@ -303,9 +312,15 @@ fn members(group: &Group, name: &str, config: &Config, questions: &mut Questions
     let threads = config.get(CONCURRENCY).and_then(|count| count.parse::<usize>().ok()).map(|count| count.min(most));
     let shows_idle = group.current_roster().is_some() || members.last().is_some_and(|member| member.owns.is_empty());
     let is_empty = members.is_empty() && (group.state.as_deref() == Some("Empty") || group.stated_members == Some(0));
+    let history = group.history.as_ref().filter(|_| group.latest.is_none() && members.is_empty());
+    let logged = history.map(|history| match history.stated_size() {
+        Some(size) => (size.min(most), Basis::Derived, "logged.why_size"),
+        None => (history.size().max(threads.unwrap_or(0)).min(most), Basis::Guess, "logged.why_seen"),
+    });
     let usual = match (members.len(), threads) {
         _ if is_empty => Some((0, Basis::Derived, "why.no_members")),
         _ if group.stated_members.is_some() || shows_idle => None,
+        (0, _) if logged.is_some() => logged,
         (0, Some(threads)) => Some((threads, Basis::Guess, "why.concurrency")),
         (0, None) if group.latest.as_ref().is_some_and(|table| table.shows_owners) && !group.is_rebalancing() => {
             Some((0, Basis::Guess, "why.no_owners"))
@@ -323,8 +338,9 @@ fn members(group: &Group, name: &str, config: &Config, questions: &mut Questions
     // Idle members are the last in an assignor's order, and so is this name among the usual ones.
     let stem = if members.is_empty() { "c" } else { "unseen-" };
     let taken: BTreeSet<String> = members.iter().map(|member| member.name.clone()).collect();
-    let unseen = (1..)
-        .map(|number| format!("{stem}{number}"))
+    let in_log = history.map(|history| names::most_troubled(history, name, count)).unwrap_or_default();
+    let numbered = (1..).map(|number| format!("{stem}{number}")).filter(|name| !in_log.contains(name));
+    let unseen = (in_log.iter().cloned().chain(numbered))
         .filter(|name| !taken.contains(name))
         .take(count.saturating_sub(taken.len()));
     members.extend(unseen.map(|name| Member { name, owns: Vec::new(), is_static: false, topics: None }));

@@ -3,14 +3,13 @@
 mod causes;
 mod clients;
 mod diagnosis;
+mod evidence;
 mod formats;
 mod frameworks;
 mod journeys;
+mod logs;
 mod messages;
 mod metrics;
-mod evidence;
-mod journeys;
-mod messages;
 mod obstacles;
 mod reading;
 mod round_trip;

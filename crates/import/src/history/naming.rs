@@ -1,0 +1,87 @@
+//! Finds the member ids of lines that lack them, before the lines are followed in order.
+
+use crate::facts::log::{Entry, Event, Reason, Writer};
+use crate::facts::without_uuid;
+use offsetlab_sim::config::Client;
+use offsetlab_sim::time::{Micros, SECOND};
+use std::collections::{BTreeMap, BTreeSet};
+
+const SARAMA: Writer = Writer::Consumer(Client::Sarama);
+
+/// sarama names a session only as it ends. This moves the name to its start, and works out why it ended.
+pub(super) fn name_sarama_sessions(entries: &mut [Entry]) {
+    #[derive(Default)]
+    struct Session {
+        start: Option<usize>,
+        ending: Option<Micros>,
+        stop: Option<usize>,
+        is_released: bool,
+    }
+    let mut sessions: BTreeMap<usize, Session> = BTreeMap::new();
+    for index in 0..entries.len() {
+        let Entry { writer: SARAMA, at, event, process, .. } = entries[index] else { continue };
+        let session = sessions.entry(process).or_default();
+        match event {
+            Event::Assigned if session.is_released => *session = Session { start: Some(index), ..Session::default() },
+            Event::Assigned if session.stop.is_none() => session.start = session.start.or(Some(index)),
+            Event::Assigned => entries[index].event = Event::Mention,
+            Event::SessionEnding => session.ending = session.ending.or(Some(at)),
+            Event::HeartbeatsStopped => {
+                if session.is_released {
+                    *session = Session::default();
+                }
+                session.stop = Some(index);
+                let (member, generation) = (entries[index].member.clone(), entries[index].generation);
+                let start = &mut entries[session.start.unwrap_or(index)];
+                (start.event, start.member, start.generation) = (Event::Joined, member, generation);
+            }
+            Event::Released => session.is_released = true,
+            // Heartbeats that went on for a while after the handlers were told to return show a missed rebalance.
+            Event::CommitRefused => {
+                if let Some(stop) = session.stop.filter(|&stop| entries[stop].event == Event::HeartbeatsStopped) {
+                    let has_waited = session.ending.is_some_and(|ending| ending + 3 * SECOND <= entries[stop].at);
+                    entries[stop].event =
+                        Event::Left(if has_waited { Reason::RebalanceTimeout } else { Reason::SessionExpired });
+                }
+            }
+            // A process may have other clients, such as its producer's.
+            Event::Left(Reason::Closed) if !session.is_released => entries[index].event = Event::Mention,
+            _ => {}
+        }
+    }
+}
+
+/// At its usual level librdkafka logs only its faults. The coordinator's line of the same moment says whose they are.
+pub(super) fn name_faults(entries: &mut [Entry]) {
+    const SKEW: Micros = 2 * SECOND;
+    let joining: BTreeSet<_> = entries
+        .iter()
+        .filter(|entry| entry.event == Event::Joined && entry.member.is_some())
+        .map(Entry::consumer)
+        .collect();
+    let is_exit =
+        |entry: &&Entry| entry.writer == Writer::Broker && entry.is_timed && matches!(entry.event, Event::Left(_));
+    let exits = entries.iter().filter(is_exit).filter_map(|entry| Some((entry.at, entry.member.clone()?)));
+    let (exits, mut taken): (BTreeSet<(Micros, String)>, _) = (exits.collect(), BTreeSet::new());
+    let mut arrivals: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    for id in entries.iter().filter(|entry| entry.event == Event::Arrived).filter_map(|entry| entry.member.as_deref()) {
+        arrivals.entry(without_uuid(id).unwrap_or(id).into()).or_default().insert(id.into());
+    }
+    for entry in entries.iter_mut().filter(|entry| entry.is_fault() && !joining.contains(&entry.consumer())) {
+        let client = entry.client.as_deref().and_then(|client| client.split('#').next());
+        let since = entry.at.saturating_sub(entry.elapsed.unwrap_or(0) + SKEW);
+        let near = exits.range((since, String::new())..(entry.at + SKEW, String::new()));
+        let own =
+            near.filter(|(_, id)| !taken.contains(id) && client.is_none_or(|client| without_uuid(id) == Some(client)));
+        let only = || {
+            client
+                .and_then(|client| arrivals.get(client))
+                .filter(|ids| ids.len() == 1)?
+                .first()
+                .filter(|id| !taken.contains(*id))
+                .cloned()
+        };
+        entry.member = own.min_by_key(|(at, _)| at.abs_diff(entry.at)).map(|(_, id)| id.clone()).or_else(only);
+        taken.extend(entry.member.clone());
+    }
+}

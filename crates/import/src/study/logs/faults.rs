@@ -1,0 +1,207 @@
+//! Members that lost their place against their will: one finding for each reason.
+
+use super::{Log, explained, held, median, reproduce, seconds};
+use crate::facts::log::Reason;
+use crate::history::{Departure, Outage};
+use crate::study::client::{Origin, POLL_INTERVAL, POLL_RECORDS, SESSION};
+use crate::study::finding::{Finding, Kind, Standing};
+use offsetlab_sim::config::Client;
+use offsetlab_sim::message::{Arg, Message};
+use offsetlab_sim::msg;
+use offsetlab_sim::time::{MILLISECOND, Micros, SECOND};
+
+pub(super) fn find(log: &Log) -> Vec<Finding> {
+    type Diagnosis = fn(&Log, &[Departure]) -> Option<Finding>;
+    let diagnoses: [(Reason, Diagnosis); 6] = [
+        (Reason::PollOverrun, poll_overrun),
+        (Reason::Unreachable, unreachable),
+        (Reason::RebalanceTimeout, rebalance_timeout),
+        (Reason::SessionExpired, session_expired),
+        (Reason::Fenced, fenced),
+        (Reason::Dropped, dropped),
+    ];
+    let exits = log.history.exits();
+    let finding = |(reason, diagnose): (Reason, Diagnosis)| {
+        let own: Vec<Departure> = exits.iter().copied().filter(|one| log.reason(one) == reason).collect();
+        Some((own.len(), diagnose(log, &own)?.on(held(&own))))
+    };
+    let mut found: Vec<(usize, Finding)> = diagnoses.into_iter().filter_map(finding).collect();
+    // What is known comes before what is only seen to have happened.
+    found.sort_by_key(|(times, finding)| (finding.kind == Kind::MemberDropped, std::cmp::Reverse((*times).max(1))));
+    found.into_iter().map(|(_, finding)| finding).collect()
+}
+
+impl Log<'_> {
+    /// librdkafka times its own session. A timer that fired on time shows that the process was not paused.
+    pub(super) fn reason(&self, Departure { exit, .. }: &Departure) -> Reason {
+        let is_on_time = |elapsed: Micros| match self.pasted(SESSION) {
+            Some(session) => elapsed < session + SECOND,
+            None => elapsed % (5 * SECOND) < 600 * MILLISECOND,
+        };
+        match exit.reason {
+            Reason::SessionExpired if exit.elapsed.is_some_and(is_on_time) => Reason::Unreachable,
+            reason => reason,
+        }
+    }
+
+    fn pasted(&self, key: &str) -> Option<Micros> {
+        let is_brokers = key == SESSION && self.setup.settings.is_modern();
+        (self.setup.settings.origin(key) == Origin::Pasted && !is_brokers).then(|| self.setup.settings.time(key))
+    }
+
+    /// As the group's client calls it.
+    fn key(&self, key: &'static str) -> &str {
+        match key {
+            SESSION if self.setup.settings.is_modern() => "group.consumer.session.timeout.ms",
+            _ => self.setup.settings.dialect().name(key),
+        }
+    }
+}
+
+fn logged(kind: Kind, message: Message) -> Finding {
+    Finding::new(kind, Standing::Logged, message)
+}
+
+fn headline(key: &'static str, log: &Log, all: &[Departure]) -> Message {
+    let times = match all.len() {
+        1 => msg!("logged.once"),
+        2 => msg!("logged.twice"),
+        count => msg!("logged.times", count = count),
+    };
+    msg!(key, who = log.who(all), times = times)
+}
+
+fn refusal(all: &[Departure]) -> Option<Message> {
+    let refusals = || all.iter().filter_map(|one| one.exit.refusal.as_ref());
+    match (refusals().count(), refusals().flatten().next()) {
+        (0, _) => None,
+        (_, Some(((topic, number), offset))) => {
+            Some(msg!("logged.refused_at", partition = format!("{topic}-{number}"), offset = *offset))
+        }
+        (_, None) => Some(msg!("logged.refused")),
+    }
+}
+
+fn poll_overrun(log: &Log, all: &[Departure]) -> Option<Finding> {
+    let first = all.first()?;
+    let stated = all.iter().find_map(|one| one.exit.limit).or(log.pasted(POLL_INTERVAL));
+    // An overrun comes at least the limit after an assignment. Several after the same time came with the first poll.
+    let waits: Vec<Micros> = all.iter().filter_map(|one| log.between(one.stay.assigned_at?, one.exit.at)).collect();
+    let shortest = waits.iter().copied().min();
+    let is_alike = |wait: &Micros| waits.iter().filter(|other| other.abs_diff(*wait) <= wait / 50).count() > 1;
+    let measured = shortest.filter(is_alike).map(|wait| (wait + SECOND / 2) / SECOND * SECOND).filter(|&wait| wait > 0);
+    let limit = stated.or(measured);
+    let late = |one: &Departure| Some(one.exit.resumed?.checked_sub(one.exit.at)? + one.exit.elapsed.unwrap_or(0));
+    let late = all.iter().filter_map(late).max();
+    let work = limit.zip(late).map(|(limit, late)| reproduce::tidy(limit + late));
+
+    let timing = match (stated, measured, work, late) {
+        (Some(limit), _, Some(work), _) => Some(msg!("logged.work", limit = seconds(limit), work = seconds(work))),
+        (_, Some(limit), Some(work), _) => {
+            Some(msg!("logged.work_measured", limit = seconds(limit), work = seconds(work)))
+        }
+        (Some(limit), ..) => Some(msg!("logged.limit", limit = seconds(limit))),
+        (.., late) => late.map(|late| msg!("logged.late", late = seconds(late))),
+    };
+    let is_batched = log.setup.settings.client.is_java();
+    let pace = work.filter(|_| is_batched).map(|work| {
+        let records = log.setup.settings.number(POLL_RECORDS).max(1);
+        let key = if log.setup.settings.origin(POLL_RECORDS) == Origin::Pasted {
+            "logged.pace"
+        } else {
+            "logged.pace_assumed"
+        };
+        msg!(key, records = records, each = Arg::Duration(work / records))
+    });
+    let target = work.map_or(msg!("logged.longest_work"), |work| msg!("format.value", value = seconds(work)));
+    let cure = msg!(if is_batched { "logged.cure_batch" } else { "logged.cure_record" }, work = target);
+    let sentences = [timing, no_progress(all).or(refusal(all)), pace, Some(cure)];
+
+    let limit = limit.unwrap_or(log.setup.settings.time(POLL_INTERVAL).min(shortest.unwrap_or(Micros::MAX)));
+    let demo = reproduce::overrun(log, first, limit, late.unwrap_or(limit / 4));
+    Some(logged(Kind::PollOverrun, explained(headline("logged.poll_overrun", log, all), sentences)).shown_by(demo))
+}
+
+/// Memberships that follow one another and all start from the same offsets.
+fn no_progress(all: &[Departure]) -> Option<Message> {
+    let is_repeated =
+        |one: &&Departure| !one.stay.starts.is_empty() && one.next.is_some_and(|next| next.starts == one.stay.starts);
+    let first = all.iter().find(is_repeated)?;
+    let repeats = all.iter().filter(is_repeated).filter(|one| one.stay.starts == first.stay.starts).count();
+    let starts = first.stay.starts.iter().map(|((topic, number), offset)| format!("{topic}-{number}: {offset}"));
+    let key = if first.exit.refusal.is_some() { "logged.refused_and_repeated" } else { "logged.repeated" };
+    Some(msg!(key, count = repeats + 1, starts = starts.collect::<Vec<_>>()))
+}
+
+fn unreachable(log: &Log, all: &[Departure]) -> Option<Finding> {
+    let history = log.history;
+    let lane_of = |outage: &Outage| history.lanes.iter().position(|lane| lane.has(outage));
+    let lanes: Vec<usize> = all.iter().map(|one| one.lane).chain(history.outages.iter().filter_map(lane_of)).collect();
+    let lane = *lanes.first()?;
+    let outages = history.outages.iter().filter_map(|outage| log.between(outage.from, outage.until));
+    let longest = outages.chain(all.iter().filter_map(|one| one.exit.elapsed)).max();
+    let sentences = [
+        longest.map(|time| msg!("logged.silent_for", time = seconds(time))),
+        (!all.is_empty()).then(|| msg!("logged.sessions_ended", count = all.len())),
+        Some(msg!(if history.outages.is_empty() { "logged.network_or_pause" } else { "logged.network" })),
+        Some(msg!("logged.cure_network", key = log.key(SESSION))),
+    ];
+    let message = explained(msg!("logged.unreachable", who = log.named(lanes.into_iter())), sentences);
+    // librdkafka states how long it waited, which is its session timeout and a little.
+    let stated = all.iter().find_map(|one| one.exit.elapsed).map(|time| time / SECOND * SECOND);
+    let demo = reproduce::cut(log, lane, log.pasted(SESSION).or(stated), longest, !all.is_empty());
+    Some(logged(Kind::CoordinatorUnreachable, message).shown_by(demo))
+}
+
+fn rebalance_timeout(log: &Log, all: &[Departure]) -> Option<Finding> {
+    let (first, settings) = (all.first()?, &log.setup.settings);
+    let limit = log.pasted(POLL_INTERVAL).or(median(all.iter().filter_map(|one| one.exit.limit)));
+    let cure = match settings.client {
+        _ if !settings.knows_client() => msg!("logged.cure_rejoin_any"),
+        Client::Sarama => msg!("logged.cure_rejoin_sarama", key = log.key(POLL_INTERVAL)),
+        _ => msg!("logged.cure_rejoin"),
+    };
+    let sentences = [
+        limit.map(|limit| msg!("logged.waited", limit = seconds(limit))),
+        Some(msg!(if all.iter().any(|one| one.exit.is_confirmed) { "logged.was_alive" } else { "logged.was_busy" })),
+        refusal(all),
+        Some(cure),
+    ];
+    let message = explained(headline("logged.rebalance_timeout", log, all), sentences);
+    Some(logged(Kind::RebalanceTimeout, message).shown_by(reproduce::missed_rebalance(log, first, limit)))
+}
+
+fn session_expired(log: &Log, all: &[Departure]) -> Option<Finding> {
+    let first = all.first()?;
+    let (woken, unheard): (Vec<Departure>, Vec<Departure>) =
+        all.iter().partition(|one| one.exit.resumed.or(one.exit.reported).is_some() || !one.exit.is_confirmed);
+    let woke = woken.first();
+    let causes = match woke {
+        Some(one) => msg!("logged.paused", name = &log.names[one.lane], key = log.key(SESSION)),
+        None => msg!("logged.silent_member"),
+    };
+    let key = if all.iter().any(|one| one.exit.is_confirmed) { "logged.no_heartbeat" } else { "logged.no_session" };
+    let sentences = [
+        Some(msg!(key)),
+        log.pasted(SESSION).map(|limit| msg!("logged.limit", limit = seconds(limit))),
+        refusal(all),
+        Some(causes),
+        Some(log.who(&unheard))
+            .filter(|who| woke.is_some() && !who.is_empty())
+            .map(|who| msg!("logged.unheard", who = who)),
+    ];
+    let demo = woke.map_or_else(|| reproduce::crash(log, first), |one| reproduce::freeze(log, one));
+    Some(
+        logged(Kind::SessionExpired, explained(headline("logged.session_expired", log, all), sentences)).shown_by(demo),
+    )
+}
+
+fn fenced(log: &Log, all: &[Departure]) -> Option<Finding> {
+    let message = explained(headline("logged.fenced", log, all), [Some(msg!("logged.cure_fenced"))]);
+    Some(logged(Kind::InstanceFenced, message).shown_by(reproduce::twin(log, all.first()?)))
+}
+
+fn dropped(log: &Log, all: &[Departure]) -> Option<Finding> {
+    let message = explained(headline("logged.dropped", log, all), [refusal(all), Some(msg!("logged.dropped_why"))]);
+    (!all.is_empty()).then(|| logged(Kind::MemberDropped, message))
+}
