@@ -38,6 +38,7 @@ pub fn styles() -> String {
         include_str!("../../assets/styles/dialogs.css"),
         include_str!("../../assets/styles/embed.css"),
         include_str!("../../assets/styles/pages.css"),
+        include_str!("../../assets/styles/import.css"),
         include_str!("../../assets/styles/compare.css"),
         include_str!("../../assets/styles/frame.css"),
     ];

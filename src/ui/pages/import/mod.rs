@@ -1,5 +1,9 @@
 //! The import page. Its words come from the importer's worker, so that they are not part of the first download.
 
+mod diagnosis;
+mod evidence;
+mod timeline;
+
 use crate::state::import::{Import, Request};
 use crate::state::{ImportIntent, Intent, Page};
 use crate::t;
@@ -7,6 +11,7 @@ use crate::ui::controls::Button;
 use crate::ui::dom::nothing;
 use crate::ui::fields::{FilePicker, Labelled, Select, choices, value_of};
 use crate::ui::{ReformSome, Snapshot, use_dispatch};
+use diagnosis::Diagnosis;
 use offsetlab_sim::msg;
 use offsetlab_sim::scenario::limits::PASTE_BYTES;
 use serde_json::Value;
@@ -24,6 +29,11 @@ fn said(value: &Value) -> String {
 
 fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// A share from 0 to 1, for a style.
+fn percent(share: &Value) -> String {
+    format!("{:.2}%", 100.0 * share.as_f64().unwrap_or(0.0))
 }
 
 fn asks(request: Request) -> Intent {
@@ -142,6 +152,7 @@ fn Guide(snapshot: &Snapshot) -> Html {
             <h3>{import.label("what")}</h3>
             <p>{import.label("start")}</p>
             <pre tabindex="0">{DESCRIBE}</pre>
+            <p>{import.label("logs")}</p>
             <p>{import.label("more")}</p>
             <pre tabindex="0">{MORE}</pre>
             <p>{import.label("settings")}</p>
@@ -196,44 +207,6 @@ fn Assumption(asked: &Value, typed: &AttrValue) -> Html {
                 {said(&asked["reason"])}
             </p>
             {refusal(asked)}
-        </div>
-    }
-}
-
-#[autoprops]
-#[component]
-fn Diagnosis(snapshot: &Snapshot) -> Html {
-    let import = &snapshot.read().import;
-    let overview = &import.overview["overview"];
-    let finding = |(index, found): (usize, &Value)| {
-        let (class, label) = if found["is_present"] == true { ("pill busy", "present") } else { ("pill", "possible") };
-        let values: Vec<String> = items(&found["values"]).iter().map(said).collect();
-        html! {
-            <li class="finding">
-                <div class="bar">
-                    <h4 class="grows">{said(&found["title"])}</h4><span {class}>{import.label(label)}</span>
-                </div>
-                <p>{said(&found["detail"])}</p>
-                <div class="row">
-                    <Button class="small" label={import.label("show")} intent={asks(Request::Show(index))} />
-                    <Button class="small" label={import.label("fix")} intent={asks(Request::Fix(index))} />
-                    <span class="hint">{format!("{}: {}", said(&found["setting"]), values.join(" → "))}</span>
-                </div>
-            </li>
-        }
-    };
-    let found = items(&overview["findings"]);
-    html! {
-        <div class="panel">
-            <div class="bar summary">
-                <h3 class="grows" aria-live="polite">{said(&overview["summary"])}</h3>
-                <Button class="primary" label={import.label("run")} intent={asks(Request::Run)} />
-            </div>
-            if found.is_empty() {
-                <p class="finding">{import.label("healthy")}</p>
-            } else {
-                <ul aria-label={import.label("findings")}>{for found.iter().enumerate().map(finding)}</ul>
-            }
         </div>
     }
 }

@@ -1,0 +1,42 @@
+//! The pasted figures that a finding rests on, each drawn as a bar.
+
+use super::{items, percent, said};
+use serde_json::Value;
+use yew::prelude::*;
+use yew_autoprops::autoprops;
+
+#[autoprops]
+#[component]
+pub fn Evidence(table: &Value) -> Html {
+    let cell = |cell: &Value| {
+        html! {
+            <td>
+                {said(&cell["text"])}
+                <span class="amount" style={format!("--share:{}", percent(&cell["share"]))}>
+                    if !cell["earlier"].is_null() {
+                        <i style={format!("left:{}", percent(&cell["earlier"]))} />
+                    }
+                </span>
+            </td>
+        }
+    };
+    let row = |row: &Value| {
+        html! {
+            <tr class={classes!((row["is_named"] == false).then_some("other"))}>
+                <th scope="row" title={said(&row["name"])}>{said(&row["name"])}<small>{said(&row["owner"])}</small></th>
+                {for items(&row["cells"]).iter().map(cell)}
+            </tr>
+        }
+    };
+    html! {
+        <div>
+            <table class="evidence">
+                <thead><tr>{for items(&table["columns"]).iter().map(|name| html! { <th scope="col">{said(name)}</th> })}</tr></thead>
+                <tbody>{for items(&table["rows"]).iter().map(row)}</tbody>
+            </table>
+            if let Some(rest) = table["rest"].as_str() {
+                <p class="hint">{rest}</p>
+            }
+        </div>
+    }
+}
