@@ -1,11 +1,11 @@
 //! The worker that reads what is pasted into the import page.
 
-use super::dispatch;
+use super::{dispatch, workers};
 use crate::state::{ImportIntent, Intent};
 use gloo::events::EventListener;
 use js_sys::Array;
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{MessageEvent, Worker, WorkerOptions, WorkerType};
+use web_sys::{MessageEvent, Worker};
 
 pub(super) struct Importer {
     worker: Worker,
@@ -14,9 +14,7 @@ pub(super) struct Importer {
 
 impl Importer {
     pub fn start(base: &str) -> Option<Self> {
-        let options = WorkerOptions::new();
-        options.set_type(WorkerType::Module);
-        let worker = Worker::new_with_options(&format!("{base}import-worker.js"), &options).ok()?;
+        let worker = workers::start(&format!("{base}import-worker.js")).ok()?;
         let listen = |kind| {
             EventListener::new(&worker, kind, |event| {
                 let reply = event.unchecked_ref::<MessageEvent>().data().as_string();

@@ -55,15 +55,7 @@ impl Workers {
 
 impl Hand {
     fn start(index: usize, script: &str) -> Result<Self, JsValue> {
-        let options = WorkerOptions::new();
-        options.set_type(WorkerType::Module);
-        let worker = Worker::new_with_options(script, &options).or_else(|_| {
-            // A worker's own script has to be of the page's origin, but what it imports need not be.
-            let (source, kind) = (format!("import {}", serde_json::json!(script)), BlobPropertyBag::new());
-            kind.set_type("text/javascript");
-            let blob = Blob::new_with_str_sequence_and_options(&Array::of1(&source.into()), &kind)?;
-            Worker::new_with_options(&Url::create_object_url_with_blob(&blob)?, &options)
-        })?;
+        let worker = start(script)?;
         let listen = |kind| {
             EventListener::new(&worker, kind, move |event| {
                 let reply = event.unchecked_ref::<MessageEvent>().data().as_string();
@@ -73,6 +65,18 @@ impl Hand {
         };
         Ok(Self { _listeners: [listen("message"), listen("error")], worker, is_busy: false })
     }
+}
+
+pub(super) fn start(script: &str) -> Result<Worker, JsValue> {
+    let options = WorkerOptions::new();
+    options.set_type(WorkerType::Module);
+    Worker::new_with_options(script, &options).or_else(|_| {
+        // A worker's own script has to be of the page's origin, but what it imports need not be.
+        let (source, kind) = (format!("import {}", serde_json::json!(script)), BlobPropertyBag::new());
+        kind.set_type("text/javascript");
+        let blob = Blob::new_with_str_sequence_and_options(&Array::of1(&source.into()), &kind)?;
+        Worker::new_with_options(&Url::create_object_url_with_blob(&blob)?, &options)
+    })
 }
 
 /// A reply that is no text means that the worker could not start.
