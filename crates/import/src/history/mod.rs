@@ -133,14 +133,21 @@ impl History {
             Writer::Consumer(client) => Some(client),
             Writer::Broker => None,
         });
+        // A warning also shows what was so for a while before it.
+        let is_timed = entries.iter().any(|entry| entry.is_timed);
+        let implied = entries
+            .iter()
+            .filter(|entry| entry.is_timed)
+            .map(|entry| entry.at.saturating_sub(entry.limit.max(entry.elapsed).unwrap_or(0)));
+        let from = implied.fold(entries.first()?.at, Micros::min);
         let has_news = !generations.is_empty() || !stays.is_empty();
         has_news.then_some(Self {
             lanes: lanes::of(stays),
             generations,
             outages,
-            from: entries.first()?.at,
+            from,
             until: entries.last()?.at,
-            is_timed: entries.iter().any(|entry| entry.is_timed),
+            is_timed,
             has_broker_log: entries.iter().any(|entry| entry.writer == Writer::Broker),
             client,
             assignor: entries.iter().rev().find_map(|entry| entry.assignor),

@@ -32,7 +32,7 @@ use offsetlab_sim::time::Micros;
 use offsetlab_sim::{Scenario, msg};
 use questions::{Assumption, Basis, Questions};
 use serde_json::{Value, json};
-use setup::{Setup, topic_sizes};
+use setup::{Setup, UNNAMED_GROUP, topic_sizes};
 
 /// The order to ask in: what changes the answers most comes first.
 const QUESTIONS: [&str; 10] = [
@@ -109,6 +109,7 @@ impl<'a> Study<'a> {
         let size = msg!("study.size", group = &setup.name, members = members, topics = topics, partitions = partitions);
         match group.and_then(|group| group.history.as_ref().filter(|_| group.is_only_logged)) {
             _ if has_lag => msg!("study.with_lag", size = size, lag = setup.lag()),
+            Some(_) if setup.name == UNNAMED_GROUP => msg!("study.nameless_log"),
             Some(history) if history.generations.is_empty() => msg!("study.log", group = &setup.name),
             Some(history) => msg!("study.generations", group = &setup.name, count = history.generations.len()),
             None if group.is_none() && self.facts.topics.is_empty() => msg!("study.settings", group = &setup.name),

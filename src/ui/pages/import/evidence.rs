@@ -23,7 +23,9 @@ pub fn Evidence(table: &Value) -> Html {
     let row = |row: &Value| {
         html! {
             <tr class={classes!((row["is_named"] == false).then_some("other"))}>
-                <th scope="row" title={said(&row["name"])}>{said(&row["name"])}<small>{said(&row["owner"])}</small></th>
+                <th scope="row" title={said(&row["name"])}>
+                    <bdi>{said(&row["name"])}</bdi><small><bdi>{said(&row["owner"])}</bdi></small>
+                </th>
                 {for items(&row["cells"]).iter().map(cell)}
             </tr>
         }

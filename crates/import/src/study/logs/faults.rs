@@ -142,7 +142,7 @@ fn unreachable(log: &Log, all: &[Departure]) -> Option<Finding> {
     let longest = outages.chain(all.iter().filter_map(|one| one.exit.elapsed)).max();
     let sentences = [
         longest.map(|time| msg!("logged.silent_for", time = seconds(time))),
-        (!all.is_empty()).then(|| msg!("logged.sessions_ended", count = all.len())),
+        (!all.is_empty()).then(|| msg!("logged.session_ended")),
         Some(msg!(if history.outages.is_empty() { "logged.network_or_pause" } else { "logged.network" })),
         Some(msg!("logged.cure_network", key = log.key(SESSION))),
     ];

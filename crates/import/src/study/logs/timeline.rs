@@ -1,10 +1,10 @@
 //! The history as the page draws it, with positions from 0 to 1, and as a list of events.
 
-use super::{Log, seconds};
+use super::Log;
 use crate::account::{Pieces, stretches};
 use crate::facts::log::Reason;
 use crate::history::{Arrival, Departure, Generation, Stay, Trigger};
-use offsetlab_sim::message::{Catalogue, Message};
+use offsetlab_sim::message::{Arg, Catalogue, Message};
 use offsetlab_sim::msg;
 use offsetlab_sim::time::{DAY, HOUR, MINUTE, Micros, SECOND};
 use serde_json::{Value, json};
@@ -45,17 +45,12 @@ impl Log<'_> {
 
     /// What began before the log runs off the left edge, and what goes on runs off the right.
     fn x(&self, at: Micros) -> f64 {
-        let (from, until) = self.span();
+        let (from, until) = (self.history.from, self.history.until);
         0.03 + 0.94 * at.saturating_sub(from) as f64 / (until - from).max(1) as f64
     }
 
-    fn span(&self) -> (Micros, Micros) {
-        let outages = self.history.outages.iter().map(|outage| outage.from);
-        (outages.take(1).fold(self.history.from, Micros::min), self.history.until)
-    }
-
     fn clock(&self, at: Micros) -> Option<String> {
-        let (from, until) = self.span();
+        let (from, until) = (self.history.from, self.history.until);
         let time = format!("{:02}:{:02}:{:02}", at % DAY / HOUR, at % HOUR / MINUTE, at % MINUTE / SECOND);
         let day =
             if until - from >= DAY { format!(" +{}", (at / DAY).saturating_sub(from / DAY)) } else { String::new() };
@@ -63,9 +58,11 @@ impl Log<'_> {
     }
 
     fn axis(&self, words: &Catalogue) -> [String; 3] {
-        let (from, until) = self.span();
+        let (from, until) = (self.history.from, self.history.until);
         match self.clock(from).zip(self.clock(until)) {
-            Some((first, last)) => [first, words.text(&msg!("format.value", value = seconds(until - from))), last],
+            Some((first, last)) => {
+                [first, words.text(&msg!("format.value", value = Arg::Duration(until - from))), last]
+            }
             None => [String::new(), words.text(&msg!("logged.untimed")), String::new()],
         }
     }
