@@ -48,6 +48,8 @@ pub(crate) struct Offsets {
 pub(crate) struct Churn {
     pub left: usize,
     pub joined: usize,
+    /// Those that are in both.
+    pub stayed: usize,
     /// How many of the two were taken during a rebalance.
     pub rebalancing: usize,
 }
@@ -82,7 +84,7 @@ impl Offsets {
 impl Churn {
     /// It is more than a change of the group's size.
     pub fn is_suspect(self) -> bool {
-        self.rebalancing > 0 || (self.left > 0 && self.joined > 0)
+        self.rebalancing > 0 || (self.joined > 0 && (self.left > 0 || self.stayed == 0))
     }
 }
 
@@ -105,7 +107,8 @@ impl Group {
         let only_in = |one: &Snapshot, other: &Snapshot| {
             one.members.keys().filter(|id| shows_members && !other.members.contains_key(*id)).count()
         };
-        Churn { left: only_in(earlier, later), joined: only_in(later, earlier), rebalancing }
+        let (left, joined) = (only_in(earlier, later), only_in(later, earlier));
+        Churn { left, joined, stayed: later.members.len() - joined, rebalancing }
     }
 
     /// Every partition with its offsets and its owner. Where two tables name an owner, the later one is right.

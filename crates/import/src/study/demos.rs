@@ -140,7 +140,11 @@ impl Demo {
             let times = [setup.process_time, keeps_up.min(setup.process_time / 2)];
             Self::new(caption, "process_time", times.map(|time| written(time.max(1))))
         } else {
-            Self::new(caption, "consumers", [count, needed.max(count + 1), most.min(2 * needed.max(count))])
+            Self::new(
+                caption,
+                "consumers",
+                [count, needed.max(count + 1), most.min(2 * needed.max(count)).max(count + 1)],
+            )
         };
         let config = batch.map(|batch| (POLL_RECORDS, batch)).into_iter().collect();
         Self { config, duration: if setup.rate() < 1000.0 { 5 * MINUTE } else { demo.duration }, ..demo }
@@ -149,9 +153,16 @@ impl Demo {
     /// The group as it is, and with these members stopped.
     pub fn without(setup: &Setup, names: Vec<String>) -> Self {
         let count = setup.members.len();
-        let caption = msg!("demo.slow_member", names = names.clone(), time = Arg::Duration(setup.process_time));
+        // A guessed time is only quick enough for their own share.
+        let time = if setup.knows_process_time { setup.process_time } else { (setup.process_time / 2).max(1) };
+        let caption = msg!("demo.slow_member", names = names.clone(), time = Arg::Duration(time));
         let demo = Self::new(caption, "consumers", [count, count - names.len()]);
-        Self { last_members: names, duration: if setup.rate() < 1000.0 { 5 * MINUTE } else { demo.duration }, ..demo }
+        Self {
+            changes: json!({ "process_time": written(time) }),
+            last_members: names,
+            duration: if setup.rate() < 1000.0 { 5 * MINUTE } else { demo.duration },
+            ..demo
+        }
     }
 
     pub fn poison(setup: &Setup, place: Place) -> Self {

@@ -35,16 +35,27 @@ pub(super) struct Reader<'a> {
     pub best_peer: u64,
 }
 
+/// A producer without keys sends this many records to one partition, in a few batches, by chance.
+const CHANCE_RUN: u64 = 500;
+
 /// The partitions that got at least twice the median of their topic, by more than chance would give.
 fn hot_places(setup: &Setup) -> BTreeSet<Place> {
     let mut hot = BTreeSet::new();
     for (name, topic) in &setup.topics {
-        let written = || (0..).zip(&topic.partitions).filter_map(|(number, p)| Some((p.change?.written, number)));
-        let mut counts: Vec<u64> = written().map(|(count, _)| count).collect();
-        counts.sort_unstable();
-        let Some(&median) = counts.get(counts.len().saturating_sub(1) / 2) else { continue };
-        let is_hot = |&(count, _): &(u64, u32)| count >= 2 * median && count > median + 4 * count.isqrt();
-        hot.extend(written().filter(is_hot).map(|(_, number)| (name.clone(), number)));
+        let figures =
+            || (0..).zip(&topic.partitions).filter_map(|(n, p)| Some((n, [p.change?.written, p.offsets.end?])));
+        let [usual, usual_end] = [0, 1].map(|which| {
+            let mut all: Vec<u64> = figures().map(|(_, figures)| figures[which]).collect();
+            all.sort_unstable();
+            all.get(all.len().saturating_sub(1) / 2).copied().unwrap_or(0)
+        });
+        for (number, [written, end]) in figures() {
+            // A small excess counts if the log's length shows that it has gone on for long.
+            let is_lasting = written > usual + CHANCE_RUN || end > 2 * usual_end + CHANCE_RUN / 2;
+            if written >= 2 * usual && written > usual + 4 * written.isqrt() && is_lasting {
+                hot.insert((name.clone(), number));
+            }
+        }
     }
     hot
 }
@@ -102,11 +113,12 @@ impl<'a> Reader<'a> {
     }
 
     /// Its other partitions have traffic and next to no lag, so it has time to spare or works on them in parallel.
-    fn spares_others(&self) -> bool {
+    fn spares_others(&self, setup: &Setup) -> bool {
         let (all, lagging) = (Flow::of(&self.partitions), Flow::of(&self.lagging));
         let (written, peak) =
             (all.written - lagging.written, (all.lag - lagging.lag).max(all.earlier - lagging.earlier));
-        written >= FEW_RECORDS && 4.0 * peak as f64 * lagging.written as f64 <= lagging.lag as f64 * written as f64
+        let is_far_less = 4.0 * peak as f64 * lagging.written as f64 <= lagging.lag as f64 * written as f64;
+        written >= FEW_RECORDS && peak <= setup.ordinary_lag(Flow { written, ..all }) && is_far_less
     }
 
     /// One of its hot partitions alone gets more than it finishes.
@@ -122,7 +134,7 @@ impl<'a> Reader<'a> {
     }
 
     fn cause(&self, setup: &Setup, some_keep_up: bool) -> State {
-        let spares_others = self.spares_others();
+        let spares_others = self.spares_others(setup);
         match () {
             _ if spares_others && self.hot.len() == self.lagging.len() => State::Hot,
             _ if self.is_slow(setup) => match spares_others {
@@ -160,8 +172,7 @@ fn mark_stalls(setup: &Setup, readers: &mut [Reader]) {
     }
     // Where a backlogged member commits only a batch or two in the interval, another may commit none.
     let has_long_batches = readers.iter().any(|reader| {
-        let batches = [setup.batch(), 2 * setup.batch()];
-        reader.state == State::Holding && setup.batch() > 1 && batches.contains(&reader.work.consumed)
+        reader.state == State::Holding && reader.work.overdue() > 0 && reader.work.consumed <= 2 * setup.batch()
     });
     for reader in readers {
         let standing = those(&reader.partitions, |partition| partition.flow.stands_still());
@@ -184,7 +195,7 @@ fn compare_paces(setup: &Setup, readers: &mut [Reader]) {
         }
     }
     for reader in readers {
-        reader.best_peer = reader.topics().map(|topic| best.get(topic).copied().unwrap_or(0)).min().unwrap_or(0);
+        reader.best_peer = reader.topics().map(|topic| best.get(topic).copied().unwrap_or(0)).max().unwrap_or(0);
     }
 }
 
@@ -202,8 +213,12 @@ fn mark_causes(setup: &Setup, readers: &mut [Reader]) {
     }
     let most_are_slow = 2 * count(readers, State::Slow) > readers.len();
     let some_are_overloaded = count(readers, State::Overloaded) > 0;
+    // Where these lose ground together, one of them that gains has only been lucky with its commits or its records.
+    let is_plain = |reader: &&Reader| [State::Overloaded, State::Holding].contains(&reader.state);
+    let lose_together = readers.iter().filter(is_plain).map(|reader| reader.work.growth()).sum::<i64>() > 0;
     for reader in readers {
         match reader.state {
+            State::Holding if some_are_overloaded && lose_together => reader.state = State::Overloaded,
             State::Slow if most_are_slow => reader.state = State::Overloaded,
             State::Hot if some_are_overloaded && !reader.is_outrun() => reader.state = State::Overloaded,
             _ => {}

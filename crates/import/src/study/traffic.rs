@@ -88,7 +88,7 @@ fn compare_snapshots(setup: &mut Setup, earliest: &Snapshot, latest: &Snapshot, 
         let partition = setup.topics.get_mut(topic).and_then(|topic| topic.partitions.get_mut(*number as usize));
         let grown = |then: Option<u64>, now: Option<u64>| now?.checked_sub(then?);
         if let Some((partition, written)) = partition.zip(grown(then.end, now.end)) {
-            let earlier_lag = then.lag().unwrap_or(0).max(0) as u64;
+            let earlier_lag = then.lag().unwrap_or(0).clamp(0, limits::OFFSET as i64) as u64;
             let consumed = grown(then.committed, now.committed);
             let changed_owner = compares_owners && earliest.owners.get(place) != latest.owners.get(place);
             partition.change = Some(Change { written, consumed, earlier_lag, changed_owner });

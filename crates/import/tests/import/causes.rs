@@ -70,6 +70,8 @@ impl Case {
             group["committed"][name] = json!(vec![0; size]);
         }
         let commit = *dice.pick(&["auto", "auto", "sync", "async", "sync-each"]);
+        // Each of sarama's own commits waits for a held fetch, which gives a backlog even to a group with time to spare.
+        let commit = if client == "sarama" { "auto" } else { commit };
         let consumers: Value = (1..=members).map(|number| json!({ "name": format!("c{number}") })).collect();
         let fields =
             json!({ "name": "g", "topics": names, "client": client, "commit": commit, "consumers": consumers });
@@ -82,7 +84,8 @@ impl Case {
         let times = [first, first + dice.pick(&[30, 60, 60, 60, 120, 300]) + dice.below(5) as u64];
         let document = json!({
             "version": 1, "seed": dice.below(1 << 30), "topics": topics, "producers": producers, "groups": [group],
-            "timeline": [],
+            // Otherwise a commit after each record would overload a group that is meant to keep up.
+            "cluster": { "latency": "100us" }, "timeline": [],
         });
         Self { has_tail: dice.below(3) == 0, dice, document, client, rate, times }
     }
@@ -232,8 +235,8 @@ fn nineteen_groups_in_twenty_get_their_cause_first_and_no_healthy_one_gets_a_fau
             };
             let names_cause = |it: &Value| CAUSES.iter().any(|(_, id)| it["id"].as_str() == *id);
             suspected += u64::from(expected.is_none() && findings.iter().any(names_cause));
+            wrong += u64::from(!is_right);
             if !is_right {
-                wrong += 1;
                 let said: Vec<&Value> = findings.iter().map(|it| &it["title"]).collect();
                 eprintln!("{cause:?}, seed {seed}: {said:?}\n{}\n{text}", case.document);
             }

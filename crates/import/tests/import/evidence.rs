@@ -132,6 +132,7 @@ fn a_default_is_not_given_as_the_users_value() {
     assert_eq!(ids("group.id=g\nauto.offset.reset=earliest\nmax.poll.records=50", &[]), [""; 0]);
     assert_says("max.poll.records=5000", &[], "max.poll.records is 5,000 and max.poll.interval.ms defaults to 5 min");
     assert_says("max.poll.interval.ms=9000", &[], "max.poll.records defaults to 500 in the Java client");
+    assert_says("session.timeout.ms=10000\nheartbeat.interval.ms=10000", &[], "lowers heartbeat.interval.ms to 9 s");
     assert_eq!(ids(&healthy(), &[("process_time", "1s")]), ["poll-overrun?"]);
     let slow = [("process_time", "11m")];
     assert_says(&sample("c04"), &slow, "One record overruns");

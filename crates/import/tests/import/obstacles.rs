@@ -48,6 +48,6 @@ fn the_simulators_cap_is_named() {
 fn a_partition_that_outruns_its_reader_and_a_slow_member_are_named() {
     let at =
         |minutes: u64| table(&[("t", 0, 3000 * minutes, 6000 * minutes, 1), ("t", 1, 300 * minutes, 300 * minutes, 2)]);
-    assert_verdict(&a_minute_apart(&at(1), &at(2)), &[], 10 * MINUTE, &["arrive on t-0 than one reader can finish"]);
+    assert_verdict(&a_minute_apart(&at(1), &at(2)), &[], 10 * MINUTE, &["cannot outpace what arrives on t-0,"]);
     assert_verdict(&slow_member(), &[], 10 * MINUTE, &["A slow member", "belongs to m1"]);
 }

@@ -66,7 +66,7 @@ pub(super) fn outpaced(setup: &Setup) -> Option<Finding> {
     if !setup.traffic.is_rate_given || !setup.knows_process_time || threads == 0 || setup.rate() <= 1.01 * capacity {
         return None;
     }
-    let needed = (setup.rate() * setup.process_time as f64 / SECOND as f64) as usize + 1;
+    let needed = (setup.rate() * setup.process_time as f64 / SECOND as f64).ceil() as usize;
     let advice = match () {
         _ if setup.works_by_partition() => msg!("advice.goroutines"),
         _ if needed > setup.read().count() => msg!("advice.partitions"),

@@ -22,12 +22,16 @@ fn places(setup: &Setup, wanted: impl Fn(&Partition) -> bool) -> Vec<Place> {
 
 pub(super) fn diagnose(setup: &Setup) -> Vec<Finding> {
     let mut readers = readers(setup);
-    let mut found: Vec<Finding> = [rebalances::looping(setup), lag::nobody(setup)].into_iter().flatten().collect();
+    // A group that has only changed its size is less likely to be in a loop than to have been scaled for its lag.
+    let is_likely = |finding: &Finding| finding.standing == Standing::Observed || setup.traffic.churn.is_suspect();
+    let (mut found, resized): (Vec<Finding>, Vec<Finding>) =
+        rebalances::looping(setup).into_iter().partition(is_likely);
+    found.extend(lag::nobody(setup));
     // These two leave nothing to explain about the partitions that they name.
     for finding in found.iter().filter(|finding| finding.standing == Standing::Observed) {
         readers.retain(|reader| reader.lagging.iter().all(|p| finding.partitions.binary_search(&p.place).is_err()));
     }
-    found.extend(trend::findings(setup, &readers));
+    found.extend(trend::findings(setup, &readers).into_iter().chain(resized));
     let is_falling_behind = found.iter().find(|finding| finding.kind == Kind::FallingBehind).map(|f| f.standing);
     found.extend(lag::outpaced(setup).filter(|_| is_falling_behind.is_none()));
     found.extend(lag::unexplained(setup).filter(|_| !setup.members.is_empty()));

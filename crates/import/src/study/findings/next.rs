@@ -21,7 +21,7 @@ pub(in crate::study) fn next(setup: &Setup, findings: &[Finding]) -> Option<Mess
         _ if setup.read().all(|(_, _, partition)| partition.offsets.end.is_none()) => "next.tables",
         _ if setup.interval.is_none() && setup.is_rebalancing => "next.rebalancing",
         _ if setup.interval.is_none() => "next.second",
-        _ if has(Kind::RebalanceLoop) => "next.log",
+        _ if has(Kind::RebalanceLoop) || (setup.members.is_empty() && !findings.is_empty()) => "next.log",
         _ if !is_checked(setup) => "next.longer",
         _ if !setup.traffic.is_timed => "next.dates",
         _ if has(Kind::Stalled) => "next.stall",

@@ -24,7 +24,7 @@ pub(super) fn looping(setup: &Setup) -> Option<Finding> {
     });
     // In a backlog, a partition may stand still only because it is waiting for its turn.
     let is_stuck = !stuck.is_empty() && !setup.is_busy(&measured) && interval > setup.commit_gap();
-    if !is_stuck && !churn.is_suspect() {
+    if !is_stuck && !churn.is_suspect() && (unsettled.is_empty() || setup.members.is_empty()) {
         return None;
     }
 
@@ -44,7 +44,9 @@ pub(super) fn looping(setup: &Setup) -> Option<Finding> {
         true => {
             let claim = msg!("finding.loop", names = labels(&stuck), evidence = evidence, advice = advice);
             let condition = match () {
-                _ if churn.left == 0 && churn.rebalancing == 0 => Some(msg!("condition.not_new")),
+                // Members came and went without a commit, however short the interval.
+                _ if churn.left > 0 || setup.members.is_empty() => None,
+                _ if churn.rebalancing == 0 => Some(msg!("condition.not_new")),
                 _ if !setup.traffic.is_timed => Some(msg!("condition.interval", time = Arg::Duration(interval))),
                 _ => None,
             };

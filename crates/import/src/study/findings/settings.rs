@@ -16,6 +16,9 @@ const USUAL_BUDGET: Micros = 600 * MILLISECOND;
 fn stated(setup: &Setup, key: &str, value: Arg) -> Message {
     let settings = &setup.settings;
     let phrase = match settings.origin(key) {
+        _ if key == HEARTBEAT && setup.caveats.iter().any(|it| it.key == "caveat.heartbeat_lowered") => {
+            "origin.lowered"
+        }
         Origin::Pasted => "origin.pasted",
         Origin::Default if settings.knows_client() => "origin.default",
         Origin::Default => "origin.java_default",
@@ -73,7 +76,11 @@ pub(super) fn tight_budget(setup: &Setup) -> Option<Finding> {
     };
     (is_tight && setup.batch() > 1).then(|| {
         let claim = msg!("finding.budget", budget = Arg::Duration(budget), limits = poll_limits(setup));
-        Finding::new(Kind::PollOverrun, Standing::Possible, claim).shown_by(Demo::slow_batch(setup))
+        let finding = match setup.settings.knows_client() {
+            true => Finding::new(Kind::PollOverrun, Standing::Possible, claim),
+            false => Finding::provided(Kind::PollOverrun, claim, Some(msg!("condition.java"))),
+        };
+        finding.shown_by(Demo::slow_batch(setup))
     })
 }
 

@@ -3,7 +3,7 @@
 use crate::facts::Place;
 use crate::study::demos::Demo;
 use crate::study::finding::{Finding, Kind, labels};
-use crate::study::flow::{FEW_RECORDS, Flow, Measured};
+use crate::study::flow::{FEW_RECORDS, Flow, Measured, SURE_LAG};
 use crate::study::readers::{Reader, State};
 use crate::study::setup::Setup;
 use offsetlab_sim::config::Client;
@@ -39,6 +39,7 @@ pub(super) fn findings(setup: &Setup, everyone: &[Reader]) -> Vec<Finding> {
     cases.sort_by_key(|(state, case)| (*state != State::Stalled, *state == State::Holding, -case.flow.growth()));
     let finding = |(state, case): &(State, Case)| match state {
         State::Stalled => Some(case.stalled()),
+        _ if case.is_slight() => None,
         State::Overloaded => Some(case.falling_behind()),
         State::Hot => Some(case.hot()),
         State::Slow => Some(case.slow()),
@@ -55,6 +56,11 @@ impl Case<'_> {
         msg!("evidence.change", names = names, earlier = earlier, lag = lag, written = written, consumed = consumed)
     }
 
+    /// A batch or two from one producer would explain it.
+    fn is_slight(&self) -> bool {
+        self.readers.iter().all(|it| Flow::of(&it.lagging).lag < SURE_LAG && it.work.overdue() < FEW_RECORDS)
+    }
+
     fn error(&self) -> u64 {
         self.readers.iter().map(|reader| self.setup.commit_error(reader.work)).sum()
     }
@@ -67,9 +73,6 @@ impl Case<'_> {
     fn condition(&self) -> Option<Message> {
         let setup = self.setup;
         match () {
-            _ if self.readers.iter().any(|reader| reader.changed_hands()) || setup.traffic.churn.is_suspect() => {
-                Some(msg!("condition.rebalance"))
-            }
             _ if !self.readers.iter().any(|reader| setup.is_surely_behind(reader.work)) => {
                 Some(if setup.traffic.is_timed { msg!("condition.burst") } else { self.assumed_interval() })
             }
@@ -79,6 +82,8 @@ impl Case<'_> {
     }
 
     fn finding(&self, kind: Kind, claim: Message, condition: Option<Message>) -> Finding {
+        let is_disturbed = self.readers.iter().any(|it| it.changed_hands()) || self.setup.traffic.churn.is_suspect();
+        let condition = if is_disturbed { Some(msg!("condition.rebalance")) } else { condition };
         Finding::provided(kind, claim, condition).on(self.places.clone())
     }
 
@@ -124,10 +129,10 @@ impl Case<'_> {
 
     fn falling_behind(&self) -> Finding {
         let setup = self.setup;
-        let busy = || self.everyone.iter().filter(|r| r.state == State::Overloaded || r.state == State::Holding);
+        let busy = || self.readers.iter();
         let pace = busy().map(|r| r.work.consumed).sum::<u64>() / busy().map(|r| r.threads).sum::<u64>();
         let loads = || self.everyone.iter().flat_map(|reader| &reader.partitions).map(|p| p.flow.written);
-        let needed = (loads().sum::<u64>() / pace.max(1)) as usize + 1;
+        let needed = loads().sum::<u64>().div_ceil(pace.max(1)) as usize;
         let (working, outruns_one) = (setup.working_members(), loads().any(|written| written > pace));
         let advice = match () {
             _ if setup.works_by_partition() => msg!("advice.goroutines"),
