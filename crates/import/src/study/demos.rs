@@ -143,7 +143,7 @@ impl Demo {
             Self::new(
                 caption,
                 "consumers",
-                [count, needed.max(count + 1), most.min(2 * needed.max(count)).max(count + 1)],
+                [count, needed.max(count) + 1, 2 * needed.max(count)].map(|size| size.min(most)),
             )
         };
         let config = batch.map(|batch| (POLL_RECORDS, batch)).into_iter().collect();

@@ -7,8 +7,8 @@ use offsetlab_sim::time::{Micros, SECOND};
 
 /// A smaller lag is no sign of anything by itself.
 pub(super) const NOTABLE_LAG: u64 = 100;
-/// A smaller lag may be a few of a producer's batches.
-pub(super) const SURE_LAG: u64 = 300;
+/// A producer without keys sends this many records to one partition by chance, in a few batches.
+pub(super) const CHANCE_RUN: u64 = 500;
 /// Fewer records than this are too few to judge by.
 pub(super) const FEW_RECORDS: u64 = 20;
 /// Commits are taken to come at least this often, whatever the settings say.
@@ -113,7 +113,7 @@ impl Setup {
     /// No guess about the interval or the commits could explain the lag away. Nor could one producer's batch.
     pub fn is_surely_behind(&self, flow: Flow) -> bool {
         let has_waited_long = self.traffic.is_timed && flow.lag > self.part_of(flow.written, LONG_WAIT);
-        flow.lag >= SURE_LAG && (flow.overdue() > flow.written / 4 || has_waited_long)
+        flow.lag >= CHANCE_RUN && (flow.overdue() > flow.written / 4 || has_waited_long)
     }
 
     /// Whether those of these partitions that moved had a backlog, which would have kept their reader from the rest.

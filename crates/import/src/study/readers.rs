@@ -1,6 +1,6 @@
 //! How each member fared between two snapshots, and why.
 
-use super::flow::{FEW_RECORDS, Flow, Measured};
+use super::flow::{CHANCE_RUN, FEW_RECORDS, Flow, Measured};
 use super::setup::{Member, Setup};
 use crate::facts::Place;
 use std::collections::{BTreeMap, BTreeSet};
@@ -34,9 +34,6 @@ pub(super) struct Reader<'a> {
     /// What one thread of the quickest other reader of its topics is known to have finished.
     pub best_peer: u64,
 }
-
-/// A producer without keys sends this many records to one partition, in a few batches, by chance.
-const CHANCE_RUN: u64 = 500;
 
 /// The partitions that got at least twice the median of their topic, by more than chance would give.
 fn hot_places(setup: &Setup) -> BTreeSet<Place> {
@@ -137,6 +134,8 @@ impl<'a> Reader<'a> {
         let spares_others = self.spares_others(setup);
         match () {
             _ if spares_others && self.hot.len() == self.lagging.len() => State::Hot,
+            // No other member is known to manage that partition either.
+            _ if self.is_outrun() && self.hot.iter().any(|it| it.flow.written > self.best_peer) => State::Hot,
             _ if self.is_slow(setup) => match spares_others {
                 true => State::Partial,
                 false => State::Slow,

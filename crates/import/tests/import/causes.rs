@@ -216,7 +216,7 @@ impl Case {
 #[test]
 fn nineteen_groups_in_twenty_get_their_cause_first_and_no_healthy_one_gets_a_fault() {
     let setting = |name, usual: u64| std::env::var(name).map_or(usual, |value| value.parse().unwrap());
-    let (count, first, words) = (setting("OFFSETLAB_GROUPS", 30), setting("OFFSETLAB_SEED", 0), words());
+    let (count, first, words) = (setting("OFFSETLAB_GROUPS", 40), setting("OFFSETLAB_SEED", 0), words());
     let (mut faulty, mut missed, mut accused) = (0, 0, 0);
     for (number, (cause, expected)) in (0..).zip(CAUSES) {
         let (mut wrong, mut suspected) = (0, 0);

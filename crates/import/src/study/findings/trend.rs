@@ -3,7 +3,7 @@
 use crate::facts::Place;
 use crate::study::demos::Demo;
 use crate::study::finding::{Finding, Kind, labels};
-use crate::study::flow::{FEW_RECORDS, Flow, Measured, SURE_LAG};
+use crate::study::flow::{FEW_RECORDS, Flow, Measured, NOTABLE_LAG};
 use crate::study::readers::{Reader, State};
 use crate::study::setup::Setup;
 use offsetlab_sim::config::Client;
@@ -26,7 +26,7 @@ fn sorted<'a>(partitions: impl Iterator<Item = &'a Measured>) -> Vec<Place> {
     places
 }
 
-/// A stall first, since it never ends by itself. Then whatever adds most to the lag.
+/// A stall first, since it never ends by itself. Then an overload of most members, and whatever adds most to the lag.
 pub(super) fn findings(setup: &Setup, everyone: &[Reader]) -> Vec<Finding> {
     let states = [State::Stalled, State::Overloaded, State::Hot, State::Slow, State::Partial, State::Holding];
     let case = |state| {
@@ -36,7 +36,15 @@ pub(super) fn findings(setup: &Setup, everyone: &[Reader]) -> Vec<Finding> {
         (!readers.is_empty()).then_some((state, Case { setup, everyone, readers, places, flow }))
     };
     let mut cases: Vec<(State, Case)> = states.into_iter().filter_map(case).collect();
-    cases.sort_by_key(|(state, case)| (*state != State::Stalled, *state == State::Holding, -case.flow.growth()));
+    cases.sort_by_key(|(state, case)| {
+        let rank = match state {
+            State::Stalled => 0,
+            State::Overloaded if 2 * case.readers.len() >= everyone.len() => 1,
+            State::Holding => 3,
+            _ => 2,
+        };
+        (rank, -case.flow.growth())
+    });
     let finding = |(state, case): &(State, Case)| match state {
         State::Stalled => Some(case.stalled()),
         _ if case.is_slight() => None,
@@ -58,7 +66,7 @@ impl Case<'_> {
 
     /// A batch or two from one producer would explain it.
     fn is_slight(&self) -> bool {
-        self.readers.iter().all(|it| Flow::of(&it.lagging).lag < SURE_LAG && it.work.overdue() < FEW_RECORDS)
+        self.readers.iter().all(|it| Flow::of(&it.lagging).lag < 3 * NOTABLE_LAG && it.work.overdue() < FEW_RECORDS)
     }
 
     fn error(&self) -> u64 {
@@ -133,7 +141,8 @@ impl Case<'_> {
         let pace = busy().map(|r| r.work.consumed).sum::<u64>() / busy().map(|r| r.threads).sum::<u64>();
         let loads = || self.everyone.iter().flat_map(|reader| &reader.partitions).map(|p| p.flow.written);
         let needed = loads().sum::<u64>().div_ceil(pace.max(1)) as usize;
-        let (working, outruns_one) = (setup.working_members(), loads().any(|written| written > pace));
+        let best = busy().map(|reader| reader.best_peer).fold(pace, u64::max);
+        let (working, outruns_one) = (setup.working_members(), loads().any(|written| written > best));
         let advice = match () {
             _ if setup.works_by_partition() => msg!("advice.goroutines"),
             _ if pace == 0 || !(setup.is_seated || setup.traffic.knows_members && working > 0) => msg!("advice.more"),
@@ -144,7 +153,12 @@ impl Case<'_> {
         let stands = |reader: &&Reader| reader.work.consumed > 0 && reader.lagging.iter().any(|p| p.flow.consumed == 0);
         let turns = if self.readers.iter().any(stands) { "evidence.in_turn" } else { "format.empty" };
         let demo = Demo::more_capacity(setup, needed);
-        self.growing(Kind::FallingBehind, msg!("finding.falling_behind", turns = msg!(turns)), advice).shown_by(demo)
+        let (key, condition) = match Flow::of(self.everyone.iter().flat_map(|it| &it.partitions)).growth() {
+            1.. => ("finding.falling_behind", self.condition()),
+            _ => ("finding.part_behind", Some(msg!("condition.burst"))),
+        };
+        let claim = msg!(key, evidence = self.evidence(), turns = msg!(turns), advice = advice);
+        self.finding(Kind::FallingBehind, claim, condition).shown_by(demo)
     }
 
     fn hot(&self) -> Finding {
