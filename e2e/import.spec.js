@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
-import { expect, offsetlab, test } from "./lab.js";
+import { expect, figure, offsetlab, test } from "./lab.js";
+import { serve } from "./serve.js";
 
 const sample = (name) => readFileSync(`crates/import/tests/pastes/${name}`, "utf8");
 const box = (page) => page.getByRole("textbox", { name: "Tool output and consumer settings" });
@@ -16,6 +17,51 @@ test("a paste leads to a diagnosis, a comparison and back", async ({ open, page 
   await page.goBack();
   await finding(page, "is hot").getByRole("button", { name: "Show me" }).click();
   await expect(page.getByText("still has one reader")).toBeVisible();
+});
+
+test("a pasted log is drawn, named and reproduced, and its fix is compared", async ({ open, page }) => {
+  const lab = await open("#import");
+  await box(page).fill(readFileSync("crates/import/tests/logs/l01-java-poll-eviction.log", "utf8"));
+  await expect(page.locator(".generations text")).toHaveText(["11", "13", "15"]);
+  await expect(page.locator(".tenure .stay")).toHaveCount(3);
+  await expect(page.locator(".tenure .exit.overrun")).toHaveCount(2);
+  await page.getByText("Event by event").click();
+  await expect(page.getByRole("listitem").filter({ hasText: "09:05:00" })).toContainText("poll came too late");
+  const overrun = finding(page, "missed max.poll.interval.ms and left twice");
+  await overrun.getByRole("button", { name: "Reproduce it" }).click();
+  await expect(page.getByText(/As in the log, consumer-label-printer-1 takes 400\ss/)).toBeVisible();
+  await lab.call("pause");
+  const group = async (time) => (await lab.call("seek", time), (await lab.report()).groups["label-printer"]);
+  expect(await group(310_000)).toMatchObject({ member_count: 1, duplicates: 0 });
+  expect(await group(320_000)).toMatchObject({ member_count: 0 });
+  expect((await group(900_000)).duplicates).toBeGreaterThan(0);
+  expect(await lab.call("scenario")).not.toContain("example.com");
+  await page.goBack();
+  await overrun.getByRole("button", { name: "Try the fix" }).click();
+  await expect(page.getByRole("table")).toContainText("Rebalances");
+});
+
+test("on a phone, a timeline and a finding's figures stay inside their panel in both languages", async ({ open, page }) => {
+  await page.setViewportSize({ width: 375, height: 667 });
+  const lab = await open("#import");
+  const run = "conformance/logs/backlog.java.4.4";
+  await box(page).fill(["broker.log", "describe.txt"].map((file) => readFileSync(`${run}/${file}`, "utf8")).join(""));
+  for (const [language, heading] of [["en", "In the paste"], ["ru", "Что видно в тексте"]]) {
+    await lab.element.evaluate((element, language) => element.setAttribute("lang", language), language);
+    await expect(page.getByText(heading).first()).toBeVisible();
+    await expect(page.locator(".tenure")).toHaveCount(3);
+    const spills = (all) => all.filter((one) => one.scrollWidth > one.clientWidth).map((one) => one.textContent);
+    expect(await page.locator(".evidence td, .evidence thead th, .chronicle, .finding").evaluateAll(spills)).toEqual([]);
+  }
+});
+
+test("the importer starts in a page of another origin", async ({ page, site }) => {
+  const pages = { "/index.html": `<!doctype html><script type="module" src="${site.url}offset-lab.js"></script><offset-lab app></offset-lab>` };
+  const host = await serve({}, { pages });
+  await page.goto(`${host.origin}/#import`);
+  await figure(page).click("Try an example");
+  await expect(page.locator(".summary")).toContainText("billing");
+  host.close();
 });
 
 test("the group runs from its own offsets and owners, as the command line has it", async ({ open, page }) => {

@@ -12,11 +12,13 @@ pub fn Evidence(table: &Value) -> Html {
         html! {
             <td>
                 {said(&cell["text"])}
-                <span class="amount" style={format!("--share:{}", percent(&cell["share"]))}>
+                <svg class="amount" aria-hidden="true">
+                    <rect class="track" width="100%" height="100%" rx="2" />
+                    <rect class="share" width={percent(&cell["share"])} height="100%" rx="2" />
                     if !cell["earlier"].is_null() {
-                        <i style={format!("left:{}", percent(&cell["earlier"]))} />
+                        <line x1={percent(&cell["earlier"])} x2={percent(&cell["earlier"])} y1="-2" y2="8" />
                     }
-                </span>
+                </svg>
             </td>
         }
     };

@@ -20,7 +20,7 @@ use web_sys::ClipboardEvent;
 use yew::prelude::*;
 use yew_autoprops::autoprops;
 
-const DESCRIBE: &str = "kafka-consumer-groups.sh --bootstrap-server HOST \\\n  --describe --group GROUP";
+const DESCRIBE: &str = "date; kafka-consumer-groups.sh \\\n  --bootstrap-server HOST \\\n  --describe --group GROUP";
 const MORE: &str = "… --describe --group GROUP --members --verbose\n… --describe --group GROUP --state\nkafka-topics.sh … --describe --topic TOPIC";
 
 fn said(value: &Value) -> String {
@@ -31,7 +31,7 @@ fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
 
-/// A share from 0 to 1, for a style.
+/// A share from 0 to 1, as SVG takes it.
 fn percent(share: &Value) -> String {
     format!("{:.2}%", 100.0 * share.as_f64().unwrap_or(0.0))
 }
@@ -152,9 +152,9 @@ fn Guide(snapshot: &Snapshot) -> Html {
             <h3>{import.label("what")}</h3>
             <p>{import.label("start")}</p>
             <pre tabindex="0">{DESCRIBE}</pre>
-            <p>{import.label("logs")}</p>
             <p>{import.label("more")}</p>
             <pre tabindex="0">{MORE}</pre>
+            <p>{import.label("logs")}</p>
             <p>{import.label("settings")}</p>
             <p class="hint">{import.label("secrets")}</p>
         </div>

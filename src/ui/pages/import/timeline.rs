@@ -5,43 +5,66 @@ use serde_json::Value;
 use yew::prelude::*;
 use yew_autoprops::autoprops;
 
-fn left(x: &Value) -> String {
-    format!("left:{}", percent(x))
+fn stretch(class: &'static str, from: String, until: String) -> Html {
+    html! { <line {class} x1={from} x2={until} y1="50%" y2="50%" /> }
 }
 
-fn stretch(class: &'static str, ends: &Value) -> Html {
-    html! { <span {class} style={format!("{};right:calc(100% - {})", left(&ends[0]), percent(&ends[1]))} /> }
+/// Each reason has a sign of its own, so that colour is not all that tells them apart.
+fn mark(class: String, x: String, title: String) -> Html {
+    let sign = match class.as_str() {
+        "overrun" => "!",
+        "expired" => "×",
+        "late" => "»",
+        "unreachable" => "≠",
+        "fenced" => "=",
+        "asked" => "›",
+        "closed" | "replaced" => "–",
+        _ => "?",
+    };
+    html! {
+        <svg class={classes!("exit", class)} {x} y="50%">
+            <@{"title"}>{title}</@>
+            <circle r="8.5" />
+            <text y="3.8">{sign}</text>
+        </svg>
+    }
 }
 
 fn lane((index, lane): (usize, &Value)) -> Html {
-    let exit = |exit: &Value| {
-        html! { <span class={classes!("exit", said(&exit["class"]))} style={left(&exit["x"])} title={said(&exit["title"])} /> }
-    };
+    let stretches =
+        |list, class| items(&lane[list]).iter().map(move |ends| stretch(class, percent(&ends[0]), percent(&ends[1])));
+    let exit = |exit: &Value| mark(said(&exit["class"]), percent(&exit["x"]), said(&exit["title"]));
     html! {
         <div class={format!("tenure hue-{index}")}>
             <b>{said(&lane["name"])}</b>
-            {for items(&lane["stays"]).iter().map(|ends| stretch("stay", ends))}
-            {for items(&lane["outages"]).iter().map(|ends| stretch("outage", ends))}
-            {for items(&lane["exits"]).iter().map(exit)}
+            <svg>
+                {for stretches("stays", "stay")}
+                {for stretches("outages", "outage")}
+                {for items(&lane["exits"]).iter().map(exit)}
+            </svg>
         </div>
     }
 }
 
 fn generation(generation: &Value) -> Html {
+    let x = percent(&generation["x"]);
     html! {
         <>
-            <i style={left(&generation["x"])} />
+            <line x1={x.clone()} x2={x.clone()} y1="15" y2="100%" />
             if let Some(label) = generation["label"].as_str() {
-                <b style={left(&generation["x"])}>{label}</b>
+                <text {x} y="11">{label}</text>
             }
         </>
     }
 }
 
 fn sign(sign: &Value) -> Html {
-    let class = said(&sign["class"]);
-    let is_bar = ["stay", "outage"].contains(&class.as_str());
-    html! { <li><span class={classes!((!is_bar).then_some("exit"), class)} aria-hidden="true" />{said(&sign["label"])}</li> }
+    let drawn = match said(&sign["class"]).as_str() {
+        "stay" => stretch("stay", "0".into(), "100%".into()),
+        "outage" => stretch("outage", "0".into(), "100%".into()),
+        class => mark(class.into(), "50%".into(), String::new()),
+    };
+    html! { <li><svg aria-hidden="true">{drawn}</svg>{said(&sign["label"])}</li> }
 }
 
 fn event(event: &Value) -> Html {
@@ -68,7 +91,7 @@ pub fn Timeline(timeline: &Value, caption: &AttrValue, list: &AttrValue) -> Html
                 <figcaption>{caption}</figcaption>
             }
             <div class={classes!("plot", generations.is_empty().then_some("bare"))} aria-hidden="true">
-                {for generations.iter().map(generation)}
+                <svg class="generations">{for generations.iter().map(generation)}</svg>
                 {for items(&timeline["lanes"]).iter().enumerate().map(lane)}
             </div>
             <div class="ends">{for items(&timeline["axis"]).iter().map(|text| html! { <span>{said(text)}</span> })}</div>
