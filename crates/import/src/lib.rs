@@ -7,6 +7,7 @@
 mod account;
 mod facts;
 mod history;
+mod names;
 mod read;
 mod study;
 
@@ -71,6 +72,7 @@ impl Paste {
         match notes().find(|(note, _)| note.key.contains(".declined_")).or(notes().next()) {
             _ if !self.facts.is_empty() => Ok(&self.facts),
             Some((cause, _)) => Err(msg!("refusal.unreadable", cause = cause.clone())),
+            None if self.facts.fates.values().any(|fate| *fate == "read.rebalances") => Err(msg!("logged.nothing")),
             None => Err(msg!("refusal.nothing")),
         }
     }

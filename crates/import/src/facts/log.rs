@@ -65,8 +65,8 @@ pub(crate) enum Event {
     Joined,
     /// The coordinator has begun a generation.
     Stabilized,
-    /// The coordinator has begun to wait for the members.
-    Preparing,
+    /// The process has made a new consumer.
+    Started,
     /// A subscription or a topic's partitions changed.
     Resubscribed,
     /// The second round of a cooperative rebalance is due.
@@ -79,6 +79,8 @@ pub(crate) enum Event {
     Resumed,
     /// Its commit was refused, since it is no member.
     CommitRefused,
+    /// The Java client has had no answer for a session, and may yet be a member.
+    SessionDoubted,
     CoordinatorLost,
     CoordinatorFound,
     CoordinatorSilent,
@@ -107,10 +109,14 @@ pub(crate) struct Entry {
     pub service: Option<String>,
     pub group: Option<String>,
     pub client: Option<String>,
+    /// Otherwise it is the client of the line before.
+    pub names_client: bool,
     pub member: Option<String>,
     /// Otherwise the id was worked out from other lines.
     pub names_member: bool,
     pub is_static: bool,
+    /// The coordinator begins to wait for the members here.
+    pub is_preparing: bool,
     pub generation: Option<u64>,
     /// How many members the generation has.
     pub size: Option<u32>,

@@ -7,7 +7,7 @@ pub(crate) mod log;
 pub(crate) use config::{Clue, Config, Consumer, Framework, Source, Unbound};
 pub(crate) use group::{Churn, Group, Identity, Offsets, Roster, Seat, Snapshot};
 
-use crate::history;
+use crate::{history, names};
 use offsetlab_sim::message::Message;
 use serde_json::{Map, Value, json};
 use std::collections::{BTreeMap, BTreeSet};
@@ -155,7 +155,9 @@ impl Facts {
         }
         // Tables and settings give the same facts with log lines around them as without.
         if all.is_empty() {
-            let logs = self.groups.iter().filter_map(|(name, group)| Some((name, group.history.as_ref()?.to_json())));
+            let logs = self.groups.iter().filter_map(|(name, group)| {
+                Some((name, group.history.as_ref().map(|log| log.to_json(&names::of_lanes(log, name)))?))
+            });
             all.extend(logs.clone().next().map(|_| ("logs".into(), logs.collect())));
         }
         all.into()

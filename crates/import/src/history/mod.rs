@@ -21,11 +21,12 @@ type Consumer = (usize, Option<String>);
 pub(crate) struct History {
     pub lanes: Vec<Lane>,
     pub generations: Vec<Generation>,
-    pub outages: Vec<Outage>,
     pub from: Micros,
     pub until: Micros,
     /// Otherwise only the order of things is known.
     pub is_timed: bool,
+    /// Some lines were passed over, since several processes wrote under one client id.
+    pub is_mixed: bool,
     pub has_broker_log: bool,
     pub client: Option<Client>,
     pub assignor: Option<&'static str>,
@@ -55,10 +56,15 @@ pub(crate) struct Stay {
     pub id: Option<String>,
     consumer: Option<Consumer>,
     service: Option<String>,
+    /// Of a static member whose new member id is not in the log.
+    instance: Option<String>,
     pub is_static: bool,
     /// None for one that began before the log.
     pub arrival: Option<Arrival>,
     pub exit: Option<Exit>,
+    pub outages: Vec<Outage>,
+    /// When the client last had no answer for a whole session.
+    doubted: Option<Micros>,
     pub partitions: BTreeSet<Place>,
     pub assigned_at: Option<Micros>,
     /// Where it first began to read each partition.
@@ -124,11 +130,10 @@ impl Entry {
 
 impl History {
     fn of(mut entries: Vec<Entry>) -> Option<Self> {
-        naming::name_sarama_sessions(&mut entries);
-        naming::name_faults(&mut entries);
-        let mut stays = replay::stays(&entries);
+        let mixed = naming::complete(&mut entries);
+        let mut stays = replay::stays(&entries, &mixed);
         let generations = generations(&entries, &stays);
-        let outages = outages::find(&entries, &mut stays);
+        outages::find(&entries, &mut stays);
         let client = entries.iter().find_map(|entry| match entry.writer {
             Writer::Consumer(client) => Some(client),
             Writer::Broker => None,
@@ -144,10 +149,10 @@ impl History {
         has_news.then_some(Self {
             lanes: lanes::of(stays),
             generations,
-            outages,
             from,
             until: entries.last()?.at,
             is_timed,
+            is_mixed: !mixed.is_empty(),
             has_broker_log: entries.iter().any(|entry| entry.writer == Writer::Broker),
             client,
             assignor: entries.iter().rev().find_map(|entry| entry.assignor),
@@ -157,6 +162,11 @@ impl History {
 
     pub fn stays(&self) -> impl Iterator<Item = &Stay> {
         self.lanes.iter().flat_map(|lane| &lane.stays)
+    }
+
+    /// Each with its lane.
+    pub fn outages(&self) -> impl Iterator<Item = (usize, &Outage)> {
+        self.lanes.iter().enumerate().flat_map(|(index, lane)| lane.outages().map(move |outage| (index, outage)))
     }
 
     /// In the order of their times.
@@ -171,12 +181,9 @@ impl History {
         all
     }
 
-    pub fn to_json(&self) -> Value {
+    pub fn to_json(&self, names: &[String]) -> Value {
         let generation = |one: &Generation| json!({ "generation": one.number, "members": one.size });
-        let exit = |one: &Departure| {
-            // A static member's id begins with its instance id, which is often a host's name.
-            json!({ "member": one.stay.id.as_ref().filter(|_| !one.stay.is_static), "reason": one.exit.reason.name() })
-        };
+        let exit = |one: &Departure| json!({ "member": names[one.lane], "reason": one.exit.reason.name() });
         json!({
             "client": self.client.map(|client| name_of(&Client::NAMES, client)),
             "generations": self.generations.iter().map(generation).collect::<Value>(),
@@ -187,7 +194,7 @@ impl History {
 
     /// How much there is to diagnose.
     pub fn troubles(&self) -> usize {
-        self.lanes.iter().map(Lane::troubles).sum::<usize>() + self.outages.len()
+        self.lanes.iter().map(Lane::troubles).sum::<usize>()
     }
 
     /// The usual number of members, if the coordinator's log states it.

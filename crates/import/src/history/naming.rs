@@ -1,5 +1,6 @@
 //! Finds the member ids of lines that lack them, before the lines are followed in order.
 
+use super::Consumer;
 use crate::facts::log::{Entry, Event, Reason, Writer};
 use crate::facts::without_uuid;
 use offsetlab_sim::config::Client;
@@ -8,8 +9,79 @@ use std::collections::{BTreeMap, BTreeSet};
 
 const SARAMA: Writer = Writer::Consumer(Client::Sarama);
 
+/// Returns the consumers under whose names several processes' lines are mixed.
+pub(super) fn complete(entries: &mut [Entry]) -> BTreeSet<Consumer> {
+    let mixed = mixed(entries);
+    place_errors(entries);
+    pair_warnings(entries);
+    for (index, entry) in entries.iter_mut().enumerate().filter(|(_, entry)| entry.member.is_none()) {
+        match entry.event {
+            _ if !mixed.contains(&entry.consumer()) => {}
+            _ if entry.is_fault() => entry.process = usize::MAX - index,
+            Event::CoordinatorSilent => {}
+            _ => entry.event = Event::Mention,
+        }
+    }
+    name_sarama_sessions(entries);
+    name_faults(entries);
+    mixed
+}
+
+/// Pods share a client id. One process has one member id in a generation, and never returns to an earlier one.
+fn mixed(entries: &[Entry]) -> BTreeSet<Consumer> {
+    let mut latest: BTreeMap<Consumer, &Entry> = BTreeMap::new();
+    let (mut seen, mut mixed) = (BTreeSet::new(), BTreeSet::new());
+    let is_join =
+        |entry: &&Entry| matches!(entry.event, Event::Joined | Event::HeartbeatsStopped) && entry.names_member;
+    for entry in entries.iter().filter(is_join) {
+        let is_new = seen.insert(&entry.member);
+        if let Some(last) = latest.insert(entry.consumer(), entry).filter(|last| last.member != entry.member)
+            && (!is_new || (last.generation == entry.generation && !entry.is_static))
+        {
+            mixed.insert(entry.consumer());
+        }
+    }
+    mixed
+}
+
+/// An error that the application logs does not say which of its consumers had it.
+fn place_errors(entries: &mut [Entry]) {
+    let warned: BTreeSet<Consumer> = entries.iter().filter(|entry| entry.is_fault()).map(Entry::consumer).collect();
+    // For each process, the consumer that was last seen to be out.
+    let mut out: BTreeMap<usize, Option<String>> = BTreeMap::new();
+    for entry in entries.iter_mut().filter(|entry| entry.writer != Writer::Broker) {
+        match entry.event {
+            Event::Left(reason) if !reason.is_voluntary() => _ = out.insert(entry.process, entry.client.clone()),
+            Event::Joined if out.get(&entry.process) == Some(&entry.client) => _ = out.remove(&entry.process),
+            Event::CommitRefused if !entry.names_client && out.contains_key(&entry.process) => {
+                entry.client.clone_from(&out[&entry.process]);
+            }
+            // Without librdkafka's own warning, this error is all that tells of a late poll.
+            Event::Resumed if entry.limit.is_some() && !warned.contains(&entry.consumer()) => {
+                entry.event = Event::Left(Reason::PollOverrun);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The Java client's warning of a late poll comes with a line that has its member id.
+fn pair_warnings(entries: &mut [Entry]) {
+    for index in 0..entries.len() {
+        let entry = &entries[index];
+        let is_twin = |other: &&Entry| {
+            let is_near = if entry.is_timed { other.at.abs_diff(entry.at) <= SECOND } else { other.at > entry.at };
+            is_near && other.names_member && other.event == entry.event && other.consumer() == entry.consumer()
+        };
+        if entry.is_fault() {
+            let mut near = entries[index..].iter().take(8).chain(entries[..index].iter().rev().take(8));
+            entries[index].member = near.find(is_twin).and_then(|twin| twin.member.clone());
+        }
+    }
+}
+
 /// sarama names a session only as it ends. This moves the name to its start, and works out why it ended.
-pub(super) fn name_sarama_sessions(entries: &mut [Entry]) {
+fn name_sarama_sessions(entries: &mut [Entry]) {
     #[derive(Default)]
     struct Session {
         start: Option<usize>,
@@ -52,7 +124,7 @@ pub(super) fn name_sarama_sessions(entries: &mut [Entry]) {
 }
 
 /// At its usual level librdkafka logs only its faults. The coordinator's line of the same moment says whose they are.
-pub(super) fn name_faults(entries: &mut [Entry]) {
+fn name_faults(entries: &mut [Entry]) {
     const SKEW: Micros = 2 * SECOND;
     let joining: BTreeSet<_> = entries
         .iter()
@@ -67,7 +139,10 @@ pub(super) fn name_faults(entries: &mut [Entry]) {
     for id in entries.iter().filter(|entry| entry.event == Event::Arrived).filter_map(|entry| entry.member.as_deref()) {
         arrivals.entry(without_uuid(id).unwrap_or(id).into()).or_default().insert(id.into());
     }
-    for entry in entries.iter_mut().filter(|entry| entry.is_fault() && !joining.contains(&entry.consumer())) {
+    for entry in entries
+        .iter_mut()
+        .filter(|entry| entry.is_fault() && entry.member.is_none() && !joining.contains(&entry.consumer()))
+    {
         let client = entry.client.as_deref().and_then(|client| client.split('#').next());
         let since = entry.at.saturating_sub(entry.elapsed.unwrap_or(0) + SKEW);
         let near = exits.range((since, String::new())..(entry.at + SKEW, String::new()));

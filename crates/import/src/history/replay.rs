@@ -4,25 +4,25 @@ use super::{Arrival, Consumer, Exit, Stay};
 use crate::facts::log::{Entry, Event, Reason, Writer};
 use crate::facts::without_uuid;
 use offsetlab_sim::time::{MINUTE, Micros, SECOND};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// A line that comes later than this after an exit is taken to be about something else.
+const LONGEST_ABSENCE: Micros = 30 * MINUTE;
 
 #[derive(Default)]
 struct Replay<'a> {
     stays: Vec<Stay>,
     by_id: BTreeMap<&'a str, usize>,
     by_consumer: BTreeMap<Consumer, usize>,
-    /// When each id was last known to be a member.
-    last_joined: BTreeMap<&'a str, (Micros, Option<u64>)>,
+    mixed: BTreeSet<Consumer>,
     /// By instance id, static members that came back under a member id that the log has not shown yet.
     successors: BTreeMap<&'a str, usize>,
     /// When the coordinator began to wait for the members to rejoin.
     preparing: Option<Micros>,
 }
 
-pub(super) fn stays(entries: &[Entry]) -> Vec<Stay> {
-    let joins = entries.iter().filter(|entry| entry.event == Event::Joined);
-    let last_joined = joins.filter_map(|entry| Some((entry.member.as_deref()?, (entry.at, entry.generation))));
-    let mut replay = Replay { last_joined: last_joined.collect(), ..Replay::default() };
+pub(super) fn stays(entries: &[Entry], mixed: &BTreeSet<Consumer>) -> Vec<Stay> {
+    let mut replay = Replay { mixed: mixed.clone(), ..Replay::default() };
     entries.iter().for_each(|entry| replay.apply(entry));
     // The coordinator's log has these too, under the ids that their own lines lack.
     if entries.iter().any(|entry| entry.writer == Writer::Broker && entry.event == Event::Arrived) {
@@ -58,10 +58,18 @@ impl<'a> Replay<'a> {
                 }
             }
             Event::Resumed => self.resume(entry),
+            Event::SessionDoubted => {
+                let stay = self.identify(self.find(entry), entry);
+                self.stays[stay].doubted = Some(entry.at);
+            }
+            // Whatever it logs next says nothing about how long the one before was busy.
+            Event::Started if self.find(entry).is_some_and(|stay| self.stays[stay].exit.is_some()) => {
+                self.by_consumer.remove(&entry.consumer());
+            }
             Event::Stabilized => self.preparing = None,
             _ => {}
         }
-        if entry.writer == Writer::Broker && !matches!(entry.event, Event::Mention | Event::Stabilized) {
+        if entry.is_preparing {
             self.preparing = self.preparing.or(Some(entry.at));
         }
     }
@@ -71,7 +79,13 @@ impl<'a> Replay<'a> {
         let own = self.by_consumer.get(&entry.consumer()).copied().filter(|_| entry.writer != Writer::Broker);
         let Some(id) = entry.member.as_deref() else { return own };
         let successor = || self.successors.get(without_uuid(id)?).copied();
-        let is_nameless = |stay: &usize| self.stays[*stay].id.is_none() && self.stays[*stay].exit.is_none();
+        let is_leaving = |exit: &Exit| {
+            !matches!(entry.event, Event::Arrived | Event::Joined)
+                && !entry.is_fault()
+                && entry.at < exit.at + LONGEST_ABSENCE
+        };
+        let is_nameless =
+            |stay: &usize| self.stays[*stay].id.is_none() && self.stays[*stay].exit.as_ref().is_none_or(is_leaving);
         self.by_id.get(id).copied().or(own.filter(is_nameless)).or(successor().filter(is_nameless))
     }
 
@@ -114,33 +128,40 @@ impl<'a> Replay<'a> {
         if !entry.partitions.is_empty() {
             stay.assigned_at = Some(entry.at);
         }
-        // Several pods' lines can be mixed under one client id, and then the other one is seen to go on.
-        let goes_on =
-            |id: &str| self.last_joined.get(id).is_some_and(|&(at, last)| at > entry.at || last >= entry.generation);
         if let Some(former) = former.filter(|&former| former != index).map(|former| &mut self.stays[former])
             && former.exit.is_none()
-            && (entry.generation.is_none() || !former.id.as_deref().is_some_and(goes_on))
+            && !self.mixed.contains(&entry.consumer())
         {
-            former.exit = Some(Exit::new(entry, Reason::Unlogged));
+            former.exit = Some(Exit::new(entry, former.with_doubt(Reason::Unlogged, entry)));
         }
     }
 
     fn leave(&mut self, entry: &'a Entry, reason: Reason) {
         let found = self.find(entry);
         // A log of warnings alone has no joins, but a second fault shows that there was one.
-        let earlier = found.filter(|_| entry.is_fault()).and_then(|stay| self.stays[stay].exit.as_ref());
-        let is_another = |exit: &&Exit| match exit.reported {
+        let is_untold =
+            entry.writer != Writer::Broker && !reason.is_voluntary() && (entry.is_fault() || !entry.names_member);
+        let earlier = found.filter(|_| is_untold).and_then(|stay| self.stays[stay].exit.as_ref());
+        let is_another = |exit: &&Exit| match exit.reported.filter(|_| entry.is_fault()) {
             // One warning can be echoed by a debug line or by the application.
             Some(at) if entry.is_timed => entry.at > at + SECOND,
             Some(_) => entry.elapsed.is_none() || entry.elapsed != exit.elapsed,
-            None => !exit.is_confirmed && entry.at > exit.at + MINUTE,
+            None => match exit.resumed {
+                Some(at) => entry.at > at + MINUTE,
+                None => {
+                    entry.at > exit.at + if entry.is_fault() && !exit.is_confirmed { MINUTE } else { LONGEST_ABSENCE }
+                }
+            },
         };
         let earlier = earlier.filter(is_another);
         let back = earlier.map(|exit| exit.resumed.unwrap_or(exit.at));
+        let own = self.by_consumer.get(&entry.consumer()).filter(|_| found.is_none() && entry.writer != Writer::Broker);
+        let rejoined = own.and_then(|&stay| self.stays[stay].exit.as_ref()).map(|exit| exit.resumed.unwrap_or(exit.at));
         let index = self.identify(found.filter(|_| back.is_none()), entry);
-        if let Some(back) = back {
+        if let Some(back) = back.or(rejoined) {
             self.stays[index].arrival = Some(Arrival { at: back, line: None });
         }
+        let reason = self.stays[index].with_doubt(reason, entry);
         let exit = self.stays[index].exit.get_or_insert_with(|| Exit::new(entry, reason));
         // A process that closes long after it was dropped did not leave by closing.
         let is_afterthought = reason.is_voluntary() && entry.at > exit.at + MINUTE && exit.reason == Reason::Dropped;
@@ -175,6 +196,7 @@ impl<'a> Replay<'a> {
             self.successors.insert(instance, self.stays.len());
             self.stays.push(Stay {
                 is_static: true,
+                instance: Some(instance.into()),
                 arrival: Some(Arrival { at: entry.at, line: Some(entry.line) }),
                 ..Stay::default()
             });
@@ -184,9 +206,17 @@ impl<'a> Replay<'a> {
     fn resume(&mut self, entry: &Entry) {
         let Some(stay) = self.find(entry).map(|stay| &mut self.stays[stay]) else { return };
         stay.partitions.extend(entry.partitions.iter().cloned());
-        if let Some(exit) = stay.exit.as_mut().filter(|_| entry.is_timed) {
+        if let Some(exit) = stay.exit.as_mut().filter(|exit| entry.is_timed && entry.at < exit.at + LONGEST_ABSENCE) {
             exit.resumed = exit.resumed.or(Some(entry.at));
         }
+    }
+}
+
+impl Stay {
+    /// An unexplained exit soon after a session without answers is that session's expiry.
+    fn with_doubt(&self, reason: Reason, entry: &Entry) -> Reason {
+        let is_recent = self.doubted.is_some_and(|at| entry.at < at + 2 * MINUTE);
+        if is_recent && reason <= Reason::Dropped { Reason::SessionExpired } else { reason }
     }
 }
 

@@ -10,7 +10,6 @@ mod finding;
 mod findings;
 mod flow;
 mod logs;
-mod names;
 mod questions;
 mod readers;
 mod setup;
@@ -99,7 +98,7 @@ impl<'a> Study<'a> {
     }
 
     fn log(&self) -> Option<Log<'_>> {
-        Some(Log::new(self.facts.groups.get(&self.key)?.history.as_ref()?, &self.setup))
+        Log::new(self.facts.groups.get(&self.key)?, &self.setup)
     }
 
     /// It gives only sizes that the paste shows.

@@ -2,11 +2,11 @@
 
 use super::choice::config_of;
 use super::client::Settings;
-use super::names;
 use super::questions::{Basis, Questions};
 use super::traffic::{self, Change, Traffic};
 use crate::facts::{Config, Facts, Group, Offsets, Place};
 use crate::history::History;
+use crate::names;
 use crate::read::values::CONCURRENCY;
 use offsetlab_sim::config::Client;
 use offsetlab_sim::message::Message;
@@ -314,7 +314,7 @@ fn members(group: &Group, name: &str, config: &Config, questions: &mut Questions
     let is_empty = members.is_empty() && (group.state.as_deref() == Some("Empty") || group.stated_members == Some(0));
     let history = group.history.as_ref().filter(|_| group.latest.is_none() && members.is_empty());
     let logged = history.map(|history| match history.stated_size() {
-        Some(size) => (size.min(most), Basis::Derived, "logged.why_size"),
+        Some(size) => (size.min(most), Basis::Guess, "logged.why_size"),
         None => (history.size().max(threads.unwrap_or(0)).min(most), Basis::Guess, "logged.why_seen"),
     });
     let usual = match (members.len(), threads) {

@@ -27,7 +27,7 @@ fn captures() -> Vec<Capture> {
     all
 }
 
-fn capture(name: &str) -> Vec<String> {
+pub fn capture(name: &str) -> Vec<String> {
     captures().into_iter().find(|capture| capture.name == name).unwrap().logs
 }
 
@@ -43,15 +43,15 @@ impl Capture {
     }
 }
 
-fn case(name: &str) -> String {
+pub fn case(name: &str) -> String {
     std::fs::read_to_string(path("tests/logs").join(name)).unwrap()
 }
 
-fn overview(text: &str) -> Value {
+pub fn overview(text: &str) -> Value {
     paste(text).study(&answers(&[])).unwrap().overview(&words())
 }
 
-fn list(value: &Value) -> impl Iterator<Item = &Value> {
+pub fn list(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().unwrap().iter()
 }
 
@@ -59,17 +59,17 @@ fn strings<'a>(values: impl Iterator<Item = &'a Value>, field: &str) -> Vec<Stri
     values.map(|value| value[field].as_str().unwrap().into()).collect()
 }
 
-fn observed(overview: &Value) -> Vec<String> {
+pub fn observed(overview: &Value) -> Vec<String> {
     strings(list(&overview["findings"]).filter(|finding| finding["is_present"] == true), "id")
 }
 
-fn said(text: &str, index: usize) -> String {
+pub fn said(text: &str, index: usize) -> String {
     let finding = &overview(text)["findings"][index];
     format!("{}. {}", finding["title"].as_str().unwrap(), finding["detail"].as_str().unwrap()).replace('\u{a0}', " ")
 }
 
 /// Each lane's name and how its memberships ended.
-fn lanes(text: &str) -> Vec<String> {
+pub fn lanes(text: &str) -> Vec<String> {
     let lane = |lane: &Value| {
         format!("{}: {}", lane["name"].as_str().unwrap(), strings(list(&lane["exits"]), "class").join(" "))
     };
@@ -111,7 +111,7 @@ fn the_coordinators_log_claims_only_what_it_can_know() {
         };
         assert_eq!(observed(&overview(&capture.logs[0])), expected, "{}", capture.name);
     }
-    assert!(said(&capture("poll-overrun.librdkafka.4.4")[0], 0).contains("also leave this way when a poll is late"));
+    assert!(said(&capture("poll-overrun.librdkafka.4.4")[0], 0).contains("A late poll can look like this too"));
     assert!(said(&capture("session-expired.java.3.9")[0], 0).contains("all look like this"));
 }
 
@@ -169,7 +169,9 @@ fn a_java_overrun_is_timed_from_the_log_and_its_batch_is_only_supposed() {
     assert!(!said(&progressing, 0).contains("in a row"));
     // One overrun may have come with any poll, so it does not show the limit.
     let once: String = text.split_inclusive('\n').take(11).collect();
-    assert!(said(&once, 0).contains("polled again up to 100 s after the deadline") && !said(&once, 0).contains("300"));
+    assert!(
+        said(&once, 0).contains("next poll came up to 100 s after the deadline") && !said(&once, 0).contains("300")
+    );
 }
 
 #[test]
@@ -318,7 +320,7 @@ fn a_log_beside_a_table_adds_its_cause_and_leaves_the_facts_alone() {
 }
 
 /// For each value that the first finding compares: the outcome, and all that the run says.
-fn tried(text: &str) -> Vec<(Outcome, String)> {
+pub fn tried(text: &str) -> Vec<(Outcome, String)> {
     let shown = paste(text).study(&answers(&[])).unwrap().demonstrate(0, &words()).unwrap();
     assert_eq!(shown.scenario.warnings(), []);
     let group = shown.scenario.presentation().group.clone().unwrap();

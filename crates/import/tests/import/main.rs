@@ -4,6 +4,7 @@ mod causes;
 mod clients;
 mod diagnosis;
 mod evidence;
+mod excerpts;
 mod formats;
 mod frameworks;
 mod journeys;

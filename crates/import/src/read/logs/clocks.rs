@@ -2,15 +2,12 @@
 
 use super::envelope::Stamp;
 use crate::facts::log::{Entry, Event, Writer};
-use offsetlab_sim::time::{DAY, HOUR, MINUTE, Micros};
-use std::collections::BTreeMap;
+use offsetlab_sim::config::Client;
+use offsetlab_sim::time::{DAY, MINUTE, Micros, SECOND};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Time zones differ by multiples of this.
 const QUARTER: i64 = 15 * MINUTE as i64;
-
-pub(super) fn is_just_after_midnight(stamp: Stamp) -> bool {
-    !stamp.has_date && stamp.local < HOUR
-}
 
 pub(super) fn on_one_clock(stamped: Vec<(Entry, Option<Stamp>)>) -> Vec<Entry> {
     let stamps = || stamped.iter().filter_map(|(_, stamp)| *stamp);
@@ -18,10 +15,21 @@ pub(super) fn on_one_clock(stamped: Vec<(Entry, Option<Stamp>)>) -> Vec<Entry> {
         stamps().find(|stamp| stamp.has_date).or(stamps().next().map(|it| Stamp { local: it.local + DAY, ..it }));
     let home = stamps().find_map(|stamp| stamp.zone);
     let mut clocks: BTreeMap<usize, Micros> = BTreeMap::new();
+    // The processes whose last time came with its zone.
+    let mut zoned: BTreeSet<usize> = BTreeSet::new();
     let mut entries = Vec::new();
     for (entry, stamp) in stamped {
         let before = clocks.get(&entry.process).copied().or(first.map(|stamp| stamp.local));
+        let is_echo = entry.writer == Writer::Consumer(Client::Librdkafka) && !entry.names_client;
+        zoned.extend(stamp.and_then(|stamp| stamp.zone).map(|_| entry.process));
         let at = match (stamp, before) {
+            // librdkafka's own lines are in UTC, and the application's about them in its local time.
+            (Some(Stamp { local, zone: None, .. }), Some(before))
+                if is_echo && zoned.contains(&entry.process) && local.abs_diff(before) > 25 * MINUTE =>
+            {
+                let later = (local as i64 + SECOND as i64 - before as i64).rem_euclid(2 * QUARTER) as Micros;
+                before + later.saturating_sub(SECOND)
+            }
             (Some(stamp), _) if stamp.has_date => {
                 let minutes = home.zip(stamp.zone).map_or(0, |(home, own)| home - own);
                 stamp.local.saturating_add_signed(minutes * MINUTE as i64)
@@ -36,7 +44,7 @@ pub(super) fn on_one_clock(stamped: Vec<(Entry, Option<Stamp>)>) -> Vec<Entry> {
         entries.push(Entry { at, is_timed: stamp.is_some(), ..entry });
     }
     align(&mut entries);
-    entries.sort_by_key(|entry| (entry.at, entry.line));
+    entries.sort_by_key(|entry| entry.at);
     entries
 }
 

@@ -18,6 +18,7 @@ const TIMES: [&str; 8] = [
     "/instant/epochSecond",
     "/__REALTIME_TIMESTAMP",
 ];
+const EXCEPTIONS: [&str; 4] = ["/stack_trace", "/exception", "/error", "/thrown/message"];
 const SOURCES: [&str; 6] = ["/kubernetes/pod_name", "/pod", "/container_id", "/host/name", "/hostname", "/host"];
 
 pub(super) fn pattern(text: &str) -> Regex {
@@ -31,19 +32,28 @@ pub(super) struct Envelope {
 }
 
 impl Envelope {
+    /// The messages on a line: an export can have an array of records there, and a record an exception.
+    pub fn all_in(line: &str) -> Vec<Self> {
+        match serde_json::from_str::<Vec<Value>>(line) {
+            Ok(records) => records.iter().flat_map(|record| Self::open(&record.to_string())).collect(),
+            Err(_) => Self::open(line),
+        }
+    }
+
     /// A collector's JSON may hold a logger's.
-    pub fn open(line: &str) -> Self {
-        let mut envelope = Self { text: line.into(), source: String::new() };
-        while let Some(start) = envelope.text.find("{\"")
-            && let Ok(record) = serde_json::from_str::<Value>(envelope.text[start..].trim_end_matches([',', ' ']))
+    fn open(line: &str) -> Vec<Self> {
+        let (mut text, mut source, mut exception) = (line.to_owned(), String::new(), None);
+        while let Some(start) = text.find("{\"")
+            && let Ok(record) = serde_json::from_str::<Value>(text[start..].trim_end_matches([',', ' ']))
             && let Some(message) = MESSAGES.iter().map(|key| &record[key]).find(|it| it.is_string() || it.is_object())
         {
             let field = |names: &[&str]| names.iter().find_map(|name| record.pointer(name)).map(plain);
-            envelope.source += &field(&SOURCES).unwrap_or_default();
-            let time = field(&TIMES).unwrap_or_default();
-            envelope.text = format!("{}|{time}| {}", &envelope.text[..start], plain(message).trim_end());
+            source += &field(&SOURCES).unwrap_or_default();
+            let prefix = format!("{}|{}|", &text[..start], field(&TIMES).unwrap_or_default());
+            exception = field(&EXCEPTIONS).map(|trace| format!("{prefix} {trace}"));
+            text = format!("{prefix} {}", plain(message).trim_end());
         }
-        envelope
+        [text].into_iter().chain(exception).map(|text| Self { text, source: source.clone() }).collect()
     }
 }
 
@@ -61,7 +71,9 @@ pub(super) fn origin(text: &str) -> (Option<&str>, &str) {
     let Some(found) = ORIGIN.captures(text) else { return (None, "") };
     let is_level = |name: &&str| ["INFO", "WARN", "ERROR", "DEBUG"].contains(name);
     let source = found.iter().skip(1).flatten().next().map(|part| part.as_str()).filter(|name| !is_level(name));
-    (found.get(1).and(source), source.unwrap_or_default())
+    // A host's name can stand before a bar too, but Compose ends each of its names with the replica's number.
+    let is_service = |name: &&str| name.rsplit_once(['-', '_']).is_some_and(|(_, number)| number.parse::<u8>().is_ok());
+    (found.get(1).and(source).filter(is_service), source.unwrap_or_default())
 }
 
 #[derive(Clone, Copy)]
@@ -74,6 +86,12 @@ pub(super) struct Stamp {
 }
 
 impl Stamp {
+    /// By more than two threads' lines are ever out of order, and not as a time without a date does at midnight.
+    pub fn goes_back_from(self, earlier: Self) -> bool {
+        let is_comparable = self.has_date == earlier.has_date && self.zone == earlier.zone;
+        is_comparable && self.local + 2 * SECOND < earlier.local && (self.has_date || self.local >= HOUR)
+    }
+
     /// `prefix` is what stands before the message.
     pub fn find(prefix: &str) -> Option<Self> {
         const CLOCK: &str = r"(?P<h>[012]?\d):(?P<m>[0-5]\d):(?P<s>[0-5]\d)(?:[.,:](?P<part>\d{1,6})\d*)?";

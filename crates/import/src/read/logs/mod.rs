@@ -10,9 +10,9 @@ use crate::facts::{Place, is_plain_name, is_topic_name};
 use envelope::{Envelope, Stamp, pattern};
 use offsetlab_sim::compare::ASSIGNORS;
 use offsetlab_sim::config::Client;
-use offsetlab_sim::time::{MILLISECOND, SECOND};
+use offsetlab_sim::time::{MILLISECOND, Micros};
 use regex_lite::{Captures, Regex};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 /// A longer line lists thousands of partitions, and its start says what happened.
@@ -37,84 +37,96 @@ static PHRASES: LazyLock<Vec<Phrase>> = LazyLock::new(|| {
     phrases::PROGRAMS.iter().flat_map(|&(writer, rows)| rows.iter().map(move |row| phrase(writer, row))).collect()
 });
 
+/// Most lines have none of these, and are passed over before anything is made of them. JSON escapes a quote.
+static STARTS: LazyLock<BTreeSet<&str>> =
+    LazyLock::new(|| PHRASES.iter().filter_map(|phrase| phrase.start.split('"').next()).collect());
+
+/// These share the consumer's networking, and Connect's workers its rebalancing too.
+const OTHERS: [&str; 7] =
+    ["[Producer ", "[AdminClient ", "[Worker ", "[ShareConsumer ", "#producer-", "[Controller ", "[ReplicaFetcher"];
+
+struct Record {
+    entry: Entry,
+    source: String,
+    stamp: Option<Stamp>,
+}
+
 /// Gathers the entries of all the pieces, since their clocks can be compared only at the end.
 #[derive(Default)]
 pub(crate) struct Logs {
     entries: Vec<(Entry, Option<Stamp>)>,
-    /// For each source in the present piece, the index of its last entry.
-    latest: BTreeMap<String, usize>,
 }
 
 impl Logs {
     /// Returns the numbers of the lines that were understood.
     pub fn read<'a>(&mut self, lines: impl Iterator<Item = (usize, &'a str)>) -> Vec<usize> {
-        self.latest.clear();
-        lines.filter_map(|(number, line)| self.read_line(number, line).map(|()| number)).collect()
+        let (mut records, mut before) = (Vec::new(), "");
+        for (number, line) in lines {
+            if STARTS.iter().any(|start| line.contains(start)) {
+                records.extend(Envelope::all_in(line).into_iter().flat_map(|opened| read(number, opened, before)));
+            }
+            before = line;
+        }
+        let times: Vec<Micros> = records.iter().filter_map(|record| Some(record.stamp?.local)).collect();
+        let count = |is_step: fn(&[Micros]) -> bool| times.windows(2).filter(|pair| is_step(pair)).count();
+        // Log viewers put the newest first.
+        if count(|pair| pair[1] < pair[0]) > 1 + 2 * count(|pair| pair[1] > pair[0]) {
+            records.reverse();
+        }
+        let numbers = records.iter().map(|record| record.entry.line).collect();
+        self.tell_processes_apart(records);
+        numbers
     }
 
     pub fn finish(self) -> Vec<Entry> {
         clocks::on_one_clock(self.entries)
     }
 
-    fn read_line(&mut self, number: usize, line: &str) -> Option<()> {
-        let Envelope { text, source } = Envelope::open(line);
-        let text: String = scrub(&text).replace("\\\"", "\"").trim().chars().take(LONGEST_LINE).collect();
-        let (phrase, found, start) = PHRASES.iter().find_map(|phrase| {
-            let start = text.contains(phrase.start).then(|| text.find(phrase.start))??;
-            Some((phrase, phrase.pattern.captures(&text[start..])?, start))
-        })?;
-        let prefix = &text[..start];
-        // These share the consumer's networking, and Connect's workers its rebalancing too.
-        if [
-            "[Producer ",
-            "[AdminClient ",
-            "[Worker ",
-            "[ShareConsumer ",
-            "#producer-",
-            "[Controller ",
-            "[ReplicaFetcher",
-        ]
-        .iter()
-        .any(|other| prefix.contains(other))
-        {
-            return None;
-        }
-        let (service, origin) = envelope::origin(&text);
-        let (source, stamp) = (format!("{source}{origin}"), Stamp::find(prefix));
-        let mut entry = entry(number, phrase, &found, &text);
-        entry.service = service.map(String::from);
-        self.continue_process(&mut entry, &source, stamp);
-        // One line names all those who missed a rebalance.
-        let members: Vec<Option<String>> = match found.name("members") {
-            Some(list) => listed_members(list.as_str()).map(Some).collect(),
-            None => vec![entry.member.take()],
-        };
-        for member in members {
-            self.latest.insert(source.clone(), self.entries.len());
-            self.entries.push((Entry { member, ..entry.clone() }, stamp));
-        }
-        Some(())
-    }
-
     /// Files that were pasted one after another show where they meet: the time goes back.
-    fn continue_process(&self, entry: &mut Entry, source: &str, stamp: Option<Stamp>) {
-        entry.process = self.entries.len();
-        let Some(&index) = self.latest.get(source) else { return };
-        let (last, _) = &self.entries[index];
-        let earlier = self.entries[..=index].iter().rev().take(50).filter(|(it, _)| it.process == last.process);
-        let goes_back = stamp.zip(earlier.filter_map(|(_, stamp)| *stamp).next()).is_some_and(|(now, then)| {
-            now.has_date == then.has_date && now.zone == then.zone && now.local + 2 * SECOND < then.local
-        });
-        // Without a date, it also goes back at midnight.
-        if goes_back && !stamp.is_some_and(clocks::is_just_after_midnight) {
-            return;
-        }
-        entry.process = last.process;
-        // An exception's text, or the application's own line about an error, does not say whose it is.
-        if entry.client.is_none() && entry.writer == last.writer {
-            entry.client.clone_from(&last.client);
+    fn tell_processes_apart(&mut self, records: Vec<Record>) {
+        let mut latest: BTreeMap<String, (usize, Option<Stamp>)> = BTreeMap::new();
+        for Record { mut entry, source, stamp } in records {
+            let known = latest.remove(&source);
+            let known = known.filter(|(_, then)| !stamp.zip(*then).is_some_and(|(now, then)| now.goes_back_from(then)));
+            let last = known.map(|(index, _)| &self.entries[index].0);
+            entry.process = last.map_or(self.entries.len(), |last| last.process);
+            // This line of a closing consumer's has its client id, and not its instance id.
+            if let Some(id) = entry.client.take_if(|_| !entry.names_client) {
+                let own = self.entries.iter().rev().take(50).map(|(it, _)| it).filter(|it| it.process == entry.process);
+                entry.client = own.filter_map(|it| it.client.clone()).find(|name| name.starts_with(&id)).or(Some(id));
+            }
+            // An exception's text, or the application's own line about an error, does not say whose it is.
+            if let Some(last) = last.filter(|last| entry.client.is_none() && entry.writer == last.writer) {
+                entry.client.clone_from(&last.client);
+            }
+            latest.insert(source, (self.entries.len(), stamp.or(known.and_then(|(_, then)| then))));
+            self.entries.push((entry, stamp));
         }
     }
+}
+
+/// One record, or one for each member where a line names all those who missed a rebalance.
+fn read(number: usize, Envelope { text, source }: Envelope, line_before: &str) -> Vec<Record> {
+    let text: String = scrub(&text).replace("\\\"", "\"").trim().chars().take(LONGEST_LINE).collect();
+    let found = PHRASES.iter().find_map(|phrase| {
+        let start = text.contains(phrase.start).then(|| text.find(phrase.start))??;
+        Some((phrase, phrase.pattern.captures(&text[start..])?, &text[..start]))
+    });
+    let Some((phrase, found, prefix)) = found.filter(|(.., prefix)| OTHERS.iter().all(|other| !prefix.contains(other)))
+    else {
+        return Vec::new();
+    };
+    let (service, origin) = envelope::origin(&text);
+    // An exception's time is on the line that announces it.
+    let stamp = Stamp::find(prefix).or_else(|| Stamp::find(line_before).filter(|_| prefix.contains("Exception")));
+    let entry = Entry { service: service.map(String::from), ..entry(number, phrase, &found, &text) };
+    let members: Vec<Option<String>> = match found.name("members") {
+        Some(list) => listed_members(list.as_str()).map(Some).collect(),
+        None => vec![entry.member.clone()],
+    };
+    let record =
+        |member| Record { entry: Entry { member, ..entry.clone() }, source: format!("{source}{origin}"), stamp };
+    members.into_iter().map(record).collect()
 }
 
 fn entry(line: usize, phrase: &Phrase, found: &Captures, whole: &str) -> Entry {
@@ -144,7 +156,13 @@ fn entry(line: usize, phrase: &Phrase, found: &Captures, whole: &str) -> Entry {
         process: 0,
         service: None,
         group: text("group").filter(|name| is_plain_name(name) && *name != "null").map(String::from),
-        client: text("client").or(text("handle")).map(String::from),
+        // Static members of one client id are told apart as librdkafka's handles are.
+        client: text("client")
+            .or(text("closing"))
+            .map(|id| format!("{id}#{}", text("instance").unwrap_or("")))
+            .or(text("handle").map(String::from)),
+        names_client: text("client").or(text("handle")).is_some(),
+        is_preparing: phrase.start.starts_with("Preparing"),
         member: text("member").map(String::from),
         names_member: text("member").is_some(),
         is_static: text("instance").is_some_and(|id| !id.starts_with("None") && !id.starts_with("null")),

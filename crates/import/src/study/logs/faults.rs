@@ -2,23 +2,28 @@
 
 use super::{Log, explained, held, median, reproduce, seconds};
 use crate::facts::log::Reason;
-use crate::history::{Departure, Outage};
-use crate::study::client::{Origin, POLL_INTERVAL, POLL_RECORDS, SESSION};
+use crate::history::{Departure, Exit};
+use crate::study::client::{HEARTBEAT, Origin, POLL_INTERVAL, POLL_RECORDS, SESSION};
 use crate::study::finding::{Finding, Kind, Standing};
 use offsetlab_sim::config::Client;
 use offsetlab_sim::message::{Arg, Message};
 use offsetlab_sim::msg;
 use offsetlab_sim::time::{MILLISECOND, Micros, SECOND};
+use std::collections::BTreeSet;
+
+/// In seconds.
+const USUAL_SESSIONS: [Micros; 11] = [6, 10, 15, 20, 30, 45, 60, 90, 120, 180, 300];
 
 pub(super) fn find(log: &Log) -> Vec<Finding> {
     type Diagnosis = fn(&Log, &[Departure]) -> Option<Finding>;
-    let diagnoses: [(Reason, Diagnosis); 6] = [
+    let diagnoses: [(Reason, Diagnosis); 7] = [
         (Reason::PollOverrun, poll_overrun),
         (Reason::Unreachable, unreachable),
         (Reason::RebalanceTimeout, rebalance_timeout),
         (Reason::SessionExpired, session_expired),
         (Reason::Fenced, fenced),
         (Reason::Dropped, dropped),
+        (Reason::Unlogged, unlogged),
     ];
     let exits = log.history.exits();
     let finding = |(reason, diagnose): (Reason, Diagnosis)| {
@@ -36,10 +41,12 @@ impl Log<'_> {
     pub(super) fn reason(&self, Departure { exit, .. }: &Departure) -> Reason {
         let is_on_time = |elapsed: Micros| match self.pasted(SESSION) {
             Some(session) => elapsed < session + SECOND,
-            None => elapsed % (5 * SECOND) < 600 * MILLISECOND,
+            None => USUAL_SESSIONS
+                .iter()
+                .any(|&seconds| (0..600 * MILLISECOND).contains(&elapsed.wrapping_sub(seconds * SECOND))),
         };
         match exit.reason {
-            Reason::SessionExpired if exit.elapsed.is_some_and(is_on_time) => Reason::Unreachable,
+            Reason::SessionExpired if exit.elapsed.is_some_and(is_on_time) && !woke_late(exit) => Reason::Unreachable,
             reason => reason,
         }
     }
@@ -56,6 +63,11 @@ impl Log<'_> {
             _ => self.setup.settings.dialect().name(key),
         }
     }
+}
+
+/// The consumer noticed well after the coordinator did.
+fn woke_late(exit: &Exit) -> bool {
+    exit.is_confirmed && exit.reported.is_some_and(|at| at > exit.at + 5 * SECOND)
 }
 
 fn logged(kind: Kind, message: Message) -> Finding {
@@ -85,13 +97,19 @@ fn refusal(all: &[Departure]) -> Option<Message> {
 fn poll_overrun(log: &Log, all: &[Departure]) -> Option<Finding> {
     let first = all.first()?;
     let stated = all.iter().find_map(|one| one.exit.limit).or(log.pasted(POLL_INTERVAL));
-    // An overrun comes at least the limit after an assignment. Several after the same time came with the first poll.
-    let waits: Vec<Micros> = all.iter().filter_map(|one| log.between(one.stay.assigned_at?, one.exit.at)).collect();
-    let shortest = waits.iter().copied().min();
-    let is_alike = |wait: &Micros| waits.iter().filter(|other| other.abs_diff(*wait) <= wait / 50).count() > 1;
+    // An overrun comes at least the limit after an assignment. Two of one member's after the same time came with the first poll.
+    let wait = |one: &Departure| Some((log.between(one.stay.assigned_at?, one.exit.at)?, one.lane));
+    let waits: Vec<(Micros, usize)> = all.iter().filter_map(wait).collect();
+    let shortest = waits.iter().map(|&(wait, _)| wait).min();
+    let is_alike = |wait: &Micros| {
+        let mut lanes = BTreeSet::new();
+        waits.iter().filter(|(other, _)| other.abs_diff(*wait) <= wait / 50).any(|(_, lane)| !lanes.insert(lane))
+    };
     let measured = shortest.filter(is_alike).map(|wait| (wait + SECOND / 2) / SECOND * SECOND).filter(|&wait| wait > 0);
     let limit = stated.or(measured);
-    let late = |one: &Departure| Some(one.exit.resumed?.checked_sub(one.exit.at)? + one.exit.elapsed.unwrap_or(0));
+    // A line at the very moment of the warning is its echo.
+    let away = |one: &Departure| one.exit.resumed?.checked_sub(one.exit.at).filter(|&time| time >= SECOND / 10);
+    let late = |one: &Departure| Some(away(one)? + one.exit.elapsed.unwrap_or(0));
     let late = all.iter().filter_map(late).max();
     let work = limit.zip(late).map(|(limit, late)| reproduce::tidy(limit + late));
 
@@ -135,21 +153,31 @@ fn no_progress(all: &[Departure]) -> Option<Message> {
 
 fn unreachable(log: &Log, all: &[Departure]) -> Option<Finding> {
     let history = log.history;
-    let lane_of = |outage: &Outage| history.lanes.iter().position(|lane| lane.has(outage));
-    let lanes: Vec<usize> = all.iter().map(|one| one.lane).chain(history.outages.iter().filter_map(lane_of)).collect();
+    let lanes: Vec<usize> = all.iter().map(|one| one.lane).chain(history.outages().map(|(lane, _)| lane)).collect();
     let lane = *lanes.first()?;
-    let outages = history.outages.iter().filter_map(|outage| log.between(outage.from, outage.until));
+    let outages = history
+        .outages()
+        .filter_map(|(_, outage)| log.between(outage.from, outage.until))
+        .filter(|&time| time >= SECOND);
+    let is_doubted = history.outages().any(|(_, outage)| outage.is_session_long);
     let longest = outages.chain(all.iter().filter_map(|one| one.exit.elapsed)).max();
     let sentences = [
-        longest.map(|time| msg!("logged.silent_for", time = seconds(time))),
+        longest
+            .map(|time| msg!("logged.silent_for", time = seconds(time)))
+            .or(is_doubted.then(|| msg!("logged.silent_session"))),
         (!all.is_empty()).then(|| msg!("logged.session_ended")),
-        Some(msg!(if history.outages.is_empty() { "logged.network_or_pause" } else { "logged.network" })),
+        Some(msg!(if history.outages().any(|(_, outage)| outage.rules_out_pause()) {
+            "logged.network"
+        } else {
+            "logged.network_or_pause"
+        })),
         Some(msg!("logged.cure_network", key = log.key(SESSION))),
     ];
     let message = explained(msg!("logged.unreachable", who = log.named(lanes.into_iter())), sentences);
     // librdkafka states how long it waited, which is its session timeout and a little.
     let stated = all.iter().find_map(|one| one.exit.elapsed).map(|time| time / SECOND * SECOND);
-    let demo = reproduce::cut(log, lane, log.pasted(SESSION).or(stated), longest, !all.is_empty());
+    let demo =
+        reproduce::cut(log, lane, log.pasted(SESSION).or(stated), longest.or(Some(log.session())), !all.is_empty());
     Some(logged(Kind::CoordinatorUnreachable, message).shown_by(demo))
 }
 
@@ -176,7 +204,14 @@ fn session_expired(log: &Log, all: &[Departure]) -> Option<Finding> {
     let (woken, unheard): (Vec<Departure>, Vec<Departure>) =
         all.iter().partition(|one| one.exit.resumed.or(one.exit.reported).is_some() || !one.exit.is_confirmed);
     let woke = woken.first();
+    let heartbeat = log.pasted(HEARTBEAT).filter(|&time| 3 * time > log.session() && !log.setup.settings.is_modern());
     let causes = match woke {
+        _ if heartbeat.is_some() => {
+            msg!("logged.heartbeat", key = log.key(HEARTBEAT), time = seconds(heartbeat.unwrap_or(0)))
+        }
+        Some(one) if one.exit.elapsed.is_some() && !woke_late(one.exit) && log.pasted(SESSION).is_none() => {
+            msg!("logged.pause_or_network", name = &log.names[one.lane], time = seconds(one.exit.elapsed.unwrap_or(0)))
+        }
         Some(one) => msg!("logged.paused", name = &log.names[one.lane], key = log.key(SESSION)),
         None => msg!("logged.silent_member"),
     };
@@ -203,5 +238,10 @@ fn fenced(log: &Log, all: &[Departure]) -> Option<Finding> {
 
 fn dropped(log: &Log, all: &[Departure]) -> Option<Finding> {
     let message = explained(headline("logged.dropped", log, all), [refusal(all), Some(msg!("logged.dropped_why"))]);
+    (!all.is_empty()).then(|| logged(Kind::MemberDropped, message))
+}
+
+fn unlogged(log: &Log, all: &[Departure]) -> Option<Finding> {
+    let message = explained(headline("logged.new_id", log, all), [Some(msg!("logged.new_id_why"))]);
     (!all.is_empty()).then(|| logged(Kind::MemberDropped, message))
 }

@@ -6,13 +6,14 @@ mod restarts;
 mod timeline;
 
 use super::finding::{Finding, Standing};
-use super::names;
 use super::setup::Setup;
-use crate::facts::Place;
-use crate::history::{Departure, History, Trigger};
+use crate::facts::{Group, Place};
+use crate::history::{Departure, History, Lane, Trigger};
+use crate::names;
 use offsetlab_sim::message::{Arg, Message};
 use offsetlab_sim::msg;
 use offsetlab_sim::time::{HOUR, Micros, SECOND};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A history beside what else is known of its group.
 pub(super) struct Log<'a> {
@@ -23,8 +24,16 @@ pub(super) struct Log<'a> {
 }
 
 impl<'a> Log<'a> {
-    pub fn new(history: &'a History, setup: &'a Setup) -> Self {
-        Self { history, setup, names: names::of_lanes(history, &setup.name) }
+    pub fn new(group: &'a Group, setup: &'a Setup) -> Option<Self> {
+        let (history, listed) = (group.history.as_ref()?, group.members());
+        // A member that is in a table too goes by its name there.
+        let in_tables: BTreeMap<&str, String> =
+            listed.iter().map(|who| who.id.as_str()).zip(names::of(&listed, &setup.name)).collect();
+        let name = |(lane, own): (&Lane, String)| {
+            lane.stays.iter().find_map(|stay| in_tables.get(stay.id.as_deref()?).cloned()).unwrap_or(own)
+        };
+        let names = history.lanes.iter().zip(names::of_lanes(history, &setup.name)).map(name).collect();
+        Some(Self { history, setup, names })
     }
 
     /// What went wrong comes first, and a deploy after whatever else is observed. The log outweighs the others' guesses.
@@ -44,10 +53,9 @@ impl<'a> Log<'a> {
     pub fn next(&self, findings: &[Finding]) -> Option<Message> {
         let count = self.history.generations.iter().filter(|one| one.trigger == Trigger::Unlogged).count();
         let is_quiet = findings.iter().all(|finding| finding.standing != Standing::Logged);
-        let has_lost = self.history.exits().iter().any(|one| !one.exit.reason.is_voluntary());
         match () {
+            _ if self.history.is_mixed => Some(msg!("logged.mixed")),
             _ if count > 0 && !self.history.has_broker_log => Some(msg!("logged.unexplained", count = count)),
-            _ if is_quiet && has_lost => Some(msg!("logged.elsewhere")),
             _ => is_quiet.then(|| msg!("logged.quiet")),
         }
     }
@@ -57,7 +65,7 @@ impl<'a> Log<'a> {
     }
 
     fn named(&self, lanes: impl Iterator<Item = usize>) -> Vec<String> {
-        let lanes: std::collections::BTreeSet<usize> = lanes.collect();
+        let lanes: BTreeSet<usize> = lanes.collect();
         lanes.into_iter().map(|lane| self.names[lane].clone()).collect()
     }
 
@@ -68,7 +76,7 @@ impl<'a> Log<'a> {
 }
 
 fn held(departures: &[Departure]) -> Vec<Place> {
-    let all: std::collections::BTreeSet<&Place> = departures.iter().flat_map(|one| &one.stay.partitions).collect();
+    let all: BTreeSet<&Place> = departures.iter().flat_map(|one| &one.stay.partitions).collect();
     all.into_iter().cloned().collect()
 }
 

@@ -1,5 +1,6 @@
 //! For each cause in a log: the same thing done to the simulated group, and the setting that bears on it.
 
+use super::restarts::Restart;
 use super::{Log, median, seconds};
 use crate::history::Departure;
 use crate::study::client::{HEARTBEAT, POLL_INTERVAL, POLL_RECORDS, SESSION};
@@ -29,7 +30,7 @@ impl Log<'_> {
     }
 
     /// Under KIP-848 it is the brokers', which a paste does not show.
-    fn session(&self) -> Micros {
+    pub(super) fn session(&self) -> Micros {
         self.setup.settings.time(SESSION).min(LONGEST_SESSION)
     }
 
@@ -175,11 +176,34 @@ pub(super) fn twin(log: &Log, one: &Departure) -> Demo {
     }
 }
 
-pub(super) fn deploy(log: &Log, every: Option<Micros>, downtime: Option<Micros>, is_static: bool) -> Demo {
-    let downtime = tidy(downtime.unwrap_or(LEAD_IN));
-    let every = tidy(every.unwrap_or(30 * SECOND)).max(downtime + SECOND);
+/// `lead` is how long before a member left its replacement joined, in a deploy that surges.
+pub(super) fn deploy(
+    log: &Log,
+    every: Option<Micros>,
+    downtime: Option<Micros>,
+    lead: Option<Micros>,
+    is_static: bool,
+) -> Demo {
+    let gap = tidy(lead.or(downtime).unwrap_or(LEAD_IN));
+    let every = tidy(every.unwrap_or(30 * SECOND)).max(gap + SECOND);
     let restart = on_group(Action::RollingRestart, log.setup).with(Field::Every, format_duration(every));
-    let caption = msg!("logged.demo_deploy", every = seconds(every), downtime = seconds(downtime));
+    if lead.is_some() {
+        let timeline = vec![restart.with(Field::Surge, true).with(Field::Overlap, format_duration(gap)).at(FORMED)];
+        let caption = msg!("logged.demo_surge", every = seconds(every), lead = seconds(gap));
+        // A replacement has an instance id of its own, so static membership is no cure.
+        let (now, others) = match log.setup.settings.is_modern() {
+            true => ("kip-848", None),
+            false => (log.setup.settings.assignor(), Some("cooperative-sticky")),
+        };
+        let duration = FORMED + every * log.setup.members.len().max(1) as u64 + MINUTE;
+        return Demo {
+            timeline,
+            start: FORMED - LEAD_IN,
+            duration,
+            ..Demo::new(caption, "assignor", [now].into_iter().chain(others))
+        };
+    }
+    let (downtime, caption) = (gap, msg!("logged.demo_deploy", every = seconds(every), downtime = seconds(gap)));
     Demo {
         changes: serde_json::json!({ "static": is_static }),
         timeline: vec![restart.with(Field::Downtime, format_duration(downtime)).at(FORMED)],
@@ -190,12 +214,11 @@ pub(super) fn deploy(log: &Log, every: Option<Micros>, downtime: Option<Micros>,
 }
 
 /// The first few of one member's comings and goings.
-pub(super) fn restarts(log: &Log, all: &[Departure]) -> Demo {
-    let lane = all[0].lane;
-    let own: Vec<&Departure> = all.iter().filter(|one| one.lane == lane).collect();
-    let away =
-        median(own.iter().filter_map(|one| log.between(one.exit.at, one.next?.arrival?.at))).map_or(LEAD_IN, tidy);
-    let every = median(own.windows(2).filter_map(|pair| log.between(pair[0].exit.at, pair[1].exit.at)));
+pub(super) fn restarts(log: &Log, all: &[Restart]) -> Demo {
+    let lane = all[0].left.lane;
+    let own: Vec<&Restart> = all.iter().filter(|one| one.left.lane == lane).collect();
+    let away = median(own.iter().filter_map(|one| log.between(one.left.exit.at, one.back))).map_or(LEAD_IN, tidy);
+    let every = median(own.windows(2).filter_map(|pair| log.between(pair[0].left.exit.at, pair[1].left.exit.at)));
     let (every, turns) = (every.map_or(MINUTE, tidy).max(away + LEAD_IN), own.len().min(5) as u64);
     let turn = |turn: u64| {
         let at = FORMED + turn * every;

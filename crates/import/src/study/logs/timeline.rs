@@ -30,7 +30,7 @@ impl Log<'_> {
             exits.iter().filter(|one| shown.contains(&one.lane)).map(|one| self.reason(one)).collect();
         let mut legend: Vec<&str> =
             ["exit.stay"].into_iter().chain(reasons.into_iter().rev().map(Reason::key)).collect();
-        legend.extend((!history.outages.is_empty()).then_some("exit.outage"));
+        legend.extend(history.outages().next().map(|_| "exit.outage"));
         let (events, unlisted) = self.events(&exits, words, pieces);
         json!({
             "generations": self.generations(),
@@ -105,7 +105,7 @@ impl Log<'_> {
             let time = self.clock(one.exit.at).unwrap_or_default();
             json!({ "x": self.x(one.exit.at), "class": class, "title": format!("{time} {}", words.text(&msg!(key))).trim() })
         };
-        let outages = self.history.outages.iter().filter(|outage| lane.has(outage)).take(MOST_EVENTS);
+        let outages = lane.outages().take(MOST_EVENTS);
         json!({
             "name": self.names[index],
             "stays": stays,
@@ -125,7 +125,7 @@ impl Log<'_> {
                     .iter()
                     .filter_map(|stay| Some((stay.arrival?.at, stay.arrival?.line?, "", by(index, "exit.joined")))),
             );
-            let outages = history.outages.iter().filter(|outage| lane.has(outage));
+            let outages = lane.outages();
             all.extend(outages.map(|outage| (outage.from, outage.line, "outage", by(index, "exit.outage"))));
         }
         all.extend(

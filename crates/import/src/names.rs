@@ -19,6 +19,7 @@ fn harmless<'a>(who: &'a Identity, group: &str) -> &'a str {
         (client, _) => client.or_else(from_id).unwrap_or(ANONYMOUS),
     };
     let name = name.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).next().unwrap_or_default();
+    let name = without_pod(name);
     let own_part = if group.is_empty() { name.into() } else { name.replace(group, "") };
     let is_octet: Vec<bool> =
         own_part.split(['-', '_']).map(|word| word.trim_start_matches("ip").parse::<u8>().is_ok()).collect();
@@ -26,8 +27,19 @@ fn harmless<'a>(who: &'a Identity, group: &str) -> &'a str {
     if name.is_empty() || name.len() > 200 || has_address { ANONYMOUS } else { name }
 }
 
+/// A pod's name is its host's too. Kubernetes ends it with a hash and five more characters, none of them a vowel.
+fn without_pod(name: &str) -> &str {
+    let is_random = |part: &str| part.chars().all(|c| "bcdfghjklmnpqrstvwxz2456789".contains(c));
+    let parts: Vec<&str> = name.split('-').collect();
+    let is_pod = |pair: &[&str]| {
+        (6..=10).contains(&pair[0].len()) && pair[1].len() == 5 && pair.iter().all(|part| is_random(part))
+    };
+    let kept = parts.windows(2).position(is_pod).map(|count| parts[..count].join("-").len());
+    &name[..kept.unwrap_or(name.len())]
+}
+
 /// Members that share a client id are numbered in the order given, which keeps the order that assignors see.
-pub(super) fn of(members: &[&Identity], group: &str) -> Vec<String> {
+pub(crate) fn of(members: &[&Identity], group: &str) -> Vec<String> {
     let names: Vec<&str> = members.iter().map(|who| harmless(who, group)).collect();
     let mut uses: BTreeMap<&str, (usize, usize)> = BTreeMap::new();
     names.iter().for_each(|name| uses.entry(name).or_default().0 += 1);
@@ -41,12 +53,12 @@ pub(super) fn of(members: &[&Identity], group: &str) -> Vec<String> {
     names.into_iter().map(distinct).collect()
 }
 
-pub(super) fn of_lanes(history: &History, group: &str) -> Vec<String> {
+pub(crate) fn of_lanes(history: &History, group: &str) -> Vec<String> {
     of(&history.lanes.iter().map(|lane| &lane.who).collect::<Vec<_>>(), group)
 }
 
 /// A log can have more lanes than the group has members, and a reproduction needs those that had the trouble.
-pub(super) fn most_troubled(history: &History, group: &str, count: usize) -> Vec<String> {
+pub(crate) fn most_troubled(history: &History, group: &str, count: usize) -> Vec<String> {
     let mut lanes: Vec<_> = history.lanes.iter().zip(of_lanes(history, group)).collect();
     lanes.sort_by_cached_key(|(lane, _)| std::cmp::Reverse(lane.troubles()));
     let mut names: Vec<String> = lanes.into_iter().take(count).map(|(_, name)| name).collect();
