@@ -110,10 +110,10 @@ impl Setup {
         flow.lag > self.ordinary_lag(flow) && (flow.lag >= NOTABLE_LAG || flow.overdue() >= FEW_RECORDS)
     }
 
-    /// No guess about the interval or the commits could explain the lag away. Nor could one producer's batch.
-    pub fn is_surely_behind(&self, flow: Flow) -> bool {
+    /// No guess about the interval or the commits could explain the lag away. Nor could a producer's batches.
+    pub fn is_surely_behind(&self, flow: Flow, longest_lag: u64) -> bool {
         let has_waited_long = self.traffic.is_timed && flow.lag > self.part_of(flow.written, LONG_WAIT);
-        flow.lag >= CHANCE_RUN && (flow.overdue() > flow.written / 4 || has_waited_long)
+        (flow.lag >= CHANCE_RUN && flow.overdue() > flow.written / 4) || (longest_lag >= CHANCE_RUN && has_waited_long)
     }
 
     /// Whether those of these partitions that moved had a backlog, which would have kept their reader from the rest.

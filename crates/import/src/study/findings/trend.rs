@@ -69,6 +69,11 @@ impl Case<'_> {
         self.readers.iter().all(|it| Flow::of(&it.lagging).lag < 3 * NOTABLE_LAG && it.work.overdue() < FEW_RECORDS)
     }
 
+    fn is_sure(&self) -> bool {
+        let longest = |reader: &Reader| reader.lagging.iter().map(|partition| partition.flow.lag).max().unwrap_or(0);
+        self.readers.iter().any(|reader| self.setup.is_surely_behind(reader.work, longest(reader)))
+    }
+
     fn error(&self) -> u64 {
         self.readers.iter().map(|reader| self.setup.commit_error(reader.work)).sum()
     }
@@ -81,7 +86,7 @@ impl Case<'_> {
     fn condition(&self) -> Option<Message> {
         let setup = self.setup;
         match () {
-            _ if !self.readers.iter().any(|reader| setup.is_surely_behind(reader.work)) => {
+            _ if !self.is_sure() => {
                 Some(if setup.traffic.is_timed { msg!("condition.burst") } else { self.assumed_interval() })
             }
             _ if self.flow.growth() <= self.error() as i64 => Some(msg!("condition.trend")),
@@ -186,11 +191,10 @@ impl Case<'_> {
     }
 
     fn holding(&self) -> Option<Finding> {
-        let is_sure = self.readers.iter().any(|reader| self.setup.is_surely_behind(reader.work));
         let (kind, key) = match -self.flow.growth() > self.error() as i64 {
             true => (Kind::CatchingUp, "finding.catching_up"),
             false => (Kind::Backlog, "finding.level"),
         };
-        is_sure.then(|| self.finding(kind, msg!(key, evidence = self.evidence()), None))
+        self.is_sure().then(|| self.finding(kind, msg!(key, evidence = self.evidence()), None))
     }
 }
