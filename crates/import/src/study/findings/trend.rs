@@ -153,6 +153,9 @@ impl Case<'_> {
             _ if pace == 0 || !(setup.is_seated || setup.traffic.knows_members && working > 0) => msg!("advice.more"),
             _ if outruns_one => msg!("advice.partitions"),
             _ if needed <= working => msg!("advice.spread"),
+            _ if !setup.settings.knows_client() => {
+                msg!("advice.members_unless_sarama", needed = needed, count = working)
+            }
             _ => msg!("advice.members", needed = needed, count = working),
         };
         let stands = |reader: &&Reader| reader.work.consumed > 0 && reader.lagging.iter().any(|p| p.flow.consumed == 0);
