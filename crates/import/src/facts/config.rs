@@ -14,6 +14,8 @@ pub(crate) enum Source {
     #[default]
     File,
     ProfileFile,
+    /// The annotation on one of Spring's listeners.
+    Listener,
     /// What the client says that it runs with.
     Log,
 }
@@ -57,6 +59,9 @@ pub(crate) struct Config {
     pub is_partial: bool,
     pub unbound: Vec<Unbound>,
     pub clue: Option<Clue>,
+    /// How many of its file's keys, read or not, only that client has.
+    pub java_keys: usize,
+    pub librdkafka_keys: usize,
     pub framework: Option<Framework>,
 }
 
@@ -119,6 +124,8 @@ impl Config {
         self.unbound.retain(|old| later.unbound.iter().all(|new| new.key != old.key));
         self.unbound.extend(later.unbound.clone());
         self.clue = self.clue.max(later.clue);
+        self.java_keys = self.java_keys.max(later.java_keys);
+        self.librdkafka_keys = self.librdkafka_keys.max(later.librdkafka_keys);
         self.framework = later.framework.or(self.framework);
     }
 
@@ -154,6 +161,10 @@ impl Config {
 
 impl Facts {
     pub(super) fn reconcile_configs(&mut self) {
+        if self.configs.iter().any(|config| config.source == Source::Listener) {
+            let files = self.configs.iter_mut().filter(|it| matches!(it.source, Source::File | Source::ProfileFile));
+            files.for_each(|config| config.is_inherited = config.label.is_none());
+        }
         // A binding's own value wins over a shared one from any file.
         self.configs.sort_by_key(|config| (config.source == Source::Log, config.label.is_some(), config.source));
         if self.configs.iter().any(|config| config.source > Source::GrouplessLog && config.is_in_facts()) {

@@ -151,6 +151,8 @@ impl<'a> File<'a> {
         let is_expected = (self.framework.is_some() && prefix == "kafka") || prefix.ends_with("default.topic.config");
         // Beside Spring's own keys, a prefixed one is the application's business.
         let is_applications = self.has_spring || self.framework == Some(Framework::CloudStream);
+        // Quarkus and Micronaut take off `kafka.` alone, and the client does not know what is left.
+        let is_applications = is_applications || (self.framework.is_some() && prefix.starts_with("kafka.consumer"));
         (is_held && !is_others && !is_applications)
             .then(|| Target { doubt: (!is_expected).then_some("doubt.prefix"), ..Target::new(known, Layer::Common) })
     }

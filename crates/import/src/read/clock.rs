@@ -1,5 +1,8 @@
 //! The times that `date`, a prompt or a logger prints beside a table.
 
+use chrono::{DateTime, Datelike, Timelike};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 const DAY: u64 = 86_400;
 const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 
@@ -8,21 +11,31 @@ pub(crate) struct Clock {
     second: u64,
     /// A month, from 0, and its day.
     date: Option<(usize, u64)>,
+    /// A hash of the zone, and of a date that could not be read. Two times compare only if it is the same.
+    frame: u64,
     /// A logger may keep another time zone than the shell.
     pub is_logged: bool,
 }
 
 impl Clock {
     pub fn find(text: &str) -> Option<Self> {
-        let second = text.match_indices(':').find_map(|(at, _)| time_of_day(text, at))?;
-        Some(Self { second, date: date(text), is_logged: super::is_log_line(text) })
+        let (colon, second) = text.match_indices(':').find_map(|(at, _)| Some((at, time_of_day(text, at)?)))?;
+        let (date, before) = (date(text), text[..colon].trim_end_matches(|c: char| c.is_ascii_digit()));
+        let after = text[colon + 6..].trim_start_matches(|c: char| c.is_ascii_digit() || ".,".contains(c));
+        let after = after.split([' ', ']']).filter(|word| !["", "AM", "PM", "am", "pm"].contains(word)).take(2);
+        let is_number = |word: &&str| word.chars().all(|c| c.is_ascii_digit() || "./-".contains(c));
+        let dated = [before].into_iter().chain(after.clone().filter(is_number));
+        let unread = dated.filter(|part| date.is_none() && part.contains(|c: char| c.is_ascii_digit()));
+        let frame = frame(after.clone().next().filter(|word| is_zone(word)), &unread.collect::<Vec<_>>());
+        Some(Self { second, date, frame, is_logged: super::is_log_line(text) })
     }
 
     /// Prometheus counts milliseconds since 1970, and OpenMetrics seconds.
     pub fn of_timestamp(text: &str) -> Option<Self> {
-        let count: u64 = text.trim_start_matches('@').split('.').next()?.parse().ok()?;
-        let second = if count > 100_000_000_000 { count / 1000 } else { count } % DAY;
-        Some(Self { second, date: None, is_logged: false })
+        let count: i64 = text.trim_start_matches('@').split('.').next()?.parse().ok()?;
+        let time = DateTime::from_timestamp(if count > 100_000_000_000 { count / 1000 } else { count }, 0)?;
+        let (second, date) = (time.num_seconds_from_midnight().into(), (time.month0() as usize, time.day().into()));
+        Some(Self { second, date: Some(date), frame: frame(Some("UTC"), &[]), is_logged: false })
     }
 
     /// None where that cannot be told, or where it is not later.
@@ -35,8 +48,24 @@ impl Clock {
         };
         let seconds = (days * DAY + later.second).checked_sub(self.second)?;
         let most = if self.date.and(later.date).is_some() { 100 * DAY } else { DAY / 2 };
-        ((1..=most).contains(&seconds) && self.is_logged == later.is_logged).then_some(seconds)
+        let is_comparable = self.frame == later.frame && self.is_logged == later.is_logged;
+        ((1..=most).contains(&seconds) && is_comparable).then_some(seconds)
     }
+}
+
+fn frame(zone: Option<&str>, unread_date: &[&str]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (zone, unread_date).hash(&mut hasher);
+    hasher.finish()
+}
+
+/// `CET`, `GMT+1` or `-05:00`.
+fn is_zone(word: &str) -> bool {
+    let (name, offset) = word.split_once(['+', '-']).unwrap_or((word, "0"));
+    name.len() <= 4
+        && name.chars().all(|c| c.is_ascii_uppercase())
+        && offset.starts_with(|c: char| c.is_ascii_digit())
+        && !super::is_log_line(name)
 }
 
 /// `colon` is the one after the hours.

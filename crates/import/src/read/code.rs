@@ -4,14 +4,15 @@ use super::values::{self, GROUP};
 use offsetlab_sim::config::{Client, Scope};
 
 /// Known settings anywhere in a line: `put("group.id", "x")`, `GROUP_ID_CONFIG to "x"`, `-X group.id=x`. The value is
-/// None where the program computes it.
+/// None where the program computes it. An argument keeps its `-D` or `--`.
 pub(super) fn embedded(text: &str) -> Vec<(String, Option<String>)> {
     let is_word = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
     let (mut found, mut rest) = (Vec::new(), before_comment(text));
     while let Some(start) = rest.find(is_word) {
         let (before, from) = rest.split_at(start);
         let (word, after) = from.split_at(from.find(|c| !is_word(c)).unwrap_or(from.len()));
-        rest = after_secret(word, after).unwrap_or(after);
+        rest = after_secret(before, word, after).unwrap_or(after);
+        let flag = ["-D", "--"].into_iter().find(|flag| word.starts_with(flag)).unwrap_or_default();
         let word = word.strip_prefix("-D").unwrap_or(word).trim_start_matches('-');
         let is_quoted = before.ends_with(['"', '\'']) && after.starts_with(['"', '\'']);
         if let Some(field) = field(word, after, is_quoted) {
@@ -36,8 +37,11 @@ pub(super) fn embedded(text: &str) -> Vec<(String, Option<String>)> {
             let value = [",", ":", "=>", "=", "->", "to "].iter().find_map(|mark| after.strip_prefix(mark));
             found.extend(value.map(|value| (key, literal(value.trim_start()))));
         } else if let Some(value) = after.strip_prefix('=') {
+            let tail = value.split_once(['"', '\'']).filter(|_| before.ends_with(['"', '\''])).unwrap_or_default().1;
+            let is_computed = ["+", "% ", ".format"].iter().any(|mark| tail.trim_start().starts_with(mark));
             let value = value.split([' ', '\t']).next().unwrap_or(value);
-            found.push((key, Some(value.trim_matches(['"', '\'', ',', ';', ')', '}', '`']).into())));
+            let value = value.trim_matches(['"', '\'', ',', ';', ')', '}', ']', '`']);
+            found.push((format!("{flag}{key}"), (!is_computed).then(|| value.into())));
         }
     }
     found
@@ -78,7 +82,7 @@ fn field(word: &str, after: &str, is_quoted: bool) -> Option<(String, Option<Str
         return Some((word.into(), value));
     }
     let name = dotnet_property(word)?;
-    let member = code.rsplit_once('.').filter(|(kind, _)| kind.rsplit('.').next() == Some(name));
+    let member = code.rsplit_once('.').filter(|(kind, _)| kind.rsplit('.').next() == Some(name) && !kind.contains('?'));
     let number = || product(code).or_else(|| time_span(code)).map(|number| number.to_string());
     Some((name.into(), literal(code).or(member.map(|(_, member)| member.into())).or_else(number)))
 }
@@ -97,7 +101,7 @@ fn time_span(code: &str) -> Option<u64> {
 }
 
 /// The expressions between commas, up to the end of their statement or of the brackets that they are in.
-fn expressions(code: &str) -> Vec<&str> {
+pub(super) fn expressions(code: &str) -> Vec<&str> {
     let (mut found, mut start, mut depth, mut in_string) = (Vec::new(), 0, 0, false);
     for (at, c) in code.char_indices().take(1_000).chain([(code.len(), ';')]) {
         match c {
@@ -118,10 +122,13 @@ fn expressions(code: &str) -> Vec<&str> {
     found
 }
 
-/// Whether a call to sarama, or a list of its strategies, goes on in the next line.
+/// Whether a call to sarama, a list of its strategies or a listener's annotation goes on in the next line.
 pub(super) fn is_unfinished(code: &str) -> bool {
-    let is_long = code.len() < 1_000 && (code.contains(".NewConsumerGroup") || code.contains("BalanceStrategy{"));
-    is_long && code.matches(['(', '{']).count() > code.matches([')', '}']).count() && !code.ends_with(" {")
+    let is_open = |open: &[char], close: &[char]| code.matches(open).count() > code.matches(close).count();
+    let is_saramas = || code.contains(".NewConsumerGroup") || code.contains("BalanceStrategy{");
+    code.len() < 1_000
+        && ((code.contains(super::listener::OPENING) && is_open(&['('], &[')']))
+            || (is_saramas() && is_open(&['(', '{'], &[')', '}']) && !code.ends_with(" {")))
 }
 
 /// The `NAME=value` words of a command.
@@ -155,25 +162,36 @@ pub(super) fn before_comment(code: &str) -> &str {
 }
 
 /// What follows a quoted password or user name, which may itself look like a setting.
-fn after_secret<'a>(key: &str, after: &'a str) -> Option<&'a str> {
+fn after_secret<'a>(before: &str, key: &str, after: &'a str) -> Option<&'a str> {
     let is_secret = |word: &&str| key.to_ascii_lowercase().contains(word);
     ["pass", "secret", "user", "token", "jaas", "credential"].into_iter().find(is_secret)?;
-    let value = after.trim_start_matches(['"', '\'', ' ']).strip_prefix(['=', ':', ','])?.trim_start();
+    // After a value such as "user-events", a comma leads to the next key.
+    let is_value = before.trim_end_matches(['"', '\'', ' ']).ends_with(['=', ':']);
+    let marks: &[char] = if is_value { &['=', ':'] } else { &['=', ':', ','] };
+    let value = after.trim_start_matches(['"', '\'', ' ']).strip_prefix(marks)?.trim_start();
     let quote = value.chars().next().filter(|c| ['"', '\''].contains(c))?;
-    Some(value[1..].split_once(quote).map_or("", |(_, rest)| rest))
+    let (secret, rest) = value[1..].split_once(quote).unwrap_or_default();
+    (values::key(secret).is_none() && values::clue_in(secret).is_none() && !is_field(secret)).then_some(rest)
 }
 
-fn literal(code: &str) -> Option<String> {
+/// Whether what follows a string makes it only a part of an expression.
+fn goes_on(after: &str) -> bool {
+    let starts = |marks: &[&str]| marks.iter().any(|mark| after.trim_start().starts_with(mark));
+    starts(&["+", "%", ".", "?", "[", "==", "!=", "||", "&&", "if ", "or ", "and ", "in "])
+        && !starts(&["..", ".to_string()", ".to_owned()", ".into()", ".toString()"])
+}
+
+pub(super) fn literal(code: &str) -> Option<String> {
     let code = &code[..code.char_indices().nth(400).map_or(code.len(), |(at, _)| at)];
     if let Some(quote) = code.chars().next().filter(|c| ['"', '\''].contains(c)) {
         let (inner, after) = code[1..].split_once(quote)?;
-        return (!after.trim_start().starts_with('+')).then(|| inner.into());
+        return (!goes_on(after)).then(|| inner.into());
     }
     let statement = code.split(';').next()?;
     let classes: Vec<&str> =
         statement.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| word.ends_with("Assignor")).collect();
     if !classes.is_empty() {
-        return Some(classes.join(","));
+        return (!statement.contains(" ? ") && !statement.contains(" else ")).then(|| classes.join(","));
     }
     let value =
         statement.split("/*").next()?.split([',', ')', '}']).next()?.trim().trim_end_matches('L').replace('_', "");

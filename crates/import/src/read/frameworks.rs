@@ -2,7 +2,9 @@
 
 use super::binding::{Effect, Layer, Target};
 use super::spring;
-use super::values::{ACK_MODE, CONCURRENCY, GROUP, START_OFFSET, TOPICS, TRANSPORT, java_key, squashed};
+use super::values::{
+    ACK_MODE, COMMIT_STRATEGY, CONCURRENCY, GROUP, START_OFFSET, TOPICS, TRANSPORT, java_key, squashed,
+};
 use crate::facts::Framework::{self, CloudStream, Micronaut, Quarkus};
 use crate::facts::is_topic_name;
 
@@ -27,10 +29,12 @@ const CHANNEL: Tail = Named(&[
     ("concurrency", CONCURRENCY),
     ("partitions", CONCURRENCY),
     ("connector", TRANSPORT),
+    STRATEGY,
 ]);
+const STRATEGY: (&str, &str) = ("commitstrategy", COMMIT_STRATEGY);
 
 /// Paths without their punctuation. `*` is a consumer's label, and the first rule that fits counts.
-const RULES: [(Framework, &str, Tail, Layer); 17] = [
+const RULES: [(Framework, &str, Tail, Layer); 18] = [
     (CloudStream, "cloudstreamkafkabinderconfiguration", Kafka, Layer::Binder),
     (CloudStream, "cloudstreamkafkabinderconsumerproperties", Kafka, Layer::BinderConsumer),
     (CloudStream, "cloudstreamkafkabinder", Stray, Layer::Binder),
@@ -45,6 +49,7 @@ const RULES: [(Framework, &str, Tail, Layer); 17] = [
     (CloudStream, "cloudstreambindings*", BINDING, Layer::OneConsumer),
     (CloudStream, "cloudstreambindings*", Stray, Layer::OneConsumer),
     (Quarkus, "messagingconnectorsmallryekafka", Kafka, Layer::EveryConsumer),
+    (Quarkus, "messagingconnectorsmallryekafka", Named(&[STRATEGY]), Layer::EveryConsumer),
     (Quarkus, "messagingincoming*", Kafka, Layer::OneConsumer),
     (Quarkus, "messagingincoming*", CHANNEL, Layer::OneConsumer),
     (Micronaut, "kafkaconsumers*", Kafka, Layer::OneConsumer),
@@ -127,6 +132,12 @@ pub(super) fn is_consumer(framework: Framework, label: &str, transport: Option<&
         _ => keys.iter().any(|key| ![TOPICS, TRANSPORT].contains(key)),
     };
     is_input && transport.is_none_or(is_kafka)
+}
+
+/// Whether a key is one of a connector's or a worker's in Kafka Connect.
+pub(super) fn is_connects(key: &str) -> bool {
+    key.starts_with("CONNECT_")
+        || ["connector.class", "consumer.override.", "value.converter"].iter().any(|part| key.contains(part))
 }
 
 /// The binder whose own environment a key is in.

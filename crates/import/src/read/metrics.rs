@@ -37,6 +37,8 @@ pub(super) struct Scrape {
     metrics: BTreeSet<Metric>,
     /// By group and partition, either of which a metric may lack.
     values: BTreeMap<(String, Option<Place>, Metric), i64>,
+    /// The groups that have two values for one thing, as from two clusters.
+    ambiguous: BTreeSet<String>,
 }
 
 impl Scrape {
@@ -82,7 +84,10 @@ impl Scrape {
         self.next_clock = None;
         self.metrics.insert(metric);
         self.series.insert(series.into());
-        self.values.insert((group.into(), place, metric), value);
+        if self.values.insert((group.into(), place, metric), value).is_some_and(|other| other != value) {
+            self.ambiguous.insert(group.into());
+            facts.note(line, msg!("doubt.several_exporters"));
+        }
         lines[..taken].iter().for_each(|line| facts.recognise(line.number, "read.metrics"));
         Some(taken)
     }
@@ -91,7 +96,8 @@ impl Scrape {
     pub fn finish(&mut self, facts: &mut Facts) {
         self.series.clear();
         self.metrics.clear();
-        let values = std::mem::take(&mut self.values);
+        let (mut values, ambiguous) = (std::mem::take(&mut self.values), std::mem::take(&mut self.ambiguous));
+        values.retain(|(group, ..), _| !ambiguous.contains(group));
         let mut snapshots: BTreeMap<&str, BTreeMap<Place, Offsets>> = BTreeMap::new();
         for ((group, place, _), &value) in values.iter().filter(|((group, ..), _)| !group.is_empty()) {
             let Some(place) = place else {

@@ -7,6 +7,7 @@ mod code;
 mod frameworks;
 mod header;
 mod json;
+mod listener;
 pub(crate) mod logs;
 mod metrics;
 mod pairs;
@@ -26,12 +27,14 @@ use logs::Logs;
 use metrics::Scrape;
 use offsetlab_sim::msg;
 use serde_json::value::RawValue;
-use settings::{Entry, MOST_ENTRIES};
+use settings::{Entry, MOST_ENTRIES, Standing};
 use signs::{Declined, Holds};
 use tables::Tables;
 
 /// Each attempt at JSON that is never closed reads to the end of the piece.
 const MOST_BROKEN_JSON: usize = 20;
+/// Each of a command's settings is looked for in this many of its lines.
+const MOST_COMMAND_LINES: usize = 200;
 
 /// Reads one piece, whose first line has this number, and returns how many lines it has.
 pub(crate) fn read(name: &str, text: &str, first: usize, logs: &mut Logs, facts: &mut Facts) -> usize {
@@ -47,9 +50,15 @@ pub(crate) fn read(name: &str, text: &str, first: usize, logs: &mut Logs, facts:
     let mut reader = Reader { facts, tables: Tables::default(), scrape: Scrape::default(), seen: Seen::default() };
     reader.read(&lines);
     reader.scrape.finish(reader.facts);
-    let (seen, configs) = (reader.seen, facts.configs.len());
+    let (seen, configs, labels) = (reader.seen, facts.configs.len(), facts.labels.len());
     let is_profile = name.rsplit(['/', '\\']).next().is_some_and(|file| file.starts_with("application-"));
     settings::resolve(seen.entries, if is_profile { Source::ProfileFile } else { Source::File }, seen.sign, facts);
+    // One consumer's dictionary may begin as a copy of another's.
+    facts.has_unread_settings |= seen.has_copy && facts.labels.len() > labels;
+    // kcat's `-X` is read, but its other options choose the group and the offsets.
+    facts.has_unread_settings |=
+        facts.configs.len() > configs && seen.declined.iter().any(|(_, what)| what.name == "kcat");
+    listener::resolve(seen.listeners, facts);
     if is_all_comment && facts.configs.len() > configs {
         facts.note(lines[0].number, msg!("doubt.all_comment"));
     }
@@ -94,6 +103,8 @@ struct Seen {
     broken_json: usize,
     /// The part of a program that these lines are in.
     section: String,
+    has_copy: bool,
+    listeners: Vec<Vec<Entry>>,
     sign: Option<Clue>,
     /// Each format's first line.
     declined: Vec<(usize, Declined)>,
@@ -119,8 +130,12 @@ impl Reader<'_> {
         if key == "SPRING_APPLICATION_JSON" {
             let (lines, _) = clean::lines(value.unwrap_or_default().trim_matches('\''), line);
             let leaves = Some(&lines).filter(|lines| !lines.is_empty()).and_then(|lines| json::parse(lines));
-            return self.add_json(leaves.unwrap_or_default().0.into_iter().map(|leaf| json::Leaf { line, ..leaf }));
+            let leaves = leaves.unwrap_or_default().0.into_iter().map(|leaf| json::Leaf { line, ..leaf });
+            return self.add_json(leaves, Standing::InlineJson);
         }
+        let flags = [("-D", Standing::SystemProperty), ("--", Standing::Argument)];
+        let flagged = flags.into_iter().find_map(|(flag, standing)| Some((key.strip_prefix(flag)?, standing)));
+        let (key, standing) = flagged.unwrap_or((key, Standing::Plain));
         let Seen { entries, document, section, .. } = &mut self.seen;
         entries.push(Entry {
             key: key.into(),
@@ -128,6 +143,7 @@ impl Reader<'_> {
             line,
             document: *document,
             section: section.clone(),
+            standing,
         });
     }
 
@@ -140,14 +156,18 @@ impl Reader<'_> {
         if let Some(what) = signs::declined(text).filter(|what| seen.declined.iter().all(|(_, known)| known != what)) {
             seen.declined.push((line.number, what));
         }
+        seen.has_copy |= signs::copies_dictionary(text);
         if text.contains(['(', '{']) || text.contains("new ") {
+            let is_producers = seen.section.starts_with("#producer");
             let lower = text.to_ascii_lowercase();
             let is_new = ["NewConfig(", "new ConsumerConfig", "ConsumerConfig "].iter().any(|call| text.contains(call));
             if lower.contains("producer") && !lower.contains("consumer") {
                 seen.section = "#producer".into();
-            } else if is_new || (lower.contains("consumer") && seen.section == "#producer") {
+            } else if is_new || (lower.contains("consumer") && is_producers) {
                 seen.section =
                     format!("#{}{}", if text.contains("ConsumerConfig") { "consumer" } else { "" }, line.number);
+            } else if signs::opens_dictionary(text) {
+                seen.section = format!("#{}{}", if is_producers { "producer" } else { "" }, line.number);
             }
         }
     }
@@ -168,10 +188,10 @@ impl Reader<'_> {
             return seen.broken_json += 1;
         };
         seen.json_end = end;
-        self.add_json(leaves.into_iter());
+        self.add_json(leaves.into_iter(), Standing::Plain);
     }
 
-    fn add_json(&mut self, leaves: impl Iterator<Item = json::Leaf>) {
+    fn add_json(&mut self, leaves: impl Iterator<Item = json::Leaf>, standing: Standing) {
         let seen = &mut self.seen;
         seen.entries.extend(leaves.take(MOST_ENTRIES.saturating_sub(seen.entries.len())).map(|leaf| Entry {
             key: yaml::child(&leaf.parent, &leaf.name),
@@ -179,6 +199,7 @@ impl Reader<'_> {
             line: leaf.line,
             document: seen.document,
             section: leaf.parent,
+            standing,
         }));
         self.facts.has_unread_settings |= seen.entries.len() >= MOST_ENTRIES;
     }
@@ -273,6 +294,10 @@ impl Reader<'_> {
                 _ if leaf.path.contains(".binders.") => self.add(&leaf.path, Some(&leaf.value), line),
                 _ => self.add(leaf.path.rsplit("environment.").next().unwrap_or_default(), Some(&leaf.value), line),
             }
+            if ["args", "command", "env"].iter().any(|name| leaf.path.contains(name)) {
+                let arguments = code::embedded(&leaf.value).into_iter().filter(|(key, _)| key.starts_with('-'));
+                arguments.for_each(|(key, value)| self.add(&key, value.as_deref(), line));
+            }
         }
         self.seen.depth += 1;
         for range in document.embedded.into_iter().filter(|_| self.seen.depth <= 2).collect::<Vec<_>>() {
@@ -312,6 +337,12 @@ impl Reader<'_> {
             taken += 1;
         }
         let (line, mut embedded) = (lines[0].number, code::embedded(&text));
+        if let Some(entries) = listener::entries(code::before_comment(&text), line) {
+            let fate = if entries.is_empty() { "skipped.settings" } else { "read.spring" };
+            lines[..taken].iter().for_each(|line| self.facts.recognise(line.number, fate));
+            self.seen.listeners.push(entries);
+            return Some(taken);
+        }
         if self.is_json(&lines[0]) {
             embedded.retain(|(key, _)| !text.contains(&format!("\"{key}\"")));
         } else if embedded.iter().any(|(key, _)| {
@@ -335,8 +366,19 @@ impl Reader<'_> {
             }
             _ if (embedded.is_empty() && variables.is_empty()) || is_log_line(&text) => return None,
             _ => {
-                variables.iter().for_each(|(name, value)| self.add(name, Some(value), line));
-                embedded.iter().for_each(|(key, value)| self.add(key, value.as_deref(), line));
+                let mut bare: Vec<&Line> = lines[..taken].iter().take(MOST_COMMAND_LINES).collect();
+                for (key, value) in variables.into_iter().map(|(name, value)| (name, Some(value))).chain(embedded) {
+                    let own = lines[..taken]
+                        .iter()
+                        .take(MOST_COMMAND_LINES)
+                        .find(|it| it.text.len() < 1_000 && it.text.contains(&key));
+                    let line = own.map_or(line, |own| own.number);
+                    bare.retain(|other| other.number != line);
+                    self.add(&key, value.as_deref(), line);
+                }
+                if lines[0].text.trim_end().ends_with('\\') {
+                    bare.iter().for_each(|line| self.facts.skip(line.number, "skipped.noise"));
+                }
             }
         }
         Some(taken)

@@ -29,7 +29,7 @@ pub(super) fn standings(entries: &mut [Entry]) -> Vec<Option<Standing>> {
         entries.iter().filter(is_condition).map(|entry| (entry.document, is_active(entry))).collect();
 
     let applied = entries.iter_mut().map(|entry| {
-        let mut standing = Some(Standing::Plain).filter(|_| applies.get(&entry.document) != Some(&false));
+        let mut standing = Some(entry.standing).filter(|_| applies.get(&entry.document) != Some(&false));
         if let Some((names, key)) = entry.key.strip_prefix('%').and_then(|key| key.split_once('.')) {
             standing = names.split(',').any(|name| is_among(&quarkus, name)).then_some(Standing::Profile);
             entry.key = key.into();

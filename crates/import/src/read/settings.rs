@@ -1,7 +1,7 @@
 //! From keys and values, wherever they were found, to the settings that a consumer would end up with.
 
 use super::binding::{Effect, File, Layer, Notation, Target};
-use super::values::{self, ASSIGNORS, CLIENT_ID, CONCURRENCY, GROUP, TOPICS, TRANSPORT, squashed};
+use super::values::{self, ASSIGNORS, CLIENT_ID, CONCURRENCY, GROUP, RESET, TOPICS, TRANSPORT, squashed};
 use super::{frameworks, profiles, signs, spring};
 use crate::facts::{Clue, Config, Facts, Framework, Source, Unbound, is_plain_name};
 use offsetlab_sim::msg;
@@ -21,6 +21,7 @@ pub(super) struct Entry {
     pub document: usize,
     /// The path of the JSON object that holds it, or a name for the part of a program that it is in.
     pub section: String,
+    pub standing: Standing,
 }
 
 impl Entry {
@@ -43,11 +44,16 @@ impl Entry {
 }
 
 /// Within a layer, each overrides those before it.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
 pub(super) enum Standing {
+    #[default]
     Plain,
     Profile,
     Variable,
+    SystemProperty,
+    /// In `SPRING_APPLICATION_JSON`.
+    InlineJson,
+    Argument,
 }
 
 type Rank = (Layer, Standing);
@@ -74,6 +80,20 @@ pub(super) fn resolve(mut entries: Vec<Entry>, source: Source, mut sign: Option<
         facts.has_unread_settings = true;
         file.framework = None;
     }
+    // Kafka Connect gives its sink tasks other defaults for these, and the worker's file may change them again.
+    if entries.iter().any(|entry| frameworks::is_connects(&entry.key)) {
+        facts.mentioned.extend([RESET, "enable.auto.commit"]);
+    }
+    let names_micronaut = entries.iter().any(|entry| entry.key.starts_with("micronaut."));
+    let is_overwritten = |entry: &Entry, target: &Target| {
+        let label = target.label.as_deref();
+        file.framework == Some(Framework::Micronaut)
+            && (names_micronaut || label == Some("default"))
+            && target.key == GROUP
+            && entry.value.as_deref().and_then(|value| fill(value, application.as_deref())).as_deref()
+                != label.filter(|&label| label != "default").or(application.as_deref())
+    };
+    let (mut java_keys, mut librdkafka_keys) = (0, 0);
     for (entry, standing) in entries.iter().zip(standings) {
         let Some(standing) = standing else {
             match file.bind(entry) {
@@ -84,9 +104,16 @@ pub(super) fn resolve(mut entries: Vec<Entry>, source: Source, mut sign: Option<
         };
         let is_variable =
             entry.key.starts_with("SPRING_") || (file.framework.is_some() && entry.key.starts_with(char::is_uppercase));
-        clue = clue.max(values::clue_in(entry.own_name().unwrap_or(&entry.key)));
+        let own_clue = values::clue_in(entry.own_name().unwrap_or(&entry.key));
+        java_keys += usize::from(own_clue == Some(Clue::LikeJava));
+        librdkafka_keys += usize::from(own_clue == Some(Clue::LikeLibrdkafka));
+        clue = clue.max(own_clue);
         sign = sign.max(signs::client(&entry.key));
         match file.bind(entry) {
+            Some(target) if is_overwritten(entry, &target) => {
+                facts.skip(entry.line, "skipped.settings");
+                facts.note(entry.line, msg!("doubt.micronaut_group"));
+            }
             // A log always has an id, which the client made up for that one member.
             Some(target) if !(target.key == CLIENT_ID && source == Source::Log) => {
                 bound.push((entry, if is_variable { Standing::Variable } else { standing }, target));
@@ -153,6 +180,8 @@ pub(super) fn resolve(mut entries: Vec<Entry>, source: Source, mut sign: Option<
             is_inherited: is_inherited && label.is_none(),
             clue: clue.max(config.clue),
             framework: file.framework,
+            java_keys,
+            librdkafka_keys,
             ..config
         });
     }
@@ -225,18 +254,18 @@ fn among_sections<'a>(mut bound: Vec<Bound<'a>>, facts: &mut Facts) -> Vec<Bound
         Some((section, _)) if target.notation == Notation::Dotnet => section,
         _ => entry.section.trim_end_matches("default.topic.config").trim_end_matches('.'),
     };
-    let is_apart = |found: &&Bound<'a>| {
-        let (entry, _, target) = found;
-        let is_sarama = bound.iter().take(1_000).any(|(.., other)| other.notation == Notation::Sarama);
-        target.key == GROUP && (target.notation == Notation::Dotnet || entry.own_name().is_some() || is_sarama)
+    let groups = bound.iter().filter(|(.., target)| target.key == GROUP && target.notation != Notation::Spring);
+    let is_sarama = bound.iter().any(|(.., target)| target.notation == Notation::Sarama);
+    let names: BTreeSet<_> = groups.clone().map(|(entry, ..)| &entry.value).collect();
+    let is_apart = |(entry, _, target): &&Bound<'a>| {
+        let is_dictionary = entry.section.starts_with('#') && names.len() > 1;
+        target.notation == Notation::Dotnet || entry.own_name().is_some() || is_sarama || is_dictionary
     };
     let mut seen = BTreeSet::new();
-    let groups = bound.iter().filter(|(.., target)| target.key == GROUP && target.notation != Notation::Spring);
     let sections: Vec<&str> =
         groups.filter(|found| seen.insert(section(found))).filter(is_apart).map(section).collect();
     if sections.len() > 1 {
-        // A section's own name could be a host's.
-        let label = |section| (section, known_label(&format!("consumer-{}", facts.labels.len() + 1), facts));
+        let label = |section| (section, new_label(facts));
         let labels: BTreeMap<&str, Option<String>> = sections.into_iter().map(label).collect();
         bound.retain_mut(|found| {
             let label = labels.get(section(found));
@@ -245,6 +274,11 @@ fn among_sections<'a>(mut bound: Vec<Bound<'a>>, facts: &mut Facts) -> Vec<Bound
         });
     }
     bound
+}
+
+/// A number, since a section's own name could be a host's.
+pub(super) fn new_label(facts: &mut Facts) -> Option<String> {
+    known_label(&format!("consumer-{}", facts.labels.len() + 1), facts)
 }
 
 /// The label as the paste first spelt it. None if there are too many.

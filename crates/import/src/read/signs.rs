@@ -34,7 +34,7 @@ pub(super) enum Holds {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Declined {
-    name: &'static str,
+    pub name: &'static str,
     pub holds: Holds,
 }
 
@@ -45,6 +45,8 @@ const DECLINED: [(&str, Holds, &[&str]); 9] = [
         Holds::Settings,
         &[
             "from kafka import",
+            "from kafka.consumer",
+            "kafka.KafkaConsumer(",
             "aiokafka",
             "AIOKafkaConsumer",
             "KafkaConsumer('",
@@ -77,7 +79,23 @@ pub(super) fn client(text: &str) -> Option<Clue> {
     CLIENTS.iter().find(|(_, signs)| signs.iter().any(|sign| text.contains(sign))).map(|(clue, _)| *clue)
 }
 
+/// Whether a program begins another set of Kafka's keys here.
+pub(super) fn opens_dictionary(text: &str) -> bool {
+    let signs = ["Consumer({", "= {", "return {", "ConfigMap{", "new Properties()", "new HashMap<>()"];
+    signs.iter().any(|sign| text.contains(sign))
+        && !text.trim_start().trim_start_matches(['"', '\'']).starts_with("default.topic.config")
+        && !text.contains("default.topic.config\"]")
+}
+
+pub(super) fn copies_dictionary(text: &str) -> bool {
+    text.trim_start().starts_with("**") || ["{**", ".putAll(", ".copy()"].iter().any(|sign| text.contains(sign))
+}
+
 pub(super) fn declined(text: &str) -> Option<Declined> {
+    // Outside a call, `group_id = ` is any program's variable.
+    let is_argument = text.trim_end().ends_with(',') || text.contains("KafkaConsumer(");
+    let text =
+        &if is_argument { text.split('=').map(str::trim_end).collect::<Vec<_>>().join("=") } else { text.into() };
     // `spring.kafka.consumer.group_id=` and `make_consumer({` only end in one.
     let is_whole = |sign: &str, at: usize| {
         let runs_on = |c: char| c.is_alphanumeric() || c == '_' || (c == '.' && sign.ends_with('='));

@@ -15,6 +15,7 @@ pub(crate) const CONCURRENCY: &str = "concurrency";
 pub(crate) const ACK_MODE: &str = "ack-mode";
 pub(crate) const TOPICS: &str = "topic";
 pub(crate) const START_OFFSET: &str = "start-offset";
+pub(crate) const COMMIT_STRATEGY: &str = "commit-strategy";
 /// A binding's binder, or a channel's connector.
 pub(super) const TRANSPORT: &str = "connector";
 
@@ -155,6 +156,7 @@ pub(super) fn check(key: &str, value: &str) -> Option<String> {
             names.iter().all(|name| is_topic_name(name)).then(|| names.join(","))
         }
         START_OFFSET => ["earliest", "latest"].contains(&lower.as_str()).then_some(lower),
+        COMMIT_STRATEGY => Some(if ["throttled", "latest"].contains(&lower.as_str()) { lower } else { "other".into() }),
         CONCURRENCY => value.parse::<u16>().ok().filter(|&count| count > 0).map(|count| count.to_string()),
         ACK_MODE => {
             let modes = ["RECORD", "BATCH", "TIME", "COUNT", "COUNT_TIME", "MANUAL", "MANUAL_IMMEDIATE"];

@@ -2,7 +2,7 @@
 
 use super::questions::{Basis, Questions};
 use crate::facts::{Clue, Config, Framework, Group, Unbound, without_uuid};
-use crate::read::values::{ACK_MODE, ASSIGNORS, CLIENT_ID, assignor_name};
+use crate::read::values::{ACK_MODE, ASSIGNORS, CLIENT_ID, COMMIT_STRATEGY, assignor_name};
 use offsetlab_sim::compare;
 use offsetlab_sim::config::{Client, Dialect, Scope, name_of};
 use offsetlab_sim::message::Message;
@@ -59,7 +59,7 @@ impl Settings {
             was_pasted: !pasted.values.is_empty() || pasted.clue == Some(Clue::Spring),
             unbound: pasted.unbound.clone(),
             pasted: pasted.clone(),
-            is_client_guessed: questions.is_guess("client"),
+            is_client_guessed: questions.is_guess("client") && client == Client::Java,
         };
         settings.choose_assignor(group, questions, caveats);
         settings.commit = commit(pasted, questions);
@@ -79,7 +79,7 @@ impl Settings {
         }
     }
 
-    /// False where the client is a guess.
+    /// False where the Java client only stands in for an unknown one.
     pub fn knows_client(&self) -> bool {
         !self.is_client_guessed
     }
@@ -255,9 +255,14 @@ fn client(group: &Group, pasted: &Config, questions: &mut Questions) -> Client {
     }
     let is_named = |start: &str| group.member_ids().any(|id| id.to_ascii_lowercase().starts_with(start));
     let logged = group.history.as_ref().and_then(|history| history.client);
+    let java_keys = pasted.java_keys + usize::from(pasted.get(POLL_RECORDS).is_some());
     let usual = match pasted.clue.max(pasted.get(POLL_RECORDS).map(|_| Clue::Java)) {
         _ if logged.is_some() => {
             (name_of(&Client::NAMES, logged.unwrap_or(Client::Java)), Basis::Derived, "logged.why_client")
+        }
+        _ if pasted.clue == Some(Clue::LikeLibrdkafka) && java_keys > 0 => {
+            let is_librdkafka = pasted.librdkafka_keys > java_keys || is_named("rdkafka");
+            (if is_librdkafka { "librdkafka" } else { "java" }, Basis::Guess, "why.mixed_keys")
         }
         Some(Clue::Sarama) => ("sarama", Basis::Derived, "why.client_keys"),
         Some(Clue::Librdkafka | Clue::LikeLibrdkafka) => ("librdkafka", Basis::Derived, "why.client_keys"),
@@ -275,10 +280,14 @@ fn commit(pasted: &Config, questions: &mut Questions) -> String {
     // Spring turns auto-commit off unless it is asked for, and its container commits instead.
     let usual = match (pasted.get(AUTO_COMMIT), pasted.get(ACK_MODE)) {
         (Some("true"), _) => return "auto".into(),
-        _ if pasted.unread.contains(AUTO_COMMIT) || pasted.unread.contains(ACK_MODE) => {
+        _ if [AUTO_COMMIT, ACK_MODE, COMMIT_STRATEGY].iter().any(|key| pasted.unread.contains(key)) => {
             (if pasted.clue == Some(Clue::Spring) { "sync" } else { "auto" }, Basis::Guess, "why.unread_commit")
         }
-        _ if pasted.framework == Some(Framework::Quarkus) => ("auto", Basis::Guess, "why.throttled"),
+        _ if pasted.framework == Some(Framework::Quarkus) => match pasted.get(COMMIT_STRATEGY) {
+            None | Some("throttled") => ("auto", Basis::Guess, "why.throttled"),
+            Some("latest") => ("async", Basis::Guess, "why.latest_strategy"),
+            Some(_) => ("auto", Basis::Guess, "why.other_strategy"),
+        },
         (_, Some("RECORD")) => ("sync-each", Basis::Derived, "why.ack_mode"),
         (_, Some("MANUAL_IMMEDIATE")) => ("sync-each", Basis::Guess, "why.manual_ack"),
         (_, Some("MANUAL")) => ("sync", Basis::Guess, "why.manual_ack"),

@@ -67,3 +67,18 @@ fn a_sarama_member_works_on_all_its_partitions_at_once() {
     assert!(!account(300, "sarama").contains("falling-behind"));
     assert!(account(900, "sarama").contains("a goroutine for each partition, so more consumers add none"));
 }
+
+#[test]
+fn keys_of_two_clients_are_weighed_and_the_choice_is_an_assumption() {
+    let cases = [
+        ("metadata.broker.list=h\nfetch.wait.max.ms=100\nqueued.min.messages=100", "librdkafka"),
+        ("key.deserializer=x\nsocket.timeout.ms=100", "java"),
+    ];
+    for (keys, client) in cases {
+        let said = paste(&format!("max.poll.records=10\n{keys}")).study(&answers(&[])).unwrap().overview(&words());
+        let asked = said["assumptions"].as_array().unwrap().iter().find(|it| it["name"] == "client").unwrap();
+        assert_eq!(asked["value"], client);
+        assert!(asked.to_string().contains("assumed") && asked.to_string().contains("signs of both"), "{asked}");
+        assert!(client == "java" || !said.to_string().contains("the Java client's"), "{said}");
+    }
+}

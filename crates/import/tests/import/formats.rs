@@ -131,6 +131,8 @@ fn other_formats_are_declined_by_name() {
     let cases = [
         ("kafka-python", case("f05a-kafka-python.py")),
         ("kafka-python", "c = KafkaConsumer('t', group_id = 'g')".into()),
+        ("kafka-python", "c = KafkaConsumer(\n    TOPIC,\n    group_id  = \"g\",\n)".into()),
+        ("kafka-python", "from kafka.consumer import KafkaConsumer\nc = KafkaConsumer(TOPIC, **options)".into()),
         ("Kafka Streams binder", "spring.cloud.stream.kafka.streams.binder.application-id=g\nspring.cloud.stream.bindings.a-in-0.destination=t".into()),
         ("Burrow", case("m02a-burrow.json")),
         ("Burrow", serde_json::from_str::<Value>(&case("m02a-burrow.json")).unwrap().to_string()),
@@ -173,6 +175,9 @@ fn a_default_is_not_passed_off_as_the_users_value() {
         ("group.id=g\nmax.poll.interval.ms=long", "does not settle max.poll.interval.ms"),
         ("app:\n  kafka:\n    maxPollRecords: 5", "does not settle max.poll.records"),
         ("spring.kafka.consumer.max-poll-records=5\nSPRING_KAFKA_CONSUMER_MAX_POLL_RECORDS=$N", "does not settle max"),
+        ("kcat -G g -X session.timeout.ms=6000 -o beginning t", "Some settings were not read"),
+        ("a = {'group.id': 'a', 'fetch.min.bytes': 5}\nb = {**a, 'group.id': 'g'}", "Some settings were not read"),
+        ("quarkus.application.name=g\nkafka.consumer.max.poll.records=5", "does not settle max.poll.records"),
         ("KafkaConsumer('t', group_id='g')", "Some settings were not read"),
         ("spring:\n  kafka:\n    a: 1\n   b: 2", "Some settings were not read"),
     ];
@@ -187,4 +192,59 @@ fn a_row_of_totals_is_no_topic() {
     let table = "TOPIC,PARTITION,CURRENT-OFFSET,LOG-END-OFFSET,LAG\nt,0,1,5,4\nt,1,1,5,4\n";
     assert_eq!(facts(&format!("{table}Total,1,2,10,8")), facts(table));
     assert_eq!(facts(&format!("{table}total,0,2,3,1"))["groups"][""]["partitions"][2]["topic"], "total");
+}
+
+#[test]
+fn a_value_that_sounds_like_a_secret_hides_no_setting() {
+    let texts = [
+        "Consumer({'group.id': 'user-events', 'auto.offset.reset': 'earliest'})",
+        r#"kafka.ConfigMap{"group.id": "user-events", "sasl.password": password, "auto.offset.reset": "earliest"}"#,
+        r#"Map.of("group.id", "user-events", "auto.offset.reset", "earliest")"#,
+        r#"List.of("group.id=user-events", "auto.offset.reset=earliest")"#,
+    ];
+    for text in texts {
+        assert_eq!(
+            facts(text)["config"],
+            json!({ "group.id": "user-events", "auto.offset.reset": "earliest" }),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn dictionaries_with_different_groups_are_kept_apart() {
+    let forms = [
+        ("c = Consumer({\n", "  \"KEY\": \"VALUE\",\n", "})\n"),
+        ("conf = {\n", "  'KEY': 'VALUE',\n", "}\n"),
+        ("c, err := kafka.NewConsumer(&kafka.ConfigMap{\n", "\t\"KEY\": \"VALUE\",\n", "})\n"),
+        ("p = new Properties();\n", "p.put(\"KEY\", \"VALUE\");\n", ""),
+    ];
+    for (start, pair, end) in forms {
+        let pair = |key, value| pair.replace("KEY", key).replace("VALUE", value);
+        let one = |group, key| format!("{start}{}{}{end}", pair(key, "11000"), pair("group.id", group));
+        let text = one("a", "session.timeout.ms") + &one("b", "fetch.min.bytes");
+        assert_eq!(group_of(&text, &[("group", "a")])["config"], json!({ "session.timeout.ms": 11000 }), "{text}");
+        assert_eq!(group_of(&text, &[("group", "b")])["config"], json!({ "fetch.min.bytes": 11000 }), "{text}");
+    }
+}
+
+#[test]
+fn an_expression_that_begins_with_a_string_is_computed() {
+    let values =
+        [r#""a" if x else "b""#, r#""a-%s" % x"#, r#""a-{}".format(x)"#, r#""a".equals(x) ? "b" : "c""#, r#"f"a{x}""#];
+    let texts = values.map(|value| format!("c = Consumer({{\n  \"group.id\": {value},\n}})"));
+    let others = [
+        r#"cm.Set("group.id=a-" + x)"#,
+        r#"p.put("partition.assignment.strategy", x ? RangeAssignor.class : StickyAssignor.class);"#,
+    ];
+    for text in texts.iter().map(String::as_str).chain(others) {
+        assert!(account(text).contains("is computed"), "{text}\n{}", account(text));
+    }
+    assert_eq!(facts(r#"map.insert("group.id", "g".to_string());"#)["config"]["group.id"], "g");
+}
+
+#[test]
+fn a_continued_commands_settings_are_reported_on_their_own_lines() {
+    let said = account(&sample("f09b"));
+    assert!(said.contains("Lines 2–4: Spring's settings") && said.contains("Line 1: commands"), "{said}");
 }

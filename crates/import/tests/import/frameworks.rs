@@ -157,3 +157,65 @@ fn a_micronaut_groups_settings_replace_the_default_ones() {
     assert_eq!(config("mail"), json!({ "session.timeout.ms": 20000, "fetch.min.bytes": 5 }));
     assert_eq!(config("other"), json!({ "session.timeout.ms": 20000, "max.poll.records": 50 }));
 }
+
+#[test]
+fn arguments_override_system_properties_and_those_override_variables() {
+    let key = "spring.kafka.consumer.max-poll-records";
+    let variable = "SPRING_KAFKA_CONSUMER_MAX_POLL_RECORDS";
+    let texts = [
+        format!("{variable}=1 \\\njava -jar app.jar --{key}=2"),
+        format!("java -D{key}=2 -jar app.jar\nexport {variable}=1"),
+        format!("java -jar app.jar --{key}=2\nJAVA_OPTS=\"-D{key}=1\""),
+        format!("SPRING_APPLICATION_JSON='{{\"{key}\":2}}'\n{variable}=1"),
+        format!("app:\n  args:\n    - --{key}=2\n  env:\n    - name: {variable}\n      value: \"1\""),
+    ];
+    for text in texts {
+        assert_eq!(facts(&text), json!({ "config": { "max.poll.records": "2" } }), "{text}");
+    }
+}
+
+#[test]
+fn a_listeners_annotation_overrides_the_file() {
+    let file = "spring.kafka.consumer.group-id=g\nspring.kafka.consumer.max-poll-records=2000\nspring.kafka.consumer.heartbeat-interval=1s\n";
+    let code = "@KafkaListener(topics = \"t\", groupId = \"own\", concurrency = \"3\", properties = {\n    \"max.poll.records=10\", // slow\n    \"auto.offset.reset:earliest\"\n})\nvoid on(String m) {}\n";
+    let config = json!({ "group.id": "own", "max.poll.records": "10", "auto.offset.reset": "earliest", "heartbeat.interval.ms": "1000" });
+    assert_eq!(facts(&format!("{code}{file}")), json!({ "config": config }));
+    assert_eq!(
+        Paste::read(&[("A.java", code), ("application.properties", file)]).unwrap().facts().unwrap()["config"],
+        config
+    );
+
+    let both = format!("{code}@KafkaListener(topics = \"u\")\nvoid other(String m) {{}}\n{file}");
+    assert_eq!(group_of(&both, &[("group", "own")])["consumers"], 3);
+    assert_eq!(group_of(&both, &[("group", "g")])["config"]["max.poll.records"], 2000);
+
+    let computed = format!("@KafkaListener(topics = \"t\", properties = \"max.poll.records=\" + N)\n{file}");
+    assert!(overview(&computed, &[]).contains("does not settle max.poll.records"));
+    let same = format!("@KafkaListener(topics = \"t\", groupId = \"${{spring.kafka.consumer.group-id}}\")\n{file}");
+    assert_eq!(group_of(&same, &[])["name"], "g");
+}
+
+#[test]
+fn micronaut_overwrites_the_group_id() {
+    let text = "micronaut.application.name=billing\nkafka.consumers.default.group.id=invoices\nkafka.consumers.default.max.poll.records=50";
+    let group = group_of(text, &[]);
+    assert_eq!(json!([group["name"], group["config"]]), json!(["billing", { "max.poll.records": 50 }]));
+    assert!(account(text).contains("Line 2: Micronaut overwrites"));
+}
+
+#[test]
+fn quarkuss_commit_strategy_is_read() {
+    let text = |strategy| format!("mp.messaging.incoming.a.commit-strategy={strategy}");
+    assert_eq!(group_of(&text("latest"), &[])["commit"], "async");
+    assert!(overview(&text("throttled"), &[]).contains("usual strategy"));
+    assert!(overview(&text("ignore"), &[]).contains("commit-strategy is not simulated"));
+}
+
+#[test]
+fn a_connector_is_not_told_the_plain_clients_reset() {
+    let said = overview(r#"{"config": {"consumer.override.max.poll.records": "5"}}"#, &[]);
+    assert!(
+        said.contains("does not settle") && said.contains("auto.offset.reset") && !said.contains("latest"),
+        "{said}"
+    );
+}

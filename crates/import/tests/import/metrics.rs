@@ -49,3 +49,31 @@ fn a_table_of_the_same_group_is_preferred() {
     let table = "GROUP TOPIC PARTITION CURRENT-OFFSET LOG-END-OFFSET LAG CONSUMER-ID\ng t 0 1 2 1 one\n";
     assert_eq!(facts(&format!("{table}{}", scrape(5, 9, ""))), facts(table));
 }
+
+#[test]
+fn a_group_that_two_exporters_disagree_on_is_not_read() {
+    let from = |instance: &str, committed| {
+        scrape(committed, 900, "").replace("partition=", &format!("instance=\"{instance}\",partition="))
+    };
+    let text = from("a", 1) + &from("b", 2);
+    assert!(facts(&text).is_null() && account(&text).contains("metrics of one exporter"));
+    assert_eq!(facts(&(from("a", 1) + &from("b", 1))), facts(&from("a", 1)));
+}
+
+#[test]
+fn times_in_other_zones_or_on_unknown_days_give_no_interval() {
+    let cases = [
+        ("Tue Mar  4 10:00:00 UTC 2025", "Tue Mar  4 11:01:00 CET 2025", false),
+        ("2025-03-04T10:00:00+00:00", "2025-03-04T11:01:00+01:00", false),
+        ("Di 4. Mär 10:00:00 CET 2025", "Mi 5. Mär 10:01:00 CET 2025", false),
+        ("10:00:00 04/03/2025", "10:01:00 05/03/2025", false),
+        ("Di 4. Mär 09:59:30 CET 2025", "Di 4. Mär 10:01:00 CET 2025", true),
+        ("2025-03-04T10:00:00.123+01:00", "2025-03-04T10:01:00.456+01:00", true),
+    ];
+    for (first, second, is_derived) in cases {
+        let said = overview(&format!("{first}\n{}{second}\n{}", scrape(0, 100, ""), scrape(50, 700, "")), &[]);
+        assert_eq!(said.contains("From the times printed"), is_derived, "{first}\n{said}");
+    }
+    let next_day = scrape(0, 100, " 1741078800000") + &scrape(50, 700, " 1741165260000");
+    assert!(overview(&next_day, &[]).contains("1441m"));
+}
