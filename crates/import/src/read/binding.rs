@@ -151,10 +151,14 @@ impl<'a> File<'a> {
         let is_expected = (self.framework.is_some() && prefix == "kafka") || prefix.ends_with("default.topic.config");
         // Beside Spring's own keys, a prefixed one is the application's business.
         let is_applications = self.has_spring || self.framework == Some(Framework::CloudStream);
-        // Quarkus and Micronaut take off `kafka.` alone, and the client does not know what is left.
-        let is_applications = is_applications || (self.framework.is_some() && prefix.starts_with("kafka.consumer"));
-        (is_held && !is_others && !is_applications)
+        (is_held && !is_others && !is_applications && !self.is_misprefixed(&key))
             .then(|| Target { doubt: (!is_expected).then_some("doubt.prefix"), ..Target::new(known, Layer::Common) })
+    }
+
+    /// Quarkus and Micronaut take off `kafka.` alone, and the client does not know what is left.
+    pub fn is_misprefixed(&self, key: &str) -> bool {
+        matches!(self.framework, Some(Framework::Quarkus | Framework::Micronaut))
+            && key.strip_prefix("kafka.consumer.").and_then(values::key).is_some()
     }
 
     pub fn clue(&self, entry: &Entry, target: &Target) -> Option<Clue> {

@@ -118,6 +118,10 @@ pub(super) fn resolve(mut entries: Vec<Entry>, source: Source, mut sign: Option<
             Some(target) if !(target.key == CLIENT_ID && source == Source::Log) => {
                 bound.push((entry, if is_variable { Standing::Variable } else { standing }, target));
             }
+            None if file.is_misprefixed(&entry.key) => {
+                facts.note(entry.line, msg!("doubt.consumer_prefix"));
+                leave_unread(entry, facts);
+            }
             _ => leave_unread(entry, facts),
         }
     }

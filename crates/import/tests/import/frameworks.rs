@@ -219,3 +219,10 @@ fn a_connector_is_not_told_the_plain_clients_reset() {
         "{said}"
     );
 }
+
+#[test]
+fn quarkus_does_not_apply_a_key_under_kafka_consumer() {
+    let text = "kafka.consumer.max.poll.records=5000\nmp.messaging.incoming.a.group.id=g";
+    assert_eq!(facts(text), json!({ "config": { "group.id": "g" } }));
+    assert!(account(text).contains("Line 1: Quarkus and Micronaut do not apply"));
+}
