@@ -10,8 +10,8 @@ pub(super) const OPENING: &str = "@KafkaListener(";
 /// Its settings under Spring Boot's names. None if the text has no such annotation, or has Micronaut's.
 pub(super) fn entries(text: &str, line: usize) -> Option<Vec<Entry>> {
     let attributes = expressions(text.split_once(OPENING)?.1);
-    let get = |name: &str| attributes.iter().find_map(|it| it.strip_prefix(name)?.trim_start().strip_prefix('='));
-    let get = |name: &str| get(name).map(str::trim_start);
+    let get =
+        |name| attributes.iter().find_map(|it| Some(it.split_once('=').filter(|it| it.0.trim() == name)?.1.trim()));
     let properties = get("properties").filter(|list| !list.contains("@Property"));
     if properties.is_none() && !attributes.iter().any(|attribute| attribute.starts_with("topic")) {
         return None;

@@ -137,14 +137,7 @@ impl Reader<'_> {
         let flagged = flags.into_iter().find_map(|(flag, standing)| Some((key.strip_prefix(flag)?, standing)));
         let (key, standing) = flagged.unwrap_or((key, Standing::Plain));
         let Seen { entries, document, section, .. } = &mut self.seen;
-        entries.push(Entry {
-            key: key.into(),
-            value: value.map(String::from),
-            line,
-            document: *document,
-            section: section.clone(),
-            standing,
-        });
+        entries.push(Entry { document: *document, section: section.clone(), standing, ..Entry::new(key, value, line) });
     }
 
     fn look_for_signs(&mut self, line: &Line) {
@@ -212,12 +205,7 @@ impl Reader<'_> {
     /// `ConsumerConfig values:` and its lines. The producer's and the admin client's share keys with it, and are skipped.
     fn logged_block(&mut self, lines: &[Line]) -> Option<usize> {
         let (before, rest) = lines[0].text.split_once("Config values:")?;
-        let entry = |(key, value): (&str, &str), line| Entry {
-            key: key.into(),
-            value: Some(value.into()),
-            line,
-            ..Entry::default()
-        };
+        let entry = |(key, value): (&str, &str), line| Entry::new(key, Some(value), line);
         let mut entries: Vec<Entry> =
             pairs::logged_in_one_line(rest).into_iter().map(|pair| entry(pair, lines[0].number)).collect();
         let mut taken = 1;
@@ -300,8 +288,8 @@ impl Reader<'_> {
             }
         }
         self.seen.depth += 1;
-        for range in document.embedded.into_iter().filter(|_| self.seen.depth <= 2).collect::<Vec<_>>() {
-            self.read(&lines[range]);
+        if self.seen.depth <= 2 {
+            document.embedded.into_iter().for_each(|range| self.read(&lines[range]));
         }
         self.seen.depth -= 1;
         Some(lines.len())

@@ -25,6 +25,10 @@ pub(super) struct Entry {
 }
 
 impl Entry {
+    pub fn new(key: &str, value: Option<&str>, line: usize) -> Self {
+        Self { key: key.into(), value: value.map(String::from), line, ..Self::default() }
+    }
+
     /// Its name inside its JSON object.
     pub fn own_name(&self) -> Option<&str> {
         self.key.strip_prefix(&self.section)?.strip_prefix('.')
