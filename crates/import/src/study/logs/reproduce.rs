@@ -9,7 +9,7 @@ use crate::study::questions::written;
 use offsetlab_sim::config::Client;
 use offsetlab_sim::message::Message;
 use offsetlab_sim::msg;
-use offsetlab_sim::scenario::{Action, Entry, Field};
+use offsetlab_sim::scenario::{Action, Entry, Field, limits};
 use offsetlab_sim::time::{DAY, MILLISECOND, MINUTE, Micros, SECOND, format_duration};
 
 /// By then a group that has to form first is at work.
@@ -184,6 +184,8 @@ pub(super) fn deploy(
     lead: Option<Micros>,
     is_static: bool,
 ) -> Demo {
+    // A scenario counts each replacement as another consumer.
+    let lead = lead.filter(|_| 2 * log.setup.members.len() as u64 <= limits::CONSUMERS);
     let gap = tidy(lead.or(downtime).unwrap_or(LEAD_IN));
     let every = tidy(every.unwrap_or(30 * SECOND)).max(gap + SECOND);
     let restart = on_group(Action::RollingRestart, log.setup).with(Field::Every, format_duration(every));
