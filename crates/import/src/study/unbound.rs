@@ -1,6 +1,6 @@
 //! Keys that were meant to set something, and never reach the consumer.
 
-use super::client::{POLL_INTERVAL, POLL_RECORDS, RESET};
+use super::client::{Origin, POLL_INTERVAL, POLL_RECORDS, RESET};
 use super::demos::Demo;
 use super::finding::{Finding, Kind, Standing};
 use super::setup::Setup;
@@ -41,10 +41,12 @@ fn finding(setup: &Setup, Unbound { key, spelling, right, value }: &Unbound) -> 
         "group.id" | "group.instance.id" => Demo::crash(setup).varying("static", [false, true]),
         _ => varied(Demo::crash(setup), key, settings.get(key), wanted),
     };
-    let message = match settings.get(key) {
-        "" => msg!("unbound.key", spelling = spelling, right = right),
-        _ if *key == "enable.auto.commit" => msg!("unbound.key", spelling = spelling, right = right),
-        value => msg!("unbound.value", spelling = spelling, right = right, key = *key, value = value),
+    let said = match settings.origin(key) {
+        _ if settings.get(key).is_empty() || *key == "enable.auto.commit" => "unbound.key",
+        Origin::Unread => "unbound.key",
+        Origin::Default => "unbound.default",
+        Origin::Pasted => "unbound.value",
     };
+    let message = msg!(said, spelling = spelling, right = right, key = *key, value = settings.get(key));
     Finding::new(Kind::NoEffect, Standing::Observed, message).shown_by(demo)
 }

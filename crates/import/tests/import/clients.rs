@@ -82,3 +82,11 @@ fn keys_of_two_clients_are_weighed_and_the_choice_is_an_assumption() {
         assert!(client == "java" || !said.to_string().contains("the Java client's"), "{said}");
     }
 }
+
+#[test]
+fn a_key_without_effect_says_what_holds_instead_only_if_that_is_known() {
+    let said = |other: &str| crate::logs::said(&format!("spring.kafka.consumer.max.poll.records=5\n{other}"), 0);
+    assert!(said("").contains("keeps its default of 500"));
+    assert!(said("spring.kafka.consumer.max-poll-records=7").contains("is still 7"));
+    assert!(!said("spring.kafka.consumer.max-poll-records=${BATCH}").contains("500"));
+}

@@ -162,7 +162,7 @@ fn both_causes_leave_a_lag_of_one_and_both_fixes_clear_it() {
 
 #[test]
 fn a_key_that_spring_does_not_bind_is_compared_with_what_was_meant() {
-    let outcomes = compared(&(sample("d07") + &sample("c02")), &[], "unbound.value");
+    let outcomes = compared(&(sample("d07") + &sample("c02")), &[], "unbound.default");
     assert_eq!([&outcomes[0].value, &outcomes[1].value], ["45000", "90000"]);
     assert!(outcomes[0].paused_ms < outcomes[1].paused_ms);
     let keys = [

@@ -22,7 +22,7 @@ fn boot_overwrites_a_common_isolation_level() {
     assert_eq!(facts(text), json!({ "config": { "group.id": "g" } }));
     let said = overview(text, &[]);
     assert!(said.contains("spring.kafka.properties.isolation.level has no effect"), "{said}");
-    assert!(said.contains("still read_uncommitted. Write spring.kafka.consumer.isolation-level"), "{said}");
+    assert!(said.contains("default of read_uncommitted. Write spring.kafka.consumer.isolation-level"), "{said}");
 }
 
 #[test]
