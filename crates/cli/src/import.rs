@@ -67,7 +67,7 @@ pub fn import(options: &Options, out: &mut String) -> Result<(), Failure> {
     let answers: Answers = options.assume.iter().cloned().collect();
     let study = Progress::during("Studying the group", || paste.study(&answers)).map_err(refused)?;
     let overview = study.overview(&words);
-    explain(&overview, &answers)?;
+    explain(&overview, &answers, &words)?;
     *out = match (options.show, options.clear_in) {
         _ if options.findings => format!("{:#}\n", items(&overview["findings"]).map(listed).collect::<Value>()),
         (Some(number), _) => study.demonstrate(number.wrapping_sub(1), &words).map_err(refused)?.scenario.text().into(),
@@ -99,7 +99,7 @@ fn listed(finding: &Value) -> Value {
     })
 }
 
-fn explain(overview: &Value, answers: &Answers) -> Result<(), Failure> {
+fn explain(overview: &Value, answers: &Answers, words: &Catalogue) -> Result<(), Failure> {
     let assumptions = || items(&overview["assumptions"]);
     for name in answers.keys() {
         let cause = match assumptions().find(|asked| asked["name"] == *name) {
@@ -139,6 +139,9 @@ fn explain(overview: &Value, answers: &Answers) -> Result<(), Failure> {
                 "   Try the fix: add --show {number} | offsetlab compare - --vary {setting} --values {list}"
             ))?,
         }
+    }
+    if overview["is_checked"] == true && items(&overview["findings"]).next().is_none() {
+        note(format!("\n{}", words.text(&Message::new("intake.healthy"))))?;
     }
     if let Some(next) = overview["next"].as_str() {
         note(format!("\n{next}"))?;

@@ -176,6 +176,13 @@ fn compare_and_import_take_the_spellings_of_the_page() {
 }
 
 #[test]
+fn import_says_that_nothing_stands_out_only_where_it_could_have() {
+    let says_so = |paste| offsetlab(&["import", paste], "").err.contains("Nothing stands out");
+    assert!(says_so("crates/import/tests/pastes/g06a-sarama-keeps-up.txt"));
+    assert!(!says_so("crates/import/tests/pastes/d12-topics-describe-tabs.txt"));
+}
+
+#[test]
 fn import_prints_its_findings_as_json() {
     let paste = "crates/import/tests/diagnoses/sarama-describe.txt";
     let findings = |args: &[&str]| json_of(&offsetlab(&[&["import", paste, "--findings"], args].concat(), "").out);

@@ -84,6 +84,16 @@ impl Settings {
         !self.is_client_guessed
     }
 
+    /// Quarkus pauses its partitions and goes on polling, so no batch can overrun the poll interval.
+    pub fn polls_while_busy(&self) -> bool {
+        self.pasted.framework == Some(Framework::Quarkus)
+    }
+
+    /// Spring commits by a time or a count, and neither is read.
+    pub fn may_commit_rarely(&self) -> bool {
+        self.commit != "auto" && matches!(self.pasted.get(ACK_MODE), Some("TIME" | "COUNT" | "COUNT_TIME"))
+    }
+
     pub fn dialect(&self) -> Dialect {
         Scope::Consumer.of(self.client)
     }

@@ -151,7 +151,7 @@ fn member(member: &Member, setup: &Setup) -> Value {
     if member.is_static && !setup.settings.is_static {
         table["static"] = true.into();
     }
-    if let Some(&time) = setup.traffic.slow_members.get(&member.name) {
+    if let Some(&time) = setup.traffic.own_times.get(&member.name) {
         table["process_time"] = written(time).into();
     }
     if let Some(topics) = &member.topics {

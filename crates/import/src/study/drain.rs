@@ -1,9 +1,13 @@
 //! How many consumers clear the lag in a given time, or what keeps them from it, found by running the group.
 
 use super::client::{POLL_INTERVAL, POLL_RECORDS};
+use super::demos::Demo;
+use super::finding::{Finding, Kind, Standing, labels};
 use super::findings::poll_limits;
-use super::readers::{State, readers};
+use super::questions::rounded;
+use super::readers::readers;
 use super::setup::Setup;
+use crate::facts::Place;
 use offsetlab_sim::compare::vary;
 use offsetlab_sim::message::{Arg, Message};
 use offsetlab_sim::report::GroupReport;
@@ -11,6 +15,7 @@ use offsetlab_sim::scenario::limits;
 use offsetlab_sim::time::{DAY, MILLISECOND, Micros, SECOND};
 use offsetlab_sim::view::EventKind;
 use offsetlab_sim::{Run, Scenario, msg};
+use std::collections::BTreeMap;
 
 /// The most records to produce in one run. More would keep the user waiting for minutes.
 const MOST_RECORDS: f64 = 50_000_000.0;
@@ -20,8 +25,8 @@ const CHECKS: u64 = 60;
 
 pub(super) struct Drain {
     pub message: Message,
-    /// The numbers of consumers that are worth comparing.
-    pub counts: Vec<usize>,
+    /// It compares the numbers of consumers that are worth it.
+    pub demo: Demo,
 }
 
 /// Is told, time and again, the number of consumers being tried and how far their run has got.
@@ -112,7 +117,7 @@ impl Question<'_> {
     /// Runs the group again without the overrun, to see whether that was all.
     fn overrun(&self, count: usize) -> Result<Message, Message> {
         let setup = self.setup;
-        let slowest = setup.traffic.slow_members.values().copied().fold(setup.process_time, Micros::max);
+        let slowest = slowest(setup);
         let (key, value) = match setup.safe_batch().filter(|_| slowest == setup.process_time) {
             Some(batch) => (POLL_RECORDS, batch),
             None => (POLL_INTERVAL, slowest.saturating_mul(2 * setup.batch()).min(DAY).div_ceil(MILLISECOND)),
@@ -141,9 +146,8 @@ impl Question<'_> {
     fn obstacle(&self, mut trial: Trial) -> Result<Message, Message> {
         let (setup, count, left) = (self.setup, trial.count, trial.group.pending);
         let (partition, owner) = trial.worst();
-        let slow = owner.filter(|name| setup.traffic.slow_members.contains_key(*name)).cloned();
-        let outrun = setup.read().filter(|(_, _, it)| it.rate * setup.process_time as f64 >= SECOND as f64);
-        let outrun: Vec<String> = outrun.map(|(topic, number, _)| format!("{topic}-{number}")).collect();
+        let slow = owner.filter(|name| setup.traffic.own_times.get(*name) > Some(&setup.process_time)).cloned();
+        let outrun = labels(&outrun(setup));
         let message = if trial.has_overrun {
             self.overrun(count)?
         } else if !outrun.is_empty() {
@@ -164,31 +168,93 @@ impl Question<'_> {
         let outcome = msg!("drain.outcome", count = count, left = left, partition = partition);
         Ok(message.with("outcome", outcome.into()).with("most", count.into()))
     }
+
+    /// The verdict, and the numbers of consumers that are worth comparing.
+    fn answer(&self) -> Result<(Message, Vec<usize>), Message> {
+        let (setup, now) = (self.setup, self.setup.members.len());
+        let is_unlike = setup.traffic.has_unlike_records && now > 0;
+        if is_unlike && outrun(setup).is_empty() {
+            let lagging = readers(setup).into_iter().flat_map(|reader| reader.lagging).map(|it| it.place);
+            let mut lagging: Vec<Place> = lagging.collect();
+            lagging.sort();
+            return Ok((msg!("drain.unlike", names = labels(&lagging)), vec![now]));
+        }
+        // A partition that moved would go at its new owner's pace.
+        let most = if is_unlike { now } else { setup.most_useful_members().min(limits::CONSUMERS as usize) };
+        // The present group goes first, since it alone needs no rebalance.
+        let mut trial = self.attempt(self.scenario, if now > 0 { now } else { most })?;
+        if trial.cleared_at.is_none() && trial.count < most {
+            trial = self.attempt(self.scenario, most)?;
+        }
+        if trial.cleared_at.is_none() {
+            return Ok((self.obstacle(trial)?, vec![now, most]));
+        }
+        let Trial { count, cleared_at, .. } = self.least(trial)?;
+        let after = Arg::Duration(cleared_at.unwrap_or(self.time));
+        let message = msg!("drain.enough", count = count, after = after, lag = setup.lag(), now = now);
+        Ok((message, vec![now, (count - 1).max(1), count]))
+    }
 }
 
-pub(super) fn search(scenario: &Scenario, setup: &Setup, time: Micros, watch: Watcher) -> Result<Drain, Message> {
+fn slowest(setup: &Setup) -> Micros {
+    setup.traffic.own_times.values().copied().fold(setup.process_time, Micros::max)
+}
+
+/// The partitions that get more than a usual member finishes, and than their own does.
+fn outrun(setup: &Setup) -> Vec<Place> {
+    let own_times = setup.members.iter().filter_map(|it| Some((it, *setup.traffic.own_times.get(&it.name)?)));
+    let times: BTreeMap<&Place, Micros> =
+        own_times.flat_map(|(member, time)| member.owns.iter().map(move |place| (place, time))).collect();
+    let time = |place: &Place| times.get(place).map_or(setup.process_time, |&own| own.min(setup.process_time));
+    let places = setup.read().map(|(topic, number, _)| (topic.to_owned(), number));
+    places.filter(|place| setup.partition(place).rate * time(place) as f64 >= SECOND as f64).collect()
+}
+
+/// Settings under which a plain poll loop polls about every second, for a client that polls while it is busy.
+fn steady_polls(setup: &Setup) -> Vec<(&'static str, u64)> {
+    if !setup.settings.polls_while_busy() {
+        return Vec::new();
+    }
+    let interval = setup.settings.time(POLL_INTERVAL).max(2 * slowest(setup).max(SECOND)).min(DAY);
+    vec![(POLL_RECORDS, (SECOND / slowest(setup)).clamp(1, setup.batch())), (POLL_INTERVAL, interval / MILLISECOND)]
+}
+
+/// Adds what a verdict takes for granted: the guessed figures, and the end of any fault that the run does not have.
+fn qualified(verdict: Message, setup: &Setup, findings: &[Finding]) -> Message {
+    let guesses = match (setup.knows_rate, setup.knows_process_time) {
+        (true, true) => "format.empty",
+        (true, false) => "drain.if_time",
+        (false, true) => "drain.if_rate",
+        (false, false) => "drain.if_both",
+    };
+    let guesses = msg!(guesses, rate = rounded(setup.rate()).to_string(), pace = Arg::Duration(setup.process_time));
+    let fault = findings.iter().find(|finding| [Kind::RebalanceLoop, Kind::Stalled].contains(&finding.kind));
+    let (cure, proviso) = match fault.map(|fault| (fault.kind, fault.standing)) {
+        None => ("format.empty", "format.empty"),
+        Some((Kind::Stalled, Standing::Possible)) => ("format.empty", "drain.stall_cured"),
+        Some((Kind::Stalled, _)) => ("drain.stall_first", "drain.stall_cured"),
+        Some((_, Standing::Possible)) => ("format.empty", "drain.loop_cured"),
+        Some(_) => ("drain.loop_first", "drain.loop_cured"),
+    };
+    let names = fault.map(|fault| labels(&fault.partitions)).unwrap_or_default();
+    let verdict = verdict.with("guesses", guesses.into()).with("proviso", msg!(proviso).into());
+    verdict.with("first", msg!(cure, names = names).into())
+}
+
+pub(super) fn search(
+    scenario: &Scenario,
+    setup: &Setup,
+    findings: &[Finding],
+    time: Micros,
+    watch: Watcher,
+) -> Result<Drain, Message> {
     if setup.rate() * time as f64 / SECOND as f64 > MOST_RECORDS {
         return Err(msg!("refusal.too_long", time = Arg::Duration((MOST_RECORDS / setup.rate()) as u64 * SECOND)));
     }
-    let question = Question { scenario, setup, time, watch };
-    let (now, most) = (setup.members.len(), setup.most_useful_members().min(limits::CONSUMERS as usize));
-    // The present group goes first, since it alone needs no rebalance.
-    let mut trial = question.attempt(scenario, if now > 0 { now } else { most })?;
-    if trial.cleared_at.is_none() && trial.count < most {
-        trial = question.attempt(scenario, most)?;
-    }
-    let (message, mut counts) = match trial.cleared_at {
-        None => (question.obstacle(trial)?, vec![now, most]),
-        Some(_) => {
-            let Trial { count, cleared_at, .. } = question.least(trial)?;
-            let has_stall = readers(setup).iter().any(|reader| reader.state == State::Stalled);
-            let proviso = msg!(if has_stall { "drain.stall_cured" } else { "format.empty" });
-            let after = Arg::Duration(cleared_at.unwrap_or(time));
-            let message =
-                msg!("drain.enough", count = count, after = after, lag = setup.lag(), now = now, proviso = proviso);
-            (message, vec![now, (count - 1).max(1), count])
-        }
-    };
+    let (question, config) = (Question { scenario, setup, time, watch }, steady_polls(setup));
+    let scenario = &config.iter().try_fold(scenario.clone(), |it, &(key, value)| question.varied(&it, key, value))?;
+    let (verdict, mut counts) = Question { scenario, ..question }.answer()?;
     counts.sort_unstable();
-    Ok(Drain { message: message.with("time", Arg::Duration(time)), counts })
+    let demo = Demo { config, ..Demo::resized(msg!("demo.as_pasted"), counts, time) };
+    Ok(Drain { message: qualified(verdict.with("time", Arg::Duration(time)), setup, findings), demo })
 }

@@ -13,10 +13,11 @@ pub(super) const CHANCE_RUN: u64 = 500;
 pub(super) const FEW_RECORDS: u64 = 20;
 /// Commits are taken to come at least this often, whatever the settings say.
 const USUAL_COMMIT_INTERVAL: Micros = 5 * SECOND;
+pub(super) const COMMIT_INTERVAL: &str = "auto.commit.interval.ms";
 /// Tables without times may be as close as this, whatever interval is assumed.
 const SHORT_INTERVAL: Micros = 30 * SECOND;
-/// A lag of this many seconds' records is a backlog under any usual way of committing.
-const LONG_WAIT: Micros = 30 * SECOND;
+/// A lag of this many seconds' records is a backlog under any usual way of committing. Kafka Streams commits this seldom.
+pub(super) const LONG_WAIT: Micros = 30 * SECOND;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Flow {
@@ -61,6 +62,11 @@ impl Flow {
         self.lag.max(self.earlier)
     }
 
+    /// The new records that were committed too.
+    pub fn kept_pace(self) -> u64 {
+        self.consumed.min(self.written)
+    }
+
     /// Records of the first snapshot that a later commit has not reached. They show a backlog whatever the interval.
     pub fn overdue(self) -> u64 {
         if self.consumed > 0 { self.earlier.saturating_sub(self.consumed) } else { 0 }
@@ -93,7 +99,7 @@ impl Setup {
 
     /// How far commits may trail the log in a group that keeps up: one commit interval, and as much for the work.
     pub fn commit_gap(&self) -> Micros {
-        self.settings.time("auto.commit.interval.ms").max(USUAL_COMMIT_INTERVAL).saturating_mul(2)
+        self.settings.time(COMMIT_INTERVAL).max(USUAL_COMMIT_INTERVAL).saturating_mul(2)
     }
 
     /// The part of these records that arrives in `time`.
@@ -117,9 +123,12 @@ impl Setup {
     }
 
     /// Whether those of these partitions that moved had a backlog, which would have kept their reader from the rest.
-    pub fn is_busy<'a>(&self, partitions: impl IntoIterator<Item = &'a Measured>) -> bool {
-        let moving = Flow::of(partitions.into_iter().filter(|partition| partition.flow.consumed > 0));
-        moving.overdue() > 2 || moving.peak() > self.ordinary_lag(moving).max(NOTABLE_LAG)
+    pub fn is_busy(&self, partitions: &[Measured]) -> bool {
+        let moving = Flow::of(partitions.iter().filter(|partition| partition.flow.consumed > 0));
+        // Each was fetched anew, so a partition with a far older backlog would have had its turn.
+        let is_passed_over = partitions.iter().all(|it| it.flow.consumed == 0 || it.flow.peak() < it.flow.consumed)
+            && partitions.iter().any(|it| it.flow.consumed == 0 && it.flow.earlier > 10 * moving.peak());
+        moving.overdue() > 2 || (moving.peak() > self.ordinary_lag(moving).max(NOTABLE_LAG) && !is_passed_over)
     }
 
     /// How far one reader's commits may be from the work that it did. Whole batches show as a multiple of their size.

@@ -190,8 +190,8 @@ impl<'a> Study<'a> {
         if let Some(committed) = document["groups"][0].get_mut("committed").and_then(Value::as_object_mut) {
             committed.retain(|topic, _| self.setup.topics[topic].is_read);
         }
-        let drain = drain::search(&self.finish(&document, words)?, &self.setup, time, watch)?;
-        Ok((drain.message, self.stage(&Demo::resized(msg!("demo.as_pasted"), drain.counts, time), words)?))
+        let drain = drain::search(&self.finish(&document, words)?, &self.setup, &self.findings, time, watch)?;
+        Ok((drain.message, self.stage(&drain.demo, words)?))
     }
 
     fn document(&self, setups: &[&Setup], words: &Catalogue) -> Value {

@@ -1,5 +1,6 @@
 //! How each member fared between two snapshots, and why.
 
+use super::client::POLL_INTERVAL;
 use super::flow::{CHANCE_RUN, FEW_RECORDS, Flow, Measured};
 use super::setup::{Member, Setup};
 use crate::facts::Place;
@@ -21,7 +22,7 @@ pub(super) enum State {
 }
 
 pub(super) struct Reader<'a> {
-    /// None stands for all the partitions whose owner is unknown.
+    /// None where the owner is unknown. It may then stand for several members.
     pub member: Option<&'a Member>,
     pub state: State,
     pub partitions: Vec<Measured>,
@@ -33,6 +34,8 @@ pub(super) struct Reader<'a> {
     pub threads: u64,
     /// What one thread of the quickest other reader of its topics is known to have finished.
     pub best_peer: u64,
+    /// What the tables show that thread to have committed.
+    pub peer_commits: u64,
 }
 
 /// The partitions that got at least twice the median of their topic, by more than chance would give.
@@ -72,11 +75,12 @@ impl<'a> Reader<'a> {
         }
         let (work, threads) = match setup.works_by_partition() {
             true => (Flow::of(&lagging), lagging.len()),
-            false => (all, if setup.is_seated { 1 } else { setup.working_members() }),
+            false => (all, if setup.is_seated { 1 } else { setup.working_members().min(partitions.len()) }),
         };
         let hot = those(&lagging, |partition| hot.contains(&partition.place));
         let state = if lagging.is_empty() { State::KeepsUp } else { State::Holding };
-        Self { member, state, partitions, lagging, hot, work, threads: threads.max(1) as u64, best_peer: 0 }
+        let threads = threads.max(1) as u64;
+        Self { member, state, partitions, lagging, hot, work, threads, best_peer: 0, peer_commits: 0 }
     }
 
     /// What one of its threads finished, which is its capacity if it was behind.
@@ -95,14 +99,34 @@ impl<'a> Reader<'a> {
 
     /// A pace that it certainly reaches. Readers that are all behind differ by chance, so theirs is marked down.
     pub fn proven_pace(&self, setup: &Setup) -> u64 {
-        let done = |flow: Flow| flow.consumed.min(flow.written);
         match self.state {
             State::KeepsUp if setup.works_by_partition() => {
-                self.partitions.iter().map(|partition| done(partition.flow)).max().unwrap_or(0)
+                self.partitions.iter().map(|partition| partition.flow.kept_pace()).max().unwrap_or(0)
             }
-            State::KeepsUp => done(self.work) / self.threads,
+            State::KeepsUp => self.work.kept_pace() / self.threads,
             _ => self.work.consumed.saturating_sub(setup.commit_error(self.work)) / self.threads * 2 / 3,
         }
+    }
+
+    /// The most that was committed on one of its partitions.
+    pub fn most_commits(&self) -> u64 {
+        self.partitions.iter().map(|partition| partition.flow.consumed).max().unwrap_or(0)
+    }
+
+    pub fn is_surely_behind(&self, setup: &Setup) -> bool {
+        setup.is_surely_behind(self.work, self.lagging.iter().map(|partition| partition.flow.lag).max().unwrap_or(0))
+    }
+
+    /// It keeps up on a partition that gets clearly more than it finishes on any that lags. Or one of its goroutines
+    /// gains nothing at under half of another's pace.
+    pub fn has_two_paces(&self, setup: &Setup) -> bool {
+        let most = |partition: &Measured| partition.flow.consumed + setup.commit_error(partition.flow);
+        let (best_lagging, best) = (self.lagging.iter().map(most).max(), self.most_commits());
+        let is_quicker = |partition: &Measured| best_lagging.is_some_and(|most| partition.flow.kept_pace() > most);
+        let is_slower = |partition: &Measured| partition.flow.growth() >= 0 && 2 * most(partition) < best;
+        self.state != State::Stalled
+            && ((self.spares_others(setup) && self.partitions.iter().any(is_quicker))
+                || (setup.works_by_partition() && self.lagging.iter().any(is_slower)))
     }
 
     fn topics(&self) -> impl Iterator<Item = &String> {
@@ -110,7 +134,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Its other partitions have traffic and next to no lag, so it has time to spare or works on them in parallel.
-    fn spares_others(&self, setup: &Setup) -> bool {
+    pub fn spares_others(&self, setup: &Setup) -> bool {
         let (all, lagging) = (Flow::of(&self.partitions), Flow::of(&self.lagging));
         let (written, peak) =
             (all.written - lagging.written, (all.lag - lagging.lag).max(all.earlier - lagging.earlier));
@@ -150,8 +174,11 @@ pub(super) fn readers(setup: &Setup) -> Vec<Reader<'_>> {
     let hot = hot_places(setup);
     let unowned = setup.read().filter(|(_, _, partition)| !partition.has_owner);
     let unowned: Vec<Place> = unowned.map(|(topic, number, _)| (topic.into(), number)).collect();
-    let shares = setup.members.iter().map(|member| (Some(member), &member.owns)).chain([(None, &unowned)]);
-    let reader = |(member, places): (_, &Vec<Place>)| {
+    // With a member at work for each partition, each has a reader to itself, whoever that is.
+    let is_one_each = !setup.is_seated && setup.traffic.knows_members && setup.working_members() >= unowned.len();
+    let unowned = unowned.chunks(if is_one_each { 1 } else { usize::MAX }).map(|places| (None, places));
+    let shares = setup.members.iter().map(|member| (Some(member), &member.owns[..])).chain(unowned);
+    let reader = |(member, places): (_, &[Place])| {
         let measured = places.iter().filter_map(|place| Measured::new(place.clone(), setup.partition(place)));
         Some(measured.collect::<Vec<_>>())
             .filter(|all| !all.is_empty())
@@ -173,6 +200,8 @@ fn mark_stalls(setup: &Setup, readers: &mut [Reader]) {
     let has_long_batches = readers.iter().any(|reader| {
         reader.state == State::Holding && reader.work.overdue() > 0 && reader.work.consumed <= 2 * setup.batch()
     });
+    // A batch that outlasted the poll interval would have cost the member its place.
+    let has_long_batches = has_long_batches && setup.interval <= Some(setup.settings.time(POLL_INTERVAL));
     for reader in readers {
         let standing = those(&reader.partitions, |partition| partition.flow.stands_still());
         let waits_its_turn = !setup.works_by_partition() && setup.is_busy(&reader.partitions);
@@ -185,16 +214,18 @@ fn mark_stalls(setup: &Setup, readers: &mut [Reader]) {
 
 /// Records of different topics may take different times, so only readers of one topic are compared.
 fn compare_paces(setup: &Setup, readers: &mut [Reader]) {
-    let mut best: BTreeMap<String, u64> = BTreeMap::new();
+    let mut best: BTreeMap<String, (u64, u64)> = BTreeMap::new();
     for reader in readers.iter().filter(|reader| reader.member.is_some()) {
-        let pace = reader.proven_pace(setup);
+        let commits = if setup.works_by_partition() { reader.most_commits() } else { reader.work.consumed };
+        let pace = (reader.proven_pace(setup), commits);
         for topic in reader.topics() {
             let known = best.entry(topic.clone()).or_default();
             *known = pace.max(*known);
         }
     }
     for reader in readers {
-        reader.best_peer = reader.topics().map(|topic| best.get(topic).copied().unwrap_or(0)).max().unwrap_or(0);
+        let peer = reader.topics().filter_map(|topic| best.get(topic).copied()).max();
+        (reader.best_peer, reader.peer_commits) = peer.unwrap_or_default();
     }
 }
 
@@ -215,8 +246,11 @@ fn mark_causes(setup: &Setup, readers: &mut [Reader]) {
     // Where these lose ground together, one of them that gains has only been lucky with its commits or its records.
     let is_plain = |reader: &&Reader| [State::Overloaded, State::Holding].contains(&reader.state);
     let lose_together = readers.iter().filter(is_plain).map(|reader| reader.work.growth()).sum::<i64>() > 0;
+    let lag = Flow::of(readers.iter().flat_map(|reader| &reader.partitions)).lag;
     for reader in readers {
         match reader.state {
+            // Too few members would leave the lag spread out.
+            State::Hot | State::Overloaded if 2 * Flow::of(&reader.hot).lag > lag => reader.state = State::Hot,
             State::Holding if some_are_overloaded && lose_together => reader.state = State::Overloaded,
             State::Slow if most_are_slow => reader.state = State::Overloaded,
             State::Hot if some_are_overloaded && !reader.is_outrun() => reader.state = State::Overloaded,

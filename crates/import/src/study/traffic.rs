@@ -17,6 +17,8 @@ const USUAL_PROCESS_TIME: Micros = 10 * MILLISECOND;
 pub(super) struct Change {
     pub written: u64,
     pub consumed: Option<u64>,
+    /// How far the commit moved back, which leaves nothing to count as consumed.
+    pub rewound: u64,
     pub earlier_lag: u64,
     pub changed_owner: bool,
 }
@@ -29,8 +31,10 @@ pub(super) struct Traffic {
     pub is_rate_given: bool,
     pub knows_members: bool,
     pub churn: Churn,
-    /// The processing time of each member that is slower than the rest, by its name.
-    pub slow_members: BTreeMap<String, Micros>,
+    /// The processing time of each member that is slower or quicker than the rest, by its name.
+    pub own_times: BTreeMap<String, Micros>,
+    /// The time goes with the partition, whereas a run has one for each member.
+    pub has_unlike_records: bool,
 }
 
 pub(super) fn decide(setup: &mut Setup, group: &Group, questions: &mut Questions) {
@@ -57,10 +61,16 @@ pub(super) fn decide(setup: &mut Setup, group: &Group, questions: &mut Questions
         }
     }
     let readers = readers(setup);
-    let (usual, slow_members) = (process_time(setup, &readers, basis), slow_members(setup, &readers));
-    setup.process_time = questions.duration("process_time", usual);
-    setup.traffic.slow_members = slow_members;
-    setup.traffic.is_rate_given = questions.asked.iter().any(|it| it.name == "rate" && it.basis == Basis::Answer);
+    let time = questions.duration("process_time", process_time(setup, &readers, basis));
+    let is_given = |name| questions.asked.iter().any(|it| it.name == name && it.basis == Basis::Answer);
+    // The user's own time holds for all but the slow members.
+    let measured = Some(time).filter(|_| !is_given("process_time"));
+    let are_unlike = measured.is_some() && has_unlike_records(setup, &readers);
+    let named_time = |it: &Reader| Some((it.member?.name.clone(), own_time(setup, it, measured, are_unlike)?));
+    setup.traffic.own_times = readers.iter().filter_map(named_time).collect();
+    setup.traffic.has_unlike_records = are_unlike;
+    setup.process_time = time;
+    setup.traffic.is_rate_given = is_given("rate");
     setup.knows_rate = !questions.is_guess("rate");
     setup.knows_process_time = !questions.is_guess("process_time");
 }
@@ -90,8 +100,9 @@ fn compare_snapshots(setup: &mut Setup, earliest: &Snapshot, latest: &Snapshot, 
         if let Some((partition, written)) = partition.zip(grown(then.end, now.end)) {
             let earlier_lag = then.lag().unwrap_or(0).clamp(0, limits::OFFSET as i64) as u64;
             let consumed = grown(then.committed, now.committed);
+            let rewound = grown(now.committed, then.committed).unwrap_or(0);
             let changed_owner = compares_owners && earliest.owners.get(place) != latest.owners.get(place);
-            partition.change = Some(Change { written, consumed, earlier_lag, changed_owner });
+            partition.change = Some(Change { written, consumed, rewound, earlier_lag, changed_owner });
         }
     }
 }
@@ -100,20 +111,52 @@ fn compare_snapshots(setup: &mut Setup, earliest: &Snapshot, latest: &Snapshot, 
 /// that it is at least that quick. In sarama the same goes for each partition's goroutine.
 fn process_time(setup: &Setup, readers: &[Reader], basis: Basis) -> (Micros, Basis, &'static str) {
     let Some(interval) = setup.interval else { return (USUAL_PROCESS_TIME, Basis::Guess, "why.no_process_time") };
-    let is_usual = |reader: &&Reader| reader.member.is_some() && reader.shows_capacity() && reader.state != State::Slow;
+    let has_members = !setup.is_seated && !setup.members.is_empty() && !setup.traffic.churn.is_suspect();
+    let is_usual =
+        |it: &&Reader| (it.member.is_some() || has_members) && it.shows_capacity() && it.state != State::Slow;
     let busy = || readers.iter().filter(is_usual);
-    let (threads, consumed) = busy().fold((0, 0), |sum, it| (sum.0 + it.threads, sum.1 + it.work.consumed));
-    let quickest = readers.iter().map(|reader| reader.proven_pace(setup)).max().unwrap_or(0);
+    // Without owners some of the members may have been idle, but one of them did all that was done on a partition.
+    let work = |it: &Reader| match it.member {
+        None if !setup.works_by_partition() => it.work.consumed.max(it.threads * it.most_commits()),
+        _ => it.work.consumed,
+    };
+    let (threads, consumed) = busy().fold((0, 0), |sum, it| (sum.0 + it.threads, sum.1 + work(it)));
+    let (basis, reason) = match () {
+        _ if !setup.is_seated => (Basis::Guess, "pace.no_owners"),
+        _ if !busy().any(|reader| reader.is_surely_behind(setup)) => (Basis::Guess, "pace.unsure"),
+        _ => (basis, "why.measured_process_time"),
+    };
+    let shown = |it: &Reader| it.proven_pace(setup).max(it.work.kept_pace() / it.threads);
+    let quickest = readers.iter().map(shown).max().unwrap_or(0);
+    let kept_up = if readers.iter().all(|it| it.state == State::KeepsUp) { "why.kept_up" } else { "pace.some_kept_up" };
     match (threads.saturating_mul(interval).checked_div(consumed), interval.checked_div(2 * quickest)) {
-        (Some(pace), _) => (three_figures(pace.min(interval)), basis, "why.measured_process_time"),
-        (None, Some(bound)) if bound < USUAL_PROCESS_TIME => (three_figures(bound), Basis::Guess, "why.kept_up"),
+        (Some(pace), _) => (three_figures(pace.min(interval)), basis, reason),
+        (None, Some(bound)) if bound < USUAL_PROCESS_TIME => (three_figures(bound), Basis::Guess, kept_up),
         _ => (USUAL_PROCESS_TIME, Basis::Guess, "why.no_process_time"),
     }
 }
 
-fn slow_members(setup: &Setup, readers: &[Reader]) -> BTreeMap<String, Micros> {
-    let time = |it: &Reader| Some((it.member?.name.clone(), three_figures(setup.interval? / it.pace().max(1))));
-    readers.iter().filter(|reader| reader.state == State::Slow).filter_map(time).collect()
+/// The pace of a busy member that is unlike the rest, or one with a little to spare for a member that kept up and
+/// that the `usual` time would put behind.
+fn own_time(setup: &Setup, reader: &Reader, usual: Option<Micros>, are_unlike: bool) -> Option<Micros> {
+    let time = match reader.state {
+        State::KeepsUp => {
+            setup.interval?.checked_div(reader.proven_pace(setup)).filter(|&longest| Some(longest) < usual)? * 4 / 5
+        }
+        State::Slow => setup.interval? / reader.pace().max(1),
+        _ if are_unlike && reader.shows_capacity() => setup.interval?.checked_div(reader.pace())?,
+        _ => return None,
+    };
+    Some(three_figures(time))
+}
+
+/// One reader has two paces, or nobody on a busy reader's topics comes near the quickest reader of the others.
+fn has_unlike_records(setup: &Setup, readers: &[Reader]) -> bool {
+    let quickest = readers.iter().filter(|it| it.member.is_some()).map(|it| it.proven_pace(setup)).max().unwrap_or(0);
+    readers.iter().any(|it| {
+        let most = it.best_peer.max((it.work.consumed + setup.commit_error(it.work)) / it.threads);
+        it.has_two_paces(setup) || (it.shows_capacity() && it.is_surely_behind(setup) && most < quickest * 4 / 5)
+    })
 }
 
 fn three_figures(time: Micros) -> Micros {

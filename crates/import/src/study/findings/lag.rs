@@ -1,6 +1,6 @@
 //! What the lag says where no second snapshot explains it.
 
-use super::places;
+use super::{doubts, places};
 use crate::study::demos::Demo;
 use crate::study::finding::{Finding, Kind, Standing, labels};
 use crate::study::flow::NOTABLE_LAG;
@@ -30,12 +30,26 @@ pub(super) fn nobody(setup: &Setup) -> Option<Finding> {
     })
 }
 
+fn is_rewound(partition: &Partition) -> bool {
+    partition.change.is_some_and(|change| change.rewound > 0) && partition.lag() >= NOTABLE_LAG
+}
+
+pub(super) fn rewound(setup: &Setup) -> Option<Finding> {
+    let places = places(setup, is_rewound);
+    let partitions = || places.iter().map(|place| setup.partition(place));
+    let count: u64 = partitions().filter_map(|partition| Some(partition.change?.rewound)).sum();
+    let lag: u64 = partitions().map(Partition::lag).sum();
+    let claim = msg!("finding.rewound", names = labels(&places), count = count, lag = lag);
+    (count > 0).then(|| Finding::new(Kind::Backlog, Standing::Observed, claim).on(places))
+}
+
 /// A lag that was seen only once.
 pub(super) fn unexplained(setup: &Setup) -> Option<Finding> {
     let is_unmeasured = |partition: &Partition| partition.change.is_none_or(|change| change.consumed.is_none());
     let gap = (setup.commit_gap() / SECOND).max(1);
     let ordinary = |partition: &Partition| if setup.knows_rate { partition.rate * gap as f64 } else { 0.0 };
-    let is_lagging = |p: &Partition| is_unmeasured(p) && p.lag() >= NOTABLE_LAG && p.lag() as f64 > ordinary(p);
+    let is_lagging =
+        |p: &Partition| is_unmeasured(p) && !is_rewound(p) && p.lag() >= NOTABLE_LAG && p.lag() as f64 > ordinary(p);
     let mut lags: Vec<u64> = setup.read().filter_map(|(_, _, p)| p.offsets.lag().map(|_| p.lag())).collect();
     lags.sort_unstable();
     let most = *lags.last()?;
@@ -55,6 +69,7 @@ pub(super) fn unexplained(setup: &Setup) -> Option<Finding> {
     };
     let claim = claim.with("names", labels(&lagging).into()).with("lag", lag.into());
     let condition = (!setup.knows_rate && most < GREAT_LAG).then(|| msg!("condition.rate", rate = most / gap));
+    let condition = condition.or_else(|| doubts::rare_commits(setup));
     Some(Finding::provided(Kind::Backlog, claim, condition).on(lagging).shown_by(demo))
 }
 

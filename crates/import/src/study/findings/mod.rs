@@ -1,6 +1,7 @@
 //! What is wrong with a group or could go wrong, the most pressing first.
 
 mod assignment;
+mod doubts;
 mod lag;
 mod next;
 mod rebalances;
@@ -34,6 +35,7 @@ pub(super) fn diagnose(setup: &Setup) -> Vec<Finding> {
     found.extend(trend::findings(setup, &readers).into_iter().chain(resized));
     let is_falling_behind = found.iter().find(|finding| finding.kind == Kind::FallingBehind).map(|f| f.standing);
     found.extend(lag::outpaced(setup).filter(|_| is_falling_behind.is_none()));
+    found.extend(lag::rewound(setup));
     found.extend(lag::unexplained(setup).filter(|_| !setup.members.is_empty()));
     found.extend(settings::overrun(setup));
     found.extend(assignment::range_skew(setup, is_falling_behind.unwrap_or(Standing::Possible)));

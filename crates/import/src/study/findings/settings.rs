@@ -48,7 +48,7 @@ pub(in crate::study) fn poll_limits(setup: &Setup) -> Message {
 
 /// The processing time is known, and is too long.
 pub(super) fn overrun(setup: &Setup) -> Option<Finding> {
-    if !setup.knows_process_time || !setup.overruns() {
+    if !setup.knows_process_time || !setup.overruns() || setup.settings.polls_while_busy() {
         return None;
     }
     let (settings, records) = (&setup.settings, setup.batch());
@@ -74,7 +74,7 @@ pub(super) fn tight_budget(setup: &Setup) -> Option<Finding> {
         true => !setup.overruns() && setup.process_time >= budget / 2,
         false => budget < USUAL_BUDGET && are_chosen(setup, [POLL_RECORDS, POLL_INTERVAL]),
     };
-    (is_tight && setup.batch() > 1).then(|| {
+    (is_tight && setup.batch() > 1 && !setup.settings.polls_while_busy()).then(|| {
         let claim = msg!("finding.budget", budget = Arg::Duration(budget), limits = poll_limits(setup));
         let finding = match setup.settings.knows_client() {
             true => Finding::new(Kind::PollOverrun, Standing::Possible, claim),

@@ -1,9 +1,10 @@
 //! What two snapshots say about the lag of a group whose members stay.
 
+use super::doubts;
 use crate::facts::Place;
 use crate::study::demos::Demo;
 use crate::study::finding::{Finding, Kind, labels};
-use crate::study::flow::{FEW_RECORDS, Flow, Measured, NOTABLE_LAG};
+use crate::study::flow::{CHANCE_RUN, FEW_RECORDS, Flow, Measured, NOTABLE_LAG};
 use crate::study::readers::{Reader, State};
 use crate::study::setup::Setup;
 use offsetlab_sim::config::Client;
@@ -24,6 +25,11 @@ fn sorted<'a>(partitions: impl Iterator<Item = &'a Measured>) -> Vec<Place> {
     let mut places: Vec<Place> = partitions.map(|partition| partition.place.clone()).collect();
     places.sort();
     places
+}
+
+fn change(places: &[Place], Flow { written, consumed, earlier, lag }: Flow) -> Message {
+    let names = labels(places);
+    msg!("evidence.change", names = names, earlier = earlier, lag = lag, written = written, consumed = consumed)
 }
 
 /// A stall first, since it never ends by itself. Then an overload of most members, and whatever adds most to the lag.
@@ -51,7 +57,7 @@ pub(super) fn findings(setup: &Setup, everyone: &[Reader]) -> Vec<Finding> {
         State::Overloaded => Some(case.falling_behind()),
         State::Hot => Some(case.hot()),
         State::Slow => Some(case.slow()),
-        State::Partial => Some(case.growing(Kind::Backlog, msg!("finding.partial"), msg!("advice.partial"))),
+        State::Partial => Some(case.partial()),
         State::Holding | State::KeepsUp => case.holding(),
     };
     cases.iter().filter_map(finding).collect()
@@ -59,19 +65,18 @@ pub(super) fn findings(setup: &Setup, everyone: &[Reader]) -> Vec<Finding> {
 
 impl Case<'_> {
     fn evidence(&self) -> Message {
-        let Flow { written, consumed, earlier, lag } = self.flow;
-        let names = labels(&self.places);
-        msg!("evidence.change", names = names, earlier = earlier, lag = lag, written = written, consumed = consumed)
+        change(&self.places, self.flow)
     }
 
-    /// A batch or two from one producer would explain it.
+    /// A batch or two from one producer would explain it, unless a member was behind both times and did far too little.
     fn is_slight(&self) -> bool {
-        self.readers.iter().all(|it| Flow::of(&it.lagging).lag < 3 * NOTABLE_LAG && it.work.overdue() < FEW_RECORDS)
-    }
-
-    fn is_sure(&self) -> bool {
-        let longest = |reader: &Reader| reader.lagging.iter().map(|partition| partition.flow.lag).max().unwrap_or(0);
-        self.readers.iter().any(|reader| self.setup.is_surely_behind(reader.work, longest(reader)))
+        self.readers.iter().all(|reader| {
+            let flow = Flow::of(&reader.lagging);
+            let is_outdone = reader.state == State::Slow
+                && flow.earlier > self.setup.ordinary_lag(flow)
+                && 4 * flow.consumed < 3 * flow.written;
+            flow.lag < 3 * NOTABLE_LAG && flow.overdue().max(reader.work.overdue()) < FEW_RECORDS && !is_outdone
+        })
     }
 
     fn error(&self) -> u64 {
@@ -85,8 +90,10 @@ impl Case<'_> {
     /// What has to be true for a growing lag to mean what it seems to.
     fn condition(&self) -> Option<Message> {
         let setup = self.setup;
+        // One member's old backlog says nothing about another's burst.
+        let is_sure = self.readers.iter().any(|reader| reader.work.growth() > 0 && reader.is_surely_behind(setup));
         match () {
-            _ if !self.is_sure() => {
+            _ if !is_sure => {
                 Some(if setup.traffic.is_timed { msg!("condition.burst") } else { self.assumed_interval() })
             }
             _ if self.flow.growth() <= self.error() as i64 => Some(msg!("condition.trend")),
@@ -97,29 +104,23 @@ impl Case<'_> {
     fn finding(&self, kind: Kind, claim: Message, condition: Option<Message>) -> Finding {
         let is_disturbed = self.readers.iter().any(|it| it.changed_hands()) || self.setup.traffic.churn.is_suspect();
         let condition = if is_disturbed { Some(msg!("condition.rebalance")) } else { condition };
+        // A commit that leaves old records waiting shows a backlog however rare commits are.
+        let is_overdue = self.readers.iter().any(|reader| reader.work.overdue() >= FEW_RECORDS);
+        let condition = condition.or(doubts::rare_commits(self.setup).filter(|_| !is_overdue));
         Finding::provided(kind, claim, condition).on(self.places.clone())
     }
 
-    fn growing(&self, kind: Kind, claim: Message, advice: Message) -> Finding {
-        let claim = claim.with("evidence", self.evidence().into()).with("advice", advice.into());
-        self.finding(kind, claim, self.condition())
+    fn partial(&self) -> Finding {
+        let claim = msg!("finding.partial", evidence = self.evidence(), advice = msg!("advice.partial"));
+        self.finding(Kind::Backlog, claim, self.condition())
     }
 
     fn stalled(&self) -> Finding {
         let (setup, settings) = (self.setup, &self.setup.settings);
-        let stalled = self.readers.iter().flat_map(|reader| &reader.lagging);
-        let worst = stalled.max_by_key(|partition| partition.flow.lag).map_or(&self.places[0], |worst| &worst.place);
-        // A partition that was close behind its log both times has been through a whole round of commits.
-        let saw_commits = self
-            .everyone
-            .iter()
-            .flat_map(|reader| &reader.partitions)
-            .any(|Measured { flow, .. }| flow.written >= FEW_RECORDS && flow.peak() <= flow.written / 4);
-        let condition = match () {
-            _ if self.flow.earlier <= self.places.len() as u64 => Some(msg!("condition.waited")),
-            _ if !setup.traffic.is_timed && !saw_commits => Some(self.assumed_interval()),
-            _ => None,
-        };
+        let stalled = || self.readers.iter().flat_map(|reader| &reader.lagging);
+        let worst = stalled().max_by_key(|partition| partition.flow.lag).map_or(&self.places[0], |worst| &worst.place);
+        let flows: Vec<Flow> = stalled().map(|partition| partition.flow).collect();
+        let condition = doubts::little_waiting(&flows).or_else(|| doubts::short_gap(setup));
         let is_whole = self.readers.iter().all(|reader| Flow::of(&reader.partitions).consumed == 0);
         let advice = match settings.client {
             _ if !settings.knows_client() && is_whole => "advice.stalled_member",
@@ -147,11 +148,17 @@ impl Case<'_> {
         let loads = || self.everyone.iter().flat_map(|reader| &reader.partitions).map(|p| p.flow.written);
         let needed = loads().sum::<u64>().div_ceil(pace.max(1)) as usize;
         let best = busy().map(|reader| reader.best_peer).fold(pace, u64::max);
-        let (working, outruns_one) = (setup.working_members(), loads().any(|written| written > best));
+        let lagging = || busy().flat_map(|reader| &reader.lagging);
+        let (working, outruns_one) = (setup.working_members(), lagging().any(|it| it.flow.written > best));
+        let are_unlike = setup.traffic.has_unlike_records;
+        let some_keep_up = self.everyone.iter().any(|reader| reader.spares_others(setup));
         let advice = match () {
+            _ if !setup.is_seated && some_keep_up => msg!("advice.no_owners"),
             _ if setup.works_by_partition() => msg!("advice.goroutines"),
             _ if pace == 0 || !(setup.is_seated || setup.traffic.knows_members && working > 0) => msg!("advice.more"),
+            _ if busy().any(|reader| reader.has_two_paces(setup)) => msg!("advice.partial"),
             _ if outruns_one => msg!("advice.partitions"),
+            _ if are_unlike => msg!("advice.more"),
             _ if needed <= working => msg!("advice.spread"),
             _ if !setup.settings.knows_client() => {
                 msg!("advice.members_unless_sarama", needed = needed, count = working)
@@ -159,14 +166,19 @@ impl Case<'_> {
             _ => msg!("advice.members", needed = needed, count = working),
         };
         let stands = |reader: &&Reader| reader.work.consumed > 0 && reader.lagging.iter().any(|p| p.flow.consumed == 0);
-        let turns = if self.readers.iter().any(stands) { "evidence.in_turn" } else { "format.empty" };
-        let demo = Demo::more_capacity(setup, needed);
+        let turns = match self.readers.iter().copied().find(stands) {
+            Some(reader) if reader.member.is_some() => "evidence.in_turn",
+            Some(_) => "evidence.in_turn_or_stalled",
+            None => "format.empty",
+        };
         let (key, condition) = match Flow::of(self.everyone.iter().flat_map(|it| &it.partitions)).growth() {
             1.. => ("finding.falling_behind", self.condition()),
             _ => ("finding.part_behind", Some(msg!("condition.burst"))),
         };
         let claim = msg!(key, evidence = self.evidence(), turns = msg!(turns), advice = advice);
-        self.finding(Kind::FallingBehind, claim, condition).shown_by(demo)
+        let finding = self.finding(Kind::FallingBehind, claim, condition);
+        // A comparison would give every partition one pace.
+        if are_unlike { finding } else { finding.shown_by(Demo::more_capacity(setup, needed)) }
     }
 
     fn hot(&self) -> Finding {
@@ -177,27 +189,56 @@ impl Case<'_> {
         let hottest = hot().max_by_key(|partition| partition.flow.written).map_or(&places[0], |hottest| &hottest.place);
         let demo = Demo::hot(self.setup, hottest.clone(), true);
         let claim = msg!("finding.hot", names = labels(&places), percent = percent);
-        self.growing(Kind::HotPartition, claim, msg!("advice.hot")).on(places).shown_by(demo)
+        let claim = claim.with("evidence", self.evidence().into()).with("advice", msg!("advice.hot").into());
+        // A producer without keys can favour one partition for a while.
+        let is_chance = hot().all(|partition| partition.flow.lag < 2 * CHANCE_RUN);
+        let condition = self.condition().or(is_chance.then(|| msg!("condition.burst")));
+        self.finding(Kind::HotPartition, claim, condition).on(places).shown_by(demo)
     }
 
     fn slow(&self) -> Finding {
         let names: Vec<String> = self.readers.iter().filter_map(|reader| Some(reader.member?.name.clone())).collect();
-        let peer = self.readers.iter().map(|reader| reader.best_peer).min().unwrap_or(0);
-        let pace = self.readers.iter().map(|reader| reader.pace()).max().unwrap_or(0);
+        let slowest = self.readers.iter().min_by_key(|reader| reader.pace());
+        let (peer, pace) = slowest.map_or((0, 0), |reader| (reader.peer_commits, reader.pace()));
         let key = if self.setup.works_by_partition() { "advice.slow_goroutines" } else { "advice.slow" };
         let advice = msg!(key, peer = peer, pace = pace);
         let claim = msg!("finding.slow", names = names.clone(), evidence = self.evidence(), advice = advice);
         // One that was on time in the first table may as well have stopped halfway to the second.
         let is_new = self.flow.earlier <= self.setup.ordinary_lag(self.flow);
-        let condition = is_new.then(|| msg!("condition.still_moving")).or(self.condition());
+        let condition = match () {
+            _ if is_new => Some(msg!("condition.still_moving")),
+            _ if self.readers.iter().all(|it| Flow::of(&it.lagging).consumed == 0) => Some(msg!("condition.no_stall")),
+            _ => self.condition(),
+        };
         self.finding(Kind::SlowMember, claim, condition).shown_by(Demo::without(self.setup, names))
     }
 
+    /// The lagging partitions of each thread or goroutine whose own flow is as wanted.
+    fn threads_where(&self, wanted: impl Fn(Flow) -> bool) -> Vec<&Measured> {
+        let size = if self.setup.works_by_partition() { 1 } else { usize::MAX };
+        let threads = self.readers.iter().flat_map(|reader| reader.lagging.chunks(size));
+        threads.filter(|partitions| wanted(Flow::of(*partitions))).flatten().collect()
+    }
+
     fn holding(&self) -> Option<Finding> {
-        let (kind, key) = match -self.flow.growth() > self.error() as i64 {
-            true => (Kind::CatchingUp, "finding.catching_up"),
-            false => (Kind::Backlog, "finding.level"),
+        if !self.readers.iter().any(|reader| reader.is_surely_behind(self.setup)) {
+            return None;
+        }
+        let is_shrinking = -self.flow.growth() > self.error() as i64;
+        // What one thread gains is of no help to another.
+        let left_out = self.threads_where(|flow| match is_shrinking {
+            true => flow.growth() >= 0,
+            false => self.setup.works_by_partition() && flow.growth() > self.setup.commit_error(flow) as i64,
+        });
+        let (kind, key) = match () {
+            _ if !left_out.is_empty() => {
+                let (places, flow) = (sorted(left_out.iter().copied()), Flow::of(left_out));
+                let claim = msg!("finding.left_out", names = labels(&places), evidence = change(&places, flow));
+                return Some(self.finding(Kind::Backlog, claim, None).on(places));
+            }
+            _ if is_shrinking => (Kind::CatchingUp, "finding.catching_up"),
+            _ => (Kind::Backlog, "finding.level"),
         };
-        self.is_sure().then(|| self.finding(kind, msg!(key, evidence = self.evidence()), None))
+        Some(self.finding(kind, msg!(key, evidence = self.evidence()), None))
     }
 }
