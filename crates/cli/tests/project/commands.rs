@@ -196,7 +196,7 @@ fn import_prints_its_findings_as_json() {
 
 #[test]
 fn a_paste_given_as_a_scenario_is_pointed_to_import() {
-    let kinds = ["txt", "md", "properties", "yml", "conf", "log"];
+    let kinds = ["txt", "md", "properties", "yml", "conf", "log", "go", "prom"];
     for paste in kinds.into_iter().flat_map(|kind| files("crates/import/tests/pastes", kind)) {
         let paste = paste.to_str().unwrap();
         let output = offsetlab(&["run", paste], "");

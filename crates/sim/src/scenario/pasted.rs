@@ -7,6 +7,8 @@ use crate::protocol::DESCRIBE_COLUMNS;
 
 /// Words from the headers that `--members` and `--state` give.
 const OTHER_COLUMNS: [&str; 3] = ["#PARTITIONS", "STATE", "#MEMBERS"];
+/// From a topic's description, Spring's variables, the exporter's metrics and librdkafka's Go client.
+const MARKS: [&str; 4] = ["PartitionCount:", "SPRING_KAFKA_", "kafka_consumergroup_", "kafka.ConfigMap{"];
 
 /// What stands between two fences.
 struct Block<'a> {
@@ -30,7 +32,7 @@ pub(super) fn is_for_import(text: &str) -> bool {
         };
         (is_header && !line.contains('='))
             || words().next().is_some_and(is_setting)
-            || line.contains("PartitionCount:")
+            || MARKS.iter().any(|mark| line.contains(mark))
             || line == "spring:"
     };
     !text.lines().any(gives_version) && text.lines().any(is_kafkas)
