@@ -15,6 +15,11 @@ use std::collections::{BTreeMap, BTreeSet};
 /// A topic and one of its partitions.
 pub(crate) type Place = (String, u32);
 
+/// A partition as Kafka writes it: `orders-3`.
+pub(crate) fn label(topic: &str, number: impl std::fmt::Display) -> String {
+    format!("{topic}-{number}")
+}
+
 #[derive(Default)]
 pub(crate) struct Facts {
     pub groups: BTreeMap<String, Group>,

@@ -8,8 +8,8 @@ mod replay;
 pub(crate) use lanes::Lane;
 pub(crate) use outages::Outage;
 
-use crate::facts::Place;
 use crate::facts::log::{Entry, Event, Reason, Writer};
+use crate::facts::{Place, label};
 use offsetlab_sim::config::{Client, name_of};
 use offsetlab_sim::time::{Micros, SECOND};
 use serde_json::{Value, json};
@@ -188,7 +188,7 @@ impl History {
             "client": self.client.map(|client| name_of(&Client::NAMES, client)),
             "generations": self.generations.iter().map(generation).collect::<Value>(),
             "exits": self.exits().iter().map(exit).collect::<Value>(),
-            "partitions": self.partitions.iter().map(|(topic, number)| format!("{topic}-{number}")).collect::<Value>(),
+            "partitions": self.partitions.iter().map(|(topic, number)| label(topic, number)).collect::<Value>(),
         })
     }
 

@@ -4,7 +4,7 @@ use super::client::{AUTO_COMMIT, HEARTBEAT, POLL_INTERVAL, POLL_RECORDS, RESET, 
 use super::document::{producer, typed};
 use super::questions::written;
 use super::setup::Setup;
-use crate::facts::Place;
+use crate::facts::{Place, label};
 use offsetlab_sim::config::Client;
 use offsetlab_sim::message::{Arg, Message};
 use offsetlab_sim::msg;
@@ -115,7 +115,7 @@ impl Demo {
 
     /// More consumers arrive, and the partition still has one. Without a measured rate it is given too high a one.
     pub fn hot(setup: &Setup, place: Place, is_measured: bool) -> Self {
-        let (time, name) = (setup.process_time, format!("{}-{}", place.0, place.1));
+        let (time, name) = (setup.process_time, label(&place.0, place.1));
         let spare = setup.most_useful_members().saturating_sub(setup.members.len()).clamp(1, 8);
         let caption = msg!(if is_measured { "demo.hot" } else { "demo.made_hot" }, partition = name, count = spare);
         let keeps_up = ((0.8 * SECOND as f64 / setup.partition(&place).rate) as Micros).min(time / 4);
@@ -168,7 +168,7 @@ impl Demo {
     pub fn poison(setup: &Setup, place: Place) -> Self {
         let offset = setup.partition(&place).offsets.committed.unwrap_or(0);
         let key = if setup.settings.client == Client::Spring { "demo.poison_spring" } else { "demo.poison" };
-        let caption = msg!(key, partition = format!("{}-{}", place.0, place.1), offset = offset);
+        let caption = msg!(key, partition = label(&place.0, place.1), offset = offset);
         let poison = Action::Poison.with(Field::Topic, place.0).with(Field::Partition, place.1);
         Self {
             changes: json!({ "on_error": "retry" }),

@@ -7,7 +7,7 @@ use super::findings::poll_limits;
 use super::questions::rounded;
 use super::readers::readers;
 use super::setup::Setup;
-use crate::facts::Place;
+use crate::facts::{Place, label};
 use offsetlab_sim::compare::vary;
 use offsetlab_sim::message::{Arg, Message};
 use offsetlab_sim::report::GroupReport;
@@ -57,7 +57,7 @@ impl Trial {
         let topics = self.group.offsets.iter();
         let all =
             topics.flat_map(|(topic, all)| all.iter().map(move |(number, it)| (it.lag, topic, number, &it.owner)));
-        all.max().map(|(_, topic, number, owner)| (format!("{topic}-{number}"), owner.as_ref())).unwrap_or_default()
+        all.max().map(|(_, topic, number, owner)| (label(topic, number), owner.as_ref())).unwrap_or_default()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::finding::Finding;
 use super::setup::{Partition, Setup};
-use crate::facts::Place;
+use crate::facts::{Place, label};
 use offsetlab_sim::message::Catalogue;
 use offsetlab_sim::msg;
 use serde_json::{Value, json};
@@ -44,7 +44,7 @@ pub(super) fn table(finding: &Finding, setup: &Setup, words: &Catalogue) -> Valu
         });
         let cells = [moved(change.map(|it| it.written)), moved(change.and_then(|it| it.consumed)), Some(lag)];
         json!({
-            "name": format!("{}-{}", place.0, place.1),
+            "name": label(&place.0, place.1),
             "owner": setup.members.iter().find(|member| member.owns.contains(place)).map(|member| &member.name),
             "is_named": is_named,
             "cells": cells.into_iter().flatten().collect::<Value>(),

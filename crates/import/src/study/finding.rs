@@ -1,7 +1,7 @@
 //! One thing that is wrong with a group, or could be.
 
 use super::demos::Demo;
-use crate::facts::Place;
+use crate::facts::{Place, label};
 use offsetlab_sim::message::{Catalogue, Message};
 use offsetlab_sim::msg;
 use serde_json::{Value, json};
@@ -81,9 +81,8 @@ pub(super) struct Finding {
     pub demo: Option<Demo>,
 }
 
-/// As Kafka writes them: `orders-3`.
 pub(super) fn labels(places: &[Place]) -> Vec<String> {
-    places.iter().map(|(topic, number)| format!("{topic}-{number}")).collect()
+    places.iter().map(|(topic, number)| label(topic, number)).collect()
 }
 
 impl Finding {

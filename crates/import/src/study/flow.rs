@@ -35,12 +35,17 @@ pub(super) struct Measured {
     pub changed_owner: bool,
 }
 
+impl Partition {
+    /// None unless it has a commit in both snapshots.
+    pub fn flow(&self) -> Option<Flow> {
+        let change = self.change?;
+        Some(Flow { written: change.written, consumed: change.consumed?, earlier: change.earlier_lag, lag: self.lag() })
+    }
+}
+
 impl Measured {
     pub fn new(place: Place, partition: &Partition) -> Option<Self> {
-        let change = partition.change?;
-        let (written, earlier) = (change.written, change.earlier_lag);
-        let flow = Flow { written, consumed: change.consumed?, earlier, lag: partition.lag() };
-        Some(Self { place, flow, changed_owner: change.changed_owner })
+        Some(Self { place, flow: partition.flow()?, changed_owner: partition.change?.changed_owner })
     }
 }
 

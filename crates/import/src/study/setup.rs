@@ -4,7 +4,7 @@ use super::choice::config_of;
 use super::client::Settings;
 use super::questions::{Basis, Questions};
 use super::traffic::{self, Change, Traffic};
-use crate::facts::{Config, Facts, Group, Offsets, Place};
+use crate::facts::{Config, Facts, Group, Offsets, Place, label};
 use crate::history::History;
 use crate::names;
 use crate::read::values::CONCURRENCY;
@@ -188,7 +188,7 @@ impl Setup {
         let named = |wanted: fn(&Partition) -> bool| -> Vec<String> {
             self.read()
                 .filter(|&(topic, _, partition)| self.knows_partitions && topic != UNNAMED_TOPIC && wanted(partition))
-                .map(|(topic, number, _)| format!("{topic}-{number}"))
+                .map(|(topic, number, _)| label(topic, number))
                 .collect()
         };
         let unread = self.topics.iter().filter(|(_, topic)| !topic.is_read).map(|(name, _)| name.clone()).collect();

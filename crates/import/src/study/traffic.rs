@@ -3,7 +3,7 @@
 use super::questions::{Basis, Questions};
 use super::readers::{Reader, State, readers};
 use super::setup::Setup;
-use crate::facts::{Churn, Group, Snapshot};
+use crate::facts::{Churn, Group, Snapshot, label};
 use offsetlab_sim::msg;
 use offsetlab_sim::scenario::limits;
 use offsetlab_sim::time::{MILLISECOND, MINUTE, Micros, SECOND};
@@ -79,7 +79,7 @@ fn compare_snapshots(setup: &mut Setup, earliest: &Snapshot, latest: &Snapshot, 
     let pairs = || latest.offsets.iter().filter_map(|(place, now)| Some((place, earliest.offsets.get(place)?, now)));
     let elapsed = earliest.clock.zip(latest.clock).and_then(|(from, to)| from.seconds_until(to));
     let dropped = earliest.offsets.keys().filter(|place| !latest.offsets.contains_key(place));
-    let dropped: Vec<String> = dropped.map(|(topic, number)| format!("{topic}-{number}")).collect();
+    let dropped: Vec<String> = dropped.map(|(topic, number)| label(topic, number)).collect();
     setup.caveats.extend((!dropped.is_empty()).then(|| msg!("caveat.only_earlier", names = dropped)));
     if pairs().any(|(_, then, now)| then.end.zip(now.end).is_some_and(|(then, now)| then > now)) {
         return setup.caveats.push(msg!("caveat.snapshots_reversed"));

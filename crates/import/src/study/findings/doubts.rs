@@ -1,7 +1,7 @@
 //! What else could keep a commit in place between two tables of a healthy group.
 
 use crate::study::client::Origin;
-use crate::study::flow::{COMMIT_INTERVAL, FEW_RECORDS, Flow, LONG_WAIT, Measured};
+use crate::study::flow::{COMMIT_INTERVAL, FEW_RECORDS, Flow, LONG_WAIT};
 use crate::study::setup::Setup;
 use offsetlab_sim::message::{Arg, Message};
 use offsetlab_sim::msg;
@@ -23,9 +23,8 @@ pub(super) fn little_waiting(flows: &[Flow]) -> Option<Message> {
 pub(super) fn short_gap(setup: &Setup) -> Option<Message> {
     let interval = setup.interval?;
     // A partition that was close behind its log both times has been through a whole round of commits.
-    let mut measured = setup.read().filter_map(|(_, _, partition)| Measured::new(Default::default(), partition));
-    let saw_commits =
-        measured.any(|Measured { flow, .. }| flow.written >= FEW_RECORDS && flow.peak() <= flow.written / 4);
+    let mut flows = setup.read().filter_map(|(_, _, partition)| partition.flow());
+    let saw_commits = flows.any(|flow| flow.written >= FEW_RECORDS && flow.peak() <= flow.written / 4);
     let knows_commits = setup.settings.commit == "auto" && setup.settings.origin(COMMIT_INTERVAL) == Origin::Pasted;
     let key = match () {
         _ if saw_commits => return None,

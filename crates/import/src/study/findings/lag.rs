@@ -45,7 +45,7 @@ pub(super) fn rewound(setup: &Setup) -> Option<Finding> {
 
 /// A lag that was seen only once.
 pub(super) fn unexplained(setup: &Setup) -> Option<Finding> {
-    let is_unmeasured = |partition: &Partition| partition.change.is_none_or(|change| change.consumed.is_none());
+    let is_unmeasured = |partition: &Partition| partition.flow().is_none();
     let gap = (setup.commit_gap() / SECOND).max(1);
     let ordinary = |partition: &Partition| if setup.knows_rate { partition.rate * gap as f64 } else { 0.0 };
     let is_lagging =

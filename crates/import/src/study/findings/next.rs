@@ -8,7 +8,7 @@ use offsetlab_sim::time::MINUTE;
 
 /// Whether the paste could have shown a fault in the lag, so that the lack of a finding means something.
 pub(in crate::study) fn is_checked(setup: &Setup) -> bool {
-    let has_commits = setup.read().any(|(_, _, partition)| partition.change.is_some_and(|it| it.consumed.is_some()));
+    let has_commits = setup.read().any(|(_, _, partition)| partition.flow().is_some());
     has_commits && setup.interval.is_some_and(|interval| interval > setup.commit_gap())
 }
 

@@ -27,7 +27,7 @@ pub(super) fn looping(setup: &Setup) -> Option<Finding> {
         unsettled.iter().filter_map(|place| Measured::new(place.clone(), setup.partition(place))).collect();
     let stuck = places(setup, |partition| {
         let has_no_commit = partition.offsets.committed.is_none() && partition.change.is_some_and(|c| c.written > 0);
-        let stands_still = Measured::new(Default::default(), partition).is_some_and(|it| it.flow.stands_still());
+        let stands_still = partition.flow().is_some_and(Flow::stands_still);
         is_unsettled(partition) && (has_no_commit || stands_still)
     });
     let waiting: Vec<Flow> = stuck.iter().map(|place| waiting(setup.partition(place))).collect();

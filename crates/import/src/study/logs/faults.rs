@@ -1,10 +1,11 @@
 //! Members that lost their place against their will: one finding for each reason.
 
-use super::{Log, explained, held, median, reproduce, seconds};
+use super::{Log, explained, held, logged, median, reproduce, seconds};
+use crate::facts::label;
 use crate::facts::log::Reason;
 use crate::history::{Departure, Exit};
 use crate::study::client::{HEARTBEAT, Origin, POLL_INTERVAL, POLL_RECORDS, SESSION};
-use crate::study::finding::{Finding, Kind, Standing};
+use crate::study::finding::{Finding, Kind};
 use offsetlab_sim::config::Client;
 use offsetlab_sim::message::{Arg, Message};
 use offsetlab_sim::msg;
@@ -70,10 +71,6 @@ fn woke_late(exit: &Exit) -> bool {
     exit.is_confirmed && exit.reported.is_some_and(|at| at > exit.at + 5 * SECOND)
 }
 
-fn logged(kind: Kind, message: Message) -> Finding {
-    Finding::new(kind, Standing::Logged, message)
-}
-
 fn headline(key: &'static str, log: &Log, all: &[Departure]) -> Message {
     let times = match all.len() {
         1 => msg!("logged.once"),
@@ -88,7 +85,7 @@ fn refusal(all: &[Departure]) -> Option<Message> {
     match (refusals().count(), refusals().flatten().next()) {
         (0, _) => None,
         (_, Some(((topic, number), offset))) => {
-            Some(msg!("logged.refused_at", partition = format!("{topic}-{number}"), offset = *offset))
+            Some(msg!("logged.refused_at", partition = label(topic, number), offset = *offset))
         }
         (_, None) => Some(msg!("logged.refused")),
     }
@@ -123,7 +120,7 @@ fn poll_overrun(log: &Log, all: &[Departure]) -> Option<Finding> {
     };
     let is_batched = log.setup.settings.client.is_java();
     let pace = work.filter(|_| is_batched).map(|work| {
-        let records = log.setup.settings.number(POLL_RECORDS).max(1);
+        let records = log.setup.batch();
         let key = if log.setup.settings.origin(POLL_RECORDS) == Origin::Pasted {
             "logged.pace"
         } else {
@@ -146,7 +143,8 @@ fn no_progress(all: &[Departure]) -> Option<Message> {
         |one: &&Departure| !one.stay.starts.is_empty() && one.next.is_some_and(|next| next.starts == one.stay.starts);
     let first = all.iter().find(is_repeated)?;
     let repeats = all.iter().filter(is_repeated).filter(|one| one.stay.starts == first.stay.starts).count();
-    let starts = first.stay.starts.iter().map(|((topic, number), offset)| format!("{topic}-{number}: {offset}"));
+    let starts =
+        first.stay.starts.iter().map(|((topic, number), offset)| format!("{}: {offset}", label(topic, number)));
     let key = if first.exit.refusal.is_some() { "logged.refused_and_repeated" } else { "logged.repeated" };
     Some(msg!(key, count = repeats + 1, starts = starts.collect::<Vec<_>>()))
 }

@@ -5,7 +5,7 @@ mod reproduce;
 mod restarts;
 mod timeline;
 
-use super::finding::{Finding, Standing};
+use super::finding::{Finding, Kind, Standing};
 use super::setup::Setup;
 use crate::facts::{Group, Place};
 use crate::history::{Departure, History, Lane, Trigger};
@@ -73,6 +73,10 @@ impl<'a> Log<'a> {
     fn between(&self, from: Micros, until: Micros) -> Option<Micros> {
         until.checked_sub(from).filter(|_| self.history.is_timed)
     }
+}
+
+fn logged(kind: Kind, message: Message) -> Finding {
+    Finding::new(kind, Standing::Logged, message)
 }
 
 fn held(departures: &[Departure]) -> Vec<Place> {

@@ -89,7 +89,7 @@ pub(super) fn overrun(log: &Log, first: &Departure, limit: Micros, late: Micros)
     let limit = tidy(limit);
     // The client looks at its deadline only now and then.
     let work = limit + tidy(late.max(SECOND));
-    let records = if log.setup.settings.client.is_java() { log.setup.settings.number(POLL_RECORDS).max(1) } else { 1 };
+    let records = log.setup.batch();
     let each = (work / records).max(1);
     let caption =
         msg!("logged.demo_overrun", name = log.actor(first.lane), work = seconds(work), limit = seconds(limit));
@@ -189,6 +189,7 @@ pub(super) fn deploy(
     let gap = tidy(lead.or(downtime).unwrap_or(LEAD_IN));
     let every = tidy(every.unwrap_or(30 * SECOND)).max(gap + SECOND);
     let restart = on_group(Action::RollingRestart, log.setup).with(Field::Every, format_duration(every));
+    let duration = FORMED + every * log.setup.members.len().max(1) as u64 + MINUTE;
     if lead.is_some() {
         let timeline = vec![restart.with(Field::Surge, true).with(Field::Overlap, format_duration(gap)).at(FORMED)];
         let caption = msg!("logged.demo_surge", every = seconds(every), lead = seconds(gap));
@@ -197,7 +198,6 @@ pub(super) fn deploy(
             true => ("kip-848", None),
             false => (log.setup.settings.assignor(), Some("cooperative-sticky")),
         };
-        let duration = FORMED + every * log.setup.members.len().max(1) as u64 + MINUTE;
         return Demo {
             timeline,
             start: FORMED - LEAD_IN,
@@ -210,7 +210,7 @@ pub(super) fn deploy(
         changes: serde_json::json!({ "static": is_static }),
         timeline: vec![restart.with(Field::Downtime, format_duration(downtime)).at(FORMED)],
         start: FORMED - LEAD_IN,
-        duration: FORMED + every * log.setup.members.len().max(1) as u64 + MINUTE,
+        duration,
         ..Demo::new(caption, "static", [is_static, !is_static])
     }
 }

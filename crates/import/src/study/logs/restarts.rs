@@ -1,9 +1,9 @@
 //! Members that left of their own accord: a deploy, or a loop that only looks like one.
 
-use super::{Log, explained, median, reproduce, seconds};
+use super::{Log, explained, logged, median, reproduce, seconds};
 use crate::facts::log::Reason;
 use crate::history::{Departure, Generation, Stay, Trigger};
-use crate::study::finding::{Finding, Kind, Standing};
+use crate::study::finding::{Finding, Kind};
 use offsetlab_sim::msg;
 use offsetlab_sim::time::{MINUTE, Micros, SECOND};
 use std::collections::{BTreeMap, BTreeSet};
@@ -118,16 +118,17 @@ pub(super) fn deploy(log: &Log) -> Option<Finding> {
     let lead = median(all.iter().filter_map(|one| log.between(one.back, one.left.exit.at)))
         .filter(|_| downtime.is_none() && !is_static);
     let demo = reproduce::deploy(log, every, downtime, lead, is_static);
-    Some(Finding::new(Kind::RollingDeploy, Standing::Logged, explained(headline, sentences)).shown_by(demo))
+    Some(logged(Kind::RollingDeploy, explained(headline, sentences)).shown_by(demo))
 }
 
 pub(super) fn looping(log: &Log) -> Option<Finding> {
-    let logged = |message| Finding::new(Kind::RebalanceLoop, Standing::Logged, message);
     let restarts = restarts(log);
     if let Some(all) = Some(repeated(&restarts)).filter(|all| !all.is_empty()) {
         let cause = msg!(if has_reason(&all) { "logged.restart_loop" } else { "logged.no_reason" });
         let headline = msg!("logged.comes_and_goes", who = log.named(lanes(&all).into_iter()), count = all.len());
-        return Some(logged(explained(headline, [Some(cause)])).shown_by(reproduce::restarts(log, &all)));
+        return Some(
+            logged(Kind::RebalanceLoop, explained(headline, [Some(cause)])).shown_by(reproduce::restarts(log, &all)),
+        );
     }
     let others: Vec<_> = log.history.generations.iter().filter(|one| one.trigger != Trigger::Membership).collect();
     let gap = median(others.windows(2).map(|pair| pair[1].at - pair[0].at))?;
@@ -140,5 +141,6 @@ pub(super) fn looping(log: &Log) -> Option<Finding> {
         (resubscribed < others.len()).then(|| msg!(rest)),
     ];
     let message = explained(msg!("logged.many_rebalances", count = others.len()), sentences);
-    (others.len() >= MANY && gap < 3 * SOON && (resubscribed > 0 || !has_cause)).then(|| logged(message))
+    (others.len() >= MANY && gap < 3 * SOON && (resubscribed > 0 || !has_cause))
+        .then(|| logged(Kind::RebalanceLoop, message))
 }
