@@ -123,3 +123,22 @@ test("text that is no paste is refused, and the importer is fetched only here", 
   await expect(page.getByRole("alert")).toContainText("Nothing here was recognised");
   await expect(box(page)).toHaveValue(/Dear colleague/);
 });
+
+test("a declined format is named once", async ({ open, page }) => {
+  await open("#import");
+  await box(page).fill("const consumer = kafka.consumer({ groupId: 'billing' })");
+  await expect(page.getByRole("alert")).toContainText("kafkajs settings are not read");
+  await expect(page.getByText("kafkajs settings are not read")).toHaveCount(1);
+});
+
+test("on a phone, a finding's run and its comparison open at their top", async ({ open, page }) => {
+  await page.setViewportSize({ width: 375, height: 667 });
+  const lab = await open("#import");
+  await box(page).fill(readFileSync("crates/import/tests/logs/l01-java-poll-eviction.log", "utf8"));
+  await lab.click("Reproduce it");
+  await expect(page.getByText("As in the log")).toBeInViewport();
+  await page.goBack();
+  await lab.click("Try the fix");
+  await expect(page.getByRole("table")).toContainText("Rebalances");
+  await expect(page.locator("header").first()).toBeInViewport();
+});

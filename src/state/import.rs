@@ -1,7 +1,7 @@
 //! The import page's text and answers, and its questions to the worker that makes sense of them. None of it is stored.
 
 use super::runs::Origin;
-use super::{Effect, Page, State};
+use super::{Answer, Effect, Page, State};
 use offsetlab_sim::compare::{Alternatives, Question, USUAL_SEEDS};
 use offsetlab_sim::{Scenario, msg};
 use serde_json::{Value, json};
@@ -160,6 +160,7 @@ impl State {
         let group = scenario.document()["groups"][0]["name"].as_str().unwrap_or_default().into();
         self.begin_run(scenario, at, Origin::Import { group });
         self.show_playground();
+        self.screen.answer_with(Answer::Page);
         self.screen.notice = (!caption.is_empty()).then(|| msg!(CAPTION, caption = caption));
         true
     }

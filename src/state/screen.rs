@@ -78,6 +78,8 @@ pub enum Answer {
     Dialog,
     Panel,
     Code,
+    /// Another page, which is to be read from its top.
+    Page,
 }
 
 /// The room that the browser has given each drawing. The first two are measured from the stage's corner.

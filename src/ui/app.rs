@@ -27,6 +27,7 @@ fn use_answer_in_view(answer: Option<(Answer, usize)>) -> NodeRef {
             Answer::Dialog => ".drawer",
             Answer::Panel => ".player .area",
             Answer::Code => ".code",
+            Answer::Page => ".top",
         });
         if let Some((root, selector)) = root.cast::<Element>().zip(selector) {
             dom::find_all(&root, selector).first().inspect(|shown| dom::reveal(shown));

@@ -1,7 +1,7 @@
 //! Answers the import page's requests, with every text already in the page's language. It keeps nothing between them.
 
 use offsetlab_import::{Answers, Demonstration, Paste};
-use offsetlab_sim::message::{self, Catalogue, Message};
+use offsetlab_sim::message::{self, Arg, Catalogue, Message};
 use offsetlab_sim::msg;
 use offsetlab_sim::time::{DAY, MINUTE, Micros, parse_duration};
 use serde_json::{Value, json};
@@ -35,6 +35,13 @@ pub fn answer(text: &str, request: &str, language: Language) -> String {
     if !text.trim().is_empty()
         && let Err(refusal) = fill(&mut reply, text, &serde_json::from_str(request).unwrap_or_default(), &words)
     {
+        // Where a doubt is why nothing was read, the refusal has said it.
+        if let (Some(Arg::Nested(cause)), Some(Value::Array(doubts))) =
+            (refusal.arg("cause"), reply.pointer_mut("/account/doubts"))
+        {
+            let cause = words.text(cause);
+            doubts.retain(|doubt| doubt.as_str().is_none_or(|doubt| !doubt.ends_with(&cause)));
+        }
         reply["refusal"] = words.text(&refusal).into();
     }
     reply.to_string()
