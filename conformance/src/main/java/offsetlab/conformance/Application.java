@@ -165,7 +165,7 @@ public final class Application implements ConsumerRebalanceListener {
     }
 
     private void giveUp(ConsumerRecord<byte[], byte[]> record) throws InterruptedException, ExecutionException {
-        switch (fields.path("on_error").asText(fields.has("retry") ? "skip" : "retry")) {
+        switch (settings.onError()) {
             case "retry" -> rest(record, 1000);
             case "dead-letter" -> {
                 deadLetters.send(new ProducerRecord<>(record.topic() + ".dlq", record.value())).get();

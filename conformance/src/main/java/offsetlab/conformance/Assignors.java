@@ -25,8 +25,10 @@ import org.apache.kafka.clients.consumer.StickyAssignor;
 import org.apache.kafka.clients.consumer.internals.AbstractPartitionAssignor;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.coordinator.group.api.assignor.PartitionAssignor;
 import org.apache.kafka.coordinator.group.api.assignor.SubscribedTopicDescriber;
 import org.apache.kafka.coordinator.group.api.assignor.SubscriptionType;
+import org.apache.kafka.coordinator.group.assignor.SimpleAssignor;
 import org.apache.kafka.coordinator.group.assignor.UniformAssignor;
 import org.apache.kafka.coordinator.group.modern.Assignment;
 import org.apache.kafka.coordinator.group.modern.GroupSpecImpl;
@@ -39,6 +41,7 @@ final class Assignors {
             "roundrobin", RoundRobinAssignor::new,
             "sticky", StickyAssignor::new,
             "cooperative-sticky", CooperativeStickyAssignor::new);
+    static final String SIMPLE = "simple";
     private static final List<String> ALL = List.of("range", "roundrobin", "sticky", "cooperative-sticky", "uniform", "server-range");
 
     /** The call to Kafka, and apart from it the work of reading its answer, so that the call can be timed alone. */
@@ -57,6 +60,11 @@ final class Assignors {
         List<String> lines = new ArrayList<>();
         for (int index = 0; index < count; index++) {
             ObjectNode group = cases.next(ALL.get(index % ALL.size()));
+            lines.add(group.set("expected", assign(group)).toString());
+        }
+        // These come last and in their own number, so that the others stay the same for a seed.
+        for (int index = 0; index < count / 3; index++) {
+            ObjectNode group = cases.next(SIMPLE);
             lines.add(group.set("expected", assign(group)).toString());
         }
         return lines;
@@ -166,9 +174,12 @@ final class Assignors {
                 return Set.of();
             }
         };
-        boolean uniform = group.get("assignor").asText().equals("uniform");
+        PartitionAssignor assignor = switch (group.get("assignor").asText()) {
+            case "uniform" -> new UniformAssignor();
+            case SIMPLE -> new SimpleAssignor();
+            default -> new org.apache.kafka.coordinator.group.assignor.RangeAssignor();
+        };
         return () -> {
-            var assignor = uniform ? new UniformAssignor() : new org.apache.kafka.coordinator.group.assignor.RangeAssignor();
             var answer = assignor.assign(spec, describer);
             return () -> {
                 Map<String, List<TopicPartition>> named = new HashMap<>();

@@ -27,16 +27,19 @@ final class Cases {
         Collections.shuffle(names, random);
         List<String> topics = names.subList(0, 1 + random.nextInt(4));
         boolean large = random.nextInt(10) == 0;
-        topics.forEach(topic -> group.withObject("topics").put(topic, 1 + random.nextInt(large ? 60 : 10)));
+        boolean shares = assignor.equals(Assignors.SIMPLE);
+        // Partitions are shared only where the members outnumber them.
+        boolean crowded = shares && random.nextBoolean();
+        topics.forEach(topic -> group.withObject("topics").put(topic, 1 + random.nextInt(crowded ? 4 : large ? 60 : 10)));
         boolean equal = random.nextBoolean();
         ArrayNode members = group.putArray("members");
-        int count = 1 + random.nextInt(large ? 30 : 6);
+        int count = 1 + random.nextInt((large ? 30 : 6) * (crowded ? 2 : 1));
         for (int index = 0; index < count; index++) {
             members.add(member(index, topics, equal));
         }
         switch (random.nextInt(4)) {
             case 0 -> { }
-            case 1 -> claimAtRandom(group, !Assignors.isServerSide(assignor));
+            case 1 -> claimAtRandom(group, shares ? count : Assignors.isServerSide(assignor) ? 1 : 2);
             default -> {
                 JsonNode settled = Assignors.assign(group);
                 members.forEach(m -> ((ObjectNode) m).put("generation", 3).set("owned", settled.get(m.get("id").asText())));
@@ -45,6 +48,9 @@ final class Cases {
                 }
                 for (int joined = random.nextInt(3); joined > 0; joined--) {
                     members.add(member(count + joined, topics, equal));
+                }
+                if (shares && random.nextInt(3) == 0) {
+                    resubscribeOrGrow(group, topics);
                 }
             }
         }
@@ -62,12 +68,24 @@ final class Cases {
         return member;
     }
 
-    private void claimAtRandom(ObjectNode group, boolean mayConflict) {
+    /** One member takes up every topic and another keeps only one, or else a topic gains partitions. */
+    private void resubscribeOrGrow(ObjectNode group, List<String> topics) {
+        JsonNode members = group.get("members");
+        String topic = topics.get(random.nextInt(topics.size()));
+        if (members.size() > 1 && random.nextBoolean()) {
+            ((ObjectNode) members.get(0)).putArray("topics").add(topic);
+            ((ObjectNode) members.get(1)).set("topics", Json.MAPPER.valueToTree(topics));
+        } else {
+            group.withObject("topics").put(topic, group.get("topics").get(topic).asInt() + 1 + random.nextInt(4));
+        }
+    }
+
+    private void claimAtRandom(ObjectNode group, int mostClaims) {
         JsonNode members = group.get("members");
         Map<Integer, Map<String, TreeSet<Integer>>> claims = new TreeMap<>();
         for (var topic : group.get("topics").properties()) {
             for (int partition = 0; partition < topic.getValue().asInt(); partition++) {
-                for (int left = random.nextInt(mayConflict ? 3 : 2); left > 0; left--) {
+                for (int left = random.nextInt(mostClaims + 1); left > 0; left--) {
                     int member = random.nextInt(members.size());
                     if (Json.strings(members.get(member).get("topics")).contains(topic.getKey())) {
                         var owned = claims.computeIfAbsent(member, any -> new TreeMap<>());

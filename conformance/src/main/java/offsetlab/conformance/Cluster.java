@@ -56,6 +56,10 @@ final class Cluster {
                 "transaction.state.log.min.isr", "1",
                 "transaction.state.log.num.partitions", "1",
                 "log.cleaner.dedupe.buffer.size", "2097152"));
+        shared.putAll(Map.of(
+                "share.coordinator.state.topic.replication.factor", "" + copies,
+                "share.coordinator.state.topic.min.isr", "1",
+                "share.coordinator.state.topic.num.partitions", "1"));
         shared.putAll(Json.config(settings));
         format(CONTROLLER, shared, "controller", "CONTROLLER://" + controller, clusterId);
         for (int id = 1; id <= brokers; id++) {
@@ -71,7 +75,9 @@ final class Cluster {
         if (placesCoordinator) {
             var replicas = Map.of(0, IntStream.rangeClosed(1, copies).boxed().toList());
             NewTopic offsets = new NewTopic(Topic.GROUP_METADATA_TOPIC_NAME, replicas).configs(Map.of("cleanup.policy", "compact"));
-            admin.createTopics(List.of(offsets)).all().get();
+            // Left to Kafka, the share coordinator would be a random broker, and perhaps the one that a scenario stops.
+            NewTopic shareState = new NewTopic(Topic.SHARE_GROUP_STATE_TOPIC_NAME, replicas);
+            admin.createTopics(List.of(offsets, shareState)).all().get();
         }
         // The internal topics are made on first use, which should not count against a scenario's clock.
         admin.listConsumerGroupOffsets("warm-up").all().get();

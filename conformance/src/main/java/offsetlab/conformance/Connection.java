@@ -18,6 +18,8 @@ import org.apache.kafka.common.requests.FindCoordinatorResponse;
 import org.apache.kafka.common.requests.MetadataResponse;
 import org.apache.kafka.common.requests.RequestHeader;
 import org.apache.kafka.common.requests.RequestUtils;
+import org.apache.kafka.common.requests.ShareAcknowledgeResponse;
+import org.apache.kafka.common.requests.ShareFetchResponse;
 import org.apache.kafka.common.utils.Utils;
 
 /**
@@ -134,6 +136,14 @@ final class Connection {
         }
         if (response instanceof FetchResponse fetched && !fetched.data().nodeEndpoints().isEmpty()) {
             fetched.data().nodeEndpoints().forEach(node -> node.setPort(proxy.portFor(Route.BROKERS, node.port())));
+            return true;
+        }
+        if (response instanceof ShareFetchResponse fetched && !fetched.data().nodeEndpoints().isEmpty()) {
+            fetched.data().nodeEndpoints().forEach(node -> node.setPort(proxy.portFor(Route.BROKERS, node.port())));
+            return true;
+        }
+        if (response instanceof ShareAcknowledgeResponse acknowledged && !acknowledged.data().nodeEndpoints().isEmpty()) {
+            acknowledged.data().nodeEndpoints().forEach(node -> node.setPort(proxy.portFor(Route.BROKERS, node.port())));
             return true;
         }
         return false;

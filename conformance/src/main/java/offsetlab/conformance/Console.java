@@ -1,11 +1,9 @@
 package offsetlab.conformance;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Collection;
 import java.util.List;
@@ -24,16 +22,8 @@ final class Console {
         BlockingQueue<JsonNode> commands = new LinkedBlockingQueue<>();
         System.out.println("ready");
         input.readLine();
-        Connection.inBackground(() -> input.lines().map(Console::parse).forEach(commands::add));
+        Connection.inBackground(() -> input.lines().map(Json::parse).forEach(commands::add));
         return commands;
-    }
-
-    private static JsonNode parse(String line) {
-        try {
-            return Json.MAPPER.readTree(line);
-        } catch (JsonProcessingException failure) {
-            throw new UncheckedIOException(failure);
-        }
     }
 
     /** Those of the partitions that a command's topic and partition leave in. */

@@ -30,6 +30,8 @@ final class Driver {
     private record Step(long at, Action action) {}
 
     static final String GROUP_TOOL = "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand";
+    private static final String SHARE_GROUP_TOOL = "org.apache.kafka.tools.consumer.group.ShareGroupCommand";
+    private static final String DEAD_LETTERS = "dlq.";
 
     private final JsonNode scenario;
     private final Cluster cluster;
@@ -50,6 +52,11 @@ final class Driver {
         proxied = name.startsWith("requests-") || scenario.findValue("disconnect") != null;
     }
 
+    /** A broker writes dead letters only to a topic whose name begins as it expects, so that beginning stays in front. */
+    static String topicName(String prefix, String name) {
+        return name.startsWith(DEAD_LETTERS) ? DEAD_LETTERS + prefix + name.substring(DEAD_LETTERS.length()) : prefix + name;
+    }
+
     void prepare() throws Exception {
         for (JsonNode topic : scenario.path("topics")) {
             create(topic);
@@ -62,7 +69,10 @@ final class Driver {
             producers.put(producer.get("name").asText(), new LiveProducer(producer, cluster, prefix));
         }
         for (JsonNode settings : scenario.path("groups")) {
-            LiveGroup group = new LiveGroup(Json.overlay(common, settings), cluster, prefix, clock, proxied);
+            JsonNode all = Json.overlay(common, settings);
+            LiveGroup group = LiveShareGroup.describes(settings)
+                    ? new LiveShareGroup(all, cluster, prefix, clock, proxied)
+                    : new LiveGroup(all, cluster, prefix, clock, proxied);
             groups.put(settings.get("name").asText(), group);
             for (int left = settings.path("consumers").asInt(); left > 0; left--) {
                 planStart(0, group, Json.object());
@@ -86,23 +96,17 @@ final class Driver {
     }
 
     private void create(JsonNode topic) throws Exception {
-        String name = prefix + topic.get("name").asText();
+        String name = topicName(prefix, topic.get("name").asText());
         topics.add(topic.get("name").asText());
         int partitions = topic.get("partitions").asInt();
         Map<Integer, List<Integer>> replicas = new HashMap<>();
         topic.path("replicas").forEach(ids -> replicas.put(replicas.size(), Json.strings(ids).stream().map(Integer::valueOf).toList()));
         NewTopic request = replicas.isEmpty() ? new NewTopic(name, partitions, (short) 1) : new NewTopic(name, replicas);
         cluster.admin.createTopics(List.of(request.configs(Json.config(topic)))).all().get();
-        if (!topic.has("records")) {
-            return;
+        if (topic.has("records")) {
+            // A share group acquires whole batches, and in the model each of these records is one.
+            LiveProducer.load(topic, cluster, prefix, scenario.path("groups").valueStream().anyMatch(LiveShareGroup::describes));
         }
-        Thread.sleep(300);
-        LiveProducer loader = new LiveProducer(Json.object().set("topic", topic.get("name")), cluster, prefix);
-        for (int partition = 0; partition < partitions; partition++) {
-            loader.produce(Json.object().put("partition", partition).put("count", topic.path("records").asInt()));
-        }
-        loader.flush();
-        loader.shutDown();
     }
 
     private void planStart(long at, LiveGroup group, JsonNode overrides) throws Exception {
@@ -181,16 +185,24 @@ final class Driver {
         if (proxied) {
             groups.forEach((name, group) -> recording.withObject("requests").set(name, group.requests()));
         }
-        return recording.<ObjectNode>set("refusals", refusals).set("report", report());
+        ObjectNode report = report();
+        for (var group : groups.entrySet()) {
+            if (group.getValue() instanceof LiveShareGroup share) {
+                recording.withObject("polls").set(group.getKey(), share.polls());
+                recording.withObject("dead_letters").set(group.getKey(), share.deadLetters());
+            }
+        }
+        return recording.<ObjectNode>set("refusals", refusals).set("report", report);
     }
 
     private ObjectNode report() throws Exception {
         ObjectNode report = Json.object();
         Map<TopicPartition, Long> ends = new LinkedHashMap<>();
         for (String name : topics) {
-            var description = cluster.admin.describeTopics(List.of(prefix + name)).allTopicNames().get().get(prefix + name);
+            String topic = topicName(prefix, name);
+            var description = cluster.admin.describeTopics(List.of(topic)).allTopicNames().get().get(topic);
             for (TopicPartitionInfo info : description.partitions()) {
-                TopicPartition partition = new TopicPartition(prefix + name, info.partition());
+                TopicPartition partition = new TopicPartition(topic, info.partition());
                 ObjectNode entry = report.withObject("topics").withObject(name).withObject("partitions").putObject("" + info.partition());
                 ends.put(partition, cluster.admin.listOffsets(Map.of(partition, OffsetSpec.latest())).partitionResult(partition).get().offset());
                 entry.put("high_watermark", ends.get(partition)).put("leader", info.leader().id());
@@ -211,7 +223,8 @@ final class Driver {
     /** What Kafka's own tools print about the scenario's groups and topics. */
     Map<String, String> askTools() throws Exception {
         Map<String, String> outputs = new TreeMap<>();
-        String groupTool = GROUP_TOOL + " --describe --group " + groupId();
+        boolean shares = groups.values().iterator().next() instanceof LiveShareGroup;
+        String groupTool = (shares ? SHARE_GROUP_TOOL : GROUP_TOOL) + " --describe --group " + groupId();
         Map<String, String> commands = Map.of(
                 "describe", groupTool,
                 "verbose", groupTool + " --verbose",

@@ -21,27 +21,27 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
 /** A group's real consumers, and an account of what they report. */
-final class LiveGroup {
+sealed class LiveGroup permits LiveShareGroup {
     final String id;
+    protected final Cluster cluster;
+    protected final String prefix;
+    protected final boolean proxied;
+    /** By client id. */
+    protected final Map<String, String> names = new HashMap<>();
+    protected final Set<String> handed = new HashSet<>();
+    protected final Set<String> finished = new HashSet<>();
+    protected int duplicates;
     private final JsonNode settings;
-    private final Cluster cluster;
-    private final String prefix;
     private final Clock clock;
-    private final boolean proxied;
     private final Map<String, Proxy> proxies = new TreeMap<>();
     /** Processes are started ahead of the scenario, so that a JVM's start-up is not taken for Kafka's. */
     private final Map<String, Deque<Process>> waiting = new HashMap<>();
     private final Map<String, JsonNode> consumers = new HashMap<>();
-    /** By client id. */
-    private final Map<String, String> names = new HashMap<>();
     private final Map<String, Process> running = new HashMap<>();
     private final List<Process> all = new ArrayList<>();
     private final ObjectNode heard = Json.object();
-    private final Set<String> handed = new HashSet<>();
-    private final Set<String> finished = new HashSet<>();
     private final Set<String> dead = new HashSet<>();
     private volatile RuntimeException misheard;
-    private int duplicates;
     private int generation;
     private int numbered;
 
@@ -55,7 +55,7 @@ final class LiveGroup {
     }
 
     /** Readies a process for a new consumer, or for a known one's next start, and returns its name. */
-    String prepare(JsonNode overrides) throws IOException {
+    String prepare(JsonNode overrides) throws Exception {
         String name = overrides.has("name") ? overrides.get("name").asText() : "c" + ++numbered;
         ObjectNode own = Json.overlay(consumers.computeIfAbsent(name, any -> Json.overlay(settings, overrides)), Json.object());
         ObjectNode config = own.withObject("config").put("bootstrap.servers", bootstrapOf(name, Client.of(own)));
@@ -66,7 +66,7 @@ final class LiveGroup {
         }
         prefixTopics(own);
         own.put("store", cluster.directory.resolve(id).toString());
-        ProcessBuilder application = Client.of(own).application(own);
+        ProcessBuilder application = application(own);
         if (own.has("logs")) {
             Logs.capture(application, Client.of(own), Path.of(own.get("logs").asText(), name + ".log"));
         }
@@ -74,6 +74,10 @@ final class LiveGroup {
         all.add(process);
         waiting.computeIfAbsent(name, any -> new ArrayDeque<>()).add(process);
         return name;
+    }
+
+    ProcessBuilder application(ObjectNode own) throws Exception {
+        return Client.of(own).application(own);
     }
 
     private void prefixTopics(ObjectNode own) {
@@ -89,7 +93,7 @@ final class LiveGroup {
         }
     }
 
-    private boolean reads(String topic) {
+    protected boolean reads(String topic) {
         return consumers.values().stream().anyMatch(own -> Json.strings(own.path("topics")).contains(topic)
                 || own.path("assign").has(topic)
                 || topic.matches(own.path("pattern").asText()));
@@ -137,9 +141,10 @@ final class LiveGroup {
 
     private synchronized void hear(String name, String line) {
         String[] parts = line.split(" ", 3);
-        long time = clock.at(Long.parseLong(parts[0]));
-        String what = parts[1];
-        String detail = parts[2];
+        hear(name, clock.at(Long.parseLong(parts[0])), parts[1], parts[2]);
+    }
+
+    void hear(String name, long time, String what, String detail) {
         switch (what) {
             case "handed" -> handed.add(detail);
             case "done" -> duplicates += finished.add(detail) ? 0 : 1;
@@ -189,6 +194,15 @@ final class LiveGroup {
         return requests;
     }
 
+    protected ObjectNode byTopic(Set<TopicPartition> partitions) {
+        ObjectNode topics = Json.object();
+        Assignors.byTopic(partitions).forEach((topic, numbers) -> {
+            ArrayNode list = topics.putArray(topic.replace(prefix, ""));
+            numbers.forEach(list::add);
+        });
+        return topics;
+    }
+
     ObjectNode report(Map<TopicPartition, Long> ends) throws Exception {
         ConsumerGroupDescription group = cluster.admin.describeConsumerGroups(List.of(id)).all().get().get(id);
         Map<TopicPartition, OffsetAndMetadata> committed = cluster.admin.listConsumerGroupOffsets(id).all().get().get(id);
@@ -203,15 +217,11 @@ final class LiveGroup {
         }
         ObjectNode members = report.putObject("members");
         for (MemberDescription member : group.members()) {
-            ObjectNode topics = members.putObject(names.get(member.clientId()));
-            Assignors.byTopic(member.assignment().topicPartitions()).forEach((topic, numbers) -> {
-                ArrayNode list = topics.putArray(topic.substring(prefix.length()));
-                numbers.forEach(list::add);
-            });
+            members.set(names.get(member.clientId()), byTopic(member.assignment().topicPartitions()));
         }
         Map<String, Long> commits = new HashMap<>();
         for (TopicPartition partition : ends.keySet()) {
-            String topic = partition.topic().substring(prefix.length());
+            String topic = partition.topic().replace(prefix, "");
             Long offset = committed.get(partition) == null ? null : Long.valueOf(committed.get(partition).offset());
             if (reads(topic)) {
                 ObjectNode entry = report.withObject("offsets").withObject(topic).putObject("" + partition.partition());

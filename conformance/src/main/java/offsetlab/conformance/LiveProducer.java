@@ -25,7 +25,7 @@ final class LiveProducer {
         if (settings.has("rate") || settings.has("keys")) {
             throw new IllegalArgumentException("Use `produce` actions, so that both sides write the same records");
         }
-        topic = prefix + settings.get("topic").asText();
+        topic = Driver.topicName(prefix, settings.get("topic").asText());
         transactionSize = settings.path("transaction").asInt(0);
         Map<String, Object> config = new HashMap<>(Json.config(settings));
         config.put("bootstrap.servers", cluster.bootstrap);
@@ -37,6 +37,21 @@ final class LiveProducer {
         if (transactionSize > 0) {
             producer.initTransactions();
         }
+    }
+
+    /** Writes a new topic's `records` to each of its partitions, if need be as a batch each. */
+    static void load(JsonNode topic, Cluster cluster, String prefix, boolean singly) throws InterruptedException {
+        Thread.sleep(300);
+        ObjectNode settings = Json.object().set("topic", topic.get("name"));
+        if (singly) {
+            settings.putObject("config").put("batch.size", 0);
+        }
+        LiveProducer loader = new LiveProducer(settings, cluster, prefix);
+        for (int partition = 0; partition < topic.get("partitions").asInt(); partition++) {
+            loader.produce(Json.object().put("partition", partition).put("count", topic.get("records").asInt()));
+        }
+        loader.producer.flush();
+        loader.shutDown();
     }
 
     void produce(JsonNode action) {
@@ -60,10 +75,6 @@ final class LiveProducer {
         producer.flush();
         producer.abortTransaction();
         inTransaction = 0;
-    }
-
-    void flush() {
-        producer.flush();
     }
 
     ObjectNode report() {

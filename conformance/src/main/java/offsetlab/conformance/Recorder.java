@@ -24,7 +24,7 @@ final class Recorder {
     /** Most scenarios act at the same times; a stagger keeps them from competing for the processor. */
     static final long STAGGER_MS = 1300;
     /** The scenarios whose end is also described by Kafka's command-line tools. */
-    private static final List<String> DESCRIBED = List.of("eager-join", "kip848-join");
+    private static final List<String> DESCRIBED = List.of("eager-join", "kip848-join", "share-three-members");
 
     private static final String ALSO = "# also: ";
 

@@ -25,6 +25,14 @@ record Settings(JsonNode fields) {
         return fields.path("commit").asText("auto");
     }
 
+    String onError() {
+        return fields.path("on_error").asText(fields.has("retry") ? "skip" : "retry");
+    }
+
+    long processTime() {
+        return Json.millis(fields.path("process_time"), 10);
+    }
+
     Map<String, Object> config() {
         Map<String, Object> config = new HashMap<>(Json.config(fields));
         if (!commit().equals("auto")) {
@@ -53,10 +61,15 @@ record Settings(JsonNode fields) {
     /** Does the work that a record stands for, and says whether it went well. */
     boolean process(ConsumerRecord<?, ?> record) {
         try {
-            Thread.sleep(Json.millis(fields.path("process_time"), 10));
+            Thread.sleep(processTime());
         } catch (InterruptedException interrupted) {
             throw new IllegalStateException(interrupted);
         }
+        return succeeds(record);
+    }
+
+    /** Whether a try at the record, which has just ended, went well. */
+    boolean succeeds(ConsumerRecord<?, ?> record) {
         boolean fails = Json.strings(fields.path("failing")).contains(Console.place(record));
         if (fails) {
             Console.say("failed", Console.place(record));
