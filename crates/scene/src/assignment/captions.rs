@@ -40,6 +40,7 @@ pub fn assignor_name(assignor: Assignor) -> Message {
         Assignor::CooperativeSticky | Assignor::SaramaCooperativeSticky | Assignor::LibrdkafkaCooperativeSticky =>
             "working.cooperative",
         Assignor::Uniform => "working.uniform",
+        Assignor::Simple => "working.simple",
     })
 }
 
@@ -64,6 +65,7 @@ impl Board<'_> {
     }
 
     fn step_caption(&self, step: &Move) -> Message {
+        let labels: Vec<String> = step.parts.iter().filter_map(|part| self.labels.get(part).cloned()).collect();
         let key = match step.rule {
             Rule::Divide { readers } => {
                 let topic = self
@@ -76,6 +78,7 @@ impl Board<'_> {
             }
             Rule::Quota { each, extras: 0 } => return msg!("working.quota", count = each),
             Rule::Quota { each, extras } => return msg!("working.quota_extras", count = each, extras = extras),
+            Rule::Share { members } => return msg!("working.share", partitions = labels, count = members),
             Rule::Cut if step.parts.is_empty() => "working.cut_nothing",
             Rule::Cut => "working.cut",
             Rule::Deal => "working.deal",
@@ -85,8 +88,9 @@ impl Board<'_> {
             Rule::Shift => "working.shift",
             Rule::Restore => "working.restore",
             Rule::Withhold => "working.withhold",
+            Rule::Crowded => "working.crowded",
+            Rule::Join => "working.join",
         };
-        let labels: Vec<String> = step.parts.iter().filter_map(|part| self.labels.get(part).cloned()).collect();
         msg!(key, who = step.member.map(|id| self.initials_of(id)).unwrap_or_default(), partitions = labels)
     }
 
@@ -101,6 +105,7 @@ impl Board<'_> {
             }
             members.into_iter().map(|id| self.initials_of(id)).collect::<Vec<_>>()
         };
+        let is_shared = |step: &Move| matches!(step.rule, Rule::Share { members: 2.. });
         let (keepers, takers) = (members(Rule::Keep), members(Rule::Hand));
         match steps.first().map(|step| (step.rule, step.parts.len())) {
             None => msg!("format.empty"),
@@ -109,6 +114,7 @@ impl Board<'_> {
             }
             Some((Rule::Divide { .. }, _)) => msg!("working.about_ranges"),
             Some((Rule::Deal, _)) => msg!("working.about_dealing", who = members(Rule::Deal)),
+            Some(_) if steps.iter().any(is_shared) => msg!("working.about_sharing"),
             Some(_) if keepers.is_empty() => msg!("working.about_fresh"),
             Some((Rule::Quota { .. }, _)) if takers.is_empty() => msg!("working.about_keeping_all"),
             Some((Rule::Quota { each, extras }, _)) => {

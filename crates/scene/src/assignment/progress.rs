@@ -65,10 +65,11 @@ impl<'a> Progress<'a> {
             let note = match step.rule {
                 Rule::Deal => Some(Note::Dealt(round.owners.len() + 1)),
                 Rule::Keep => Some(Note::Kept),
-                Rule::Spare | Rule::Shift => Some(Note::Spare),
+                Rule::Spare | Rule::Shift | Rule::Crowded => Some(Note::Spare),
                 Rule::Hand => round.notes.get(&part).copied().or(Some(Note::Free)),
                 Rule::Withhold => Some(Note::Withheld),
                 Rule::Divide { .. } | Rule::Cut | Rule::Quota { .. } | Rule::Restore => None,
+                Rule::Share { .. } | Rule::Join => None,
             };
             round.notes.remove(&part);
             round.notes.extend(note.map(|note| (part, note)));

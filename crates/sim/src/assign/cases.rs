@@ -43,6 +43,7 @@ fn read(case: Node<'_>) -> Parsed<(Assignor, Input<'_>)> {
         ("librdkafka-cooperative-sticky", Assignor::LibrdkafkaCooperativeSticky),
         ("uniform", Assignor::Uniform),
         ("server-range", Assignor::ServerRange),
+        ("simple", Assignor::Simple),
     ])?;
     let members = case.required("members")?.items()?;
     let mut subscriptions = Vec::new();

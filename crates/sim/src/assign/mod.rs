@@ -4,6 +4,7 @@
 mod cases;
 mod order;
 mod positional;
+mod simple;
 mod sticky;
 mod sticky_greedy;
 mod sticky_ports;
@@ -34,6 +35,8 @@ pub enum Assignor {
     LibrdkafkaCooperativeSticky,
     Uniform,
     ServerRange,
+    /// The assignor of share groups, and the only one that gives a partition to several members.
+    Simple,
 }
 
 impl Assignor {
@@ -49,12 +52,13 @@ impl Assignor {
                 "cooperative-sticky"
             }
             Self::Uniform => "uniform",
+            Self::Simple => "simple",
         }
     }
 
     /// Whether it runs in the coordinator, as under KIP-848.
     pub fn is_server_side(self) -> bool {
-        matches!(self, Self::Uniform | Self::ServerRange)
+        matches!(self, Self::Uniform | Self::ServerRange | Self::Simple)
     }
 
     /// Whether it gives a partition that changes owner to nobody until a second round.
@@ -95,6 +99,7 @@ impl Assignor {
             Self::SaramaCooperativeSticky => sticky_ports::sarama(input, true, witness),
             Self::LibrdkafkaCooperativeSticky => sticky_ports::librdkafka(input, witness),
             Self::Uniform => uniform::assign(input, witness),
+            Self::Simple => simple::assign(input, witness),
         };
         assignment.iter_mut().for_each(|partitions| partitions.sort_unstable());
         assignment

@@ -13,6 +13,11 @@ pub(super) fn table_size(entries: usize) -> usize {
     (entries * 4).div_ceil(3).next_power_of_two().max(16)
 }
 
+/// The size of a table that the group coordinator makes ready for this many entries.
+pub(super) fn presized_table(entries: usize) -> usize {
+    ((entries + 1) * 4 / 3 + 1).next_power_of_two()
+}
+
 pub(super) fn bucket(hash: u32, table_size: usize) -> usize {
     (hash ^ (hash >> 16)) as usize & (table_size - 1)
 }

@@ -29,12 +29,22 @@ pub enum Rule {
     Restore,
     /// The cooperative assignor gives these to nobody until their owners have let go.
     Withhold,
+    /// The simple assignor begins on partitions that are each to have this many members.
+    Share {
+        members: usize,
+    },
+    /// A member gives up a partition that has too many members.
+    Crowded,
+    /// A member that is short gets a partition, and those that have it already keep it.
+    Join,
 }
 
 impl Rule {
     /// Whether the step's partitions are now its member's. After any other step they are nobody's.
+    ///
+    /// The simple assignor reports all that is given up before anything that is kept, and never takes back what it gave.
     pub fn gives(self) -> bool {
-        matches!(self, Self::Cut | Self::Deal | Self::Keep | Self::Hand | Self::Shift | Self::Restore)
+        matches!(self, Self::Cut | Self::Deal | Self::Keep | Self::Hand | Self::Shift | Self::Restore | Self::Join)
     }
 }
 
@@ -106,6 +116,43 @@ mod tests {
             }
         }
         for rule in [Rule::Cut, Rule::Deal, Rule::Keep, Rule::Spare, Rule::Hand, Rule::Shift, Rule::Withhold] {
+            assert!(rules.contains(&rule), "no case took a {rule:?} step");
+        }
+    }
+
+    #[test]
+    fn the_simple_assignors_steps_add_up_as_members_come_and_go() {
+        let mut random = Random::new(4, "working", "");
+        let ids: Vec<String> = (0..300).map(|_| random.uuid()).collect();
+        let mut rules = Vec::new();
+        for is_mixed in [false, true] {
+            let mut input = Input { topics: vec![("a", 2), ("b", 3)], topic_hashes: vec![97, 98], members: Vec::new() };
+            for id in &ids {
+                let topics = if is_mixed && random.below(2) == 0 { vec![0] } else { vec![0, 1] };
+                let hash = java_hash(id);
+                input.members.retain(|_| random.below(8) > 0);
+                input.members.push(Candidate { id, hash, instance_id: None, topics, owned: Vec::new(), generation: 0 });
+                let mut steps = Vec::new();
+                let assignment = Assignor::Simple.work(&input, &mut steps);
+                let mut given = vec![Vec::new(); input.members.len()];
+                for step in steps {
+                    let is_taken = |slot| given.iter().any(|slots: &Vec<Slot>| slots.contains(slot));
+                    if step.rule != Rule::Keep {
+                        assert_eq!(step.slots.iter().any(is_taken), step.rule == Rule::Join, "{step:?}");
+                    }
+                    if let Some(member) = step.member.filter(|_| step.rule.gives()) {
+                        given[member].extend(&step.slots);
+                        given[member].sort_unstable();
+                    }
+                    rules.push(step.rule);
+                }
+                assert_eq!(given, assignment);
+                for (member, slots) in input.members.iter_mut().zip(assignment) {
+                    member.owned = slots;
+                }
+            }
+        }
+        for rule in [Rule::Share { members: 2 }, Rule::Spare, Rule::Crowded, Rule::Keep, Rule::Hand, Rule::Join] {
             assert!(rules.contains(&rule), "no case took a {rule:?} step");
         }
     }
