@@ -1,5 +1,6 @@
 //! The state of a run as plain data. These types are a public promise; the model behind them is not.
 
+use crate::model::cluster::RecordState;
 use crate::observer::latency::Summary;
 use crate::observer::ledger::Fates;
 use crate::protocol::{GroupId, Offset, PartId, SenderId};
@@ -68,8 +69,14 @@ pub struct GroupReport {
     pub duplicates: u64,
     pub lost: u64,
     pub skipped: u64,
+    /// In a share group, the archived records.
     pub dead_lettered: u64,
     pub pending: u64,
+    /// Times that a record was handed to an application beyond its first.
+    pub redelivered: u64,
+    /// Records that a share group or worker threads first finished after a later record of the same partition.
+    pub out_of_order: u64,
+    /// In a share group, the times that a partition's acknowledgements failed.
     pub commits_failed: u64,
     /// None until a record has been finished.
     pub latency_ms: Option<LatencyReport>,
@@ -97,10 +104,12 @@ impl From<Summary> for LatencyReport {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct OffsetReport {
+    /// In a share group, the start offset.
     pub committed: Option<u64>,
     pub position: Option<u64>,
     /// Negative when the committed offset is beyond the log, as Kafka's tool prints it.
     pub lag: Option<i64>,
+    /// In a share group, none while several members read the partition.
     pub owner: Option<String>,
 }
 
@@ -184,6 +193,10 @@ impl Simulation {
         let Some(progress) = self.progress(id, part) else { return Fates::default() };
         let read_committed = group.config.read_committed;
         let readable = RangeSet::of(progress.account.ledger.start..partition.visible_end(read_committed));
+        if group.shares() {
+            let readable = readable.without(partition.log.holes_for(read_committed));
+            return progress.account.ledger.shared_fates(&readable, in_hand, &self.undeliverable(id, part));
+        }
         let passed = progress.committed.map(|committed| committed.offset).max(progress.stored).unwrap_or_default();
         let passed =
             passed.min(progress.committed.map_or(Offset::MAX, |committed| partition.log.valid_below(committed.epoch)));
@@ -198,6 +211,22 @@ impl Simulation {
             passed,
             &within_reach,
         )
+    }
+
+    /// What a share group has finished with, or has lost to retention before anybody fetched it.
+    fn undeliverable(&self, id: GroupId, part: PartId) -> RangeSet {
+        let (shared, log) = (self.cluster.share_partition(id, part), &self.cluster.partition(part).log);
+        let mut over = RangeSet::of(Offset::ZERO..shared.map_or(log.start, |shared| shared.start().max(log.start)));
+        for records in shared.iter().flat_map(|shared| shared.window()) {
+            match records.state {
+                RecordState::Acknowledged | RecordState::Archived => over.insert(records.offsets.clone()),
+                RecordState::Acquired { .. } if records.offsets.start < log.start => {
+                    over.remove(records.offsets.clone())
+                }
+                RecordState::Acquired { .. } | RecordState::Available { .. } => {}
+            }
+        }
+        over
     }
 
     /// A group's report without its members and offsets.
@@ -226,7 +255,14 @@ impl Simulation {
             let (ledger, fates) = (&progress.account.ledger, self.fates(id, part, &in_hand[part]));
             report.processed += ledger.processed();
             report.duplicates += ledger.duplicates;
-            report.dead_lettered += ledger.dead_lettered.without(&ledger.finished).len();
+            report.redelivered += ledger.redelivered;
+            report.out_of_order += ledger.out_of_order;
+            // A record whose lock has run out too often is archived even if somebody did finish it.
+            report.dead_lettered += if group.shares() {
+                ledger.dead_lettered.len()
+            } else {
+                ledger.dead_lettered.without(&ledger.finished).len()
+            };
             report.lost += fates.lost.len();
             report.skipped += fates.skipped.len();
             report.pending += if progress.is_listed() { fates.pending.len() } else { 0 };
@@ -245,6 +281,7 @@ impl Simulation {
             let entry = OffsetReport { committed, lag: self.lag(id, part), position: None, owner: None };
             report.offsets.entry(topic).or_default().insert(number, entry);
         }
+        let sharers = if group.shares() { self.sharers(id) } else { Default::default() };
         for (member_id, member) in group.described().members().iter().rev() {
             let consumer = &self.consumers[member_id.consumer];
             // A restarted consumer's old membership stays in the group until it expires.
@@ -258,7 +295,7 @@ impl Simulation {
                 if let Some(entry) = report.offsets.get_mut(&topic).and_then(|offsets| offsets.get_mut(&number)) {
                     let holding =
                         consumer.process().holding(part).filter(|_| consumer.process().member == Some(*member_id));
-                    entry.owner = Some(name.clone());
+                    entry.owner = sharers.get(&part).is_none_or(|all| all.len() == 1).then(|| name.clone());
                     entry.position = holding.and_then(|holding| Some(holding.position?.0));
                 }
                 let numbers = topics.entry(topic).or_default();

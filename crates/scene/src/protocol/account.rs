@@ -105,6 +105,9 @@ fn api_meaning(api: Api) -> &'static str {
         Api::OffsetCommit => "api.offset_commit",
         Api::TxnOffsetCommit => "api.txn_offset_commit",
         Api::OffsetFetch => "api.offset_fetch",
+        Api::ShareGroupHeartbeat => "api.share_group_heartbeat",
+        Api::ShareFetch => "api.share_fetch",
+        Api::ShareAcknowledge => "api.share_acknowledge",
     }
 }
 
@@ -126,6 +129,8 @@ fn error_meaning(error: ErrorCode) -> &'static str {
         ErrorCode::InvalidProducerEpoch => "code.invalid_producer_epoch",
         ErrorCode::UnstableOffsetCommit => "code.unstable_offset_commit",
         ErrorCode::NotLeaderOrFollower => "code.not_leader_or_follower",
+        ErrorCode::InvalidRecordState => "code.invalid_record_state",
+        ErrorCode::ShareSessionNotFound => "code.share_session_not_found",
         ErrorCode::RequestTimedOut => "code.request_timed_out",
         ErrorCode::NetworkException => "code.network_exception",
     }

@@ -137,6 +137,8 @@ pub(super) fn of_request(request: &Request, names: &Names, words: &Catalogue) ->
             sheet.generation(from);
         }
         Request::OffsetFetch { parts, .. } => sheet.partitions("partitions", parts, "wire.asked"),
+        Request::ShareGroupHeartbeat { from, .. } => sheet.member(from),
+        Request::ShareFetch(_) | Request::ShareAcknowledge { .. } => {}
     }
     sheet.fields
 }
@@ -163,7 +165,9 @@ pub(super) fn of_response(response: &Response, names: &Names, words: &Catalogue)
             }
         }
         Response::SyncGroup(parts) => sheet.partitions("assignment", parts, "wire.assignment"),
-        Response::ConsumerGroupHeartbeat { epoch, assignment } => {
+        Response::ShareFetch(_) | Response::ShareAcknowledge(_) => {}
+        Response::ConsumerGroupHeartbeat { epoch, assignment }
+        | Response::ShareGroupHeartbeat { epoch, assignment } => {
             sheet.add("member_epoch", epoch, "wire.new_epoch");
             sheet.partitions("assignment", assignment, "wire.allowed");
         }

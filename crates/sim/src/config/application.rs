@@ -1,6 +1,6 @@
 //! What an application chooses in its own code: what it reads, how it commits, and what it does about a failure.
 
-use super::{Client, ProcessTime, Properties};
+use super::{Client, Dialect, GroupType, ProcessTime, Properties};
 use crate::protocol::{OFFSETS_TOPIC, TopicId};
 use crate::scenario::limits;
 use crate::time::{MILLISECOND, Micros, SECOND};
@@ -107,6 +107,7 @@ pub(crate) enum Source {
 /// What a scenario says about a consumer, after every layer of overrides.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ConsumerSettings {
+    pub group_type: GroupType,
     pub source: Source,
     /// Those that it names, and so none with a pattern.
     pub topics: Vec<TopicId>,
@@ -114,6 +115,8 @@ pub(crate) struct ConsumerSettings {
     pub commit: CommitStyle,
     pub on_error: Option<OnError>,
     pub retry: Option<Retry>,
+    /// How often a share consumer renews the locks of the records that it is still working on.
+    pub renew: Option<Micros>,
     pub is_static: bool,
     pub client: Client,
     pub output_topic: Option<TopicId>,
@@ -129,12 +132,14 @@ pub(crate) struct ConsumerSettings {
 impl Default for ConsumerSettings {
     fn default() -> Self {
         Self {
+            group_type: GroupType::Consumer,
             source: Source::Topics,
             topics: Vec::new(),
             process_time: ProcessTime::Constant(10 * MILLISECOND),
             commit: CommitStyle::Auto,
             on_error: None,
             retry: None,
+            renew: None,
             is_static: false,
             client: Client::Java,
             output_topic: None,
@@ -149,6 +154,11 @@ impl Default for ConsumerSettings {
 }
 
 impl ConsumerSettings {
+    /// The keys that its `config` takes, and their spelling.
+    pub fn dialect(&self) -> Dialect {
+        self.group_type.scope().of(self.client)
+    }
+
     pub fn pattern(&self) -> Option<&Pattern> {
         if let Source::Pattern(pattern) = &self.source { Some(pattern) } else { None }
     }
@@ -169,7 +179,12 @@ impl ConsumerSettings {
     }
 
     /// Unless it is told otherwise, an application that counts its tries gives the record up after the last.
+    /// So does a share consumer that acknowledges implicitly, since it has no way to give one back.
     pub fn on_error(&self) -> OnError {
-        self.on_error.unwrap_or(if self.retry().is_some() { OnError::Skip } else { OnError::Retry })
+        self.on_error.unwrap_or(if self.retry().is_some() || self.is_set_to_implicit() {
+            OnError::Skip
+        } else {
+            OnError::Retry
+        })
     }
 }

@@ -33,6 +33,10 @@ pub(crate) struct ClusterConfig {
     pub max_transaction_timeout: Micros,
     pub transaction_check_interval: Micros,
     pub topic_defaults: Properties,
+    /// What the name of a share group's dead-letter topic has to begin with.
+    pub dead_letter_prefix: String,
+    /// For the keys that matter only to a share group, and are checked only when there is one.
+    pub properties: Properties,
 }
 
 impl ClusterConfig {
@@ -89,6 +93,8 @@ impl ClusterConfig {
             max_transaction_timeout: get.millis("transaction.max.timeout.ms"),
             transaction_check_interval: get.millis("transaction.abort.timed.out.transaction.cleanup.interval.ms"),
             topic_defaults,
+            dead_letter_prefix: get.text("errors.deadletterqueue.topic.name.prefix").into(),
+            properties: properties.clone(),
         };
         if config.consumer_group_heartbeat_interval >= config.consumer_group_session_timeout {
             let (key, other) = ("group.consumer.heartbeat.interval.ms", "group.consumer.session.timeout.ms");
@@ -111,6 +117,7 @@ pub(crate) struct TopicConfig {
     pub segment_bytes: u64,
     pub tombstone_retention: Micros,
     pub min_dirty_per_mille: u64,
+    pub takes_dead_letters: bool,
 }
 
 impl TopicConfig {
@@ -128,6 +135,7 @@ impl TopicConfig {
             segment_bytes: get.number("segment.bytes"),
             tombstone_retention: get.millis("delete.retention.ms"),
             min_dirty_per_mille: (dirty_ratio * 1000.0).round() as u64,
+            takes_dead_letters: get.flag("errors.deadletterqueue.group.enable"),
             properties,
         }
     }

@@ -1,6 +1,9 @@
 //! A consumer's configuration, as its client reads it.
 
-use super::{Client, ClusterConfig, CommitStyle, Conflict, ConsumerSettings, Lookup, Scope, librdkafka, sarama};
+use super::{
+    AcknowledgementMode, Client, ClusterConfig, CommitStyle, Conflict, ConsumerSettings, GroupType, Lookup, Scope,
+    ShareConfig, librdkafka, sarama, share,
+};
 use crate::assign::Assignor;
 use crate::msg;
 use crate::protocol::{GroupProtocol, Terms};
@@ -12,6 +15,18 @@ pub(crate) enum OffsetReset {
     Latest,
     Fail,
     ByDuration(Micros),
+}
+
+impl OffsetReset {
+    pub(super) fn parse(text: &str) -> Self {
+        match text {
+            "earliest" => Self::Earliest,
+            "latest" => Self::Latest,
+            other => {
+                other.strip_prefix("by_duration:").and_then(parse_iso_duration).map_or(Self::Fail, Self::ByDuration)
+            }
+        }
+    }
 }
 
 #[derive(Debug, PartialEq)]
@@ -45,6 +60,7 @@ pub(crate) struct ConsumerConfig {
     pub request_timeout: Micros,
     pub api_timeout: Micros,
     pub retry_backoff: Micros,
+    pub share: Option<ShareConfig>,
 }
 
 impl ConsumerConfig {
@@ -52,6 +68,7 @@ impl ConsumerConfig {
         ["partition.assignment.strategy", "session.timeout.ms", "heartbeat.interval.ms"];
 
     pub fn resolve(app: ConsumerSettings, cluster: &ClusterConfig) -> Result<Self, Conflict> {
+        let share = (app.group_type == GroupType::Share).then(|| ShareConfig::resolve(&app, cluster)).transpose()?;
         let get = Lookup(&app.properties, Scope::Consumer.of(app.client));
         let is_classic = get.text("group.protocol") != "consumer";
         let assignors: Vec<Assignor> = match get.text("group.remote.assignor") {
@@ -95,14 +112,7 @@ impl ConsumerConfig {
                 Client::Spring | Client::Sarama => app.commit == CommitStyle::Before || app.workers > 0,
                 Client::Librdkafka => get.flag("enable.auto.offset.store") || app.commit == CommitStyle::Before,
             },
-            offset_reset: match get.text("auto.offset.reset") {
-                "earliest" => OffsetReset::Earliest,
-                "latest" => OffsetReset::Latest,
-                other => {
-                    let duration = other.strip_prefix("by_duration:").and_then(parse_iso_duration);
-                    duration.map_or(OffsetReset::Fail, OffsetReset::ByDuration)
-                }
-            },
+            offset_reset: OffsetReset::parse(get.text("auto.offset.reset")),
             read_committed: get.text("isolation.level") == "read_committed",
             metadata_max_age: get.period_or_never("metadata.max.age.ms"),
             fetch_min_bytes: get.number("fetch.min.bytes"),
@@ -112,9 +122,32 @@ impl ConsumerConfig {
             request_timeout: get.period("request.timeout.ms"),
             api_timeout: get.millis("default.api.timeout.ms"),
             retry_backoff: get.period("retry.backoff.ms"),
+            share: None,
             app,
         };
-        config.check(cluster).map(|()| config)
+        match share {
+            Some(share) => Ok(config.sharing(share)),
+            None if config.app.renew.is_some() => {
+                Err(Conflict("renew", msg!("error.only_share_groups", name = "renew")))
+            }
+            None => config.check(cluster).map(|()| config),
+        }
+    }
+
+    /// A share consumer goes by its group's settings, where another has its own.
+    fn sharing(self, share: ShareConfig) -> Self {
+        Self {
+            protocol: GroupProtocol::Share,
+            assignors: vec![Assignor::Simple],
+            cooperative: true,
+            auto_commit: false,
+            session_timeout: share.group.session_timeout,
+            heartbeat_interval: share.group.heartbeat_interval,
+            offset_reset: share.group.offset_reset,
+            read_committed: share.group.read_committed,
+            share: Some(share),
+            ..self
+        }
     }
 
     fn check(&self, cluster: &ClusterConfig) -> Result<(), Conflict> {
@@ -159,7 +192,7 @@ impl ConsumerConfig {
     }
 
     fn lookup(&self) -> Lookup<'_> {
-        Lookup(&self.app.properties, Scope::Consumer.of(self.app.client))
+        Lookup(&self.app.properties, self.app.dialect())
     }
 
     /// What the real client would refuse to start with, and the model runs all the same.
@@ -173,6 +206,15 @@ impl ConsumerConfig {
 
     pub fn is_classic(&self) -> bool {
         self.protocol == GroupProtocol::Classic
+    }
+
+    /// Whether records of one partition are processed side by side, so that one can overtake another.
+    pub fn overtakes(&self) -> bool {
+        self.share.is_some() || self.app.workers > 0
+    }
+
+    pub fn acknowledges_explicitly(&self) -> bool {
+        self.share.as_ref().is_some_and(|share| share.acknowledgement == AcknowledgementMode::Explicit)
     }
 
     /// What a consumer of this name tells its coordinator.
@@ -203,6 +245,7 @@ impl ConsumerConfig {
     pub fn property(&self, name: &str) -> &str {
         match name {
             "enable.auto.commit" if !self.auto_commit => "false",
+            share::ACKNOWLEDGEMENT_MODE if self.acknowledges_explicitly() => "explicit",
             _ => self.lookup().text(name),
         }
     }

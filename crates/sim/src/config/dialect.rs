@@ -1,7 +1,7 @@
 //! One client's names and spellings for the settings. The model keeps each under Java's name, in Java's spelling.
 
 use super::keys::{LATE_KEYS, TOLERATED, lists};
-use super::{Client, Key, Kind, Scope, librdkafka, name_of, sarama};
+use super::{Client, Key, Kind, Scope, librdkafka, name_of, sarama, share};
 use crate::message::Message;
 use crate::msg;
 use crate::time::{MILLISECOND, format_duration, parse_duration};
@@ -181,6 +181,9 @@ impl Dialect {
             (Some(Form::Words(words)), _) => usual(words),
             (_, Kind::Flag) => vec!["true", "false"],
             (_, Kind::OneOf(choices)) => choices.to_vec(),
+            (_, Kind::OffsetReset) if self.scope == Scope::Share => {
+                vec!["earliest", "latest", "by_duration:PT10S", "by_duration:PT1H"]
+            }
             (_, Kind::OffsetReset) => vec!["earliest", "latest", "none", "by_duration:PT10S", "by_duration:PT1H"],
             _ => Vec::new(),
         }
@@ -205,11 +208,15 @@ impl Dialect {
 
     /// Whether a mistake with this name is an error. Where the first release ignored it, scenarios have to keep opening.
     pub(crate) fn is_strict_about(self, name: &str) -> bool {
-        !LATE_KEYS.contains(&name) && !lists(TOLERATED, name)
+        let is_about_share_groups = name.starts_with("group.share.") || name.starts_with("errors.deadletterqueue.");
+        self.scope == Scope::Share || !(is_about_share_groups || LATE_KEYS.contains(&name) || lists(TOLERATED, name))
     }
 
     /// None if the name is unknown. An error is a value that nothing could run with.
     pub(crate) fn read(self, name: &str, text: &str) -> Option<Result<Reading, Message>> {
+        if let Some(refusal) = share::refusal(name).filter(|_| self.scope == Scope::Share) {
+            return Some(Err(refusal));
+        }
         let is_real = lists(self.real_names(), name);
         let own_key = self.own_key(name);
         // Java's name stands for the client's own, unless the client means something else by it.
@@ -266,6 +273,9 @@ impl Dialect {
         let is_real = lists(self.real_names(), name);
         match (self.client, self.scope.key(name).filter(|key| self.has(key.name))) {
             (_, Some(key)) => msg!("error.other_meaning", key = name, own = self.name(key.name)),
+            _ if self.scope == Scope::Consumer && name.starts_with("share.") => {
+                msg!("error.only_share_groups", name = name)
+            }
             _ if is_real => msg!("error.ignored_key", key = name),
             (Client::Librdkafka, _) => msg!("error.not_librdkafkas", key = name),
             // Java's names stand for sarama's fields, and the model knows the pairs only where it acts on them.

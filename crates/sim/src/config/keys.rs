@@ -3,6 +3,8 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
     Consumer,
+    /// A share consumer, together with its group.
+    Share,
     Producer,
     Topic,
     Broker,
@@ -14,6 +16,8 @@ pub enum Kind {
     Int(i64),
     /// A 64-bit number and its least valid value.
     Long(i64),
+    /// A 32-bit number, and its least and greatest valid values.
+    Between(i64, i64),
     Flag,
     Ratio,
     OneOf(&'static [&'static str]),
@@ -67,6 +71,29 @@ const CONSUMER: &[Key] = &[
     key("ChannelBufferSize", Int(0), "256"),
 ];
 
+const SHARE: &[Key] = &[
+    key("share.acknowledgement.mode", OneOf(&["implicit", "explicit"]), "implicit"),
+    key("share.acquire.mode", OneOf(&["batch_optimized", "record_limit"]), "batch_optimized"),
+    key("max.poll.records", Int(1), "500"),
+    key("share.record.lock.duration.ms", Int(1000), "30000"),
+    key("share.delivery.count.limit", Int(2), "5"),
+    key("share.partition.max.record.locks", Int(100), "2000"),
+    key("share.auto.offset.reset", OffsetReset, "latest"),
+    key("share.isolation.level", OneOf(&["read_committed", "read_uncommitted"]), "read_uncommitted"),
+    key("share.renew.acknowledge.enable", Flag, "true"),
+    key("errors.deadletterqueue.topic.name", Label, ""),
+    key("errors.deadletterqueue.copy.record.enable", Flag, "false"),
+    key("share.session.timeout.ms", Int(1), "45000"),
+    key("share.heartbeat.interval.ms", Int(1), "5000"),
+    key("share.assignment.interval.ms", Int(0), "1000"),
+    key("client.id", Label, ""),
+    key("max.poll.interval.ms", Int(1), "300000"),
+    key("metadata.max.age.ms", Long(0), "300000"),
+    key("fetch.max.wait.ms", Int(0), "500"),
+    key("request.timeout.ms", Int(0), "30000"),
+    key("retry.backoff.ms", Long(0), "100"),
+];
+
 const PRODUCER: &[Key] = &[
     key("acks", OneOf(&["all", "-1", "0", "1"]), "all"),
     key("enable.idempotence", Flag, "true"),
@@ -95,6 +122,7 @@ const TOPIC: &[Key] = &[
     key("segment.bytes", Int(1 << 20), "1073741824"),
     key("delete.retention.ms", Long(0), "86400000"),
     key("min.cleanable.dirty.ratio", Ratio, "0.5"),
+    key("errors.deadletterqueue.group.enable", Flag, "false"),
 ];
 
 const BROKER: &[Key] = &[
@@ -110,6 +138,26 @@ const BROKER: &[Key] = &[
     key("group.consumer.min.heartbeat.interval.ms", Int(1), "5000"),
     key("group.consumer.max.heartbeat.interval.ms", Int(1), "15000"),
     key("group.consumer.assignment.interval.ms", Int(0), "1000"),
+    key("group.share.max.size", Between(1, 1000), "200"),
+    key("group.share.record.lock.duration.ms", Between(1000, 3_600_000), "30000"),
+    key("group.share.min.record.lock.duration.ms", Between(1000, 30_000), "15000"),
+    key("group.share.max.record.lock.duration.ms", Between(30_000, 3_600_000), "60000"),
+    key("group.share.delivery.count.limit", Between(2, 10), "5"),
+    key("group.share.min.delivery.count.limit", Between(2, 5), "2"),
+    key("group.share.max.delivery.count.limit", Between(5, 25), "10"),
+    key("group.share.partition.max.record.locks", Between(100, 10_000), "2000"),
+    key("group.share.min.partition.max.record.locks", Between(100, 2000), "100"),
+    key("group.share.max.partition.max.record.locks", Between(2000, 10_000), "4000"),
+    key("group.share.session.timeout.ms", Int(1), "45000"),
+    key("group.share.min.session.timeout.ms", Int(1), "45000"),
+    key("group.share.max.session.timeout.ms", Int(1), "60000"),
+    key("group.share.heartbeat.interval.ms", Int(1), "5000"),
+    key("group.share.min.heartbeat.interval.ms", Int(1), "5000"),
+    key("group.share.max.heartbeat.interval.ms", Int(1), "15000"),
+    key("group.share.assignment.interval.ms", Int(0), "1000"),
+    key("group.share.min.assignment.interval.ms", Int(0), "0"),
+    key("group.share.max.assignment.interval.ms", Int(0), "15000"),
+    key("errors.deadletterqueue.topic.name.prefix", Label, "dlq."),
     key("offsets.topic.num.partitions", Int(1), "50"),
     key("offsets.topic.replication.factor", Int(1), "3"),
     key("offsets.commit.timeout.ms", Int(1), "5000"),
@@ -169,6 +217,7 @@ impl Scope {
     pub fn keys(self) -> &'static [Key] {
         match self {
             Self::Consumer => CONSUMER,
+            Self::Share => SHARE,
             Self::Producer => PRODUCER,
             Self::Topic => TOPIC,
             Self::Broker => BROKER,
@@ -182,6 +231,7 @@ impl Scope {
     pub(super) fn javas_keys(self) -> &'static str {
         match self {
             Self::Consumer => include_str!("../../kafka-keys/consumer.txt"),
+            Self::Share => include_str!("../../kafka-keys/share.txt"),
             Self::Producer => include_str!("../../kafka-keys/producer.txt"),
             Self::Topic => include_str!("../../kafka-keys/topic.txt"),
             Self::Broker => include_str!("../../kafka-keys/broker.txt"),

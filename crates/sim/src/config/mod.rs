@@ -9,6 +9,7 @@ mod librdkafka;
 mod policy;
 mod producer;
 mod sarama;
+mod share;
 mod workload;
 
 pub use application::{CommitStyle, OnError};
@@ -19,6 +20,8 @@ pub use dialect::Dialect;
 pub use keys::{Key, Kind, Scope};
 pub(crate) use policy::{Autoscale, Policy};
 pub(crate) use producer::{Acks, Keyless, Keys, Partitioner, ProducerConfig, ProducerSettings};
+pub use share::{AcknowledgementMode, GroupType, REFUSED_KEYS, counterpart, is_group_key};
+pub(crate) use share::{ShareConfig, ShareGroupConfig};
 pub use workload::Arrivals;
 pub(crate) use workload::{KILOSECOND, LogNormal, ProcessTime, Profile, Rate};
 
@@ -85,6 +88,10 @@ impl Key {
                     number => Ok(number.to_string()),
                 }
             }
+            Kind::Between(least, most) => match (Key { kind: Kind::Int(i64::MIN), ..*self }).parse(value)? {
+                number if number.parse().is_ok_and(|number: i64| (least..=most).contains(&number)) => Ok(number),
+                _ => Err(msg!("error.between", least = least.to_string(), most = most.to_string())),
+            },
             Kind::Flag if lower == "true" || lower == "false" => Ok(lower),
             Kind::Flag => Err(one_of(&["true", "false"])),
             Kind::Ratio if ratio(&lower).is_some() => Ok(lower),

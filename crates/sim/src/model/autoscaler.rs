@@ -51,7 +51,7 @@ impl World {
         let Some(autoscale) = group.policy.autoscale.filter(|_| is_due) else { return };
         let (running, spare) = self.replicas(id);
         let from = running.len();
-        let lag = group.coordinator.all_committed().next().map(|_| self.total_lag(id));
+        let lag = self.all_committed(id).next().map(|_| self.total_lag(id));
         // Without a commit there is no lag to go by, and without a consumer there never would be.
         let called_for = lag.map_or(from.max(1) as u64, |lag| lag.div_ceil(autoscale.lag));
         let wanted = called_for.clamp(autoscale.min, autoscale.max) as usize;

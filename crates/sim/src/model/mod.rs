@@ -13,11 +13,11 @@ pub(crate) mod producer;
 mod router;
 
 use crate::config::{ConsumerConfig, Policy};
-use crate::protocol::{ConsumerId, Cut, GroupId, MemberId, PartId, ProducerId, SenderId, TopicId};
+use crate::protocol::{Committed, ConsumerId, Cut, GroupId, MemberId, PartId, ProducerId, SenderId, TopicId};
 use crate::scenario::plan::Plan;
 use crate::time::Micros;
 use autoscaler::Autoscaler;
-use cluster::Cluster;
+use cluster::{Cluster, SharePartition};
 use consumer::{Consumer, Database};
 use coordinator::Coordinator;
 use facts::Fact;
@@ -44,6 +44,10 @@ pub(crate) struct ConsumerGroup {
 }
 
 impl ConsumerGroup {
+    pub fn shares(&self) -> bool {
+        self.config.share.is_some()
+    }
+
     /// As its coordinator has it.
     pub fn described(&self) -> &coordinator::Group {
         self.coordinator.group()
@@ -111,14 +115,31 @@ impl World {
         existing.filter(|(_, topic)| pattern.matches(&topic.name)).map(|(id, _)| id).collect()
     }
 
+    /// Where the group would resume. For a share group that is its start offset, which the partition's leader keeps.
+    pub fn committed(&self, id: GroupId, part: PartId) -> Option<Committed> {
+        let shared = || Some(self.started_at(part, self.cluster.share_partition(id, part)?));
+        self.groups[id].coordinator.committed(part).or_else(shared)
+    }
+
+    pub fn all_committed(&self, id: GroupId) -> impl Iterator<Item = (PartId, Committed)> {
+        let shared = self.cluster.share_partitions(id).map(|(part, shared)| (part, self.started_at(part, shared)));
+        self.groups[id].coordinator.all_committed().chain(shared)
+    }
+
+    fn started_at(&self, part: PartId, shared: &SharePartition) -> Committed {
+        Committed { offset: shared.start(), epoch: self.cluster.partition(part).log.epoch(), at: self.now() }
+    }
+
     pub fn lag(&self, id: GroupId, part: PartId) -> Option<i64> {
-        let committed = self.groups[id].coordinator.committed(part)?;
-        Some(self.cluster.partition(part).high_watermark.0 as i64 - committed.offset.0 as i64)
+        let end = self.cluster.partition(part).high_watermark;
+        match self.groups[id].coordinator.committed(part) {
+            Some(committed) => Some(end.0 as i64 - committed.offset.0 as i64),
+            None => Some(self.cluster.share_partition(id, part)?.lag(end)),
+        }
     }
 
     pub fn total_lag(&self, id: GroupId) -> u64 {
-        let committed = self.groups[id].coordinator.all_committed();
-        committed.filter_map(|(part, _)| self.lag(id, part)).sum::<i64>().max(0) as u64
+        self.all_committed(id).filter_map(|(part, _)| self.lag(id, part)).sum::<i64>().max(0) as u64
     }
 
     /// When a cut that is in force ends. `Cut::All` asks about any cut.

@@ -90,12 +90,21 @@ impl World {
             coordinator,
             database: Default::default(),
         });
+        self.tell_of_sharing(id);
         let start = |&(topic, number, offset): &(TopicId, u32, Offset)| {
             Some(self.cluster.as_of_now(self.cluster.part(topic, number)?, offset))
         };
         let committed: Vec<PartitionOffset> = committed.iter().filter_map(start).collect();
         self.tell_coordinator(id, coordinator::Input::Preload(committed.clone()));
         self.net.note(Fact::Group(id, GroupFact::Added { committed }));
+    }
+
+    /// The brokers keep a share group's settings.
+    fn tell_of_sharing(&mut self, id: GroupId) {
+        if let Some(config) = self.groups[id].config.share.as_ref().map(|share| share.group.clone()) {
+            self.tell_cluster(cluster::Input::ConfigureShareGroup(id, config.clone()));
+            self.tell_coordinator(id, coordinator::Input::Share(config));
+        }
     }
 
     fn add_consumer(&mut self, group: GroupId, name: &str, config: Rc<ConsumerConfig>, launch: Launch) {
@@ -118,6 +127,7 @@ impl World {
         match op {
             GroupOp::Configure(config) => {
                 let old = std::mem::replace(&mut self.groups[id].config, config.clone());
+                self.tell_of_sharing(id);
                 self.net.note(Fact::Group(id, GroupFact::Configured { old }));
             }
             GroupOp::SetPolicy(policy) => {
@@ -198,7 +208,7 @@ impl World {
 
     fn reset_offsets(&mut self, id: GroupId, target: Target) {
         let reset = |part: PartId| {
-            let from = self.groups[id].coordinator.committed(part).map(|committed| committed.offset);
+            let from = self.committed(id, part).map(|committed| committed.offset);
             Some(self.cluster.as_of_now(part, self.destination(part, target.to, from)?))
         };
         let offsets = self.targeted(target).into_iter().map(reset).collect();

@@ -107,6 +107,7 @@ impl World {
                 self.now() - since < consumer.config().request_timeout
             }
             &Message::Request(correlation, _) | &Message::Response(correlation, _) => consumer.awaits(correlation),
+            Message::Disconnected if matches!(envelope.to, Address::Broker(_)) => true,
             _ => is_same_process,
         }
     }

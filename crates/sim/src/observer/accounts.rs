@@ -1,5 +1,6 @@
 //! What the observer keeps about one group and each of its partitions.
 
+use super::Sharers;
 use super::latency::Latencies;
 use super::ledger::ReadLedger;
 use crate::model::World;
@@ -15,6 +16,8 @@ pub(crate) struct Account {
     pub(super) last_owner: Option<ConsumerId>,
     /// The live consumer that is allowed to read it.
     pub reader: Option<ConsumerId>,
+    /// In a share group, all of those, sorted. The first stands as the reader.
+    pub sharers: Vec<ConsumerId>,
     /// Why the last reader to leave uncommitted work stopped.
     pub(super) released: Reason,
     /// Whether the present reader has been handed anything.
@@ -60,6 +63,8 @@ pub(crate) struct GroupAccounts {
     pub(super) moves: Vec<(PartId, ConsumerId)>,
     /// The same for the latest rebalance, until another begins.
     pub settled_moves: Vec<(PartId, ConsumerId)>,
+    /// In a share group, who had each partition when every member had last heard of its share.
+    pub settled_sharers: Sharers,
     pub(super) last_round: Option<Rc<Round>>,
 }
 

@@ -12,7 +12,9 @@ impl Observer {
         let (group, process) = (consumer.group(), consumer.process());
         match fact {
             ConsumerFact::Revoked(parts) => self.groups[group].totals.revoked += parts.len() as u64,
-            ConsumerFact::CommitFailed(..) => self.groups[group].totals.commits_failed += 1,
+            ConsumerFact::CommitFailed(..) | ConsumerFact::AcknowledgementFailed { .. } => {
+                self.groups[group].totals.commits_failed += 1
+            }
             ConsumerFact::RecordFailed(part, offset, _) => {
                 scribe.trace(group, part, Some(id), Happening::Failed(offset))
             }

@@ -73,6 +73,8 @@ impl Observer {
                 }
                 scribe.milestone(id, || if withheld.is_empty() { Milestone::Settled } else { Milestone::Withheld });
             }
+            GroupFact::SharesSeated => group.settled_sharers = world.sharers(id),
+            GroupFact::SharesSettled { epoch } => self.on_shares_settled(id, epoch, scribe),
             GroupFact::MemberRemoved(member) => self.stop_reading(member, Reason::Evicted, scribe),
             GroupFact::MemberReplaced { old, .. } => self.stop_reading(old, Reason::Replaced, scribe),
             GroupFact::OffsetsStored { by, base, offsets } => {

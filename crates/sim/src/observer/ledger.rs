@@ -74,6 +74,10 @@ pub(crate) struct ReadLedger {
     /// Dropped by a consumer that read on. Only a new position brings them back.
     pub abandoned: RangeSet,
     pub duplicates: u64,
+    /// Times that a record was handed over beyond its first.
+    pub redelivered: u64,
+    /// Records that were first finished after a later one.
+    pub out_of_order: u64,
     /// Finished records that the log has since lost, and whose offsets now belong to others.
     truncated: u64,
 }
@@ -102,6 +106,7 @@ impl ReadLedger {
         self.start = self.start.min(offsets.start);
         self.cursor = self.cursor.max(offsets.end);
         if offsets.start < self.handed.end() {
+            self.redelivered += self.handed.count_in(offsets.clone());
             self.contested_below = self.contested_below.max(offsets.end.min(self.handed.end()));
         }
         self.handed.insert(offsets);
@@ -122,6 +127,12 @@ impl ReadLedger {
             self.progress = self.progress.max(valid.end);
         }
         self.finished.insert(valid);
+    }
+
+    /// Before they are finished.
+    pub fn count_overtaken(&mut self, offsets: Range<Offset>) {
+        let overtaken = offsets.start..offsets.end.min(self.finished.end());
+        self.out_of_order += overtaken.end.since(overtaken.start) - self.finished.count_in(overtaken);
     }
 
     pub fn truncate(&mut self, offset: Offset) {
@@ -147,5 +158,13 @@ impl ReadLedger {
         let comes_back = RangeSet::of(committed..Offset::MAX).without(&self.abandoned);
         let lost = open.without(&unseen).without(in_hand).without(&comes_back);
         Fates { pending: open.without(&lost).without(&skipped), lost, skipped }
+    }
+
+    /// The same in a share group, where `over` is what the leader will not deliver again.
+    pub fn shared_fates(&self, readable: &RangeSet, in_hand: &RangeSet, over: &RangeSet) -> Fates {
+        let open = readable.without(&self.finished).without(&self.dead_lettered);
+        let gone = open.without(in_hand).without(&open.without(over));
+        let skipped = gone.without(&self.handed);
+        Fates { pending: open.without(&gone), lost: gone.without(&skipped), skipped }
     }
 }

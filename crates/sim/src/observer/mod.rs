@@ -13,11 +13,13 @@ pub(crate) mod ledger;
 mod narration;
 pub(crate) mod output;
 mod reading;
+mod share;
 mod writes;
 
 pub(crate) use accounts::{Account, GroupAccounts};
 pub(crate) use alternatives::Alternatives;
 pub use kind::EventKind;
+pub(crate) use share::Sharers;
 
 use crate::model::World;
 use crate::model::facts::{Chunk, ClusterFact, Fact, PartitionFact, Positioning, ReadFact};
@@ -69,6 +71,7 @@ impl Observer {
             Fact::Group(id, fact) => self.on_group(id, fact, scribe),
             Fact::Wire(consumer, kind) => scribe.trace_protocol(world.consumers[consumer].group(), kind),
             Fact::Cluster(fact) => self.on_cluster(fact, scribe),
+            Fact::Share(id, part, fact) => self.on_share(id, part, fact, scribe),
             Fact::Producer(id, fact) => scribe.narrate_producer(id, fact),
             Fact::Written(sender, part, serials) => self.on_written(sender, part, serials, scribe),
             Fact::Acknowledged(sender, part, serials) => self.writes.acknowledge(sender, part, serials, world.now()),

@@ -3,7 +3,7 @@
 use super::EventKind;
 use crate::message::Message;
 use crate::model::World;
-use crate::model::facts::Reason;
+use crate::model::facts::{Reason, Unlocking};
 use crate::protocol::{ConsumerId, GroupId, Offset, PartId, Round, Traced, TracedKind};
 use crate::time::Micros;
 use std::collections::BTreeMap;
@@ -63,6 +63,22 @@ pub(crate) enum Happening {
     Committed {
         offset: Offset,
         log_offset: Offset,
+    },
+    /// A share group's leader has locked them for the consumer.
+    Acquired {
+        from: Offset,
+        to: Offset,
+        delivery_count: u64,
+    },
+    Renewed {
+        from: Offset,
+        to: Offset,
+    },
+    Unlocked {
+        from: Offset,
+        to: Offset,
+        cause: Unlocking,
+        is_archived: bool,
     },
     /// The group's place in the partition jumped.
     Moved {
@@ -152,8 +168,14 @@ impl Scribe<'_> {
         what: Happening,
     ) {
         // What goes wrong is rare enough to trace in a cluster of any size.
-        let is_routine =
-            matches!(what, Happening::Handed { .. } | Happening::Finished { .. } | Happening::Committed { .. });
+        let is_routine = matches!(
+            what,
+            Happening::Handed { .. }
+                | Happening::Finished { .. }
+                | Happening::Committed { .. }
+                | Happening::Acquired { .. }
+                | Happening::Unlocked { cause: Unlocking::Accepted, .. }
+        );
         let traces_all =
             self.output.keeps_detail && (!is_routine || self.world.cluster.partitions().len() <= TRACED_PARTITIONS);
         if traces_all || self.output.watched == Some(part) || what == Happening::Reader {

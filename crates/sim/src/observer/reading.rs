@@ -42,6 +42,11 @@ impl Observer {
                     self.groups[id].track_topics(id, world);
                 }
             }
+            ReadFact::Acquired { member, parts } | ReadFact::Retained { member, parts }
+                if config.share.is_some() && can_read(member) =>
+            {
+                parts.into_iter().for_each(|part| self.add_sharer(consumer, part, scribe));
+            }
             ReadFact::Acquired { member, parts } if can_read(member) && !is_standalone => {
                 parts.into_iter().for_each(|part| self.set_reader(id, part, Ok(consumer), scribe));
             }
@@ -99,6 +104,9 @@ impl Observer {
             ledger.dead_lettered.insert(offsets.start..offsets.end.min(valid_below));
             Happening::DeadLettered(offsets.start)
         } else {
+            if offsets.start < ledger.finished.end() && scribe.world.consumers[consumer].config().overtakes() {
+                ledger.count_overtaken(offsets.start..offsets.end.min(valid_below));
+            }
             ledger.finish(offsets.clone(), valid_below);
             Happening::Finished { from: offsets.start, to: offsets.end, each }
         };
@@ -178,7 +186,9 @@ impl Observer {
     pub(super) fn release(&mut self, consumer: ConsumerId, parts: Vec<PartId>, reason: Reason, scribe: &mut Scribe) {
         let id = scribe.world.consumers[consumer].group();
         for part in parts {
-            if self.groups[id].get(part).is_some_and(|account| account.reader == Some(consumer)) {
+            if scribe.world.groups[id].shares() {
+                self.remove_sharer(consumer, part, reason, scribe);
+            } else if self.groups[id].get(part).is_some_and(|account| account.reader == Some(consumer)) {
                 self.set_reader(id, part, Err(reason), scribe);
                 if let Some(other) = self.standalone_reader(id, part, scribe.world).filter(|&other| other != consumer) {
                     self.set_reader(id, part, Ok(other), scribe);
@@ -198,7 +208,13 @@ impl Observer {
     }
 
     /// `reader` is who reads it now, or why nobody does.
-    fn set_reader(&mut self, id: GroupId, part: PartId, reader: Result<ConsumerId, Reason>, scribe: &mut Scribe) {
+    pub(super) fn set_reader(
+        &mut self,
+        id: GroupId,
+        part: PartId,
+        reader: Result<ConsumerId, Reason>,
+        scribe: &mut Scribe,
+    ) {
         let world = scribe.world;
         let account = self.groups[id].open(part, world);
         account.settle(world.now());
@@ -207,7 +223,7 @@ impl Observer {
             // The next reader starts from the committed offset.
             account.ledger.abandoned = Default::default();
         }
-        let committed = world.groups[id].coordinator.committed(part);
+        let committed = world.committed(id, part);
         let is_committed = committed.is_some_and(|committed| committed.offset >= account.ledger.cursor);
         if std::mem::take(&mut account.has_been_read)
             && !is_committed

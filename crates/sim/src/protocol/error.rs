@@ -18,6 +18,8 @@ pub enum ErrorCode {
     InvalidProducerEpoch,
     UnstableOffsetCommit,
     NotLeaderOrFollower,
+    InvalidRecordState,
+    ShareSessionNotFound,
     /// The client's own finding: the request had no answer in time.
     RequestTimedOut,
     /// The client's own finding: the connection closed before the answer came.
@@ -43,6 +45,8 @@ impl ErrorCode {
             Self::InvalidProducerEpoch => "INVALID_PRODUCER_EPOCH",
             Self::UnstableOffsetCommit => "UNSTABLE_OFFSET_COMMIT",
             Self::NotLeaderOrFollower => "NOT_LEADER_OR_FOLLOWER",
+            Self::InvalidRecordState => "INVALID_RECORD_STATE",
+            Self::ShareSessionNotFound => "SHARE_SESSION_NOT_FOUND",
             Self::RequestTimedOut => "REQUEST_TIMED_OUT",
             Self::NetworkException => "NETWORK_EXCEPTION",
         }

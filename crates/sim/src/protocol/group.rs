@@ -12,6 +12,8 @@ pub enum GroupProtocol {
     Classic,
     /// KIP-848.
     Consumer,
+    /// KIP-932, which goes with the type of the group and is no setting.
+    Share,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -10,6 +10,7 @@ mod produce;
 mod records;
 mod request;
 mod round;
+mod share;
 mod timestamps;
 mod trace;
 
@@ -25,5 +26,8 @@ pub(crate) use records::{Poison, Records};
 pub use request::{Api, Membership, OffsetSpec, PartitionOffset, Request, Response};
 pub use round::Move;
 pub(crate) use round::{Applicant, Round};
+pub use share::{
+    AcknowledgeType, Acknowledgement, AcquireMode, AcquiredRecords, Refusals, ShareFetch, ShareFetched, ShareSession,
+};
 pub(crate) use timestamps::{AppendRun, AppendTimes};
 pub use trace::{Cut, Expulsion, Peer, Traced, TracedKind};

@@ -24,6 +24,8 @@ pub(crate) trait Records {
     /// The first run of records in the window that an application would see, or its empty end.
     fn next_readable(&self, part: PartId, window: Range<Offset>, read_committed: bool) -> Range<Offset>;
 
+    /// Where the batch ends that its producer wrote this record in.
+    fn batch_end(&self, part: PartId, offset: Offset) -> Offset;
     fn key_of(&self, part: PartId, offset: Offset) -> Key;
 
     fn append_times(&self, part: PartId, offsets: Range<Offset>) -> AppendTimes;

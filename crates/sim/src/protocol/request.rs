@@ -1,8 +1,8 @@
-//! The requests that a consumer makes one at a time, and their responses. Records travel apart from these.
+//! The requests that a consumer makes one at a time, and their responses. Only a share consumer's bring records.
 
 use super::{
-    BrokerId, Committed, ErrorCode, GroupId, Joined, LogEpoch, MemberId, Metadata, Offset, PartId, ProducerEpoch,
-    Subscription, TopicId,
+    Acknowledgement, BrokerId, Committed, ErrorCode, GroupId, Joined, LogEpoch, MemberId, Metadata, Offset, PartId,
+    ProducerEpoch, Refusals, ShareFetch, ShareFetched, ShareSession, Subscription, TopicId,
 };
 use crate::time::Micros;
 use std::rc::Rc;
@@ -20,6 +20,9 @@ pub enum Api {
     OffsetCommit,
     TxnOffsetCommit,
     OffsetFetch,
+    ShareGroupHeartbeat,
+    ShareFetch,
+    ShareAcknowledge,
 }
 
 /// Who a request to the coordinator says that it is from.
@@ -107,6 +110,16 @@ pub enum Request {
         from: Membership,
         parts: Vec<PartId>,
     },
+    /// It joins and leaves by the same epochs.
+    ShareGroupHeartbeat {
+        from: Membership,
+        subscription: Rc<Subscription>,
+    },
+    ShareFetch(ShareFetch),
+    ShareAcknowledge {
+        session: ShareSession,
+        acknowledgements: Vec<Acknowledgement>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -122,6 +135,12 @@ pub enum Response {
         assignment: Vec<PartId>,
     },
     OffsetFetch(Vec<(PartId, Option<Committed>)>),
+    ShareGroupHeartbeat {
+        epoch: i32,
+        assignment: Vec<PartId>,
+    },
+    ShareFetch(ShareFetched),
+    ShareAcknowledge(Refusals),
     /// Success, with nothing more to say.
     Done(Api),
     Error(Api, ErrorCode),
@@ -141,6 +160,9 @@ impl Api {
             Self::OffsetCommit => "OffsetCommit",
             Self::TxnOffsetCommit => "TxnOffsetCommit",
             Self::OffsetFetch => "OffsetFetch",
+            Self::ShareGroupHeartbeat => "ShareGroupHeartbeat",
+            Self::ShareFetch => "ShareFetch",
+            Self::ShareAcknowledge => "ShareAcknowledge",
         }
     }
 }
@@ -150,8 +172,20 @@ impl Request {
     pub fn leaves(&self) -> bool {
         match self {
             Self::LeaveGroup { .. } => true,
-            Self::ConsumerGroupHeartbeat { from, .. } => from.generation < Membership::JOIN,
+            Self::ConsumerGroupHeartbeat { from, .. } | Self::ShareGroupHeartbeat { from, .. } => {
+                from.generation < Membership::JOIN
+            }
             _ => false,
+        }
+    }
+
+    /// What it says about records that a share consumer was given.
+    pub fn acknowledgements(&self) -> &[Acknowledgement] {
+        match self {
+            Self::ShareFetch(ShareFetch { acknowledgements, .. }) | Self::ShareAcknowledge { acknowledgements, .. } => {
+                acknowledgements
+            }
+            _ => &[],
         }
     }
 
@@ -168,6 +202,9 @@ impl Request {
             Self::OffsetCommit { .. } => Api::OffsetCommit,
             Self::TxnOffsetCommit { .. } => Api::TxnOffsetCommit,
             Self::OffsetFetch { .. } => Api::OffsetFetch,
+            Self::ShareGroupHeartbeat { .. } => Api::ShareGroupHeartbeat,
+            Self::ShareFetch(_) => Api::ShareFetch,
+            Self::ShareAcknowledge { .. } => Api::ShareAcknowledge,
         }
     }
 }
@@ -182,6 +219,9 @@ impl Response {
             Self::SyncGroup(_) => Api::SyncGroup,
             Self::ConsumerGroupHeartbeat { .. } => Api::ConsumerGroupHeartbeat,
             Self::OffsetFetch(_) => Api::OffsetFetch,
+            Self::ShareGroupHeartbeat { .. } => Api::ShareGroupHeartbeat,
+            Self::ShareFetch(_) => Api::ShareFetch,
+            Self::ShareAcknowledge(_) => Api::ShareAcknowledge,
             Self::Done(api) | Self::Error(api, _) => *api,
         }
     }

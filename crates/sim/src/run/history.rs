@@ -200,7 +200,9 @@ impl Simulation {
     fn sample(&self, group: GroupId) -> Sample {
         let mut sample = Sample { lag: self.total_lag(group), ..Sample::default() };
         for (part, progress) in self.tracked(group).filter(|(_, progress)| progress.account.subscribed) {
-            sample.backlog += self.cluster.partition(part).high_watermark.since(progress.account.ledger.progress);
+            let unprocessed = self.cluster.partition(part).high_watermark.since(progress.account.ledger.progress);
+            let unfinished = self.groups[group].shares().then(|| self.lag(group, part)).flatten();
+            sample.backlog += unfinished.map_or(unprocessed, |lag| lag.max(0) as u64);
             sample.unread += u32::from(progress.account.reader.is_none());
         }
         sample

@@ -29,7 +29,7 @@ impl Simulation {
     pub fn progress(&self, id: GroupId, part: PartId) -> Option<Progress<'_>> {
         let group = self.groups.get(id)?;
         let account = self.observer.group(id).get(part)?;
-        Some(Progress { committed: group.coordinator.committed(part), stored: group.database.offset(part), account })
+        Some(Progress { committed: self.committed(id, part), stored: group.database.offset(part), account })
     }
 
     /// Every partition that the group has had anything to do with.

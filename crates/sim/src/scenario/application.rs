@@ -5,7 +5,7 @@ use super::fields::{Fields, Node, Parsed};
 use super::plan::{GroupOp, Op};
 use super::{Action, Field, format, hints, limits, properties, workload};
 use crate::config::{
-    Client, CommitStyle, Conflict, ConsumerConfig, ConsumerSettings, OnError, Pattern, Retry, Scope, Source,
+    Client, CommitStyle, Conflict, ConsumerConfig, ConsumerSettings, GroupType, OnError, Pattern, Retry, Source,
 };
 use crate::msg;
 use crate::protocol::TopicId;
@@ -44,6 +44,9 @@ impl Compiler {
         fields.update(Field::Commit, &mut app.commit, |node| node.choice(&CommitStyle::NAMES))?;
         fields.update(Field::OnError, &mut app.on_error, |node| node.choice(&OnError::NAMES).map(Some))?;
         fields.update(Field::Retry, &mut app.retry, |node| node.unless_blank(read_retry))?;
+        fields.update(Field::Renew, &mut app.renew, |node| {
+            node.unless_blank(|node| node.duration_within(limits::RENEWALS))
+        })?;
         fields.update(Field::Static, &mut app.is_static, Node::flag)?;
         fields.update(Field::Client, &mut app.client, |node| node.choice(&Client::NAMES))?;
         fields.update(Field::OutputTopic, &mut app.output_topic, |n| {
@@ -60,12 +63,12 @@ impl Compiler {
         {
             self.warnings.push(node.problem(msg!("error.only_sarama_has_sessions")));
         }
-        if app.on_error() == OnError::DeadLetter {
+        if app.on_error() == OnError::DeadLetter && app.group_type == GroupType::Consumer {
             self.name_dead_letter_topics(app);
         }
         if app.output_topic.is_some_and(|output| app.reads(output, &self.topics.all[output].name)) {
             let conflict = Conflict("output_topic", msg!("error.output_is_input"));
-            return Err(properties::blame(fields, Scope::Consumer.of(app.client), conflict));
+            return Err(properties::blame(fields, app.dialect(), conflict));
         }
         Ok(())
     }

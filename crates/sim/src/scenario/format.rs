@@ -46,8 +46,8 @@ pub const STEP: NameList = &[
 pub const TOPIC: FieldList = &[Name, Partitions, ReplicationFactor, Replicas, Records, LogStart, Config];
 pub const PRODUCER: FieldList =
     &[Topic, Rate, Arrivals, Profile, Keys, Spread, RecordBytes, Transaction, Client, Config];
-pub const GROUP: FieldList = &[Name, Consumers, Committed];
-pub const VARIANT: FieldList = &[Name, Consumers];
+pub const GROUP: FieldList = &[Name, Type, Consumers, Committed];
+pub const VARIANT: FieldList = &[Name, Type, Consumers];
 pub const POLICY: FieldList = &[Slo, Autoscale];
 pub const MEMBER: FieldList = &[Name, Owns];
 pub const CONSUMER: FieldList = &[
@@ -58,6 +58,7 @@ pub const CONSUMER: FieldList = &[
     Commit,
     OnError,
     Retry,
+    Renew,
     Static,
     Client,
     OutputTopic,
@@ -120,6 +121,7 @@ pub enum Field {
     Rate,
     RecordBytes,
     Records,
+    Renew,
     Replicas,
     ReplicationFactor,
     Retry,
@@ -137,6 +139,7 @@ pub enum Field {
     Topics,
     Total,
     Transaction,
+    Type,
     Workers,
 }
 

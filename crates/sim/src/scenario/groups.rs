@@ -5,7 +5,7 @@ use super::fields::{Fields, Node, Parsed};
 use super::plan::{CommitFault, ConsumerOp, Destination, GroupOp, Launch, Op, Target};
 use super::topics::one_each;
 use super::{Field, format, limits, properties};
-use crate::config::{Conflict, ConsumerConfig, ConsumerSettings, Policy, Scope};
+use crate::config::{Conflict, ConsumerConfig, ConsumerSettings, GroupType, Policy};
 use crate::msg;
 use crate::protocol::{ConsumerId, GroupId, Offset};
 use crate::time::SECOND;
@@ -67,7 +67,7 @@ impl Compiler {
         let (mut seats, mut taken, mut seated) = (Vec::new(), BTreeSet::new(), false);
         for member in list.items()? {
             let fields = member.fields_among(&[format::MEMBER, format::CONSUMER])?;
-            let config = self.override_consumer(&fields, self.groups.all[group].config.clone())?;
+            let config = self.override_member(&fields, self.groups.all[group].config.clone())?;
             let consumer = self.add_consumers(group, &member, 1, fields.get(Field::Name), &config)?;
             let mut owned = Vec::new();
             seated |= fields.get(Field::Owns).is_some();
@@ -75,7 +75,8 @@ impl Compiler {
                 let topic = self.topic_named(&partitions, &name)?;
                 for node in partitions.items()? {
                     let place = (topic, self.partition(topic, &node)?);
-                    if config.app.is_standalone() || !config.app.reads(topic, &name) || !taken.insert(place) {
+                    let is_taken = if config.share.is_some() { owned.contains(&place) } else { !taken.insert(place) };
+                    if config.app.is_standalone() || !config.app.reads(topic, &name) || is_taken {
                         return Err(node.problem(msg!("error.cannot_own", topic = &name, partition = place.1)));
                     }
                     owned.push(place);
@@ -149,8 +150,9 @@ impl Compiler {
 
     fn read_consumer(&mut self, fields: &Fields, base: Option<&ConsumerConfig>) -> Parsed<Rc<ConsumerConfig>> {
         let mut app = base.map_or_else(ConsumerSettings::default, |base| base.app.clone());
+        fields.update(Field::Type, &mut app.group_type, |node| node.choice(&GroupType::NAMES))?;
         self.read_application(fields, &mut app)?;
-        let dialect = Scope::Consumer.of(app.client);
+        let dialect = app.dialect();
         let blame = |conflict| properties::blame(fields, dialect, conflict);
         let changes = properties::read(fields, dialect, &mut self.warnings)?;
         app.properties.extend(changes.clone());

@@ -8,8 +8,9 @@ use crate::message::{Arg, Message};
 use crate::{msg, spelling};
 
 /// Each kind of Kafka key, and the message that names the table whose `config` takes it.
-const HOMES: [(Scope, &str); 4] = [
+const HOMES: [(Scope, &str); 5] = [
     (Scope::Consumer, "error.of_group"),
+    (Scope::Share, "error.of_share_group"),
     (Scope::Producer, "error.of_producer"),
     (Scope::Topic, "error.of_topic"),
     (Scope::Broker, "error.of_cluster"),
@@ -41,13 +42,16 @@ pub(super) fn unknown_name(complaint: Message, name: &str, known: &[&str]) -> Me
 pub(super) fn unknown_key(key: &str, dialect: Dialect) -> Message {
     let scope = dialect.scope;
     let fields = match scope {
-        Scope::Consumer => format::CONSUMER,
+        Scope::Consumer | Scope::Share => format::CONSUMER,
         Scope::Producer => format::PRODUCER,
         Scope::Topic => format::TOPIC,
         Scope::Broker => &[],
     };
     if fields.iter().any(|field| field.name() == key) {
         return msg!("error.misplaced_field", name = key);
+    }
+    if scope == Scope::Consumer && Scope::Share.key(key).is_some() {
+        return msg!("error.only_share_groups", name = key);
     }
     let owns = |&&(_, client): &&(&str, Client)| scope.of(client).accepted_names().any(|name| name == key);
     if let Some(&(client, _)) = Client::NAMES.iter().find(owns).filter(|_| where_it_belongs(key).is_none()) {
@@ -83,7 +87,8 @@ fn where_it_belongs(typed: &str) -> Option<Message> {
     let is_modelled = HOMES.iter().any(|(scope, _)| scope.key(key).is_some());
     let takes =
         |scope: Scope| if is_modelled { scope.key(key).is_some() } else { scope.real_keys().any(|real| real == key) };
-    let homes = HOMES.into_iter().filter(|&(scope, _)| takes(scope)).map(|(_, table)| msg!(table));
+    let is_named = |scope: Scope| takes(scope) && !(scope == Scope::Share && takes(Scope::Consumer));
+    let homes = HOMES.into_iter().filter(|&(scope, _)| is_named(scope)).map(|(_, table)| msg!(table));
     let table = homes.reduce(|one, other| msg!("error.either", one = one, other = other))?;
     Some(msg!("error.misplaced_key", key = key, table = table))
 }

@@ -32,3 +32,5 @@ pub const RECORD_BYTES: u64 = 1 << 20;
 /// Low enough that every partition's lag can be added up.
 pub const OFFSET: u64 = 1 << 47;
 pub const DURATION: Micros = 365 * DAY;
+/// How often a share consumer may renew its locks. The shortest lock lasts a second.
+pub const RENEWALS: std::ops::RangeInclusive<Micros> = 100 * crate::time::MILLISECOND..=DURATION;

@@ -20,6 +20,7 @@ mod policy;
 pub mod presentation;
 pub(crate) mod properties;
 mod rename;
+mod share;
 mod timeline;
 mod topics;
 mod variants;

@@ -12,6 +12,7 @@ impl Compiler {
     pub(super) fn act(&mut self, entry: &Node) -> Parsed<()> {
         let (action, node) = Action::read(entry)?;
         let fields = &node.fields_among(action.fields())?;
+        self.refuse_in_share_group(action, fields)?;
         let op = match action {
             Action::AddConsumer => return self.add_consumer(fields),
             Action::StopConsumer => Op::Consumer(self.consumer_in(fields)?, ConsumerOp::Stop),
@@ -40,7 +41,7 @@ impl Compiler {
             }
             Action::ConfigureConsumer => {
                 let consumer = self.consumer_in(fields)?;
-                self.consumers[consumer] = self.override_consumer(fields, self.consumers[consumer].clone())?;
+                self.consumers[consumer] = self.override_member(fields, self.consumers[consumer].clone())?;
                 Op::Consumer(consumer, self.changed(consumer))
             }
 
@@ -124,7 +125,7 @@ impl Compiler {
 
     fn add_consumer(&mut self, fields: &Fields) -> Parsed<()> {
         let group = self.group_in(fields)?;
-        let config = self.override_consumer(fields, self.groups.all[group].config.clone())?;
+        let config = self.override_member(fields, self.groups.all[group].config.clone())?;
         let count = fields.read(Field::Count, |count| count.number(1..=limits::CONSUMERS))?.unwrap_or(1);
         let name = fields.get(Field::Name);
         if count > 1 && name.is_some() {

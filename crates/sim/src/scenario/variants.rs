@@ -27,7 +27,9 @@ impl Compiler {
     fn check_against_groups(&mut self, node: &Node, fields: &Fields) -> Parsed<()> {
         let mut first_problem = None;
         for group in self.groups.all.indices() {
-            let (warned, config) = (self.warnings.len(), self.groups.all[group].config.clone());
+            let retyped = fields.read(Field::Type, |node| self.retyped(group, node))?;
+            let (warned, config) =
+                (self.warnings.len(), retyped.unwrap_or_else(|| self.groups.all[group].config.clone()));
             match self.override_consumer(fields, config).and_then(|_| self.read_policy(group, fields)) {
                 Ok(()) => return Ok(()),
                 Err(problem) => first_problem = first_problem.or(Some(problem)),

@@ -57,8 +57,7 @@ impl Run {
             let (partition, from) = (world.cluster.partition(part), committed.offset);
             partition.log.time_of(from).filter(|_| from < partition.high_watermark)
         };
-        let oldest =
-            world.groups[id].coordinator.all_committed().filter_map(written).min().map_or(0, |at| world.now() - at);
+        let oldest = world.all_committed(id).filter_map(written).min().map_or(0, |at| world.now() - at);
         let mut view = LagView { records: world.total_lag(id), oldest, ..LagView::default() };
 
         if let Some(Trend { change, step: span, backlog }) = self.trend(id) {

@@ -3,8 +3,13 @@
 use crate::{assert_none, recording};
 use offsetlab_sim::config::{Client, Key, Kind, Scope};
 
-const SCOPES: [(&str, Scope); 4] =
-    [("consumer", Scope::Consumer), ("producer", Scope::Producer), ("topic", Scope::Topic), ("broker", Scope::Broker)];
+const SCOPES: [(&str, Scope); 5] = [
+    ("consumer", Scope::Consumer),
+    ("share", Scope::Share),
+    ("producer", Scope::Producer),
+    ("topic", Scope::Topic),
+    ("broker", Scope::Broker),
+];
 
 /// How the model's key differs from a row of type, default and validator.
 fn difference(key: &Key, [kind, default, valid]: [&str; 3]) -> Option<&'static str> {
@@ -14,6 +19,7 @@ fn difference(key: &Key, [kind, default, valid]: [&str; 3]) -> Option<&'static s
         // Where the definition sets no bound, the model refuses what no broker or client could run with.
         Kind::Int(ours) => ["INT", "SHORT"].contains(&kind) && least.is_none_or(|least| least == ours),
         Kind::Long(ours) => kind == "LONG" && least.is_none_or(|least| least == ours),
+        Kind::Between(least, most) => kind == "INT" && valid == format!("[{least},...,{most}]"),
         Kind::Flag => kind == "BOOLEAN",
         Kind::Ratio => (kind, valid) == ("DOUBLE", "[0,...,1]"),
         Kind::OneOf(names) | Kind::ListOf(names) => {

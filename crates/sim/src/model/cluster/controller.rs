@@ -42,6 +42,7 @@ impl Cluster {
     fn take_down(&mut self, id: BrokerId, state: BrokerState, out: &mut Outbox) {
         self.brokers[id].state = state;
         self.brokers[id].crashed_last = state == BrokerState::Crashed;
+        self.forget_share_sessions(id);
         for (part, _) in self.replicas_on(id) {
             if self.partitions[part].leader == Some(id) {
                 self.drop_connections(part, out);
@@ -63,6 +64,7 @@ impl Cluster {
             Some(if crashed { ProduceError::Disconnected } else { ProduceError::NotLeader }),
             out,
         );
+        self.forget_locks(part, out);
         self.wake_fetches(part, out);
         self.tell_coordinators(
             part,

@@ -108,6 +108,9 @@ impl Cluster {
     /// The partition has more to read, or has lost its leader.
     #[inline]
     pub(super) fn wake_fetches(&mut self, part: PartId, out: &mut Outbox) {
+        if !self.share_groups.is_empty() {
+            self.wake_share_fetches(part, out);
+        }
         for &Waiting { session: id, generation, from, epoch } in &std::mem::take(&mut self.partitions[part].fetches) {
             let session = self.sessions.get(id);
             if session.generation == generation {

@@ -27,12 +27,16 @@ impl Cluster {
                 let led = parts.iter().filter(|&&part| self.live_leader(part) == Some(reply_to.server.broker()));
                 Response::ListOffsets(led.map(|&part| self.list_offset(part, spec, read_committed)).collect())
             }
+            Request::ShareFetch(ref fetch) => return self.on_share_fetch(reply_to, fetch, out),
+            Request::ShareAcknowledge { session, ref acknowledgements } => {
+                return self.on_share_acknowledge(reply_to, session, acknowledgements, out);
+            }
             _ => unreachable!("{} is for a coordinator", request.api().name()),
         };
         out.respond(reply_to, response);
     }
 
-    fn list_offset(&self, part: PartId, spec: OffsetSpec, read_committed: bool) -> PartitionOffset {
+    pub(super) fn list_offset(&self, part: PartId, spec: OffsetSpec, read_committed: bool) -> PartitionOffset {
         let partition = &self.partitions[part];
         let (log, end) = (&partition.log, partition.visible_end(read_committed));
         let offset = match spec {
@@ -86,6 +90,7 @@ impl Cluster {
                 self.after_append(home, out);
             }
             ClusterNotice::AddOffsetsToTxn(producer) => self.add_offsets_to_transaction(group, producer, out),
+            ClusterNotice::StartSharing(part, offset) => self.start_share_partition(group, part, offset),
         }
     }
 }

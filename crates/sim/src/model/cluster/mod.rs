@@ -11,6 +11,7 @@ mod partition;
 mod produce;
 mod records;
 mod replication;
+mod share;
 #[cfg(test)]
 mod tests;
 mod timers;
@@ -18,10 +19,11 @@ mod topics;
 mod transactions;
 
 pub(crate) use partition::Partition;
+pub(crate) use share::{RecordState, SharePartition};
 
 use super::facts::{ClusterFact, Fact, PartitionFact};
 use super::net::{Address, ClusterNotice, ClusterTimer, Envelope, Message, Outbox, ReplyTo, Timer};
-use crate::config::{ClusterConfig, TopicConfig};
+use crate::config::{ClusterConfig, ShareGroupConfig, TopicConfig};
 use crate::protocol::{BrokerId, GroupId, Metadata, PartId, TopicId, Topics, TransactionId};
 use crate::scenario::plan::ClusterOp;
 use crate::time::Micros;
@@ -31,6 +33,8 @@ use log::Span;
 use partition::Replica;
 use produce::WaitingWrites;
 use replication::ReplicaFetcher;
+use share::ShareGroup;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use transactions::Transaction;
 
@@ -43,6 +47,7 @@ pub(crate) enum Input<'a> {
     Op(&'a ClusterOp),
     /// The next group has been added, with this number among the partitions of `__consumer_offsets`.
     AddGroup(u32),
+    ConfigureShareGroup(GroupId, Rc<ShareGroupConfig>),
 }
 
 /// The brokers, the controller and the transaction coordinator. Messages among them are its own timers.
@@ -56,6 +61,7 @@ pub(crate) struct Cluster {
     fetchers: Vec<ReplicaFetcher>,
     waiting_writes: WaitingWrites,
     sessions: FetchSessions,
+    share_groups: BTreeMap<GroupId, ShareGroup>,
     transactions: IndexVec<TransactionId, Transaction>,
     /// Each group's partition of `__consumer_offsets`, whose leader is its coordinator.
     homes: IndexVec<GroupId, PartId>,
@@ -109,6 +115,7 @@ impl Cluster {
             fetchers: vec![ReplicaFetcher::default(); config.brokers * config.brokers],
             waiting_writes: WaitingWrites::default(),
             sessions: FetchSessions::default(),
+            share_groups: BTreeMap::new(),
             transactions: IndexVec::new(),
             homes: IndexVec::new(),
             metadata: None,
@@ -127,6 +134,7 @@ impl Cluster {
                     out.send(to, from, Message::Disconnected)
                 }
                 Message::Connect => out.send(to, from, Message::Connected),
+                Message::Disconnected => self.close_share_session(from, to.broker(), out),
                 Message::Fetch(fetch) => self.on_fetch(from, to.broker(), fetch, out),
                 Message::Produce(request) => self.on_produce(from, to.broker(), request, out),
                 Message::TransactionRequest(request) => self.on_transaction_request(from, *request, out),
@@ -139,6 +147,7 @@ impl Cluster {
             Input::Notice(group, notice) => self.on_notice(group, notice, out),
             Input::Op(op) => self.operate(op, out),
             Input::AddGroup(number) => self.add_group(number, out),
+            Input::ConfigureShareGroup(id, config) => self.configure_share_group(id, config),
         }
     }
 

@@ -23,6 +23,10 @@ impl Records for Cluster {
         self.partitions[part].log.next_readable(window, read_committed)
     }
 
+    fn batch_end(&self, part: PartId, offset: Offset) -> Offset {
+        self.partitions[part].log.batch_at(offset).end
+    }
+
     fn key_of(&self, part: PartId, offset: Offset) -> Key {
         self.partitions[part].log.key_of(offset).identity().unwrap_or(Key::NONE)
     }

@@ -31,6 +31,9 @@ impl Cluster {
             | ClusterTimer::ExpireWrites
             | ClusterTimer::ExpireTransaction(_)
             | ClusterTimer::ExpireFetch(_)
+            | ClusterTimer::ExpireShareFetches(_)
+            | ClusterTimer::ExpireLocks(..)
+            | ClusterTimer::ShareStateStored(..)
             | ClusterTimer::Replication(..) => return,
         };
         set_timer(out.now + period, timer, out);
@@ -40,6 +43,9 @@ impl Cluster {
         match timer {
             ClusterTimer::Replication(fetcher, leg) => return self.on_leg(fetcher, leg, out),
             ClusterTimer::ExpireFetch(session) => self.expire_fetch(session, out),
+            ClusterTimer::ExpireShareFetches(group) => self.expire_share_fetches(group, out),
+            ClusterTimer::ExpireLocks(group, part) => self.expire_locks(group, part, out),
+            ClusterTimer::ShareStateStored(group, part) => self.on_share_state_stored(group, part, out),
             ClusterTimer::Fence(broker) => self.fence(broker, out),
             ClusterTimer::ExpireWrites => self.expire_writes(out),
             ClusterTimer::ExpireTransaction(id) => self.expire_transaction(id, out),

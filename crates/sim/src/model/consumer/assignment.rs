@@ -91,9 +91,9 @@ impl Consumer {
         self.give_up(&parts, Some(Callback::Lost), Reason::Evicted, cx);
     }
 
-    /// `assign()` takes no listener.
+    /// `assign()` takes no listener, and neither does a share consumer.
     pub(super) fn note_callback(&self, callback: Callback, parts: &[PartId], cx: &mut Context) {
-        if !self.config.app.is_standalone() {
+        if !self.config.app.is_standalone() && !self.shares() {
             self.note(ConsumerFact::Callback(callback, parts.to_vec()), cx);
         }
     }

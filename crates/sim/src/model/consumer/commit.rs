@@ -81,6 +81,9 @@ impl Consumer {
     }
 
     pub(super) fn commit_all(&mut self, thread: Thread, purpose: Purpose, cx: &mut Context) -> bool {
+        if self.shares() {
+            return self.commit_acknowledgements(purpose, cx);
+        }
         self.commit(thread, self.committable(), purpose, cx)
     }
 

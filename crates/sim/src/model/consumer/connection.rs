@@ -34,6 +34,8 @@ enum Afterwards {
 #[derive(Clone)]
 pub(super) struct Call {
     pub request: Rc<Request>,
+    /// Any broker, until it is sent.
+    pub server: Address,
     pub member: Option<MemberId>,
     pub generation: i32,
     /// None once the application has stopped waiting for it.
@@ -43,7 +45,6 @@ pub(super) struct Call {
 #[derive(Clone)]
 struct InFlight {
     correlation: CorrelationId,
-    server: Address,
     deadline: Micros,
     call: Call,
 }
@@ -97,8 +98,8 @@ impl Connection {
     }
 
     /// None for an answer that comes over a connection that it has closed.
-    pub fn answered(&mut self, correlation: CorrelationId) -> Option<(Address, Call)> {
-        self.in_flight.remove(self.place_of(correlation)?).map(|sent| (sent.server, sent.call))
+    pub fn answered(&mut self, correlation: CorrelationId) -> Option<Call> {
+        self.in_flight.remove(self.place_of(correlation)?).map(|sent| sent.call)
     }
 
     /// A commit that has outlasted the application's patience. If it has been sent, it may still land.
@@ -162,11 +163,17 @@ impl Consumer {
     pub(super) fn connection_in_use(&self) -> Option<BrokerId> {
         let is_held = |sent: &&InFlight| matches!(sent.call.request.api(), Api::JoinGroup | Api::SyncGroup);
         let mut in_flight = self.process.connection.in_flight.iter().take_while(|_| self.has_claims());
-        in_flight.find(is_held).map(|sent| sent.server.broker())
+        in_flight.find(is_held).map(|sent| sent.call.server.broker())
     }
 
     fn call(&self, request: Request, commit: Option<Commit>) -> Call {
-        Call { request: Rc::new(request), member: self.process.member, generation: self.process.generation, commit }
+        Call {
+            request: Rc::new(request),
+            server: Address::AnyBroker,
+            member: self.process.member,
+            generation: self.process.generation,
+            commit,
+        }
     }
 
     fn send(&mut self, server: Address, call: Call, cx: &mut Context) -> CorrelationId {
@@ -177,7 +184,7 @@ impl Consumer {
         };
         let (correlation, deadline) = (self.correlation, cx.now() + patience);
         cx.out.send(self.address(), server, Message::Request(correlation, call.request.clone()));
-        self.process.connection.in_flight.push_back(InFlight { correlation, server, deadline, call });
+        self.process.connection.in_flight.push_back(InFlight { correlation, deadline, call: Call { server, ..call } });
         self.check_requests_by(deadline, cx);
         correlation
     }
@@ -216,6 +223,9 @@ impl Consumer {
             self.close_connection(Address::Coordinator(self.group, broker), cx);
         }
         self.close_connection(server, cx);
+        if let Address::Broker(broker) = server {
+            self.lose_share_session(broker, cx);
+        }
         self.poll_if_waiting(cx);
     }
 
@@ -226,7 +236,8 @@ impl Consumer {
     /// Fails every request that is out on a connection.
     fn fail_requests(&mut self, server: Address, afterwards: Afterwards, cx: &mut Context) {
         let connection = &mut self.process.connection;
-        let (failed, rest): (VecDeque<_>, _) = connection.in_flight.drain(..).partition(|sent| sent.server == server);
+        let (failed, rest): (VecDeque<_>, _) =
+            connection.in_flight.drain(..).partition(|sent| sent.call.server == server);
         connection.in_flight = rest;
         let error = |sent: &InFlight, now| match sent.deadline <= now {
             true => ErrorCode::RequestTimedOut,
@@ -297,7 +308,7 @@ impl Consumer {
         if connection.checked_at.take_if(|at| *at <= now).is_none() {
             return;
         }
-        let overdue = connection.in_flight.iter().find(|sent| sent.deadline <= now).map(|sent| sent.server);
+        let overdue = connection.in_flight.iter().find(|sent| sent.deadline <= now).map(|sent| sent.call.server);
         match (connection.take_overdue_commit(now), overdue, connection.coordinator) {
             (Some(commit), ..) => self.on_commit_answer(commit, Err(ErrorCode::RequestTimedOut), false, cx),
             (None, Some(Address::Coordinator(..)), _) => self.give_up_on_coordinator(cx),

@@ -39,11 +39,19 @@ impl Consumer {
         self.process.must_rejoin = std::mem::replace(&mut self.process.awaits_heartbeat, true);
         if !self.process.must_rejoin {
             self.draw_member_id();
-            let request =
-                Request::ConsumerGroupHeartbeat { from: self.membership(), subscription: self.subscription() };
+            let request = self.epoch_heartbeat(self.membership());
             self.ask_coordinator(request, None, cx);
             let next = self.next_heartbeat(cx);
             self.schedule_heartbeat(next, cx);
+        }
+    }
+
+    /// A share consumer joins, stays and leaves in the same way, under another name.
+    pub(super) fn epoch_heartbeat(&self, from: Membership) -> Request {
+        let subscription = self.subscription();
+        match self.shares() {
+            true => Request::ShareGroupHeartbeat { from, subscription },
+            false => Request::ConsumerGroupHeartbeat { from, subscription },
         }
     }
 

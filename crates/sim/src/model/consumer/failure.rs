@@ -40,6 +40,12 @@ impl Consumer {
         let failures = self.process.failed.remove(&place).unwrap_or(0) + 1;
         let reaction = self.catch(&record, failures, cx);
         self.commit_container_marks(cx);
+        if let Reaction::OnError(on_error) = reaction
+            && self.shares()
+        {
+            self.acknowledge(&record, on_error.into());
+            return self.after_record(thread, &record, cx);
+        }
         if let Some(wait) = reaction.wait() {
             self.process.failed.insert(place, failures);
             let sleeps = matches!(reaction, Reaction::TryAgain { .. })

@@ -123,14 +123,17 @@ impl Consumer {
         let woven = |config: &ConsumerConfig| {
             let app = &config.app;
             let holds_offsets = [CommitStyle::Transactional, CommitStyle::External].map(|style| app.commit == style);
-            (config.protocol, config.read_committed, app.client, holds_offsets, app.output_topic, app.workers > 0)
+            let isolation = config.read_committed && config.share.is_none();
+            (config.protocol, isolation, app.client, holds_offsets, app.output_topic, app.workers > 0)
         };
         // It has kept partitions through its JoinGroup, and an eager assignor would hand them to others regardless.
         let is_caught_joining = self.config.cooperative
             && !new.cooperative
             && matches!(self.process.standing, Standing::Joining | Standing::Syncing)
             && !self.process.holdings.is_empty();
+        let modes = |config: &ConsumerConfig| config.share.as_ref().map(|share| (share.acknowledgement, share.acquire));
         woven(&self.config) != woven(new)
+            || modes(&self.config) != modes(new)
             || self.config.instance_id(&self.name) != new.instance_id(&self.name)
             || ([&*self.config, new].iter().any(|c| c.app.is_standalone()) && self.config.app.source != new.app.source)
             || is_caught_joining
@@ -155,6 +158,9 @@ impl Consumer {
         }
         self.replan_work(cx);
         self.schedule_auto_commit(cx);
+        if old.app.renew != config.app.renew {
+            self.schedule_renewal(cx);
+        }
         if old.app.source != config.app.source {
             self.match_pattern(cx);
         }
@@ -226,6 +232,9 @@ impl Consumer {
 
     /// `close()`. It comes back here after each thing that it has to wait for.
     pub(super) fn close(&mut self, cx: &mut Context) {
+        if self.shares() {
+            return self.close_share(cx);
+        }
         if !self.process.pool.is_idle() {
             self.process.main.activity = Activity::Draining;
             return;
@@ -265,6 +274,7 @@ impl Consumer {
         self.process.paused.clear();
         self.give_up(&self.process.parts(), None, why, cx);
         cx.out.notify(Notice::Producer(self.id, ProducerNotice::Halt));
+        self.hang_up(cx);
         self.status = status;
         self.incarnation = self.incarnation.next();
         self.process = Process::default();

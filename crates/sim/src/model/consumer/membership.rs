@@ -116,7 +116,7 @@ impl Consumer {
         } else {
             let stays = from.instance_id.is_some() && !self.is_switching;
             from.generation = if stays { Membership::STEP_AWAY } else { Membership::LEAVE };
-            Request::ConsumerGroupHeartbeat { from, subscription: self.subscription() }
+            self.epoch_heartbeat(from)
         };
         self.ask_coordinator(request, None, cx);
         true

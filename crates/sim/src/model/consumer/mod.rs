@@ -23,6 +23,7 @@ mod poll;
 mod positions;
 mod process;
 mod responses;
+mod share;
 mod subscription;
 #[cfg(test)]
 mod tests;
@@ -41,7 +42,7 @@ use super::net::{Address, ConsumerNotice, ConsumerTimer, Envelope, Incarnation, 
 use crate::config::{Client, ConsumerConfig};
 use crate::hash::Hashes;
 use crate::protocol::{
-    BrokerId, ConsumerId, CorrelationId, GroupId, Metadata, Offset, PartId, Records, Terms, TopicId,
+    BrokerId, ConsumerId, CorrelationId, GroupId, GroupProtocol, Metadata, Offset, PartId, Records, Terms, TopicId,
 };
 use crate::random::Random;
 use crate::scenario::plan::{ConsumerOp, Launch, Plan};
@@ -230,6 +231,7 @@ impl Consumer {
             }
             ConsumerTimer::ClaimDone(_) => {}
             ConsumerTimer::WorkerDone => self.on_worker_done(cx),
+            ConsumerTimer::Renew => self.on_renewal_due(cx),
             ConsumerTimer::FetchExpired(broker) => self.on_fetch_expired(broker, cx),
         }
     }
@@ -237,6 +239,11 @@ impl Consumer {
     #[inline]
     fn library(&self) -> &'static dyn Library {
         client::library(self.config.app.client)
+    }
+
+    #[inline]
+    pub fn shares(&self) -> bool {
+        self.config.protocol == GroupProtocol::Share
     }
 
     /// Whether it works in sessions, with a goroutine for each partition, instead of in a poll loop.

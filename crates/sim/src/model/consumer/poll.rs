@@ -43,6 +43,7 @@ impl Consumer {
             _ if self.config.app.is_standalone() => self.tend_standalone(cx),
             GroupProtocol::Classic => self.tend_classic(cx),
             GroupProtocol::Consumer => self.tend_consumer_group(cx),
+            GroupProtocol::Share => return self.poll_share(cx),
         };
         if !may_go_on && !self.has_claims() {
             return;
@@ -103,7 +104,7 @@ impl Consumer {
         Some(chunk)
     }
 
-    fn leave_poll(&mut self, cx: &mut Context) {
+    pub(super) fn leave_poll(&mut self, cx: &mut Context) {
         self.process.main.activity = Activity::Working;
         self.process.left_poll_at = cx.now();
         self.watch_poll_deadline(cx);
@@ -139,6 +140,10 @@ impl Consumer {
         if !is_classic || self.terms.instance_id.is_none() {
             self.leave(cx);
         }
-        self.drop_out_and_forget_id(Reason::PollOverdue, cx);
+        if self.shares() {
+            self.drop_out(Reason::PollOverdue, cx);
+        } else {
+            self.drop_out_and_forget_id(Reason::PollOverdue, cx);
+        }
     }
 }

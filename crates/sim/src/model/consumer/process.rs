@@ -7,6 +7,7 @@ use super::fetch::Sessions;
 use super::holdings::{Holding, Holdings};
 use super::jitter::Shift;
 use super::metadata::KnownMetadata;
+use super::share::ShareClient;
 use super::thread::{Task, Thread};
 use super::workers::Pool;
 use crate::model::facts::{Chunk, Exception};
@@ -90,6 +91,7 @@ pub(crate) struct Process {
     pub(super) fetching_offsets: bool,
 
     pub session: Session,
+    pub share: Box<ShareClient>,
     /// When it stops waiting for the claims that a cooperative rebalance has revoked.
     pub(super) claims_due: Option<Micros>,
 

@@ -6,10 +6,10 @@ use crate::protocol::{Api, CorrelationId, ErrorCode, Request, Response};
 
 impl Consumer {
     pub(super) fn on_response(&mut self, correlation: CorrelationId, response: &Response, cx: &mut Context) {
-        let Some((server, call)) = self.process.connection.answered(correlation) else { return };
+        let Some(call) = self.process.connection.answered(correlation) else { return };
         let incarnation = self.incarnation;
         if response.api() != Api::FindCoordinator && response.error().is_some_and(ErrorCode::loses_coordinator) {
-            self.close_connection(server, cx);
+            self.close_connection(call.server, cx);
         }
         if self.incarnation == incarnation {
             // The fetch that has waited for sarama's connection gets it first.
@@ -45,7 +45,15 @@ impl Consumer {
             (Request::ListOffsets { parts, .. }, _) => self.on_listed(parts, &[], cx),
             (_, Response::OffsetFetch(offsets)) if is_same_member => self.on_committed_offsets(offsets, cx),
             (Request::OffsetFetch { .. }, _) => self.on_offset_fetch_failed(cx),
+            (Request::ShareFetch(_) | Request::ShareAcknowledge { .. }, _) => {
+                self.on_share_answer(call.server.broker(), &call.request, response, cx);
+            }
             _ if !is_same_member => {}
+            (request @ Request::ShareGroupHeartbeat { .. }, _) if request.leaves() => {}
+            (_, Response::ShareGroupHeartbeat { epoch, assignment }) => {
+                self.on_share_group_answer(*epoch, assignment, cx)
+            }
+            (_, &Response::Error(Api::ShareGroupHeartbeat, error)) => self.on_share_group_error(error, cx),
             (_, Response::JoinGroup(joined)) => self.on_joined(joined.clone(), cx),
             (_, Response::SyncGroup(parts)) => self.on_synced(parts.clone(), cx),
             (_, &Response::Error(Api::JoinGroup, error)) if self.process.standing == Standing::Joining => {

@@ -26,6 +26,10 @@ impl Records for PlainRecords {
         window
     }
 
+    fn batch_end(&self, _: PartId, offset: Offset) -> Offset {
+        offset + 1
+    }
+
     fn key_of(&self, _: PartId, _: Offset) -> Key {
         Key::NONE
     }

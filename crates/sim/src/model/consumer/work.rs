@@ -4,7 +4,7 @@ use super::thread::Thread;
 use super::{Activity, Consumer, Context, Purpose};
 use crate::config::{CommitStyle, ProcessTime};
 use crate::model::facts::{Chunk, Fact, ReadFact, Reason};
-use crate::protocol::{AppendTimes, Offset, PartId, PartitionOffset, Records};
+use crate::protocol::{AcknowledgeType, AppendTimes, Offset, PartId, PartitionOffset, Records};
 use crate::random::Random;
 use crate::short_queue::ShortQueue;
 use crate::time::Micros;
@@ -47,7 +47,10 @@ impl Consumer {
         };
         let mut stretch = self.plan_stretch(&chunk, cx);
         // These write somewhere after each record, where another consumer may get in between.
-        if matches!(self.config.commit, CommitStyle::SyncEach | CommitStyle::Transactional | CommitStyle::External) {
+        let writes =
+            matches!(self.config.commit, CommitStyle::SyncEach | CommitStyle::Transactional | CommitStyle::External);
+        // Members of a share group finish one partition's records side by side, and their order counts.
+        if writes || self.shares() {
             stretch.count = 1;
         }
         let task = self.process.task(thread);
@@ -156,6 +159,7 @@ impl Consumer {
         let appended = std::mem::take(&mut task.appended);
         self.process.failed.remove(&(chunk.part, chunk.offsets.start));
         self.finish(&chunk, stretch, appended, cx);
+        self.acknowledge(&chunk, AcknowledgeType::Accept);
         self.after_record(thread, &chunk, cx);
     }
 
@@ -170,7 +174,11 @@ impl Consumer {
 
     pub(super) fn after_record(&mut self, thread: Thread, chunk: &Chunk, cx: &mut Context) {
         self.mark(chunk);
-        if self.config.commit == CommitStyle::SyncEach && thread == Thread::Main {
+        if self.config.commit == CommitStyle::SyncEach && self.shares() {
+            if !self.commit_acknowledgements(Purpose::AfterRecord, cx) {
+                self.work(thread, cx);
+            }
+        } else if self.config.commit == CommitStyle::SyncEach && thread == Thread::Main {
             let next = PartitionOffset { offset: chunk.offsets.end.saturating_sub(self.slip()), ..chunk.start() };
             self.commit(thread, vec![next], Purpose::AfterRecord, cx);
         } else {

@@ -248,7 +248,7 @@ impl Coordinator {
         let member = self.group.current(from)?;
         let must_rejoin = match self.group.protocol {
             GroupProtocol::Classic => self.group.state == GroupState::PreparingRebalance,
-            GroupProtocol::Consumer => self.group.has_news_for(member),
+            GroupProtocol::Consumer | GroupProtocol::Share => self.group.has_news_for(member),
         };
         self.renew_session(from.member, out);
         if must_rejoin {

@@ -6,8 +6,10 @@ use crate::assign::Assignor;
 use crate::model::facts::{Cause, GroupFact};
 use crate::model::net::{Outbox, ReplyTo};
 use crate::protocol::{
-    Applicant, Claim, ErrorCode, GroupProtocol, GroupState, MemberId, Membership, PartId, Response, Round, Subscription,
+    Applicant, Claim, ErrorCode, GroupProtocol, GroupState, MemberId, Membership, PartId, Response, Round,
+    Subscription, Topics,
 };
+use crate::time::Micros;
 use std::collections::btree_map::Entry;
 use std::rc::Rc;
 
@@ -107,7 +109,7 @@ impl Coordinator {
     }
 
     fn update_target(&mut self, out: &mut Outbox) {
-        let group = &mut self.group;
+        let group = &self.group;
         let is_too_soon = group.assigned_at.is_some_and(|at| out.now < at + self.config.assignment_interval);
         if group.assignment_epoch == group.generation || is_too_soon {
             return;
@@ -115,23 +117,30 @@ impl Coordinator {
         let votes = |assignor| group.members.values().filter(|member| member.terms().assignors == [assignor]).count();
         let prefers_range = votes(Assignor::ServerRange) > votes(Assignor::Uniform);
         let assignor = if prefers_range { Assignor::ServerRange } else { Assignor::Uniform };
+        let round = self.compute_target(assignor, self.topics.clone(), out.now);
+        let leaving = |member: &Member| member.assigned.iter().filter(|part| !has(&member.target, part)).count();
+        let (epoch, moving) = (round.generation, self.group.members.values().map(leaving).sum());
+        self.note(GroupFact::Assigned(Rc::new(round)), out);
+        self.note(GroupFact::TargetComputed { epoch, assignor, moving }, out);
+    }
+
+    /// Runs the assignor for the present epoch, from the last target.
+    pub(super) fn compute_target(&mut self, assignor: Assignor, topics: Rc<Topics>, now: Micros) -> Round {
+        let group = &mut self.group;
         let applicant = |(id, member): (&MemberId, &Member)| Applicant {
             consumer: id.consumer,
             subscription: member.subscription.clone(),
             claim: Claim { parts: member.target.clone(), ..Claim::default() },
         };
-        let (epoch, members) = (group.generation, group.members.iter().map(applicant).collect());
-        let round = Round { generation: epoch, assignor, members, topics: self.topics.clone() };
-        let mut moving = 0;
+        let members = group.members.iter().map(applicant).collect();
+        let round = Round { generation: group.generation, assignor, members, topics };
         for (member, target) in group.members.values_mut().zip(round.assign()) {
-            moving += member.assigned.iter().filter(|part| !has(&target, part)).count();
             member.target = target;
         }
         group.assignor = Some(assignor);
-        group.assignment_epoch = epoch;
-        group.assigned_at = Some(out.now);
-        self.note(GroupFact::Assigned(Rc::new(round)), out);
-        self.note(GroupFact::TargetComputed { epoch, assignor, moving }, out);
+        group.assignment_epoch = group.generation;
+        group.assigned_at = Some(now);
+        round
     }
 
     /// A member gives up what it must before it advances, and then receives whatever is free.

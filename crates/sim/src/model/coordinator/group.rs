@@ -146,7 +146,7 @@ impl Group {
         let member = self.known(from)?;
         let generation = match self.protocol {
             GroupProtocol::Classic => self.generation,
-            GroupProtocol::Consumer => member.epoch,
+            GroupProtocol::Consumer | GroupProtocol::Share => member.epoch,
         };
         if from.generation == generation { Ok(member) } else { Err(ErrorCode::IllegalGeneration) }
     }

@@ -116,6 +116,7 @@ impl Coordinator {
         let cause = Cause::Left(id.consumer);
         match self.group.protocol {
             GroupProtocol::Consumer => self.after_consumer_group_departure(cause, out),
+            GroupProtocol::Share => self.raise_share_epoch(cause, out),
             GroupProtocol::Classic => {
                 self.prepare_rebalance(cause, out);
                 self.end_join_phase_if_all_joined(out);

@@ -6,6 +6,7 @@ mod group;
 mod membership;
 mod migration;
 mod offsets;
+mod share_group;
 #[cfg(test)]
 mod tests;
 
@@ -13,13 +14,14 @@ pub(crate) use group::{Group, JoinPhase, Member};
 
 use super::facts::{Fact, GroupFact};
 use super::net::{CoordinatorNotice, CoordinatorTimer, Outbox, ReplyTo, Timer};
-use crate::config::ClusterConfig;
+use crate::config::{ClusterConfig, ShareGroupConfig};
 use crate::protocol::{
     BrokerId, ErrorCode, GroupId, GroupProtocol, GroupState, MemberId, PartId, PartitionOffset, Peer, Request,
     Response, Subscription, Topics,
 };
 use crate::time::Micros;
 use offsets::Offsets;
+use share_group::Sharing;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -35,6 +37,8 @@ pub(crate) enum Input {
     Seat(Vec<(MemberId, Rc<Subscription>, Vec<PartId>)>),
     /// `kafka-consumer-groups --reset-offsets --execute`. None is a shift without anything to shift from.
     ResetOffsets(Option<Vec<PartitionOffset>>),
+    /// It is a share group, with these settings.
+    Share(Rc<ShareGroupConfig>),
     Delete,
 }
 
@@ -55,6 +59,7 @@ pub(crate) struct Coordinator {
     /// Those that have been given a member id and have yet to join with it, and when it stops waiting for each.
     pending: BTreeMap<MemberId, Micros>,
     offsets: Offsets,
+    sharing: Option<Sharing>,
     is_deleted: bool,
 }
 
@@ -77,6 +82,7 @@ impl Coordinator {
             empty_since: None,
             pending: BTreeMap::new(),
             offsets: Offsets::default(),
+            sharing: None,
             is_deleted: false,
         };
         coordinator.schedule_expiry(out);
@@ -96,12 +102,15 @@ impl Coordinator {
             }
             Input::Timer(timer) => self.on_timer(timer, out),
             Input::Notice(notice) => self.on_notice(notice, out),
+            Input::Share(config) => self.configure_share_group(config),
+            Input::Preload(offsets) if self.sharing.is_some() => self.start_sharing_at(&offsets, out),
             Input::Preload(offsets) => self.offsets.preload(&offsets, out.now),
+            Input::Seat(seats) if self.sharing.is_some() => self.seat_share_group(seats, out),
             Input::Seat(seats) => self.seat(seats, out),
             Input::ResetOffsets(offsets) => self.reset_offsets(offsets, out),
             Input::Delete => {
                 self.is_deleted = true;
-                self.group = Group::default();
+                self.group = Group { protocol: self.group.protocol, ..Group::default() };
                 self.stored = None;
             }
         }
@@ -125,13 +134,20 @@ impl Coordinator {
             Request::ConsumerGroupHeartbeat { from, subscription } => {
                 self.on_consumer_group_heartbeat(reply_to, from, subscription, out)
             }
+            Request::ShareGroupHeartbeat { from, subscription } => {
+                self.on_share_group_heartbeat(reply_to, from, subscription, out)
+            }
             Request::OffsetCommit { from, offsets } => self.on_commit(reply_to, from, offsets, out),
             Request::TxnOffsetCommit { from, offsets, producer } => {
                 self.on_transactional_commit(reply_to, from, offsets, *producer, out);
                 Ok(())
             }
             Request::OffsetFetch { parts, .. } => self.on_offset_fetch(reply_to, parts, out),
-            Request::Metadata { .. } | Request::FindCoordinator { .. } | Request::ListOffsets { .. } => {
+            Request::Metadata { .. }
+            | Request::FindCoordinator { .. }
+            | Request::ListOffsets { .. }
+            | Request::ShareFetch(_)
+            | Request::ShareAcknowledge { .. } => {
                 unreachable!("{} is for the cluster", request.api().name())
             }
         }
@@ -143,7 +159,7 @@ impl Coordinator {
             CoordinatorTimer::JoinPhase if self.host.is_some() => self.on_join_phase_timeout(out),
             CoordinatorTimer::JoinPhase => {}
             CoordinatorTimer::Write(end) => self.give_up_writes(end, ErrorCode::CoordinatorNotAvailable, out),
-            CoordinatorTimer::ExpireOffsets if self.is_deleted => {}
+            CoordinatorTimer::ExpireOffsets if self.is_deleted || self.sharing.is_some() => {}
             CoordinatorTimer::ExpireOffsets => {
                 self.expire_offsets(out);
                 self.schedule_expiry(out);

@@ -217,6 +217,9 @@ impl Coordinator {
             None => ResetRefusal::NothingToShift,
             Some(offsets) => {
                 self.note(GroupFact::OffsetsReset(offsets.clone()), out);
+                if self.sharing.is_some() {
+                    return self.start_sharing_at(&offsets, out);
+                }
                 if self.group.state == GroupState::Dead {
                     self.enter(GroupState::Empty, out);
                 }

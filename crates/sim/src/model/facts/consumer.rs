@@ -2,7 +2,7 @@
 
 use super::Reason;
 use crate::config::{Client, OnError};
-use crate::protocol::{Cut, MemberId, Offset, PartId};
+use crate::protocol::{Cut, ErrorCode, MemberId, Offset, PartId};
 use crate::time::Micros;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -52,6 +52,12 @@ pub(crate) enum ConsumerFact {
     CommitRetried,
     CommitFailed(Exception, Reason),
     AsyncResent,
+    /// What a share consumer has said about this many records did not count.
+    AcknowledgementFailed {
+        part: PartId,
+        count: u64,
+        error: ErrorCode,
+    },
 
     Diverged(PartId, Offset),
     RecordFailed(PartId, Offset, Reaction),

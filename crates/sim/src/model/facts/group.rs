@@ -15,6 +15,8 @@ pub(crate) enum Cause {
     Rejoined(ConsumerId),
     Left(ConsumerId),
     Partitions,
+    /// A share group's partitions have become ready to assign.
+    Initialized,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -101,6 +103,12 @@ pub(crate) enum GroupFact {
         assignor: Assignor,
         total: usize,
         withheld: Vec<PartId>,
+    },
+    /// A share group begins the run with its members in place.
+    SharesSeated,
+    /// Every member of a share group has its share of this epoch.
+    SharesSettled {
+        epoch: i32,
     },
     Emptied,
 

@@ -6,6 +6,7 @@ mod group;
 mod producer;
 mod reading;
 mod reason;
+mod share;
 
 pub(crate) use cluster::{BrokerFact, ClusterFact, Election, PartitionFact, TopicFact};
 pub(crate) use consumer::{Callback, ConsumerFact, Departure, Exception, Reaction};
@@ -13,6 +14,7 @@ pub(crate) use group::{Cause, GroupFact, ResetRefusal};
 pub(crate) use producer::{Placement, ProducerFact};
 pub(crate) use reading::{Chunk, Positioning, ReadFact};
 pub(crate) use reason::Reason;
+pub(crate) use share::{DeadLetterFault, ShareFact, Unlocked, Unlocking};
 
 use crate::protocol::{AppendTimes, ConsumerId, GroupId, PartId, SenderId, TracedKind};
 use crate::time::Micros;
@@ -37,6 +39,7 @@ pub(crate) enum Fact {
     /// A consumer's cut from the brokers is over.
     Reconnected(ConsumerId),
     Cluster(ClusterFact),
+    Share(GroupId, PartId, ShareFact),
     Producer(SenderId, ProducerFact),
     /// A producer's records, by their sequence numbers, are in the log.
     Written(SenderId, PartId, Range<u64>),

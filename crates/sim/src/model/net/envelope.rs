@@ -75,6 +75,13 @@ impl Address {
         }
     }
 
+    pub fn consumer(self) -> ConsumerId {
+        match self {
+            Self::Consumer(id, _) => id,
+            other => unreachable!("{other:?} is no consumer"),
+        }
+    }
+
     #[inline]
     pub fn producer(self) -> SenderId {
         match self {

@@ -2,7 +2,9 @@
 //! partition of `__consumer_offsets`, and an application that writes what it has read has a producer inside it.
 
 use crate::key::Key;
-use crate::protocol::{BrokerId, ConsumerId, GroupId, Offset, ProducerEpoch, Terms, TopicId, Topics, TransactionId};
+use crate::protocol::{
+    BrokerId, ConsumerId, GroupId, Offset, PartId, ProducerEpoch, Terms, TopicId, Topics, TransactionId,
+};
 use std::rc::Rc;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +25,8 @@ pub(crate) enum ClusterNotice {
     Append(u64),
     /// The transaction is to cover the group's offsets. `Verified` answers it.
     AddOffsetsToTxn(ProducerEpoch),
+    /// A share group is to read this partition from here.
+    StartSharing(PartId, Offset),
 }
 
 #[derive(Clone, Debug, PartialEq)]

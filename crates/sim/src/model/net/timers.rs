@@ -37,6 +37,10 @@ pub(crate) enum ClusterTimer {
     ExpireTransaction(TransactionId),
     /// `fetch.max.wait.ms` is over for a fetch that has less than `fetch.min.bytes`.
     ExpireFetch(FetchSessionId),
+    ExpireShareFetches(GroupId),
+    ExpireLocks(GroupId, PartId),
+    /// A write to `__share_group_state` is done.
+    ShareStateStored(GroupId, PartId),
     /// For the replica fetcher with this number.
     Replication(usize, Leg),
     ShrinkInSyncSets,
@@ -78,4 +82,6 @@ pub(crate) enum ConsumerTimer {
     ClaimDone(PartId),
     WorkerDone,
     FetchExpired(BrokerId),
+    /// A share consumer is to renew its locks.
+    Renew,
 }

@@ -11,6 +11,9 @@ use crate::protocol::{ConsumerId, Cut};
 impl Scribe<'_> {
     pub(in crate::observer) fn narrate_consumer(&mut self, id: ConsumerId, fact: &ConsumerFact) {
         let (world, consumer) = (self.world, &self.world.consumers[id]);
+        if let Some((tone, message)) = consumer.shares().then(|| self.share_consumers_words(id, fact)).flatten() {
+            return self.say_of(id, tone, message);
+        }
         let config = consumer.config();
         let about = |key, parts| msg!(key, partitions = world.labels(parts));
         let (tone, message) = match *fact {
@@ -92,6 +95,9 @@ impl Scribe<'_> {
             ConsumerFact::CommitRetried => (Note, msg!("event.commit_retried")),
             ConsumerFact::CommitFailed(exception, why) => {
                 (Trouble, msg!("event.commit_failed", exception = exception.name(config.app.client, why), why = why))
+            }
+            ConsumerFact::AcknowledgementFailed { part, count, error } => {
+                (Trouble, self.refusal_of_acknowledgements(part, count, error))
             }
             ConsumerFact::AsyncResent => (Note, msg!("event.async_resent")),
             ConsumerFact::Diverged(part, offset) => {

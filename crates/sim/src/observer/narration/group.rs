@@ -41,7 +41,7 @@ impl Scribe<'_> {
             GroupFact::OutageBegan(length) => (None, Action, msg!("event.outage", length = Arg::Duration(length))),
             GroupFact::OutageEnded => (None, Note, msg!("event.outage_over")),
             GroupFact::RebalanceRefused => match group.coordinator.group().protocol() {
-                GroupProtocol::Consumer => (None, Trouble, msg!("event.rebalance_unsupported")),
+                GroupProtocol::Consumer | GroupProtocol::Share => (None, Trouble, msg!("event.rebalance_unsupported")),
                 GroupProtocol::Classic => (None, Note, msg!("event.rebalance_pointless")),
             },
             GroupFact::Sought(ref moves) => {
@@ -53,7 +53,9 @@ impl Scribe<'_> {
             GroupFact::CoordinatorElected(broker) => {
                 (None, Phase, msg!("event.coordinator_moved", broker = broker.number()))
             }
-            GroupFact::Migrated(GroupProtocol::Consumer) => (None, Phase, msg!("event.upgraded")),
+            GroupFact::Migrated(GroupProtocol::Consumer | GroupProtocol::Share) => {
+                (None, Phase, msg!("event.upgraded"))
+            }
             GroupFact::Migrated(GroupProtocol::Classic) => (None, Phase, msg!("event.downgraded")),
             GroupFact::Forming { delay: delay @ 1.. } => {
                 (None, Phase, msg!("event.initial_delay", delay = Arg::Duration(delay)))
@@ -75,6 +77,7 @@ impl Scribe<'_> {
             GroupFact::ToldToRevoke { consumer, ref parts } => {
                 (Some(consumer), Phase, msg!("event.told_to_revoke", partitions = world.labels(parts)))
             }
+            GroupFact::Emptied if group.shares() => (None, Note, msg!("event.share_group_empty")),
             GroupFact::Emptied => (None, Note, msg!("event.empty")),
             GroupFact::Expelled { consumer, cause } => match cause {
                 Expulsion::SessionExpired { timeout } => {
@@ -110,6 +113,8 @@ impl Scribe<'_> {
             | GroupFact::Granted { .. }
             | GroupFact::Rebalanced { .. }
             | GroupFact::MemberRemoved(_)
+            | GroupFact::SharesSeated
+            | GroupFact::SharesSettled { .. }
             | GroupFact::OffsetsStored { .. } => return,
         };
         match who {
@@ -124,6 +129,7 @@ impl Scribe<'_> {
             Cause::Rejoined(consumer) => ("cause.rejoined", consumer),
             Cause::Left(consumer) => ("cause.left", consumer),
             Cause::Partitions => return msg!("cause.partitions"),
+            Cause::Initialized => return msg!("cause.initialized"),
         };
         msg!(key, who = self.world.consumers[consumer].name())
     }

@@ -4,6 +4,7 @@ mod cluster;
 mod consumer;
 mod group;
 mod producer;
+mod share;
 
 use crate::message::Arg;
 use crate::model::World;

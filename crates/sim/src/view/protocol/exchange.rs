@@ -164,6 +164,7 @@ pub(super) fn mark_routine(exchanges: &mut [Exchange], overdue: Micros) {
             Api::ConsumerGroupHeartbeat => !holdings.entry(exchange.id.consumer).or_default().is_changed_by(exchange),
             Api::Heartbeat | Api::OffsetCommit | Api::TxnOffsetCommit => true,
             Api::Metadata | Api::OffsetFetch | Api::ListOffsets => true,
+            Api::ShareGroupHeartbeat | Api::ShareFetch | Api::ShareAcknowledge => false,
         };
         // The coordinator holds a JoinGroup or a SyncGroup until the others have caught up.
         let is_prompt = !matches!(exchange.api, Api::JoinGroup | Api::SyncGroup);

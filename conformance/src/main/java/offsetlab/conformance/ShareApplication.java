@@ -53,10 +53,7 @@ public final class ShareApplication {
         style = settings.commit();
         config = new HashMap<>(Json.config(fields));
         config.keySet().removeAll(LiveShareGroup.GROUP_KEYS);
-        boolean needsExplicit = !fields.path("on_error").asText("skip").equals("skip")
-                || fields.has("retry")
-                || fields.has("renew")
-                || style.equals("sync-each");
+        boolean needsExplicit = !settings.onError().equals("skip") || fields.has("renew") || style.equals("sync-each");
         config.putIfAbsent(MODE, needsExplicit ? "explicit" : "implicit");
         explicit = config.get(MODE).equals("explicit");
     }
