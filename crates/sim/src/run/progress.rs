@@ -25,6 +25,13 @@ impl Progress<'_> {
     }
 }
 
+#[doc(hidden)]
+impl crate::Run {
+    pub fn stored_start(&self, id: GroupId, part: PartId) -> Option<Offset> {
+        self.world.cluster.share_partition(id, part)?.stored_start()
+    }
+}
+
 impl Simulation {
     pub fn progress(&self, id: GroupId, part: PartId) -> Option<Progress<'_>> {
         let group = self.groups.get(id)?;

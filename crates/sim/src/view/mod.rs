@@ -11,6 +11,7 @@ mod program;
 pub mod protocol;
 mod rebalance;
 mod settings;
+mod share_situation;
 mod situation;
 mod status;
 mod story;

@@ -24,19 +24,26 @@ pub struct Situation {
     pub until: Option<Micros>,
 }
 
+impl Situation {
+    /// One with no end in sight.
+    pub(super) fn lasting(tone: Tone, message: Message) -> Self {
+        Self { message, tone, kind: EventKind::Other, until: None }
+    }
+}
+
 impl Simulation {
     pub(super) fn waiting(&self, tone: Tone, message: Message, until: Micros) -> Option<Situation> {
         let message = message.with("time", Arg::Duration(until.saturating_sub(self.now())));
         Some(Situation { message, tone, kind: EventKind::Other, until: Some(until) })
     }
 
-    fn broker_trouble(&self) -> Option<Situation> {
+    pub(super) fn broker_trouble(&self) -> Option<Situation> {
         let (broker, at) =
             self.cluster.brokers().iter().enumerate().find_map(|(id, broker)| Some((id + 1, broker.fenced_at?)))?;
         self.waiting(Tone::Trouble, msg!("now.broker_crashed", broker = broker), at)
     }
 
-    fn partition_trouble(&self) -> Option<Message> {
+    pub(super) fn partition_trouble(&self) -> Option<Message> {
         let parts = self.cluster.live_parts();
         let those = |test: &dyn Fn(PartId) -> bool| {
             Some(self.labels(&parts.iter().copied().filter(|&part| test(part)).collect::<Vec<_>>()))
@@ -177,12 +184,7 @@ impl Simulation {
                 let key = if group.config.cooperative { "now.preparing_cooperative" } else { "now.preparing" };
                 self.waiting(Tone::Phase, msg!(key, who = late), next_heartbeat())
             }
-            (GroupState::CompletingRebalance, ..) => Some(Situation {
-                message: msg!("now.completing"),
-                tone: Tone::Phase,
-                kind: EventKind::Other,
-                until: None,
-            }),
+            (GroupState::CompletingRebalance, ..) => Some(Situation::lasting(Tone::Phase, msg!("now.completing"))),
             (GroupState::Assigning, ..) => self.waiting(Tone::Phase, msg!("now.assigning"), next_heartbeat()),
             (GroupState::Reconciling, ..) if late.is_empty() => {
                 self.waiting(Tone::Phase, msg!("now.handing_over"), next_heartbeat())
@@ -221,12 +223,7 @@ impl Simulation {
         let (due, consumer, new) = soonest?;
         let message = |key| msg!(key, partitions = self.labels(&new), who = consumer.name());
         if consumer.config().metadata_max_age == FOREVER {
-            return Some(Situation {
-                message: message("now.unnoticed_for_good"),
-                tone: Tone::Trouble,
-                kind: EventKind::Other,
-                until: None,
-            });
+            return Some(Situation::lasting(Tone::Trouble, message("now.unnoticed_for_good")));
         }
         self.waiting(Tone::Phase, message("now.unnoticed"), due)
     }
@@ -236,6 +233,9 @@ impl Simulation {
 impl Run {
     pub fn situation(&self, group: Option<GroupId>) -> Situation {
         let world = &self.world;
+        if let Some(id) = group.filter(|&id| world.groups[id].shares()) {
+            return self.share_situation(id);
+        }
         let waiting = group.and_then(|id| {
             world
                 .absent_member(id)
@@ -246,18 +246,11 @@ impl Run {
         });
         let trouble = || world.partition_trouble().or_else(|| world.consumer_trouble(group?));
         (self.loss(group).or_else(|| world.broker_trouble()).or(waiting))
-            .or_else(|| {
-                trouble().map(|message| Situation { message, tone: Tone::Trouble, kind: EventKind::Other, until: None })
-            })
+            .or_else(|| trouble().map(|message| Situation::lasting(Tone::Trouble, message)))
             .or_else(|| world.cut_reader(group?))
             .or_else(|| world.unnoticed_partitions(group?))
             .or_else(|| self.news(group))
-            .unwrap_or_else(|| Situation {
-                message: self.steady_state(group),
-                tone: Tone::Note,
-                kind: EventKind::Other,
-                until: None,
-            })
+            .unwrap_or_else(|| Situation::lasting(Tone::Note, self.steady_state(group)))
     }
 
     /// While playback rests on a phase.
@@ -281,7 +274,7 @@ impl Run {
     }
 
     /// Acknowledged records that have just vanished outrank everything but what the user has done since.
-    fn loss(&self, group: Option<GroupId>) -> Option<Situation> {
+    pub(super) fn loss(&self, group: Option<GroupId>) -> Option<Situation> {
         let (world, mut partitions) = (&self.world, Vec::new());
         for event in self.recent(group).take_while(|event| event.tone != Tone::Action) {
             if let (EventKind::AcknowledgedRecordsLost, Some(Arg::List(cut))) =
@@ -298,11 +291,11 @@ impl Run {
         let count: u64 =
             feeding.filter(|_| !partitions.is_empty()).map(|&id| world.observer.writes.acked_lost(id)).sum();
         let message = msg!("now.vanished", count = count, partitions = partitions);
-        (count > 0).then_some(Situation { message, tone: Tone::Trouble, kind: EventKind::Other, until: None })
+        (count > 0).then_some(Situation::lasting(Tone::Trouble, message))
     }
 
     /// The latest event, or trouble that came in the same instant.
-    fn news(&self, group: Option<GroupId>) -> Option<Situation> {
+    pub(super) fn news(&self, group: Option<GroupId>) -> Option<Situation> {
         let latest = self.recent(group).next()?;
         let mut instant = self.recent(group).take_while(|event| event.at == latest.at);
         let event = instant.find(|event| event.tone == Tone::Trouble).unwrap_or(latest);

@@ -65,6 +65,7 @@ impl Simulation {
             Activity::Working if process.closing => record("status.closing")?,
             Activity::Working if holds_up && !consumer.has_claims() => record("status.holding_up")?,
             Activity::Working => record("status.processing")?,
+            Activity::Committing(_) if consumer.shares() => msg!("status.acknowledging"),
             Activity::Committing(_) => msg!("status.committing"),
             Activity::Writing => msg!("status.writing"),
             Activity::Draining | Activity::Polling | Activity::Returned if current.is_some() => {
@@ -115,7 +116,8 @@ impl Simulation {
         }
         let paused: Vec<PartId> = process.paused.iter().copied().filter(|&p| process.holding(p).is_some()).collect();
         let missing = consumer.missing_topic().filter(|_| consumer.has_claims() || process.holdings.is_empty());
-        let awaits_release = member.is_some_and(|member| member.assigned().len() < member.target().len());
+        let awaits_release =
+            !consumer.shares() && member.is_some_and(|member| member.assigned().len() < member.target().len());
         let rebalancing = match process.standing {
             Standing::Standalone => None,
             Standing::Outside if is_standalone => Some(msg!("status.connecting")),
@@ -135,7 +137,11 @@ impl Simulation {
             Standing::Member if process.holdings.is_empty() && member.is_some_and(|m| !m.assigned().is_empty()) => {
                 Some(msg!("status.syncing"))
             }
-            Standing::Member if process.holdings.is_empty() && group.described().state() != GroupState::Stable => {
+            Standing::Member
+                if process.holdings.is_empty()
+                    && (group.described().state() != GroupState::Stable
+                        || (consumer.shares() && missing.is_none())) =>
+            {
                 Some(msg!("status.awaiting_heartbeat"))
             }
             Standing::Member => None,
@@ -157,6 +163,7 @@ impl Simulation {
             _ if process.holdings.iter().any(|h| self.cluster.live_leader(h.part).is_none()) => {
                 (Health::Idle, msg!("status.no_leader"))
             }
+            _ if consumer.shares() => (Health::Active, msg!("status.awaiting_records")),
             _ if process.holdings.iter().any(|h| h.position.is_none()) => {
                 (Health::Active, msg!("status.finding_offsets"))
             }

@@ -76,7 +76,7 @@ pub fn check(run: &Run, excuses: &mut Excuses) -> Verdict {
         return Ok(());
     }
     let report = run.report();
-    'groups: for (name, group) in &report.groups {
+    'groups: for (name, group) in report.groups.iter().filter(|(name, _)| !crate::locks::is_share_group(run, name)) {
         let id = run.group_named(name);
         let settings = run.settings(Subject::Group(id.unwrap()));
         let committed_only = settings["config"]["isolation.level"] == "read_committed";

@@ -3,6 +3,7 @@
 use crate::dice::Dice;
 use crate::settings::merged;
 use offsetlab_sim::Cut;
+use offsetlab_sim::config::GroupType;
 use offsetlab_sim::scenario::Action;
 use serde_json::{Value, json};
 
@@ -43,6 +44,15 @@ const DELIBERATE: [Action; 6] = [
     Action::RemoveGroup,
     Action::AddGroup,
 ];
+const NOT_IN_SHARE_GROUPS: [Action; 6] = [
+    Action::Seek,
+    Action::PauseConsumer,
+    Action::ResumeConsumer,
+    Action::FailCommit,
+    Action::DelayCommit,
+    Action::Rebalance,
+];
+
 const FREQUENT: [Action; 8] = [
     Action::CrashConsumer,
     Action::StartConsumer,
@@ -61,12 +71,14 @@ pub struct Generator {
     pub earned: bool,
     pub brokers: u64,
     pub has_patterns: bool,
+    /// Whether its first group is a share group. Any other may be one too.
+    has_share_groups: bool,
     names: u64,
     topics: Vec<(String, u64)>,
     /// Each with its topic.
     producers: Vec<(String, String)>,
     /// Each with its consumers.
-    groups: Vec<(String, Vec<String>)>,
+    groups: Vec<(String, GroupType, Vec<String>)>,
 }
 
 pub fn schedule(seed: u64, promise: Promise, earned: bool) -> Value {
@@ -74,12 +86,24 @@ pub fn schedule(seed: u64, promise: Promise, earned: bool) -> Value {
     let brokers = if promise == Promise::Nothing { dice.pick(&[1, 2, 3, 3]) } else { dice.pick(&[3, 3, 4]) };
     let (topics, producers, groups) = Default::default();
     let has_patterns = dice.one_in(4);
-    let mut generator = Generator { dice, promise, earned, brokers, has_patterns, names: 0, topics, producers, groups };
+    let has_share_groups = matches!(promise, Promise::Nothing | Promise::AtLeastOnce) && seed % 3 == 2;
+    let mut generator = Generator {
+        dice,
+        promise,
+        earned,
+        brokers,
+        has_patterns,
+        has_share_groups,
+        names: 0,
+        topics,
+        producers,
+        groups,
+    };
     let mut document = json!({ "version": 1, "title": format!("{promise:?}"), "seed": seed, "duration": "" });
     document["jitter"] = generator.dice.one_in(3).into();
     document["resolution"] = generator.dice.pick(&["-", "-", "-", "-", "51ms", "2s"]).into();
     document["cluster"] = generator.cluster();
-    let results = json!({ "name": "results", "partitions": 2, "replication_factor": brokers.min(3), "config": { "min.insync.replicas": 2 } });
+    let results = json!({ "name": "results", "partitions": 2, "replication_factor": brokers.min(3), "config": { "min.insync.replicas": 2, "errors.deadletterqueue.group.enable": true } });
     let count = 1 + generator.dice.below(2);
     document["topics"] = (0..count).map(|_| generator.topic()).chain([results]).collect();
     document["producers"] = (0..count).map(|_| generator.producer()).collect();
@@ -136,13 +160,24 @@ impl Generator {
             let (topic, partitions) = self.dice.pick(&self.topics);
             return json!({ "assign": { topic: [0, self.dice.below(partitions)] } });
         }
+        self.topic_names()
+    }
+
+    fn topic_names(&mut self) -> Value {
         let (one, all) = (self.dice.pick(&self.topics).0, self.topics.iter().map(|topic| &topic.0));
         if self.dice.one_in(3) { json!({ "topics": [one] }) } else { json!({ "topics": all.collect::<Vec<_>>() }) }
     }
 
     fn group(&mut self) -> Value {
         let (name, count) = (self.name("g"), 1 + self.dice.below(3));
-        self.groups.push((name.clone(), (1..=count).map(|number| format!("c{number}")).collect()));
+        let shares = self.has_share_groups && (self.groups.is_empty() || self.dice.one_in(2));
+        let group_type = if shares { GroupType::Share } else { GroupType::Consumer };
+        self.groups.push((name.clone(), group_type, (1..=count).map(|number| format!("c{number}")).collect()));
+        if shares {
+            let settings =
+                [self.topic_names(), self.share_group(), self.sharing(), self.share_consumer(), self.policy()];
+            return settings.into_iter().fold(json!({ "name": name, "consumers": count }), merged);
+        }
         let committed_only = match self.promise {
             Promise::ExactlyOnce => self.earned,
             _ => self.dice.one_in(2),
@@ -164,8 +199,10 @@ impl Generator {
         policy
     }
 
-    fn change(&mut self, fields: Value) -> Value {
+    fn change(&mut self, group_type: GroupType, fields: Value) -> Value {
         let change = match self.dice.below(5) {
+            0 if group_type == GroupType::Share => self.topic_names(),
+            1..=3 if group_type == GroupType::Share => self.share_consumer(),
             0 => self.subscription(),
             1 => self.membership(),
             2 => self.style(),
@@ -227,13 +264,16 @@ impl Generator {
 
     fn group_action(&mut self, action: Action, topic: &str) -> Option<Value> {
         let index = self.dice.below(self.groups.len().max(1) as u64) as usize;
-        let (group, consumers) = self.groups.get(index)?.clone();
+        let (group, group_type, consumers) = self.groups.get(index)?.clone();
+        let shares = group_type == GroupType::Share;
         let fields = json!({ "group": group });
         let extra = match action {
+            _ if shares && NOT_IN_SHARE_GROUPS.contains(&action) => return None,
+            Action::ConfigureGroup if shares && self.dice.one_in(3) => self.sharing(),
             Action::Rebalance => json!({}),
             Action::RemoveGroup => return Some(json!({ "name": self.groups.remove(index).0 })),
             Action::ConfigureGroup if self.dice.one_in(4) => self.policy(),
-            Action::ConfigureGroup => self.change(json!({})),
+            Action::ConfigureGroup => self.change(group_type, json!({})),
             Action::Outage => json!({ "for": self.dice.pick(&["5ms", "2s", "9s"]) }),
             Action::RollingRestart => {
                 let every = self.dice.pick(&["5ms", "1s", "4s"]);
@@ -242,13 +282,13 @@ impl Generator {
                     deploy["startup"] = self.dice.pick(&["0s", "2s"]).into();
                     deploy["grace"] = self.dice.pick(&["0s", "5ms", "2s"]).into();
                 }
-                self.change(deploy)
+                self.change(group_type, deploy)
             }
             Action::AddConsumer => {
                 let name = self.name("n");
-                self.groups[index].1.push(name.clone());
-                let twin = self.dice.one_in(8).then(|| json!({ "config": { "group.instance.id": "c1" } }));
-                merged(json!({ "name": name }), twin.unwrap_or_else(|| self.change(json!({}))))
+                self.groups[index].2.push(name.clone());
+                let twin = (!shares && self.dice.one_in(8)).then(|| json!({ "config": { "group.instance.id": "c1" } }));
+                merged(json!({ "name": name }), twin.unwrap_or_else(|| self.change(group_type, json!({}))))
             }
             Action::ResetOffsets | Action::Seek => {
                 let targets = [
@@ -265,7 +305,7 @@ impl Generator {
             _ if consumers.is_empty() => return None,
             _ => {
                 let name = self.dice.pick(&consumers);
-                self.groups[index].1.retain(|other| action != Action::RemoveConsumer || *other != name);
+                self.groups[index].2.retain(|other| action != Action::RemoveConsumer || *other != name);
                 match action {
                     Action::FreezeConsumer => {
                         json!({ "name": name, "for": self.dice.pick(&["1s", "7s", "14s", "25s"]) })
@@ -279,7 +319,7 @@ impl Generator {
                     Action::PauseConsumer | Action::ResumeConsumer if self.dice.one_in(2) => {
                         json!({ "name": name, "topic": topic, "partition": 0 })
                     }
-                    Action::ConfigureConsumer => self.change(json!({ "name": name })),
+                    Action::ConfigureConsumer => self.change(group_type, json!({ "name": name })),
                     _ => json!({ "name": name }),
                 }
             }

@@ -8,11 +8,13 @@ mod excuses;
 mod fates;
 mod generate;
 mod healing;
+mod locks;
 mod properties;
 mod pruning;
 mod renaming;
 mod replay;
 mod settings;
+mod share_settings;
 
 use excuses::{Excuse, Excuses};
 use generate::{Promise, schedule};
@@ -24,7 +26,7 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-const QUICK_SAMPLE: u64 = 700;
+const QUICK_SAMPLE: u64 = 900;
 
 /// A property that does not hold, and what was seen.
 #[derive(Debug)]
@@ -157,7 +159,7 @@ fn the_quick_sample_takes_every_action() {
 fn the_quick_sample_has_every_client_and_every_way_to_read() {
     let text: String = (0..100).map(|seed| schedule(seed, Promise::Nothing, true)["groups"].to_string()).collect();
     let clients = Client::NAMES.map(|(name, _)| format!("\"client\":\"{name}\""));
-    for field in clients.iter().map(String::as_str).chain(["\"pattern\"", "\"assign\"", "\"attempts\""]) {
+    for field in clients.iter().map(String::as_str).chain(["\"pattern\"", "\"assign\"", "\"attempts\"", "\"share\""]) {
         assert!(text.contains(field), "{field}");
     }
 }

@@ -2,8 +2,8 @@
 
 use crate::excuses::{Excuse, Excuses};
 use crate::generate::Promise;
-use crate::{Verdict, ensure, fates};
-use offsetlab_sim::report::GroupReport;
+use crate::{Verdict, ensure, fates, locks};
+use offsetlab_sim::report::{GroupReport, OffsetReport};
 use offsetlab_sim::time::{MILLISECOND, Micros, SECOND};
 use offsetlab_sim::view::{Event, Health, Look, Subject, Tone};
 use offsetlab_sim::{Report, Run, Scenario};
@@ -33,6 +33,7 @@ pub fn check(scenario: &Scenario, healed_at: Micros, excuses: &mut Excuses) -> V
             }
         }
         fates::check(&run, excuses)?;
+        locks::check(&run)?;
     }
     // A consumer that is closing finishes its batch at its old pace, which can outlast the quiet. So can a backlog
     // whose every commit waits behind one of sarama's idle fetches.
@@ -62,7 +63,7 @@ pub fn check(scenario: &Scenario, healed_at: Micros, excuses: &mut Excuses) -> V
 }
 
 fn one_owner(run: &Run, report: &Report, excuses: &mut Excuses) -> Verdict {
-    for (name, group) in &report.groups {
+    for (name, group) in report.groups.iter().filter(|(name, _)| !locks::is_share_group(run, name)) {
         let mut owners = BTreeMap::new();
         for (member, topics) in &group.members {
             for place in topics.iter().flat_map(|(topic, numbers)| numbers.iter().map(move |number| (topic, number))) {
@@ -156,12 +157,20 @@ fn settles(run: &Run, name: &str, group: &GroupReport, excuses: &mut Excuses) ->
     }
     for consumer in running {
         for topic in run.settings(Subject::Consumer(consumer.seat.id))["topics"].as_array().unwrap() {
-            let mut offsets = group.offsets.get(topic.as_str().unwrap()).into_iter().flatten();
-            let orphan = offsets.find(|(_, offset)| offset.owner.is_none());
+            let topic = topic.as_str().unwrap();
+            let mut offsets = group.offsets.get(topic).into_iter().flatten();
+            let orphan = offsets.find(|(number, offset)| !is_read(run, name, group, (topic, number, offset)));
             ensure!(orphan.is_none(), "every partition gets an owner", "{name}, {topic}: {orphan:?}");
         }
     }
     Ok(())
+}
+
+/// A partition that members share has no one owner.
+fn is_read(run: &Run, name: &str, group: &GroupReport, (topic, number, offset): (&str, &u32, &OffsetReport)) -> bool {
+    let has_members =
+        || group.members.values().any(|held| held.get(topic).is_some_and(|numbers| numbers.contains(number)));
+    offset.owner.is_some() || (locks::is_share_group(run, name) && has_members())
 }
 
 fn drains(run: &Run, report: &Report, name: &str, promise: Promise) -> Verdict {
@@ -171,9 +180,11 @@ fn drains(run: &Run, report: &Report, name: &str, promise: Promise) -> Verdict {
         for (number, offset) in offsets {
             let log = &report.topics[topic].partitions[number];
             ensure!(log.last_stable == log.log_end, "the log settles", "{topic}-{number}: {log:?}");
-            let caught_up = offset.owner.is_none() || offset.position == Some(log.log_end);
+            let is_read = is_read(run, name, group, (topic, number, offset));
+            let place = if locks::is_share_group(run, name) { offset.committed } else { offset.position };
+            let caught_up = !is_read || place == Some(log.log_end);
             ensure!(caught_up, "the group drains", "{name}, {topic}-{number}: {offset:?} in {log:?}");
-            all_owned &= offset.owner.is_some();
+            all_owned &= is_read;
         }
     }
     let finishes_all = matches!(promise, Promise::AtLeastOnce | Promise::StoredWithResults | Promise::ExactlyOnce);

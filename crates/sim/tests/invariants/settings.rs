@@ -22,6 +22,10 @@ impl Generator {
             "group.consumer.session.timeout.ms": self.dice.pick(&[6000, 15000]),
             "group.consumer.min.heartbeat.interval.ms": 1000,
             "group.consumer.heartbeat.interval.ms": self.dice.pick(&[2000, 5000]),
+            "group.share.min.session.timeout.ms": 6000,
+            "group.share.min.heartbeat.interval.ms": 1000,
+            "group.share.min.record.lock.duration.ms": 1000,
+            "errors.deadletterqueue.topic.name.prefix": "",
             "replica.lag.time.max.ms": self.dice.pick(&[4000, 30000]),
             "leader.imbalance.check.interval.seconds": self.dice.pick(&[7, 3600]),
             "log.retention.check.interval.ms": 5000,
@@ -161,14 +165,18 @@ impl Generator {
         })
     }
 
+    pub fn process_time(&mut self) -> Value {
+        let constant = json!(self.dice.pick(&["0s", "1ms", "30ms", "200ms", "900ms"]));
+        if self.dice.one_in(5) { json!({ "p50": "20ms", "p99": "900ms" }) } else { constant }
+    }
+
     pub fn pace(&mut self) -> Value {
         let resets: &[&str] = match self.promise {
             Promise::Nothing => &["earliest", "earliest", "earliest", "latest", "latest", "by_duration:PT5S", "none"],
             _ => &["earliest"],
         };
-        let constant = json!(self.dice.pick(&["0s", "1ms", "30ms", "200ms", "900ms"]));
         json!({
-            "process_time": if self.dice.one_in(5) { json!({ "p50": "20ms", "p99": "900ms" }) } else { constant },
+            "process_time": self.process_time(),
             "config": {
                 "max.poll.records": self.dice.pick(&[1, 5, 500]),
                 "auto.commit.interval.ms": self.dice.pick(&[1000, 5000]),
@@ -181,7 +189,6 @@ impl Generator {
                 "socket.timeout.ms": 9000,
                 "topic.metadata.refresh.interval.ms": 10000,
                 "metadata.max.age.ms": 10000,
-                "topic.metadata.refresh.interval.ms": 10000,
             },
         })
     }

@@ -81,6 +81,7 @@ impl Scribe<'_> {
             PartitionFact::Poisoned(offset, poison) => {
                 let key = match poison {
                     Some(Poison { fails: true, .. }) => "event.poisoned",
+                    Some(_) if world.groups.iter().any(|group| group.shares()) => "event.share_slowed",
                     Some(_) => "event.slowed",
                     None => "event.cured",
                 };

@@ -2,7 +2,7 @@
 
 use super::tolerances::{CALLBACK_MS, Tolerances};
 use offsetlab_sim::Run;
-use offsetlab_sim::message::Arg;
+use offsetlab_sim::message::{Arg, Message};
 use offsetlab_sim::time::MILLISECOND;
 use offsetlab_sim::view::Subject;
 use serde::Deserialize;
@@ -55,10 +55,12 @@ pub fn of_model(run: &Run, group: &str) -> Callbacks {
             key if key.starts_with("event.record_") => Kind::Failed,
             "event.on_lost" => Kind::Lost,
             "event.commit_failed" if hears_failed_commits => Kind::CommitFailed,
+            key if key.starts_with("event.acknowledgement_") => Kind::CommitFailed,
             "event.failed" => Kind::Died,
             _ => continue,
         };
         let detail = match ["partitions", "exception", "partition", "offset"].map(|name| event.message.arg(name)) {
+            _ if event.message.key.starts_with("event.acknowledgement_") => exception_of(&event.message),
             [Some(Arg::List(labels)), ..] => {
                 BTreeSet::from_iter(labels.iter().map(spell)).into_iter().collect::<Vec<_>>().join(" ")
             }
@@ -73,6 +75,12 @@ pub fn of_model(run: &Run, group: &str) -> Callbacks {
         }
     }
     callbacks
+}
+
+/// The Java client names an exception after the error code.
+fn exception_of(message: &Message) -> String {
+    let Some(Arg::Text(code)) = message.arg("error") else { panic!("{message:?}") };
+    code.split('_').map(|word| word[..1].to_owned() + &word[1..].to_lowercase()).collect::<String>() + "Exception"
 }
 
 pub fn differences(real: &Callbacks, model: &Callbacks, tolerances: &Tolerances) -> Vec<String> {

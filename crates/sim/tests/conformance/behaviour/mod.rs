@@ -1,12 +1,14 @@
 //! Scenarios that were played against real brokers, with real consumers and Java producers.
 
 mod callbacks;
+mod deliveries;
 mod report;
 mod requests;
 mod tolerances;
 
 use crate::{assert_none, conformance, recording};
 use callbacks::Callbacks;
+use deliveries::Polls;
 use offsetlab_sim::view::Subject;
 use offsetlab_sim::{KAFKA_VERSION, Run, Scenario};
 use requests::Requests;
@@ -24,6 +26,12 @@ struct Recording {
     /// By group, where the consumers went through a proxy.
     #[serde(default)]
     requests: BTreeMap<String, Requests>,
+    /// By share group.
+    #[serde(default)]
+    polls: BTreeMap<String, Polls>,
+    /// By share group, what the brokers wrote to its dead-letter topic.
+    #[serde(default)]
+    dead_letters: BTreeMap<String, Vec<Value>>,
     refusals: Vec<String>,
     report: Value,
 }
@@ -93,8 +101,20 @@ impl Played {
                     .into_iter()
                     .for_each(report::count_partitions);
             }
+            if self.real.polls.contains_key(group) {
+                report::as_admin_has_it(&self.model, group, &mut report["groups"][group]);
+                [&mut report, &mut self.real.report]
+                    .map(|side| &mut side["groups"][group])
+                    .into_iter()
+                    .for_each(report::count_shares);
+            }
             let Self { real, model, tolerances } = &self;
-            let found = callbacks::differences(&real.callbacks[group], &heard, tolerances);
+            let mut found = callbacks::differences(&real.callbacks[group], &heard, tolerances);
+            if let Some(polls) = real.polls.get(group) {
+                found.extend(deliveries::differences(polls, &deliveries::of_model(model, group), tolerances));
+                let (real, model) = (real.dead_letters[group].len() as u64, report::dead_letters(model, group));
+                found.extend((real != model).then(|| format!("dead letters: Kafka {real}, model {model}")));
+            }
             differences.extend(found.iter().map(|difference| format!("{group}/{difference}")));
             let failed = callbacks::failed_commits(&real.callbacks[group]);
             if callbacks::hears_failed_commits(model, group) && failed != counts.commits_failed {

@@ -4,7 +4,7 @@ use super::tolerances::Tolerances;
 use offsetlab_sim::Run;
 use offsetlab_sim::view::Subject;
 use serde_json::{Map, Value};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Kafka goes on describing a static member by the client id of its first process, which here is its instance id.
 pub fn of_model(run: &Run) -> Value {
@@ -28,6 +28,45 @@ pub fn count_partitions(group: &mut Value) {
         *held =
             held.as_object().unwrap().values().map(|numbers| numbers.as_array().unwrap().len()).sum::<usize>().into();
     }
+}
+
+/// A share group's offsets come from what is stored of them, and not from the partitions' leaders.
+pub fn as_admin_has_it(run: &Run, name: &str, group: &mut Value) {
+    for part in run.parts() {
+        let (topic, number) = run.place_of(part).unwrap();
+        if let Some(offset) = group["offsets"].get_mut(topic).and_then(|offsets| offsets.get_mut(number.to_string())) {
+            let stored = run.stored_start(run.group_named(name).unwrap(), part);
+            offset["committed"] = stored.map(|offset| offset.0).into();
+            if stored.is_none() {
+                offset["lag"] = Value::Null;
+            }
+        }
+    }
+}
+
+/// Leaves how many partitions the members have and how many members each partition has. Random ids decide the rest.
+pub fn count_shares(group: &mut Value) {
+    let members = group["members"].as_object().unwrap().clone();
+    for (topic, offsets) in group["offsets"].as_object_mut().unwrap() {
+        for (number, offset) in offsets.as_object_mut().unwrap() {
+            let has_it = |held: &&Value| {
+                held[topic].as_array().is_some_and(|numbers| numbers.contains(&number.parse().unwrap()))
+            };
+            offset["members"] = members.values().filter(has_it).count().into();
+        }
+    }
+    count_partitions(group);
+    let mut counts = Vec::from_iter(group["members"].as_object().unwrap().values().map(|count| count.as_u64()));
+    counts.sort_unstable();
+    group["members"] =
+        serde_json::json!({ "names": Vec::from_iter(BTreeSet::from_iter(members.keys())), "partitions": counts });
+}
+
+/// How many records a share group's dead-letter topic has.
+pub fn dead_letters(run: &Run, group: &str) -> u64 {
+    let settings = run.settings(Subject::Group(run.group_named(group).unwrap()));
+    let topic = settings["config"]["errors.deadletterqueue.topic.name"].as_str().unwrap_or_default();
+    run.report().topics.get(topic).map_or(0, |topic| topic.partitions.values().map(|log| log.high_watermark).sum())
 }
 
 /// Compares every field that the recording holds.

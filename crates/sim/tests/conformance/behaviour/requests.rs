@@ -3,7 +3,7 @@
 use super::Played;
 use crate::assert_none;
 use offsetlab_sim::Run;
-use offsetlab_sim::protocol::{Api, Request, TracedKind};
+use offsetlab_sim::protocol::{Api, Request, ShareFetch, TracedKind};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 
@@ -14,6 +14,7 @@ pub struct Sent {
     generation: Option<i32>,
     /// How many partitions a ConsumerGroupHeartbeat says that the member has. A real one says so only after a change.
     owned: Option<usize>,
+    session_epoch: Option<i32>,
     /// That of the answer.
     error: Option<String>,
 }
@@ -24,15 +25,22 @@ pub type Requests = BTreeMap<String, Vec<Sent>>;
 impl Sent {
     fn new(request: &Request) -> Self {
         let (generation, owned) = match request {
-            Request::SyncGroup { from, .. } | Request::Heartbeat { from } | Request::OffsetCommit { from, .. } => {
-                (Some(from.generation), None)
-            }
+            Request::SyncGroup { from, .. }
+            | Request::Heartbeat { from }
+            | Request::OffsetCommit { from, .. }
+            | Request::ShareGroupHeartbeat { from, .. } => (Some(from.generation), None),
             Request::ConsumerGroupHeartbeat { from, subscription } => {
                 (Some(from.generation), Some(subscription.owned.parts.len()))
             }
             _ => (None, None),
         };
-        Self { api: request.api().name().to_owned(), generation, owned, error: None }
+        let session_epoch = match request {
+            Request::ShareFetch(ShareFetch { session, .. }) | Request::ShareAcknowledge { session, .. } => {
+                Some(session.epoch)
+            }
+            _ => None,
+        };
+        Self { api: request.api().name().to_owned(), generation, owned, session_epoch, error: None }
     }
 }
 
@@ -60,10 +68,10 @@ fn of_model(run: &Run, group: &str) -> Requests {
     requests
 }
 
-/// Leaves out the heartbeats that carry no news, since their number depends on when the client started.
+/// Leaves out the heartbeats and share fetches that carry no news, since their number depends on when the client started.
 fn outline(requests: &[Sent]) -> Vec<String> {
     let (mut lines, mut reported) = (Vec::new(), (None, None));
-    for Sent { api, generation, owned, error } in requests {
+    for Sent { api, generation, owned, session_epoch, error } in requests {
         let mut line = generation.map_or(api.clone(), |generation| format!("{api}({generation})"));
         let mut is_routine = api == Api::Heartbeat.name();
         if api == Api::ConsumerGroupHeartbeat.name() && *generation > Some(0) {
@@ -72,6 +80,11 @@ fn outline(requests: &[Sent]) -> Vec<String> {
             line += &format!(" owning {}", report.1.unwrap_or(0));
         } else if api == Api::ConsumerGroupHeartbeat.name() {
             reported = (*generation, Some(0));
+        } else if api == Api::ShareGroupHeartbeat.name() {
+            is_routine = std::mem::replace(&mut reported.0, *generation) == *generation;
+        } else if let Some(epoch) = session_epoch {
+            is_routine = *epoch > 0;
+            line += &format!(" in session {epoch}");
         }
         match error {
             Some(error) => lines.push(format!("{line}: {error}")),
@@ -104,4 +117,9 @@ fn cooperative_members_send_what_real_ones_sent() {
 #[test]
 fn kip848_members_send_what_real_ones_sent() {
     assert_sends_as_java_did("requests-kip848");
+}
+
+#[test]
+fn share_consumers_send_what_real_ones_sent() {
+    assert_sends_as_java_did("requests-share");
 }

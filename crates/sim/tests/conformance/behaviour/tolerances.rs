@@ -8,6 +8,9 @@ use std::collections::BTreeMap;
 /// The tolerance for when a callback or an exception comes. Any other is named by a path in the report.
 pub const CALLBACK_MS: &str = "callback_ms";
 
+/// The tolerance for how many polls a share consumer takes to get the same records.
+pub const POLLS: &str = "polls";
+
 pub struct Tolerances(BTreeMap<String, u64>);
 
 impl Tolerances {
@@ -26,6 +29,6 @@ impl Tolerances {
     }
 
     pub fn report_fields(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().map(String::as_str).filter(|field| *field != CALLBACK_MS)
+        self.0.keys().map(String::as_str).filter(|field| ![CALLBACK_MS, POLLS].contains(field))
     }
 }
