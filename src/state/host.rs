@@ -3,6 +3,7 @@
 use super::lesson::Lesson;
 use super::{Call, Effect, Page, Resource, State, Stored};
 use crate::words;
+use offsetlab_sim::config::GroupType;
 use offsetlab_sim::message::Message;
 use offsetlab_sim::scenario::limits;
 use offsetlab_sim::scenario::presentation::Scene;
@@ -106,14 +107,24 @@ impl State {
     /// By its name in a scenario's `view.controls`.
     pub fn has_control(&self, name: &str) -> bool {
         let chosen = self.run.scenario().presentation().controls.as_deref().unwrap_or(USUAL_CONTROLS);
-        self.is_full() || (self.controls() != Controls::None && chosen.contains(&name))
+        self.suits_group(name) && (self.is_full() || (self.controls() != Controls::None && chosen.contains(&name)))
+    }
+
+    pub fn shows_share_group(&self) -> bool {
+        self.group().is_some_and(|group| self.run.group_type(group) == GroupType::Share)
+    }
+
+    /// Whether a control or a panel means anything for the group on show.
+    pub fn suits_group(&self, name: &str) -> bool {
+        !(["assignor", "rebalance", "offsets"].contains(&name) && self.shows_share_group())
     }
 
     /// By its name in a scenario's `view.panels`.
     pub fn has_panel(&self, name: &str) -> bool {
         let usual = if self.is_picture() { &[] } else { USUAL_PANELS };
         let chosen = self.run.scenario().presentation().panels.as_deref().unwrap_or(usual);
-        self.is_full() || self.lesson.as_ref().and_then(Lesson::show).unwrap_or(chosen).contains(&name)
+        let shown = self.lesson.as_ref().and_then(Lesson::show).unwrap_or(chosen);
+        self.suits_group(name) && (self.is_full() || shown.contains(&name))
     }
 
     /// By its name in a scenario's `view.counters`.

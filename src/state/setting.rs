@@ -115,7 +115,7 @@ fn typed(field: Field, text: &str) -> Value {
     match field {
         Field::Topics => text.split(',').map(str::trim).filter(|name| !name.is_empty()).collect(),
         Field::Key => text.into(),
-        Field::Slo if text.trim().is_empty() => "-".into(),
+        Field::Slo | Field::Renew if text.trim().is_empty() => "-".into(),
         Field::Name | Field::Topic | Field::OutputTopic | Field::Pattern => text.trim().into(),
         Field::Assign => places(text).unwrap_or_else(|| text.into()),
         _ => (serde_json::from_str::<Value>(text).ok())

@@ -4,7 +4,7 @@ use super::controls::Refusal;
 use super::{Snapshot, dom, use_dispatch};
 use crate::state::{Intent, Page, Place, Setting, Switch};
 use crate::{t, words};
-use offsetlab_sim::config::{Client, CommitStyle};
+use offsetlab_sim::config::{Client, CommitStyle, OnError};
 use offsetlab_sim::msg;
 use offsetlab_sim::scenario::{Entry, Field};
 use wasm_bindgen::JsCast;
@@ -28,6 +28,26 @@ pub fn commit_choices(client: Client) -> Choices {
         _ => words::label("commit", name),
     };
     CommitStyle::NAMES.into_iter().map(|choice| (choice.0.into(), label(choice))).collect()
+}
+
+/// When a share consumer sends its acknowledgements.
+pub fn acknowledgement_choices() -> Choices {
+    let choice = |(name, style): (&str, CommitStyle)| match style {
+        CommitStyle::Auto => Some((name.into(), t!("group.with_next_poll"))),
+        CommitStyle::Transactional | CommitStyle::External | CommitStyle::Never => None,
+        _ => Some((name.into(), words::label("commit", name))),
+    };
+    CommitStyle::NAMES.into_iter().filter_map(choice).collect()
+}
+
+/// What a share consumer answers for a record that has failed.
+pub fn failure_answers() -> Choices {
+    let label = |on_error| match on_error {
+        OnError::Retry => t!("settings.release"),
+        OnError::Skip => t!("settings.accept"),
+        OnError::DeadLetter => t!("settings.reject"),
+    };
+    OnError::NAMES.into_iter().map(|(name, on_error)| (name.into(), label(on_error))).collect()
 }
 
 /// Of the field that an event came from. Selects and text areas have a `value` too.

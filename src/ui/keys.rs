@@ -50,7 +50,7 @@ fn intent_of(state: &State, event: &KeyboardEvent) -> Option<Intent> {
         "KeyJ" => Intent::StepBack,
         "KeyL" => Intent::StepForward,
         "KeyA" => Intent::Act(Action::AddConsumer.on(group?)),
-        "KeyR" => Intent::Act(Action::Rebalance.on(group?)),
+        "KeyR" if state.has_control("rebalance") => Intent::Act(Action::Rebalance.on(group?)),
         "KeyZ" if event.shift_key() => Intent::Redo,
         "KeyZ" => Intent::Undo,
         "Slash" if event.shift_key() => Intent::Open(Dialog::Help),

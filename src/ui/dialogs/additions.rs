@@ -3,8 +3,10 @@
 use crate::state::Setting;
 use crate::ui::Snapshot;
 use crate::ui::controls::Section;
-use crate::ui::fields::{Form, ask, one_of};
+use crate::ui::fields::{Ask, Form, Select, ask, one_of};
 use crate::{t, words};
+use offsetlab_sim::config::GroupType;
+use offsetlab_sim::msg;
 use offsetlab_sim::protocol::SenderId;
 use offsetlab_sim::scenario::{Action, Entry, Field};
 use offsetlab_sim::view::EventKind;
@@ -39,7 +41,6 @@ pub fn Add(snapshot: &Snapshot) -> Html {
         ask(Field::Name, unused("audit", picture.groups.iter().map(|group| &group.1))),
         ask(Field::Topics, topics[..topics.len().min(4)].join(", ")),
         ask(Field::Consumers, 1),
-        one_of(Setting::Key("auto.offset.reset"), ["earliest", "latest", "none"]),
     ];
     html! {
         <>
@@ -48,7 +49,41 @@ pub fn Add(snapshot: &Snapshot) -> Html {
             <h3>{t!("kind.producer")}</h3>
             <Form snapshot={snapshot.clone()} message="add.producer" entry={Entry::from(Action::AddProducer)} asks={producer} />
             <h3>{t!("kind.group")}</h3>
-            <Form snapshot={snapshot.clone()} message="add.group" entry={Entry::from(Action::AddGroup)} asks={group} />
+            <AddGroup snapshot={snapshot.clone()} asks={group} />
+        </>
+    }
+}
+
+/// `asks` are what a group of either type needs.
+#[autoprops]
+#[component]
+fn AddGroup(snapshot: &Snapshot, asks: &Vec<Ask>) -> Html {
+    let chosen = use_state(|| GroupType::NAMES[0]);
+    let (name, group_type) = *chosen;
+    let onchange = Callback::from(move |value: String| {
+        chosen.set(GroupType::NAMES.into_iter().find(|known| known.0 == value).unwrap_or(*chosen));
+    });
+    let about = |group_type| match group_type {
+        GroupType::Consumer => msg!("add.consumer_group"),
+        GroupType::Share => msg!("add.share_group"),
+    };
+    let choices = GroupType::NAMES.map(|(name, group_type)| (name.into(), words::text(&about(group_type)))).to_vec();
+    let (entry, reset) = match group_type {
+        GroupType::Consumer => {
+            (Entry::from(Action::AddGroup), one_of(Setting::Key("auto.offset.reset"), ["earliest", "latest", "none"]))
+        }
+        GroupType::Share => (
+            Action::AddGroup.with(Field::Type, name),
+            one_of(Setting::Key("share.auto.offset.reset"), ["earliest", "latest"]),
+        ),
+    };
+    html! {
+        <>
+            <div class="setting">
+                <label><span>{t!("add.group_type")}</span><Select name="type" value={name} {choices} {onchange} /></label>
+                <p class="hint">{words::detail(&about(group_type))}</p>
+            </div>
+            <Form snapshot={snapshot.clone()} message="add.group" {entry} asks={[asks.clone(), vec![reset]].concat()} />
         </>
     }
 }

@@ -1,11 +1,11 @@
 //! What a consumer's own code chooses beyond its plain fields: what it reads, its retries and its pauses.
 
-use super::setting::{Subfields, as_text};
+use super::setting::{Subfields, as_text, choices_of, dialect, is_shared};
 use crate::state::{Intent, Subfield};
+use crate::t;
 use crate::ui::Snapshot;
 use crate::ui::controls::{Button, Section};
 use crate::ui::fields::{Form, ask};
-use crate::{t, words};
 use offsetlab_sim::scenario::{Action, Address, Entry, Field};
 use offsetlab_sim::view::{ConsumerView, PartId, Subject};
 use serde_json::{Value, json};
@@ -33,13 +33,15 @@ pub fn habits(usual: &[Field], settings: &Value) -> Vec<Field> {
 pub fn Retries(snapshot: &Snapshot, subject: &Subject, settings: &Rc<Value>) -> Html {
     let retry = &settings[Field::Retry.name()];
     let (message, change) = match (retry.is_object(), settings[Field::Client.name()] == "spring") {
+        (false, _) if is_shared(settings) => ("do.retry_in_place", json!({})),
         (false, _) => ("do.retry", json!({})),
         (true, false) => ("do.remove_retry", json!("-")),
         (true, true) => ("do.default_retry", json!("-")),
     };
     let mut subfields = vec![Subfield::Attempts, Subfield::Backoff, Subfield::Multiplier];
-    subfields.extend((!is_sarama(settings)).then_some(Subfield::Pause));
-    let then = words::label("on_error", &as_text(&settings[Field::OnError.name()]));
+    subfields.extend((!is_sarama(settings) && !is_shared(settings)).then_some(Subfield::Pause));
+    let mut reactions = choices_of(Field::OnError, dialect(*subject, settings)).into_iter();
+    let then = reactions.find(|choice| settings[Field::OnError.name()] == choice.0).unwrap_or_default().1;
     html! {
         <Section title={t!("settings.retries")}>
             if retry.is_object() {

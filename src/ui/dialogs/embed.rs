@@ -40,7 +40,7 @@ pub fn Embed(snapshot: &Snapshot) -> Html {
                 <Loop snapshot={snapshot()} />
                 if chosen.controls == Controls::Simple {
                     <Parts snapshot={snapshot()} />
-                } else if chosen.controls == Controls::None {
+                } else if chosen.controls == Controls::None && state.suits_group("assignor") {
                     <Tick name="assignors" label={t!("embed.side_by_side")} checked={chosen.is_side_by_side}
                         intent={EmbedIntent::SideBySide(!chosen.is_side_by_side)} />
                 }
@@ -145,12 +145,14 @@ fn Loop(snapshot: &Snapshot) -> Html {
 fn Parts(snapshot: &Snapshot) -> Html {
     let state = snapshot.read();
     let section = |title, all: &[&'static str], chosen: &[&str], intent: fn(&'static str, bool) -> EmbedIntent| {
+        let all: Vec<_> = all.iter().copied().filter(|name| state.suits_group(name)).collect();
+        let ticked = all.iter().filter(|name| chosen.contains(name)).count();
         let tick = |&name: &&'static str| {
             let checked = chosen.contains(&name);
             html! { <Tick {name} label={words::label("part", name)} {checked} intent={intent(name, !checked)} /> }
         };
         html! {
-            <Section title={t!(title, n = chosen.len(), count = all.len())}>
+            <Section title={t!(title, n = ticked, count = all.len())}>
                 <div class="pairs">{for all.iter().map(tick)}</div>
             </Section>
         }

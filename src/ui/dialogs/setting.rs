@@ -2,11 +2,14 @@
 
 use crate::state::{Intent, Place, Setting, Subfield};
 use crate::ui::controls::Refusal;
-use crate::ui::fields::{Checkbox, Select, TextField, choices, commit_choices};
+use crate::ui::fields::{
+    Checkbox, Choices, Select, TextField, acknowledgement_choices, choices, commit_choices, failure_answers,
+};
 use crate::ui::{Snapshot, use_dispatch};
 use crate::{t, words};
-use offsetlab_sim::config::{Arrivals, Client, CommitStyle, Dialect, OnError, Scope};
+use offsetlab_sim::config::{Arrivals, Client, Dialect, OnError, Scope};
 use offsetlab_sim::message::Message;
+use offsetlab_sim::msg;
 use offsetlab_sim::scenario::Field;
 use offsetlab_sim::view::Subject;
 use serde_json::Value;
@@ -28,10 +31,8 @@ struct RowProps {
     setting: Setting,
     value: Value,
     /// Empty for free text.
-    allowed: Vec<&'static str>,
-    /// Whose words the choices are in.
     #[prop_or_default]
-    client: Client,
+    allowed: Choices,
     label: AttrValue,
     hint: AttrValue,
     refusal: Option<Message>,
@@ -39,7 +40,7 @@ struct RowProps {
 }
 
 #[component]
-fn Row(RowProps { subject, setting, value, allowed, client, label, hint, refusal, caution }: &RowProps) -> Html {
+fn Row(RowProps { subject, setting, value, allowed, label, hint, refusal, caution }: &RowProps) -> Html {
     let (subject, setting, name) = (*subject, *setting, setting.name());
     // The field goes back to the value in force, so a refusal has to say what it is about.
     let tried = use_state(String::new);
@@ -54,12 +55,9 @@ fn Row(RowProps { subject, setting, value, allowed, client, label, hint, refusal
             html! { <Checkbox {name} checked={*checked} onchange={onchange.reform(|on: bool| on.to_string())} /> }
         }
         _ if allowed.is_empty() => html! { <TextField {name} value={current} {onchange} /> },
-        _ if setting == Setting::Field(Field::Commit) => {
-            html! { <Select {name} value={current} choices={commit_choices(*client)} {onchange} /> }
-        }
         _ => {
-            let unlisted = (!allowed.contains(&&*current)).then_some(&*current);
-            let choices = choices(name, unlisted.into_iter().chain(allowed.iter().copied()));
+            let unlisted = allowed.iter().all(|choice| choice.0 != current).then_some(&*current);
+            let choices = [choices(name, unlisted), allowed.clone()].concat();
             html! { <Select {name} value={current} {choices} {onchange} /> }
         }
     };
@@ -80,27 +78,51 @@ fn replies(snapshot: &Snapshot, setting: Setting) -> (Option<Message>, Option<Me
     (state.screen.reply_at(&place), state.screen.caution_at(&place))
 }
 
+pub fn is_shared(settings: &Value) -> bool {
+    settings[Field::Type.name()] == "share"
+}
+
+/// Empty for free text.
+pub fn choices_of(field: Field, dialect: Dialect) -> Choices {
+    let name = field.name();
+    match (field, dialect.scope) {
+        (Field::Commit, Scope::Share) => acknowledgement_choices(),
+        (Field::Commit, _) => commit_choices(dialect.client),
+        (Field::OnError, Scope::Share) => failure_answers(),
+        (Field::OnError, _) => choices(name, OnError::NAMES.map(|choice| choice.0)),
+        (Field::Arrivals, _) => choices(name, Arrivals::NAMES.map(|choice| choice.0)),
+        (Field::Client, _) => choices(name, Client::NAMES.map(|choice| choice.0)),
+        _ => Choices::new(),
+    }
+}
+
+/// A field's label and its hint.
+fn about_field(field: Field, scope: Scope) -> [String; 2] {
+    let own = match (field, scope) {
+        (Field::Topics, Scope::Share) => msg!("settings.share_topics"),
+        (Field::Commit, Scope::Share) => msg!("settings.share_commit"),
+        (Field::OnError, Scope::Share) => msg!("settings.share_on_error"),
+        _ => return words::about("field", field.name()).unwrap_or_default(),
+    };
+    [words::text(&own), words::detail(&own)]
+}
+
 /// What the application does, by the scenario format's names.
 #[autoprops]
 #[component]
 pub fn Fields(snapshot: &Snapshot, subject: &Subject, settings: &Rc<Value>, fields: &Vec<Field>) -> Html {
     let row = |&field: &Field| {
         let (setting, name) = (Setting::Field(field), field.name());
-        let allowed = match field {
-            Field::Commit => CommitStyle::NAMES.map(|choice| choice.0).to_vec(),
-            Field::OnError => OnError::NAMES.map(|choice| choice.0).to_vec(),
-            Field::Arrivals => Arrivals::NAMES.map(|choice| choice.0).to_vec(),
-            Field::Client => Client::NAMES.map(|choice| choice.0).to_vec(),
-            _ => Vec::new(),
-        };
-        let [label, mut hint] = words::about("field", name).unwrap_or_default();
+        let dialect = dialect(*subject, settings);
+        let allowed = choices_of(field, dialect);
+        let [label, mut hint] = about_field(field, dialect.scope);
         if field == Field::Client && !matches!(subject, Subject::Producer(_)) {
             [_, hint] = words::about("client", &as_text(&settings[name])).unwrap_or_default();
         }
         let (refusal, caution) = replies(snapshot, setting);
         html! {
             <Row subject={*subject} {setting} value={settings[name].clone()} {allowed} {label} {hint} {refusal}
-                {caution} client={dialect(*subject, settings).client} />
+                {caution} />
         }
     };
     fields.iter().map(row).collect()
@@ -114,13 +136,14 @@ pub fn Subfields(snapshot: &Snapshot, subject: &Subject, settings: &Rc<Value>, s
         let value = settings[field.name()][name].clone();
         let [label, hint] = words::about("field", name).unwrap_or_default();
         let (refusal, caution) = replies(snapshot, setting);
-        html! { <Row subject={*subject} {setting} {value} allowed={Vec::new()} {label} {hint} {refusal} {caution} /> }
+        html! { <Row subject={*subject} {setting} {value} {label} {hint} {refusal} {caution} /> }
     };
     subfields.iter().map(row).collect()
 }
 
 pub fn dialect(subject: Subject, settings: &Value) -> Dialect {
     let scope = match subject {
+        _ if is_shared(settings) => Scope::Share,
         Subject::Group(_) | Subject::Consumer(_) => Scope::Consumer,
         Subject::Producer(_) => Scope::Producer,
         Subject::Topic(_) => Scope::Topic,
@@ -135,6 +158,10 @@ fn about(dialect: Dialect, key: &str) -> String {
         (Client::Sarama, _, "batch.size") => t!("settings.flush_bytes"),
         (Client::Librdkafka, _, "auto.commit.interval.ms") => t!("settings.commit_timer"),
         (Client::Spring, _, "enable.auto.commit") => t!("settings.container_commits"),
+        (_, Scope::Share, "client.id") => t!("settings.share_client_id"),
+        (_, Scope::Share, "max.poll.records") => t!("settings.share_poll_records"),
+        (_, Scope::Share, "fetch.max.wait.ms") => t!("settings.share_fetch_wait"),
+        (_, Scope::Share, "request.timeout.ms") => t!("settings.share_request_timeout"),
         _ => words::label("setting", key),
     }
 }
@@ -147,7 +174,7 @@ pub fn KafkaKeys(snapshot: &Snapshot, subject: &Subject, settings: &Rc<Value>) -
     let row = |(name, value): (&String, &Value)| {
         let key = dialect.scope.key(name).filter(|key| dialect.has(key.name))?;
         let (label, value) = dialect.entry(key.name, &as_text(value));
-        let (setting, allowed) = (Setting::Key(label), dialect.choices(key));
+        let (setting, allowed) = (Setting::Key(label), choices(label, dialect.choices(key)));
         let hint = match dialect.default(name) {
             "" => about(dialect, name),
             default => t!("settings.default", about = about(dialect, name), value = dialect.spell(name, default)),

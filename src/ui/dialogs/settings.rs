@@ -2,7 +2,7 @@
 
 use super::application::{PauseButton, Retries, Subscription, habits};
 use super::profile::Profile;
-use super::setting::{Fields, KafkaKeys, as_text, dialect};
+use super::setting::{Fields, KafkaKeys, as_text, dialect, is_shared};
 use super::workload::{ProcessTime, Scaling};
 use crate::state::{CodeIntent, Intent, Setting, State};
 use crate::ui::Snapshot;
@@ -20,6 +20,7 @@ use yew::prelude::*;
 use yew_autoprops::autoprops;
 
 const CONSUMER_FIELDS: [Field; 5] = [Field::Topics, Field::Commit, Field::OnError, Field::Client, Field::Static];
+const SHARE_FIELDS: [Field; 4] = [Field::Topics, Field::Commit, Field::OnError, Field::Renew];
 const CONSUMER_HABITS: [Field; 5] =
     [Field::CommitOnRevoke, Field::OffByOne, Field::RetryAsync, Field::Workers, Field::OutputTopic];
 const PRODUCER_FIELDS: [Field; 5] = [Field::Topic, Field::Keys, Field::RecordBytes, Field::Transaction, Field::Client];
@@ -67,6 +68,15 @@ impl Sheet<'_> {
         html! { <Section title={t!(title)} {open}>{self.rows(fields)}</Section> }
     }
 
+    /// A share consumer has no position, no offsets to commit, no assignor to choose and only one client.
+    fn shares(&self) -> bool {
+        is_shared(&self.settings)
+    }
+
+    fn application(&self) -> Html {
+        self.rows(if self.shares() { &SHARE_FIELDS } else { &CONSUMER_FIELDS })
+    }
+
     fn process_time(&self) -> Html {
         html! { <ProcessTime snapshot={self.snapshot.clone()} subject={self.subject} settings={&self.settings} /> }
     }
@@ -79,7 +89,8 @@ impl Sheet<'_> {
             ask(Field::Startup, ""),
             Ask::Optional(Field::Grace.into(), t!("settings.no_limit")),
         ];
-        let [surging, in_place] = [surging, in_place].map(|asks| [asks, vec![self.strategies()]].concat());
+        let strategies = Vec::from_iter((!self.shares()).then(|| self.strategies()));
+        let [surging, in_place] = [surging, in_place].map(|asks| [asks, strategies.clone()].concat());
         html! {
             <Section title={t!("settings.deploys")}>
                 {self.form("do.surge", restart().with(Field::Surge, true), surging)}
@@ -93,8 +104,10 @@ impl Sheet<'_> {
         html! {
             <>
                 <Retries snapshot={self.snapshot.clone()} subject={self.subject} settings={&self.settings} />
-                <Subscription snapshot={self.snapshot.clone()} subject={self.subject} settings={&self.settings} />
-                {self.fields("settings.habits", &habits(&CONSUMER_HABITS, &self.settings), false)}
+                if !self.shares() {
+                    <Subscription snapshot={self.snapshot.clone()} subject={self.subject} settings={&self.settings} />
+                    {self.fields("settings.habits", &habits(&CONSUMER_HABITS, &self.settings), false)}
+                }
             </>
         }
     }
@@ -109,10 +122,10 @@ impl Sheet<'_> {
 
     fn commit_faults(&self) -> Html {
         html! {
-            <>
+            if !self.shares() {
                 {self.form("do.fail_commit", Action::FailCommit.on(self.address()), vec![ask(Field::After, "2s")])}
                 {self.form("do.delay_commit", Action::DelayCommit.on(self.address()), vec![ask(Field::By, "5s")])}
-            </>
+            }
         }
     }
 
@@ -147,7 +160,7 @@ impl Sheet<'_> {
                 <Section title={t!("settings.application")} open=true>
                     {self.process_time()}
                     {self.rows(&[Field::Slo])}
-                    {self.rows(&CONSUMER_FIELDS)}
+                    {self.application()}
                 </Section>
                 <Scaling snapshot={self.snapshot.clone()} subject={self.subject} settings={&self.settings} />
                 {self.deploys()}
@@ -155,7 +168,9 @@ impl Sheet<'_> {
                 {self.kafka_keys(false)}
                 <Section title={t!("settings.operations")}>
                     {self.form("do.reset_offsets", Action::ResetOffsets.on(self.address()), target.clone())}
-                    {self.form("do.seek", Action::Seek.on(self.address()), target)}
+                    if !self.shares() {
+                        {self.form("do.seek", Action::Seek.on(self.address()), target)}
+                    }
                     {self.form("do.remove", Action::RemoveGroup.on(by_name), Vec::new())}
                 </Section>
                 <Section title={t!("settings.faults")}>
@@ -193,14 +208,16 @@ impl Sheet<'_> {
                 if state.has_control("settings") {
                     <div class="row">
                         <Button label={t!("listing.show")} intent={Intent::Code(CodeIntent::Follow(id))} />
-                        <PauseButton group={as_text(&self.settings[Field::Group.name()])} consumer={view.clone()} />
+                        if !self.shares() {
+                            <PauseButton group={as_text(&self.settings[Field::Group.name()])} consumer={view.clone()} />
+                        }
                     </div>
                     <Section title={t!("settings.faults")} open=true>
                         {self.form("do.freeze", Action::FreezeConsumer.on(self.address()), vec![ask(Field::For, "60s")])}
                         {self.form("do.disconnect", Action::Disconnect.on(self.address()), cut)}
                         {self.commit_faults()}
                     </Section>
-                    <Section title={t!("settings.application")}>{self.process_time()}{self.rows(&CONSUMER_FIELDS)}</Section>
+                    <Section title={t!("settings.application")}>{self.process_time()}{self.application()}</Section>
                     {self.choices()}
                     {self.kafka_keys(false)}
                     if let Some(properties) = self.properties(&view.name) {

@@ -9,7 +9,7 @@ use crate::state::{Controls, Dialog, Intent, Place};
 use crate::ui::area::{Area, AreaKind};
 use crate::ui::controls::Button;
 use crate::ui::dom::nothing;
-use crate::ui::fields::{Labelled, Select, choices, commit_choices};
+use crate::ui::fields::{Labelled, Select, acknowledgement_choices, choices, commit_choices};
 use crate::ui::{Snapshot, use_dispatch};
 use crate::{t, words};
 use offsetlab_scene::names::{group_hue, hue, initials};
@@ -140,7 +140,10 @@ fn QuickSettings(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
     let sets = |field: Field| {
         dispatch.reform(move |value| Intent::Set { subject, setting: field.into(), value, place: Place::Notice })
     };
-    let mut styles = commit_choices(group.client);
+    let (title, mut styles) = match state.shows_share_group() {
+        true => (t!("group.acknowledges"), acknowledgement_choices()),
+        false => (t!("group.commits"), commit_choices(group.client)),
+    };
     if let Some(interval) = group.auto_commit_interval.filter(|&interval| interval < FOREVER) {
         styles[0].1 = t!("group.auto_every", time = words::duration(interval));
     }
@@ -155,7 +158,7 @@ fn QuickSettings(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
     html! {
         <>
             <div data-point="commit">
-                <Labelled label={t!("group.commits")}>
+                <Labelled label={title}>
                     <Select name="commit" value={group.commit} choices={styles} onchange={sets(Field::Commit)} />
                 </Labelled>
             </div>

@@ -83,7 +83,9 @@ pub fn Playground(snapshot: &Snapshot) -> Html {
                 <div class="thumb-bar">
                     <PlayButton playing={state.player.playing} />
                     if let Some(group) = &layout.frame.picture.group {
-                        <AssignorSelect choice={group.choice} />
+                        if state.has_control("assignor") {
+                            <AssignorSelect choice={group.choice} />
+                        }
                         <AddConsumer group={group.name.clone()} />
                     }
                 </div>

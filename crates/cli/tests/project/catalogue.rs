@@ -28,7 +28,7 @@ fn literals() -> BTreeSet<String> {
 /// Sections that are looked up by a name from the scenario format or from Kafka.
 fn named_entries() -> BTreeSet<String> {
     let examples = read("assets/scenarios/index.txt");
-    let keys = [Scope::Consumer, Scope::Producer, Scope::Topic].into_iter().flat_map(Scope::keys);
+    let keys = [Scope::Consumer, Scope::Share, Scope::Producer, Scope::Topic].into_iter().flat_map(Scope::keys);
     let sections: [(&str, Vec<&str>); 10] = [
         ("arrivals", Arrivals::NAMES.map(|name| name.0).to_vec()),
         ("assignor", offsetlab_sim::compare::ASSIGNORS.to_vec()),

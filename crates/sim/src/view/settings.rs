@@ -3,8 +3,8 @@
 use super::{ConsumerId, GroupId, RatePoint, Tail, TopicId};
 use crate::Run;
 use crate::config::{
-    Arrivals, Autoscale, Client, CommitStyle, ConsumerConfig, Dialect, Keys, OnError, ProcessTime, Rate, Retry, Scope,
-    Source, name_of,
+    Arrivals, Autoscale, Client, CommitStyle, ConsumerConfig, Dialect, GroupType, Keys, OnError, ProcessTime, Rate,
+    Retry, Scope, Source, is_group_key, name_of,
 };
 use crate::protocol::SenderId;
 use crate::time::format_duration;
@@ -63,7 +63,13 @@ impl Run {
             }),
             Subject::Consumer(id) => world.consumers.get(id).filter(|consumer| !consumer.is_removed()).map(|consumer| {
                 let mut settings = self.consumer_settings(consumer.next_config().unwrap_or(consumer.config()));
-                settings["config"]["group.instance.id"] = consumer.config().instance_id(consumer.name()).unwrap_or_default().into();
+                let config = settings["config"].as_object_mut().expect("it has just been made");
+                if consumer.shares() {
+                    config.retain(|key, _| !is_group_key(key));
+                } else {
+                    let instance_id = consumer.config().instance_id(consumer.name()).unwrap_or_default();
+                    config.insert("group.instance.id".into(), instance_id.into());
+                }
                 (settings["group"], settings["name"]) = (self.group_name(consumer.group()).into(), consumer.name().into());
                 settings
             }),
@@ -92,6 +98,10 @@ impl Run {
         found.unwrap_or_default()
     }
 
+    pub fn group_type(&self, id: GroupId) -> GroupType {
+        self.world.groups[id].config.app.group_type
+    }
+
     pub(super) fn assigned_places(&self, source: &Source) -> Option<BTreeMap<&str, Vec<u32>>> {
         let Source::Assign(places) = source else { return None };
         let mut by_topic = BTreeMap::<_, Vec<_>>::new();
@@ -103,14 +113,15 @@ impl Run {
 
     fn consumer_settings(&self, config: &ConsumerConfig) -> Value {
         let (app, name) = (&config.app, |&topic: &TopicId| self.world.cluster.topic(topic).name.as_str());
-        let mut properties = effective(Scope::Consumer.of(app.client), |key| match key {
+        let mut properties = effective(app.dialect(), |key| match key {
             "client.id" => config.client_id("").into(),
+            _ if is_group_key(key) => self.world.plan.cluster.share_setting(app, key).into(),
             _ => config.property(key).into(),
         });
         let dormant: &[&str] =
             if config.is_classic() { &["group.remote.assignor"] } else { &ConsumerConfig::CLASSIC_ONLY };
         properties.retain(|key, _| !dormant.contains(&key.as_str()));
-        json!({
+        let mut settings = json!({
             "topics": self.world.topics_of(config).iter().map(name).collect::<Vec<_>>(),
             "process_time": describe_process_time(app.process_time),
             "commit": name_of(&CommitStyle::NAMES, app.commit),
@@ -123,6 +134,11 @@ impl Run {
             "output_topic": app.output_topic.as_ref().map_or("-", name),
             "static": app.is_static, "commit_on_revoke": app.commit_on_revoke, "off_by_one": app.off_by_one,
             "retry_async": app.retry_async, "workers": app.workers, "config": properties,
-        })
+        });
+        if app.group_type == GroupType::Share {
+            settings["type"] = name_of(&GroupType::NAMES, app.group_type).into();
+            settings["renew"] = app.renew.map_or("-".into(), format_duration).into();
+        }
+        settings
     }
 }

@@ -283,6 +283,10 @@ impl Run {
     /// The first record that the group has yet to be handed, unless it can still come to `offset`.
     pub fn has_passed(&self, group: GroupId, part: PartId, offset: Offset) -> Option<Offset> {
         let next = self.next_unread(group, part)?;
+        let shared = self.world.cluster.share_partition(group, part).and_then(|shared| shared.at(offset));
+        if shared.is_some_and(|records| !records.state.is_final()) {
+            return None;
+        }
         (offset < next && !Painter::new(&self.world, Some(group), part).in_hand.contains(offset)).then_some(next)
     }
 
