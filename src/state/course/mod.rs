@@ -54,6 +54,7 @@ impl Listing {
             "chapter.commits",
             "chapter.limits",
             "chapter.go",
+            "chapter.share",
         ];
         chapters.into_iter().find(|key| key.strip_prefix("chapter.") == self.0["chapter"].as_str())
     }

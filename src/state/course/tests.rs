@@ -51,6 +51,9 @@ fn a_question_in_english_leads_to_its_lesson() {
         ("is auto commit safe?", "auto-commit"),
         ("how are partitions assigned?", "assignors"),
         ("how many goroutines does sarama start?", "goroutine-per-partition"),
+        ("can I have more consumers than partitions in a share group?", "share-group"),
+        ("share.delivery.count.limit", "delivery-limit"),
+        ("how is Kafka different from RabbitMQ?", "log-or-queue"),
         ("MarkMessage", "mark-and-commit"),
         ("cooper", "eager-cooperative-kip-848"),
     ]);
@@ -74,7 +77,8 @@ fn a_question_in_russian_leads_to_its_lesson() {
         ("как перечитать топик с начала", "earliest-latest-replay"),
         ("гарантируется ли порядок сообщений", "keys-and-order"),
         ("деплой без ребаланса", "static-membership"),
-        ("чем отличается от очереди", "independent-groups"),
+        ("чем отличается от очереди", "log-or-queue"),
+        ("что такое share-группа", "share-group"),
         ("сколько хранятся сообщения", "retention-and-lag"),
         ("упал брокер", "replication-and-acks"),
     ]);
@@ -85,7 +89,7 @@ fn every_lesson_has_a_chapter_and_is_found_by_its_own_question_and_title() {
     let course = index().state.course;
     let mut chapters: Vec<_> = course.lessons.iter().map(|(_, listing)| listing.chapter().unwrap()).collect();
     chapters.dedup();
-    assert_eq!(chapters.len(), 6, "a chapter's lessons stand together");
+    assert_eq!(chapters.len(), 7, "a chapter's lessons stand together");
     for (language, _) in words::languages() {
         let mut own = Vec::new();
         for (id, listing) in &course.lessons {

@@ -64,6 +64,9 @@ const FREQUENT: [Action; 8] = [
     Action::SlowBroker,
 ];
 
+/// These fill a window, and make records come back.
+const FREQUENT_IN_SHARE_GROUPS: [Action; 4] = [Action::Poison, Action::Poison, Action::Produce, Action::Outage];
+
 pub struct Generator {
     pub dice: Dice,
     pub promise: Promise,
@@ -115,8 +118,13 @@ pub fn schedule(seed: u64, promise: Promise, earned: bool) -> Value {
         // Races need actions within a round trip of each other, and timeouts need them far apart.
         let reach = generator.dice.pick(&[1, 12, 300, 3000, 3000, 10000]);
         at += generator.dice.below(reach);
-        let action =
-            if generator.dice.one_in(3) { generator.dice.pick(&FREQUENT) } else { generator.dice.pick(Action::ALL) };
+        let action = if has_share_groups && generator.dice.one_in(5) {
+            generator.dice.pick(&FREQUENT_IN_SHARE_GROUPS)
+        } else if generator.dice.one_in(3) {
+            generator.dice.pick(&FREQUENT)
+        } else {
+            generator.dice.pick(Action::ALL)
+        };
         if let Some(fields) = generator.action(action) {
             timeline.push(json!({ "at": format!("{at}ms"), action.name(): fields }));
         }
@@ -252,6 +260,9 @@ impl Generator {
         Some(match action {
             Action::Produce if self.dice.one_in(3) => {
                 json!({ "producer": name, "key": "hot", "tombstone": self.dice.one_in(2) })
+            }
+            Action::Produce if self.has_share_groups && self.dice.one_in(3) => {
+                json!({ "producer": name, "count": 150 })
             }
             Action::Produce => json!({ "producer": name, "count": 1 + self.dice.below(40) }),
             Action::DropAck => json!({ "producer": name, "count": 1 + self.dice.below(3) }),

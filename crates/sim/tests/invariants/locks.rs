@@ -3,6 +3,7 @@
 
 use crate::{Verdict, ensure};
 use offsetlab_sim::Run;
+use offsetlab_sim::config::GroupType;
 use offsetlab_sim::message::Arg;
 use offsetlab_sim::protocol::{AcknowledgeType, Request, Response, ShareSession, TracedKind};
 use offsetlab_sim::time::{MILLISECOND, Micros};
@@ -44,24 +45,31 @@ struct Referee<'a> {
 }
 
 pub fn is_share_group(run: &Run, name: &str) -> bool {
-    run.settings(Subject::Group(run.group_named(name).unwrap()))["type"] == "share"
+    run.group_type(run.group_named(name).unwrap()) == GroupType::Share
 }
 
 pub fn check(run: &Run) -> Verdict {
     for name in run.report().groups.keys().filter(|name| is_share_group(run, name)) {
+        Referee::of(run, name).judge(name)?;
+    }
+    Ok(())
+}
+
+impl<'a> Referee<'a> {
+    fn of(run: &'a Run, name: &str) -> Self {
         let group = run.group_named(name).unwrap();
         let settings = run.settings(Subject::Group(group));
         let number = |key: &str| settings["config"][key].as_str().unwrap().parse::<u64>().unwrap();
         let (lock, limit) =
             (number("share.record.lock.duration.ms") * MILLISECOND, number("share.delivery.count.limit"));
-        let mut referee = Referee { run, group, lock, limit, deliveries: BTreeMap::new(), hung_up: BTreeMap::new() };
-        referee.follow(name)?;
-        referee.check_endings(name)?;
+        Self { run, group, lock, limit, deliveries: BTreeMap::new(), hung_up: BTreeMap::new() }
     }
-    Ok(())
-}
 
-impl Referee<'_> {
+    fn judge(mut self, name: &str) -> Verdict {
+        self.follow(name)?;
+        self.check_endings(name)
+    }
+
     fn follow(&mut self, name: &str) -> Verdict {
         let mut sent: BTreeMap<_, (Micros, Rc<Request>)> = BTreeMap::new();
         for traced in self.run.trace(name, 0, self.run.now() + 1) {
@@ -192,4 +200,24 @@ impl Referee<'_> {
         );
         Ok(())
     }
+}
+
+/// A referee that is told of other settings sees the run as a broker that breaks them.
+#[test]
+fn a_lock_that_ends_early_and_a_record_that_is_given_up_early_are_noticed() {
+    let breach = |scenario: &str, misinform: fn(&mut Referee)| {
+        let path = format!("{}/../../conformance/scenarios/{scenario}.toml", env!("CARGO_MANIFEST_DIR"));
+        let mut run = Run::new(offsetlab_sim::Scenario::parse(&std::fs::read_to_string(path).unwrap()).unwrap());
+        run.seek(run.scenario().duration());
+        check(&run).unwrap();
+        let mut referee = Referee::of(&run, "g");
+        misinform(&mut referee);
+        referee.judge("g").unwrap_err().property
+    };
+    assert_eq!(breach("share-lock-expiry", |referee| referee.lock += MILLISECOND), "no record is held by two at once");
+    assert_eq!(breach("share-delivery-limit", |referee| referee.limit -= 1), "no record is delivered beyond the limit");
+    assert_eq!(
+        breach("share-delivery-limit", |referee| referee.limit += 1),
+        "every record ends acknowledged, archived or pending"
+    );
 }

@@ -4,6 +4,7 @@ mod applications;
 mod interruptions;
 mod ownership;
 mod sentence;
+mod share_sentence;
 mod tapes;
 mod versions;
 mod workloads;

@@ -76,10 +76,14 @@ impl Cluster {
     }
 
     fn store_unlocked(&mut self, id: GroupId, part: PartId, unlocked: Vec<Unlocked>, out: &mut Outbox) {
+        let has_dead_letter_topic = self.share_groups[&id].config.dead_letter_topic.is_some();
         let Some(shared) = self.share_group(id).partitions.get_mut(&part).filter(|_| !unlocked.is_empty()) else {
             return;
         };
         shared.store();
+        if let Some(first) = unlocked.iter().find(|records| records.is_archived && has_dead_letter_topic) {
+            shared.store_archived(first.offsets.start);
+        }
         set_timer(stored_at(out), ClusterTimer::ShareStateStored(id, part), out);
         for records in unlocked {
             let archived = records.is_archived.then(|| records.offsets.clone());

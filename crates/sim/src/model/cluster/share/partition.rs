@@ -199,6 +199,12 @@ impl SharePartition {
         self.stored_start = Some(self.start);
     }
 
+    /// A second write follows a record's dead letter, and by then the start offset may have come as far as that record.
+    pub(super) fn store_archived(&mut self, offset: Offset) {
+        let open = self.window.iter().find(|records| !records.state.is_final());
+        self.stored_start = Some(open.map_or(offset, |records| records.offsets.start.min(offset)));
+    }
+
     /// Moves the start offset over what is finished, and says whether it has moved.
     pub(super) fn advance(&mut self) -> bool {
         let finished = self.window.iter().take_while(|records| records.state.is_final()).count();
