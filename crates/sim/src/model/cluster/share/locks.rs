@@ -31,7 +31,8 @@ impl Cluster {
             if self.live_leader(part) != Some(broker) {
                 refusals.push((part, ErrorCode::NotLeaderOrFollower));
             } else if is_held && is_allowed {
-                own().for_each(|said| self.take_acknowledgement(id, said, out));
+                let unlocked = own().flat_map(|said| self.take_acknowledgement(id, said, out)).collect();
+                self.store_unlocked(id, part, unlocked, out);
             } else {
                 refusals.push((part, ErrorCode::InvalidRecordState));
             }
@@ -39,12 +40,11 @@ impl Cluster {
         refusals
     }
 
-    fn take_acknowledgement(&mut self, id: GroupId, said: &Acknowledgement, out: &mut Outbox) {
+    fn take_acknowledgement(&mut self, id: GroupId, said: &Acknowledgement, out: &mut Outbox) -> Vec<Unlocked> {
         let group = self.share_group(id);
         let shared = group.partitions.get_mut(&said.part).expect("it holds records there");
         if said.kind != AcknowledgeType::Renew {
-            let unlocked = shared.acknowledge(said, group.config.delivery_limit, stored_at(out));
-            return self.store_unlocked(id, said.part, unlocked, out);
+            return shared.acknowledge(said, group.config.delivery_limit, stored_at(out));
         }
         for records in shared.carve(said.offsets.clone()) {
             if let Some(holder) = records.state.holder() {
@@ -59,6 +59,7 @@ impl Cluster {
             }
         }
         self.watch_locks(id, said.part, out);
+        Vec::new()
     }
 
     /// Ends the locks that `is_over` picks, as far as the group has any there.
