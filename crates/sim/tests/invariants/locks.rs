@@ -72,7 +72,7 @@ impl<'a> Referee<'a> {
 
     fn follow(&mut self, name: &str) -> Verdict {
         let mut sent: BTreeMap<_, (Micros, Rc<Request>)> = BTreeMap::new();
-        for traced in self.run.trace(name, 0, self.run.now() + 1) {
+        for traced in self.run.trace(name, 0, self.run.now()) {
             match traced.kind {
                 TracedKind::Request { consumer, correlation, request, .. } => {
                     self.on_request(consumer, &request, traced.at);
@@ -180,7 +180,11 @@ impl<'a> Referee<'a> {
             };
             let start = report.groups[name].offsets.get(topic).and_then(|offsets| offsets.get(&number)?.committed);
             let is_in_log = !matches!(run.story(None, part, offset).unwrap().look, Look::Deleted | Look::Compacted);
-            if is_in_log && !last.is_answered && last.count < self.limit {
+            // A start offset that was never stored is chosen again, and may then lie beyond the record.
+            let has_restarted = [&NEW_LEADER[..], &["event.share_start"]]
+                .iter()
+                .all(|keys| self.has_seen(keys, None, last.asked_at, run.now()));
+            if is_in_log && !has_restarted && !last.is_answered && last.count < self.limit {
                 ensure!(
                     start <= Some(offset.0),
                     "every record ends acknowledged, archived or pending",

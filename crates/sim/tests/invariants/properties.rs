@@ -181,9 +181,12 @@ fn drains(run: &Run, report: &Report, name: &str, promise: Promise) -> Verdict {
             let log = &report.topics[topic].partitions[number];
             ensure!(log.last_stable == log.log_end, "the log settles", "{topic}-{number}: {log:?}");
             let is_read = is_read(run, name, group, (topic, number, offset));
-            let place = if locks::is_share_group(run, name) { offset.committed } else { offset.position };
-            let caught_up = !is_read || place == Some(log.log_end);
-            ensure!(caught_up, "the group drains", "{name}, {topic}-{number}: {offset:?} in {log:?}");
+            let has_read_all = match locks::is_share_group(run, name) {
+                // After an unclean election a start offset may be beyond the log, and Kafka leaves it there.
+                true => offset.committed >= Some(log.log_end),
+                false => offset.position == Some(log.log_end),
+            };
+            ensure!(!is_read || has_read_all, "the group drains", "{name}, {topic}-{number}: {offset:?} in {log:?}");
             all_owned &= is_read;
         }
     }
