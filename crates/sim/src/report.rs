@@ -74,7 +74,7 @@ pub struct GroupReport {
     pub pending: u64,
     /// Times that a record was handed to an application beyond its first.
     pub redelivered: u64,
-    /// Records that a share group or worker threads first finished after a later record of the same partition.
+    /// Records that were first finished after a later record of the same partition.
     pub out_of_order: u64,
     /// In a share group, the times that a partition's acknowledgements failed.
     pub commits_failed: u64,

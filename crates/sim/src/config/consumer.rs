@@ -208,11 +208,6 @@ impl ConsumerConfig {
         self.protocol == GroupProtocol::Classic
     }
 
-    /// Whether records of one partition are processed side by side, so that one can overtake another.
-    pub fn overtakes(&self) -> bool {
-        self.share.is_some() || self.app.workers > 0
-    }
-
     pub fn acknowledges_explicitly(&self) -> bool {
         self.share.as_ref().is_some_and(|share| share.acknowledgement == AcknowledgementMode::Explicit)
     }

@@ -104,7 +104,7 @@ impl Observer {
             ledger.dead_lettered.insert(offsets.start..offsets.end.min(valid_below));
             Happening::DeadLettered(offsets.start)
         } else {
-            if offsets.start < ledger.finished.end() && scribe.world.consumers[consumer].config().overtakes() {
+            if offsets.start < ledger.finished.end() {
                 ledger.count_overtaken(offsets.start..offsets.end.min(valid_below));
             }
             ledger.finish(offsets.clone(), valid_below);
