@@ -4,6 +4,8 @@ use crate::input::{Failure, bad_input};
 use crate::log;
 use crate::output::{self, note};
 use crate::progress::Progress;
+use crate::words::Language;
+use offsetlab_sim::config::GroupType;
 use offsetlab_sim::report::{GroupReport, LatencyReport};
 use offsetlab_sim::scenario::presentation::LessonStep;
 use offsetlab_sim::time::{Micros, format_clock};
@@ -90,10 +92,17 @@ fn summarise(run: &Run, out: &mut String) {
         _ = writeln!(out, "Producer {name}: sent {}, acknowledged {}, {trouble}", p.sent, p.acked);
     }
     for (name, group) in &report.groups {
-        _ = writeln!(out, "\nGroup {name}: {}", group_summary(group));
-        let described = run.group_named(name).map(|id| run.describe(id)).unwrap_or_default();
+        let id = run.group_named(name).expect("the report is of this run");
+        _ = match run.group_type(id) {
+            GroupType::Consumer => writeln!(out, "\nGroup {name}: {}{}", group_summary(group), latency(group)),
+            GroupType::Share => writeln!(out, "\nShare group {name}: {}{}", share_summary(group), latency(group)),
+        };
+        let described = run.describe(id);
         if described.lines().count() <= MOST_ROWS {
             _ = write!(out, "\n{described}");
+            if let Some(note) = run.start_offset_note(id) {
+                _ = writeln!(out, "\n{}", Language::En.catalogue().text(&note));
+            }
         }
     }
 }
@@ -102,13 +111,28 @@ fn group_summary(group: &GroupReport) -> String {
     let GroupReport { state, generation, member_count, idle, lag, rebalances, partitions_moved, paused_ms, .. } = group;
     let GroupReport { processed, duplicates, lost, skipped, dead_lettered, pending, commits_failed, .. } = group;
     let assignor = group.assignor.as_deref().unwrap_or("no assignor");
-    let latency = group.latency_ms.map(|LatencyReport { mean, p50, p99, max, .. }| {
-        format!("\n  latency: mean {mean} ms, p50 {p50} ms, p99 {p99} ms, max {max} ms, late {}", group.late)
-    });
     format!(
         "{state}, generation {generation}, {assignor}, members {member_count} ({idle} idle), lag {lag}\n  \
          rebalances {rebalances}, partitions moved {partitions_moved}, paused {paused_ms} ms, failed commits {commits_failed}\n  \
-         processed {processed}, duplicates {duplicates}, lost {lost}, skipped {skipped}, dead-lettered {dead_lettered}, pending {pending}{}",
-        latency.unwrap_or_default()
+         processed {processed}, duplicates {duplicates}, lost {lost}, skipped {skipped}, dead-lettered {dead_lettered}, pending {pending}"
     )
+}
+
+fn share_summary(group: &GroupReport) -> String {
+    let GroupReport { state, generation, member_count, idle, lag, rebalances, partitions_moved, paused_ms, .. } = group;
+    let GroupReport { processed, duplicates, lost, skipped, dead_lettered, pending, .. } = group;
+    let GroupReport { redelivered, out_of_order, .. } = group;
+    format!(
+        "{state}, epoch {generation}, members {member_count} ({idle} idle), lag {lag}\n  \
+         rebalances {rebalances}, partitions moved {partitions_moved}, paused {paused_ms} ms, \
+         redelivered {redelivered}, out of order {out_of_order}\n  \
+         processed {processed}, duplicates {duplicates}, lost {lost}, skipped {skipped}, archived {dead_lettered}, pending {pending}"
+    )
+}
+
+/// A line of its own, once there is any.
+fn latency(group: &GroupReport) -> String {
+    group.latency_ms.map_or_else(String::new, |LatencyReport { mean, p50, p99, max, .. }| {
+        format!("\n  latency: mean {mean} ms, p50 {p50} ms, p99 {p99} ms, max {max} ms, late {}", group.late)
+    })
 }

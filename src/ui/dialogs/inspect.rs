@@ -18,6 +18,7 @@ use yew_autoprops::autoprops;
 
 /// It fits the narrowest drawer, with the labels that run on past its end.
 const TAPE_WIDTH: f64 = 230.0;
+const MOST_SHARERS: usize = 8;
 
 /// Names a record, or a partition's next one, and does not yet say what is wrong with it.
 fn record(state: &State, part: PartId, offset: Option<Offset>) -> Entry {
@@ -55,14 +56,24 @@ pub fn PartitionDetails(snapshot: &Snapshot, part: &PartId) -> Html {
     let tape = state.run.tape(state.group(), part, metrics.slots(), None);
     let replicas = state.run.replication(part, 4).replicas;
     let leader = replicas.iter().position(|replica| replica.as_ref().is_some_and(|replica| replica.leads));
+    let shares = state.shows_share_group();
+    let mut rows = state.group().into_iter().flat_map(|group| state.run.share_rows(group));
+    let (sharers, window) = rows.find(|row| row.part == part).map(|row| (row.members, row.window)).unwrap_or_default();
+    let [from, to] = match shares {
+        true => [[t!("column.start"), words::offset(view.committed)], [t!("column.window"), words::count(window)]],
+        false => [
+            [t!("column.committed"), words::offset(view.committed)],
+            [t!("column.position"), words::offset(view.position)],
+        ],
+    };
     let facts = vec![
-        [t!("column.committed"), words::offset(view.committed)],
-        [t!("column.position"), words::offset(view.position)],
+        from,
+        to,
         [t!("column.end"), words::count(view.end.0)],
         [t!("chart.lag"), lag_text(view.lag, &catalogue)],
         [t!("brokers.leader"), leader.map_or("–".into(), |broker| t!("brokers.name", id = broker + 1))],
     ];
-    let owner = picture.consumers().iter().find(|consumer| Some(consumer.seat) == view.owner);
+    let owner = picture.consumers().iter().find(|consumer| Some(consumer.seat) == view.owner && !shares);
     let opens = |cell: &Cell| {
         let name = format!("{}: {}", t!("tape.record", offset = cell.offset), t!(cell.look.label()));
         html! {
@@ -82,6 +93,18 @@ pub fn PartitionDetails(snapshot: &Snapshot, part: &PartId) -> Html {
                         intent={Intent::Open(Dialog::Settings(Subject::Consumer(owner.seat.id)))} />
                     <PauseButton group={group.name.clone()} consumer={owner.clone()}
                         place={(part, topic.name.clone(), view.number)} />
+                </div>
+            }
+            if !sharers.is_empty() && state.has_control("settings") {
+                <div class="row">
+                    <span class="hint">{t!("column.members")}</span>
+                    for (id, name) in sharers.iter().take(MOST_SHARERS) {
+                        <Button label={name.clone()} name={t!("settings.of", name = name)}
+                            intent={Intent::Open(Dialog::Settings(Subject::Consumer(*id)))} />
+                    }
+                    if sharers.len() > MOST_SHARERS {
+                        <span class="hint">{t!("topic.more", count = sharers.len() - MOST_SHARERS)}</span>
+                    }
                 </div>
             }
             if state.is_full() {

@@ -1,7 +1,7 @@
 //! A group as its operators see it: lag, `kafka-consumer-groups --describe`, and `__consumer_offsets`.
 
 use super::trend::Trend;
-use super::{GroupId, GroupProtocol, GroupState, Offset};
+use super::{GroupId, GroupProtocol, GroupState, Offset, ShareListing};
 use crate::Run;
 use crate::observer::output::Happening;
 use crate::protocol::{BrokerId, Committed, DESCRIBE_COLUMNS, PartId};
@@ -70,9 +70,12 @@ impl Run {
         view
     }
 
-    /// What `kafka-consumer-groups --describe` would print.
+    /// What `kafka-consumer-groups --describe` would print, or for a share group `kafka-share-groups`.
     pub fn describe(&self, id: GroupId) -> String {
         let (world, group) = (&self.world, &self.world.groups[id]);
+        if group.shares() {
+            return self.describe_share_group(id, ShareListing::Offsets);
+        }
         let banner = match group.described().state() {
             GroupState::Dead => return format!("Error: Consumer group '{}' does not exist.\n", group.name),
             GroupState::Empty => format!("Consumer group '{}' has no active members.\n\n", group.name),

@@ -37,6 +37,11 @@ impl Coordinator {
         self.sharing.get_or_insert_with(new).config = config.clone();
     }
 
+    /// How many of a topic's partitions a share group has a state for.
+    pub fn initialized_partitions(&self, topic: TopicId) -> usize {
+        self.sharing.as_ref().and_then(|sharing| sharing.initialized.get(&topic)).copied().unwrap_or(0)
+    }
+
     fn sharing(&mut self) -> &mut Sharing {
         self.sharing.as_mut().expect("only a share group has share consumers")
     }
