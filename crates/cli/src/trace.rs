@@ -5,7 +5,7 @@ use crate::progress::{Progress, SLICE};
 use crate::words::Language;
 use offsetlab_scene::protocol::{MERMAID_LANES, Script, mermaid};
 use offsetlab_sim::Run;
-use offsetlab_sim::protocol::{Api, ErrorCode, Traced, TracedKind};
+use offsetlab_sim::protocol::{Api, ErrorCode, Peer, Traced, TracedKind};
 use offsetlab_sim::time::{MILLISECOND, Micros};
 use offsetlab_sim::view::protocol::{Folding, Names};
 use serde_json::{Value, json};
@@ -70,12 +70,16 @@ pub fn trace(file: &Path, options: &Options, out: &mut String) -> Result<(), Fai
 
 /// None for whatever is not a message of the group protocol.
 fn message(traced: &Traced, names: &Names) -> Option<Value> {
+    let server = |peer| match peer {
+        Peer::Broker(leader) => format!("broker {}", Names::broker(leader)),
+        Peer::AnyBroker | Peer::Coordinator(_) => "coordinator".into(),
+    };
     let (from, to, api, kind, error) = match &traced.kind {
-        TracedKind::Request { consumer, request, .. } => {
-            (names.consumer(*consumer), "coordinator", request.api(), "request", None)
+        TracedKind::Request { consumer, request, peer, .. } => {
+            (names.consumer(*consumer).into(), server(*peer), request.api(), "request", None)
         }
-        TracedKind::Response { consumer, response, .. } => {
-            ("coordinator", names.consumer(*consumer), response.api(), "response", response.error())
+        TracedKind::Response { consumer, response, peer, .. } => {
+            (server(*peer), names.consumer(*consumer).into(), response.api(), "response", response.first_error())
         }
         _ => return None,
     };

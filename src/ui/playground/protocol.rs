@@ -33,6 +33,7 @@ pub fn ProtocolScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
     let (script, width) = (state.protocol.script.as_ref(), layout.options.room.width);
     let (lives, has_cut) = script.map(|script| script.looks()).unwrap_or_default();
     let looks = lives.into_iter().map(Some).chain(has_cut.then_some(None));
+    let routine = if state.shows_share_group() { "protocol.share_routine" } else { "protocol.routine" };
     let is_current = |script: &&Rc<Script>| !state.protocol.is_replaying() || script.span.contains(&state.run.now());
     html! {
         <>
@@ -59,7 +60,7 @@ pub fn ProtocolScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
                         <span class="hint" role="status">
                             {state.screen.reply_at(&Place::Clipboard).as_ref().map(words::text)}
                         </span>
-                        <Toggle snapshot={snapshot.clone()} switch={Switch::Routine} label={t!("protocol.routine")} />
+                        <Toggle snapshot={snapshot.clone()} switch={Switch::Routine} label={t!(routine)} />
                         <Button class="small" label={t!("protocol.copy")}
                             intent={Intent::Protocol(ProtocolIntent::Copy)} />
                     </div>

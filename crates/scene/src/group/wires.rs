@@ -63,7 +63,9 @@ impl Panel {
         let (card, wire) = self.cards.iter().zip(&self.wires).find(|(card, _)| card.seat.id == letter.id.consumer)?;
         let is_trouble = letter.error.is_some_and(|error| error != ErrorCode::MemberIdRequired);
         let (look, name) = match letter.api {
-            Api::Heartbeat | Api::ConsumerGroupHeartbeat if letter.is_routine => ("beat", ""),
+            Api::Heartbeat | Api::ConsumerGroupHeartbeat | Api::ShareGroupHeartbeat if letter.is_routine => {
+                ("beat", "")
+            }
             _ if letter.is_routine => ("commit", ""),
             api => (if is_trouble { "named bad" } else { "named" }, letter.error.map_or(api.name(), ErrorCode::name)),
         };

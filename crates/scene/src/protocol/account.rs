@@ -4,11 +4,13 @@ use super::fields::{self, Field};
 use super::label::{Arrow, Course, Gist, parts_of};
 use super::row::peer_name;
 use super::{Line, Script};
+use offsetlab_sim::config::GroupType;
 use offsetlab_sim::message::{Arg, Catalogue};
 use offsetlab_sim::msg;
-use offsetlab_sim::protocol::{Api, ErrorCode, GroupState, Peer};
+use offsetlab_sim::protocol::{AcknowledgeType, Api, ErrorCode, GroupState, Peer};
 use offsetlab_sim::time::format_exact_clock;
 use offsetlab_sim::view::protocol::{Exchange, Leg, Names, What};
+use std::collections::BTreeSet;
 
 const MOST_READERS: usize = 12;
 
@@ -28,10 +30,15 @@ impl Script {
         let (line, names) = (&self.lines[index], &self.sequence.names);
         let title = words.text(&line.label.text);
         let mut account = Account { title, route: format_exact_clock(line.key.at), ..Account::default() };
+        let shares = names.group_type == GroupType::Share;
         match (line.gist, self.first(line), self.exchange(line)) {
             (Gist::Message(arrow), _, Some(exchange)) => return self.account_of_message(line, arrow, exchange, words),
             (Gist::Abandoned(_, error), ..) => account.paragraphs.push(say!(words, error_meaning(error))),
             (Gist::Quiet, ..) => account.paragraphs.push(say!(words, "account.routine")),
+            (_, &What::State { state, generation }, _) if shares => {
+                account.paragraphs.push(say!(words, share_state_meaning(state)));
+                account.paragraphs.push(say!(words, "account.epoch", n = generation.to_string()));
+            }
             (_, &What::State { state, generation }, _) => {
                 account.paragraphs.push(say!(words, state_meaning(state)));
                 account.paragraphs.push(say!(words, "account.generation", n = generation.to_string()));
@@ -69,9 +76,16 @@ impl Script {
         let meaning = msg!(api_meaning(arrow.api));
         let mut paragraphs = vec![match (arrow.leg, arrow.error) {
             (Leg::Request, _) => words.text(&meaning),
+            (Leg::Response, None) if arrow.api == Api::ShareFetch && exchange.acquired().is_empty() => {
+                say!(words, "account.no_records")
+            }
             (Leg::Response, None) => words.detail(&meaning),
             (Leg::Response, Some(error)) => say!(words, error_meaning(error)),
         }];
+        if arrow.leg == Leg::Request {
+            let kinds = BTreeSet::from_iter(exchange.acknowledgements().iter().map(|said| said.kind));
+            paragraphs.extend(kinds.into_iter().map(|kind| say!(words, acknowledgement_meaning(kind))));
+        }
         let since = |leg| exchange.leg(leg).map(|(sent, _)| Arg::Duration(line.key.at.saturating_sub(sent)));
         paragraphs.extend(match (arrow.course, arrow.leg) {
             (Course::HeldUp, _) => Some(say!(words, "account.held_up")),
@@ -133,6 +147,23 @@ fn error_meaning(error: ErrorCode) -> &'static str {
         ErrorCode::ShareSessionNotFound => "code.share_session_not_found",
         ErrorCode::RequestTimedOut => "code.request_timed_out",
         ErrorCode::NetworkException => "code.network_exception",
+    }
+}
+
+fn acknowledgement_meaning(kind: AcknowledgeType) -> &'static str {
+    match kind {
+        AcknowledgeType::Accept => "account.accept",
+        AcknowledgeType::Release => "account.release",
+        AcknowledgeType::Reject => "account.reject",
+        AcknowledgeType::Renew => "account.renew",
+    }
+}
+
+fn share_state_meaning(state: GroupState) -> &'static str {
+    match state {
+        GroupState::Empty => "phase.share_empty",
+        GroupState::Stable => "phase.share_stable",
+        _ => state_meaning(state),
     }
 }
 

@@ -1,7 +1,11 @@
 //! A message's fields under the names of Kafka's protocol, each with what it is for.
 
+use super::share::span;
 use offsetlab_sim::message::{Arg, Catalogue};
-use offsetlab_sim::protocol::{Membership, OffsetSpec, PartId, PartitionOffset, Request, Response, Terms};
+use offsetlab_sim::protocol::{
+    Acknowledgement, AcquireMode, AcquiredRecords, ErrorCode, Membership, OffsetSpec, PartId, PartitionOffset, Request,
+    Response, Terms,
+};
 use offsetlab_sim::time::{MILLISECOND, Micros, format_exact_clock};
 use offsetlab_sim::view::protocol::Names;
 
@@ -72,6 +76,22 @@ impl Sheet<'_> {
         self.list(name, terms.topics.iter().map(|&topic| self.names.topic(topic).into()).collect(), "wire.topics");
     }
 
+    fn acknowledgements(&mut self, all: &[Acknowledgement]) {
+        let item = |said: &Acknowledgement| {
+            format!("{}: {} {}", self.names.partition(said.part), span(&said.offsets), said.kind.name())
+        };
+        self.list("acknowledgement_batches", all.iter().map(item).collect(), "wire.acknowledgements");
+    }
+
+    /// Left out where no partition has one.
+    fn errors(&mut self, name: &str, errors: impl Iterator<Item = (PartId, ErrorCode)>, meaning: &'static str) {
+        let items =
+            Vec::from_iter(errors.map(|(part, error)| format!("{}: {}", self.names.partition(part), error.name())));
+        if !items.is_empty() {
+            self.list(name, items, meaning);
+        }
+    }
+
     fn generation(&mut self, from: &Membership) {
         self.add("generation_id", from.generation, "wire.generation");
         self.member(from);
@@ -137,8 +157,29 @@ pub(super) fn of_request(request: &Request, names: &Names, words: &Catalogue) ->
             sheet.generation(from);
         }
         Request::OffsetFetch { parts, .. } => sheet.partitions("partitions", parts, "wire.asked"),
-        Request::ShareGroupHeartbeat { from, .. } => sheet.member(from),
-        Request::ShareFetch(_) | Request::ShareAcknowledge { .. } => {}
+        Request::ShareGroupHeartbeat { from, subscription } => {
+            sheet.add("member_epoch", from.generation, "wire.share_epoch");
+            sheet.member(from);
+            if from.generation == Membership::JOIN {
+                sheet.topics("subscribed_topic_names", &subscription.terms);
+            }
+        }
+        Request::ShareFetch(fetch) => {
+            sheet.acknowledgements(&fetch.acknowledgements);
+            sheet.partitions("topics", &fetch.parts, "wire.session_partitions");
+            sheet.add("max_records", fetch.max_records, "wire.max_records");
+            let mode = match fetch.mode {
+                AcquireMode::BatchOptimized => 0,
+                AcquireMode::RecordLimit => 1,
+            };
+            sheet.add("share_acquire_mode", mode, "wire.acquire_mode");
+            sheet.timeout("max_wait_ms", fetch.max_wait, "wire.max_wait");
+            sheet.add("share_session_epoch", fetch.session.epoch, "wire.session_epoch");
+        }
+        Request::ShareAcknowledge { session, acknowledgements } => {
+            sheet.acknowledgements(acknowledgements);
+            sheet.add("share_session_epoch", session.epoch, "wire.session_epoch");
+        }
     }
     sheet.fields
 }
@@ -165,9 +206,23 @@ pub(super) fn of_response(response: &Response, names: &Names, words: &Catalogue)
             }
         }
         Response::SyncGroup(parts) => sheet.partitions("assignment", parts, "wire.assignment"),
-        Response::ShareFetch(_) | Response::ShareAcknowledge(_) => {}
-        Response::ConsumerGroupHeartbeat { epoch, assignment }
-        | Response::ShareGroupHeartbeat { epoch, assignment } => {
+        Response::ShareGroupHeartbeat { epoch, assignment } => {
+            sheet.add("member_epoch", epoch, "wire.new_share_epoch");
+            sheet.partitions("assignment", assignment, "wire.shared");
+        }
+        Response::ShareFetch(fetched) => {
+            sheet.errors("acknowledge_error_code", fetched.refused.iter().copied(), "wire.refused");
+            let not_led = fetched.not_led.iter().map(|&part| (part, ErrorCode::NotLeaderOrFollower));
+            sheet.errors("error_code", not_led, "wire.not_led");
+            let item = |one: &AcquiredRecords| {
+                format!("{}: {}, delivery_count {}", names.partition(one.part), span(&one.offsets), one.delivery_count)
+            };
+            sheet.list("acquired_records", fetched.acquired.iter().map(item).collect(), "wire.acquired");
+        }
+        Response::ShareAcknowledge(refused) if !refused.is_empty() => {
+            sheet.errors("error_code", refused.iter().copied(), "wire.refused");
+        }
+        Response::ConsumerGroupHeartbeat { epoch, assignment } => {
             sheet.add("member_epoch", epoch, "wire.new_epoch");
             sheet.partitions("assignment", assignment, "wire.allowed");
         }
@@ -178,7 +233,7 @@ pub(super) fn of_response(response: &Response, names: &Names, words: &Catalogue)
             });
             sheet.list("committed_offset", items.collect(), "wire.fetched");
         }
-        Response::Done(_) => sheet.add("error_code", "NONE", "format.empty"),
+        Response::Done(_) | Response::ShareAcknowledge(_) => sheet.add("error_code", "NONE", "format.empty"),
         Response::Error(_, error) => sheet.add("error_code", error.name(), "format.empty"),
     }
     sheet.fields

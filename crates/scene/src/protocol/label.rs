@@ -1,6 +1,8 @@
 //! What a line says.
 
 use super::script::consumers;
+use super::share;
+use offsetlab_sim::config::GroupType;
 use offsetlab_sim::message::{Arg, Message};
 use offsetlab_sim::msg;
 use offsetlab_sim::protocol::{Api, ErrorCode, Expulsion, Membership, PartId, Peer, Request, Response};
@@ -35,6 +37,8 @@ pub(super) struct Arrow {
     pub course: Course,
     /// The other end, if that is not the coordinator.
     pub elsewhere: Option<Peer>,
+    /// It releases, rejects or renews records, or delivers them again.
+    pub stands_out: bool,
     /// The key of its label, which tells a leader's message from a follower's.
     wording: &'static str,
 }
@@ -73,6 +77,7 @@ impl Gist {
                 error: exchange.error().filter(|_| leg == Leg::Response),
                 course,
                 elsewhere: (!exchange.is_with_coordinator).then_some(exchange.peer),
+                stands_out: share::stands_out(exchange, leg),
                 wording: message(&sequence.names, exchange, leg).text.key,
             }))
         };
@@ -95,7 +100,10 @@ impl Gist {
     }
 
     pub fn can_be_shared(self) -> bool {
-        !matches!(self, Self::State | Self::Coordinator | Self::Event(..) | Self::Quiet)
+        match self {
+            Self::Message(arrow) => !arrow.stands_out,
+            _ => !matches!(self, Self::State | Self::Coordinator | Self::Event(..) | Self::Quiet),
+        }
     }
 
     pub fn is_about_reading(self) -> bool {
@@ -142,6 +150,10 @@ fn partitions(names: &Names, parts: &[PartId]) -> Arg {
 }
 
 impl Label {
+    pub fn answer(api: Api, short: Message) -> Self {
+        Self { text: msg!("line.answer", api = api.name(), answer = short.clone()), short: Some(short) }
+    }
+
     /// Of entries that have the same gist.
     pub fn of<'a>(sequence: &Sequence, whats: impl Iterator<Item = &'a What> + Clone) -> Self {
         let (names, first) = (&sequence.names, whats.clone().next().expect("a line has an entry"));
@@ -157,6 +169,7 @@ impl Label {
             let parts: BTreeSet<PartId> = whats.clone().flat_map(parts_of).copied().collect();
             partitions(names, &Vec::from_iter(parts))
         };
+        let shares = names.group_type == GroupType::Share;
         Self::from(match *first {
             What::Sent(..) | What::Arrived(..) => {
                 let mut each = whats.map(|what| of_arrow(sequence, what));
@@ -168,6 +181,8 @@ impl Label {
                 msg!("line.answer", api = api.name(), answer = abandoned.map_or("", |(_, error)| error.name()))
             }
             What::State { state, .. } => msg!("format.value", value = state.name()),
+            What::Coordinator(Some(broker)) if shares => msg!("line.share_coordinator", broker = Names::broker(broker)),
+            What::Coordinator(None) if shares => msg!("line.no_share_coordinator"),
             What::Coordinator(Some(broker)) => msg!("line.coordinator", broker = Names::broker(broker)),
             What::Coordinator(None) => msg!("line.no_coordinator"),
             What::Expelled { cause, .. } => about(match cause {
@@ -176,10 +191,17 @@ impl Label {
                 Expulsion::RevocationOverdue => msg!("line.revocation_overdue"),
             }),
             What::Healed { .. } => about(msg!("line.healed")),
+            What::Reads { .. } if shares => about(msg!("line.shares", partitions = parts())),
+            What::Stops { .. } if shares => about(msg!("line.stops_sharing", partitions = parts())),
+            What::Loses { .. } if shares => about(msg!("line.loses_share", partitions = parts())),
             What::Reads { .. } => about(msg!("line.reads", partitions = parts())),
             What::Stops { .. } => about(msg!("line.stops", partitions = parts())),
             What::Loses { .. } => about(msg!("line.loses", partitions = parts())),
             What::Event { ref message, .. } => message.clone(),
+            What::Quiet(ref quiet) if quiet.empty_fetches > 0 => match quiet.heartbeats {
+                0 => msg!("line.empty_fetches", fetches = quiet.empty_fetches),
+                heartbeats => msg!("line.share_routine", heartbeats = heartbeats, fetches = quiet.empty_fetches),
+            },
             What::Quiet(ref quiet) => match (quiet.heartbeats, quiet.commits) {
                 (heartbeats, 0) => msg!("line.heartbeats", heartbeats = heartbeats),
                 (0, commits) => msg!("line.commits", commits = commits),
@@ -224,14 +246,16 @@ fn of_request(names: &Names, exchange: &Exchange, request: &Request) -> Message 
             _ if exchange.is_routine || exchange.is_troubled() => msg!("format.value", value = api),
             _ => msg!("line.owning", api = api, partitions = partitions(names, &subscription.owned.parts)),
         },
+        Request::ShareGroupHeartbeat { .. } if exchange.is_joining() => msg!("line.join", api = api),
+        Request::ShareGroupHeartbeat { .. } if request.leaves() => msg!("line.leave", api = api),
+        Request::ShareFetch(_) | Request::ShareAcknowledge { .. } => share::of_request(names, request),
         _ => msg!("format.value", value = api),
     }
 }
 
 fn of_response(names: &Names, exchange: &Exchange, response: &Response) -> Label {
     let api = response.api().name();
-    let shortened =
-        |short: Message| Label { text: msg!("line.answer", api = api, answer = short.clone()), short: Some(short) };
+    let shortened = |short| Label::answer(response.api(), short);
     match response {
         Response::Error(_, error) => shortened(msg!("format.value", value = error.name())),
         Response::FindCoordinator(broker) => shortened(msg!("term.broker", broker = Names::broker(*broker))),
@@ -240,10 +264,16 @@ fn of_response(names: &Names, exchange: &Exchange, response: &Response) -> Label
             let key = if leads { "line.you_lead" } else { "line.generation" };
             msg!(key, api = api, n = joined.generation.to_string()).into()
         }
-        Response::ConsumerGroupHeartbeat { epoch: epoch @ 1.., assignment } if !exchange.is_routine => {
+        Response::ConsumerGroupHeartbeat { epoch: epoch @ 1.., assignment }
+        | Response::ShareGroupHeartbeat { epoch: epoch @ 1.., assignment }
+            if !exchange.is_routine =>
+        {
             shortened(msg!("line.epoch", n = epoch.to_string(), partitions = partitions(names, assignment)))
         }
-        Response::Done(_) | Response::ConsumerGroupHeartbeat { .. } => msg!("line.done", api = api).into(),
+        Response::ShareFetch(_) | Response::ShareAcknowledge(_) => share::of_response(names, exchange, response),
+        Response::Done(_) | Response::ConsumerGroupHeartbeat { .. } | Response::ShareGroupHeartbeat { .. } => {
+            msg!("line.done", api = api).into()
+        }
         _ => msg!("line.response", api = api).into(),
     }
 }

@@ -79,6 +79,7 @@ fn part_in(sequence: &Sequence, what: &What) -> Part {
             match exchange.request.as_ref().map(|sent| &*sent.body) {
                 Some(Request::SyncGroup { assignments, .. }) if !assignments.is_empty() => Part::Leader,
                 _ if exchange.api == Api::OffsetCommit && exchange.is_troubled() => Part::Troubled,
+                _ if !exchange.acknowledgements().is_empty() && exchange.is_troubled() => Part::Troubled,
                 _ => Part::Member,
             }
         }

@@ -10,6 +10,7 @@ mod lifeline;
 mod mermaid;
 mod row;
 mod script;
+mod share;
 
 pub use account::Account;
 pub(crate) use diagram::ROW;

@@ -221,7 +221,11 @@ impl Painter<'_> {
             parts.extend(clients.iter().map(|&x| Shape::circle("tail", Point::new(x + HALF_WIDTH, SHAFT), 3.2)));
         }
         let leg = if arrow.leg == Leg::Request { "request" } else { "response" };
-        let tone = if self.line.gist.is_trouble() { "bad" } else { leg };
+        let tone = match arrow.stands_out {
+            _ if self.line.gist.is_trouble() => "bad",
+            true => "unusual",
+            false => leg,
+        };
         shapes.extend(self.label(tone, server + 12.0, SHAFT - 5.0));
         shapes.push(Shape::group(&format!("arrow {leg} {tone}"), parts));
         shapes

@@ -1,7 +1,7 @@
 //! What sort of thing an event is, for the views that treat some sorts specially. Its words decide nothing.
 
 use crate::model::World;
-use crate::model::facts::{BrokerFact, ClusterFact, ConsumerFact, Fact, GroupFact, ProducerFact, TopicFact};
+use crate::model::facts::{BrokerFact, ClusterFact, ConsumerFact, Fact, GroupFact, ProducerFact, ShareFact, TopicFact};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum EventKind {
@@ -57,6 +57,7 @@ impl EventKind {
             | Fact::Cluster(ClusterFact::Topic(_, TopicFact::GrowthRefused)) => Self::Refusal,
             Fact::Producer(_, ProducerFact::Configured)
             | Fact::Cluster(ClusterFact::Topic(_, TopicFact::Configured)) => Self::Configured,
+            Fact::Share(_, _, ShareFact::Unlocked(_)) => Self::Disturbance,
             Fact::Producer(_, ProducerFact::Produced { .. }) => Self::Produced,
             Fact::Cluster(ClusterFact::Broker(_, BrokerFact::Crashed { .. } | BrokerFact::Stopped))
             | Fact::Cluster(ClusterFact::Topic(_, TopicFact::Grown)) => Self::Disturbance,

@@ -88,6 +88,10 @@ pub(crate) enum Happening {
     },
     /// A consumer became, or (with no consumer) ceased to be, the one reading the partition.
     Reader,
+    /// A share consumer began, or ceased, to be among those reading the partition.
+    Sharer {
+        reads: bool,
+    },
 }
 
 /// A point in a rebalance that its working is later shown from.
@@ -178,7 +182,10 @@ impl Scribe<'_> {
         );
         let traces_all =
             self.output.keeps_detail && (!is_routine || self.world.cluster.partitions().len() <= TRACED_PARTITIONS);
-        if traces_all || self.output.watched == Some(part) || what == Happening::Reader {
+        if traces_all
+            || self.output.watched == Some(part)
+            || matches!(what, Happening::Reader | Happening::Sharer { .. })
+        {
             self.output.traces.push(Trace { at, group, part, consumer, what });
         }
     }

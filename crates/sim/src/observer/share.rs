@@ -55,6 +55,7 @@ impl Observer {
         if let Err(place) = account.sharers.binary_search(&consumer) {
             account.sharers.insert(place, consumer);
             let first = account.sharers[0];
+            scribe.trace(id, part, Some(consumer), Happening::Sharer { reads: true });
             self.set_reader(id, part, Ok(first), scribe);
         }
     }
@@ -65,6 +66,7 @@ impl Observer {
         if let Ok(place) = account.sharers.binary_search(&consumer) {
             account.sharers.remove(place);
             let first = account.sharers.first().copied();
+            scribe.trace(id, part, Some(consumer), Happening::Sharer { reads: false });
             self.set_reader(id, part, first.ok_or(why), scribe);
         }
     }

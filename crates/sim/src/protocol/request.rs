@@ -226,6 +226,21 @@ impl Response {
         }
     }
 
+    /// Its error, or else the first that a leader gives a share consumer for one partition.
+    pub fn first_error(&self) -> Option<ErrorCode> {
+        let not_led = matches!(self, Self::ShareFetch(fetched) if !fetched.not_led.is_empty());
+        let refusal = self.refusals().first().map(|&(_, error)| error);
+        self.error().or(refusal).or(not_led.then_some(ErrorCode::NotLeaderOrFollower))
+    }
+
+    /// The partitions whose acknowledgements were not taken.
+    pub fn refusals(&self) -> &[(PartId, ErrorCode)] {
+        match self {
+            Self::ShareFetch(ShareFetched { refused, .. }) | Self::ShareAcknowledge(refused) => refused,
+            _ => &[],
+        }
+    }
+
     pub fn error(&self) -> Option<ErrorCode> {
         match self {
             Self::Error(_, error) => Some(*error),

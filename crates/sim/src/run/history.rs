@@ -10,7 +10,7 @@ use crate::observer::output::{Event, Happening, Milestone, Trace};
 use crate::protocol::{ConsumerId, GroupId, PartId};
 use crate::time::{MILLISECOND, Micros};
 use index_vec::IndexVec;
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 const MOST_EVENTS: usize = 10_000;
 const MOST_TRACES: usize = 100_000;
@@ -46,6 +46,8 @@ pub(crate) struct History {
     pub protocol: TraceLog,
     /// For each group and partition.
     pub readers: IndexVec<GroupId, IndexVec<PartId, Vec<ReaderChange>>>,
+    /// A share group's partition has such a list for each member that has read it.
+    pub sharers: BTreeMap<(GroupId, PartId, ConsumerId), Vec<ReaderChange>>,
     reader_changes: usize,
     /// Each group's, at every multiple of `period`.
     pub samples: Vec<IndexVec<GroupId, Sample>>,
@@ -65,6 +67,7 @@ impl Default for History {
             assigned: 0,
             protocol,
             readers,
+            sharers: BTreeMap::new(),
             reader_changes: 0,
             samples,
             latencies: LatencyLog::default(),
@@ -81,8 +84,14 @@ impl History {
     pub fn record(&mut self, world: &mut Simulation) {
         world.output.events.drain(..).for_each(|event| self.add_event(event));
         for trace in world.output.traces.drain(..) {
-            if matches!(trace.what, Happening::Reader) {
-                self.add_reader(&trace);
+            match (trace.what, trace.consumer) {
+                (Happening::Reader, _) => self.add_reader(&trace),
+                (Happening::Sharer { reads }, Some(consumer)) => {
+                    let changes = self.sharers.entry((trace.group, trace.part, consumer)).or_default();
+                    changes.push((trace.at, reads.then_some(consumer)));
+                    self.count_reader_change();
+                }
+                _ => {}
             }
             self.traces.push_back(trace);
         }
@@ -133,9 +142,17 @@ impl History {
             parts.resize(trace.part.index() + 1, Vec::new());
         }
         parts[trace.part].push((trace.at, trace.consumer));
+        self.count_reader_change();
+    }
+
+    fn reader_lists(&mut self) -> impl Iterator<Item = &mut Vec<ReaderChange>> {
+        self.readers.iter_mut().flatten().chain(self.sharers.values_mut())
+    }
+
+    fn count_reader_change(&mut self) {
         self.reader_changes += 1;
         if self.reader_changes > MOST_READER_CHANGES {
-            self.readers.iter_mut().flatten().for_each(|changes| drop(changes.drain(..changes.len() / 2)));
+            self.reader_lists().for_each(|changes| drop(changes.drain(..changes.len() / 2)));
             self.reader_changes /= 2;
         }
     }
@@ -163,7 +180,7 @@ impl History {
         self.protocol.truncate(time);
         self.milestones.retain(|milestone| milestone.0 < time);
         self.assigned = self.milestones.iter().map(|milestone| weight(&milestone.2)).sum();
-        self.readers.iter_mut().flatten().for_each(|changes| changes.retain(|change| change.0 < time));
+        self.reader_lists().for_each(|changes| changes.retain(|change| change.0 < time));
         self.samples.truncate(time.div_ceil(self.period) as usize);
         self.latencies.truncate(self.samples.len());
     }

@@ -89,11 +89,15 @@ fn rough_bytes(traced: &Traced) -> usize {
             Request::SyncGroup { assignments, .. } => assignments.iter().map(|(_, parts)| 5 + parts.len()).sum(),
             Request::OffsetCommit { offsets, .. } | Request::TxnOffsetCommit { offsets, .. } => 3 * offsets.len(),
             Request::ListOffsets { parts, .. } | Request::OffsetFetch { parts, .. } => parts.len(),
+            Request::ShareFetch(fetch) => 12 + fetch.parts.len() + 3 * fetch.acknowledgements.len(),
+            Request::ShareAcknowledge { acknowledgements, .. } => 3 * acknowledgements.len(),
             _ => 0,
         },
         TracedKind::Response { response, .. } => match &**response {
             Response::JoinGroup(joined) => 3 * joined.members.len(),
             Response::SyncGroup(parts) | Response::ConsumerGroupHeartbeat { assignment: parts, .. } => parts.len(),
+            Response::ShareGroupHeartbeat { assignment, .. } => assignment.len(),
+            Response::ShareFetch(fetched) => 4 * fetched.acquired.len(),
             Response::ListOffsets(offsets) => 3 * offsets.len(),
             Response::OffsetFetch(offsets) => 5 * offsets.len(),
             // Many responses share one.

@@ -1,7 +1,9 @@
 //! A request paired with what became of it, and which of those are routine.
 
-use crate::protocol::{Api, BrokerId, ConsumerId, CorrelationId, ErrorCode, Membership, PartId, Peer};
-use crate::protocol::{Request, Response, Traced, TracedKind};
+use crate::protocol::{
+    Acknowledgement, AcquiredRecords, Api, BrokerId, ConsumerId, CorrelationId, ErrorCode, Membership, PartId, Peer,
+};
+use crate::protocol::{Request, Response, ShareSession, Traced, TracedKind};
 use crate::time::Micros;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -56,7 +58,7 @@ pub enum Leg {
 
 impl Exchange {
     pub fn error(&self) -> Option<ErrorCode> {
-        self.response.as_ref()?.body.error()
+        self.response.as_ref()?.body.first_error()
     }
 
     /// When a leg set out, and how it fared.
@@ -77,9 +79,39 @@ impl Exchange {
 
     pub fn is_joining(&self) -> bool {
         match self.request.as_ref().map(|sent| &*sent.body) {
-            Some(Request::ConsumerGroupHeartbeat { from, .. }) => from.generation == Membership::JOIN,
+            Some(Request::ConsumerGroupHeartbeat { from, .. } | Request::ShareGroupHeartbeat { from, .. }) => {
+                from.generation == Membership::JOIN
+            }
             _ => self.api == Api::JoinGroup,
         }
+    }
+
+    pub fn acknowledgements(&self) -> &[Acknowledgement] {
+        self.request.as_ref().map_or(&[], |sent| sent.body.acknowledgements())
+    }
+
+    pub fn acquired(&self) -> &[AcquiredRecords] {
+        match self.response.as_ref().map(|sent| &*sent.body) {
+            Some(Response::ShareFetch(fetched)) => &fetched.acquired,
+            _ => &[],
+        }
+    }
+
+    /// Whether it does more in a share group than keep a member, or a session, alive.
+    fn has_share_news(&self) -> bool {
+        let is_a_step =
+            match (self.request.as_ref().map(|sent| &*sent.body), self.response.as_ref().map(|sent| &*sent.body)) {
+                (Some(Request::ShareGroupHeartbeat { from, .. }), _) if from.generation <= Membership::JOIN => true,
+                // A member's partitions change only with its epoch.
+                (
+                    Some(Request::ShareGroupHeartbeat { from, .. }),
+                    Some(Response::ShareGroupHeartbeat { epoch, .. }),
+                ) => *epoch != from.generation,
+                (Some(Request::ShareFetch(fetch)), _) => fetch.session.epoch == ShareSession::OPEN,
+                (Some(Request::ShareAcknowledge { .. }), _) => true,
+                _ => false,
+            };
+        is_a_step || !self.acknowledgements().is_empty() || !self.acquired().is_empty()
     }
 
     fn set_latest_passage(&mut self, passage: Passage) {
@@ -164,11 +196,14 @@ pub(super) fn mark_routine(exchanges: &mut [Exchange], overdue: Micros) {
             Api::ConsumerGroupHeartbeat => !holdings.entry(exchange.id.consumer).or_default().is_changed_by(exchange),
             Api::Heartbeat | Api::OffsetCommit | Api::TxnOffsetCommit => true,
             Api::Metadata | Api::OffsetFetch | Api::ListOffsets => true,
-            Api::ShareGroupHeartbeat | Api::ShareFetch | Api::ShareAcknowledge => false,
+            Api::ShareGroupHeartbeat | Api::ShareFetch | Api::ShareAcknowledge => !exchange.has_share_news(),
         };
         // The coordinator holds a JoinGroup or a SyncGroup until the others have caught up.
         let is_prompt = !matches!(exchange.api, Api::JoinGroup | Api::SyncGroup);
-        let is_overdue = exchange.request.as_ref().is_some_and(|sent| sent.at < overdue);
+        let is_overdue = exchange.request.as_ref().is_some_and(|sent| match &*sent.body {
+            Request::ShareFetch(fetch) => sent.at + fetch.max_wait < overdue,
+            _ => sent.at < overdue,
+        });
         exchange.is_unanswered = is_prompt && is_overdue && exchange.response.is_none();
         exchange.is_routine = is_plain && !exchange.is_troubled();
     }

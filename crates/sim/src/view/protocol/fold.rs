@@ -37,17 +37,19 @@ pub(super) fn fold(entries: Vec<Entry>, exchanges: &mut [Exchange], handover: Mi
 }
 
 fn quiet_entry((at, quiet): (Micros, Quiet)) -> Option<Entry> {
-    (quiet.heartbeats + quiet.commits > 0).then_some(Entry { at, what: What::Quiet(quiet) })
+    (quiet.heartbeats + quiet.commits + quiet.empty_fetches > 0).then_some(Entry { at, what: What::Quiet(quiet) })
 }
 
 impl Quiet {
     fn count(&mut self, exchange: &Exchange) {
         match exchange.api {
-            Api::Heartbeat | Api::ConsumerGroupHeartbeat => {
+            Api::Heartbeat | Api::ConsumerGroupHeartbeat | Api::ShareGroupHeartbeat => {
                 self.heartbeats += 1;
                 self.beating.insert(exchange.id.consumer);
             }
             Api::OffsetCommit | Api::TxnOffsetCommit => self.commits += 1,
+            // One that is still waiting may yet bring some.
+            Api::ShareFetch => self.empty_fetches += usize::from(exchange.response.is_some()),
             _ => {}
         }
     }
@@ -85,6 +87,11 @@ fn fates(entries: &[Entry], exchanges: &mut [Exchange], handover: Micros) -> Vec
             }
             continue;
         }
+        // Records go on flowing from other brokers between the tries.
+        if matches!(exchange.api, Api::ShareFetch | Api::ShareAcknowledge) && !exchange.is_troubled() {
+            failures.entry(consumer).or_default().retain(|&failed| exchanges[failed].peer != exchange.peer);
+            continue;
+        }
         let earlier = failures.entry(consumer).or_default();
         // Looking for the coordinator is part of every retry, whether or not it finds the same one again.
         if !exchange.is_troubled() && exchange.api != Api::FindCoordinator {
@@ -102,5 +109,5 @@ fn fates(entries: &[Entry], exchanges: &mut [Exchange], handover: Micros) -> Vec
 fn ends_alike(a: &Exchange, b: &Exchange) -> bool {
     let outcome = |one: &Exchange| (one.api, one.peer, one.was_held_up(), one.abandoned.map(|(_, error)| error));
     let [ours, theirs] = [a, b].map(|one| one.response.as_ref().map(|sent| &sent.body));
-    outcome(a) == outcome(b) && ours == theirs
+    outcome(a) == outcome(b) && ours == theirs && a.acknowledgements() == b.acknowledgements()
 }

@@ -15,10 +15,10 @@ pub use standing::{Presence, Standing};
 
 use super::Stretch;
 use crate::Run;
+use crate::config::GroupType;
 use crate::message::Message;
 use crate::protocol::{Api, BrokerId, ConsumerId, Cut, Expulsion, GroupState, PartId, Traced, TracedKind};
 use crate::time::{Micros, SECOND};
-use index_vec::IndexVec;
 use std::collections::BTreeSet;
 
 /// A heartbeat or a commit that has had no answer for this long is no longer routine.
@@ -105,6 +105,8 @@ pub enum What {
 pub struct Quiet {
     pub heartbeats: usize,
     pub commits: usize,
+    /// A share consumer's, which brought no records.
+    pub empty_fetches: usize,
     pub beating: BTreeSet<ConsumerId>,
 }
 
@@ -155,8 +157,15 @@ impl Run {
         let landmarks: Vec<&Traced> = history.protocol.landmarks(group, stretch.from).collect();
         let (mut exchanges, indices) = exchange::pair(&stretch.entries, coordinator(&landmarks));
         exchange::mark_routine(&mut exchanges, stretch.until.saturating_sub(PATIENCE + 8 * latency));
-        let (mut reading, mut readers) =
-            readers::changes(history.readers.get(group).unwrap_or(&IndexVec::new()), &during);
+        let (mut reading, mut readers) = match names.group_type {
+            GroupType::Consumer => {
+                readers::changes(history.readers.get(group).into_iter().flat_map(|all| all.iter_enumerated()), &during)
+            }
+            GroupType::Share => {
+                let own = history.sharers.iter().filter(|((theirs, ..), _)| *theirs == group);
+                readers::changes(own.map(|(&(_, part, _), changes)| (part, changes)), &during)
+            }
+        };
         // The history has one reader for a partition, so it loses sight of an outsider whenever a member reads too.
         let outsiders = self.outsiders(&names, &exchanges);
         reading.retain(|consumer, _| !outsiders.contains(consumer));

@@ -1,6 +1,7 @@
 //! What the ids in a trace are called. A trace can reach past the present, to things that do not exist yet.
 
 use crate::Run;
+use crate::config::GroupType;
 use crate::protocol::{BrokerId, ConsumerId, GroupId, PartId, TopicId};
 use crate::scenario::plan::{ClusterOp, Launch, Op};
 use crate::view::Seat;
@@ -10,6 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Names {
     pub group: String,
+    pub group_type: GroupType,
     /// Every consumer that the group ever has.
     pub(super) consumers: BTreeMap<ConsumerId, (Seat, String)>,
     /// Those that the timeline adds, and those that are kept in reserve.
@@ -24,7 +26,11 @@ impl Run {
     pub fn names(&self, group: GroupId) -> Names {
         let steps = &self.scenario().plan().steps;
         let ops = || steps.iter().map(|step| &step.op);
-        let mut groups = ops().filter_map(|op| if let Op::AddGroup { name, .. } = op { Some(name) } else { None });
+        let mut groups = ops().filter_map(|op| match op {
+            Op::AddGroup { name, config, .. } => Some((name.clone(), config.app.group_type)),
+            _ => None,
+        });
+        let (group_name, group_type) = groups.nth(group.index()).unwrap_or_default();
         let topics = ops().filter_map(|op| match op {
             Op::Cluster(ClusterOp::NameTopic { name, .. }) => Some(name.clone()),
             _ => None,
@@ -41,7 +47,8 @@ impl Run {
         let mut places = self.history.protocol.places.clone();
         places.extend(self.world.cluster.partitions().iter().skip(places.len()).map(|one| (one.topic, one.number)));
         Names {
-            group: groups.nth(group.index()).cloned().unwrap_or_default(),
+            group: group_name,
+            group_type,
             consumers: members.iter().enumerate().map(seat).collect(),
             latecomers: members.iter().filter(|(_, (.., is_late))| *is_late).map(|(id, _)| *id).collect(),
             topics: topics.collect(),

@@ -3,18 +3,17 @@
 use super::{Entry, What};
 use crate::protocol::{ConsumerId, PartId, Traced, TracedKind};
 use crate::time::Micros;
-use index_vec::IndexVec;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 /// How many partitions each consumer reads when `during` begins, and the changes in it, in order.
-pub(super) fn changes(
-    partitions: &IndexVec<PartId, Vec<(Micros, Option<ConsumerId>)>>,
+pub(super) fn changes<'a>(
+    partitions: impl IntoIterator<Item = (PartId, &'a Vec<(Micros, Option<ConsumerId>)>)>,
     during: &Range<Micros>,
 ) -> (BTreeMap<ConsumerId, usize>, Vec<Entry>) {
     type Changes = BTreeMap<(Micros, ConsumerId), Vec<PartId>>;
     let (mut reading, mut stops, mut starts) = (BTreeMap::new(), Changes::new(), Changes::new());
-    for (part, history) in partitions.iter_enumerated() {
+    for (part, history) in partitions {
         let (before, after) = history.split_at(history.partition_point(|change| change.0 < during.start));
         let mut reader = before.last().and_then(|change| change.1);
         if let Some(reader) = reader {
@@ -64,6 +63,6 @@ mod tests {
         let [first, second] = [0, 1].map(ConsumerId::new);
         let history = vec![(5, Some(first)), (5, None), (7, Some(first)), (7, Some(second))];
         let reads = What::Reads { consumer: second, parts: vec![PartId::new(0)] };
-        assert_eq!(changes(&IndexVec::from(vec![history]), &(0..9)).1, [Entry { at: 7, what: reads }]);
+        assert_eq!(changes([(PartId::new(0), &history)], &(0..9)).1, [Entry { at: 7, what: reads }]);
     }
 }
