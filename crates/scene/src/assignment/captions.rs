@@ -106,6 +106,7 @@ impl Board<'_> {
             members.into_iter().map(|id| self.initials_of(id)).collect::<Vec<_>>()
         };
         let is_shared = |step: &Move| matches!(step.rule, Rule::Share { members: 2.. });
+        let pools = steps.iter().filter(|step| matches!(step.rule, Rule::Share { .. })).count();
         let (keepers, takers) = (members(Rule::Keep), members(Rule::Hand));
         match steps.first().map(|step| (step.rule, step.parts.len())) {
             None => msg!("format.empty"),
@@ -114,7 +115,10 @@ impl Board<'_> {
             }
             Some((Rule::Divide { .. }, _)) => msg!("working.about_ranges"),
             Some((Rule::Deal, _)) => msg!("working.about_dealing", who = members(Rule::Deal)),
-            Some(_) if steps.iter().any(is_shared) => msg!("working.about_sharing"),
+            Some((Rule::Share { members: most @ 2.. }, partitions)) if pools == 1 => {
+                msg!("working.about_sharing", partitions = partitions, count = most)
+            }
+            Some(_) if steps.iter().any(is_shared) => msg!("working.about_sharing_topics"),
             Some(_) if keepers.is_empty() => msg!("working.about_fresh"),
             Some((Rule::Quota { .. }, _)) if takers.is_empty() => msg!("working.about_keeping_all"),
             Some((Rule::Quota { each, extras }, _)) => {

@@ -2,12 +2,13 @@
 
 use super::Board;
 use super::captions::assignor_name;
-use super::progress::{Progress, Round};
+use super::progress::{Progress, Round, held_by, holds};
 use super::strip::Strip;
 use crate::chip::{ChipSize, Holder, Lettering, face};
 use crate::names::hue;
 use crate::{Point, Rect, Shape, text};
-use offsetlab_sim::view::{Owners, PartId, Participant, Presence, Working};
+use offsetlab_sim::view::{ConsumerId, PartId, Participant, Presence, Working};
+use std::collections::BTreeMap;
 
 pub(super) const PADDING: f64 = 10.0;
 const CAPTION_TOP: f64 = 39.0;
@@ -46,11 +47,9 @@ impl Board<'_> {
     /// Every partition that a member has at any step, so that each has a lasting place: what it ends with, then the rest.
     fn places(&self, working: &Working, member: &Participant) -> Vec<PartId> {
         let (id, finished) = (member.seat.id, Progress::after(working, None));
-        let of =
-            |owners: &Owners| owners.iter().filter(|entry| *entry.1 == id).map(|entry| *entry.0).collect::<Vec<_>>();
-        let mut places = of(&finished.owners);
+        let mut places: Vec<PartId> = held_by(&finished.owners, id).collect();
         let given = working.rounds.iter().flatten().filter(|step| step.rule.gives() && step.member == Some(id));
-        for part in of(&self.rebalance.before).into_iter().chain(given.flat_map(|step| step.parts.iter().copied())) {
+        for part in held_by(&self.rebalance.before, id).chain(given.flat_map(|step| step.parts.iter().copied())) {
             if !places.contains(&part) {
                 places.push(part);
             }
@@ -100,7 +99,11 @@ impl Board<'_> {
         let (words, width) = (self.words, columns.width);
         let progress = Progress::after(working, self.step);
         let name = words.text(&assignor_name(working.assignor));
-        let role = say!(words, if working.in_use { "working.in_use" } else { "working.would_give" });
+        let role = match working.in_use {
+            _ if self.rebalance.is_of_share_group() => say!(words, "working.only_one"),
+            true => say!(words, "working.in_use"),
+            false => say!(words, "working.would_give"),
+        };
         let role =
             text::first_fitting([role], 11.5, width - 2.0 * PADDING - text::width(&name, 13.5 * text::BOLD) - 4.0);
         let caption = text::wrapped(&words.text(&self.caption(working, &progress)), 12.0, width - 2.0 * PADDING);
@@ -114,7 +117,8 @@ impl Board<'_> {
         ];
 
         let titles = self.strip_titles(working);
-        let current = Round { owners: self.current.cloned().unwrap_or_default(), ..Round::default() };
+        let owners = self.current.into_iter().flatten().map(|(&part, &owner)| (part, [owner].into())).collect();
+        let current = Round { owners, ..Round::default() };
         let title_height = if titles.len() > 1 { STRIP_TITLE } else { 0.0 };
         let top_of =
             |index: usize| columns.strips_top + index as f64 * (columns.strip.height + title_height) + title_height;
@@ -158,7 +162,9 @@ impl Board<'_> {
     /// A chip that nobody has yet waits unseen in the strip at `strip_top`, and travels from there.
     fn members(&self, working: &Working, progress: &Progress, columns: &Columns, strip_top: f64) -> [Shape; 3] {
         let (size, before) = (columns.size, &self.rebalance.before);
-        let (mut boxes, mut ghosts, mut points) = (Vec::new(), Vec::new(), std::collections::BTreeMap::new());
+        // A shared partition has a chip for each member, and any other has one that goes from member to member.
+        let copy_for = |id: ConsumerId| self.rebalance.is_of_share_group().then_some(id);
+        let (mut boxes, mut ghosts, mut points) = (Vec::new(), Vec::new(), BTreeMap::new());
         for (member, rect) in self.present().zip(&columns.boxes) {
             let centre = Point::new(rect.x + 16.0, rect.middle());
             let parts = vec![Shape::rect("outline", *rect, 7.0), face(member.seat, &member.name, centre, 10.5)];
@@ -167,9 +173,9 @@ impl Board<'_> {
             let start = Point::new(rect.x + SHELF_LEFT, rect.middle() - size.block_height(places.len(), room) / 2.0);
             for (index, part) in places.into_iter().enumerate() {
                 let point = size.place(start, room, index);
-                if progress.owners.get(&part) == Some(&member.seat.id) {
-                    points.insert(part, (member, point));
-                } else if before.get(&part) == Some(&member.seat.id) {
+                if holds(&progress.owners, part, member.seat.id) {
+                    points.insert((part, copy_for(member.seat.id)), (member, point));
+                } else if holds(before, part, member.seat.id) {
                     let tooltip = say!(self.words, "chip.was", partition = &self.names[&part], who = &member.name);
                     ghosts.push(size.draw(&self.labels[&part], tooltip, Holder::Ghost, false).at(point));
                 }
@@ -180,15 +186,16 @@ impl Board<'_> {
                 && self.rebalance.has_target()
                 && self.current.is_some_and(|current| current.get(&part) != Some(&id))
         };
-        let chip = |(&part, label): (&PartId, &String)| {
-            let chip = match points.get(&part) {
+        let chip = |(part, copy): (PartId, Option<ConsumerId>)| {
+            let label = &self.labels[&part];
+            let chip = match points.get(&(part, copy)) {
                 Some(&(member, point)) => {
                     let holder = if awaits(part, member.seat.id) { Holder::Heir } else { Holder::Reader };
                     let chip = size.draw(
                         label,
-                        self.tooltip(part, Some(member.seat)),
+                        self.tooltip(part, &[member.seat]),
                         holder(member.seat),
-                        progress.has_moved(part, before),
+                        progress.has_moved(part, before) && !holds(before, part, member.seat.id),
                     );
                     chip.with("data-goes-to", &member.name).at(point)
                 }
@@ -199,9 +206,17 @@ impl Board<'_> {
                         .at(Point::new(PADDING + point.x, strip_top + point.y))
                 }
             };
-            chip.keyed(part).with("data-partition", &self.names[&part])
+            chip.keyed(copy.map_or(part.to_string(), |id| format!("{part} {id}")))
+                .with("data-partition", &self.names[&part])
         };
-        let chips = self.labels.iter().filter(|_| !self.is_crowded).map(chip).collect();
+        let copies: Vec<_> = match self.rebalance.is_of_share_group() {
+            true => {
+                let ends = Progress::after(working, None).owners.into_iter();
+                ends.flat_map(|(part, ids)| ids.into_iter().map(move |id| (part, Some(id)))).collect()
+            }
+            false => self.labels.keys().map(|&part| (part, None)).collect(),
+        };
+        let chips = copies.into_iter().filter(|_| !self.is_crowded).map(chip).collect();
         [Shape::group("", boxes), Shape::group("", ghosts), Shape::group("travelling", chips)]
     }
 }

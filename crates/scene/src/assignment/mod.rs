@@ -12,8 +12,8 @@ use crate::names::{initials, prefixes};
 use crate::{Point, Room, Shape, text};
 use offsetlab_sim::message::Catalogue;
 use offsetlab_sim::view::{ConsumerId, Owners, PartId, Participant, Presence, Rebalance, Seat};
-use progress::{Progress, Round};
-use std::collections::BTreeMap;
+use progress::{Progress, Round, held_by};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Beyond these the members' boxes give way to the strips alone, and the table of moves.
 const MOST_CHIPS: usize = 128;
@@ -29,7 +29,7 @@ pub struct Assignment {
     pub caption: String,
 }
 
-/// A partition that some assignor takes from its owner: its name, that owner, and its new one under each assignor.
+/// A partition whose members some assignor changes: its name, who had it, and who has it under each assignor.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Transfer {
     pub partition: String,
@@ -60,18 +60,22 @@ fn member(rebalance: &Rebalance, id: ConsumerId) -> Option<&Participant> {
     members.binary_search_by_key(&id, |member| member.seat.id).ok().map(|index| &members[index])
 }
 
+fn names_of(rebalance: &Rebalance, ids: impl Iterator<Item = ConsumerId>) -> String {
+    Vec::from_iter(ids.filter_map(|id| Some(&*member(rebalance, id)?.name))).join(", ")
+}
+
 pub fn transfers(rebalance: &Rebalance) -> Vec<Transfer> {
     let outcomes: Vec<Progress> = rebalance.workings.iter().map(|working| Progress::after(working, None)).collect();
-    let name = |id: &ConsumerId| member(rebalance, *id).map(|member| member.name.clone());
+    let name = |ids: &BTreeSet<ConsumerId>| names_of(rebalance, ids.iter().copied());
     let transfer = |topic: &str, &(part, number): &(PartId, u32)| {
         let from = rebalance.before.get(&part)?;
         let to = |outcome: &Progress| match outcome.owners.get(&part) {
-            Some(to) => name(to).filter(|_| to != from),
+            Some(to) => (to != from).then(|| name(to)),
             None => Some("…".into()),
         };
         Some(Transfer {
             partition: format!("{topic}-{number}"),
-            from: name(from)?,
+            from: name(from),
             to: outcomes.iter().map(to).collect(),
         })
     };
@@ -93,6 +97,8 @@ pub fn lay_out(
         names.extend(parts.iter().map(|(part, number)| (*part, format!("{topic}-{number}"))));
     }
     let is_crowded = labels.len() > MOST_CHIPS || rebalance.members.len() > MOST_MEMBERS;
+    // Nobody in a share group waits for anybody, so there is no way to a target to follow.
+    let current = current.filter(|_| !rebalance.is_of_share_group());
     let board = Board { rebalance, step, current, labels, names, is_crowded, words };
 
     let (before, top) = board.before(room.width);
@@ -128,9 +134,11 @@ impl Board<'_> {
         member(self.rebalance, id).map(|member| initials(&member.name)).unwrap_or_default()
     }
 
-    fn tooltip(&self, part: PartId, seat: Option<Seat>) -> String {
-        let owner = seat.and_then(|seat| member(self.rebalance, seat.id));
-        owner.map_or(self.names[&part].clone(), |owner| format!("{} → {}", self.names[&part], owner.name))
+    fn tooltip(&self, part: PartId, seats: &[Seat]) -> String {
+        match seats {
+            [] => self.names[&part].clone(),
+            _ => format!("{} → {}", self.names[&part], names_of(self.rebalance, seats.iter().map(|seat| seat.id))),
+        }
     }
 
     /// Who had what, and the height that it takes.
@@ -139,7 +147,8 @@ impl Board<'_> {
         let left = text::width(&label, 12.0 * text::BOLD) + 12.0;
         let mut shapes = vec![Shape::text("strong", 0.0, 17.0, label)];
         if rebalance.before.is_empty() {
-            shapes.push(Shape::text("status", left, 17.0, say!(self.words, "working.nothing_before")));
+            let key = if rebalance.is_of_share_group() { "working.nothing_shared" } else { "working.nothing_before" };
+            shapes.push(Shape::text("status", left, 17.0, say!(self.words, key)));
             return (Shape::group("before", shapes), 30.0);
         }
         if self.is_crowded {
@@ -160,8 +169,7 @@ impl Board<'_> {
             Point::new(x - length, y)
         };
         for member in &rebalance.members {
-            let held: Vec<PartId> =
-                rebalance.before.iter().filter(|entry| *entry.1 == member.seat.id).map(|entry| *entry.0).collect();
+            let held: Vec<PartId> = held_by(&rebalance.before, member.seat.id).collect();
             let note = match member.presence {
                 Presence::Joined => say!(self.words, "working.new"),
                 Presence::Left => say!(self.words, "working.gone"),

@@ -1,6 +1,6 @@
 //! Where one assignor's working stands after some of its steps. It only adds the steps up, and knows no assignor's rule.
 
-use offsetlab_sim::view::{ConsumerId, Move, Owners, PartId, Presence, Rebalance, Rule, Working};
+use offsetlab_sim::view::{Assignor, ConsumerId, Holders, Move, PartId, Presence, Rebalance, Rule, Working};
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,7 +15,7 @@ pub(super) enum Note {
 
 #[derive(Default)]
 pub(super) struct Round<'a> {
-    pub owners: Owners,
+    pub owners: Holders,
     pub notes: BTreeMap<PartId, Note>,
     /// The runs that range has cut.
     pub cuts: Vec<(ConsumerId, &'a [PartId])>,
@@ -25,12 +25,25 @@ pub(super) struct Progress<'a> {
     /// One for each of the working's, of which the later may not have begun.
     pub rounds: Vec<Round<'a>>,
     /// Who has what, over all the rounds so far.
-    pub owners: Owners,
+    pub owners: Holders,
     /// Taken from their owners and not yet given to anyone.
     pub withheld: BTreeSet<PartId>,
     /// The step just taken and its round, unless the working is shown finished.
     pub step: Option<(usize, &'a Move)>,
     pub is_finished: bool,
+}
+
+pub(super) fn holds(holders: &Holders, part: PartId, id: ConsumerId) -> bool {
+    holders.get(&part).is_some_and(|ids| ids.contains(&id))
+}
+
+pub(super) fn held_by(holders: &Holders, id: ConsumerId) -> impl Iterator<Item = PartId> {
+    holders.iter().filter(move |(_, ids)| ids.contains(&id)).map(|(&part, _)| part)
+}
+
+/// Whether it has lost one member and gained another.
+pub(super) fn has_moved(part: PartId, before: &Holders, after: &Holders) -> bool {
+    before.get(&part).zip(after.get(&part)).is_some_and(|(old, new)| !old.is_subset(new) && !new.is_subset(old))
 }
 
 pub(super) fn length(working: &Working) -> usize {
@@ -41,7 +54,7 @@ impl<'a> Progress<'a> {
     pub fn after(working: &'a Working, steps: Option<usize>) -> Self {
         let mut progress = Self {
             rounds: working.rounds.iter().map(|_| Round::default()).collect(),
-            owners: Owners::new(),
+            owners: Holders::new(),
             withheld: BTreeSet::new(),
             step: None,
             is_finished: steps.is_none_or(|steps| steps > length(working)),
@@ -49,7 +62,7 @@ impl<'a> Progress<'a> {
         let all =
             working.rounds.iter().enumerate().flat_map(|(round, steps)| steps.iter().map(move |step| (round, step)));
         for (round, step) in all.take(steps.unwrap_or(usize::MAX)) {
-            progress.take(round, step);
+            progress.take(round, step, working.assignor);
         }
         if progress.is_finished {
             progress.step = None;
@@ -59,7 +72,7 @@ impl<'a> Progress<'a> {
         progress
     }
 
-    fn take(&mut self, index: usize, step: &'a Move) {
+    fn take(&mut self, index: usize, step: &'a Move, assignor: Assignor) {
         let (round, owner) = (&mut self.rounds[index], step.member.filter(|_| step.rule.gives()));
         for &part in &step.parts {
             let note = match step.rule {
@@ -74,8 +87,12 @@ impl<'a> Progress<'a> {
             round.notes.remove(&part);
             round.notes.extend(note.map(|note| (part, note)));
             for owners in [&mut round.owners, &mut self.owners] {
-                owners.remove(&part);
-                owners.extend(owner.map(|owner| (part, owner)));
+                if assignor != Assignor::Simple {
+                    owners.remove(&part);
+                }
+                if let Some(owner) = owner {
+                    owners.entry(part).or_default().insert(owner);
+                }
             }
             self.withheld.remove(&part);
             self.withheld.extend((step.rule == Rule::Withhold).then_some(part));
@@ -84,15 +101,15 @@ impl<'a> Progress<'a> {
         self.step = Some((index, step));
     }
 
-    pub fn has_moved(&self, part: PartId, before: &Owners) -> bool {
-        before.get(&part).zip(self.owners.get(&part)).is_some_and(|(old, new)| old != new)
+    pub fn has_moved(&self, part: PartId, before: &Holders) -> bool {
+        has_moved(part, before, &self.owners)
     }
 
     /// The fewest and the most partitions that a member has.
     pub fn balance(&self, rebalance: &Rebalance) -> (usize, usize) {
         let present = rebalance.members.iter().filter(|member| member.presence != Presence::Left);
         let mut loads: BTreeMap<ConsumerId, usize> = present.map(|member| (member.seat.id, 0)).collect();
-        self.owners.values().for_each(|owner| *loads.entry(*owner).or_default() += 1);
+        self.owners.values().flatten().for_each(|owner| *loads.entry(*owner).or_default() += 1);
         (loads.values().copied().min().unwrap_or(0), loads.values().copied().max().unwrap_or(0))
     }
 }

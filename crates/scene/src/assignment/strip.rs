@@ -1,20 +1,26 @@
 //! All the partitions in a row, a line for each topic, coloured as they are given out.
 
 use super::Board;
-use super::progress::{Note, Round};
+use super::progress::{Note, Round, has_moved};
 use crate::chip::{ChipSize, Holder, Lettering};
 use crate::names::{hue, prefixes};
 use crate::shape::path_data;
 use crate::squares::Squares;
 use crate::{Point, Rect, Shape, text};
-use offsetlab_sim::view::PartId;
+use offsetlab_sim::view::{PartId, Seat};
 use std::collections::BTreeMap;
 
 const NOTE_SIZE: f64 = 9.5;
+/// How far each member's chip shows from under the one before, where several share a partition.
+const STACK_STEP: f64 = 4.0;
+/// The colours that one of a crowded strip's squares has room for.
+const MOST_SLICES: usize = 5;
 
 /// Where each partition lies in a strip that begins at the origin.
 pub(super) struct Strip {
     size: ChipSize,
+    /// The room under each chip.
+    notes: f64,
     pub places: BTreeMap<PartId, Point>,
     names: Vec<Shape>,
     pub height: f64,
@@ -34,7 +40,7 @@ impl Board<'_> {
             26.0.. => (ChipSize { lettering: Lettering::Small, width: pitch - 3.0, height: 18.0, gap: 3.0 }, 14.0),
             _ => (ChipSize { lettering: Lettering::Small, width: pitch - 2.0, height: 15.0, gap: 2.0 }, 5.0),
         };
-        let mut strip = Strip { size, places: BTreeMap::new(), names: Vec::new(), height: 0.0 };
+        let mut strip = Strip { size, notes, places: BTreeMap::new(), names: Vec::new(), height: 0.0 };
         // Names that are cut short could read alike, and the chips' prefixes never do.
         let stems = prefixes(&topics.iter().map(|topic| &*topic.0).collect::<Vec<_>>());
         for ((name, parts), stem) in topics.iter().zip(&stems) {
@@ -66,30 +72,36 @@ impl Board<'_> {
         let before = &self.rebalance.before;
         let is_outcome = !before.is_empty() && round.owners != *before;
         for &(part, number) in self.rebalance.topics.iter().flat_map(|topic| &topic.1) {
-            let (point, seat) = (strip.places[&part], round.owners.get(&part).and_then(|&id| self.seat_of(id)));
+            let (point, holders) = (strip.places[&part], round.owners.get(&part).into_iter().flatten());
+            let seats: Vec<Seat> = holders.filter_map(|&id| self.seat_of(id)).collect();
             if self.is_crowded {
-                let has_moved = seat.zip(before.get(&part)).is_some_and(|(seat, &old)| seat.id != old);
-                let stayed = if has_moved || !is_outcome { "" } else { " stayed" };
-                squares
-                    .add(seat.map_or("square-dim".into(), |seat| format!("square {}{stayed}", hue(seat))), cell(point));
+                let stayed = if has_moved(part, before, &round.owners) || !is_outcome { "" } else { " stayed" };
+                let width = size.width / seats.len().clamp(1, MOST_SLICES) as f64;
+                for (index, &seat) in seats.iter().take(MOST_SLICES).enumerate() {
+                    let slice = Rect { x: point.x + index as f64 * width, width, ..cell(point) };
+                    squares.add(format!("square {}{stayed}", hue(seat)), slice);
+                }
+                if seats.is_empty() {
+                    squares.add("square-dim".into(), cell(point));
+                }
                 continue;
             }
+            let chip = |label: &str, holder| size.draw(label, self.tooltip(part, &seats), holder, false);
+            let step = STACK_STEP.min(strip.notes / seats.len().saturating_sub(1).max(1) as f64);
+            for (index, &seat) in seats.iter().enumerate().skip(1).rev() {
+                shapes.push(chip("", Holder::Reader(seat)).at(Point::new(point.x, point.y + index as f64 * step)));
+            }
             shapes.push(
-                size.draw(
-                    &format!("P{number}"),
-                    self.tooltip(part, seat),
-                    seat.map_or(Holder::Nobody, Holder::Reader),
-                    false,
-                )
-                .at(point),
+                chip(&format!("P{number}"), seats.first().copied().map_or(Holder::Nobody, Holder::Reader)).at(point),
             );
-            let note = round.notes.get(&part).filter(|_| size.height > 15.0).map(|note| match note {
-                Note::Dealt(place) => place.to_string(),
-                Note::Kept => say!(self.words, "working.note_kept"),
-                Note::Spare => say!(self.words, "working.note_spare"),
-                Note::Free => say!(self.words, "working.note_free"),
-                Note::Withheld => say!(self.words, "working.note_withheld"),
-            });
+            let note =
+                round.notes.get(&part).filter(|_| size.height > 15.0 && seats.len() < 2).map(|note| match note {
+                    Note::Dealt(place) => place.to_string(),
+                    Note::Kept => say!(self.words, "working.note_kept"),
+                    Note::Spare => say!(self.words, "working.note_spare"),
+                    Note::Free => say!(self.words, "working.note_free"),
+                    Note::Withheld => say!(self.words, "working.note_withheld"),
+                });
             let note = text::first_fitting(note, NOTE_SIZE, size.width + size.gap).unwrap_or_default();
             shapes.push(Shape::text(
                 "note small middle",

@@ -43,6 +43,7 @@ impl Observer {
                 scribe.milestone(id, || Milestone::Assigned {
                     round: round.clone(),
                     before: group.owners_before_moves(),
+                    sharers: group.settled_sharers.clone(),
                 });
                 group.last_round = Some(round);
             }

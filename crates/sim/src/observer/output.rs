@@ -1,6 +1,7 @@
 //! What the observer tells the outside as a run goes on. Nothing here is read back.
 
 use super::EventKind;
+use super::share::Sharers;
 use crate::message::Message;
 use crate::model::World;
 use crate::model::facts::{Reason, Unlocking};
@@ -101,6 +102,8 @@ pub(crate) enum Milestone {
     Assigned {
         round: Rc<Round>,
         before: BTreeMap<PartId, ConsumerId>,
+        /// The same for a share group.
+        sharers: Sharers,
     },
     /// A cooperative round ended by taking partitions away, so another follows.
     Withheld,

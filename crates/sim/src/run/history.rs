@@ -188,7 +188,7 @@ impl History {
 
 fn weight(milestone: &Milestone) -> usize {
     match milestone {
-        Milestone::Assigned { round, before, .. } => round.members.len() + before.len(),
+        Milestone::Assigned { round, before, sharers } => round.members.len() + before.len() + sharers.len(),
         Milestone::Withheld | Milestone::Settled => 1,
     }
 }

@@ -38,7 +38,7 @@ pub use deployment::{AutoscalerView, Remaining};
 pub use describe::{LagView, OffsetsRecord, OffsetsTopic, table};
 pub use frame::{Found, Frame, MOST_TAPES, Neighbour, Viewport};
 pub use program::{Program, Reads, Tries};
-pub use rebalance::{Owners, Participant, Presence, Rebalance, RebalanceId, Working};
+pub use rebalance::{Holders, Owners, Participant, Presence, Rebalance, RebalanceId, Working};
 pub use settings::Subject;
 pub use share_describe::{ShareListing, ShareRow};
 pub use situation::Situation;

@@ -11,6 +11,8 @@ use crate::time::Micros;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub type Owners = BTreeMap<PartId, ConsumerId>;
+/// Only in a share group does a partition have more than one.
+pub type Holders = BTreeMap<PartId, BTreeSet<ConsumerId>>;
 
 /// Tells a group's rebalances apart, and changes when one gains a round.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +31,7 @@ pub struct Rebalance {
     pub members: Vec<Participant>,
     /// Each topic's name, and its partitions with their numbers.
     pub topics: Vec<(String, Vec<(PartId, u32)>)>,
-    pub before: Owners,
+    pub before: Holders,
     pub workings: Vec<Working>,
 }
 
@@ -64,6 +66,10 @@ impl Rebalance {
     pub fn has_target(&self) -> bool {
         self.in_use().assignor.is_server_side()
     }
+
+    pub fn is_of_share_group(&self) -> bool {
+        self.in_use().assignor == Assignor::Simple
+    }
 }
 
 /// The history's record of one rebalance.
@@ -71,6 +77,7 @@ struct Entry<'a> {
     at: Micros,
     rounds: Vec<(i32, &'a Round)>,
     before: &'a Owners,
+    sharers: &'a Holders,
 }
 
 impl Entry<'_> {
@@ -85,6 +92,37 @@ impl Entry<'_> {
     fn last(&self) -> &Round {
         self.rounds[self.rounds.len() - 1].1
     }
+
+    fn owners_before(&self) -> Owners {
+        let (round, mut before) = (self.last(), self.before.clone());
+        if round.assignor.is_server_side() {
+            // The coordinator starts from its previous target, which the members may not have reached.
+            before.extend(claims(round));
+        }
+        before
+    }
+
+    fn holders_before(&self) -> Holders {
+        let (round, present) = (self.last(), consumers(self.last()));
+        if round.assignor != Assignor::Simple {
+            return self.owners_before().into_iter().map(|(part, owner)| (part, [owner].into())).collect();
+        }
+        let settled = self.sharers.iter().flat_map(|(&part, sharers)| sharers.iter().map(move |&id| (part, id)));
+        let mut before = Holders::new();
+        for (part, id) in settled.filter(|(_, id)| !present.contains(id)).chain(claims(round)) {
+            before.entry(part).or_default().insert(id);
+        }
+        before
+    }
+}
+
+fn claims(round: &Round) -> impl Iterator<Item = (PartId, ConsumerId)> {
+    round.members.iter().flat_map(|member| member.claim.parts.iter().map(|&part| (part, member.consumer)))
+}
+
+/// A new share group's first epoch, which comes before any partition has a state to share.
+fn has_nothing_to_share(round: &Round) -> bool {
+    round.assignor == Assignor::Simple && round.topics.list.iter().all(|topic| topic.partitions.is_empty())
 }
 
 fn consumers(round: &Round) -> BTreeSet<ConsumerId> {
@@ -100,8 +138,12 @@ impl Simulation {
         round.working().into_iter().filter(exists).collect()
     }
 
-    fn workings(&self, entry: &Entry, before: &Owners) -> Vec<Working> {
-        let round = entry.last();
+    fn workings(&self, entry: &Entry) -> Vec<Working> {
+        let (round, before) = (entry.last(), &entry.owners_before());
+        // A share group can have no other assignor.
+        if round.assignor == Assignor::Simple {
+            return vec![Working { assignor: round.assignor, in_use: true, rounds: vec![self.working(round)] }];
+        }
         let Alternatives { range, round_robin, sticky } = Alternatives::to(round, self);
         let mut assignors = vec![range, round_robin, sticky];
         if round.assignor == Assignor::Uniform {
@@ -127,8 +169,9 @@ impl Run {
         let so_far = self.history.milestones.iter().filter(|entry| entry.1 == group && entry.0 < self.now());
         for (at, _, milestone) in so_far {
             match milestone {
-                Milestone::Assigned { round, before } => {
-                    proposed = Some(Entry { at: *at, rounds: vec![(round.generation, &**round)], before });
+                Milestone::Assigned { round, .. } if has_nothing_to_share(round) => {}
+                Milestone::Assigned { round, before, sharers } => {
+                    proposed = Some(Entry { at: *at, rounds: vec![(round.generation, &**round)], before, sharers });
                     if round.assignor.is_server_side() {
                         entries.extend(proposed.take());
                         continues = false;
@@ -159,12 +202,7 @@ impl Run {
         let (world, entries) = (&self.world, self.entries(group));
         let entry = entries.get(index)?;
         let round = entry.last();
-        let mut before = entry.before.clone();
-        if round.assignor.is_server_side() {
-            // The coordinator starts from its previous target, which the members may not have reached.
-            before.extend(round.members.iter().flat_map(|m| m.claim.parts.iter().map(|&part| (part, m.consumer))));
-        }
-        let workings = world.workings(entry, &before);
+        let (mut before, workings) = (entry.holders_before(), world.workings(entry));
         let steps = workings.iter().flat_map(|working| working.rounds.last()).flatten();
         let parts: BTreeSet<PartId> = steps.flat_map(|step| step.parts.iter().copied()).collect();
         before.retain(|part, _| parts.contains(part));
@@ -176,7 +214,7 @@ impl Run {
 
         let present = consumers(round);
         let mut earlier = index.checked_sub(1).map(|index| consumers(entries[index].last())).unwrap_or_default();
-        earlier.extend(before.values());
+        earlier.extend(before.values().flatten());
         // One that came and went between two cooperative rounds still appears in the first.
         earlier.extend(entry.rounds.iter().flat_map(|(_, round)| consumers(round)).filter(|id| !present.contains(id)));
         let participant = |&id: &ConsumerId| Participant {
