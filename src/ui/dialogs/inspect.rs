@@ -157,14 +157,14 @@ pub fn RecordStory(snapshot: &Snapshot, part: &PartId, offset: &Offset) -> Html 
 #[autoprops]
 #[component]
 pub fn Incidents(snapshot: &Snapshot, mishap: &Mishap) -> Html {
+    let state = snapshot.read();
     let kinds = [
         (Mishap::Duplicated, "total.duplicates"),
         (Mishap::Lost, "total.lost"),
         (Mishap::Skipped, "total.skipped"),
-        (Mishap::DeadLettered, "total.dead_lettered"),
+        (Mishap::DeadLettered, if state.shows_share_group() { "inspect.archived" } else { "total.dead_lettered" }),
         (Mishap::OutOfOrder, "total.out_of_order"),
     ];
-    let state = snapshot.read();
     let entry = |incident: Incident| {
         let key = if incident.count > 1 { "inspect.range" } else { "inspect.record" };
         let label =

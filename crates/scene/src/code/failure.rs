@@ -19,6 +19,10 @@ pub(super) enum Language {
 pub(super) enum Site {
     /// It has to go on polling, and so waits for long only by pausing the partition.
     PollLoop,
+    /// It never waits for a record beyond its tries. If it `answers` for each, it can give one back.
+    ShareLoop {
+        answers: bool,
+    },
     Worker,
     /// A sarama goroutine, whose sleep ends with its session if it `watches` that.
     Claim {
@@ -78,7 +82,7 @@ impl Language {
 impl Attempt<'_> {
     pub fn write(&self, code: &mut Listing) {
         let (program, language) = (self.program, self.language);
-        let sleeps = self.site != Site::PollLoop;
+        let sleeps = self.sleeps();
         match program.tries {
             _ if !is_shown(program) => self.at(code, LoopLine::Process, &language.statement(self.call)),
             Some(tries) if sleeps || !tries.pauses => self.counting_loop(code, tries),
@@ -106,12 +110,17 @@ impl Attempt<'_> {
         }
     }
 
+    /// Whether it can sleep for as long as a record goes on failing.
+    fn sleeps(&self) -> bool {
+        matches!(self.site, Site::Worker | Site::Claim { .. })
+    }
+
     fn counting_loop(&self, code: &mut Listing, tries: Tries) {
         let (language, fails) = (self.language, self.fails());
         let head = language.pick(format!("for (int n = 1; {fails}; n++) {{"), format!("for n := 1; {fails}; n++ {{"));
         self.at(code, LoopLine::Process, &head);
         let mut wait = self.wait(tries);
-        if self.site != Site::PollLoop && self.program.on_error == OnError::Retry {
+        if self.sleeps() && self.program.on_error == OnError::Retry {
             code.add(language.pick(format!("long wait = {wait};"), format!("wait := {wait}")));
             code.add(language.when(&format!("n >= {}", tries.attempts)));
             code.add(language.statement(&format!("wait = {}", language.duration(STEADY_WAIT))));
@@ -119,7 +128,7 @@ impl Attempt<'_> {
         } else {
             code.add(language.when(&format!("n == {}", tries.attempts)));
             self.give_up(code);
-            if self.program.on_error != OnError::Retry {
+            if self.program.on_error != OnError::Retry || self.site != Site::PollLoop {
                 code.add(language.statement("break"));
             }
         }
@@ -131,7 +140,7 @@ impl Attempt<'_> {
     /// A worker's place is not known, so it has no stops.
     fn at(&self, code: &mut Listing, doing: LoopLine, line: &str) {
         match self.site {
-            Site::PollLoop => code.main(doing, line),
+            Site::PollLoop | Site::ShareLoop { .. } => code.main(doing, line),
             Site::Claim { .. } => code.add(line).stop(Thread::Claim, doing),
             Site::Worker => code.add(line),
         };
@@ -168,6 +177,9 @@ impl Attempt<'_> {
     fn give_up(&self, code: &mut Listing) {
         let say = |function| self.language.statement(&format!("{function}({})", self.record()));
         match self.program.on_error {
+            OnError::Retry if self.site == (Site::ShareLoop { answers: true }) => _ = code.add("answer = RELEASE;"),
+            OnError::DeadLetter if self.site == (Site::ShareLoop { answers: true }) => _ = code.add("answer = REJECT;"),
+            _ if matches!(self.site, Site::ShareLoop { .. }) => _ = code.add(say("logSkipped")),
             OnError::Retry => self.retry_later(code, &self.language.duration(STEADY_WAIT)),
             OnError::Skip => _ = code.add(say("logSkipped")),
             // In a transaction it is waited for with the rest.

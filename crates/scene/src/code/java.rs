@@ -42,7 +42,7 @@ fn seeks_in_listener(program: &Program) -> bool {
     program.commit == CommitStyle::External && !matches!(program.reads, Reads::Partitions(_))
 }
 
-fn subscribe(code: &mut Listing, program: &Program) {
+pub(super) fn subscribe(code: &mut Listing, program: &Program) {
     let listener = if program.commit_on_revoke || seeks_in_listener(program) { ", this" } else { "" };
     match &program.reads {
         Reads::Topics(topics) => code.add(format!("consumer.subscribe(List.of({}){listener});", names(topics))),

@@ -6,6 +6,7 @@ mod failure;
 mod java;
 mod librdkafka;
 mod sarama;
+mod share;
 mod spring;
 mod threads;
 
@@ -42,11 +43,12 @@ pub struct Listing {
 impl Listing {
     pub fn of(program: &Program, words: &Catalogue) -> Self {
         let mut listing = Self::default();
-        match program.client {
-            Client::Java => java::write(&mut listing, program),
-            Client::Spring => spring::write(&mut listing, program, words),
-            Client::Librdkafka => librdkafka::write(&mut listing, program),
-            Client::Sarama => sarama::write(&mut listing, program),
+        match (program.client, program.sharing) {
+            (_, Some(sharing)) => share::write(&mut listing, program, sharing),
+            (Client::Java, None) => java::write(&mut listing, program),
+            (Client::Spring, None) => spring::write(&mut listing, program, words),
+            (Client::Librdkafka, None) => librdkafka::write(&mut listing, program),
+            (Client::Sarama, None) => sarama::write(&mut listing, program),
         }
         listing
     }

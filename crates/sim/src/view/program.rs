@@ -22,6 +22,13 @@ pub struct Tries {
     pub pauses: bool,
 }
 
+/// What only a share consumer chooses.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sharing {
+    pub is_explicit: bool,
+    pub renews_every: Option<Micros>,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Program {
     pub client: Client,
@@ -40,6 +47,7 @@ pub struct Program {
     pub on_error: OnError,
     /// Whether any record of its topics is set to fail.
     pub meets_failures: bool,
+    pub sharing: Option<Sharing>,
 }
 
 #[doc(hidden)]
@@ -76,6 +84,8 @@ impl Run {
             }),
             on_error: app.on_error(),
             meets_failures: parts.any(|&part| cluster.partition(part).poison.values().any(|poison| poison.fails)),
+            sharing: (config.share.as_ref())
+                .map(|_| Sharing { is_explicit: config.acknowledges_explicitly(), renews_every: app.renew }),
         }
     }
 }

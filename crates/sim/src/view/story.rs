@@ -10,7 +10,7 @@ use crate::time::Micros;
 use std::collections::BTreeMap;
 
 const MOST_LINES: usize = 40;
-const MOST_INCIDENTS: usize = 60;
+pub(super) const MOST_INCIDENTS: usize = 60;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Story {
@@ -41,11 +41,11 @@ pub struct Incident {
 
 #[doc(hidden)]
 impl Run {
-    fn traces(&self, group: GroupId) -> impl DoubleEndedIterator<Item = &Trace> {
+    pub(super) fn traces(&self, group: GroupId) -> impl DoubleEndedIterator<Item = &Trace> {
         self.history.traces.iter().filter(move |trace| trace.group == group && trace.at <= self.now())
     }
 
-    fn who(&self, trace: &Trace) -> &str {
+    pub(super) fn who(&self, trace: &Trace) -> &str {
         trace.consumer.and_then(|id| self.world.consumers.get(id)).map_or("", |consumer| consumer.name())
     }
 
@@ -59,7 +59,13 @@ impl Run {
             lines.push((record.first_at, msg!(key, producer = world.producers[origin.sender].name())));
         }
         let (mut finishes, mut covered, mut holder) = (0, false, None);
-        for trace in group.into_iter().flat_map(|group| self.traces(group)).filter(|trace| trace.part == part) {
+        let (share_group, consumer_group) = match group {
+            Some(group) if world.groups[group].shares() => (Some(group), None),
+            _ => (None, group),
+        };
+        lines.extend(share_group.into_iter().flat_map(|group| self.share_lines(group, part, offset)));
+        for trace in consumer_group.into_iter().flat_map(|group| self.traces(group)).filter(|trace| trace.part == part)
+        {
             let (who, mut at) = (self.who(trace), trace.at);
             let has = |from: Offset, to: Offset| (from..to).contains(&offset);
             let line = match trace.what {
@@ -108,7 +114,7 @@ impl Run {
     /// Newest first within each partition.
     pub fn incidents(&self, group: GroupId, mishap: Mishap) -> Vec<Incident> {
         if mishap == Mishap::OutOfOrder {
-            return self.out_of_order(group);
+            return if self.world.groups[group].shares() { self.overtaken(group) } else { self.out_of_order(group) };
         }
         let (world, in_hand) = (&self.world, self.world.in_hand(group));
         let mut incidents = Vec::new();
@@ -151,7 +157,10 @@ impl Run {
             _ => None,
         };
         let deleted = mishap == Mishap::Skipped && offset < self.world.cluster.partition(part).log.start;
-        let found = self.traces(group).rev().filter(|trace| trace.part == part).find_map(explain);
+        let found = match self.world.groups[group].shares() {
+            true => self.share_cause(group, part, offset, mishap),
+            false => self.traces(group).rev().filter(|trace| trace.part == part).find_map(explain),
+        };
         found.unwrap_or_else(|| msg!(if deleted { "story.deleted" } else { "story.untraced" }))
     }
 
