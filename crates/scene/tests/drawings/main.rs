@@ -8,6 +8,7 @@ mod panel;
 mod poster;
 mod protocol;
 mod queue;
+mod share_scenes;
 mod working;
 
 use fastrand::Rng;

@@ -31,7 +31,7 @@ fn joined(assignor: &str, consumers: usize) -> Run {
     scripted(assignor, consumers, json!({ "add_consumer": { "group": "g" } }))
 }
 
-fn script(run: &Run, from: Micros, folding: Folding) -> Script {
+pub fn script(run: &Run, from: Micros, folding: Folding) -> Script {
     Script::whole(run.sequence(&run.stretch(GroupId::new(0), from, run.now()), folding), 6)
 }
 
@@ -43,14 +43,14 @@ fn told(run: &Run) -> Vec<String> {
 }
 
 #[track_caller]
-fn assert_in_order(lines: &[String], wanted: &[&str]) {
+pub fn assert_in_order(lines: &[String], wanted: &[&str]) {
     let mut rest = lines.iter();
     for text in wanted {
         assert!(rest.any(|line| line.contains(text)), "no “{text}” in its place in\n{}", lines.join("\n"));
     }
 }
 
-fn texts(shapes: &[Shape]) -> Vec<&Shape> {
+pub fn texts(shapes: &[Shape]) -> Vec<&Shape> {
     shapes.iter().flat_map(|shape| if shape.tag == "text" { vec![shape] } else { texts(&shape.children) }).collect()
 }
 

@@ -5,6 +5,7 @@ mod interruptions;
 mod ownership;
 mod sentence;
 mod share_sentence;
+mod share_tools;
 mod tapes;
 mod versions;
 mod workloads;
