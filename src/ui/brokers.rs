@@ -5,7 +5,8 @@ use super::controls::{Button, Legend, Table};
 use super::drawing::Picture;
 use crate::state::{Intent, Size};
 use crate::{t, words};
-use offsetlab_scene::offsets::tape::{self, Metrics};
+use offsetlab_scene::offsets::legend;
+use offsetlab_scene::offsets::tape::Metrics;
 use offsetlab_scene::replicas;
 use offsetlab_sim::scenario::presentation::LessonStep;
 use offsetlab_sim::scenario::{Action, Field};
@@ -27,7 +28,7 @@ pub fn Brokers(snapshot: &Snapshot, frame: &Rc<Frame>, width: f64) -> Html {
     let home = state.group().filter(|_| state.is_full());
     let rows = replicas::rows(&state.run, &frame.picture, replicas::FEW_ROWS, home, width);
     let cells = rows.iter().flat_map(|row| row.0.replicas.iter().flatten()).flat_map(|replica| &replica.cells);
-    let looks = tape::legend(cells, false);
+    let keys = legend::of_cells(cells);
     let asks_for = |action| {
         let steps = state.lesson.as_ref().map(|lesson| lesson.steps());
         let is_asked = |step: &LessonStep| step.action.as_ref().is_some_and(|entry| entry.action() == action);
@@ -47,7 +48,7 @@ pub fn Brokers(snapshot: &Snapshot, frame: &Rc<Frame>, width: f64) -> Html {
                     <Replicas {replication} {metrics} brokers={brokers.clone()} />
                 }
             </Table>
-            <Legend {looks} />
+            <Legend {keys} />
             if state.size() == Size::Wide && state.has_panel("producers") && !state.is_full() && state.lesson.is_none() {
                 <p class="hint">{t!("brokers.acks")}</p>
             }

@@ -5,11 +5,10 @@ use super::{ReformSome, dom, use_dispatch};
 use crate::state::Intent;
 use crate::ui::dom::nothing;
 use crate::{t, words};
-use offsetlab_scene::offsets::tape;
+use offsetlab_scene::offsets::legend::Key;
 use offsetlab_sim::message::{Arg, Message};
 use offsetlab_sim::msg;
 use offsetlab_sim::time::Micros;
-use offsetlab_sim::view::Look;
 use web_sys::HtmlElement;
 use yew::prelude::*;
 use yew_autoprops::autoprops;
@@ -162,11 +161,11 @@ pub fn Resolution(step: &Micros) -> Html {
 
 #[autoprops]
 #[component]
-pub fn Legend(looks: &Vec<Look>) -> Html {
+pub fn Legend(keys: &Vec<Key>) -> Html {
     html! {
         <div class="legend" data-point="legend">
-            for look in looks {
-                <span><Picture shapes={vec![tape::swatch(*look)]} width=20.0 height=14.0 />{t!(look.label())}</span>
+            for key in keys {
+                <span><Picture shapes={vec![key.swatch()]} width=20.0 height=14.0 />{t!(key.label())}</span>
             }
         </div>
     }

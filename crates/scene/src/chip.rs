@@ -4,6 +4,8 @@ use crate::names::{hue, initials};
 use crate::{Point, Rect, Shape, text};
 use offsetlab_sim::view::Seat;
 
+const LEAST_STRIPE: f64 = 4.5;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Lettering {
     Full,
@@ -63,6 +65,14 @@ impl ChipSize {
         Point::new(start.x + column as f64 * (self.width + self.gap), start.y + row as f64 * (self.height + self.gap))
     }
 
+    /// One chip in the colours of all who share its partition.
+    pub fn draw_shared(&self, label: &str, tooltip: String, seats: impl Iterator<Item = Seat>) -> Shape {
+        let mut chip = self.draw(label, tooltip, Holder::Nobody, false);
+        let (body, under_label) = (Rect::new(0.0, 0.0, self.width, self.height), chip.children.len() - 1);
+        chip.children.insert(under_label, bands(seats, body, self.height / 4.0));
+        chip
+    }
+
     /// A chip at the origin. Its first parts are the same in every state, so that it stays one element.
     pub fn draw(&self, label: &str, tooltip: String, holder: Holder, has_moved: bool) -> Shape {
         let state = match holder {
@@ -94,6 +104,25 @@ fn shown(label: &str, lettering: Lettering) -> &str {
         Lettering::Small => label.strip_prefix('P').filter(|rest| !rest.contains('-')).unwrap_or(label),
         Lettering::None => "",
     }
+}
+
+/// A box shared out among consumers from left to right, as far as their colours can be told apart.
+pub(crate) fn stripes(seats: impl Iterator<Item = Seat>, within: Rect) -> Vec<(Seat, Rect)> {
+    let seats: Vec<Seat> = seats.take((within.width / LEAST_STRIPE).max(2.0) as usize).collect();
+    let width = within.width / seats.len() as f64;
+    let stripe = |(index, seat)| (seat, Rect { x: within.x + index as f64 * width, width, ..within });
+    seats.into_iter().enumerate().map(stripe).collect()
+}
+
+/// Those stripes, with the box's corners rounded.
+pub(crate) fn bands(seats: impl Iterator<Item = Seat>, within: Rect, radius: f64) -> Shape {
+    let band = |(index, (seat, stripe)): (usize, (Seat, Rect))| {
+        // Each runs on under the later ones, and all but the first have their left corners filled in.
+        let (class, rest) = (format!("stripe {}", hue(seat)), Rect { width: within.right() - stripe.x, ..stripe });
+        let corners = (index > 0).then(|| Shape::rect(&class, Rect { width: rest.width / 2.0, ..stripe }, 0.0));
+        [Shape::rect(&class, rest, radius)].into_iter().chain(corners)
+    };
+    Shape::group("", stripes(seats, within).into_iter().enumerate().flat_map(band).collect())
 }
 
 /// Two bars in a disc of radius 7 around the origin.

@@ -34,6 +34,7 @@ pub const ENGLISH: &str = include_str!("../messages.toml");
 pub const STYLES: &str = concat!(
     include_str!("../styles/theme.css"),
     include_str!("../styles/offsets.css"),
+    include_str!("../styles/locks.css"),
     include_str!("../styles/group.css"),
     include_str!("../styles/protocol.css"),
     include_str!("../styles/chart.css"),

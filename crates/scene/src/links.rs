@@ -7,7 +7,7 @@ use crate::shape::path_data;
 use crate::{Point, Shape};
 use offsetlab_sim::Cut;
 use offsetlab_sim::time::Micros;
-use offsetlab_sim::view::{Flow, FlowKind, Frame, Seat};
+use offsetlab_sim::view::{Assignee, Flow, FlowKind, Frame, Seat};
 
 const MOST_DOTS: usize = 60;
 
@@ -70,27 +70,28 @@ pub fn draw(frame: &Frame, offsets: &Offsets, panel: &Panel, at: Placement, flow
             feeds.push(Shape::path(&format!("target {}", hue(seat)), curve(port, card)));
         }
         // Without an owner the link is still there, drawn in to its port, so that it is seen to go and to come.
-        let owner = view.owner.and_then(card_of);
-        let class = owner.map_or("loose".into(), |(seat, _)| {
+        let linked: Vec<_> = view.assignees().filter_map(|one| Some((one, card_of(one.seat)?.1))).collect();
+        if linked.is_empty() {
+            wires.push(Shape::path("loose", curve(port, port)).keyed(row.part));
+        }
+        for (index, &(Assignee { seat, is_read, .. }, card)) in linked.iter().enumerate() {
             let is_cut =
                 panel.cards.iter().any(|card| card.seat == seat && matches!(card.cut, Some(Cut::Brokers | Cut::All)));
-            let look = match (is_cut, view.is_read) {
+            let look = match (is_cut, is_read) {
                 (true, _) => " cut",
                 (false, true) => "",
                 (false, false) => " unread",
             };
-            format!("wire {}{look}", hue(seat))
-        });
-        let path = curve(port, owner.map_or(port, |(_, card)| card));
-        if let Some((seat, _)) = owner {
-            send(FlowKind::Read, &format!("dot {}", hue(seat)), &|| path.clone());
+            send(FlowKind::Read { consumer: seat.id }, &format!("dot {}", hue(seat)), &|| curve(port, card));
+            let key = if index == 0 { row.part.to_string() } else { format!("{} {}", row.part, seat.id) };
+            wires.push(Shape::path(&format!("wire {}{look}", hue(seat)), curve(port, card)).keyed(key));
         }
-        wires.push(Shape::path(&class, path).keyed(row.part));
-        ports.push(Shape::circle(
-            &owner.filter(|_| view.is_read).map_or("port open".into(), |(seat, _)| format!("port {}", hue(seat))),
-            port,
-            4.5,
-        ));
+        let class = match linked[..] {
+            [(only, _)] if view.is_read => format!("port {}", hue(only.seat)),
+            [_, _, ..] if view.is_read => "port".into(),
+            _ => "port open".into(),
+        };
+        ports.push(Shape::circle(&class, port, 4.5));
     }
     dots.truncate(MOST_DOTS);
     (vec![Shape::group("", feeds), Shape::group("stretching", wires), Shape::group("", ports)], dots)

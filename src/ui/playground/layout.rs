@@ -4,10 +4,11 @@ use super::cards::CardControls;
 use crate::state::{Dialog, Size, State};
 use crate::words;
 use offsetlab_scene::group::{self, Panel};
-use offsetlab_scene::offsets::{self, Offsets, Options, tape};
+use offsetlab_scene::offsets::legend::{self, Key};
+use offsetlab_scene::offsets::{self, Offsets, Options};
 use offsetlab_scene::{Rect, Room};
 use offsetlab_sim::scenario::presentation::Scene;
-use offsetlab_sim::view::{Frame, Look, MOST_TAPES, Viewport};
+use offsetlab_sim::view::{Frame, MOST_TAPES, Viewport};
 use std::rc::Rc;
 
 /// The least width of a scene that has the producers beside its tapes.
@@ -20,8 +21,8 @@ pub struct Layout {
     pub offsets: Option<Offsets>,
     pub panel: Panel,
     pub options: Options,
-    /// Those that the legend explains.
-    pub looks: Vec<Look>,
+    /// What the legend explains.
+    pub keys: Vec<Key>,
     /// Whether the stage takes the height of the window, or else the height of what is in it.
     pub fills: bool,
 }
@@ -80,8 +81,8 @@ impl Layout {
         // A lesson explains what reading looks like once somebody reads.
         let has_usual =
             frame.picture.group.is_some() && (state.lesson.is_none() || !frame.picture.consumers().is_empty());
-        let looks = tape::legend(frame.tapes.iter().flat_map(|(_, tape)| &tape.cells), has_usual);
-        Self { frame: Rc::new(frame), offsets, panel, options, looks, fills }
+        let keys = legend::of_tapes(frame.tapes.iter().map(|(_, tape)| tape), has_usual);
+        Self { frame: Rc::new(frame), offsets, panel, options, keys, fills }
     }
 
     /// What a drawing's area must have. One that fills the window asks only for its least.

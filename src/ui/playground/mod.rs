@@ -67,7 +67,7 @@ pub fn Playground(snapshot: &Snapshot) -> Html {
                 <Stage snapshot={snapshot()} layout={layout.clone()} />
             </div>
             if layout::has_footnotes(&state) {
-                <Legend looks={layout.looks.clone()} />
+                <Legend keys={layout.keys.clone()} />
                 if state.has_panel("producers") {
                     <Producers snapshot={snapshot()} frame={frame()} />
                 }

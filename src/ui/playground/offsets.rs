@@ -75,7 +75,7 @@ pub fn OffsetsScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
                 </div>
             }
             if !has_footnotes {
-                <Legend looks={layout.looks.clone()} />
+                <Legend keys={layout.keys.clone()} />
             }
         </>
     }
@@ -120,8 +120,10 @@ fn Partition(row: &Row, is_interactive: bool) -> Html {
     });
     let style =
         format!("{};--label:{}px;--middle:{}px", placed(row.rect), number(row.label_width), number(row.middle()));
+    let description = row.description(&words::catalogue()).map(|text| format!("{}: {text}", row.label));
     html! {
-        <div class="partition" data-point={format!("partition:{}:{}", row.topic, row.number)} ~style={style}>
+        <div class="partition" data-point={format!("partition:{}:{}", row.topic, row.number)} ~style={style}
+            role={description.is_some().then_some("group")} aria-label={description}>
             <svg class="layer" aria-hidden="true" onclick={is_interactive.then_some(opens_record)}>
                 {elements(&row.draw(&words::catalogue()))}
             </svg>
@@ -138,9 +140,12 @@ fn Partition(row: &Row, is_interactive: bool) -> Html {
 fn MapHeading(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
     let oninput = use_dispatch().reform(|event: InputEvent| Intent::Search(value_of(event)));
     let state = snapshot.read();
+    let shares = frame.picture.group.as_ref().is_some_and(|group| group.shares());
+    let by_owner = if shares { "map.sharers" } else { "column.owner" };
     let key = match (&frame.found, state.screen.colouring) {
         (Some(found), _) if found.parts.is_empty() && found.consumers.is_empty() => t!("map.no_match"),
         (Some(found), _) if found.parts.is_empty() => t!("map.idle", who = found.consumers.clone()),
+        (_, Colouring::Owner) if shares => t!("map.sharers_key"),
         (_, Colouring::Owner) => t!("map.owner_key"),
         (_, Colouring::Lag) => t!("map.lag_key"),
     };
@@ -153,7 +158,7 @@ fn MapHeading(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
             <span class="name count">{t!("topic.partitions", count = count)}</span>
             if state.controls() != Controls::None {
                 <div class="segments" role="group" aria-label={t!("map.colour")}>
-                    for (colouring, label) in [(Colouring::Owner, "column.owner"), (Colouring::Lag, "chart.lag")] {
+                    for (colouring, label) in [(Colouring::Owner, by_owner), (Colouring::Lag, "chart.lag")] {
                         <Button label={t!(label)} pressed={colouring == state.screen.colouring}
                             intent={Intent::Colour(colouring)} />
                     }

@@ -1,9 +1,8 @@
 //! The parts of a figure, one under another.
 
-use crate::offsets::tape;
+use crate::offsets::legend::Key;
 use crate::{Point, Shape, text};
 use offsetlab_sim::message::Catalogue;
-use offsetlab_sim::view::Look;
 
 const LEGEND_LINE: f64 = 16.0;
 const LEGEND_GAP: f64 = 12.0;
@@ -49,6 +48,6 @@ impl Block {
     }
 }
 
-pub(super) fn look_entry(look: Look, words: &Catalogue) -> (Shape, String) {
-    (tape::swatch(look), say!(words, look.label()))
+pub(super) fn key_entry(key: Key, words: &Catalogue) -> (Shape, String) {
+    (key.swatch(), say!(words, key.label()))
 }

@@ -1,9 +1,10 @@
 //! The Brokers scene of a figure: a row for each partition, with the end of each replica's log under its broker.
 
-use super::block::look_entry;
+use super::block::key_entry;
 use super::headline::{Headline, both};
 use super::{Block, Moment};
-use crate::offsets::tape::{self, Metrics};
+use crate::offsets::legend::{self, Key};
+use crate::offsets::tape::Metrics;
 use crate::{Point, Rect, Shape, replicas, text};
 use offsetlab_sim::Run;
 use offsetlab_sim::message::Catalogue;
@@ -126,10 +127,10 @@ pub(super) fn draw(moment: &Moment, width: f64) -> Block {
         .into_iter()
         .map(|(class, key)| (Shape::rect(class, Rect::new(1.0, 1.0, 18.0, 12.0), 3.0), say!(words, key)));
     // The plain look needs no words, and without them one that comes and goes has room on the same line.
-    let looks = tape::legend(cells.iter(), false)
+    let looks = legend::of_cells(cells.iter())
         .into_iter()
-        .filter(|&look| look != Look::Replicated)
-        .map(|look| look_entry(look, words));
+        .filter(|&key| key != Key::Look(Look::Replicated))
+        .map(|key| key_entry(key, words));
     whole.add("legend", Block::legend(marks.chain(looks), width));
     if shown.len() < total {
         whole.add("note", Block::note(say!(words, "figure.some", shown = shown.len(), count = total), width));

@@ -1,9 +1,9 @@
 //! The Offsets scene of a figure: the tapes that have records or a producer, and the group where they cannot show it.
 
-use super::block::look_entry;
+use super::block::key_entry;
 use super::{Block, GAP, Moment, STACKED_CARDS};
 use crate::offsets::bare::{self, Naming};
-use crate::offsets::tape;
+use crate::offsets::legend;
 use crate::{Point, group};
 use offsetlab_sim::view::{Offset, TopicView};
 use std::cmp::Reverse;
@@ -52,12 +52,12 @@ pub(super) fn draw(moment: &Moment, width: f64, cards: f64) -> Block {
             (false, true) => Naming::Number,
             (false, false) => Naming::Chip,
         };
-        let (tapes, cells) = bare::draw(run, frame, &shown, naming, tapes_width, words);
+        let (rows, tapes) = bare::draw(run, frame, &shown, naming, tapes_width, words);
         let top = if is_beside || !has_cards { 0.0 } else { whole.height + 4.0 };
-        whole.add_at("tapes", Point::new(0.0, top), tapes);
+        whole.add_at("tapes", Point::new(0.0, top), rows);
         let is_read = picture.consumers().iter().any(|consumer| consumer.running);
-        let looks = tape::legend(cells.iter(), is_read).into_iter().map(|look| look_entry(look, words));
-        whole.add("legend", Block::legend(looks, width));
+        let keys = legend::of_tapes(tapes.iter(), is_read).into_iter().map(|key| key_entry(key, words));
+        whole.add("legend", Block::legend(keys, width));
     }
     whole
 }

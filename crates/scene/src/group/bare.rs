@@ -36,7 +36,7 @@ pub fn chips(picture: &Picture, words: &Catalogue) -> (ChipSize, BTreeMap<PartId
     let tokens = layout.iter().flat_map(|layout| layout.holdings.tokens.iter().map(move |token| (layout, token)));
     let size = ChipSize::fitting(Lettering::Full, tokens.clone().map(|(_, token)| &*token.label));
     let size = ChipSize { height: 18.0, ..size };
-    (size, tokens.map(|(layout, token)| (token.view.part, layout.chip(token, size))).collect())
+    (size, tokens.map(|(layout, token)| (token.view.part, layout.only_chip(token, size))).collect())
 }
 
 impl Layout<'_> {
@@ -76,7 +76,8 @@ impl Layout<'_> {
         let unowned = self.holdings.tokens.iter().filter(|token| token.view.owner.is_none());
         let unowned: Vec<String> = unowned.map(|token| token.name.clone()).collect();
         let label = (!unowned.is_empty()).then(|| say!(self.words, "coordinator.tray"));
-        text.extend(label.is_some().then(|| say!(self.words, "figure.unowned", partitions = unowned)));
+        let key = if self.group.shares() { "figure.unassigned" } else { "figure.unowned" };
+        text.extend(label.is_some().then(|| say!(self.words, key, partitions = unowned)));
 
         let left = text::width(&say!(self.words, "coordinator.tray"), ASIDE) + 8.0;
         let (room, count) = (self.width - left, self.holdings.tokens.len());

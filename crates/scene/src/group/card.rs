@@ -7,7 +7,7 @@ use crate::names::{hue, initials};
 use crate::{Point, Rect, Shape, text};
 use offsetlab_sim::Cut;
 use offsetlab_sim::message::{Arg, Catalogue};
-use offsetlab_sim::view::{ConsumerView, Countdown, Health, Seat, Timeout};
+use offsetlab_sim::view::{ConsumerView, Countdown, Health, PartitionView, Seat, Timeout};
 
 const STATUS_SIZE: f64 = 12.0;
 const LINE: f64 = 15.0;
@@ -114,8 +114,8 @@ impl Plan<'_> {
 
     /// One that keeps partitions through a rebalance must not look paused.
     fn reads_on(&self) -> bool {
-        self.consumer.health == Health::Rebalancing
-            && self.layout.holdings.owned_by(self.consumer).any(|view| view.is_read)
+        let reads = |view: &PartitionView| view.assignee(self.consumer.seat).is_some_and(|own| own.is_read);
+        self.consumer.health == Health::Rebalancing && self.layout.holdings.owned_by(self.consumer).any(reads)
     }
 
     fn status_lines(&self) -> Vec<String> {
@@ -214,7 +214,7 @@ impl Plan<'_> {
         };
         let owned = holdings.places_of(consumer).iter().map(|&index| &holdings.tokens[index]);
         let owned: Vec<String> = owned
-            .filter(|token| consumer.is_standalone || token.view.owner == Some(consumer.seat))
+            .filter(|token| consumer.is_standalone || token.view.assignee(consumer.seat).is_some())
             .map(|token| token.name.clone())
             .collect();
         let status = match cut {

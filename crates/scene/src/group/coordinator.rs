@@ -5,7 +5,7 @@ use super::card::{countdown_bar, countdown_text};
 use crate::chip::{ChipSize, face};
 use crate::{Point, Rect, Shape, text};
 use offsetlab_sim::message::Catalogue;
-use offsetlab_sim::view::{GroupState, GroupView, Wait};
+use offsetlab_sim::view::{GroupProtocol, GroupState, GroupView, Wait};
 
 const PADDING: f64 = 10.0;
 const TRAY_TOP: f64 = 30.0;
@@ -28,11 +28,7 @@ pub(super) fn state_text(group: &GroupView, words: &Catalogue) -> String {
         }
         _ => say!(
             words,
-            if group.protocol == offsetlab_sim::view::GroupProtocol::Consumer {
-                "coordinator.epoch"
-            } else {
-                "coordinator.generation"
-            },
+            if group.protocol == GroupProtocol::Classic { "coordinator.generation" } else { "coordinator.epoch" },
             state = state,
             n = n
         ),
@@ -81,9 +77,10 @@ impl<'a> Desk<'a> {
 
         let (unowned, baseline) = (layout.holdings.unowned(), TRAY_TOP + 14.5);
         let room = self.tray.right() - PADDING;
+        let all = if layout.group.shares() { "coordinator.all_assigned" } else { "coordinator.all_owned" };
         let tray = match unowned {
             0 if layout.holdings.tokens.is_empty() => None,
-            0 => text::first_fitting([say!(words, "coordinator.all_owned")], 11.5, room),
+            0 => text::first_fitting([say!(words, all)], 11.5, room),
             _ if self.chips.is_some() => Some(say!(words, "coordinator.tray")),
             count => Some(say!(words, "coordinator.tray_count", count = count)),
         };

@@ -18,7 +18,7 @@ use crate::names::prefixes;
 use crate::{Point, Rect, Room, Shape};
 use coordinator::Desk;
 use offsetlab_sim::message::Catalogue;
-use offsetlab_sim::view::{ConsumerId, ConsumerView, Frame, GroupView, PartitionView, Picture};
+use offsetlab_sim::view::{Assignee, ConsumerId, ConsumerView, Frame, GroupView, PartitionView, Picture};
 use std::collections::BTreeMap;
 use tier::Tier;
 
@@ -74,12 +74,16 @@ impl<'a> Holdings<'a> {
             }));
         }
         let mut places: BTreeMap<ConsumerId, Vec<usize>> = BTreeMap::new();
-        let before = tokens.iter().map(|token| token.view.origin.or(token.view.owner));
+        let before =
+            tokens.iter().map(|token| token.view.origin.or(token.view.owner).filter(|_| token.view.sharers.is_empty()));
         let arrivals = tokens.iter().map(|token| token.view.owner.filter(|_| token.view.has_moved()));
         for (index, seat) in before.enumerate().chain(arrivals.enumerate()) {
             if let Some(seat) = seat {
                 places.entry(seat.id).or_default().push(index);
             }
+        }
+        for (index, token) in tokens.iter().enumerate() {
+            token.view.sharers.iter().for_each(|sharer| places.entry(sharer.seat.id).or_default().push(index));
         }
         // One that uses `assign()` reads its partitions whoever owns them.
         for consumer in picture.consumers().iter().filter(|consumer| consumer.is_standalone && consumer.running) {
@@ -95,7 +99,7 @@ impl<'a> Holdings<'a> {
 
     fn owned_by(&self, consumer: &ConsumerView) -> impl Iterator<Item = &PartitionView> {
         let (views, seat) = (self.places_of(consumer).iter().map(|&index| self.tokens[index].view), consumer.seat);
-        views.filter(move |view| view.owner == Some(seat))
+        views.filter(move |view| view.assignee(seat).is_some())
     }
 
     fn unowned(&self) -> usize {
@@ -233,11 +237,17 @@ impl Layout<'_> {
                     size.draw(label, tooltip, Holder::Ghost, false).keyed(format!("{name} {}", origin.id)).at(point),
                 );
             }
-            let (point, scale): (Point, f64) = match view.owner.and_then(|seat| place_on(seat.id, index)) {
+            // The first of those who share it has the chip that travels.
+            let (token, first) = (&self.holdings.tokens[index], view.assignees().next());
+            for sharer in view.assignees().skip(1) {
+                let copy = self.chip(token, Some(sharer), size).keyed(format!("{name} copy {}", sharer.seat.id));
+                ghosts.extend(place_on(sharer.seat.id, index).map(|point| copy.at(point)));
+            }
+            let (point, scale): (Point, f64) = match first.and_then(|first| place_on(first.seat.id, index)) {
                 Some(point) => (point, 1.0),
                 None => tray_place(index),
             };
-            chips.push(self.chip(&self.holdings.tokens[index], size).scaled_at(point, scale));
+            chips.push(self.chip(token, first, size).scaled_at(point, scale));
         }
         vec![Shape::group("", ghosts), Shape::group("travelling", chips)]
     }
@@ -249,18 +259,33 @@ impl Layout<'_> {
         Panel { lines: vec![Shape::group("stretching", lines.collect())], wires, ..panel }
     }
 
-    fn chip(&self, Token { name, label, view }: &Token, size: ChipSize) -> Shape {
-        let (holder, key) = match view.owner {
-            Some(seat) if view.is_paused && !view.is_stalled => (Holder::Pauser(seat), "chip.paused"),
-            Some(seat) if view.is_read => (Holder::Reader(seat), "chip.read"),
-            Some(seat) if view.is_stalled => (Holder::Absentee(seat), "chip.stalled"),
-            Some(seat) => (Holder::Heir(seat), "chip.given"),
-            None => (Holder::Nobody, "chip.free"),
+    /// A partition's chip as one of its assignees has it.
+    fn chip(&self, Token { name, label, view }: &Token, assignee: Option<Assignee>, size: ChipSize) -> Shape {
+        let shares = self.group.shares();
+        let (holder, key) = match assignee {
+            Some(one) if view.is_paused && !one.is_stalled => (Holder::Pauser(one.seat), "chip.paused"),
+            Some(one) if one.is_read => (Holder::Reader(one.seat), "chip.read"),
+            Some(one) if one.is_stalled && shares => (Holder::Absentee(one.seat), "chip.sharer_stalled"),
+            Some(one) if one.is_stalled => (Holder::Absentee(one.seat), "chip.stalled"),
+            Some(one) => (Holder::Heir(one.seat), "chip.given"),
+            None => (Holder::Nobody, if shares { "chip.unassigned" } else { "chip.free" }),
         };
-        let owner = view.owner.map(|seat| self.name_of(seat.id));
+        let owner = assignee.map(|one| self.name_of(one.seat.id));
         let tooltip = say!(self.words, key, partition = name, who = owner.unwrap_or_default());
         let chip = size.draw(label, tooltip, holder, view.has_moved()).keyed(name).with("data-chip", name);
         owner.into_iter().fold(chip, |chip, owner| chip.with("data-owner", owner))
+    }
+
+    /// The one chip of a partition, where there are no cards to give each of its assignees their own.
+    fn only_chip(&self, token: &Token, size: ChipSize) -> Shape {
+        let Token { name, label, view } = token;
+        if view.sharers.len() < 2 {
+            return self.chip(token, view.assignees().next(), size);
+        }
+        let seats = view.sharers.iter().map(|sharer| sharer.seat);
+        let who: Vec<String> = seats.clone().map(|seat| self.name_of(seat.id).into()).collect();
+        let tooltip = say!(self.words, "chip.shared", partition = name, who = who);
+        size.draw_shared(label, tooltip, seats).keyed(name).with("data-chip", name)
     }
 
     fn name_of(&self, id: ConsumerId) -> &str {

@@ -8,7 +8,7 @@ use crate::names::lag_text;
 use crate::{Point, Rect, Shape, text};
 use offsetlab_sim::Run;
 use offsetlab_sim::message::Catalogue;
-use offsetlab_sim::view::{Cell, Frame, PartitionView, TopicView};
+use offsetlab_sim::view::{Frame, PartitionView, Tape, TopicView};
 
 const HEADING: f64 = 15.0;
 const LABEL_SIZE: f64 = 13.0 * text::BOLD;
@@ -24,7 +24,7 @@ pub enum Naming {
     TopicAndNumber,
 }
 
-/// Also returns the records that are on show.
+/// Also returns the tapes.
 pub fn draw(
     run: &Run,
     frame: &Frame,
@@ -32,7 +32,7 @@ pub fn draw(
     naming: Naming,
     width: f64,
     words: &Catalogue,
-) -> (Block, Vec<Cell>) {
+) -> (Block, Vec<Tape>) {
     let (picture, group) = (&frame.picture, frame.picture.group.as_ref().map(|group| group.id));
     let (chip, mut chips) = chips(picture, words);
     let label = |topic: &TopicView, view: &PartitionView| match naming {
@@ -46,9 +46,11 @@ pub fn draw(
     let tape_width = width - label_width - owner_width - if end.0 < 1000 { 30.0 } else { 54.0 };
     let is_roomy = shown.len() <= ROOMY_ROWS;
     let metrics = Metrics::bare(tape_width, end, if is_roomy { 24.0 } else { LEAST_ROW - TOP - 3.0 });
+    let shares = picture.group.as_ref().is_some_and(|group| group.shares());
+    let metrics = metrics.with_pins(shares && is_roomy);
     let lane = if is_roomy { 30.0 } else { LEAST_LANE };
 
-    let (mut block, mut cells, mut heading) = (Block::default(), Vec::new(), None);
+    let (mut block, mut tapes, mut heading) = (Block::default(), Vec::new(), None);
     for &(topic, view) in shown {
         let title = match naming {
             Naming::TopicAndNumber => {
@@ -78,12 +80,13 @@ pub fn draw(
             ..Row::of(picture, topic, view, &tape, metrics)
         };
         let name = format!("{}-{}", topic.name, view.number);
-        let (key, who) = row.owner.as_ref().map_or(("figure.tape", ""), |owner| ("figure.tape_read", &owner.1));
+        let (key, who) =
+            (if row.assignees.is_empty() { "figure.tape" } else { "figure.tape_read" }, row.assignee_names());
         let text = say!(words, key, partition = &name, who = who, end = view.end, lag = lag_text(view.lag, words));
         let mut shapes = vec![Shape::group("", row.draw(words)).keyed("row")];
         shapes.extend(own_chip.map(|shape| shape.at(Point::new(2.0, row.middle() - chip.height / 2.0))));
-        block.add(&name, Block { shapes, height, text: vec![text] });
-        cells.extend(tape.cells);
+        block.add(&name, Block { shapes, height, text: [text].into_iter().chain(row.description(words)).collect() });
+        tapes.push(tape);
     }
-    (block, cells)
+    (block, tapes)
 }

@@ -1,5 +1,6 @@
 //! Many partitions as a map of squares, each always in the same place.
 
+use crate::chip::stripes;
 use crate::grid::{Grid, Square, lettering};
 use crate::names::{hue, initials};
 use crate::squares::Squares;
@@ -90,14 +91,23 @@ impl Map {
                 let ink =
                     if class.starts_with("square ") && !class.ends_with("stayed") { "on-square" } else { "on-heat" };
                 let owner = frame.picture.consumers().iter().find(|consumer| Some(consumer.seat) == view.owner);
-                grid.labels.extend(lettering(square, view, owner.map(|owner| initials(&owner.name)), ink));
+                let name = match view.sharers.len() {
+                    0 | 1 => owner.map(|owner| initials(&owner.name)),
+                    count => Some(format!("×{count}")),
+                };
+                grid.labels.extend(lettering(square, view, name, ink));
             }
             match view.has_moved() && class != "square-dim" {
                 true if is_lettered => layers.add("square-moved wide".into(), square),
                 true => layers.mark_moved(square),
                 false => {}
             }
-            layers.add(class, square);
+            if class.starts_with("square ") && view.sharers.len() > 1 {
+                let stripes = stripes(view.sharers.iter().map(|sharer| sharer.seat), square);
+                stripes.into_iter().for_each(|(seat, stripe)| layers.add(format!("square {}", hue(seat)), stripe));
+            } else {
+                layers.add(class, square);
+            }
         }
         Self {
             rect,

@@ -1,6 +1,8 @@
 //! The Offsets scene: producers, and each topic's partitions as tapes or, when there are many, as a map.
 
 pub(crate) mod bare;
+pub mod legend;
+mod locks;
 mod map;
 mod queue;
 mod row;
@@ -12,7 +14,7 @@ pub use row::Row;
 
 use crate::{Rect, Room, text};
 use offsetlab_sim::protocol::SenderId;
-use offsetlab_sim::view::{ConsumerView, Frame, MOST_TAPES, Offset, PartitionView, TopicId};
+use offsetlab_sim::view::{Assignee, ConsumerView, Frame, MOST_TAPES, Offset, PartitionView, Seat, TopicId};
 use row::Cursor;
 use tape::{LABELS, Metrics, TOP};
 
@@ -26,6 +28,12 @@ const LEAST_ROW: f64 = 25.0;
 /// The least pitch at which markers are named, and the most that rows spread to.
 const LABELLED_ROW: f64 = 42.0;
 const WIDEST_ROW: f64 = 62.0;
+/// The same for a share group's rows, whose pins come before the markers' names.
+const PINNED_ROW: f64 = 52.0;
+const PINNED_AND_LABELLED_ROW: f64 = 70.0;
+const WIDEST_PINNED_ROW: f64 = 80.0;
+/// Up to this many of a share group's rows always have room for pins.
+const ALWAYS_PINNED: usize = 3;
 const LEAST_LANE: f64 = 14.0;
 const WIDEST_LANE: f64 = 56.0;
 
@@ -95,26 +103,28 @@ impl Options {
     }
 }
 
-fn owner_of<'a>(consumers: &'a [ConsumerView], view: &PartitionView) -> Option<&'a ConsumerView> {
-    consumers.iter().find(|consumer| Some(consumer.seat) == view.owner)
+fn named(consumers: &[ConsumerView], assignees: impl Iterator<Item = Assignee>) -> Vec<(Seat, String)> {
+    let consumer = |one: Assignee| consumers.iter().find(|consumer| consumer.seat == one.seat);
+    assignees.filter_map(consumer).map(|consumer| (consumer.seat, consumer.name.clone())).collect()
 }
 
 /// Each group's place in a partition, in a lasting order. None unless another group than the chosen one has one.
 fn cursors(frame: &Frame, subscribed: bool, own: &PartitionView) -> Vec<Cursor> {
-    let cursor = |group, name: &str, consumers, view: &PartitionView| Cursor {
+    let cursor = |group, name: &str, shares, consumers, view: &PartitionView| Cursor {
         group,
         name: name.into(),
         committed: view.committed,
         lag: view.lag,
-        reader: owner_of(consumers, view).filter(|_| view.is_read).map(|reader| reader.name.clone()),
+        shares,
+        readers: named(consumers, view.assignees().filter(|one| one.is_read)),
     };
     let mut cursors = Vec::new();
     for other in &frame.neighbours {
         let view = other.partitions.iter().find(|view| view.part == own.part);
-        cursors.extend(view.map(|view| cursor(other.id, &other.name, &other.consumers, view)));
+        cursors.extend(view.map(|view| cursor(other.id, &other.name, other.shares, &other.consumers, view)));
     }
     if let Some(group) = frame.picture.group.as_ref().filter(|_| subscribed && !cursors.is_empty()) {
-        cursors.push(cursor(group.id, &group.name, &group.consumers, own));
+        cursors.push(cursor(group.id, &group.name, group.shares(), &group.consumers, own));
     }
     cursors.sort_by_key(|cursor| cursor.group);
     cursors
@@ -134,8 +144,15 @@ pub fn lay_out(frame: &Frame, options: Options) -> Offsets {
     // The rows and the groups' lanes share whatever height there is beyond their least.
     let lanes: usize = shown.iter().map(|row| row.3.len()).sum();
     let headings = if is_map { 0.0 } else { picture.topics.len() as f64 * HEADING };
-    let rows_least = headings + shown.len() as f64 * LEAST_ROW + lanes as f64 * LEAST_LANE;
-    let usual_row = if total <= 9 && !(options.is_compact && total > 4) { 46.0 } else { 27.0 };
+    let shares = !is_map && shown.iter().any(|row| row.2.locking.is_some());
+    let least_row = if shares && total <= ALWAYS_PINNED { PINNED_ROW } else { LEAST_ROW };
+    let rows_least = headings + shown.len() as f64 * least_row + lanes as f64 * LEAST_LANE;
+    let usual_row = match total {
+        _ if total > 9 || (options.is_compact && total > 4) => 27.0,
+        _ if !shares => 46.0,
+        _ if total > ALWAYS_PINNED || (options.is_compact && total > 2) => PINNED_ROW + 2.0,
+        _ => PINNED_AND_LABELLED_ROW + 4.0,
+    };
     let usual = match lanes {
         0 => headings + shown.len() as f64 * usual_row,
         _ => {
@@ -159,11 +176,16 @@ pub fn lay_out(frame: &Frame, options: Options) -> Offsets {
     let spare = (options.room.height.map_or(usual, |height| height - y) - rows_least).max(0.0);
     let count = shown.len().max(1) as f64;
     let lane = (LEAST_LANE + (spare - 6.0 * count).max(0.0) / lanes.max(1) as f64).min(WIDEST_LANE);
-    let pitch =
-        (LEAST_ROW + (spare - lanes as f64 * (lane - LEAST_LANE)) / count).min(if is_map { 30.0 } else { WIDEST_ROW });
-    let labelled = pitch >= LABELLED_ROW && lanes == 0;
-    let cell_height =
-        (pitch - TOP - if labelled { LABELS } else { 3.0 }).min(if lane >= 26.0 && lanes > 0 { 32.0 } else { 25.0 });
+    let widest = match (is_map, shares) {
+        (true, _) => 30.0,
+        (_, true) if lanes == 0 => WIDEST_PINNED_ROW,
+        _ => WIDEST_ROW,
+    };
+    let pitch = (least_row + (spare - lanes as f64 * (lane - LEAST_LANE)).max(0.0) / count).min(widest);
+    let pinned = shares && pitch >= PINNED_ROW;
+    let labelled = lanes == 0 && pitch >= if pinned { PINNED_AND_LABELLED_ROW } else { LABELLED_ROW };
+    let margins = TOP + if labelled { LABELS } else { 3.0 } + if pinned { locks::PINS } else { 0.0 };
+    let cell_height = (pitch - margins).min(if lane >= 26.0 && lanes > 0 { 32.0 } else { 25.0 });
 
     let names_owner = picture.group.is_some() && (is_map || !options.has_links);
     for (topic, view, tape, cursors) in shown {
@@ -177,7 +199,7 @@ pub fn lay_out(frame: &Frame, options: Options) -> Offsets {
         if let Some((_, _, whole)) = scene.topics.last_mut() {
             whole.height = y - whole.y;
         }
-        let metrics = options.metrics(total, view.end, cell_height, labelled);
+        let metrics = options.metrics(total, view.end, cell_height, labelled).with_pins(pinned);
         let mut row = Row {
             rect,
             label_width: options.label_width(total),

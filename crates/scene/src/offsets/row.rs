@@ -1,7 +1,7 @@
 //! One partition: its name, its tape, its lag, and with several groups a cursor for each.
 
 use super::tape::{Metrics, TOP};
-use crate::chip::pause_sign;
+use crate::chip::{bands, pause_sign};
 use crate::names::{brief_count, group_hue, hue, initials, lag_text};
 use crate::shape::path_data;
 use crate::{Point, Rect, Shape, text};
@@ -27,7 +27,8 @@ pub struct Row {
     pub(super) is_abandoned: bool,
     pub(super) offline: bool,
     pub(super) is_paused: bool,
-    pub(super) owner: Option<(Seat, String)>,
+    /// Its owner, or all who share it.
+    pub(super) assignees: Vec<(Seat, String)>,
     /// Whether the owner is written out, as it is where no link shows it.
     pub(super) names_owner: bool,
     pub(super) cursors: Vec<Cursor>,
@@ -39,9 +40,11 @@ pub struct Row {
 pub(super) struct Cursor {
     pub group: GroupId,
     pub name: String,
+    pub shares: bool,
+    /// For a share group, its start offset.
     pub committed: Option<Offset>,
     pub lag: Option<i64>,
-    pub reader: Option<String>,
+    pub readers: Vec<(Seat, String)>,
 }
 
 impl Row {
@@ -68,7 +71,7 @@ impl Row {
             is_abandoned: view.is_stalled || view.offline,
             offline: view.offline,
             is_paused: view.is_paused && !view.is_stalled,
-            owner: super::owner_of(picture.consumers(), view).map(|owner| (owner.seat, owner.name.clone())),
+            assignees: super::named(picture.consumers(), view.assignees()),
             names_owner: false,
             cursors: Vec::new(),
             lane: 0.0,
@@ -77,11 +80,32 @@ impl Row {
 
     /// The height, within the row, of the middle of its records.
     pub fn middle(&self) -> f64 {
-        TOP + self.metrics.cell_height / 2.0
+        self.metrics.headroom() + TOP + self.metrics.cell_height / 2.0
+    }
+
+    /// A share group's window and locks in words.
+    pub fn description(&self, words: &Catalogue) -> Option<String> {
+        super::locks::description(&self.tape, words)
+    }
+
+    pub(super) fn assignee_names(&self) -> Vec<String> {
+        self.assignees.iter().map(|(_, name)| name.clone()).collect()
+    }
+
+    /// How many share it, over a stripe in their colours.
+    fn sharers(&self, baseline: f64, words: &Catalogue) -> Shape {
+        let (class, width) = (if self.is_abandoned { "owner unread" } else { "owner" }, super::OWNER_WIDTH - 10.0);
+        let stripe = Rect::new(self.rect.width - width, baseline + 2.0, width, 4.0);
+        let parts = vec![
+            Shape::title(say!(words, "chip.shared", partition = &self.label, who = self.assignee_names())),
+            Shape::text(class, self.rect.width - 2.0, baseline - 2.0, format!("×{}", self.assignees.len())),
+            bands(self.assignees.iter().map(|assignee| assignee.0), stripe, 2.0),
+        ];
+        Shape::group("", parts)
     }
 
     pub fn draw(&self, words: &Catalogue) -> Vec<Shape> {
-        let (baseline, owner) = (self.middle() + 5.0, self.owner.as_ref());
+        let (baseline, owner) = (self.middle() + 5.0, self.assignees.first().filter(|_| self.assignees.len() == 1));
         let label = text::shortened(&self.label, 13.0 * text::BOLD, self.label_width);
         let owner_width = if self.names_owner { super::OWNER_WIDTH } else { 0.0 };
         let lag = match self.lag {
@@ -103,7 +127,7 @@ impl Row {
         }
         let mut shapes = vec![
             Shape::text(if self.names_owner { "number tinted" } else { "number" }, 0.0, baseline, label),
-            Shape::group("tape", tape).at(Point::new(self.label_width, 0.0)),
+            Shape::group("tape", tape).at(Point::new(self.label_width, self.metrics.headroom())),
             Shape::text(
                 if self.is_stalled && self.lag > Some(0) { "lag bad" } else { "lag" },
                 self.rect.width - owner_width,
@@ -118,6 +142,9 @@ impl Row {
                 baseline - 1.0,
                 initials(name),
             ));
+        }
+        if self.names_owner && self.assignees.len() > 1 {
+            shapes.push(self.sharers(baseline, words));
         }
         let state = match (self.offline, self.is_paused) {
             (true, _) => "offline",
@@ -138,7 +165,7 @@ impl Row {
     /// A line down from the committed offset to a bracket that spans the lag.
     fn cursor(&self, (index, cursor): (usize, &Cursor), words: &Catalogue) -> Shape {
         let (metrics, is_large) = (&self.metrics, self.lane >= 26.0);
-        let top = TOP + metrics.cell_height + if is_large { 10.0 } else { 3.0 } + index as f64 * self.lane;
+        let top = metrics.bottom() + if is_large { 10.0 } else { 3.0 } + index as f64 * self.lane;
         let height = (self.lane - if is_large { 8.0 } else { 1.5 }).min(42.0);
         let (size, class) = match metrics.width {
             480.0.. if self.lane >= 46.0 => (20.0, "huge"),
@@ -151,20 +178,25 @@ impl Row {
 
         let name = text::shortened(&cursor.name, size * text::BOLD, metrics.width * 0.3);
         let lag = say!(words, "cursor.lag", lag = lag_text(cursor.lag, words));
+        let [placed, unplaced] = match cursor.shares {
+            true => ["cursor.started", "cursor.unstarted"],
+            false => ["cursor.committed", "cursor.uncommitted"],
+        };
         let wordings = match cursor.committed {
             Some(offset) => {
-                let at = say!(words, "cursor.committed", group = &name, offset = offset);
-                let read = cursor
-                    .reader
-                    .as_ref()
-                    .filter(|_| is_large)
-                    .map(|who| say!(words, "cursor.read_by", text = &at, who = initials(who)));
+                let at = say!(words, placed, group = &name, offset = offset);
+                let read = match &cursor.readers[..] {
+                    _ if !is_large => None,
+                    [] => None,
+                    [(_, who)] => Some(say!(words, "cursor.read_by", text = &at, who = initials(who))),
+                    several => Some(say!(words, "cursor.shared_by", text = &at, count = several.len())),
+                };
                 read.into_iter()
                     .chain(is_large.then_some(at))
                     .chain([format!("{name} {}", words.count(offset.0))])
                     .collect()
             }
-            None => vec![say!(words, "cursor.uncommitted", group = &name), name.clone()],
+            None => vec![say!(words, unplaced, group = &name), name.clone()],
         };
         let mut parts = vec![
             Shape::rect("bracket", Rect::new(0.0, top, length, height), 3.0),

@@ -1,14 +1,15 @@
 //! A partition's records and markers.
 
-use crate::names::brief_count;
+use super::locks::{self, PINS};
+use crate::names::{brief_count, hue, initials};
 use crate::shape::path_data;
 use crate::{Point, Rect, Shape, text};
 use offsetlab_sim::message::Catalogue;
-use offsetlab_sim::view::{Cell, Look, Marker, MarkerKind, Offset, Tape};
+use offsetlab_sim::view::{Cell, Locking, Look, Marker, MarkerKind, Offset, Tape};
 
-const GAP: f64 = 3.0;
+pub(super) const GAP: f64 = 3.0;
 /// Room before the first record, for a marker or the edge of the record before it.
-const INSET: f64 = 9.0;
+pub(super) const INSET: f64 = 9.0;
 /// Above the records, for the duplicate badge.
 pub(super) const TOP: f64 = 4.0;
 pub(super) const LABELS: f64 = 17.0;
@@ -18,10 +19,12 @@ const UNWRITTEN: u64 = 3;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Metrics {
     pub width: f64,
-    pitch: f64,
+    pub(super) pitch: f64,
     pub(super) cell_height: f64,
     /// Whether markers are named under the tape.
-    labelled: bool,
+    pub(super) labelled: bool,
+    /// Whether holders have pins under their records, which sends the markers' names above the tape.
+    pub(super) pinned: bool,
     /// Whether a tape without records says so.
     notes_emptiness: bool,
 }
@@ -34,12 +37,27 @@ impl Metrics {
             1000..10_000 => 39.0,
             _ => 46.0,
         };
-        Self { width, pitch: f64::min(pitch, (width - INSET) / 4.0), cell_height, labelled, notes_emptiness: true }
+        let pitch = f64::min(pitch, (width - INSET) / 4.0);
+        Self { width, pitch, cell_height, labelled, pinned: false, notes_emptiness: true }
     }
 
     /// For a figure, which spends no words on markers or on an empty tape.
     pub(crate) fn bare(width: f64, end: Offset, cell_height: f64) -> Self {
         Self { notes_emptiness: false, ..Self::fit(width, end, cell_height, false) }
+    }
+
+    pub(super) fn with_pins(self, pinned: bool) -> Self {
+        Self { pinned, ..self }
+    }
+
+    /// The room that it needs above its own origin.
+    pub(super) fn headroom(&self) -> f64 {
+        if self.pinned && self.labelled { LABELS } else { 0.0 }
+    }
+
+    /// Where its records, and any pins, end.
+    pub(super) fn bottom(&self) -> f64 {
+        TOP + self.cell_height + if self.pinned { PINS } else { 0.0 }
     }
 
     /// The width that this many records take.
@@ -52,7 +70,7 @@ impl Metrics {
     }
 
     pub fn height(&self) -> f64 {
-        TOP + self.cell_height + if self.labelled { LABELS } else { 3.0 }
+        self.bottom() + if self.labelled && !self.pinned { LABELS } else { 3.0 }
     }
 
     /// Where a marker for this offset stands.
@@ -65,7 +83,8 @@ impl Metrics {
         INSET + self.pitch * tape.cells.iter().map(slots_before).sum::<f64>() - GAP / 2.0
     }
 
-    fn cell(&self, cell: &Cell, state: &str, words: &Catalogue) -> Shape {
+    /// `holder` is the name of whoever has it locked.
+    fn cell(&self, cell: &Cell, holder: Option<&str>, state: &str, words: &Catalogue) -> Shape {
         let body = Rect::new(0.0, TOP, self.pitch * cell.slots as f64 - GAP, self.cell_height);
         let digits = cell.offset.to_string();
         let label = match cell.look {
@@ -83,6 +102,8 @@ impl Metrics {
             _ if digits.len() > 5 => format!("…{}", &digits[digits.len() - 4..]),
             _ => digits.clone(),
         };
+        // Without a pin, only its colour would say whose it is. Its neighbours tell its offset.
+        let label = holder.filter(|_| !self.pinned && cell.count == 1).map_or(label, initials);
         let name = say!(
             words,
             if cell.count > 1 { "tape.fold" } else { "tape.record" },
@@ -92,7 +113,7 @@ impl Metrics {
         let note = if cell.poisoned { Some("tape.poisoned") } else { cell.repeated.then_some("tape.repeated") };
         let tooltip = format!(
             "{name}: {}{}",
-            say!(words, cell.look.label()),
+            locks::account(cell, holder, words),
             note.map_or(String::new(), |note| say!(words, note))
         );
         let mut parts = vec![
@@ -100,19 +121,28 @@ impl Metrics {
             Shape::rect("", body, 4.0),
             Shape::text("", body.width / 2.0, body.middle() + 4.0, label),
         ];
+        parts.extend(locks::marks(cell, body));
         if note.is_some() && self.cell_height < 22.0 && self.pitch > 33.0 {
             parts.push(Shape::circle("badge", Point::new(body.width - 1.5, TOP), 3.5));
         } else if note.is_some() {
             parts.push(Shape::rect("badge", Rect::new(body.width - 14.0, 0.0, 16.0, 11.0), 5.5));
             parts.push(Shape::text("badge-text", body.width - 6.0, 8.5, if cell.poisoned { "!" } else { "×2" }.into()));
         }
-        Shape::group(&format!("{state} {}", look_class(cell.look)), parts).keyed(&digits).with("data-offset", digits)
+        let tint = cell.lock.map_or(String::new(), |lock| format!(" {}", hue(lock.holder)));
+        Shape::group(&format!("{state} {}{tint}", look_class(cell.look)), parts)
+            .keyed(&digits)
+            .with("data-offset", digits)
     }
 
     pub fn cells(&self, cells: &[Cell], words: &Catalogue) -> Vec<Shape> {
+        self.held_cells(cells, None, words)
+    }
+
+    fn held_cells(&self, cells: &[Cell], locking: Option<&Locking>, words: &Catalogue) -> Vec<Shape> {
         let mut x = INSET;
         let place = |cell: &Cell| {
-            let shape = self.cell(cell, "cell", words).at(Point::new(x, 0.0));
+            let holder = locks::holder(cell, locking).map(|(_, name)| name);
+            let shape = self.cell(cell, holder, "cell", words).at(Point::new(x, 0.0));
             x += self.pitch * cell.slots as f64;
             shape
         };
@@ -123,8 +153,8 @@ impl Metrics {
         let at = |slot: f64| Point::new(INSET + self.pitch * slot, 0.0);
         let earlier = tape.before.iter().zip(-(tape.before.len() as i32)..);
         let mut cells: Vec<Shape> =
-            earlier.map(|(cell, slot)| self.cell(cell, "earlier", words).at(at(slot.into()))).collect();
-        cells.extend(self.cells(&tape.cells, words));
+            earlier.map(|(cell, slot)| self.cell(cell, None, "earlier", words).at(at(slot.into()))).collect();
+        cells.extend(self.held_cells(&tape.cells, tape.locking.as_ref(), words));
         let used: usize = tape.cells.iter().map(|cell| cell.slots).sum();
         cells.extend((0..UNWRITTEN).map(|ahead| {
             Shape::group("unwritten", Vec::new()).keyed(tape.end + ahead).at(at((used as u64 + ahead) as f64))
@@ -141,6 +171,9 @@ impl Metrics {
             ));
         }
         shapes.insert(1, Shape::group("sliding", self.markers(tape, words)));
+        if tape.locking.is_some() {
+            shapes.insert(2, self.pins(tape, |cell| locks::holder(cell, tape.locking.as_ref())));
+        }
         shapes
     }
 
@@ -150,6 +183,8 @@ impl Metrics {
         let mut markers: Vec<(usize, &Marker)> = tape.markers.iter().enumerate().collect();
         markers.sort_by_key(|(_, marker)| marker.offset);
         let (mut shapes, mut taken) = (Vec::new(), 0.0_f64);
+        let is_full = tape.locking.as_ref().is_some_and(|locking| locking.is_full);
+        let window = if is_full { "marker bound full" } else { "marker bound" };
         for (place, marker) in markers {
             let (class, key) = match marker.kind {
                 MarkerKind::Committed => ("marker", "tape.committed"),
@@ -157,22 +192,41 @@ impl Metrics {
                 MarkerKind::Position => ("marker position", "tape.position"),
                 MarkerKind::HighWatermark => ("marker limit", "tape.high_watermark"),
                 MarkerKind::LastStable => ("marker limit", "tape.last_stable"),
+                MarkerKind::WindowStart => (window, "tape.window_start"),
+                MarkerKind::WindowEnd => (window, "tape.window_end"),
             };
-            let (x, label) = (self.x_of(tape, marker.offset), say!(words, key, offset = marker.offset));
+            let x = self.x_of(tape, marker.offset);
+            let label = match marker.kind {
+                MarkerKind::WindowEnd => locks::end_label(tape, marker.offset, words),
+                _ => say!(words, key, offset = marker.offset),
+            };
             let is_commit = matches!(marker.kind, MarkerKind::Committed | MarkerKind::Stored);
-            let mut line = path_data(&[('M', &[0.0, TOP - 3.0]), ('V', &[bottom + 2.0])]);
+            let mut line = match marker.kind {
+                MarkerKind::WindowStart => locks::bracket(0.0, TOP - 3.5..bottom + 3.5, 4.0),
+                MarkerKind::WindowEnd => locks::bracket(0.0, TOP - 3.5..bottom + 3.5, -4.0),
+                _ => path_data(&[('M', &[0.0, TOP - 3.0]), ('V', &[bottom + 2.0])]),
+            };
             if is_commit && self.labelled {
                 line += &path_data(&[('l', &[4.0, 6.5]), ('h', &[-8.0]), ('l', &[4.0, -6.5])]);
             }
             let mut parts = vec![Shape::title(label.clone()), Shape::path("", line)];
             let width = text::width(&label, 11.0);
-            let wanted = if is_commit { x - 7.0 - width } else { x + 6.0 };
+            let wanted = match marker.kind {
+                MarkerKind::WindowStart => (x + 3.0 - width).max(0.0),
+                MarkerKind::WindowEnd => (x - 3.0).min(self.width + 30.0 - width),
+                _ if is_commit => x - 7.0 - width,
+                _ => x + 6.0,
+            };
             let start = if wanted < 0.0 { x + 8.0 } else { wanted }.max(taken);
             // A label may run on under the lag, which has nothing below it.
             if self.labelled && !tape.cells.is_empty() && start + width <= self.width + 44.0 {
                 taken = (start + width + 8.0).max(x + 7.0);
-                let (side, at) = if start < x { ("end", start + width) } else { ("", start) };
-                parts.push(Shape::text(side, at - x, bottom + 13.0, label));
+                let (side, at) = if start < x && marker.kind != MarkerKind::WindowEnd {
+                    ("end", start + width)
+                } else {
+                    ("", start)
+                };
+                parts.push(Shape::text(side, at - x, if self.pinned { -5.0 } else { bottom + 13.0 }, label));
             }
             shapes.push((place, Shape::group(class, parts).keyed(key).at(Point::new(x, 0.0))));
         }
@@ -182,26 +236,6 @@ impl Metrics {
     }
 }
 
-fn look_class(look: Look) -> String {
+pub(super) fn look_class(look: Look) -> String {
     look.label().replace('.', "-")
-}
-
-/// A record's look at the size of a legend's entry.
-pub fn swatch(look: Look) -> Shape {
-    Shape::group(&format!("swatch {}", look_class(look)), vec![Shape::rect("", Rect::new(1.0, 1.0, 18.0, 12.0), 3.0)])
-}
-
-/// The looks to explain: those that are there, and with `usual` those that come and go with every record.
-pub fn legend<'a>(cells: impl Iterator<Item = &'a Cell>, usual: bool) -> Vec<Look> {
-    let mut looks: Vec<Look> = cells.map(|cell| cell.look).collect();
-    if usual && !looks.is_empty() {
-        looks.extend([Look::Committed, Look::Processed, Look::InHand, Look::Unread]);
-    }
-    // The two look the same, and a topic that the group does not read is unread.
-    if looks.contains(&Look::Unread) {
-        looks.retain(|&look| look != Look::Replicated);
-    }
-    looks.sort();
-    looks.dedup();
-    looks
 }

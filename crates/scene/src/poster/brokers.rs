@@ -2,6 +2,7 @@
 
 use super::sheet::{BAD, NOTE, STRONG, Sheet};
 use crate::grid::{Grid, Square, lettering};
+use crate::offsets::legend;
 use crate::offsets::tape::Metrics;
 use crate::squares::Squares;
 use crate::{Shape, replicas, text};
@@ -38,7 +39,8 @@ pub(super) fn add(sheet: &mut Sheet, run: &Run, frame: &Frame, words: &Catalogue
     for (replication, metrics) in &rows {
         table.add_row(sheet, replication, metrics);
     }
-    sheet.add_legend(rows.iter().flat_map(|row| row.0.replicas.iter().flatten()).flat_map(|copy| &copy.cells), words);
+    let copies = rows.iter().flat_map(|row| row.0.replicas.iter().flatten());
+    sheet.add_legend(legend::of_cells(copies.flat_map(|copy| &copy.cells)), words);
 }
 
 /// Every partition, with its leader and whether its replicas keep up.

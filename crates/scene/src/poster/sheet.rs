@@ -1,9 +1,9 @@
 //! Drawings and paragraphs, one under another.
 
-use crate::offsets::tape;
+use crate::offsets::legend::Key;
 use crate::{Point, Shape, text};
 use offsetlab_sim::message::Catalogue;
-use offsetlab_sim::view::{Cell, Picture};
+use offsetlab_sim::view::Picture;
 
 /// A class of text, and the size to measure it at.
 pub(super) type Style = (&'static str, f64);
@@ -54,17 +54,17 @@ impl Sheet {
     }
 
     /// Says what the records' looks mean.
-    pub fn add_legend<'a>(&mut self, cells: impl Iterator<Item = &'a Cell>, words: &Catalogue) {
+    pub fn add_legend(&mut self, keys: Vec<Key>, words: &Catalogue) {
         let mut x = 0.0;
         self.skip(8.0);
-        for look in tape::legend(cells, false) {
-            let label = say!(words, look.label());
+        for key in keys {
+            let label = say!(words, key.label());
             let width = 42.0 + text::width(&label, 11.0);
             if x + width > self.width {
                 x = 0.0;
                 self.skip(20.0);
             }
-            self.shapes.push(tape::swatch(look).at(Point::new(x, self.height)));
+            self.shapes.push(key.swatch().at(Point::new(x, self.height)));
             self.shapes.push(Shape::text("note", x + 25.0, self.height + 11.0, label));
             x += width;
         }

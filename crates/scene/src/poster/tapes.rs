@@ -1,7 +1,7 @@
 //! The Offsets scene, with the headings and the legend that the page writes itself.
 
 use super::sheet::Sheet;
-use crate::offsets::{Colouring, Offsets};
+use crate::offsets::{Colouring, Offsets, legend};
 use crate::{Shape, text};
 use offsetlab_sim::message::Catalogue;
 use offsetlab_sim::view::Frame;
@@ -17,9 +17,14 @@ pub(super) fn add(sheet: &mut Sheet, frame: &Frame, offsets: Offsets, colouring:
     shapes.extend(offsets.map.map(|map| Shape::group("", map.shapes).at(map.rect.corner())));
     shapes.extend(offsets.rows.iter().map(|row| Shape::group("", row.draw(words)).at(row.rect.corner())));
     sheet.add(shapes, offsets.height);
-    sheet.add_legend(frame.tapes.iter().flat_map(|(_, tape)| &tape.cells), words);
+    sheet.add_legend(legend::of_tapes(frame.tapes.iter().map(|(_, tape)| tape), false), words);
     if is_map {
-        let colours = say!(words, if colouring == Colouring::Lag { "poster.by_lag" } else { "poster.by_owner" });
+        let key = match (colouring, &frame.picture.group) {
+            (Colouring::Lag, _) => "poster.by_lag",
+            (_, Some(group)) if group.shares() => "poster.by_sharers",
+            _ => "poster.by_owner",
+        };
+        let colours = say!(words, key);
         sheet.add_key(&frame.picture, &colours, &say!(words, "poster.worst", count = offsets.rows.len()), words);
     }
 }

@@ -29,6 +29,11 @@ pub(crate) struct Account {
 }
 
 impl Account {
+    /// Its reader, or all who share it.
+    pub fn readers(&self) -> &[ConsumerId] {
+        if self.sharers.is_empty() { self.reader.as_slice() } else { &self.sharers }
+    }
+
     pub fn paused_by(&self, now: Micros) -> Micros {
         self.paused + if self.subscribed && self.reader.is_none() { now - self.changed_at } else { 0 }
     }

@@ -92,7 +92,7 @@ impl Run {
                     let ending = replica.diverged().iter().find(|span| last < span.end()).unwrap_or(span);
                     let look = Some(world.diverged_look(part, span, offset))
                         .filter(|&look| look == world.diverged_look(part, ending, last));
-                    Cell { offset, count, slots, look: look.unwrap_or(Look::Mixed), repeated: false, poisoned: false }
+                    Cell::plain((offset, count, slots), look.unwrap_or(Look::Mixed))
                 }
                 _ => painter.cell((offset, count, slots)),
             };

@@ -49,7 +49,7 @@ pub struct ConsumerView {
     pub leads: bool,
     pub is_static: bool,
     pub member_id: Option<String>,
-    /// Under KIP-848.
+    /// Under KIP-848, and in a share group.
     pub epoch: Option<i32>,
     pub countdown: Option<Countdown>,
     /// Stopped or crashed, out of the group, and not due back.
@@ -125,7 +125,7 @@ impl Simulation {
             leads: membership.is_some_and(|(id, _)| described.leader() == Some(*id)),
             is_static: config.instance_id(consumer.name()).is_some(),
             member_id: member.map(|member| member.member_id().to_string()),
-            epoch: member.filter(|_| described.protocol() == GroupProtocol::Consumer).map(|member| member.epoch()),
+            epoch: member.filter(|_| described.protocol() != GroupProtocol::Classic).map(|member| member.epoch()),
             countdown: self.countdown(id),
             has_gone: member.is_none()
                 && matches!(consumer.status(), Status::Stopped | Status::Crashed)

@@ -38,6 +38,7 @@ pub struct Neighbour {
     pub id: GroupId,
     pub name: String,
     pub state: GroupState,
+    pub shares: bool,
     pub consumers: Vec<ConsumerView>,
     /// As this group sees those that it reads or has committed.
     pub partitions: Vec<PartitionView>,
@@ -73,7 +74,7 @@ impl Picture {
                 let (topic, number) = (topic.name.to_lowercase(), partition.number);
                 let names = [format!("{topic}-{number}"), format!("{topic} p{number}"), format!("p{number}")];
                 names.iter().chain([&number.to_string(), &topic]).any(|name| fits(name))
-                    || consumers.iter().any(|consumer| partition.owner == Some(consumer.seat))
+                    || consumers.iter().any(|consumer| partition.assignee(consumer.seat).is_some())
             };
             Found {
                 parts: worst_first(self.partitions().filter(is_found)),
@@ -116,6 +117,7 @@ impl Run {
                 id: *id,
                 name: name.clone(),
                 state: group.described().state(),
+                shares: group.shares(),
                 consumers: world.consumer_views(*id),
                 partitions: partitions
                     .filter(|p| world.progress(*id, p.part).is_some_and(|progress| progress.is_listed()))

@@ -7,6 +7,7 @@ mod coordinator;
 mod deployment;
 mod describe;
 mod frame;
+mod locks;
 mod program;
 pub mod protocol;
 mod rebalance;
@@ -38,6 +39,7 @@ pub use coordinator::{CoordinatorView, Wait};
 pub use deployment::{AutoscalerView, Remaining};
 pub use describe::{LagView, OffsetsRecord, OffsetsTopic, table};
 pub use frame::{Found, Frame, MOST_TAPES, Neighbour, Viewport};
+pub use locks::{Assignee, Lock, Locking};
 pub use program::{Program, Reads, Sharing, Tries};
 pub use rebalance::{Holders, Owners, Participant, Presence, Rebalance, RebalanceId, Working};
 pub use settings::Subject;
@@ -106,7 +108,10 @@ pub struct PartitionView {
     pub lag: Option<i64>,
     /// The lag, or without a commit everything that the group has yet to commit.
     pub behind: u64,
+    /// In a share group, one of the `sharers` stands for them all: a reader, if there is any.
     pub owner: Option<Seat>,
+    /// Empty in a consumer group.
+    pub sharers: Vec<Assignee>,
     /// Whether the owner is alive and allowed to read it.
     pub is_read: bool,
     /// Whether the owner is gone, frozen or out of the group, and so is not about to read it either.
@@ -121,6 +126,17 @@ pub struct PartitionView {
 }
 
 impl PartitionView {
+    /// Its owner, or all who share it.
+    pub fn assignees(&self) -> impl Iterator<Item = Assignee> {
+        let owner = self.owner.filter(|_| self.sharers.is_empty());
+        let owner = owner.map(|seat| Assignee { seat, is_read: self.is_read, is_stalled: self.is_stalled });
+        owner.into_iter().chain(self.sharers.iter().copied())
+    }
+
+    pub fn assignee(&self, seat: Seat) -> Option<Assignee> {
+        self.assignees().find(|assignee| assignee.seat == seat)
+    }
+
     pub fn has_moved(&self) -> bool {
         self.owner.is_some() && self.origin.is_some()
     }
@@ -132,6 +148,14 @@ struct Ownership {
     is_stalled: bool,
     origin: Option<ConsumerId>,
     target: Option<ConsumerId>,
+}
+
+impl Ownership {
+    fn among(sharers: &[Assignee]) -> Self {
+        let best = sharers.iter().min_by_key(|sharer| (!sharer.is_read, sharer.is_stalled));
+        let is_stalled = best.is_some_and(|best| best.is_stalled);
+        Self { owner: best.map(|best| best.seat.id), is_stalled, ..Self::default() }
+    }
 }
 
 /// A consumer, and its place in its group, which gives it its colour.
@@ -159,6 +183,12 @@ pub struct GroupView {
     pub autoscaler: Option<AutoscalerView>,
 }
 
+impl GroupView {
+    pub fn shares(&self) -> bool {
+        self.protocol == GroupProtocol::Share
+    }
+}
+
 /// Something on its way, for drawing as a dot.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Flow {
@@ -171,7 +201,7 @@ pub struct Flow {
 pub enum FlowKind {
     Write { producer: SenderId },
     Ack { producer: SenderId },
-    Read,
+    Read { consumer: ConsumerId },
 }
 
 impl Simulation {
@@ -217,9 +247,14 @@ impl Simulation {
     }
 
     fn topic_views(&self, group: Option<GroupId>) -> Vec<TopicView> {
-        let owners = group.map(|group| self.owners(group)).unwrap_or_default();
+        let shares = group.is_some_and(|group| self.groups[group].shares());
+        let owners = group.filter(|_| !shares).map(|group| self.owners(group)).unwrap_or_default();
+        let assignees = group.filter(|_| shares).map(|group| self.assignees(group)).unwrap_or_default();
         let partition = |&part: &PartId| {
-            let Ownership { owner, is_stalled, origin, target } = owners.get(part).copied().unwrap_or_default();
+            let sharers = assignees.get(&part).cloned().unwrap_or_default();
+            let Ownership { owner, is_stalled, origin, target } =
+                owners.get(part).copied().unwrap_or_else(|| Ownership::among(&sharers));
+            let lag = group.and_then(|group| self.lag(group, part));
             let (progress, partition) =
                 (group.and_then(|group| self.progress(group, part)), self.cluster.partition(part));
             let committed = progress.and_then(|progress| progress.committed).map(|committed| committed.offset);
@@ -229,9 +264,15 @@ impl Simulation {
                 number: partition.number,
                 end: partition.high_watermark,
                 committed,
-                position: owner.and_then(|owner| self.consumers[owner].process().holding(part)?.position),
-                lag: group.and_then(|group| self.lag(group, part)),
-                behind: from.map_or(0, |from| partition.high_watermark.since(from)),
+                position: owner
+                    .filter(|_| !shares)
+                    .and_then(|owner| self.consumers[owner].process().holding(part)?.position),
+                lag,
+                behind: match lag {
+                    Some(lag) => lag.max(0) as u64,
+                    None => from.map_or(0, |from| partition.high_watermark.since(from)),
+                },
+                sharers,
                 owner: owner.map(|owner| self.seat_of(owner)),
                 is_read: progress.is_some_and(|progress| progress.account.reader.is_some()),
                 is_stalled,
@@ -339,12 +380,11 @@ impl Run {
                     acked_at.filter(|_| span.end() == world.cluster.partition(part).log.end),
                 );
             }
-            let reader = group.and_then(|group| world.progress(group, part)?.account.reader);
-            add(
-                part,
-                FlowKind::Read,
-                reader.and_then(|reader| world.consumers[reader].process().holding(part)?.handed_at),
-            );
+            let progress = group.and_then(|group| world.progress(group, part));
+            for &consumer in progress.map_or(&[][..], |progress| progress.account.readers()) {
+                let holding = world.consumers[consumer].process().holding(part);
+                add(part, FlowKind::Read { consumer }, holding.and_then(|holding| holding.handed_at));
+            }
         }
         flows
     }

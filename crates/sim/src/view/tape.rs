@@ -1,5 +1,6 @@
 //! A partition as a row of records, folded so that its markers stay in view.
 
+use super::locks::{Lock, Locking, Locks};
 use super::{GroupId, Offset, PartId};
 use crate::Run;
 use crate::observer::ledger::Fates;
@@ -12,7 +13,16 @@ pub enum Look {
     Committed,
     Processed,
     InHand,
+    Acknowledged,
+    /// Its holder has processed it, and the leader has not been told.
+    Unacknowledged,
+    Acquired,
+    /// Available, after a delivery that came to nothing.
+    Returned,
     Unread,
+    Archived,
+    /// What a queue would no longer have.
+    Gone,
     Lost,
     Skipped,
     DeadLettered,
@@ -38,7 +48,13 @@ impl Look {
             Self::Committed => "look.committed",
             Self::Processed => "look.processed",
             Self::InHand => "look.in_hand",
+            Self::Acknowledged => "look.acknowledged",
+            Self::Unacknowledged => "look.unacknowledged",
+            Self::Acquired => "look.acquired",
+            Self::Returned => "look.returned",
             Self::Unread => "look.unread",
+            Self::Archived => "look.archived",
+            Self::Gone => "look.gone",
             Self::Lost => "look.lost",
             Self::Skipped => "look.skipped",
             Self::DeadLettered => "look.dead_lettered",
@@ -68,6 +84,15 @@ pub struct Cell {
     /// Processed or written more than once.
     pub repeated: bool,
     pub poisoned: bool,
+    pub lock: Option<Lock>,
+    /// A share group's delivery count, until the record is acknowledged or archived.
+    pub deliveries: u64,
+}
+
+impl Cell {
+    pub(super) fn plain((offset, count, slots): Stretch, look: Look) -> Self {
+        Self { offset, count, slots, look, repeated: false, poisoned: false, lock: None, deliveries: 0 }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -78,6 +103,9 @@ pub enum MarkerKind {
     Position,
     HighWatermark,
     LastStable,
+    WindowStart,
+    /// It stands after the share-partition end offset.
+    WindowEnd,
 }
 
 /// It stands just before the record at its offset.
@@ -94,6 +122,8 @@ pub struct Tape {
     pub cells: Vec<Cell>,
     pub markers: Vec<Marker>,
     pub end: Offset,
+    /// None unless it is a share group's.
+    pub locking: Option<Locking>,
 }
 
 /// Tells how each record of a partition looks to one group.
@@ -103,6 +133,7 @@ pub(super) struct Painter<'a> {
     part: PartId,
     pub in_hand: RangeSet,
     pub fates: Fates,
+    locks: Option<Locks<'a>>,
 }
 
 impl<'a> Painter<'a> {
@@ -112,7 +143,7 @@ impl<'a> Painter<'a> {
         let chunks = consumers.flat_map(|&consumer| world.consumers[consumer].process().in_hand());
         chunks.filter(|chunk| chunk.part == part).for_each(|chunk| in_hand.insert(chunk.offsets.clone()));
         let fates = group.map(|group| world.fates(group, part, &in_hand)).unwrap_or_default();
-        Self { world, group, part, in_hand, fates }
+        Self { world, group, part, in_hand, fates, locks: group.and_then(|group| Locks::new(world, group, part)) }
     }
 
     pub fn look(&self, offset: Offset) -> Look {
@@ -122,16 +153,23 @@ impl<'a> Painter<'a> {
             .and_then(|progress| progress.committed.map(|committed| committed.offset).max(progress.stored))
             .unwrap_or_default();
         let finished = progress.is_some_and(|progress| progress.account.ledger.finished.contains(offset));
+        if let Some(look) = self.locks.as_ref().and_then(|locks| locks.held_look(offset)) {
+            return look;
+        }
         match partition.log.markers.get(&offset) {
             Some(true) => Look::CommitMarker,
             Some(false) => Look::AbortMarker,
-            None if self.in_hand.contains(offset) => Look::InHand,
+            None if self.locks.is_none() && self.in_hand.contains(offset) => Look::InHand,
             None if self.fates.lost.contains(offset) => Look::Lost,
             None if self.fates.skipped.contains(offset) => Look::Skipped,
             None if offset < partition.log.start => Look::Deleted,
             None if partition.log.holes.contains(offset) => Look::Compacted,
             None if partition.log.holes_when_committed.contains(offset) => Look::Aborted,
             None if offset >= partition.high_watermark => Look::Unreplicated,
+            None if self.locks.is_some() => {
+                let unread = if partition.is_undecided(offset) { Look::Undecided } else { Look::Unread };
+                self.locks.as_ref().and_then(|locks| locks.settled_look(offset)).unwrap_or(unread)
+            }
             None if !finished
                 && progress.is_some_and(|progress| progress.account.ledger.dead_lettered.contains(offset)) =>
             {
@@ -162,7 +200,48 @@ impl<'a> Painter<'a> {
         (commits.flatten().chain([log.start, partition.high_watermark]))
             .chain(sets.flat_map(move |set| set.within(start..end)).flat_map(|run| [run.start, run.end]))
             .chain(log.markers.range(range).flat_map(|(&offset, _)| [offset, offset + 1]))
-            .filter(move |&edge| start < edge && edge < end && self.look(edge) != self.look(edge - 1))
+            .chain(self.locks.iter().flat_map(move |locks| locks.edges(start..end)))
+            .filter(move |&edge| start < edge && edge < end && !self.are_alike([edge - 1, edge]))
+    }
+
+    fn are_alike(&self, offsets: [Offset; 2]) -> bool {
+        self.look(offsets[0]) == self.look(offsets[1])
+            && self.locks.as_ref().is_none_or(|locks| locks.are_alike(offsets))
+    }
+
+    fn markers(&self) -> Vec<Marker> {
+        let (world, part) = (self.world, self.part);
+        let (partition, progress) = (world.cluster.partition(part), self.group.and_then(|id| world.progress(id, part)));
+        let reader = progress.and_then(|progress| progress.account.reader);
+        let own = match self.locks.as_ref().map(Locks::window) {
+            Some(window) => vec![
+                (window.as_ref().map(|window| window.start), MarkerKind::WindowStart),
+                (window.map(|window| window.end), MarkerKind::WindowEnd),
+            ],
+            None => vec![
+                (progress.and_then(|progress| Some(progress.committed?.offset)), MarkerKind::Committed),
+                (progress.and_then(|progress| progress.stored), MarkerKind::Stored),
+                (reader.and_then(|id| world.consumers[id].process().holding(part)?.position), MarkerKind::Position),
+            ],
+        };
+        let limits = [
+            (Some(partition.last_stable()).filter(|&stable| stable < partition.high_watermark), MarkerKind::LastStable),
+            (Some(partition.high_watermark).filter(|_| world.replication_is_visible(part)), MarkerKind::HighWatermark),
+        ];
+        own.into_iter().chain(limits).filter_map(|(offset, kind)| Some(Marker { offset: offset?, kind })).collect()
+    }
+
+    /// The offsets that should not be folded away, the most important first.
+    fn anchors(&self, markers: &[Marker], slots: usize) -> Vec<Offset> {
+        let mut anchors: Vec<Offset> = markers.iter().map(|marker| marker.offset).collect();
+        anchors.extend(self.locks.iter().flat_map(Locks::anchors).take(2 * slots));
+        if let Some(progress) = self.group.and_then(|group| self.world.progress(group, self.part)) {
+            anchors
+                .extend(progress.committed.is_none().then(|| progress.stored.unwrap_or(progress.account.ledger.start)));
+            anchors.extend(self.in_hand.iter().next().map(|held| held.start));
+            anchors.extend([progress.account.ledger.finished.end()].into_iter().filter(|&done| done > Offset::ZERO));
+        }
+        anchors
     }
 
     pub fn cell(&self, (offset, count, slots): Stretch) -> Cell {
@@ -176,15 +255,19 @@ impl<'a> Painter<'a> {
                 .get(o.sender, self.part)
                 .is_some_and(|written| written.ledger.is_copied(o.serial))
         });
+        let is_mixed = self.edges(offset..offset + count).next().is_some();
+        let locks = self.locks.as_ref().filter(|_| !is_mixed);
         Cell {
             offset,
             count,
             slots,
-            look: if self.edges(offset..offset + count).next().is_some() { Look::Mixed } else { self.look(offset) },
+            look: if is_mixed { Look::Mixed } else { self.look(offset) },
             repeated: (copied && count == 1)
                 || progress
                     .is_some_and(|progress| progress.account.ledger.repeated.count_in(offset..offset + count) == count),
             poisoned: count == 1 && partition.poison.contains_key(&offset),
+            lock: locks.and_then(|locks| locks.lock(offset)),
+            deliveries: locks.map_or(0, |locks| locks.deliveries(offset)),
         }
     }
 }
@@ -241,43 +324,45 @@ fn window_start(end: Offset, first_anchor: Option<Offset>, slots: u64) -> Offset
 impl Run {
     /// `focus` is a record to keep in view.
     pub fn tape(&self, group: Option<GroupId>, part: PartId, slots: usize, focus: Option<Offset>) -> Tape {
-        let world = &self.world;
-        let Some(partition) = world.cluster.partitions().get(part) else { return Tape::default() };
-        // A record that is replicated within a blink would only make the tape and its legend flicker.
-        let is_behind = world.replication_is_visible(part);
-        let end = if is_behind { partition.log.end } else { partition.high_watermark };
-        let painter = Painter::new(world, group, part);
-        let progress = group.and_then(|group| world.progress(group, part));
-        let reader = progress.and_then(|progress| progress.account.reader);
-        let markers: Vec<Marker> = [
-            (progress.and_then(|progress| progress.committed).map(|committed| committed.offset), MarkerKind::Committed),
-            (progress.and_then(|progress| progress.stored), MarkerKind::Stored),
-            (reader.and_then(|reader| world.consumers[reader].process().holding(part)?.position), MarkerKind::Position),
-            (Some(partition.last_stable()).filter(|&stable| stable < partition.high_watermark), MarkerKind::LastStable),
-            (Some(partition.high_watermark).filter(|_| is_behind), MarkerKind::HighWatermark),
-        ]
-        .into_iter()
-        .filter_map(|(offset, kind)| Some(Marker { offset: offset?, kind }))
-        .collect();
+        self.aligned_tapes(&[group], part, slots, focus).pop().unwrap_or_default()
+    }
 
-        let mut anchors: Vec<Offset> = focus.into_iter().chain(markers.iter().map(|marker| marker.offset)).collect();
-        if let Some(progress) = progress {
-            anchors
-                .extend(progress.committed.is_none().then(|| progress.stored.unwrap_or(progress.account.ledger.start)));
-            anchors.extend(painter.in_hand.iter().next().map(|held| held.start));
-            anchors.extend([progress.account.ledger.finished.end()].into_iter().filter(|&done| done > Offset::ZERO));
-        }
-        let others = world.groups.iter().filter(|other| !other.removed);
-        anchors.extend(others.filter_map(|other| Some(other.coordinator.committed(part)?.offset)).take(slots));
+    /// A tape for each group, all folded alike, so that a record has the same place in each.
+    pub fn aligned_tapes(
+        &self,
+        groups: &[Option<GroupId>],
+        part: PartId,
+        slots: usize,
+        focus: Option<Offset>,
+    ) -> Vec<Tape> {
+        let world = &self.world;
+        let Some(partition) = world.cluster.partitions().get(part) else { return Vec::new() };
+        // A record that is replicated within a blink would only make the tape and its legend flicker.
+        let end = if world.replication_is_visible(part) { partition.log.end } else { partition.high_watermark };
+        let painters = groups.iter().map(|&group| Painter::new(world, group, part));
+        let painters: Vec<_> = painters.map(|painter| (painter.markers(), painter)).collect();
+
+        let own = painters.iter().flat_map(|(markers, painter)| painter.anchors(markers, slots));
+        let mut anchors: Vec<Offset> = focus.into_iter().chain(own).collect();
+        let others = world.groups.iter_enumerated().filter(|(_, other)| !other.removed);
+        anchors.extend(others.filter_map(|(other, _)| Some(world.committed(other, part)?.offset)).take(slots));
         anchors.retain(|&anchor| anchor <= end);
         let from = window_start(end, anchors.iter().copied().min(), slots as u64);
-        anchors.extend(painter.edges(from..end).take(slots));
+        anchors.extend(painters.iter().flat_map(|(_, painter)| painter.edges(from..end).take(slots)));
         let mut seen = std::collections::BTreeSet::new();
         anchors.retain(|&anchor| seen.insert(anchor));
-        let before =
-            Offset::each(from.saturating_sub(slots as u64 / 3 + 1)..from).map(|offset| painter.cell((offset, 1, 1)));
-        let cells = fold(from, end, &anchors, slots).into_iter().map(|stretch| painter.cell(stretch));
-        Tape { before: before.collect(), cells: cells.collect(), markers, end }
+        let stretches = fold(from, end, &anchors, slots);
+        let tape = |(markers, painter): (Vec<Marker>, Painter)| {
+            let before = Offset::each(from.saturating_sub(slots as u64 / 3 + 1)..from);
+            Tape {
+                before: before.map(|offset| painter.cell((offset, 1, 1))).collect(),
+                cells: stretches.iter().map(|&stretch| painter.cell(stretch)).collect(),
+                markers,
+                end,
+                locking: painter.locks.as_ref().map(Locks::locking),
+            }
+        };
+        painters.into_iter().map(tape).collect()
     }
 
     /// The first record that the group has yet to be handed, unless it can still come to `offset`.

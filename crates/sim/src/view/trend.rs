@@ -6,7 +6,7 @@ use crate::config::ProcessTime;
 use crate::protocol::PartId;
 use crate::run::Simulation;
 use crate::time::{Micros, SECOND};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Long enough that the saw-tooth of committing is not taken for a trend.
 const STEP: Micros = 5 * SECOND;
@@ -22,15 +22,15 @@ pub(super) struct Trend {
 }
 
 impl Simulation {
-    /// For each of the group's partitions, its reader and how many records it has been sent lately.
-    fn arrivals(&self, id: GroupId, within: Micros) -> impl Iterator<Item = (Option<ConsumerId>, u64)> {
+    /// For each of the group's partitions, its readers and how many records it has been sent lately.
+    fn arrivals(&self, id: GroupId, within: Micros) -> impl Iterator<Item = (&[ConsumerId], u64)> {
         let since = self.now().saturating_sub(within);
         let count = move |part: PartId| {
             let log = &self.cluster.partition(part).log;
             log.end.since(log.offset_at(since))
         };
         let read = self.tracked(id).filter(|(_, progress)| progress.account.subscribed);
-        read.map(move |(part, progress)| (progress.account.reader, count(part)))
+        read.map(move |(part, progress)| (progress.account.readers(), count(part)))
     }
 
     /// How many records it finishes in this time, on average, when it never has to wait for one.
@@ -45,17 +45,18 @@ impl Simulation {
         claims.max(app.workers as usize) as f64 * time as f64 / mean as f64
     }
 
-    /// Whether the group, or one of its readers, has lately been sent more than it can do, by more than chance.
+    /// Whether the group, or the readers of some of its partitions, have lately been sent more than it can do, by more than chance.
     fn is_overloaded(&self, id: GroupId, within: Micros) -> bool {
-        let mut sent = BTreeMap::<Option<ConsumerId>, f64>::new();
-        self.arrivals(id, within).for_each(|(reader, count)| *sent.entry(reader).or_default() += count as f64);
+        let mut sent = BTreeMap::<&[ConsumerId], f64>::new();
+        self.arrivals(id, within).for_each(|(readers, count)| *sent.entry(readers).or_default() += count as f64);
         let is_down = self.groups[id].database.down_until(self.now()).is_some();
-        let capacity = |reader: Option<ConsumerId>| {
-            reader.filter(|_| !is_down).map_or(0.0, |reader| self.capacity(reader, within))
+        let capacity = |readers: &[ConsumerId]| {
+            readers.iter().filter(|_| !is_down).map(|&reader| self.capacity(reader, within)).sum::<f64>()
         };
+        let everyone = Vec::from_iter(BTreeSet::from_iter(sent.keys().copied().flatten().copied()));
         let exceeds = |sent: f64, capacity: f64| sent - DEVIATIONS * sent.sqrt() > capacity;
-        exceeds(sent.values().sum(), sent.keys().copied().map(capacity).sum())
-            || sent.iter().any(|(&reader, &sent)| exceeds(sent, capacity(reader)))
+        exceeds(sent.values().sum(), capacity(&everyone))
+            || sent.iter().any(|(readers, &sent)| exceeds(sent, capacity(readers)))
     }
 
     /// How far random arrivals and processing times can move the backlog in this time.
