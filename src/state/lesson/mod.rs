@@ -148,7 +148,7 @@ impl State {
 
     /// Whether a part of the stage is on show, by its name in a step's `show`.
     pub fn shows(&self, part: &str) -> bool {
-        let Some(lesson) = &self.lesson else { return part != "queue" };
+        let Some(lesson) = &self.lesson else { return part != "queue" || self.run.scenario().presentation().queue };
         let lists = |step: &LessonStep| step.show.as_ref().is_some_and(|show| show.contains(&part));
         // Where there is room, the parts of the stage stay put.
         let stays = match part {

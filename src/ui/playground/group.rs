@@ -53,7 +53,7 @@ pub fn GroupColumn(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
                 <div class="heading">
                     <div class={classes!("title", has_others.then(|| group_hue(group.id)))}
                         data-point={format!("group:{}", group.name)}>
-                        <span class="kind">{t!("kind.group")}</span>
+                        <span class="kind">{t!(if group.shares() { "kind.share_group" } else { "kind.group" })}</span>
                         <strong class="name">{&group.name}</strong>
                     </div>
                     if state.has_control("rebalance") {

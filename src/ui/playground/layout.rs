@@ -5,7 +5,7 @@ use crate::state::{Dialog, Size, State};
 use crate::words;
 use offsetlab_scene::group::{self, Panel};
 use offsetlab_scene::offsets::legend::{self, Key};
-use offsetlab_scene::offsets::{self, Offsets, Options};
+use offsetlab_scene::offsets::{self, Offsets, Options, Ways};
 use offsetlab_scene::{Rect, Room};
 use offsetlab_sim::scenario::presentation::Scene;
 use offsetlab_sim::view::{Frame, MOST_TAPES, Viewport};
@@ -19,6 +19,8 @@ pub struct Layout {
     pub frame: Rc<Frame>,
     /// None in another scene, or until its area has been measured.
     pub offsets: Option<Offsets>,
+    /// In their place, where a share group is compared with a queue.
+    pub ways: Option<Ways>,
     pub panel: Panel,
     pub options: Options,
     /// What the legend explains.
@@ -71,18 +73,23 @@ impl Layout {
                 _ => None,
             },
         });
+        let compared = scene.filter(|_| state.shows("queue"));
+        let ways = compared.and_then(|area| Ways::lay_out(&state.run, &frame, area.width, &words));
         if !state.shows("neighbours") {
             frame.neighbours.clear();
         }
         let buttons = CardControls::of(state).room(state.host.touch);
         let panel = areas.group.map(|area| group::lay_out(&frame, room(area), buttons, &words)).unwrap_or_default();
         options.has_links = panel.takes_links && state.size() != Size::Narrow && state.shows("group");
-        let offsets = scene.map(|_| offsets::lay_out(&frame, options));
+        let offsets = scene.filter(|_| ways.is_none()).map(|_| offsets::lay_out(&frame, options));
         // A lesson explains what reading looks like once somebody reads.
         let has_usual =
             frame.picture.group.is_some() && (state.lesson.is_none() || !frame.picture.consumers().is_empty());
-        let keys = legend::of_tapes(frame.tapes.iter().map(|(_, tape)| tape), has_usual);
-        Self { frame: Rc::new(frame), offsets, panel, options, keys, fills }
+        let keys = match &ways {
+            Some(ways) => ways.keys.clone(),
+            None => legend::of_tapes(frame.tapes.iter().map(|(_, tape)| tape), has_usual),
+        };
+        Self { frame: Rc::new(frame), offsets, ways, panel, options, keys, fills }
     }
 
     /// What a drawing's area must have. One that fills the window asks only for its least.

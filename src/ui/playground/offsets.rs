@@ -10,7 +10,7 @@ use crate::ui::drawing::{Layer, Picture, elements, placed};
 use crate::ui::fields::value_of;
 use crate::ui::{ReformSome, Snapshot, dom, use_dispatch};
 use crate::{t, words};
-use offsetlab_scene::offsets::{Colouring, Map, Queue, Row};
+use offsetlab_scene::offsets::{Colouring, Map, Queue, Row, Way};
 use offsetlab_scene::{Point, Rect, number};
 use offsetlab_sim::protocol::{Offset, TopicId};
 use offsetlab_sim::scenario::{Action, Field};
@@ -56,7 +56,20 @@ pub fn OffsetsScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
     });
     let first_row = layout.offsets.as_ref().and_then(|offsets| offsets.rows.first());
     let queue = first_row.filter(|_| state.shows("queue")).map(|row| row.queue(&words::catalogue()));
-    let least_height = layout.offsets.as_ref().map_or(0.0, |offsets| layout.need(offsets.height, offsets.least_height));
+    let way = |way: &Way| {
+        let point = way.group.as_ref().map_or("queue".into(), |name| format!("way:{name}"));
+        html! {
+            <div key={point.clone()} class="way" data-point={point} role="img" aria-label={way.summary.clone()}
+                ~style={placed(way.rect)}>
+                <Layer shapes={way.shapes.clone()} />
+            </div>
+        }
+    };
+    let drawing = drawing.or_else(|| Some(layout.ways.as_ref()?.rows.iter().map(way).collect()));
+    let least_height = match (&layout.offsets, &layout.ways) {
+        (Some(offsets), _) => layout.need(offsets.height, offsets.least_height),
+        (None, ways) => ways.as_ref().map_or(0.0, |ways| ways.height),
+    };
     html! {
         <>
             if state.has_panel("producers") && !layout.options.has_producers && !has_footnotes {

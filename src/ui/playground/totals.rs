@@ -35,6 +35,7 @@ pub fn Totals(
     // Without commits there is no lag to grow, even while the backlog does.
     let is_growing = frame.lag.growing && totals.lag > 0;
     let lag = plain(if is_growing { "total.lag_growing" } else { "total.lag" }, "lag", totals.lag);
+    let dead_lettered = if group.shares() { "total.archived" } else { "total.dead_lettered" };
     let all = [
         TotalProps { is_bad: is_growing, ..lag },
         plain("total.processed", "processed", totals.processed),
@@ -42,13 +43,19 @@ pub fn Totals(
         mishap("total.lost", "lost", totals.lost, Mishap::Lost),
         mishap("total.vanished", "vanished", vanished, Mishap::Lost),
         mishap("total.skipped", "skipped", totals.skipped, Mishap::Skipped),
-        mishap("total.dead_lettered", "dead_lettered", totals.dead_lettered, Mishap::DeadLettered),
+        mishap(dead_lettered, "dead_lettered", totals.dead_lettered, Mishap::DeadLettered),
         plain("total.moved", "moved", totals.partitions_moved),
+        plain("total.redelivered", "redelivered", totals.redelivered),
+        plain("total.out_of_order", "out_of_order", totals.out_of_order),
     ];
     let is_shown = |total: &TotalProps| match (counters, total.point) {
         (Some(chosen), "vanished") => total.count > 0 && chosen.contains(&"lost"),
         (Some(chosen), point) => chosen.contains(&point),
         (None, "vanished" | "skipped" | "dead_lettered") => total.count > 0,
+        (None, "redelivered") => group.shares() && total.count > 0,
+        // What a share group gives up is order, and a move costs it nothing.
+        (None, "out_of_order") => group.shares(),
+        (None, "moved") => !group.shares(),
         (None, _) => true,
     };
     html! {

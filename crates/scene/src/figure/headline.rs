@@ -68,6 +68,7 @@ impl Change {
 fn assignor_name(group: &GroupView, words: &Catalogue) -> String {
     let agreed = group.totals.assignor.as_deref().filter(|_| group.totals.member_count > 0);
     let key = match agreed.unwrap_or(group.choice) {
+        _ if group.shares() => "figure.share_group",
         _ if agreed.is_some() && group.protocol == GroupProtocol::Consumer => "figure.kip_848",
         "range" => "working.range",
         "roundrobin" => "working.round_robin",
@@ -113,6 +114,8 @@ impl Headline {
         let totals = &group.totals;
         let count = |key, count: u64| (count > 0).then(|| say!(words, key, count = count));
         let harm = both(count("figure.duplicates", totals.duplicates), count("figure.lost", totals.lost), words);
+        let archived = count("figure.archived", totals.dead_lettered).filter(|_| group.shares());
+        let harm = both(harm, archived, words);
         let headline = match moment.standing(group) {
             Standing::Unsettled(headline) => headline,
             Standing::Rebalanced(headline, at) if harm.is_none() && moment.frame.now - at < NEWS_LASTS => headline,
@@ -158,6 +161,21 @@ impl Moment<'_> {
     fn standing(&self, group: &GroupView) -> Standing {
         let (words, total) = (self.words, self.partitions().count());
         let headline = |subject, outcome| Headline { name: None, subject, outcome: Some(outcome) };
+        let down = names(group, |one| one.member_id.is_some() && !one.running);
+        let down = listed(&down, ["figure.down", "figure.down_count"], words);
+        let unread = self.partitions().filter(|view| view.owner.is_none() || view.is_stalled).count();
+        let unread_text = say!(words, "figure.unread", count = unread, total = total);
+        if group.coordinator.broker.is_none() {
+            return Standing::Unsettled(headline(None, say!(words, "figure.no_coordinator")));
+        }
+        // Nothing stops while a share group's assignment changes, so only what goes unread is news.
+        match group.totals.member_count {
+            _ if !group.shares() => {}
+            1.. if unread > 0 => return Standing::Unsettled(headline(down, unread_text)),
+            1.. if down.is_some() => return Standing::Unsettled(Headline { subject: down, ..Headline::default() }),
+            _ => return Standing::Steady,
+        }
+
         let outcomes = [EventKind::Rebalanced, EventKind::FirstAssignment];
         let mut ends =
             self.run.events().rev().filter(|event| event.group == Some(group.id) && outcomes.contains(&event.kind));
@@ -170,14 +188,7 @@ impl Moment<'_> {
         let first = rebalances.partition_point(|one| began.is_some_and(|event| one.at <= event.at));
         let (answered, since) = self.changes(group, first..rebalances.len());
 
-        let down = names(group, |one| one.member_id.is_some() && !one.running);
-        let down = listed(&down, ["figure.down", "figure.down_count"], words);
-        let unread = self.partitions().filter(|view| view.owner.is_none() || view.is_stalled).count();
-        let unread_text = say!(words, "figure.unread", count = unread, total = total);
         let is_rebalancing = !matches!(group.state, GroupState::Stable | GroupState::Empty | GroupState::Dead);
-        if group.coordinator.broker.is_none() {
-            return Standing::Unsettled(headline(None, say!(words, "figure.no_coordinator")));
-        }
         // A cooperative group is Stable between its two rounds.
         let is_under_way = is_rebalancing
             || (!is_concluded && group.state == GroupState::Stable && group.protocol != GroupProtocol::Consumer);

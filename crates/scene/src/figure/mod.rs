@@ -93,7 +93,7 @@ impl Figure<'_> {
         let moments: Vec<_> = self.runs.iter().map(|run| Moment { run, frame: moment(run), words }).collect();
         let (wordings, body) = match &moments[..] {
             [] => return Drawing::default(),
-            [one] => (Headline::of(one, self.scene).wordings(words), self.body(one, self.width, CARDS)),
+            [one] => self.alone(one),
             several => self.side_by_side(several, words),
         };
         let headline = wordings[0].clone();
@@ -102,6 +102,15 @@ impl Figure<'_> {
         whole.add("body", body);
         let sentences: Vec<_> = whole.text.iter().map(|line| format!("{}.", line.trim_end_matches('.'))).collect();
         Drawing { shapes: whole.shapes, height: whole.height.ceil(), headline, text: sentences.join(" ") }
+    }
+
+    /// The wordings of its headline, and its body.
+    fn alone(&self, moment: &Moment) -> (Vec<String>, Block) {
+        let asks_for_queue = self.scene == Scene::Offsets && moment.run.scenario().presentation().queue;
+        match asks_for_queue.then(|| offsets::ways(moment, self.width)).flatten() {
+            Some(ways) => (vec![say!(moment.words, "ways.headline")], ways),
+            None => (Headline::of(moment, self.scene).wordings(moment.words), self.body(moment, self.width, CARDS)),
+        }
     }
 
     fn body(&self, moment: &Moment, width: f64, cards: f64) -> Block {

@@ -3,7 +3,7 @@
 use super::block::key_entry;
 use super::{Block, GAP, Moment, STACKED_CARDS};
 use crate::offsets::bare::{self, Naming};
-use crate::offsets::legend;
+use crate::offsets::{Ways, legend};
 use crate::{Point, group};
 use offsetlab_sim::view::{Offset, TopicView};
 use std::cmp::Reverse;
@@ -22,6 +22,16 @@ fn is_written(moment: &Moment, topic: &TopicView) -> bool {
 
 pub(super) fn has_tapes(moment: &Moment) -> bool {
     moment.frame.picture.topics.iter().any(|topic| is_written(moment, topic))
+}
+
+pub(super) fn ways(&Moment { run, ref frame, words }: &Moment, width: f64) -> Option<Block> {
+    let (ways, mut whole) = (Ways::lay_out(run, frame, width, words)?, Block::default());
+    for way in ways.rows {
+        let key = way.group.map_or("queue".into(), |name| format!("group {name}"));
+        whole.add(&key, Block { shapes: way.shapes, height: way.rect.height, text: vec![way.summary] });
+    }
+    whole.add("legend", Block::legend(ways.keys.into_iter().map(|key| key_entry(key, words)), width));
+    Some(whole)
 }
 
 pub(super) fn draw(moment: &Moment, width: f64, cards: f64) -> Block {

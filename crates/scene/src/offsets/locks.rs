@@ -58,7 +58,7 @@ pub(super) fn bracket(x: f64, heights: Range<f64>, foot: f64) -> String {
     path_data(&[('M', &[x + foot, heights.start]), ('H', &[x]), ('V', &[heights.end]), ('h', &[foot])])
 }
 
-fn marker(tape: &Tape, kind: MarkerKind) -> Option<Offset> {
+pub(super) fn marker(tape: &Tape, kind: MarkerKind) -> Option<Offset> {
     tape.markers.iter().find(|marker| marker.kind == kind).map(|marker| marker.offset)
 }
 

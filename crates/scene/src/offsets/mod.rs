@@ -7,10 +7,12 @@ mod map;
 mod queue;
 mod row;
 pub mod tape;
+mod ways;
 
 pub use map::{Colouring, Map};
 pub use queue::Queue;
 pub use row::Row;
+pub use ways::{Way, Ways};
 
 use crate::{Rect, Room, text};
 use offsetlab_sim::protocol::SenderId;

@@ -25,8 +25,20 @@ pub const TOP: NameList = &[
     "$schema",
 ];
 pub const CLUSTER: NameList = &["brokers", "latency", "config"];
-pub const VIEW: NameList =
-    &["start", "speed", "group", "scene", "caption", "controls", "panels", "counters", "private", "loop", "assignors"];
+pub const VIEW: NameList = &[
+    "start",
+    "speed",
+    "group",
+    "scene",
+    "caption",
+    "controls",
+    "panels",
+    "counters",
+    "private",
+    "loop",
+    "assignors",
+    "queue",
+];
 pub const LOOP: NameList = &["from", "to"];
 pub const STEP: NameList = &[
     "say",

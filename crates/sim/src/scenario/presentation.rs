@@ -12,7 +12,8 @@ pub const CONTROLS: &[&str] =
 pub const ASSIGNORS: [&str; 5] = ["range", "roundrobin", "sticky", "cooperative-sticky", "kip-848"];
 pub const PANELS: &[&str] =
     &["producers", "totals", "timeline", "latency", "log", "brokers", "offsets", "describe", "code"];
-pub const COUNTERS: &[&str] = &["lag", "processed", "duplicates", "lost", "skipped", "dead_lettered", "moved"];
+pub const COUNTERS: &[&str] =
+    &["lag", "processed", "duplicates", "lost", "skipped", "dead_lettered", "moved", "redelivered", "out_of_order"];
 /// What a lesson's step can show besides panels.
 pub const PARTS: &[&str] = &["scene", "group", "neighbours", "queue", "sentence"];
 
@@ -81,6 +82,8 @@ pub struct Presentation {
     pub repeat: Option<Range<Micros>>,
     /// The assignors that a figure shows side by side.
     pub assignors: Vec<&'static str>,
+    /// Whether the Offsets scene compares a partition with a queue.
+    pub queue: bool,
     /// Its names are a real system's, so sharing replaces them unless told not to.
     pub private: bool,
     pub steps: Vec<LessonStep>,
@@ -126,6 +129,7 @@ impl Presentation {
         if let Some(view) = top.read("view", |view| view.fields_among(&[format::VIEW]))? {
             view.update("caption", &mut shown.caption, Words::read)?;
             view.update("private", &mut shown.private, Node::flag)?;
+            view.update("queue", &mut shown.queue, Node::flag)?;
             view.update("scene", &mut shown.scene, |scene| scene.choice(&Scene::NAMES))?;
             view.update("start", &mut shown.start, Node::duration)?;
             shown.speed =
