@@ -52,9 +52,9 @@ pub fn Totals(
         (Some(chosen), "vanished") => total.count > 0 && chosen.contains(&"lost"),
         (Some(chosen), point) => chosen.contains(&point),
         (None, "vanished" | "skipped" | "dead_lettered") => total.count > 0,
-        (None, "redelivered") => group.shares() && total.count > 0,
-        // What a share group gives up is order, and a move costs it nothing.
-        (None, "out_of_order") => group.shares(),
+        (None, "lost") if group.shares() => total.count > 0,
+        // A share group pays in order and in deliveries, and a move costs it nothing.
+        (None, "redelivered" | "out_of_order") => group.shares(),
         (None, "moved") => !group.shares(),
         (None, _) => true,
     };

@@ -45,12 +45,12 @@ pub(super) fn bar(share: f64, body: Rect) -> Shape {
 
 pub(super) fn count_badge(count: u64, centre: Point) -> Shape {
     let number = Shape::text("", centre.x, centre.y + 3.2, count.to_string());
-    Shape::group("deliveries", vec![Shape::circle("", centre, 6.5), number])
+    Shape::group("deliveries", vec![Shape::circle("", centre, 6.0), number])
 }
 
 pub(super) fn marks(cell: &Cell, body: Rect) -> impl Iterator<Item = Shape> {
     let lock = cell.lock.map(|lock| bar(lock.left as f64 / lock.of.max(1) as f64, body));
-    lock.into_iter().chain((cell.deliveries > 1).then(|| count_badge(cell.deliveries, Point::new(7.0, 6.0))))
+    lock.into_iter().chain((cell.deliveries > 1).then(|| count_badge(cell.deliveries, Point::new(6.0, 5.5))))
 }
 
 /// One end of the window, with feet that point into it.
@@ -94,8 +94,9 @@ impl Metrics {
         for run in tape.cells.chunk_by(|one, next| holder(one) == holder(next)).filter(|_| self.pinned) {
             if let Some((seat, name)) = holder(&run[0]) {
                 let current = run.iter().position(|cell| cell.look != Look::Unacknowledged).unwrap_or(run.len() - 1);
-                let x = width(&run[..current]) + (width(&run[current..=current]) - GAP) / 2.0;
-                let rail = (run.len() > 1).then(|| 6.0 - x..width(run) - GAP - 6.0 - x);
+                let middle = |index: usize| width(&run[..index]) + (width(&run[index..=index]) - GAP) / 2.0;
+                let x = middle(current);
+                let rail = (run.len() > 1).then(|| middle(0) - x..middle(run.len() - 1) - x);
                 let key = (seat.id, *counts.entry(seat.id).and_modify(|count| *count += 1).or_insert(0));
                 let pin = self.pin(seat, name, rail).keyed(format!("{} {}", key.0, key.1));
                 pins.insert(key, pin.at(Point::new(left + x, 0.0)));

@@ -13,6 +13,7 @@ const LEVELS: u64 = 5;
 const CALM_LAG: u64 = 50;
 /// Up to this many topics each begin a line, under their names.
 const NAMED_TOPICS: usize = 12;
+const SHARED: &str = "square-shared";
 const NAME_WIDTH: f64 = 64.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -80,6 +81,7 @@ impl Map {
             let class = match (colouring, view.owner) {
                 _ if found.as_ref().is_some_and(|found| !found.contains(&view.part)) => "square-dim".into(),
                 _ if view.offline || (subscribed && (view.is_stalled || view.owner.is_none())) => "square-dead".into(),
+                (Colouring::Owner, _) if view.sharers.len() > 1 => SHARED.into(),
                 (Colouring::Owner, Some(seat)) if has_moves && !view.has_moved() => {
                     format!("square {} stayed", hue(seat))
                 }
@@ -102,8 +104,12 @@ impl Map {
                 true => layers.mark_moved(square),
                 false => {}
             }
-            if class.starts_with("square ") && view.sharers.len() > 1 {
-                let stripes = stripes(view.sharers.iter().map(|sharer| sharer.seat), square);
+            if class == SHARED {
+                // Whole squares of stripes would dazzle, and hide their letters.
+                let height = (square.height / 3.0).min(5.0);
+                let foot = Rect { y: square.bottom() - height, height, ..square };
+                let stripes = stripes(view.sharers.iter().map(|sharer| sharer.seat), foot);
+                layers.add(class, Rect { height: square.height - height, ..square });
                 stripes.into_iter().for_each(|(seat, stripe)| layers.add(format!("square {}", hue(seat)), stripe));
             } else {
                 layers.add(class, square);

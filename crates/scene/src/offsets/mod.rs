@@ -33,7 +33,7 @@ const WIDEST_ROW: f64 = 62.0;
 /// The same for a share group's rows, whose pins come before the markers' names.
 const PINNED_ROW: f64 = 52.0;
 const PINNED_AND_LABELLED_ROW: f64 = 70.0;
-const WIDEST_PINNED_ROW: f64 = 80.0;
+const WIDEST_PINNED_ROW: f64 = 88.0;
 /// Up to this many of a share group's rows always have room for pins.
 const ALWAYS_PINNED: usize = 3;
 const LEAST_LANE: f64 = 14.0;
@@ -187,7 +187,12 @@ pub fn lay_out(frame: &Frame, options: Options) -> Offsets {
     let pinned = shares && pitch >= PINNED_ROW;
     let labelled = lanes == 0 && pitch >= if pinned { PINNED_AND_LABELLED_ROW } else { LABELLED_ROW };
     let margins = TOP + if labelled { LABELS } else { 3.0 } + if pinned { locks::PINS } else { 0.0 };
-    let cell_height = (pitch - margins).min(if lane >= 26.0 && lanes > 0 { 32.0 } else { 25.0 });
+    let tallest = match pinned {
+        _ if lane >= 26.0 && lanes > 0 => 32.0,
+        true if labelled => 30.0,
+        _ => 25.0,
+    };
+    let cell_height = (pitch - margins).min(tallest);
 
     let names_owner = picture.group.is_some() && (is_map || !options.has_links);
     for (topic, view, tape, cursors) in shown {

@@ -11,8 +11,8 @@ use offsetlab_sim::view::{Cell, ConsumerView, Frame, GroupId, Look, MarkerKind, 
 use std::collections::BTreeSet;
 
 /// From this width the words stand beside their tape, and not above it.
-const ROOM_FOR_ASIDE: f64 = 620.0;
-const ASIDE: f64 = 205.0;
+const ROOM_FOR_ASIDE: f64 = 640.0;
+const ASIDE: f64 = 228.0;
 const LINE: f64 = 15.0;
 const TITLE_SIZE: f64 = 13.5 * text::BOLD;
 
@@ -104,16 +104,19 @@ impl Ways {
 
         let mut add = |group: Option<&str>, [title, rule]: [String; 2], state: String, tape: Shape| {
             let room = if left > 0.0 { left - 8.0 } else { width };
-            let lines = text::wrapped(&rule, 12.0, room);
-            let bottom = 20.0 + lines.len() as f64 * LINE;
-            let at = if left > 0.0 { Point::new(left, 4.0) } else { Point::new(0.0, bottom + 2.0) };
-            let line = |(index, line)| Shape::text("status", 0.0, 31.0 + index as f64 * LINE, line);
+            let lines: Vec<String> = match text::width(&rule, 12.0) <= room {
+                true => vec![rule.clone()],
+                false => rule.split_inclusive(". ").flat_map(|sentence| text::wrapped(sentence, 12.0, room)).collect(),
+            };
+            let bottom = 24.0 + lines.len() as f64 * LINE;
+            let at = if left > 0.0 { Point::new(left, 8.0) } else { Point::new(0.0, bottom + 2.0) };
+            let line = |(index, line)| Shape::text("status", 0.0, 35.0 + index as f64 * LINE, line);
             let shapes = vec![
-                Shape::text("subheading", 0.0, 15.0, text::shortened(&title, TITLE_SIZE, room)),
+                Shape::text("subheading", 0.0, 19.0, text::shortened(&title, TITLE_SIZE, room)),
                 Shape::group("", lines.into_iter().enumerate().map(line).collect()),
                 tape.at(at),
             ];
-            let height = (at.y + metrics.height()).max(bottom) + if left > 0.0 { 14.0 } else { 2.0 };
+            let height = (at.y + metrics.height()).max(bottom) + if left > 0.0 { 10.0 } else { 0.0 };
             let (rect, summary) = (Rect::new(0.0, ways.height, width, height), format!("{title}. {rule} {state}"));
             ways.rows.push(Way { group: group.map(String::from), rect, shapes, summary });
             ways.height += height;

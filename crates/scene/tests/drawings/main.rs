@@ -4,6 +4,7 @@ mod code;
 mod comparison;
 mod figure;
 mod film;
+mod locks;
 mod panel;
 mod poster;
 mod protocol;

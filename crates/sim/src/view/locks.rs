@@ -101,6 +101,13 @@ impl<'a> Locks<'a> {
         one == other
     }
 
+    /// Whether one lock covers all of these.
+    pub fn is_one_lock(&self, offsets: Range<Offset>) -> bool {
+        let inner = |edge: &Offset| offsets.start < *edge && *edge < offsets.end;
+        self.lock(offsets.start).is_some()
+            && self.edges(offsets.clone()).filter(inner).all(|edge| self.are_alike([edge - 1, edge]))
+    }
+
     /// None unless it is locked.
     pub fn held_look(&self, offset: Offset) -> Option<Look> {
         let holder = self.state(offset)?.holder()?.consumer();

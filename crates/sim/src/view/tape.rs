@@ -256,12 +256,17 @@ impl<'a> Painter<'a> {
                 .is_some_and(|written| written.ledger.is_copied(o.serial))
         });
         let is_mixed = self.edges(offset..offset + count).next().is_some();
-        let locks = self.locks.as_ref().filter(|_| !is_mixed);
+        // A batch that is partly processed is still one holder's.
+        let locks = self.locks.as_ref().filter(|locks| !is_mixed || locks.is_one_lock(offset..offset + count));
         Cell {
             offset,
             count,
             slots,
-            look: if is_mixed { Look::Mixed } else { self.look(offset) },
+            look: match locks {
+                _ if !is_mixed => self.look(offset),
+                Some(_) => Look::Acquired,
+                None => Look::Mixed,
+            },
             repeated: (copied && count == 1)
                 || progress
                     .is_some_and(|progress| progress.account.ledger.repeated.count_in(offset..offset + count) == count),
