@@ -7,12 +7,13 @@ use crate::shape::path_data;
 use crate::{Point, Rect, Shape, text};
 use offsetlab_sim::message::Catalogue;
 use offsetlab_sim::time::{MINUTE, Micros, SECOND, format_clock};
-use offsetlab_sim::view::Timeline;
+use offsetlab_sim::view::{Lane, Timeline};
 
 const AXIS_HEIGHT: f64 = 15.0;
 /// Room for the actions' labels.
 const TOP: f64 = 15.0;
 const LANE: f64 = 11.0;
+const THINNEST_STRIPE: f64 = 1.6;
 /// In a tall chart the lanes get all the rest.
 const LAG_HEIGHT: f64 = 120.0;
 pub const RIGHT: f64 = 14.0;
@@ -128,6 +129,10 @@ impl Chart {
             }
             let nobody = Shape::rect("nobody", Rect::new(self.left, y, self.x(self.end) - self.left, thickness), 0.0);
             shapes.push(Shape { children: vec![Shape::title(say!(words, "chart.nobody"))], ..nobody });
+            if !lane.sharers.is_empty() {
+                shapes.extend(self.shared_lane(lane, y, thickness));
+                continue;
+            }
             let ends = lane.readers.iter().skip(1).map(|change| change.0).chain([self.end]);
             let mut drawn_to = 0.0;
             for (&(from, seat), to) in lane.readers.iter().zip(ends) {
@@ -142,6 +147,25 @@ impl Chart {
                     drawn_to = to;
                 }
             }
+        }
+        shapes
+    }
+
+    /// A stripe for each reader, or one plain bar where they would be too thin to tell apart. Nothing stops when they change.
+    fn shared_lane(&self, lane: &Lane, y: f64, thickness: f64) -> Vec<Shape> {
+        let ends = lane.sharers.iter().skip(1).map(|change| change.0).chain([self.end]);
+        let mut shapes = Vec::new();
+        for ((from, seats), to) in lane.sharers.iter().zip(ends) {
+            let whole = Rect::new(self.x(*from), y, self.x(to) - self.x(*from), thickness);
+            let height = thickness / seats.len().max(1) as f64;
+            if seats.len() > 1 && height < THINNEST_STRIPE {
+                shapes.push(Shape::rect("reading", whole, 0.0));
+                continue;
+            }
+            shapes.extend(seats.iter().enumerate().map(|(index, &seat)| {
+                let stripe = Rect { y: y + index as f64 * height, height, ..whole };
+                Shape::rect(&format!("reading {}", hue(seat)), stripe, 0.0)
+            }));
         }
         shapes
     }

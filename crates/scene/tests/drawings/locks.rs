@@ -178,3 +178,13 @@ fn the_queue_has_lost_what_the_share_group_has_acknowledged_and_the_logs_have_no
     ];
     assert_eq!(Vec::from_iter(rows), expected);
 }
+
+#[test]
+fn a_lane_has_all_who_read_the_partition_at_each_time() {
+    let mut run = at(&scenario(50, &["1s"; 3]), 2.0);
+    run.act(&json!({ "crash_consumer": { "group": "g", "name": "c2" } })).unwrap();
+    run.seek(4 * SECOND);
+    let lane = run.timeline(run.group_named("g").unwrap(), 100, 1).lanes.remove(0);
+    let hues = lane.sharers.iter().map(|(at, seats)| (at / SECOND, Vec::from_iter(seats.iter().map(|seat| seat.hue))));
+    assert_eq!(Vec::from_iter(hues), [(0, vec![0, 1, 2]), (2, vec![0, 2])]);
+}

@@ -7,6 +7,7 @@ use crate::run::history::Sample;
 pub use crate::run::latency_log::LatencyPoint;
 use crate::time::Micros;
 use index_vec::IndexVec;
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Timeline {
@@ -23,6 +24,8 @@ pub struct Lane {
     pub label: String,
     /// From when each reader, or nobody, had the partition.
     pub readers: Vec<(Micros, Option<Seat>)>,
+    /// In a share group, from when these read it together. One of them stands as the reader.
+    pub sharers: Vec<(Micros, Vec<Seat>)>,
 }
 
 #[doc(hidden)]
@@ -57,6 +60,9 @@ impl Run {
             Lane {
                 label: world.label(part),
                 readers: changes.iter().map(|&(at, reader)| (at, reader.map(seat))).collect(),
+                sharers: (self.sharers(group, part).into_iter())
+                    .map(|(at, all)| (at, all.into_iter().map(seat).collect()))
+                    .collect(),
             }
         };
         let concerns = |event: &&Event| event.tone == Tone::Action && event.group.is_none_or(|theirs| theirs == group);
@@ -67,6 +73,23 @@ impl Run {
             lanes: parts.iter().step_by(parts.len().div_ceil(lanes.max(1)).max(1)).map(lane).collect(),
             actions: history.events.iter().filter(concerns).cloned().collect(),
         }
+    }
+
+    /// From when each set of a share group's members read a partition.
+    fn sharers(&self, group: GroupId, part: PartId) -> Vec<(Micros, BTreeSet<ConsumerId>)> {
+        let lists = self.history.sharers.range((group, part, ConsumerId::new(0))..);
+        let mut changes = BTreeMap::<Micros, Vec<_>>::new();
+        for (&(.., id), list) in lists.take_while(|(key, _)| (key.0, key.1) == (group, part)) {
+            list.iter().for_each(|&(at, reader)| changes.entry(at).or_default().push((id, reader.is_some())));
+        }
+        let mut present = BTreeSet::new();
+        let after = |(at, changes)| {
+            for (id, reads) in changes {
+                _ = if reads { present.insert(id) } else { present.remove(&id) };
+            }
+            (at, present.clone())
+        };
+        changes.into_iter().map(after).collect()
     }
 
     /// For each of [`Run::lag_samples`], the latencies of what the group finished since its sample before.
