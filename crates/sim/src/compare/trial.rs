@@ -97,6 +97,8 @@ pub struct Counts {
     pub skipped: u64,
     pub dead_lettered: u64,
     pub partitions_moved: u64,
+    pub redelivered: u64,
+    pub out_of_order: u64,
 }
 
 impl Counts {
@@ -108,6 +110,8 @@ impl Counts {
             (&mut totals.skipped, self.skipped),
             (&mut totals.dead_lettered, self.dead_lettered),
             (&mut totals.partitions_moved, self.partitions_moved),
+            (&mut totals.redelivered, self.redelivered),
+            (&mut totals.out_of_order, self.out_of_order),
         ];
         for (total, before) in pairs {
             *total = total.saturating_sub(before);
@@ -208,8 +212,18 @@ impl Trial {
         lanes.sort_by_key(|changes| changes.iter().find_map(|&(_, reader)| reader));
         let GroupReport { processed, duplicates, lost, skipped, dead_lettered, partitions_moved, .. } =
             self.baseline.totals;
+        let GroupReport { redelivered, out_of_order, .. } = self.baseline.totals;
         Sketch {
-            before: Counts { processed, duplicates, lost, skipped, dead_lettered, partitions_moved },
+            before: Counts {
+                processed,
+                duplicates,
+                lost,
+                skipped,
+                dead_lettered,
+                partitions_moved,
+                redelivered,
+                out_of_order,
+            },
             latency: latency.map(|&(at, point)| (at, point.map(|point| [point.p50, point.p99]))).collect(),
             slo: timeline.slo,
             lanes,
