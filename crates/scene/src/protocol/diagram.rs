@@ -5,6 +5,7 @@ use super::{Lane, Script};
 use crate::chip::face;
 use crate::names::hue;
 use crate::{Point, Rect, Shape, text};
+use offsetlab_sim::config::GroupType;
 use offsetlab_sim::message::Catalogue;
 use offsetlab_sim::protocol::GroupState;
 use offsetlab_sim::time::{Micros, format_exact_clock};
@@ -18,6 +19,8 @@ const NARROW_BAND: f64 = 10.0;
 const ROOM_FOR_BAND: f64 = 600.0;
 /// Between the band and the first lane, if there is room.
 const LABEL_ROOM: f64 = 250.0;
+/// Most of a share group's labels begin after a broker's name.
+const SHARE_LABEL_ROOM: f64 = 320.0;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Columns {
@@ -54,8 +57,12 @@ impl Columns {
         let left = text::width(&digits, TIME_SIZE).ceil() + 4.0;
         let band = left..left + if width >= ROOM_FOR_BAND { WIDE_BAND } else { NARROW_BAND };
         let (count, room) = (script.lanes.len().max(1) as f64, width - band.end);
-        let pitch = ((room - LABEL_ROOM) / (count - 0.2)).clamp(36.0, 130.0).floor();
-        let first = (width - (count - 0.2) * pitch).min(band.end + LABEL_ROOM + 40.0).floor();
+        let label_room = match script.sequence.names.group_type {
+            GroupType::Consumer => LABEL_ROOM,
+            GroupType::Share => SHARE_LABEL_ROOM,
+        };
+        let pitch = ((room - label_room) / (count - 0.2)).clamp(36.0, 130.0).floor();
+        let first = (width - (count - 0.2) * pitch).min(band.end + label_room + 40.0).floor();
         Self { width, band, first, pitch }
     }
 

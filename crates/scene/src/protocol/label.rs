@@ -198,10 +198,9 @@ impl Label {
             What::Stops { .. } => about(msg!("line.stops", partitions = parts())),
             What::Loses { .. } => about(msg!("line.loses", partitions = parts())),
             What::Event { ref message, .. } => message.clone(),
-            What::Quiet(ref quiet) if quiet.empty_fetches > 0 => match quiet.heartbeats {
-                0 => msg!("line.empty_fetches", fetches = quiet.empty_fetches),
-                heartbeats => msg!("line.share_routine", heartbeats = heartbeats, fetches = quiet.empty_fetches),
-            },
+            What::Quiet(ref quiet) if quiet.empty_fetches > 0 => {
+                msg!("line.share_routine", heartbeats = quiet.heartbeats, fetches = quiet.empty_fetches)
+            }
             What::Quiet(ref quiet) => match (quiet.heartbeats, quiet.commits) {
                 (heartbeats, 0) => msg!("line.heartbeats", heartbeats = heartbeats),
                 (0, commits) => msg!("line.commits", commits = commits),
@@ -230,6 +229,9 @@ fn of_arrow(sequence: &Sequence, what: &What) -> (Label, Label) {
 fn message(names: &Names, exchange: &Exchange, leg: Leg) -> Label {
     let api = exchange.api.name();
     match (leg, &exchange.request, &exchange.response) {
+        (Leg::Request, Some(request), _) if matches!(exchange.api, Api::ShareFetch | Api::ShareAcknowledge) => {
+            share::of_request(names, &request.body)
+        }
         (Leg::Request, Some(request), _) => of_request(names, exchange, &request.body).into(),
         (Leg::Response, _, Some(response)) => of_response(names, exchange, &response.body),
         _ => msg!("format.value", value = api).into(),
@@ -248,7 +250,6 @@ fn of_request(names: &Names, exchange: &Exchange, request: &Request) -> Message 
         },
         Request::ShareGroupHeartbeat { .. } if exchange.is_joining() => msg!("line.join", api = api),
         Request::ShareGroupHeartbeat { .. } if request.leaves() => msg!("line.leave", api = api),
-        Request::ShareFetch(_) | Request::ShareAcknowledge { .. } => share::of_request(names, request),
         _ => msg!("format.value", value = api),
     }
 }

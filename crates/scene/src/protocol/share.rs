@@ -1,7 +1,7 @@
 //! What a share consumer's messages say about records, and which of them stand out.
 
 use super::label::Label;
-use offsetlab_sim::message::{Arg, Message};
+use offsetlab_sim::message::Message;
 use offsetlab_sim::msg;
 use offsetlab_sim::protocol::{AcknowledgeType, Offset, PartId, Request, Response, ShareSession};
 use offsetlab_sim::view::protocol::{Exchange, Leg, Names};
@@ -54,7 +54,7 @@ fn joined(clauses: impl Iterator<Item = Message>) -> Option<Message> {
 }
 
 /// Of a ShareFetch or a ShareAcknowledge. What stands out comes first, since a narrow label loses its end.
-pub(super) fn of_request(names: &Names, request: &Request) -> Message {
+pub(super) fn of_request(names: &Names, request: &Request) -> Label {
     let mut kinds: BTreeMap<_, Records> = BTreeMap::new();
     for said in request.acknowledgements() {
         kinds
@@ -72,10 +72,9 @@ pub(super) fn of_request(names: &Names, request: &Request) -> Message {
         }
         _ => None,
     };
-    let api = request.api().name();
     match joined(kinds.into_iter().map(clause).chain(session)) {
-        Some(said) => msg!("line.answer", api = api, answer = said),
-        None => msg!("format.value", value = api),
+        Some(said) => Label::answer(request.api(), said),
+        None => msg!("format.value", value = request.api().name()).into(),
     }
 }
 
@@ -87,7 +86,7 @@ pub(super) fn of_response(names: &Names, exchange: &Exchange, response: &Respons
     }
     let clause = |(Reverse(count), all)| match count {
         1 => msg!("line.acquired", records = records(names, all)),
-        _ => msg!("line.redelivered", records = records(names, all), n = Arg::Count(count)),
+        _ => msg!("line.redelivered", records = records(names, all), n = count),
     };
     let error = response.first_error().map(|error| msg!("format.value", value = error.name()));
     match (joined(error.into_iter().chain(deliveries.into_iter().map(clause))), response) {

@@ -51,13 +51,14 @@ fn records_have_lines_and_what_is_unusual_stands_out() {
         "epoch 3, assigned P0",
         "ShareFetch: open session",
         "ShareFetch: acquired 0–2 of P0 [plain]",
-        "c1 to broker 1: ShareAcknowledge: RELEASE 0 of P0; ACCEPT 1–2 of P0 [unusual]",
-        "ShareFetch: delivery 2: 0 of P0 [unusual]",
+        "c1 to broker 1: ShareAcknowledge: RELEASE 0 of P0 + ACCEPT 1–2 of P0 [unusual]",
+        "ShareFetch: 0 of P0 again, delivery 2 [unusual]",
         "archived",
         "empty fetches",
     ];
     assert_in_order(&lines, &steps);
     assert!(!lines.concat().contains("no records"), "{lines:#?}");
+    assert_eq!(lines.concat().matches("the group is Stable").count(), 1);
     let text = mermaid(&script(&run, 0, Folding::Routine), &words());
     assert!(text.contains("B1-->>M1: ShareFetch: acquired 0–2 of P0"), "{text}");
 }

@@ -37,7 +37,7 @@ pub(super) fn fold(entries: Vec<Entry>, exchanges: &mut [Exchange], handover: Mi
 }
 
 fn quiet_entry((at, quiet): (Micros, Quiet)) -> Option<Entry> {
-    (quiet.heartbeats + quiet.commits + quiet.empty_fetches > 0).then_some(Entry { at, what: What::Quiet(quiet) })
+    (quiet.heartbeats + quiet.commits > 0).then_some(Entry { at, what: What::Quiet(quiet) })
 }
 
 impl Quiet {

@@ -186,6 +186,9 @@ impl Run {
         for entry in entries.drain(..entries.partition_point(|entry| entry.at < during.start)) {
             opening.apply(&entry.what, &exchanges);
         }
+        if names.group_type == GroupType::Share {
+            drop_unchanged_states(&mut entries, opening.state);
+        }
         if folding == Folding::Routine {
             entries = fold::fold(entries, &mut exchanges, 8 * latency);
         }
@@ -204,6 +207,14 @@ impl Run {
         };
         names.consumers().filter(is_outsider).collect()
     }
+}
+
+/// A share group enters Stable anew with every epoch, and is never in any state between.
+fn drop_unchanged_states(entries: &mut Vec<Entry>, mut current: GroupState) {
+    entries.retain(|entry| match entry.what {
+        What::State { state, .. } => std::mem::replace(&mut current, state) != state,
+        _ => true,
+    });
 }
 
 fn coordinator(landmarks: &[&Traced]) -> Option<BrokerId> {
