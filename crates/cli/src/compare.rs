@@ -19,8 +19,8 @@ const STEPS: u64 = 1000;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The setting to vary: assignor, consumers, commit, static, client, another consumer setting, or a Kafka key.
-    /// Without it, the scenario's variants are compared, or else the assignors.
+    /// The setting to vary: assignor, consumers, commit, static, client, type, another consumer setting, or a Kafka
+    /// key. Without it, the scenario's variants are compared, or else the assignors, or the types if it has a share group.
     #[arg(long, value_name = "SETTING")]
     vary: Option<String>,
     /// The values to try, separated by commas.
@@ -65,7 +65,7 @@ pub fn compare(file: &Path, options: &Options, out: &mut String) -> Result<(), F
     let words = Catalogue::english();
     if options.json {
         for comparison in &comparisons {
-            for caution in comparison.cautions(&title) {
+            for caution in [comparison.cautions(&title), comparison.conversions(&title)].concat() {
                 note(format!("{}: warning: {}: {}", file.display(), comparison.group, words.text(&caution)))?;
             }
         }
@@ -159,6 +159,8 @@ fn to_text(comparison: &Comparison, words: &Catalogue) -> String {
         .chain(comparison.has_winner().then(|| msg!("compare.starred")))
         .chain(comparison.findings(&title))
         .chain(comparison.cautions(&title))
+        .chain(comparison.ready_made(&title))
+        .chain(comparison.conversions(&title))
         .chain(comparison.constant_time());
     format!("{table}\n{}\n", sentences.map(|sentence| words.text(&sentence) + "\n").collect::<String>())
 }

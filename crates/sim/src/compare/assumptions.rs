@@ -1,6 +1,6 @@
 //! What a comparison's figures rest on, in the scenario's own terms.
 
-use super::findings::configs;
+use super::findings::{Title, configs};
 use super::recovery::has_tail;
 use super::settings::{Table, flattened};
 use super::setup::built_by;
@@ -39,8 +39,7 @@ pub(super) fn listed(table: &Value, left_out: &[&str], defaults: &Value) -> Stri
     for (field, default) in defaults.as_object().into_iter().flatten() {
         fields.entry(field).or_insert(default.clone());
     }
-    let scopes = [Scope::Consumer, Scope::Producer, Scope::Topic, Scope::Broker];
-    let is_modelled = |(key, _): &(String, Value)| scopes.iter().any(|scope| scope.key_named(key).is_some());
+    let is_modelled = |(key, _): &(String, Value)| Scope::ALL.iter().any(|scope| scope.key_named(key).is_some());
     fields.extend(flattened(&table["config"]).into_iter().filter(is_modelled));
     pairs(fields).join("; ")
 }
@@ -74,8 +73,8 @@ impl Comparison {
         (self.shows(Measure::P99) && !configs.any(has_tail)).then(|| msg!("compare.constant_time"))
     }
 
-    /// The workload as it is when the window begins, before any variant is applied.
-    pub fn assumptions(&self) -> Vec<Message> {
+    /// The workload as it is when the window begins, before any variant is applied, and what another type changes in it.
+    pub fn assumptions(&self, title: Title) -> Vec<Message> {
         let from = self.window().map_or(0, |window| window.from);
         let (document, built) = built_by(&self.base, from.max(1));
         let items = |list: &str| document[list].as_array().into_iter().flatten();
@@ -99,6 +98,8 @@ impl Comparison {
         lines.extend(first_few(actions(&self.base).into_iter().skip(built).map(|(at, action, table)| {
             msg!("compare.action", at = clock(at), action = action, settings = listed(table, &[], &Value::Null))
         })));
+        lines.extend(self.conversions(title));
+        lines.extend(self.lag_means());
         lines.extend((self.other_groups > 0).then(|| msg!("compare.other_groups", count = self.other_groups)));
         let cluster = listed(&document["cluster"], &[], &json!({ "brokers": 1, "latency": "2ms" }));
         lines.push(msg!("compare.cluster", settings = cluster, version = KAFKA_VERSION));

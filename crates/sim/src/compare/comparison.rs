@@ -3,6 +3,7 @@
 use super::job::{Found, Task, seeded};
 use super::probe::Start;
 use super::prune::pruned;
+use super::retype::Changes;
 use super::vary::held_to;
 use super::window::{Bounds, actions};
 use super::{Answer, Job, MOST_SEEDS, Outcome, Question, Sketch, Variant, Window};
@@ -15,6 +16,8 @@ pub struct Column {
     pub variant: Variant,
     /// Or why Kafka would refuse its settings.
     pub(super) scenario: Result<Scenario, ScenarioError>,
+    /// None unless the variant gives the group another type.
+    pub(super) changes: Option<Changes>,
     pub(super) start: Option<Start>,
     /// By seed.
     outcomes: Vec<Option<Outcome>>,
@@ -57,12 +60,9 @@ impl Comparison {
         let mut variants = question.alternatives.variants(scenario);
         let left_out = variants.drain(most_columns.min(variants.len())..).map(|variant| variant.name).collect();
         let base = pruned(scenario, group, &variants);
-        let column = |variant: Variant| Column {
-            scenario: held_to(&base, group, &variant),
-            variant,
-            start: None,
-            outcomes: vec![None; question.seeds],
-            sketch: None,
+        let column = |variant: Variant| {
+            let (scenario, changes) = held_to(&base, group, &variant);
+            Column { variant, scenario, changes, start: None, outcomes: vec![None; question.seeds], sketch: None }
         };
         let columns: Vec<Column> = variants.into_iter().map(column).collect();
         let bounds = Bounds::of(&base, group, columns.iter().flat_map(|column| &column.scenario), &question)?;

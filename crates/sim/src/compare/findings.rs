@@ -3,11 +3,12 @@
 use super::{Alternatives, Column, Comparison, Figure, Measure, Outcome};
 use crate::config::{ConsumerConfig, Scope};
 use crate::message::Message;
+use crate::protocol::GroupProtocol;
 use crate::scenario::plan::{GroupOp, Op};
 use crate::{Scenario, msg};
 
 /// What a column is called.
-type Title<'a> = &'a dyn Fn(&Column) -> String;
+pub(super) type Title<'a> = &'a dyn Fn(&Column) -> String;
 
 /// These follow from others in the table, and get a sentence only when nothing else does.
 const SECONDARY: [Measure; 5] = [Measure::P50, Measure::Mean, Measure::Max, Measure::PeakLag, Measure::Rebalances];
@@ -49,6 +50,7 @@ impl Comparison {
         } else if self.runnable().count() > 1 {
             found.push(msg!("compare.too_few_seeds", count = self.question.seeds));
         }
+        found.extend(self.archiving(title));
         found.extend(self.unsettled(title));
         found
     }
@@ -83,7 +85,7 @@ impl Comparison {
         let is_set = column.variant.config.keys().any(is_key)
             || configs(&self.base, &self.group).any(|config| config.app.properties.contains_key(key));
         let last = column.scenario.as_ref().ok().and_then(|scenario| configs(scenario, &self.group).last());
-        is_set && last.is_some_and(|config| !config.is_classic())
+        is_set && last.is_some_and(|config| config.protocol == GroupProtocol::Consumer)
     }
 
     fn are_identical(&self) -> bool {
@@ -154,14 +156,14 @@ impl Comparison {
     }
 
     /// None for no columns. A bare value would read as a figure, so it gets its setting's name.
-    fn naming(&self, columns: &[&Column], title: Title) -> Option<Message> {
+    pub(super) fn naming(&self, columns: &[&Column], title: Title) -> Option<Message> {
         let titles: Vec<String> = columns.iter().map(|column| title(column)).collect();
         let names = match titles.split_last()? {
             (only, []) => msg!("format.value", value = only),
             (last, others) => msg!("compare.either", others = others.join(", "), last = last),
         };
         Some(match &self.question.alternatives {
-            Alternatives::Values { setting, .. } if setting != "assignor" => {
+            Alternatives::Values { setting, .. } if !["assignor", "type"].contains(&setting.as_str()) => {
                 msg!("compare.setting_is", setting = setting, values = names)
             }
             _ => names,

@@ -58,7 +58,7 @@ impl Comparison {
         rows.insert(1, vec!["---".into(); rows[0].len()]);
         let table: String = rows.iter().map(|row| format!("| {} |\n", row.join(" | "))).collect();
         let method = self.method().into_iter().chain(self.has_winner().then(|| msg!("compare.bold")));
-        let mut assumptions = self.assumptions();
+        let mut assumptions = self.assumptions(&title);
         assumptions.extend(self.constant_time());
         assumptions.push(msg!("compare.recovery_means"));
         let blocks = [

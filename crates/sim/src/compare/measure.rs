@@ -21,6 +21,7 @@ pub enum Measure {
     Mean,
     Max,
     Late,
+    OutOfOrder,
     Recovery,
     Paused,
     PeakLag,
@@ -32,6 +33,7 @@ pub enum Measure {
     Duplicates,
     Lost,
     Skipped,
+    DeadLettered,
 }
 
 /// A count, or a time in microseconds.
@@ -72,6 +74,7 @@ impl Measure {
             Self::Mean => ("latency_mean_ms", "compare.latency_mean"),
             Self::Max => ("latency_max_ms", "compare.latency_max"),
             Self::Late => ("late", "compare.late"),
+            Self::OutOfOrder => ("out_of_order", "compare.out_of_order"),
             Self::Recovery => ("recovery_ms", "compare.recovery"),
             Self::Paused => ("paused_ms", "compare.paused"),
             Self::PeakLag => ("peak_lag", "compare.peak_lag"),
@@ -83,6 +86,7 @@ impl Measure {
             Self::Duplicates => ("duplicates", "compare.duplicates"),
             Self::Lost => ("lost", "compare.lost"),
             Self::Skipped => ("skipped", "compare.skipped"),
+            Self::DeadLettered => ("dead_lettered", "compare.dead_lettered"),
         }
     }
 
@@ -105,6 +109,7 @@ impl Measure {
             Self::Mean => outcome.latency.map(|latency| latency.mean),
             Self::Max => outcome.latency.map(|latency| latency.max),
             Self::Late => outcome.late,
+            Self::OutOfOrder => Some(outcome.out_of_order),
             Self::Recovery => outcome.recovery_ms.map(|time| time * MILLISECOND),
             Self::Paused => Some(outcome.paused_ms.saturating_mul(MILLISECOND)),
             Self::PeakLag => Some(outcome.peak_lag),
@@ -117,6 +122,7 @@ impl Measure {
             Self::Duplicates => Some(outcome.duplicates),
             Self::Lost => Some(outcome.lost),
             Self::Skipped => Some(outcome.skipped),
+            Self::DeadLettered => Some(outcome.dead_lettered),
         };
         number.map_or(Figure::Absent, Figure::Of)
     }
@@ -208,6 +214,9 @@ impl Comparison {
         match measure {
             Measure::Revoked => false,
             Measure::Late => outcomes.any(|outcome| outcome.late.is_some()),
+            Measure::OutOfOrder => outcomes.any(|outcome| outcome.out_of_order > 0),
+            // A consumer group gives a record up only when its application says so.
+            Measure::DeadLettered => outcomes.any(|outcome| outcome.dead_lettered > 0) && self.has_share_group(),
             _ if measure.is_latency() => outcomes.peek().is_none() || outcomes.any(|outcome| outcome.latency.is_some()),
             _ => true,
         }

@@ -3,8 +3,9 @@
 use super::Variant;
 use super::settings::flattened;
 use crate::Scenario;
-use crate::config::Pattern;
+use crate::config::{DEAD_LETTER_TOPIC, Pattern};
 use crate::scenario::Action;
+use crate::scenario::properties::as_text;
 use serde_json::Value;
 use std::collections::BTreeSet;
 
@@ -30,6 +31,11 @@ fn subject<'a>(holder: &str, table: &'a Value) -> Subject<'a> {
 /// A timeline entry's action and its table.
 pub(super) fn action_of(entry: &Value) -> Option<(&str, &Value)> {
     entry.as_object()?.iter().find(|(key, _)| *key != "at").map(|(action, table)| (action.as_str(), table))
+}
+
+/// Where the brokers write what a share group archives.
+fn dead_letter_topic(table: &Value) -> Option<String> {
+    Some(as_text(flattened(&table["config"]).get(DEAD_LETTER_TOPIC)?).trim().into())
 }
 
 const LISTS: [&str; 3] = ["topics", "producers", "groups"];
@@ -70,6 +76,7 @@ impl Needed {
         let named = listed.chain([&table["topic"], &table["output_topic"]]).filter_map(Value::as_str);
         let keyed = ["assign", "committed"].into_iter().flat_map(|field| flattened(&table[field]));
         self.topics.extend(named.map(String::from).chain(keyed.map(|(topic, _)| topic)).map(|name| name.trim().into()));
+        self.topics.extend(dead_letter_topic(table));
         let pattern = table["pattern"].as_str().and_then(|text| Pattern::new(text.trim()).ok());
         self.patterns.extend(pattern.filter(|pattern| !self.patterns.contains(pattern)));
         table["consumers"].as_array().into_iter().flatten().for_each(|member| self.add_topics_of(member));
@@ -83,7 +90,10 @@ impl Needed {
         let has_dead_letters = |table: &Value| table.get("on_error").is_some() && may_read_dead_letters();
         match subject {
             Subject::Producer(_) => writes(table, "topic"),
-            Subject::Group(_) => members().any(|table| writes(table, "output_topic") || has_dead_letters(table)),
+            Subject::Group(_) => {
+                members().any(|table| writes(table, "output_topic") || has_dead_letters(table))
+                    || dead_letter_topic(table).is_some_and(|name| self.has_topic(&name))
+            }
             Subject::Topic(_) | Subject::Cluster => false,
         }
     }

@@ -1,26 +1,39 @@
 //! What a comparison is asked. Links and the browser's history hold this, so a change has to keep reading them.
 
+use super::settings::ACQUIRE_MODE;
 use super::{ASSIGNORS, Variant, settings_for};
 use crate::Scenario;
+use crate::config::GroupType::{self, Consumer, Share};
 use crate::time::Micros;
 use serde::{Deserialize, Serialize};
 
-/// What people vary, and the values tried unless others are given.
-pub const DIMENSIONS: [(&str, &[&str]); 8] = [
-    ("assignor", &ASSIGNORS),
-    ("consumers", &["1", "2", "3", "6", "12"]),
-    ("commit", &["auto", "sync", "async", "sync-each", "before"]),
-    ("static", &["false", "true"]),
-    ("session.timeout.ms", &["6000", "10000", "45000"]),
-    ("max.poll.records", &["10", "100", "500"]),
-    ("process_time", &["10ms", "50ms", "20ms/500ms"]),
-    ("client", &["java", "sarama", "librdkafka"]),
+/// A number after the slash is the most records that a member acquires at a time.
+const TYPES: [&str; 3] = ["consumer", "share", "share/1"];
+/// What people vary, the values tried unless others are given, and the one type of group that has it, if only one does.
+const DIMENSIONS: [(&str, &[&str], Option<GroupType>); 12] = [
+    ("assignor", &ASSIGNORS, Some(Consumer)),
+    ("consumers", &["1", "2", "3", "6", "12"], None),
+    ("commit", &["auto", "sync", "async", "sync-each", "before"], None),
+    ("static", &["false", "true"], Some(Consumer)),
+    ("session.timeout.ms", &["6000", "10000", "45000"], Some(Consumer)),
+    ("max.poll.records", &["10", "100", "500"], None),
+    (ACQUIRE_MODE, &["batch_optimized", "record_limit"], Some(Share)),
+    ("share.record.lock.duration.ms", &["15000", "30000", "60000"], Some(Share)),
+    ("share.delivery.count.limit", &["2", "5", "10"], Some(Share)),
+    ("process_time", &["10ms", "50ms", "20ms/500ms"], None),
+    ("client", &["java", "sarama", "librdkafka"], Some(Consumer)),
+    ("type", &TYPES, None),
 ];
 pub const USUAL_SEEDS: usize = 10;
 pub const MOST_SEEDS: usize = 100;
 
 pub fn usual_values(setting: &str) -> Option<&'static [&'static str]> {
-    DIMENSIONS.iter().find(|(name, _)| *name == setting).map(|(_, values)| *values)
+    DIMENSIONS.iter().find(|(name, ..)| *name == setting).map(|(_, values, _)| *values)
+}
+
+/// The settings to offer for a group of this type.
+pub fn dimensions(group_type: GroupType) -> impl Iterator<Item = &'static str> {
+    DIMENSIONS.into_iter().filter(move |(.., only)| only.is_none_or(|only| only == group_type)).map(|(name, ..)| name)
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
@@ -51,9 +64,15 @@ impl Question {
 }
 
 impl Alternatives {
-    /// What a scenario is compared by when nothing is chosen.
+    /// What a scenario is compared by when nothing is chosen. A share group has no choice of assignor.
     pub fn usual_for(scenario: &Scenario) -> Self {
-        if scenario.variants().is_empty() { Self::values("assignor", ASSIGNORS) } else { Self::Named }
+        match scenario.variants() {
+            [] if scenario.group_names().iter().any(|group| scenario.group_type(group) == Share) => {
+                Self::values("type", TYPES)
+            }
+            [] => Self::values("assignor", ASSIGNORS),
+            _ => Self::Named,
+        }
     }
 
     /// Blank values are left out.

@@ -5,7 +5,8 @@
 use super::Window;
 use crate::config::{ConsumerConfig, ProcessTime};
 use crate::observer::Account;
-use crate::protocol::{ConsumerId, GroupId, PartId};
+use crate::protocol::{ConsumerId, GroupId, Offset, PartId};
+use crate::ranges::RangeSet;
 use crate::run::Simulation;
 use crate::scenario::plan::{ConsumerOp, GroupOp, Op, Plan};
 use crate::time::{Micros, SECOND};
@@ -36,12 +37,28 @@ fn config_of<'a>(world: &'a Simulation, group: GroupId, account: &Account) -> &'
     account.reader.map_or(&world.groups[group].config, |reader| world.consumers[reader].config())
 }
 
+/// Its members overtake each other, so how far the quickest has got says nothing about the records that are left.
+fn waiting_in_share_group(world: &Simulation, group: GroupId, part: PartId, account: &Account) -> RangeSet {
+    let mut in_hand = RangeSet::default();
+    let chunks = account.sharers.iter().flat_map(|&sharer| world.consumers[sharer].process().in_hand());
+    chunks.filter(|chunk| chunk.part == part).for_each(|chunk| in_hand.insert(chunk.offsets.clone()));
+    let deleted = RangeSet::of(Offset::ZERO..world.cluster.partition(part).log.start);
+    world.fates(group, part, &in_hand).pending.without(&deleted)
+}
+
 /// Whether the partition's oldest unfinished record has waited too long.
 pub(super) fn is_overdue(world: &Simulation, group: GroupId, part: PartId) -> bool {
     let Some(account) = world.observer.group(group).get(part).filter(|account| account.subscribed) else {
         return false;
     };
     let (partition, config) = (world.cluster.partition(part), config_of(world, group, account));
+    let is_old = |offset| partition.log.time_of(offset).is_some_and(|at| at + patience(config) < world.now());
+    if world.groups[group].shares() {
+        return waiting_in_share_group(world, group, part, account)
+            .iter()
+            .next()
+            .is_some_and(|next| is_old(next.start));
+    }
     let is_overdue_from = |offset| {
         let unfinished = partition.log.start.max(offset)..partition.visible_end(config.read_committed);
         let Some(next) =
@@ -49,7 +66,7 @@ pub(super) fn is_overdue(world: &Simulation, group: GroupId, part: PartId) -> bo
         else {
             return false;
         };
-        !next.is_empty() && partition.log.time_of(next.start).is_some_and(|at| at + patience(config) < world.now())
+        !next.is_empty() && is_old(next.start)
     };
     // A record that was skipped or dead-lettered is never finished, and nobody waits for it.
     let is_in_hand = |reader: ConsumerId| world.consumers[reader].process().in_hand().any(|chunk| chunk.part == part);
@@ -120,8 +137,11 @@ impl Recovery {
             // A pause is known exactly, and most are far shorter than a step.
             let behind = if is_overdue { step } else { unread };
             watched.behind_for += behind;
-            let unfinished = world.cluster.partition(part).high_watermark.since(account.ledger.progress);
-            watched.waiting = if is_overdue { unfinished } else { 0 };
+            watched.waiting = match is_overdue {
+                true if world.groups[group].shares() => waiting_in_share_group(world, group, part, account).len(),
+                true => world.cluster.partition(part).high_watermark.since(account.ledger.progress),
+                false => 0,
+            };
             watched.is_long_behind = watched.behind_for > (LONG * patience(config)).min(self.window.length() / 2);
             watched.recovering_for = match watched.recovering_for {
                 Some(so_far) => Some(so_far + behind),

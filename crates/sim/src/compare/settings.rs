@@ -1,8 +1,10 @@
 //! A variant's settings, as a scenario's table and as the names and texts that people type.
 
 use super::ASSIGNORS;
+use crate::config::{GroupType, counterpart};
 use crate::scenario::Field;
 use crate::scenario::document::parse_toml;
+use crate::scenario::properties::as_text;
 use crate::scenario::write::inline;
 use crate::spelling;
 use serde_json::{Map, Value, json};
@@ -11,6 +13,7 @@ pub(super) type Table = Map<String, Value>;
 
 pub(super) const PROTOCOL: &str = "group.protocol";
 const STRATEGY: &str = "partition.assignment.strategy";
+pub(super) const ACQUIRE_MODE: &str = "share.acquire.mode";
 
 /// The consumer settings that give `setting` this value.
 pub fn settings_for(setting: &str, value: &str) -> Value {
@@ -18,6 +21,10 @@ pub fn settings_for(setting: &str, value: &str) -> Value {
         ("assignor", _) if spelling::is_same(value, "kip-848") => json!({ "config": { PROTOCOL: "consumer" } }),
         ("assignor", _) => json!({ "config": { PROTOCOL: "classic", STRATEGY: value } }),
         ("process_time", Some((p50, p99))) => json!({ setting: { "p50": p50.trim(), "p99": p99.trim() } }),
+        // By default one member acquires all that is waiting, and its slow record holds up the rest.
+        ("type", Some((name, most))) => {
+            json!({ setting: name.trim(), "config": { ACQUIRE_MODE: "record_limit", "max.poll.records": typed(most) } })
+        }
         _ if setting.contains('.') => json!({ "config": { setting: value } }),
         _ => json!({ setting: typed(value) }),
     }
@@ -36,6 +43,12 @@ fn as_typed(setting: &str, value: &Value) -> String {
         (_, Some((p50, p99))) if setting == Field::ProcessTime.name() => format!("{p50}/{p99}"),
         _ => inline(value),
     }
+}
+
+/// The choice that a field names, however it is spelt.
+pub(super) fn chosen<T: Copy>(choices: &[(&str, T)], field: Option<&Value>) -> Option<T> {
+    let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
+    Some(choices[spelling::position(field?.as_str()?.trim(), &names)?].1)
 }
 
 /// A table whose nested tables are spelt as dotted keys.
@@ -88,6 +101,23 @@ impl Variant {
             self.config.shift_remove(STRATEGY);
         }
         self.merge(&settings_for(setting, value));
+        if let Some(to) = self.group_type().filter(|_| setting == Field::Type.name()) {
+            self.keep_keys_of(to);
+        }
+    }
+
+    /// None if it leaves the type as it is.
+    pub fn group_type(&self) -> Option<GroupType> {
+        chosen(&GroupType::NAMES, self.fields.get(Field::Type.name()))
+    }
+
+    /// Otherwise a change of type would be refused for the keys that came with the old one.
+    fn keep_keys_of(&mut self, to: GroupType) {
+        let carried = |(key, value): (String, Value)| match to.scope().key_named(&key) {
+            Some(_) => Some((key, value)),
+            None => Some((counterpart(&key, &as_text(&value), to)?.into(), value)),
+        };
+        self.config = std::mem::take(&mut self.config).into_iter().filter_map(carried).collect();
     }
 
     pub fn unset(&mut self, setting: &str) {

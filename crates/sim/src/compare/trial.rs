@@ -33,6 +33,7 @@ pub struct Outcome {
     pub latency: Option<Latency>,
     /// None without an `slo`.
     pub late: Option<u64>,
+    pub out_of_order: u64,
     pub partitions_moved: u64,
     pub partitions_revoked: u64,
     pub rebalances: u64,
@@ -46,6 +47,7 @@ pub struct Outcome {
     pub duplicates: u64,
     pub lost: u64,
     pub skipped: u64,
+    pub dead_lettered: u64,
     /// Whether the group had yet to settle when the window began.
     pub began_unsettled: bool,
 }
@@ -73,6 +75,7 @@ impl Outcome {
         Self {
             latency: latency.map(|all| Latency { mean: all.mean, p50: all.p50, p99: all.p99, max: all.max }),
             late: group.policy.slo.map(|_| gained(|totals| totals.late)),
+            out_of_order: gained(|totals| totals.out_of_order),
             partitions_moved: gained(|totals| totals.partitions_moved),
             partitions_revoked: gained(|totals| totals.partitions_revoked),
             rebalances: gained(|totals| totals.rebalances),
@@ -83,6 +86,7 @@ impl Outcome {
             duplicates: gained(|totals| totals.duplicates),
             lost: gained(|totals| totals.lost),
             skipped: gained(|totals| totals.skipped),
+            dead_lettered: gained(|totals| totals.dead_lettered),
             ..Self::default()
         }
     }

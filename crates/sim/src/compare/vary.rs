@@ -1,11 +1,12 @@
 //! A scenario with one group held to other settings throughout.
 
-use super::settings::flattened;
+use super::retype::{Changes, retype};
+use super::settings::{chosen, flattened};
 use super::{Variant, settings_for};
 use crate::config::{Client, ConsumerConfig, Scope};
 use crate::scenario::properties::as_text;
 use crate::scenario::{Action, Field};
-use crate::{Scenario, ScenarioError, spelling};
+use crate::{Scenario, ScenarioError};
 use serde_json::Value;
 
 /// Any one of these takes the place of the others.
@@ -13,20 +14,32 @@ const SOURCES: [&str; 3] = ["topics", "pattern", "assign"];
 
 /// The scenario with `group` held to one value of `setting` throughout.
 pub fn vary(scenario: &Scenario, group: &str, setting: &str, value: &str) -> Result<Scenario, ScenarioError> {
-    held_to(scenario, group, &Variant::new(value, &settings_for(setting, value)))
+    held_to(scenario, group, &Variant::new(value, &settings_for(setting, value))).0
 }
 
-pub(super) fn held_to(scenario: &Scenario, group: &str, variant: &Variant) -> Result<Scenario, ScenarioError> {
+/// With what had to change if the variant gives the group another type.
+pub(super) fn held_to(
+    scenario: &Scenario,
+    group: &str,
+    variant: &Variant,
+) -> (Result<Scenario, ScenarioError>, Option<Changes>) {
     let mut document = scenario.document().clone();
+    document["duration"] = crate::time::format_duration(scenario.duration()).into();
+    let changes = variant.group_type().and_then(|to| retype(&mut document, group, to));
+    let scope = variant.group_type().unwrap_or(scenario.group_type(group)).scope();
+    (patched(document, group, variant, scope), changes)
+}
+
+fn patched(mut document: Value, group: &str, variant: &Variant, scope: Scope) -> Result<Scenario, ScenarioError> {
     let mut patch = variant.clone();
     let count = patch.fields.shift_remove("consumers");
     let mut timeline = document["timeline"].as_array().cloned().unwrap_or_default();
     timeline.retain(|entry| entry.get(Action::Expect.name()).is_none());
     let mut resize = Vec::new();
     let mut declare = |table: &mut Value| {
-        let client = hold(table, &patch, true, Client::default());
+        let client = hold(table, &patch, scope, true, Client::default());
         for member in table["consumers"].as_array_mut().into_iter().flatten() {
-            hold(member, &patch, false, client);
+            hold(member, &patch, scope, false, client);
         }
         match (&count, &table["consumers"]) {
             // Listed members may own partitions, so the change is made as it would be in production.
@@ -42,14 +55,13 @@ pub(super) fn held_to(scenario: &Scenario, group: &str, variant: &Variant) -> Re
         if action == Action::AddGroup.name() && body["name"] == group {
             client = declare(body);
         } else if body["group"] == group {
-            let own = hold(body, &patch, false, client);
+            let own = hold(body, &patch, scope, false, client);
             if body.get("name").is_none() && action != Action::AddConsumer.name() {
                 client = own;
             }
         }
     }
     timeline.splice(..0, resize);
-    document["duration"] = crate::time::format_duration(scenario.duration()).into();
     document["steps"] = Value::Null;
     document["variants"] = Value::Null;
     loop {
@@ -80,20 +92,20 @@ fn resizing(group: &str, members: &[Value], count: &Value) -> Vec<Value> {
 
 /// Clears from a table whatever would contradict the patch, and applies the patch if asked to. Returns the client
 /// that the table was written for.
-fn hold(table: &mut Value, patch: &Variant, apply: bool, inherited: Client) -> Client {
-    let written_for = client_named(table.get("client")).unwrap_or(inherited);
+fn hold(table: &mut Value, patch: &Variant, scope: Scope, apply: bool, inherited: Client) -> Client {
+    let written_for = chosen(&Client::NAMES, table.get("client")).unwrap_or(inherited);
     let Some(table) = table.as_object_mut() else { return written_for };
     let mut config = flattened(&table.shift_remove("config").unwrap_or_default());
-    let new_client = client_named(patch.fields.get("client"));
+    let new_client = chosen(&Client::NAMES, patch.fields.get("client"));
     if let Some(client) = new_client.filter(|&client| client != written_for) {
         let translate = |(name, value): (String, Value)| {
-            let (key, value) = Scope::Consumer.of(written_for).setting(&name, &as_text(&value))?;
-            let (name, value) = Scope::Consumer.of(client).entry(key, &value);
-            Scope::Consumer.of(client).setting(name, &value).map(|_| (name.into(), value.into()))
+            let (key, value) = scope.of(written_for).setting(&name, &as_text(&value))?;
+            let (name, value) = scope.of(client).entry(key, &value);
+            scope.of(client).setting(name, &value).map(|_| (name.into(), value.into()))
         };
         config = config.into_iter().filter_map(translate).collect();
     }
-    let setting = |name: &str| Scope::Consumer.key_named(name).map(|key| key.name);
+    let setting = |name: &str| scope.key_named(name).map(|key| key.name);
     let dormant: &[&str] = match patch.is_kip_848() {
         Some(true) => &ConsumerConfig::CLASSIC_ONLY,
         Some(false) => &["group.remote.assignor"],
@@ -106,7 +118,7 @@ fn hold(table: &mut Value, patch: &Variant, apply: bool, inherited: Client) -> C
     if apply {
         table.extend(patch.fields.clone());
         // Two of Java's names mean something else to librdkafka, and it is the setting that is to vary.
-        let dialect = Scope::Consumer.of(written_for);
+        let dialect = scope.of(written_for);
         let is_translated = written_for == Client::Librdkafka && new_client.is_none();
         let name = |name: String| if is_translated { dialect.name(&name).into() } else { name };
         config.extend(patch.config.clone().into_iter().map(|(key, value)| (name(key), value)));
@@ -115,9 +127,4 @@ fn hold(table: &mut Value, patch: &Variant, apply: bool, inherited: Client) -> C
         table.insert("config".into(), config.into());
     }
     written_for
-}
-
-fn client_named(name: Option<&Value>) -> Option<Client> {
-    let place = spelling::position(name?.as_str()?.trim(), &Client::NAMES.map(|(name, _)| name))?;
-    Some(Client::NAMES[place].1)
 }

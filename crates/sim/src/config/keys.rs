@@ -214,6 +214,8 @@ pub(super) fn lists(names: &str, name: &str) -> bool {
 }
 
 impl Scope {
+    pub const ALL: [Self; 5] = [Self::Consumer, Self::Share, Self::Producer, Self::Topic, Self::Broker];
+
     pub fn keys(self) -> &'static [Key] {
         match self {
             Self::Consumer => CONSUMER,

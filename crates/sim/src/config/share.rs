@@ -10,6 +10,7 @@ use crate::time::{MILLISECOND, Micros};
 use std::rc::Rc;
 
 pub(super) const ACKNOWLEDGEMENT_MODE: &str = "share.acknowledgement.mode";
+pub(crate) const DEAD_LETTER_TOPIC: &str = "errors.deadletterqueue.topic.name";
 const RESET: &str = "share.auto.offset.reset";
 
 /// What `KafkaShareConsumer` will not start with, and the group's own key that does the job, if any.
@@ -42,6 +43,13 @@ impl GroupType {
             Self::Consumer => Scope::Consumer,
             Self::Share => Scope::Share,
         }
+    }
+}
+
+impl CommitStyle {
+    /// The others are about where offsets are kept, and a share consumer has none.
+    pub fn suits_share_group(self) -> bool {
+        !matches!(self, Self::Transactional | Self::External | Self::Never)
     }
 }
 
@@ -134,10 +142,7 @@ impl ShareConfig {
             offset_reset: OffsetReset::parse(get.text(RESET)),
             read_committed: get.text("share.isolation.level") == "read_committed",
             allows_renewal: get.flag("share.renew.acknowledge.enable"),
-            dead_letter_topic: get
-                .given("errors.deadletterqueue.topic.name")
-                .filter(|name| !name.is_empty())
-                .map(String::from),
+            dead_letter_topic: get.given(DEAD_LETTER_TOPIC).filter(|name| !name.is_empty()).map(String::from),
             copies_dead_letters: get.flag("errors.deadletterqueue.copy.record.enable"),
         };
         if group.offset_reset == OffsetReset::Fail {
@@ -181,14 +186,12 @@ impl ConsumerSettings {
     }
 
     fn check_for_share_group(&self) -> Result<(), Conflict> {
-        let stores_offsets =
-            matches!(self.commit, CommitStyle::Transactional | CommitStyle::External | CommitStyle::Never);
         let faults = [
             ("client", self.client != Client::Java, "error.share_is_javas"),
             ("pattern", self.pattern().is_some(), "error.share_names_topics"),
             ("assign", matches!(self.source, Source::Assign(_)), "error.share_names_topics"),
             ("static", self.is_static, "error.share_has_no_static"),
-            ("commit", stores_offsets, "error.share_has_no_offsets"),
+            ("commit", !self.commit.suits_share_group(), "error.share_has_no_offsets"),
             ("off_by_one", self.off_by_one, "error.share_has_no_offsets"),
             ("retry_async", self.retry_async, "error.share_has_no_offsets"),
             ("output_topic", self.output_topic.is_some(), "error.share_has_no_transactions"),
@@ -208,15 +211,13 @@ impl ConsumerSettings {
     /// The same application in a group of another type. What has no meaning there is left out.
     pub(crate) fn convert(&mut self, group_type: GroupType) {
         let Self { topics, process_time, commit, on_error, retry, properties, .. } = self.clone();
-        let has_meaning =
-            matches!(commit, CommitStyle::Sync | CommitStyle::Async | CommitStyle::SyncEach | CommitStyle::Before);
         let carried =
             properties.into_iter().filter_map(|(key, value)| Some((counterpart(key, &value, group_type)?, value)));
         *self = Self {
             group_type,
             topics,
             process_time,
-            commit: if has_meaning { commit } else { CommitStyle::Auto },
+            commit: if commit.suits_share_group() { commit } else { CommitStyle::Auto },
             on_error,
             retry: retry.map(|retry| super::Retry { pauses: false, ..retry }),
             properties: carried.collect(),

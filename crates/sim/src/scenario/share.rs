@@ -2,21 +2,41 @@
 
 use super::compile::Compiler;
 use super::fields::{Fields, Node, Parsed};
-use super::{Action, Field, properties};
-use crate::config::{Conflict, ConsumerConfig, Scope, is_group_key};
+use super::plan::Op;
+use super::{Action, Field, Scenario, properties};
+use crate::config::{Conflict, ConsumerConfig, GroupType, Scope, is_group_key};
 use crate::msg;
 use crate::protocol::GroupId;
 use std::rc::Rc;
 
+impl Action {
+    /// The key of the reason, for one that a share group refuses.
+    pub(crate) fn why_not_in_share_group(self) -> Option<&'static str> {
+        match self {
+            Self::Seek | Self::PauseConsumer | Self::ResumeConsumer => Some("error.share_has_no_position"),
+            Self::FailCommit | Self::DelayCommit => Some("error.share_has_no_offsets"),
+            Self::Rebalance => Some("error.share_has_one_protocol"),
+            _ => None,
+        }
+    }
+}
+
+#[doc(hidden)]
+impl Scenario {
+    /// Of the last group to have this name.
+    pub fn group_type(&self, group: &str) -> GroupType {
+        let declared = self.plan().steps.iter().rev().find_map(|step| match &step.op {
+            Op::AddGroup { name, config, .. } if name == group => Some(config.app.group_type),
+            _ => None,
+        });
+        declared.unwrap_or_default()
+    }
+}
+
 impl Compiler {
     /// For an action of any kind, before it is read.
     pub(super) fn refuse_in_share_group(&self, action: Action, fields: &Fields) -> Parsed<()> {
-        let why = match action {
-            Action::Seek | Action::PauseConsumer | Action::ResumeConsumer => "error.share_has_no_position",
-            Action::FailCommit | Action::DelayCommit => "error.share_has_no_offsets",
-            Action::Rebalance => "error.share_has_one_protocol",
-            _ => return Ok(()),
-        };
+        let Some(why) = action.why_not_in_share_group() else { return Ok(()) };
         match self.groups.all[self.group(&fields.required(Field::Group)?)?].config.share {
             Some(_) => {
                 Err(fields.node.problem(msg!("error.not_in_share_group", name = action.name(), why = msg!(why))))
@@ -39,7 +59,7 @@ impl Compiler {
 
     /// A group's settings as a variant of another type starts from them.
     pub(super) fn retyped(&self, group: GroupId, node: &Node) -> Parsed<Rc<ConsumerConfig>> {
-        let (config, group_type) = (&self.groups.all[group].config, node.choice(&crate::config::GroupType::NAMES)?);
+        let (config, group_type) = (&self.groups.all[group].config, node.choice(&GroupType::NAMES)?);
         if config.app.group_type == group_type {
             return Ok(config.clone());
         }

@@ -99,7 +99,7 @@ fn the_clicks_that_build_a_system_are_left_out_of_its_deploy_and_written_into_it
     ];
     let comparison = compared(&with(BASE, &clicks), &varying("assignor", &["range"], 1));
     assert_eq!((comparison.window().unwrap().from, unsettled(&comparison)), (400 * SECOND, None));
-    let assumed = Vec::from_iter(comparison.assumptions().iter().map(ToString::to_string)).join("\n");
+    let assumed = Vec::from_iter(comparison.assumptions(&title).iter().map(ToString::to_string)).join("\n");
     for part in ["partitions = 12", "consumers = 6", "p99 = 50ms", "slo = 2s", "after 3 earlier", "rolling_restart"] {
         assert!(assumed.contains(part), "{part} in {assumed}");
     }
@@ -108,5 +108,5 @@ fn the_clicks_that_build_a_system_are_left_out_of_its_deploy_and_written_into_it
     clicks.insert(2, ("14500ms", CRASH));
     let comparison = compared(&with(BASE, &clicks), &varying("assignor", &["range"], 1));
     assert!(comparison.window().unwrap().from <= 12 * SECOND);
-    assert!(comparison.assumptions().iter().any(|line| line.to_string().contains("consumers = 2")));
+    assert!(comparison.assumptions(&title).iter().any(|line| line.to_string().contains("consumers = 2")));
 }
