@@ -17,9 +17,11 @@ export interface ProducerReport {
 }
 
 export interface OffsetReport {
+  /** In a share group, the start offset. */
   committed: number | null;
   position: number | null;
   lag: number | null;
+  /** Null too while several members of a share group have the partition. */
   owner: string | null;
 }
 
@@ -43,8 +45,14 @@ export interface GroupReport {
   duplicates: number;
   lost: number;
   skipped: number;
+  /** In a share group, the archived records. */
   dead_lettered: number;
   pending: number;
+  /** Times that a record was handed to an application beyond its first. */
+  redelivered: number;
+  /** Records that were first finished after a later record of the same partition. */
+  out_of_order: number;
+  /** In a share group, the times that a partition's acknowledgements failed. */
   commits_failed: number;
   /** From a record's append to its first finish. Null before any. */
   latency_ms: { mean: number; p50: number; p99: number; max: number } | null;

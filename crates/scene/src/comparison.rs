@@ -14,12 +14,19 @@ pub const BAR: Point = Point { x: 96.0, y: 8.0 };
 const LEFT: f64 = 46.0;
 const LANES_HEIGHT: f64 = 48.0;
 const THICKEST_LANE: f64 = 6.0;
+const THICKEST_STRIPE: f64 = 3.0;
 /// A pause of a few milliseconds is still a rebalance, and is given a visible width.
 const THINNEST_PAUSE: f64 = 1.0;
 const MOST_ACTIONS: usize = 40;
 
 fn has_latency(sketches: &[&Sketch]) -> bool {
     sketches.iter().flat_map(|sketch| &sketch.latency).any(|(_, point)| point.is_some())
+}
+
+/// The most consumers that read one partition together.
+fn most_sharers(sketches: &[&Sketch]) -> usize {
+    let changes = sketches.iter().flat_map(|sketch| &sketch.sharers).flatten();
+    changes.map(|(_, hues)| hues.len()).fold(1, usize::max)
 }
 
 pub struct Strips<'a> {
@@ -29,6 +36,7 @@ pub struct Strips<'a> {
     actions: &'a [(Micros, &'a str)],
     /// The powers of ten, in microseconds, between which latency is drawn. None if no record was finished.
     decades: Option<[u32; 2]>,
+    thickest_lane: f64,
 }
 
 impl<'a> Strips<'a> {
@@ -43,7 +51,8 @@ impl<'a> Strips<'a> {
         let drawn = drawn.chain(objectives).map(|latency| latency.max(MILLISECOND));
         let decades = (drawn.clone().min().zip(drawn.max()))
             .map(|(least, most)| [least.ilog10(), (most - 1).max(least).ilog10() + 1]);
-        Self { width: size.x, height: size.y, window, actions, decades }
+        let thickest_lane = THICKEST_LANE.max(THICKEST_STRIPE * most_sharers(sketches) as f64 + 1.0);
+        Self { width: size.x, height: size.y, window, actions, decades, thickest_lane }
     }
 
     fn x(&self, time: Micros) -> f64 {
@@ -82,7 +91,7 @@ impl<'a> Strips<'a> {
 
     pub fn strip(&self, sketch: &Sketch, words: &Catalogue) -> Vec<Shape> {
         let lanes_height =
-            self.decades.map_or(self.height, |_| (sketch.lanes.len() as f64 * THICKEST_LANE).min(LANES_HEIGHT));
+            self.decades.map_or(self.height, |_| (sketch.lanes.len() as f64 * self.thickest_lane).min(LANES_HEIGHT));
         let lanes_top = self.height - lanes_height;
         let line = |&(at, _): &(Micros, &str)| path_data(&[('M', &[self.x(at), 0.0]), ('V', &[self.height])]);
         vec![
@@ -132,12 +141,24 @@ impl<'a> Strips<'a> {
         let (mut owned, mut paused) = (BTreeMap::<String, String>::new(), String::new());
         for (index, changes) in sketch.lanes.iter().enumerate() {
             let y = top + index as f64 * pitch;
-            let stretch =
-                |from: f64, to: f64| path_data(&[('M', &[from, y]), ('H', &[to]), ('v', &[thickness]), ('H', &[from])]);
+            let band = |from: f64, to: f64, y: f64, thickness: f64| {
+                path_data(&[('M', &[from, y]), ('H', &[to]), ('v', &[thickness]), ('H', &[from])])
+            };
+            let stretch = |from, to| band(from, to, y, thickness);
+            let sharing = sketch.sharers.get(index).map_or(&[][..], Vec::as_slice);
+            let ends = sharing.iter().skip(1).map(|change| change.0).chain([self.window.until]);
+            for ((from, hues), to) in sharing.iter().zip(ends) {
+                let stripe = thickness / hues.len() as f64;
+                for (place, &hue) in hues.iter().enumerate() {
+                    *owned.entry(hue_at(hue)).or_default() +=
+                        &band(self.x(*from), self.x(to), y + place as f64 * stripe, stripe);
+                }
+            }
             let ends = changes.iter().skip(1).map(|change| change.0).chain([self.window.until]);
             for (&(from, reader), to) in changes.iter().zip(ends).filter(|((from, _), to)| from < to) {
                 let (from, to) = (self.x(from), self.x(to));
                 match reader {
+                    Some(_) if !sharing.is_empty() => {}
                     Some(hue) => *owned.entry(hue_at(hue)).or_default() += &stretch(from, to),
                     None => paused += &stretch(from, to.max(from + THINNEST_PAUSE)),
                 }
@@ -170,11 +191,15 @@ pub fn spread_bar(spread: Spread, most: u64) -> Vec<Shape> {
 pub fn legend(sketches: &[&Sketch]) -> Vec<(&'static str, Vec<Shape>)> {
     let block = |class: &str, x, width| Shape::rect(class, Rect::new(x, 3.0, width, 9.0), 0.0);
     let line = |class: &str, y| Shape::path(class, path_data(&[('M', &[0.0, y]), ('H', &[20.0])]));
+    let stripe = |hue: usize| {
+        Shape::rect(&format!("owned {}", hue_at(hue)), Rect::new(0.0, 3.0 + 3.0 * hue as f64, 20.0, 3.0), 0.0)
+    };
     let mut changes = sketches.iter().flat_map(|sketch| &sketch.lanes).flatten();
     let entries = [
         ("strips.latency", vec![block("latency-spread", 0.0, 20.0), line("latency-tail", 3.0)], has_latency(sketches)),
         ("strips.objective", vec![line("objective", 7.0)], sketches.iter().any(|sketch| sketch.slo.is_some())),
         ("strips.owned", vec![block("owned hue-0", 0.0, 10.0), block("owned hue-3", 10.0, 10.0)], true),
+        ("strips.shared", [0, 1, 2].map(stripe).into(), most_sharers(sketches) > 1),
         ("strips.unowned", vec![block("unowned", 8.0, 6.0)], changes.any(|(_, reader)| reader.is_none())),
     ];
     entries.into_iter().filter(|(.., is_drawn)| *is_drawn).map(|(key, shapes, _)| (key, shapes)).collect()

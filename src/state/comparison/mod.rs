@@ -13,6 +13,7 @@ use super::runs::Key;
 use super::{Effect, Place, State};
 use crate::words;
 use offsetlab_sim::compare::{Alternatives, Answer, Column, Comparison, Question, USUAL_SEEDS, Work, usual_values};
+use offsetlab_sim::config::GroupType;
 use offsetlab_sim::message::Message;
 use offsetlab_sim::scenario::limits;
 use offsetlab_sim::time::{Micros, parse_clock, parse_duration};
@@ -182,6 +183,10 @@ impl State {
         let (names, shown) = (self.run.scenario().group_names(), self.group().map(|id| self.run.group_name(id)));
         let chosen = names.iter().find(|name| Some(**name) == self.screen.group.as_deref());
         chosen.copied().or(shown).or(names.first().copied())
+    }
+
+    pub fn compared_type(&self) -> GroupType {
+        self.compared_group().map(|group| self.run.scenario().group_type(group)).unwrap_or_default()
     }
 
     fn hand_out_jobs(&mut self) {

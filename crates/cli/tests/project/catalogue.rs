@@ -29,9 +29,10 @@ fn literals() -> BTreeSet<String> {
 fn named_entries() -> BTreeSet<String> {
     let examples = read("assets/scenarios/index.txt");
     let keys = [Scope::Consumer, Scope::Share, Scope::Producer, Scope::Topic].into_iter().flat_map(Scope::keys);
-    let sections: [(&str, Vec<&str>); 10] = [
+    let sections: [(&str, Vec<&str>); 11] = [
         ("arrivals", Arrivals::NAMES.map(|name| name.0).to_vec()),
         ("assignor", offsetlab_sim::compare::ASSIGNORS.to_vec()),
+        ("type", offsetlab_sim::compare::usual_values("type").unwrap().to_vec()),
         ("commit", CommitStyle::NAMES.map(|name| name.0).to_vec()),
         ("on_error", OnError::NAMES.map(|name| name.0).to_vec()),
         ("client", Client::NAMES.map(|name| name.0).to_vec()),

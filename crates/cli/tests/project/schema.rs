@@ -1,5 +1,5 @@
 use crate::*;
-use offsetlab_sim::config::{Client, CommitStyle, Scope};
+use offsetlab_sim::config::{Client, CommitStyle, GroupType, Scope};
 use offsetlab_sim::scenario::format::{self, FieldList};
 use offsetlab_sim::scenario::presentation::{ASSIGNORS, CONTROLS, COUNTERS, PANELS, PARTS, Scene};
 use offsetlab_sim::scenario::{Action, Field};
@@ -43,6 +43,7 @@ fn the_schema_has_exactly_the_fields_that_are_read() {
 fn the_schema_has_the_choices_and_defaults_of_the_model() {
     let schema = schema();
     assert_eq!(at(&schema, "/definitions/consumer.commit")["enum"], json!(CommitStyle::NAMES.map(|name| name.0)));
+    assert_eq!(at(&schema, "/definitions/group.type")["enum"], json!(GroupType::NAMES.map(|name| name.0)));
     let from = at(&schema, "/definitions/entry/properties/disconnect/properties/from");
     assert_eq!(from["enum"], json!(offsetlab_sim::Cut::NAMES.map(|name| name.0)));
     assert_eq!(at(&schema, "/definitions/panel")["enum"], json!(PANELS));
@@ -59,7 +60,9 @@ fn the_schema_has_the_choices_and_defaults_of_the_model() {
     ];
     for (table, scope) in scopes {
         let default = |text: &str| if text.is_empty() { json!({}) } else { json!({ "default": text }) };
-        let mut keys: Value = scope.keys().iter().map(|key| (key.name, default(key.default))).collect();
+        // Both types of group have one table, whose type the schema cannot see from a member or an action.
+        let shared = Scope::Share.keys().iter().filter(|_| scope == Scope::Consumer);
+        let mut keys: Value = scope.keys().iter().chain(shared).map(|key| (key.name, default(key.default))).collect();
         for (key, (name, client)) in scope.keys().iter().flat_map(|key| Client::NAMES.map(|client| (key, client))) {
             let dialect = scope.of(client);
             for own in dialect.names(key.name).filter(|own| *own != key.name) {

@@ -14,6 +14,7 @@ mod pairs;
 mod profiles;
 mod rows;
 mod settings;
+mod share;
 mod signs;
 mod spring;
 mod tables;
@@ -42,6 +43,11 @@ pub(crate) fn read(name: &str, text: &str, first: usize, logs: &mut Logs, facts:
         facts.recognise(line, "read.rebalances");
     }
     let (mut lines, count) = clean::lines(text, first);
+    if let Some(line) = share::first_sign(&lines).filter(|_| !text.contains("Config values:")) {
+        facts.note(line, msg!("doubt.declined_share"));
+        lines.iter().for_each(|line| facts.skip(line.number, "skipped.unknown"));
+        return count;
+    }
     // Settings in a comment are switched off, unless the comment is all there is.
     let is_all_comment = !lines.is_empty() && lines.iter().all(|line| uncommented(&line.text).is_some());
     if is_all_comment {
@@ -232,7 +238,10 @@ impl Reader<'_> {
             }
             taken += 1;
         }
-        if before.ends_with("Consumer") {
+        if before.ends_with("ShareConsumer") {
+            self.facts.note(lines[0].number, msg!("doubt.declined_share"));
+            lines[..taken].iter().for_each(|line| self.facts.skip(line.number, "skipped.noise"));
+        } else if before.ends_with("Consumer") {
             self.facts.recognise(lines[0].number, "read.log");
             let is_groupless =
                 entries.iter().any(|entry| entry.key == "group.id" && entry.value.as_deref() == Some("null"));

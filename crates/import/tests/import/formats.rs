@@ -152,6 +152,37 @@ fn other_formats_are_declined_by_name() {
 }
 
 #[test]
+fn a_share_group_is_declined_and_never_read_as_a_consumer_group() {
+    let recorded = |view: &str| {
+        let file = format!("../../conformance/recordings/behaviour/share-three-members.{view}.txt");
+        std::fs::read_to_string(path(&file)).unwrap()
+    };
+    let others = [
+        "GROUP CONSUMER-ID HOST CLIENT-ID #PARTITIONS ASSIGNMENT\ng 3QD99X9NTR64nugsilC86g /10.0.0.1 c2 2 t:0,1",
+        "group.id=g\nshare.acknowledgement.mode=explicit\nmax.poll.records=5",
+        "group.id=g\nshare.acknowledgement.mode=implicit",
+        "props.put(\"group.id\", \"g\");\nvar consumer = new KafkaShareConsumer<>(props);",
+        "INFO ShareConsumerConfig values:\n\tgroup.id = g\n\tmax.poll.records = 5",
+    ];
+    for text in ["describe", "verbose", "members", "state"].map(recorded).into_iter().chain(others.map(String::from)) {
+        let refusal = words().text(&paste(&text).facts().expect_err(&text));
+        assert!(refusal.contains("share group") && refusal.contains("type = \"share\""), "{text}\n{refusal}");
+    }
+}
+
+#[test]
+fn a_consumer_group_is_not_mistaken_for_a_share_group() {
+    let texts = [
+        "\tgroup.id = g\n\tshare.acknowledgement.mode = implicit\n\tshare.acquire.mode = BATCH_OPTIMIZED",
+        "group.id=g\n# share.acquire.mode=record_limit\ngroup.share.delivery.count.limit=5",
+        "GROUP CONSUMER-ID HOST CLIENT-ID #PARTITIONS ASSIGNMENT\ng c-1 /10.0.0.1 c 2 t(0,1)",
+    ];
+    for text in texts {
+        assert!(!facts(text).is_null() && !account(text).contains("share group"), "{text}");
+    }
+}
+
+#[test]
 fn valid_json_never_gets_a_yaml_error() {
     let documents = [
         json!({ "a": { "b": [1, { "c": null }], "d": "x: y\n\tz:\n  w: [" }, "e": [[], {}] }),

@@ -163,7 +163,7 @@ impl Comparison {
             (last, others) => msg!("compare.either", others = others.join(", "), last = last),
         };
         Some(match &self.question.alternatives {
-            Alternatives::Values { setting, .. } if !["assignor", "type"].contains(&setting.as_str()) => {
+            Alternatives::Values { setting, .. } if setting != "assignor" => {
                 msg!("compare.setting_is", setting = setting, values = names)
             }
             _ => names,

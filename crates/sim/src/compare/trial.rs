@@ -3,6 +3,7 @@
 use super::Window;
 use super::probe::is_formed;
 use super::recovery::Recovery;
+use super::sharers::{Sharers, Sharing};
 use super::window::Birth;
 use crate::observer::latency::Latencies;
 use crate::protocol::GroupId;
@@ -131,6 +132,8 @@ pub struct Sketch {
     pub slo: Option<Micros>,
     /// For each of some partitions, from when it was read by the consumer with each hue, or by nobody.
     pub lanes: Vec<Vec<(Micros, Option<usize>)>>,
+    /// For each of those lanes in a share group, all of its readers.
+    pub sharers: Vec<Sharing>,
     /// When the window began.
     pub before: Counts,
 }
@@ -145,6 +148,7 @@ pub struct Trial {
     baseline: Baseline,
     began_unsettled: bool,
     recovery: Recovery,
+    sharers: Sharers,
 }
 
 impl Trial {
@@ -159,6 +163,7 @@ impl Trial {
             baseline: Baseline::default(),
             began_unsettled: !birth.is_seated,
             recovery: Recovery::new(plan, window),
+            sharers: Sharers::default(),
             run: Run::lean(scenario),
         }
     }
@@ -173,6 +178,9 @@ impl Trial {
             if self.group.replace(group) != Some(group) {
                 self.baseline = Baseline::default();
                 self.recovery.begin(world, group);
+            }
+            if world.groups[group].shares() {
+                self.sharers.look(world, group);
             }
             if now < self.window.from {
                 let latencies = world.observer.group(group).latencies.clone();
@@ -211,9 +219,10 @@ impl Trial {
             let before = lane.readers.partition_point(|&(at, _)| at < from).saturating_sub(1);
             lane.readers[before..].iter().map(|&(at, seat)| (at.max(from), seat.map(|seat| seat.hue))).collect()
         };
-        let mut lanes: Vec<Vec<_>> = timeline.lanes.iter().map(lane).collect();
+        let mut lanes: Vec<(&String, Vec<_>)> = timeline.lanes.iter().map(|each| (&each.label, lane(each))).collect();
         // Thin lanes of alternating colours would blur into grey.
-        lanes.sort_by_key(|changes| changes.iter().find_map(|&(_, reader)| reader));
+        lanes.sort_by_key(|(_, changes)| changes.iter().find_map(|&(_, reader)| reader));
+        let mut sharers = self.sharers.in_hues(&self.run.world, group);
         let GroupReport { processed, duplicates, lost, skipped, dead_lettered, partitions_moved, .. } =
             self.baseline.totals;
         let GroupReport { redelivered, out_of_order, .. } = self.baseline.totals;
@@ -230,7 +239,8 @@ impl Trial {
             },
             latency: latency.map(|&(at, point)| (at, point.map(|point| [point.p50, point.p99]))).collect(),
             slo: timeline.slo,
-            lanes,
+            sharers: lanes.iter().filter_map(|(label, _)| sharers.remove(*label)).collect(),
+            lanes: lanes.into_iter().map(|(_, changes)| changes).collect(),
         }
     }
 }

@@ -93,7 +93,7 @@ impl ClusterConfig {
             max_transaction_timeout: get.millis("transaction.max.timeout.ms"),
             transaction_check_interval: get.millis("transaction.abort.timed.out.transaction.cleanup.interval.ms"),
             topic_defaults,
-            dead_letter_prefix: get.text("errors.deadletterqueue.topic.name.prefix").into(),
+            dead_letter_prefix: get.text(super::DEAD_LETTER_PREFIX).into(),
             properties: properties.clone(),
         };
         if config.consumer_group_heartbeat_interval >= config.consumer_group_session_timeout {

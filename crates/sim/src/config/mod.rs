@@ -21,7 +21,7 @@ pub use keys::{Key, Kind, Scope};
 pub(crate) use policy::{Autoscale, Policy};
 pub(crate) use producer::{Acks, Keyless, Keys, Partitioner, ProducerConfig, ProducerSettings};
 pub use share::{AcknowledgementMode, GroupType, REFUSED_KEYS, counterpart, is_group_key};
-pub(crate) use share::{DEAD_LETTER_TOPIC, ShareConfig, ShareGroupConfig};
+pub(crate) use share::{DEAD_LETTER_PREFIX, DEAD_LETTER_TOPIC, ShareConfig, ShareGroupConfig};
 pub use workload::Arrivals;
 pub(crate) use workload::{KILOSECOND, LogNormal, ProcessTime, Profile, Rate};
 

@@ -11,6 +11,7 @@ use std::rc::Rc;
 
 pub(super) const ACKNOWLEDGEMENT_MODE: &str = "share.acknowledgement.mode";
 pub(crate) const DEAD_LETTER_TOPIC: &str = "errors.deadletterqueue.topic.name";
+pub(crate) const DEAD_LETTER_PREFIX: &str = "errors.deadletterqueue.topic.name.prefix";
 const RESET: &str = "share.auto.offset.reset";
 
 /// What `KafkaShareConsumer` will not start with, and the group's own key that does the job, if any.

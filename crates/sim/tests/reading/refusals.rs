@@ -28,7 +28,7 @@ fn a_name_that_is_not_close_gets_what_is_allowed_and_no_guess() {
     let cases = [
         ("commit = 'manual'", "auto, sync, async, sync-each, before, transactional, external, none"),
         ("client = 'python'", "java, sarama, librdkafka"),
-        ("colour = 'red'", "The fields are name, consumers, committed, slo, autoscale, topics"),
+        ("colour = 'red'", "The fields are name, type, consumers, committed, slo, autoscale, topics"),
         ("config.colour = 'red'", "The model acts on group.protocol, "),
         ("output_topic = 'invoices'", "There is only orders."),
         ("[[timeline]]\nat = '5s'\ncrash_consumer = { group = 'billing', name = 'c9' }", "There are c1, c2."),

@@ -5,7 +5,8 @@ use crate::ui::controls::Button;
 use crate::ui::fields::{Choices, Labelled, Select, TextField, choices};
 use crate::ui::{ReformSome, Snapshot, use_dispatch};
 use crate::{t, words};
-use offsetlab_sim::compare::{Alternatives, Comparison, DIMENSIONS, USUAL_SEEDS, clock, usual_values};
+use offsetlab_sim::compare::{Alternatives, Comparison, USUAL_SEEDS, clock, dimensions};
+use offsetlab_sim::config::GroupType;
 use offsetlab_sim::msg;
 use std::collections::BTreeSet;
 use yew::prelude::*;
@@ -17,10 +18,11 @@ fn plain(values: impl IntoIterator<Item = impl ToString>) -> Choices {
 }
 
 /// The importer and links may vary a setting that is not on the list.
-fn settings(alternatives: &Alternatives) -> Choices {
+fn settings(alternatives: &Alternatives, group_type: GroupType) -> Choices {
     let chosen = alternatives.setting();
-    let other = (*alternatives != Alternatives::Named && usual_values(chosen).is_none()).then_some(chosen);
-    let mut settings = choices("field", DIMENSIONS.iter().map(|(name, _)| *name).chain(other));
+    let other =
+        (*alternatives != Alternatives::Named && dimensions(group_type).all(|name| name != chosen)).then_some(chosen);
+    let mut settings = choices("field", dimensions(group_type).collect::<Vec<&str>>().into_iter().chain(other));
     settings.push((Alternatives::Named.setting().into(), t!("comparing.named")));
     settings
 }
@@ -47,7 +49,8 @@ pub fn Chooser(snapshot: &Snapshot) -> Html {
             }
             <Labelled label={t!("comparing.vary")}>
                 <Select name="setting" value={question.alternatives.setting().to_owned()}
-                    choices={settings(&question.alternatives)} onchange={send.reform(CompareIntent::Vary)} />
+                    choices={settings(&question.alternatives, state.compared_type())}
+                    onchange={send.reform(CompareIntent::Vary)} />
             </Labelled>
             <div class="grows">
                 if let Alternatives::Values { values, .. } = &question.alternatives {

@@ -60,7 +60,7 @@ pub fn ComparePage(snapshot: &Snapshot) -> Html {
                 </div>
                 <div class="panel">
                     <Section title={t!("compare.assumptions")} open=true>
-                        <Sentences class="assumed" sentences={comparison.assumptions()} />
+                        <Sentences class="assumed" sentences={comparison.assumptions(&title)} />
                     </Section>
                 </div>
             }
@@ -78,7 +78,9 @@ fn status(comparing: &Comparing) -> Html {
     let method = |comparison: &Comparison| match comparison.columns.len() {
         ..2 => t!("comparing.give_values"),
         _ => {
-            comparison.method().iter().chain(&comparison.constant_time()).map(words::text).collect::<Vec<_>>().join(" ")
+            let ready_made = comparison.ready_made(&|column| comparing.title(column));
+            let sentences = comparison.method().into_iter().chain(ready_made).chain(comparison.constant_time());
+            sentences.map(|sentence| words::text(&sentence)).collect::<Vec<_>>().join(" ")
         }
     };
     html! {

@@ -122,6 +122,7 @@ fn chief_figures(comparison: &Comparison, column: &Column) -> Html {
     };
     let chief = [
         ("comparing.tail", Measure::P99),
+        ("comparing.order", Measure::OutOfOrder),
         ("comparing.recovery", Measure::Recovery),
         ("comparing.paused", Measure::Paused),
     ];

@@ -6,8 +6,8 @@ use crate::ui::controls::{Button, Refusal};
 use crate::ui::fields::{Labelled, Select, TextField, choices};
 use crate::ui::{Snapshot, use_dispatch};
 use crate::{t, words};
-use offsetlab_sim::compare::{ASSIGNORS, Alternatives, DIMENSIONS, Variant};
-use offsetlab_sim::config::{Client, CommitStyle};
+use offsetlab_sim::compare::{ASSIGNORS, Alternatives, Variant, dimensions, usual_values};
+use offsetlab_sim::config::{Client, CommitStyle, GroupType};
 use offsetlab_sim::message::Message;
 use yew::prelude::*;
 use yew_autoprops::autoprops;
@@ -24,7 +24,9 @@ pub fn VariantEditor(snapshot: &Snapshot) -> Html {
     html! {
         <div class="panel variant-editor">
             for (index, variant) in variants.iter().enumerate() {
-                <VariantRow {index} variant={variant.clone()} refusal={state.screen.reply_at(&Place::Variant(index))} />
+                <VariantRow {index} variant={variant.clone()}
+                    group_type={variant.group_type().unwrap_or(state.compared_type())}
+                    refusal={state.screen.reply_at(&Place::Variant(index))} />
             }
             <div class="row">
                 <Button label={t!("comparing.add_variant")} intent={editing(VariantEdit::Add)} />
@@ -36,10 +38,10 @@ pub fn VariantEditor(snapshot: &Snapshot) -> Html {
 
 #[autoprops]
 #[component]
-fn VariantRow(index: usize, variant: &Variant, refusal: &Option<Message>) -> Html {
+fn VariantRow(index: usize, variant: &Variant, group_type: GroupType, refusal: &Option<Message>) -> Html {
     let edit = use_dispatch().reform(editing);
     let settings = variant.settings();
-    let unset = DIMENSIONS.iter().map(|(name, _)| *name).filter(|name| settings.iter().all(|(set, _)| set != name));
+    let unset = dimensions(group_type).filter(|name| settings.iter().all(|(set, _)| set != name));
     let offered = [vec![(String::new(), t!("comparing.add_setting"))], choices("field", unset)].concat();
     html! {
         <div class="row" role="group" aria-label={variant.name.clone()}>
@@ -66,6 +68,8 @@ fn possible_values(setting: &str) -> Option<Vec<&'static str>> {
         "assignor" => ASSIGNORS.into(),
         "commit" => CommitStyle::NAMES.map(|(name, _)| name).into(),
         "client" => Client::NAMES.map(|(name, _)| name).into(),
+        "type" => GroupType::NAMES.map(|(name, _)| name).into(),
+        "share.acquire.mode" => usual_values(setting)?.into(),
         "static" => vec!["false", "true"],
         _ => return None,
     })

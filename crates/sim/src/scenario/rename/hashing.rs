@@ -67,7 +67,8 @@ impl Uses {
 }
 
 fn writes(config: &ConsumerConfig) -> bool {
-    config.app.commit == CommitStyle::Transactional || config.app.on_error() == OnError::DeadLetter
+    let writes_dead_letters = config.app.on_error() == OnError::DeadLetter && config.share.is_none();
+    config.app.commit == CommitStyle::Transactional || writes_dead_letters
 }
 
 /// The `hashes` table of the renamed scenario.

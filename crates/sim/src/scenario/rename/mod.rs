@@ -3,6 +3,7 @@
 //! A name decides numbers in three ways, and its replacement keeps each. It sorts in the same place (`spelling`), it
 //! is given the same hashes (`hashing`), and names that meet in Kafka are of one [`Kind`], so equal ones stay equal.
 
+mod dead_letters;
 mod hashing;
 mod places;
 mod spelling;
@@ -46,6 +47,8 @@ impl Scenario {
         for (&kind, old) in &found {
             names.extend(spelling::made_up(kind, old).into_iter().map(|(old, new)| ((kind, old), new)));
         }
+        dead_letters::keep_prefix(&document, &self.plan().cluster.dead_letter_prefix, &mut names)
+            .ok_or_else(refusal)?;
         name_outputs(self.plan(), &mut names).ok_or_else(refusal)?;
 
         let new_name = |kind, name: &str| names.get(&(kind, name.into())).cloned();

@@ -1,7 +1,7 @@
 //! Where a document has names.
 
-use super::{Kind, Names};
-use crate::config::{Pattern, Scope};
+use super::{Kind, Names, dead_letters};
+use crate::config::{DEAD_LETTER_PREFIX, DEAD_LETTER_TOPIC, Pattern, Scope};
 use crate::scenario::fields::Node;
 use serde_json::Value;
 
@@ -61,14 +61,18 @@ fn kind_of_table(holder: &str) -> Kind {
 
 /// Keys that the model ignores are dropped, since they can hold hosts and passwords.
 fn is_harmless(key: &str, value: &mut Value, rename: Visitor) -> bool {
-    let scopes = [Scope::Consumer, Scope::Producer, Scope::Topic, Scope::Broker];
-    let Some(key) = scopes.iter().find_map(|scope| scope.key_named(key)) else { return false };
+    let Some(key) = Scope::ALL.iter().find_map(|scope| scope.key_named(key)) else { return false };
+    let name = crate::scenario::properties::as_text(value);
     let kind = match key.name {
         "group.instance.id" | "client.id" => Kind::Member,
         "transactional.id" => Kind::Producer,
+        DEAD_LETTER_TOPIC => Kind::Topic,
+        DEAD_LETTER_PREFIX if !name.trim().is_empty() => {
+            *value = dead_letters::PREFIX.into();
+            return true;
+        }
         _ => return true,
     };
-    let name = crate::scenario::properties::as_text(value);
     if !name.trim().is_empty() {
         *value = rename(kind, name.trim()).into();
     }
