@@ -43,7 +43,7 @@ pub(crate) fn read(name: &str, text: &str, first: usize, logs: &mut Logs, facts:
         facts.recognise(line, "read.rebalances");
     }
     let (mut lines, count) = clean::lines(text, first);
-    if let Some(line) = share::first_sign(&lines).filter(|_| !text.contains("Config values:")) {
+    if let Some(line) = share::first_sign(&lines) {
         facts.note(line, msg!("doubt.declined_share"));
         lines.iter().for_each(|line| facts.skip(line.number, "skipped.unknown"));
         return count;

@@ -30,6 +30,18 @@ fn drawn(sketches: &[&Sketch]) -> Vec<Vec<Shape>> {
 }
 
 #[test]
+fn a_shared_partition_has_a_stripe_for_each_of_its_consumers() {
+    let (alone, shared) =
+        (sketch(Some(SECOND)), Sketch { sharers: vec![vec![(0, vec![0, 1, 2])]], ..sketch(Some(SECOND)) });
+    let strips = drawn(&[&alone, &shared]);
+    let tops = [0, 1, 2].map(|hue| path(&strips[1], &format!("owned hue-{hue}")).unwrap()[1]);
+    assert!(tops[1] - tops[0] == 3.0 && tops[2] - tops[1] == 3.0, "{tops:?}");
+    assert_eq!(path(&strips[0], "latency-tail"), path(&strips[1], "latency-tail"));
+    let explains = |sketch: &Sketch| legend(&[sketch]).iter().any(|(key, _)| *key == "strips.shared");
+    assert!(explains(&shared) && !explains(&alone));
+}
+
+#[test]
 fn the_strips_share_a_scale_on_which_each_tenfold_is_one_step() {
     let sketches = [20, 200, 2000].map(|ms| sketch(Some(ms * MILLISECOND)));
     let heights: Vec<f64> =

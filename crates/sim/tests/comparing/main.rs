@@ -3,6 +3,7 @@
 mod figures;
 mod recovery;
 mod sentences;
+mod share;
 mod window;
 
 use offsetlab_sim::Scenario;

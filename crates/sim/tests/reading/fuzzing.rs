@@ -1,6 +1,7 @@
 //! Damaged input is either refused with a reason, or runs.
 
 use crate::*;
+use offsetlab_sim::compare::vary;
 use offsetlab_sim::link;
 use rand_core::{RngCore, SeedableRng};
 use rand_pcg::Pcg32;
@@ -35,6 +36,9 @@ fn mutated(random: &mut Pcg32, text: &str) -> String {
 fn survives(read: Result<Scenario, offsetlab_sim::ScenarioError>) -> bool {
     match read {
         Ok(scenario) => {
+            for (group, to) in scenario.group_names().into_iter().zip(["consumer", "share"].iter().cycle()) {
+                _ = vary(&scenario, group, "type", to);
+            }
             let mut run = Run::new(scenario);
             (0..100).find(|_| run.work_towards(100 * SECOND, 300));
             run.picture(run.group_or_first(None));
@@ -51,8 +55,17 @@ fn survives(read: Result<Scenario, offsetlab_sim::ScenarioError>) -> bool {
 
 #[test]
 fn damaged_text() {
+    damage(RICH);
+}
+
+#[test]
+fn damaged_text_of_a_share_group() {
+    damage(share::EVERY_FIELD);
+}
+
+fn damage(text: &str) {
     let accepted = (0..rounds())
-        .filter(|&seed| survives(Scenario::parse(&mutated(&mut Pcg32::seed_from_u64(seed), RICH))))
+        .filter(|&seed| survives(Scenario::parse(&mutated(&mut Pcg32::seed_from_u64(seed), text))))
         .count();
     assert!(accepted > 0 && accepted < rounds() as usize / 2, "{accepted}");
 }
@@ -68,9 +81,18 @@ fn pointers(value: &Value, path: &str, all: &mut Vec<String>) {
 
 #[test]
 fn odd_values_in_every_field() {
+    put_odd_values_into(RICH);
+}
+
+#[test]
+fn odd_values_in_every_field_of_a_share_group() {
+    put_odd_values_into(share::EVERY_FIELD);
+}
+
+fn put_odd_values_into(text: &str) {
     let odd = json!([0, 1, 2, -1, 0.0001, 1e300, u64::MAX, i64::MIN, 1_u64 << 47, "", "-", "0s", "1us", "365d", "-1s",
         "99999999999999999999d", "orders", "results", "relay", "a", "я", true, null, [], [[]], [0], {}, { "min": "x" }]);
-    let (document, odd, mut places) = (parse(RICH).document().clone(), odd.as_array().unwrap(), Vec::new());
+    let (document, odd, mut places) = (parse(text).document().clone(), odd.as_array().unwrap(), Vec::new());
     pointers(&document, "", &mut places);
     let accepted = (0..rounds()).filter(|&seed| {
         let (mut random, mut document) = (Pcg32::seed_from_u64(seed), document.clone());

@@ -6,6 +6,7 @@ mod fences;
 mod fuzzing;
 mod links;
 mod refusals;
+mod share;
 mod spellings;
 
 use offsetlab_sim::{Run, Scenario};
