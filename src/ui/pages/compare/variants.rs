@@ -38,10 +38,10 @@ pub fn VariantEditor(snapshot: &Snapshot) -> Html {
 
 #[autoprops]
 #[component]
-fn VariantRow(index: usize, variant: &Variant, group_type: GroupType, refusal: &Option<Message>) -> Html {
+fn VariantRow(index: usize, variant: &Variant, group_type: &GroupType, refusal: &Option<Message>) -> Html {
     let edit = use_dispatch().reform(editing);
     let settings = variant.settings();
-    let unset = dimensions(group_type).filter(|name| settings.iter().all(|(set, _)| set != name));
+    let unset = dimensions(*group_type).filter(|name| settings.iter().all(|(set, _)| set != name));
     let offered = [vec![(String::new(), t!("comparing.add_setting"))], choices("field", unset)].concat();
     html! {
         <div class="row" role="group" aria-label={variant.name.clone()}>
