@@ -15,8 +15,8 @@ async function compare(lab, page, scenario) {
 }
 
 test("a share group is offered beside a consumer group, with what it gains and what it gives up", async ({ open, page }) => {
-  await page.setViewportSize({ width: 375, height: 667 });
   await compare(await open(), page, SLOW);
+  await page.setViewportSize({ width: 375, height: 667 });
   await setting(page).selectOption("type");
   await expect(page.locator(".findings")).toContainText("Finished out of order: 0 with type = Consumer group", { timeout: 60_000 });
   await expect(page.locator(".findings")).toContainText(/Latency, p99: at most .+ with type = Share group/);

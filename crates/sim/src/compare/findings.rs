@@ -103,9 +103,10 @@ impl Comparison {
         highest_least < Some(Figure::Absent) && highest_least <= spreads().map(|spread| spread.most).min()
     }
 
-    /// Latency is not judged at all where records were left waiting.
+    /// Latency is not judged at all where records were left waiting or were archived.
     fn is_too_close(&self, measure: Measure, title: Title) -> bool {
-        self.shows(measure) && self.unrecovered(title).is_empty() && self.difference(measure, title).is_none()
+        let is_whole = self.unrecovered(title).is_empty() && !self.runnable().any(|column| self.gives_up_more(column));
+        self.shows(measure) && is_whole && self.difference(measure, title).is_none()
     }
 
     fn unrecovered(&self, title: Title) -> Vec<Message> {
@@ -125,12 +126,12 @@ impl Comparison {
     fn difference(&self, measure: Measure, title: Title) -> Option<Message> {
         let least = |column: &Column| column.spread(measure).map(|spread| spread.least);
         let gap = |low: u64| {
-            let is_low = |column: &&Column| column.worst(measure).is_some_and(|worst| worst <= Figure::Of(low));
+            let is_low = |column: &&Column| self.worst(column, measure).is_some_and(|worst| worst <= Figure::Of(low));
             let (lower, higher): (Vec<&Column>, Vec<&Column>) = self.runnable().partition(is_low);
             let high = higher.iter().filter_map(|column| least(column)).min()?.number()?;
             Figure::Of(low).is_clearly_below(Figure::Of(high)).then_some((low, high, lower, higher))
         };
-        let ends = self.runnable().filter_map(|column| column.worst(measure)?.number());
+        let ends = self.runnable().filter_map(|column| self.worst(column, measure)?.number());
         let gaps = ends.filter(|_| self.is_judged(measure)).filter_map(gap);
         if measure == Measure::Balance {
             let (.., even, uneven) = gaps.into_iter().find(|&(low, ..)| low == 0)?;

@@ -196,13 +196,19 @@ impl Column {
     }
 
     /// The worst that it may have done. Records that are still waiting are in no latency, and could be any.
-    pub(super) fn worst(&self, measure: Measure) -> Option<Figure> {
+    fn worst(&self, measure: Measure) -> Option<Figure> {
         let is_partial = (measure.is_latency() || measure == Measure::Late) && self.unrecovered_runs() > 0;
         self.spread(measure).map(|spread| if is_partial { Figure::Absent } else { spread.most })
     }
 }
 
 impl Comparison {
+    /// The worst that a column may have done beside the others, which may have taken their time over records that this one archived.
+    pub(super) fn worst(&self, column: &Column, measure: Measure) -> Option<Figure> {
+        let is_speed = measure.is_latency() || matches!(measure, Measure::Late | Measure::Recovery);
+        column.worst(measure).map(|worst| if is_speed && self.gives_up_more(column) { Figure::Absent } else { worst })
+    }
+
     /// The rows of its table.
     pub fn measures(&self) -> impl Iterator<Item = Measure> {
         Measure::VARIANTS.iter().copied().filter(|&measure| self.shows(measure))
@@ -237,7 +243,8 @@ impl Comparison {
     pub fn is_best(&self, column: &Column, measure: Measure) -> bool {
         let others = self.runnable().filter(|other| !std::ptr::eq(*other, column));
         let runner_up = others.filter_map(|other| Some(other.spread(measure)?.least)).min();
-        self.is_judged(measure) && column.worst(measure).zip(runner_up).is_some_and(|(a, b)| a.is_clearly_below(b))
+        self.is_judged(measure)
+            && self.worst(column, measure).zip(runner_up).is_some_and(|(a, b)| a.is_clearly_below(b))
     }
 
     /// A row for each variant that has run.

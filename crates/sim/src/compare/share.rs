@@ -58,6 +58,12 @@ impl Comparison {
         has_both.then(|| msg!("compare.lag_means"))
     }
 
+    /// Whether it is a share group that archived records which some other variant did not give up.
+    pub(super) fn gives_up_more(&self, column: &Column) -> bool {
+        let given_up = |column: &Column| column.outcomes().map(|outcome| outcome.dead_lettered).sum::<u64>();
+        self.runnable().any(|other| given_up(other) < given_up(column)) && self.has_type(column, GroupType::Share)
+    }
+
     /// Giving up on records makes a variant look quick.
     pub(super) fn archiving(&self, title: Title) -> Option<Message> {
         let archives = |column: &&Column| column.outcomes().any(|outcome| outcome.dead_lettered > 0);

@@ -71,11 +71,13 @@ fn the_rows_of_order_and_of_the_archive_are_shown_only_when_there_is_any() {
 }
 
 #[test]
-fn a_share_group_that_archives_its_way_through_an_outage_is_said_to() {
-    let comparison = compared(&with(SEATED, &[("30s", r#"outage = { group = "billing", for = "20s" }"#)]), &types(1));
+fn a_share_group_that_archives_its_way_through_an_outage_wins_nothing_by_it() {
+    let comparison = compared(&with(SEATED, &[("30s", r#"outage = { group = "billing", for = "20s" }"#)]), &types(3));
     let archived = firsts(&comparison, |outcome| outcome.dead_lettered);
     assert!(archived[0] == 0 && archived[1] > 100 && comparison.shows(Measure::DeadLettered), "{archived:?}");
-    assert!(said(&comparison).contains("With type = share or share/1 the share group archived records."));
+    let said = said(&comparison);
+    assert!(said.contains("With type = share or share/1 the share group archived records."), "{said}");
+    assert!(!said.contains("Latency, p99") && !said.contains("Time to recover:"), "{said}");
 }
 
 #[test]
