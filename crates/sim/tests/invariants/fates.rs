@@ -54,8 +54,8 @@ struct Tally {
     skipped: Count,
 }
 
-fn told(story: &Story, start: &str) -> u64 {
-    story.lines.iter().filter(|line| line.1.key.starts_with(start)).count() as u64
+fn told(story: &Story, starts: &[&str]) -> u64 {
+    story.lines.iter().filter(|line| starts.iter().any(|start| line.1.key.starts_with(start))).count() as u64
 }
 
 /// From where offsets have stood for more than one record. An event may name several partitions, by labels that
@@ -76,10 +76,12 @@ pub fn check(run: &Run, excuses: &mut Excuses) -> Verdict {
         return Ok(());
     }
     let report = run.report();
-    'groups: for (name, group) in report.groups.iter().filter(|(name, _)| !crate::locks::is_share_group(run, name)) {
+    'groups: for (name, group) in &report.groups {
         let id = run.group_named(name);
         let settings = run.settings(Subject::Group(id.unwrap()));
-        let committed_only = settings["config"]["isolation.level"] == "read_committed";
+        let shares = crate::locks::is_share_group(run, name);
+        let committed_only =
+            settings["config"][if shares { "share.isolation.level" } else { "isolation.level" }] == "read_committed";
         let mut tally = Tally::default();
         for part in run.parts() {
             let (topic, number) = run.place_of(part).unwrap();
@@ -98,14 +100,19 @@ pub fn check(run: &Run, excuses: &mut Excuses) -> Verdict {
                     excuses.insert(Excuse::LongStory);
                     continue 'groups;
                 }
-                let [finishes, dead, handed] =
-                    ["story.finished", "story.dead", "story.handed"].map(|s| told(&story, s));
+                let finishes = told(&story, &["story.finished"]);
+                let dead = told(&story, &["story.dead", "story.rejected", "story.exhausted"]);
+                let handed = told(&story, &["story.handed", "story.acquired"]);
                 // The story of such an offset runs several records together.
                 let is_reused = cut.is_some_and(|cut| cut <= offset);
                 let consistent = match story.look {
                     Look::Processed => finishes > 0 && (is_reused || finishes + dead <= handed),
                     Look::Lost => handed > 0 && (is_reused || finishes + dead == 0),
                     _ if is_reused => true,
+                    Look::Acknowledged => finishes > 0,
+                    // A record may be finished and archived all the same, and acquired in an answer that never arrives.
+                    Look::Archived => dead > 0 && finishes <= handed,
+                    _ if shares => finishes <= handed,
                     Look::Skipped | Look::CommitMarker | Look::AbortMarker => handed == 0,
                     _ => finishes + dead <= handed,
                 };
@@ -128,7 +135,7 @@ pub fn check(run: &Run, excuses: &mut Excuses) -> Verdict {
                 }
                 tally.processed.add(finishes > 0);
                 tally.duplicates.add(finishes.saturating_sub(1));
-                tally.dead_lettered.add(finishes == 0 && dead > 0);
+                tally.dead_lettered.add((shares || finishes == 0) && dead > 0);
                 // A deleted offset no longer shows whether it held a record that the group could read.
                 if in_log == Look::Deleted && finishes + dead == 0 && !has_gone_wrong {
                     tally.unfinished.allow(is_open);
