@@ -75,6 +75,6 @@ test("a release opens with its fields, and the code makes it", async ({ open, pa
   await button(page, "Code").click();
   await expect(page.locator(".listing")).toContainText("answer = RELEASE;");
   await button(page, "Protocol").click();
-  await page.getByRole("button", { name: /RELEASE 0 of P0 \+ ACCEPT 1–3 of P0/ }).click();
+  await page.getByRole("button", { name: /RELEASE P0 offset 0 \+ ACCEPT P0 offsets 1–3/ }).click();
   await expect(page.locator(".wire-fields")).toContainText(/acknowledgement_batches\s*orders-0: 0 RELEASE/);
 });

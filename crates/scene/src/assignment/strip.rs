@@ -1,7 +1,7 @@
 //! All the partitions in a row, a line for each topic, coloured as they are given out.
 
-use super::Board;
 use super::progress::{Note, Round, has_moved};
+use super::{Board, MOST_CHIPS};
 use crate::chip::{ChipSize, Holder, Lettering};
 use crate::names::{hue, prefixes};
 use crate::shape::path_data;
@@ -13,8 +13,8 @@ use std::collections::BTreeMap;
 const NOTE_SIZE: f64 = 9.5;
 /// How far each member's chip shows from under the one before, where several share a partition.
 const STACK_STEP: f64 = 4.0;
-/// The colours that one of a crowded strip's squares has room for.
-const MOST_SLICES: usize = 5;
+/// Of one member's colour in a crowded strip's square.
+const NARROWEST_SLICE: f64 = 2.0;
 
 /// Where each partition lies in a strip that begins at the origin.
 pub(super) struct Strip {
@@ -35,6 +35,11 @@ impl Board<'_> {
         let longest = topics.iter().map(|topic| topic.1.len()).max().unwrap_or(1);
         let pitch = ((width - left + 2.0) / longest as f64).clamp(20.0, 37.0);
         let (size, notes) = match pitch {
+            // It may be the members that are many, and each of a few partitions then needs room for their colours.
+            _ if self.is_crowded && self.rebalance.is_of_share_group() && self.labels.len() <= MOST_CHIPS => {
+                let width = ((width - left + 6.0) / longest as f64 - 6.0).clamp(20.0, 160.0);
+                (ChipSize { lettering: Lettering::None, width, height: 15.0, gap: 6.0 }, 0.0)
+            }
             _ if self.is_crowded => (ChipSize { lettering: Lettering::None, width: 5.0, height: 5.0, gap: 1.0 }, 0.0),
             30.0.. => (ChipSize { lettering: Lettering::Full, width: pitch - 3.0, height: 21.0, gap: 3.0 }, 14.0),
             26.0.. => (ChipSize { lettering: Lettering::Small, width: pitch - 3.0, height: 18.0, gap: 3.0 }, 14.0),
@@ -76,8 +81,9 @@ impl Board<'_> {
             let seats: Vec<Seat> = holders.filter_map(|&id| self.seat_of(id)).collect();
             if self.is_crowded {
                 let stayed = if has_moved(part, before, &round.owners) || !is_outcome { "" } else { " stayed" };
-                let width = size.width / seats.len().clamp(1, MOST_SLICES) as f64;
-                for (index, &seat) in seats.iter().take(MOST_SLICES).enumerate() {
+                let slices = seats.len().clamp(1, (size.width / NARROWEST_SLICE) as usize);
+                let width = size.width / slices as f64;
+                for (index, &seat) in seats.iter().take(slices).enumerate() {
                     let slice = Rect { x: point.x + index as f64 * width, width, ..cell(point) };
                     squares.add(format!("square {}{stayed}", hue(seat)), slice);
                 }

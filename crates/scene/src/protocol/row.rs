@@ -159,7 +159,11 @@ impl Painter<'_> {
 
     /// The label from `x` on. It hides the lifelines that it has to cross.
     fn label(&self, class: &str, x: f64, baseline: f64) -> Vec<Shape> {
-        let size = if class.contains("strong") { 12.0 * text::BOLD } else { SIZE };
+        let size = match class {
+            "strong" => 12.0 * text::BOLD,
+            "unusual" => SIZE * text::BOLD,
+            _ => SIZE,
+        };
         let label = &self.line.label;
         let [full, short] = [&label.text, label.short.as_ref().unwrap_or(&label.text)].map(|one| self.words.text(one));
         let clear = self.columns.first - CUT_OFFSET - x;

@@ -30,7 +30,7 @@ pub(super) fn span(offsets: &Range<Offset>) -> String {
     }
 }
 
-/// "3–5 of P0", or their number.
+/// "P0 offsets 3–5", or their number.
 fn records(names: &Names, mut all: Records) -> Message {
     all.sort_by_key(|(part, offsets)| (*part, offsets.start));
     all.dedup_by(|next, kept| {
@@ -40,12 +40,14 @@ fn records(names: &Names, mut all: Records) -> Message {
         }
         is_adjacent
     });
+    let count: u64 = all.iter().map(|(_, offsets)| offsets.end - offsets.start).sum();
     match Vec::from_iter(BTreeSet::from_iter(all.iter().map(|(part, _)| *part)))[..] {
         [part] if all.len() <= MOST_LISTED => {
             let offsets: Vec<String> = all.iter().map(|(_, offsets)| span(offsets)).collect();
-            msg!("line.offsets_of", offsets = offsets, partition = names.ranges(&[part]))
+            let key = if count == 1 { "line.offset" } else { "line.offsets" };
+            msg!(key, offsets = offsets, partition = names.ranges(&[part]))
         }
-        _ => msg!("line.records", count = all.iter().map(|(_, offsets)| offsets.end - offsets.start).sum::<u64>()),
+        _ => msg!("line.records", count = count),
     }
 }
 

@@ -50,9 +50,9 @@ fn records_have_lines_and_what_is_unusual_stands_out() {
         "ShareGroupHeartbeat: join",
         "epoch 3, assigned P0",
         "ShareFetch: open session",
-        "ShareFetch: acquired 0–2 of P0 [plain]",
-        "c1 to broker 1: ShareAcknowledge: RELEASE 0 of P0 + ACCEPT 1–2 of P0 [unusual]",
-        "ShareFetch: 0 of P0 again, delivery 2 [unusual]",
+        "ShareFetch: acquired P0 offsets 0–2 [plain]",
+        "c1 to broker 1: ShareAcknowledge: RELEASE P0 offset 0 + ACCEPT P0 offsets 1–2 [unusual]",
+        "ShareFetch: P0 offset 0 again, delivery 2 [unusual]",
         "archived",
         "empty fetches",
     ];
@@ -60,7 +60,7 @@ fn records_have_lines_and_what_is_unusual_stands_out() {
     assert!(!lines.concat().contains("no records"), "{lines:#?}");
     assert_eq!(lines.concat().matches("the group is Stable").count(), 1);
     let text = mermaid(&script(&run, 0, Folding::Routine), &words());
-    assert!(text.contains("B1-->>M1: ShareFetch: acquired 0–2 of P0"), "{text}");
+    assert!(text.contains("B1-->>M1: ShareFetch: acquired P0 offsets 0–2"), "{text}");
 }
 
 #[test]
@@ -69,7 +69,7 @@ fn a_late_acknowledgement_is_refused_and_a_renewed_one_is_not() {
     let lines = told(&mut sharing(1, json!({}), slow.clone()), 40);
     assert_in_order(&lines, &["The lock ran out on 3 records", "ShareAcknowledge: INVALID_RECORD_STATE [bad]"]);
     let lines = told(&mut sharing(1, json!({ "renew": "20s" }), slow), 40);
-    assert_in_order(&lines, &["RENEW 0–2 of P0 [unusual]", "ACCEPT 0–2 of P0 [plain]"]);
+    assert_in_order(&lines, &["RENEW P0 offsets 0–2 [unusual]", "ACCEPT P0 offsets 0–2 [plain]"]);
     assert!(!lines.concat().contains("[bad]"), "{lines:#?}");
 }
 
