@@ -44,7 +44,7 @@ for (const [subject, opener] of [
     await button(page, opener).click();
     const drawer = page.locator(".drawer");
     await drawer.locator("details").evaluateAll((sections) => sections.forEach((section) => (section.open = true)));
-    await expect(drawer).not.toContainText(/committed|assignor to|Static|Seek|Pause|assign\(\)/);
+    await expect(drawer).not.toContainText(/next commit|assignment\.strategy|Static|Seek|Pause|assign\(\)/);
     expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
     for (const name of ["commit", "on_error", "share.acquire.mode"]) {
       const select = drawer.locator(`select[name="${name}"]`);
