@@ -42,6 +42,7 @@ impl State {
         let assignors = if view.assignors.is_empty() { SIDE_BY_SIDE.len() } else { view.assignors.len() };
         let rows = self.run.partition_count().min(PICTURE_ROWS) as f64 * PICTURE_ROW + ROW;
         let body = match chosen.scene {
+            Scene::Offsets if view.queue => 2.0 * PICTURE,
             Scene::Offsets | Scene::Brokers => rows.max(PICTURE),
             Scene::Assignment if chosen.shows_assignors() => 0.8 * PICTURE,
             Scene::Assignment => PICTURE,

@@ -13,6 +13,9 @@ use std::collections::BTreeSet;
 /// From this width the words stand beside their tape, and not above it.
 const ROOM_FOR_ASIDE: f64 = 640.0;
 const ASIDE: f64 = 228.0;
+/// In more width than this the rows grow, since they are all that the scene has.
+const NATURAL_WIDTH: f64 = 800.0;
+const MOST_ZOOM: f64 = 1.4;
 const LINE: f64 = 15.0;
 const TITLE_SIZE: f64 = 13.5 * text::BOLD;
 
@@ -92,6 +95,8 @@ impl Ways {
     /// None unless a share group reads something.
     pub fn lay_out(run: &Run, frame: &Frame, width: f64, words: &Catalogue) -> Option<Self> {
         let readings = readings(frame)?;
+        let zoom = (width / NATURAL_WIDTH).clamp(1.0, MOST_ZOOM);
+        let width = width / zoom;
         let (view, left) = (readings[0].view, if width >= ROOM_FOR_ASIDE { ASIDE } else { 0.0 });
         let metrics = Metrics::bare(width - left, view.end, 25.0).with_pins(true);
         let groups = Vec::from_iter(readings.iter().map(|reading| Some(reading.id)));
@@ -117,9 +122,11 @@ impl Ways {
                 tape.at(at),
             ];
             let height = (at.y + metrics.height()).max(bottom) + if left > 0.0 { 10.0 } else { 0.0 };
-            let (rect, summary) = (Rect::new(0.0, ways.height, width, height), format!("{title}. {rule} {state}"));
+            let (rect, summary) =
+                (Rect::new(0.0, ways.height, width * zoom, height * zoom), format!("{title}. {rule} {state}"));
+            let shapes = vec![Shape::group("", shapes).scaled_at(Point::default(), zoom)];
             ways.rows.push(Way { group: group.map(String::from), rect, shapes, summary });
-            ways.height += height;
+            ways.height = rect.bottom();
         };
         for (reading, tape) in readings.iter().zip(&tapes) {
             let keys = if reading.shares { ["ways.share", "ways.share_rule"] } else { ["ways.log", "ways.log_rule"] };
