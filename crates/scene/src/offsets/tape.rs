@@ -122,9 +122,11 @@ impl Metrics {
             Shape::text("", body.width / 2.0, body.middle() + 4.0, label),
         ];
         parts.extend(locks::marks(cell, body));
-        if note.is_some() && self.cell_height < 22.0 && self.pitch > 33.0 {
+        // Beside a delivery count, "×2" would read as another one.
+        let has_badge = cell.poisoned || (cell.repeated && cell.deliveries < 2);
+        if has_badge && self.cell_height < 22.0 && self.pitch > 33.0 {
             parts.push(Shape::circle("badge", Point::new(body.width - 1.5, TOP), 3.5));
-        } else if note.is_some() {
+        } else if has_badge {
             parts.push(Shape::rect("badge", Rect::new(body.width - 14.0, 0.0, 16.0, 11.0), 5.5));
             parts.push(Shape::text("badge-text", body.width - 6.0, 8.5, if cell.poisoned { "!" } else { "×2" }.into()));
         }
