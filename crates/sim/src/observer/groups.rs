@@ -103,7 +103,7 @@ impl Observer {
     /// The member may no longer read, whether or not its process knows.
     fn stop_reading(&mut self, member: MemberId, reason: Reason, scribe: &mut Scribe) {
         let process = scribe.world.consumers[member.consumer].process();
-        if process.member == Some(member) {
+        if process.member == Some(member) && !scribe.world.consumers[member.consumer].shares() {
             self.release(member.consumer, process.parts(), reason, scribe);
         }
     }

@@ -18,8 +18,10 @@ impl Observer {
         let id = world.consumers[consumer].group();
         let config = world.consumers[consumer].config();
         let is_standalone = config.app.is_standalone();
+        // A leader serves a share consumer without asking whether it is still a member.
+        let needs_no_place = is_standalone || config.share.is_some();
         let can_read =
-            |member| (is_standalone || world.is_member(member)) && world.cut_until(consumer, Cut::Brokers).is_none();
+            |member| (needs_no_place || world.is_member(member)) && world.cut_until(consumer, Cut::Brokers).is_none();
         match fact {
             ReadFact::Staged(chunks) => _ = self.staged.insert(consumer, chunks),
 

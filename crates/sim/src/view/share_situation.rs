@@ -2,7 +2,7 @@
 
 use super::{ConsumerId, GroupId, PartId, Situation, Tone};
 use crate::Run;
-use crate::config::OnError;
+use crate::config::{CommitStyle, ConsumerConfig, OnError};
 use crate::message::{Arg, Message};
 use crate::model::cluster::RecordState;
 use crate::model::consumer::{Activity, Consumer};
@@ -76,7 +76,11 @@ impl Simulation {
     fn share_outage(&self, id: GroupId) -> Option<Situation> {
         let group = &self.groups[id];
         let until = group.database.down_until(self.now())?;
-        let mut answers = Vec::from_iter(self.share_consumers(id).map(|consumer| consumer.config().app.on_error()));
+        // What has been accepted beforehand can only be skipped.
+        let answer = |config: &ConsumerConfig| {
+            if config.commit == CommitStyle::Before { OnError::Skip } else { config.app.on_error() }
+        };
+        let mut answers = Vec::from_iter(self.share_consumers(id).map(|consumer| answer(consumer.config())));
         answers.dedup();
         let key = match answers[..] {
             [OnError::Retry] => "now.share_outage_releases",
@@ -110,6 +114,15 @@ impl Simulation {
             let failures = Some(consumer.process().failed[&place]).filter(|&failures| failures < retry.attempts)?;
             Some(msg!("now.share_retry", who = consumer.name(), n = failures, of = retry.attempts))
         })
+    }
+
+    /// One that the coordinator has expelled, and that has not heard of it.
+    fn unaware_reader(&self, id: GroupId) -> Option<Message> {
+        let reads =
+            |reader: ConsumerId| self.tracked(id).any(|(_, progress)| progress.account.sharers.contains(&reader));
+        let is_unaware = |&&id: &&ConsumerId| !self.is_member(self.consumers[id].process().member) && reads(id);
+        let consumer = self.groups[id].consumers.iter().find(is_unaware)?;
+        Some(msg!("now.share_unaware", who = self.consumers[*consumer].name()))
     }
 
     /// Partitions that the coordinator has yet to hand to anybody.
@@ -159,8 +172,13 @@ impl Simulation {
 impl Run {
     pub(super) fn share_situation(&self, id: GroupId) -> Situation {
         let world = &self.world;
-        let trouble =
-            || world.partition_trouble().or_else(|| world.stalled_window(id)).or_else(|| world.share_retry(id));
+        let trouble = || {
+            world
+                .partition_trouble()
+                .or_else(|| world.stalled_window(id))
+                .or_else(|| world.unaware_reader(id))
+                .or_else(|| world.share_retry(id))
+        };
         (self.loss(Some(id)).or_else(|| world.broker_trouble()))
             .or_else(|| world.doomed_locks(id))
             .or_else(|| world.sole_reader_gone(id))

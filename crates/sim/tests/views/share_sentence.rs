@@ -108,3 +108,24 @@ fn an_outage_is_described_by_what_the_application_answers() {
         assert_says(&sharing(json!({ "on_error": on_error }), 9, outage.clone(), 3), words);
     }
 }
+
+#[test]
+fn a_record_that_was_accepted_beforehand_is_not_said_to_be_released() {
+    let poison = json!([{ "at": "0s", "poison": { "topic": "t", "partition": 0, "offset": 0, "fails": true } }]);
+    assert_says(&sharing(json!({ "commit": "before" }), 1, poison, 3), "It had accepted the record");
+    let outage = json!([{ "at": "0s", "outage": { "group": "g", "for": "20s" } }]);
+    assert_says(&sharing(json!({ "commit": "before" }), 9, outage, 3), "is skipped");
+}
+
+#[test]
+fn an_expelled_consumer_that_reads_on_pauses_nothing() {
+    let cut =
+        json!([{ "at": "1s", "disconnect": { "group": "g", "name": "c1", "from": "coordinator", "for": "90s" } }]);
+    let alone = json!({ "consumers": [{ "name": "c1", "owns": { "t": [0] } }], "config": { "request.timeout.ms": 120_000, "max.poll.records": 1 } });
+    let mut run = sharing(alone, 50, cut, 40);
+    assert!(!said(&run).contains("out of the group"));
+    wait(&mut run, 21);
+    assert_says(&run, "c1 is out of the group and does not know");
+    let group = &run.report().groups["g"];
+    assert_eq!((group.member_count, group.processed, group.paused_ms), (0, 30, 0));
+}

@@ -1,6 +1,6 @@
 //! What becomes of a share group's records, in words.
 
-use crate::config::OnError;
+use crate::config::{CommitStyle, OnError};
 use crate::message::{Arg, Message};
 use crate::model::facts::{ConsumerFact, DeadLetterFault, Departure, Reaction, Unlocked, Unlocking};
 use crate::msg;
@@ -31,6 +31,7 @@ impl Scribe<'_> {
             }
             ConsumerFact::RecordFailed(part, offset, Reaction::OnError(on_error)) if !has_outage => {
                 let key = match on_error {
+                    _ if consumer.config().commit == CommitStyle::Before => "event.record_accepted_before",
                     OnError::Retry => "event.record_released",
                     OnError::Skip if consumer.config().acknowledges_explicitly() => "event.record_accepted",
                     OnError::Skip => "event.record_accepted_implicitly",
@@ -44,6 +45,9 @@ impl Scribe<'_> {
 
     pub(super) fn refusal_of_acknowledgements(&self, part: PartId, count: u64, error: ErrorCode) -> Message {
         let key = match error {
+            _ if self.world.cluster.topic(self.world.cluster.partition(part).topic).partitions.is_empty() => {
+                "event.acknowledgement_orphaned"
+            }
             ErrorCode::InvalidRecordState => "event.acknowledgement_refused",
             ErrorCode::NotLeaderOrFollower | ErrorCode::ShareSessionNotFound => "event.acknowledgement_misdirected",
             _ => "event.acknowledgement_unanswered",

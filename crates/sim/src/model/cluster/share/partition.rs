@@ -188,6 +188,12 @@ impl SharePartition {
         over.filter_map(|records| records.unlock(cause, limit, stored_at)).collect()
     }
 
+    /// The leader learns of retention only when it finds nothing to read here.
+    pub(super) fn next_fetch_offset(&self) -> Offset {
+        let available = self.window.iter().find(|records| matches!(records.state, RecordState::Available { .. }));
+        available.map_or(self.end(), |records| records.offsets.start)
+    }
+
     pub(super) fn next_expiry(&self) -> Option<Micros> {
         let until = |records: &InFlight| {
             if let RecordState::Acquired { until, .. } = records.state { Some(until) } else { None }

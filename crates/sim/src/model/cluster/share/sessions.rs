@@ -117,7 +117,7 @@ impl Cluster {
         let (partition, holder) = (&self.partitions[part], Holder(fetch.reply_to.client));
         let group = self.share_groups.get_mut(&id).expect("it has a session");
         let shared = group.partitions.get_mut(&part).expect("it has just been started");
-        if shared.start() < partition.log.start {
+        if shared.next_fetch_offset() < partition.log.start {
             shared.skip_to(partition.log.start);
         }
         let demand = Demand { holder, mode: fetch.mode, max_records: room, config: &group.config, now: out.now };
@@ -188,7 +188,18 @@ impl Cluster {
             if group.sessions.get(&key) == Some(&holder) {
                 group.sessions.remove(&key);
                 self.release_all_of(id, (holder, broker), out);
+                self.forget_unstored_starts(id, broker);
             }
+        }
+    }
+
+    /// A broker keeps a group's partitions in memory only while the group has a session there.
+    fn forget_unstored_starts(&mut self, id: GroupId, broker: BrokerId) {
+        let group = self.share_groups.get_mut(&id).expect("it has just had a session");
+        if group.sessions.keys().all(|&(_, server)| server != broker) {
+            group.partitions.retain(|&part, shared| {
+                shared.stored_start().is_some() || self.partitions[part].leader != Some(broker)
+            });
         }
     }
 

@@ -38,11 +38,6 @@ impl ShareClient {
     pub fn buffered(&self) -> impl Iterator<Item = &AcquiredRecords> {
         self.buffer.iter().map(|delivered| &delivered.records)
     }
-
-    /// What the last `poll()` returned.
-    pub fn batch(&self) -> impl Iterator<Item = &AcquiredRecords> {
-        self.batch.iter().map(|delivered| &delivered.records)
-    }
 }
 
 impl Consumer {
