@@ -23,7 +23,7 @@ fn every_scenario_in_the_docs_runs() {
     let scenarios: Vec<String> = blocks("toml\n").into_iter().filter(|block| block.contains("version = ")).collect();
     assert!(scenarios.len() >= 2);
     for scenario in scenarios {
-        assert!(succeeds(&["run", "-"], &scenario).contains("Group "));
+        assert!(succeeds(&["run", "-"], &scenario).contains(" members "));
     }
 }
 

@@ -109,7 +109,7 @@ pub fn check(run: &Run, excuses: &mut Excuses) -> Verdict {
                     Look::Processed => finishes > 0 && (is_reused || finishes + dead <= handed),
                     Look::Lost => handed > 0 && (is_reused || finishes + dead == 0),
                     _ if is_reused => true,
-                    Look::Acknowledged => finishes > 0,
+                    Look::Acknowledged => told(&story, &["story.accepted"]) > 0 && finishes <= handed,
                     // A record may be finished and archived all the same, and acquired in an answer that never arrives.
                     Look::Archived => dead > 0 && finishes <= handed,
                     _ if shares => finishes <= handed,
