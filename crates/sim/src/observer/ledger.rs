@@ -71,6 +71,8 @@ pub(crate) struct ReadLedger {
     pub finished: RangeSet,
     pub repeated: RangeSet,
     pub dead_lettered: RangeSet,
+    /// In a share group. Its start offset can also pass a record by a reset, by retention or by being chosen again.
+    pub accepted: RangeSet,
     /// Dropped by a consumer that read on. Only a new position brings them back.
     pub abandoned: RangeSet,
     pub duplicates: u64,
@@ -137,7 +139,7 @@ impl ReadLedger {
 
     pub fn truncate(&mut self, offset: Offset) {
         self.truncated += self.finished.cut_from(offset);
-        for set in [&mut self.handed, &mut self.repeated, &mut self.dead_lettered] {
+        for set in [&mut self.handed, &mut self.repeated, &mut self.dead_lettered, &mut self.accepted] {
             set.cut_from(offset);
         }
         let progress = self.progress.min(offset);

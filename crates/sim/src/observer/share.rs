@@ -3,7 +3,7 @@
 use super::output::{Happening, Milestone, Scribe, Tone};
 use super::{EventKind, Observer};
 use crate::model::World;
-use crate::model::facts::{Reason, ShareFact, Unlocked};
+use crate::model::facts::{Reason, ShareFact, Unlocked, Unlocking};
 use crate::msg;
 use crate::protocol::{ConsumerId, GroupId, PartId};
 use std::collections::{BTreeMap, BTreeSet};
@@ -40,6 +40,8 @@ impl Observer {
                 let Unlocked { holder, offsets, cause, is_archived, .. } = unlocked;
                 if is_archived {
                     ledger.dead_lettered.insert(offsets.clone());
+                } else if cause == Unlocking::Accepted {
+                    ledger.accepted.insert(offsets.clone());
                 }
                 (Some(holder), Happening::Unlocked { from: offsets.start, to: offsets.end, cause, is_archived })
             }

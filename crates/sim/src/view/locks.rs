@@ -123,8 +123,13 @@ impl<'a> Locks<'a> {
             Some(RecordState::Archived) => Some(Look::Archived),
             Some(_) => (self.deliveries(offset) > 0).then_some(Look::Returned),
             None if offset >= self.shared?.start() => None,
-            None if self.ledger().is_some_and(|ledger| ledger.dead_lettered.contains(offset)) => Some(Look::Archived),
-            None => Some(Look::Acknowledged),
+            None => match self.ledger() {
+                Some(ledger) if ledger.dead_lettered.contains(offset) => Some(Look::Archived),
+                Some(ledger) if offset >= ledger.start && !ledger.accepted.contains(offset) => {
+                    ledger.finished.contains(offset).then_some(Look::Unacknowledged)
+                }
+                _ => Some(Look::Acknowledged),
+            },
         }
     }
 

@@ -190,7 +190,8 @@ impl<'a> Painter<'a> {
         let sets = [&self.in_hand, &self.fates.lost, &self.fates.skipped, &log.holes, &log.holes_when_committed];
         let sets = (progress
             .into_iter()
-            .flat_map(|progress| [&progress.account.ledger.finished, &progress.account.ledger.dead_lettered]))
+            .map(|progress| &progress.account.ledger)
+            .flat_map(|ledger| [&ledger.finished, &ledger.dead_lettered, &ledger.accepted]))
         .chain(sets)
         .chain(partition.undecided());
         let (start, end) = (range.start, range.end);
