@@ -44,7 +44,8 @@ fn Row(RowProps { subject, setting, value, allowed, label, hint, refusal, cautio
     let (subject, setting, name) = (*subject, *setting, setting.name());
     // The field goes back to the value in force, so a refusal has to say what it is about.
     let tried = use_state(String::new);
-    let preface = t!("settings.refused", value = &*tried);
+    let shown = allowed.iter().find(|(value, _)| *value == *tried).map_or(&*tried, |(_, label)| label);
+    let preface = t!("settings.refused", value = shown);
     let onchange = use_dispatch().reform(move |value: String| {
         tried.set(value.clone());
         Intent::Set { subject, setting, value, place: Place::Setting(setting) }

@@ -8,6 +8,7 @@ use super::window::{actions, clock};
 use super::{Comparison, Measure};
 use crate::config::Scope;
 use crate::message::{Arg, Message};
+use crate::scenario::plan::{ClusterOp, Op, Poison, Step};
 use crate::{KAFKA_VERSION, msg};
 use serde_json::{Value, json};
 
@@ -70,7 +71,11 @@ impl Comparison {
     pub fn constant_time(&self) -> Option<Message> {
         let scenarios = self.columns.iter().flat_map(|column| &column.scenario);
         let mut configs = scenarios.flat_map(|scenario| configs(scenario, &self.group));
-        (self.shows(Measure::P99) && !configs.any(has_tail)).then(|| msg!("compare.constant_time"))
+        let is_slowed = |step: &Step| {
+            matches!(step.op, Op::Cluster(ClusterOp::Poison { poison: Some(Poison { process_time: Some(_), .. }), .. }))
+        };
+        let is_uneven = configs.any(has_tail) || self.base.plan().steps.iter().any(is_slowed);
+        (self.shows(Measure::P99) && !is_uneven).then(|| msg!("compare.constant_time"))
     }
 
     /// The workload as it is when the window begins, before any variant is applied, and what another type changes in it.

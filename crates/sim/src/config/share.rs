@@ -167,14 +167,14 @@ impl ConsumerSettings {
         self.properties.get(ACKNOWLEDGEMENT_MODE).is_some_and(|mode| mode == "implicit")
     }
 
-    /// The field for which the application has to call `acknowledge()`.
-    fn acknowledges_for(&self) -> Option<&'static str> {
+    /// The field for which the application has to call `acknowledge()`, and the message that says what for.
+    fn acknowledges_for(&self) -> Option<(&'static str, &'static str)> {
         let needs = [
-            ("on_error", self.on_error() != OnError::Skip),
-            ("commit", self.commit == CommitStyle::SyncEach),
-            ("renew", self.renew.is_some()),
+            ("on_error", self.on_error() != OnError::Skip, "error.answer_failure"),
+            ("commit", self.commit == CommitStyle::SyncEach, "error.answer_each"),
+            ("renew", self.renew.is_some(), "error.answer_renewal"),
         ];
-        needs.into_iter().find_map(|(field, is_needed)| is_needed.then_some(field))
+        needs.into_iter().find_map(|(field, is_needed, what)| is_needed.then_some((field, what)))
     }
 
     /// Kafka's default is implicit, which an application that acknowledges anything has to change.
@@ -204,7 +204,7 @@ impl ConsumerSettings {
             return Err(Conflict(field, msg!("error.not_in_share_group", name = field, why = msg!(why))));
         }
         match self.acknowledges_for().filter(|_| self.is_set_to_implicit()) {
-            Some(field) => Err(Conflict(field, msg!("error.needs_explicit", name = field))),
+            Some((field, what)) => Err(Conflict(field, msg!("error.needs_explicit", name = field, what = msg!(what)))),
             None => Ok(()),
         }
     }

@@ -79,4 +79,6 @@ fn a_ninth_value_is_said_to_be_left_out() {
 fn constant_processing_time_is_pointed_out_unless_a_variant_has_a_tail() {
     assert!(begun(BASE, &assignors(1)).constant_time().is_some());
     assert!(begun(BASE, &varying("process_time", &["20ms", "10ms/200ms"], 1)).constant_time().is_none());
+    let slow = "[[timeline]]\nat = '0s'\npoison = { topic = 'orders', partition = 0, offset = 9, process_time = '9s' }";
+    assert!(begun(&format!("{BASE}{slow}"), &assignors(1)).constant_time().is_none());
 }

@@ -23,6 +23,11 @@ fn settings(alternatives: &Alternatives, group_type: GroupType) -> Choices {
     let other =
         (*alternatives != Alternatives::Named && dimensions(group_type).all(|name| name != chosen)).then_some(chosen);
     let mut settings = choices("field", dimensions(group_type).collect::<Vec<&str>>().into_iter().chain(other));
+    if group_type == GroupType::Share
+        && let Some((_, label)) = settings.iter_mut().find(|(name, _)| name == "commit")
+    {
+        *label = t!("group.acknowledges");
+    }
     settings.push((Alternatives::Named.setting().into(), t!("comparing.named")));
     settings
 }
