@@ -8,14 +8,14 @@ for (const [locale, [question, nothing]] of Object.entries(QUESTIONS)) {
 
     test("a question typed into the index leads to its lesson and its term", async ({ open, page }) => {
       await open("#lessons");
-      await expect(page.locator(".chapters h3")).toHaveCount(6);
-      await expect(page.locator(".course .grows .hint", { hasText: /\?$/ })).toHaveCount(24);
+      await expect(page.locator(".chapters h3")).toHaveCount(7);
+      await expect(page.locator(".course .grows .hint", { hasText: /\?$/ })).toHaveCount(27);
       expect([await clipped(page), await page.evaluate(() => document.documentElement.scrollWidth)]).toEqual([[], 375]);
 
       const [field, outcome] = [page.getByRole("searchbox"), page.getByRole("search").getByRole("status")];
       await field.fill("sourdough");
       await expect(outcome).toContainText(nothing);
-      await expect(page.locator(".course a")).toHaveCount(24);
+      await expect(page.locator(".course a")).toHaveCount(27);
 
       await field.clear();
       await field.pressSequentially(question);

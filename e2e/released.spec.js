@@ -13,7 +13,7 @@ const CORRECTIONS = {
 };
 
 /** A later report may have gained fields, but only these, so that an extra member or partition is still noticed. */
-const ADDED_TO_GROUPS = ["latency_ms", "late"];
+const ADDED_TO_GROUPS = ["latency_ms", "late", "redelivered", "out_of_order"];
 
 function expectSame(actual, released) {
   for (const [name, group] of Object.entries(actual.groups)) {
