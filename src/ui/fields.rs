@@ -34,8 +34,7 @@ pub fn commit_choices(client: Client) -> Choices {
 pub fn acknowledgement_choices() -> Choices {
     let choice = |(name, style): (&str, CommitStyle)| match style {
         CommitStyle::Auto => Some((name.into(), t!("group.with_next_poll"))),
-        CommitStyle::Transactional | CommitStyle::External | CommitStyle::Never => None,
-        _ => Some((name.into(), words::label("commit", name))),
+        _ => style.suits_share_group().then(|| (name.into(), words::label("commit", name))),
     };
     CommitStyle::NAMES.into_iter().filter_map(choice).collect()
 }

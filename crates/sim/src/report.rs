@@ -3,7 +3,7 @@
 use crate::model::cluster::RecordState;
 use crate::observer::latency::Summary;
 use crate::observer::ledger::Fates;
-use crate::protocol::{GroupId, Offset, PartId, SenderId};
+use crate::protocol::{ConsumerId, GroupId, Offset, PartId, SenderId};
 use crate::ranges::RangeSet;
 use crate::run::Simulation;
 use crate::time::{MILLISECOND, Micros};
@@ -185,6 +185,14 @@ impl Simulation {
         let chunks =
             self.groups[id].consumers.iter().flat_map(|&consumer| self.consumers[consumer].process().in_hand());
         chunks.for_each(|chunk| in_hand[chunk.part].insert(chunk.offsets.clone()));
+        in_hand
+    }
+
+    /// What these consumers have in hand of one partition.
+    pub(crate) fn in_hands_of(&self, consumers: &[ConsumerId], part: PartId) -> RangeSet {
+        let mut in_hand = RangeSet::default();
+        let chunks = consumers.iter().flat_map(|&consumer| self.consumers[consumer].process().in_hand());
+        chunks.filter(|chunk| chunk.part == part).for_each(|chunk| in_hand.insert(chunk.offsets.clone()));
         in_hand
     }
 

@@ -1,6 +1,6 @@
 //! Where one assignor's working stands after some of its steps. It only adds the steps up, and knows no assignor's rule.
 
-use offsetlab_sim::view::{Assignor, ConsumerId, Holders, Move, PartId, Presence, Rebalance, Rule, Working};
+use offsetlab_sim::view::{Assignor, ConsumerId, Holders, Move, PartId, Presence, Rebalance, Rule, Working, has_moved};
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,11 +39,6 @@ pub(super) fn holds(holders: &Holders, part: PartId, id: ConsumerId) -> bool {
 
 pub(super) fn held_by(holders: &Holders, id: ConsumerId) -> impl Iterator<Item = PartId> {
     holders.iter().filter(move |(_, ids)| ids.contains(&id)).map(|(&part, _)| part)
-}
-
-/// Whether it has lost one member and gained another.
-pub(super) fn has_moved(part: PartId, before: &Holders, after: &Holders) -> bool {
-    before.get(&part).zip(after.get(&part)).is_some_and(|(old, new)| !old.is_subset(new) && !new.is_subset(old))
 }
 
 pub(super) fn length(working: &Working) -> usize {

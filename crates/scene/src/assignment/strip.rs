@@ -1,13 +1,13 @@
 //! All the partitions in a row, a line for each topic, coloured as they are given out.
 
-use super::progress::{Note, Round, has_moved};
+use super::progress::{Note, Round};
 use super::{Board, MOST_CHIPS};
 use crate::chip::{ChipSize, Holder, Lettering};
 use crate::names::{hue, prefixes};
 use crate::shape::path_data;
 use crate::squares::Squares;
 use crate::{Point, Rect, Shape, text};
-use offsetlab_sim::view::{PartId, Seat};
+use offsetlab_sim::view::{PartId, Seat, has_moved};
 use std::collections::BTreeMap;
 
 const NOTE_SIZE: f64 = 9.5;

@@ -39,9 +39,7 @@ fn config_of<'a>(world: &'a Simulation, group: GroupId, account: &Account) -> &'
 
 /// Its members overtake each other, so how far the quickest has got says nothing about the records that are left.
 fn waiting_in_share_group(world: &Simulation, group: GroupId, part: PartId, account: &Account) -> RangeSet {
-    let mut in_hand = RangeSet::default();
-    let chunks = account.sharers.iter().flat_map(|&sharer| world.consumers[sharer].process().in_hand());
-    chunks.filter(|chunk| chunk.part == part).for_each(|chunk| in_hand.insert(chunk.offsets.clone()));
+    let in_hand = world.in_hands_of(&account.sharers, part);
     let deleted = RangeSet::of(Offset::ZERO..world.cluster.partition(part).log.start);
     world.fates(group, part, &in_hand).pending.without(&deleted)
 }

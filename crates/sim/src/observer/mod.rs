@@ -20,6 +20,7 @@ pub(crate) use accounts::{Account, GroupAccounts};
 pub(crate) use alternatives::Alternatives;
 pub use kind::EventKind;
 pub(crate) use share::Sharers;
+pub use share::has_moved;
 
 use crate::model::World;
 use crate::model::facts::{Chunk, ClusterFact, Fact, PartitionFact, Positioning, ReadFact};

@@ -11,6 +11,11 @@ use std::collections::{BTreeMap, BTreeSet};
 /// The consumers that the coordinator has given each partition to.
 pub(crate) type Sharers = BTreeMap<PartId, BTreeSet<ConsumerId>>;
 
+/// Whether a partition has lost one member and gained another.
+pub fn has_moved(part: PartId, before: &Sharers, after: &Sharers) -> bool {
+    before.get(&part).zip(after.get(&part)).is_some_and(|(old, new)| !old.is_subset(new) && !new.is_subset(old))
+}
+
 impl World {
     pub(crate) fn sharers(&self, id: GroupId) -> Sharers {
         let mut sharers = Sharers::new();
@@ -73,13 +78,10 @@ impl Observer {
         }
     }
 
-    /// A partition has moved when it has lost one reader and gained another.
     pub(super) fn on_shares_settled(&mut self, id: GroupId, epoch: i32, scribe: &mut Scribe) {
         let (group, sharers) = (&mut self.groups[id], scribe.world.sharers(id));
-        let has_moved = |(part, now): &(&PartId, &BTreeSet<ConsumerId>)| {
-            group.settled_sharers.get(part).is_some_and(|before| !before.is_subset(now) && !now.is_subset(before))
-        };
-        group.totals.moved += sharers.iter().filter(has_moved).count() as u64;
+        group.totals.moved +=
+            sharers.keys().filter(|&&part| has_moved(part, &group.settled_sharers, &sharers)).count() as u64;
         scribe.kind = if group.totals.rebalances == 0 { EventKind::FirstAssignment } else { EventKind::Rebalanced };
         group.totals.rebalances += 1;
         let members = BTreeSet::from_iter(sharers.values().flatten()).len();

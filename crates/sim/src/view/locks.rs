@@ -156,19 +156,24 @@ impl<'a> Locks<'a> {
         let mut holders: Vec<_> = window.filter_map(|records| Some(records.state.holder()?.consumer())).collect();
         holders.sort_unstable();
         holders.dedup();
-        let is_full = self.window().zip(config.share.as_ref()).is_some_and(|(window, share)| {
-            window.end - window.start >= share.group.max_locks
-                && window.end < world.cluster.partition(self.part).visible_end(share.group.read_committed)
-        });
         Locking {
             holders: holders.into_iter().map(|id| (world.seat_of(id), world.consumers[id].name().into())).collect(),
-            is_full,
+            is_full: world.held_back(self.group, self.part) > 0,
             has_batches: config.max_poll_records > 1,
         }
     }
 }
 
 impl Simulation {
+    /// How many records wait beyond a window that is full.
+    pub(super) fn held_back(&self, group: GroupId, part: PartId) -> u64 {
+        let (shared, share) = (self.cluster.share_partition(group, part), self.groups[group].config.share.as_ref());
+        let full = shared.zip(share).filter(|(shared, share)| shared.end() - shared.start() >= share.group.max_locks);
+        full.map_or(0, |(shared, share)| {
+            self.cluster.partition(part).visible_end(share.group.read_committed).since(shared.end())
+        })
+    }
+
     /// For each partition, in a lasting order: those that the coordinator has given it to, and those that still read it.
     pub(super) fn assignees(&self, group: GroupId) -> BTreeMap<PartId, Vec<Assignee>> {
         let mut all = BTreeMap::<PartId, BTreeMap<ConsumerId, Assignee>>::new();

@@ -27,8 +27,8 @@ mod workload;
 pub use crate::assign::{Assignor, Rule};
 pub use crate::model::cluster::BrokerState;
 pub use crate::model::producer::ProducerState;
-pub use crate::observer::EventKind;
 pub use crate::observer::output::{Event, Tone};
+pub use crate::observer::{EventKind, has_moved};
 pub use crate::protocol::{
     ConsumerId, GroupId, GroupProtocol, GroupState, Move, OFFSETS_TOPIC, Offset, PartId, TopicId,
 };

@@ -93,15 +93,11 @@ impl Simulation {
 
     /// A window that finished records keep full, behind one that is not.
     fn stalled_window(&self, id: GroupId) -> Option<Message> {
-        let config = &self.groups[id].config.share.as_ref()?.group;
         self.cluster.share_partitions(id).find_map(|(part, shared)| {
-            let waiting = self.cluster.partition(part).visible_end(config.read_committed).since(shared.end());
+            let waiting = self.held_back(id, part);
             let (first, rest) = shared.window().split_first()?;
-            let is_full = shared.end() - shared.start() >= config.max_locks;
-            let is_stalled = is_full
-                && waiting > 0
-                && !first.state.is_final()
-                && rest.iter().any(|records| records.state.is_final());
+            let is_stalled =
+                waiting > 0 && !first.state.is_final() && rest.iter().any(|records| records.state.is_final());
             is_stalled.then(|| {
                 msg!("now.window_full", partition = self.label(part), offset = shared.start(), count = waiting)
             })

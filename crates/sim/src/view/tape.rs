@@ -138,10 +138,7 @@ pub(super) struct Painter<'a> {
 
 impl<'a> Painter<'a> {
     pub fn new(world: &'a Simulation, group: Option<GroupId>, part: PartId) -> Self {
-        let mut in_hand = RangeSet::default();
-        let consumers = group.iter().flat_map(|&group| &world.groups[group].consumers);
-        let chunks = consumers.flat_map(|&consumer| world.consumers[consumer].process().in_hand());
-        chunks.filter(|chunk| chunk.part == part).for_each(|chunk| in_hand.insert(chunk.offsets.clone()));
+        let in_hand = group.map(|group| world.in_hands_of(&world.groups[group].consumers, part)).unwrap_or_default();
         let fates = group.map(|group| world.fates(group, part, &in_hand)).unwrap_or_default();
         Self { world, group, part, in_hand, fates, locks: group.and_then(|group| Locks::new(world, group, part)) }
     }
