@@ -1,6 +1,6 @@
 // What the element's methods say when there is no run, and when a source is slow or missing.
 import { readFileSync } from "node:fs";
-import { expect, figure, holdBack, test } from "./lab.js";
+import { expect, figure, holdBack, leadOn, test } from "./lab.js";
 
 const GOOD = 'version = 1\ntopics = [{ name = "a", partitions = 2 }]';
 const ADD = { add_consumer: { group: "billing" } };
@@ -49,7 +49,7 @@ test("a lesson obeys paused and pause()", async ({ page, site }) => {
   const lab = await visit(page, site, '<offset-lab paused lesson="rebalance-steps"></offset-lab>');
   const clock = async () => (await lab.report()).time_ms;
   await lab.ready();
-  while (!(await page.locator(".skip").count())) await page.locator(".choice:not(.right, .wrong), .onward:enabled").last().click();
+  while (!(await page.locator(".skip").count())) await leadOn(page);
   const start = await clock();
   // Longer than a step waits to be read.
   await page.waitForTimeout(2500);

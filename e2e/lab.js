@@ -11,23 +11,50 @@ export function offsetlab(args, input) {
   return execFileSync(program, args, { input, encoding: "utf8", maxBuffer: 1 << 28, stdio: "pipe" });
 }
 
+/**
+ * Waits for the page to show its state. After 16 ms of work Yew leaves the rest of a redraw to a timer, so on a busy
+ * machine a read straight after an action can see the old page. A turn of the timers shorter than that left nothing.
+ */
+export function drawn(page) {
+  return page.locator(":root").evaluate(async () => {
+    let began;
+    do {
+      began = Date.now();
+      await new Promise((resolve) => setTimeout(resolve, 5));
+    } while (Date.now() - began >= 16);
+  });
+}
+
+/** Tries a lesson's next choice, or else presses the button that leads on. */
+export async function leadOn(page) {
+  await page.locator(".choice:not(.right, .wrong), .onward:enabled").last().click();
+  await drawn(page);
+}
+
 /** One <offset-lab> element: its methods, and its buttons by the names that a user sees. */
 export function figure(page, selector = "offset-lab") {
   const element = page.locator(selector).first();
-  const call = (method, ...args) => element.evaluate((lab, [method, args]) => lab[method](...args), [method, args]);
+  const shown = async (action) => {
+    const result = await action;
+    await drawn(page);
+    return result;
+  };
+  const invoke = (method, ...args) => element.evaluate((lab, [method, args]) => lab[method](...args), [method, args]);
+  // A run that plays is never finished with drawing.
+  const call = (method, ...args) => (method === "play" ? invoke(method) : shown(invoke(method, ...args)));
   const button = (name) => element.getByRole("button", { name, exact: true });
-  const report = () => call("report");
+  const report = () => invoke("report");
   return {
     element,
     call,
     button,
     report,
     ready: () => element.evaluate((lab) => customElements.whenDefined("offset-lab").then(() => lab.ready)),
-    click: (name) => button(name).first().click(),
+    click: (name) => shown(button(name).first().click()),
     /** Chooses from the header's menu. */
     more: async (name) => {
       await button("More").first().click();
-      await button(name).click();
+      await shown(button(name).click());
     },
     /** Each chip's owner, or null in the tray. */
     owners: () => element.locator("[data-chip]").evaluateAll((chips) => chips.map((chip) => chip.getAttribute("data-owner"))),

@@ -112,7 +112,8 @@ test.describe("on a phone", () => {
     await page.keyboard.press("Enter");
     await advises("This step is about the key user_123. Send that one.");
     await page.keyboard.press("Escape");
-    while (!(await page.locator(".lesson").innerText()).includes("5 of 7")) await page.keyboard.press("PageDown");
+    for (let press = 0; press < 7; press++) await page.keyboard.press("PageDown");
+    await expect(page.locator(".lesson")).toContainText("5 of 7");
     await lab.click("Send a key…");
     await advises("Choose an answer first.");
     await expect(page.getByRole("dialog")).toHaveCount(0);
@@ -146,9 +147,18 @@ test.describe("on a projector", () => {
 test("the lesson on assignors deals round-robin's partitions one by one", async ({ open, page }) => {
   const lab = await open("#lesson=assignors");
   await lab.call("play");
-  while (!(await page.locator(".say").innerText()).includes("like cards")) await page.keyboard.press("PageDown");
+  // Each card is on show for a second only, so they are collected as they come.
+  const told = await lab.element.evaluateHandle(({ shadowRoot }) => {
+    const texts = new Set();
+    const note = () => texts.add(shadowRoot.querySelector(".workings [role=status]")?.textContent ?? "");
+    new MutationObserver(note).observe(shadowRoot, { subtree: true, childList: true, characterData: true });
+    return texts;
+  });
+  for (let press = 0; press < 3; press++) await page.keyboard.press("PageDown");
+  await expect(page.locator(".say")).toContainText("like cards");
   await expect(page.locator(".working")).toHaveCount(1);
-  for (const dealt of ["ord-0", "ord-1", "ord-2"]) await expect(page.locator(".workings [role=status]")).toContainText(dealt);
+  const dealt = () => told.evaluate((texts) => [...texts].flatMap((text) => text.match(/ord-\d/)?.[0] ?? []));
+  await expect.poll(dealt).toEqual(["ord-0", "ord-1", "ord-2"]);
 });
 
 test("the language can be switched, and is remembered", async ({ open, page }) => {

@@ -1,5 +1,5 @@
 // Runs that last through reloads, Back and other tabs.
-import { expect, figure, holdBack, offsetlab, test } from "./lab.js";
+import { drawn, expect, figure, holdBack, leadOn, offsetlab, test } from "./lab.js";
 
 // The page then starts paused, so that a report is of one moment.
 test.use({ contextOptions: { reducedMotion: "reduce" } });
@@ -48,7 +48,7 @@ test("Reset gives a clean run after a reload, an undo and a lesson", async ({ op
 
   await page.goto(`${site.url}#lesson=rebalance-steps`);
   await expect(page.locator(".lesson")).toBeVisible();
-  while (await page.locator(".onward").count()) await page.locator(".choice:not(.right, .wrong), .onward:enabled").last().click();
+  while (await page.locator(".onward").count()) await leadOn(page);
   await lab.click("Try it in the playground");
   expect(await lab.call("scenario")).toContain("add_consumer");
   await lab.click("Reset");
@@ -150,7 +150,7 @@ test("a describe paste in the editor leads to Import, and does not stay as a dra
 test("a reload keeps a lesson's step", async ({ open, page }) => {
   await open("#lesson=rebalance-steps");
   const step = page.locator(".lesson .bar .hint").first();
-  while (!(await step.innerText()).startsWith("6 ")) await page.locator(".choice:not(.right, .wrong), .onward:enabled").last().click();
+  while (!(await step.innerText()).startsWith("6 ")) await leadOn(page);
   await reload(page);
   await expect(step).toContainText("6 of");
 });
@@ -254,6 +254,7 @@ for (const seed of [1, 2]) {
       await lab.more("Recent runs");
       count = await rows(on).count();
       await rows(on).nth(row).dispatchEvent("click");
+      await drawn(on);
       for (;;) {
         const scenario = await lab.call("scenario");
         for (const run of made.filter((run) => run.scenario === scenario)) {
