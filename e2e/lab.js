@@ -126,10 +126,14 @@ export const test = base.extend({
     { auto: true },
   ],
 
-  /** Opens the app at an address, paused. */
+  /** Opens the app at an address. It is paused before its first frame, so the clock is the same on every machine. */
   open: async ({ page, site }, use) => {
     await use(async (fragment = "", on = page) => {
+      const pausing = await on.addInitScript(() => {
+        customElements.whenDefined("offset-lab").then(() => document.querySelector("offset-lab").pause());
+      });
       await on.goto(site.url + fragment);
+      await pausing.dispose();
       const lab = figure(on);
       await lab.ready();
       await lab.call("pause");

@@ -5,6 +5,7 @@ const shares = (group) => Object.values(group.members).map((member) => (member.o
 test("records flow from the first moment, and stop while paused", async ({ open, page }) => {
   const lab = await open();
   await expect(page.locator(".partition")).toHaveCount(6);
+  expect((await lab.report()).time_ms).toBe(12_000);
   const before = (await lab.group()).processed;
   await lab.click("Play");
   await expect.poll(async () => (await lab.group()).processed).toBeGreaterThan(before + 3);

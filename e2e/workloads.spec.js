@@ -106,6 +106,8 @@ test("an outage counts down on the group, and leaves a gap in the latency", asyn
 
 test("an autoscaler shows its bounds, and its reserve only once that is started", async ({ open, page }) => {
   const lab = await open();
+  // From here the autoscaler looks well after a commit, when the lag is enough for its maximum.
+  await lab.wait(2);
   await lab.click("Settings");
   await unfold(page, "Scaling");
   await submit(page, "Start autoscaling", { lag: "1", min: "5", max: "4" });
