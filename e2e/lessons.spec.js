@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { parse } from "smol-toml";
-import { clipped, expect, offsetlab, test } from "./lab.js";
+import { clipped, drawn, expect, offsetlab, test } from "./lab.js";
 
 const INDEX = JSON.parse(readFileSync("assets/lessons/index.json", "utf8"));
 const PHONE = { viewport: { width: 375, height: 667 }, hasTouch: true };
@@ -94,7 +94,10 @@ test.describe("on a phone", () => {
     await page.goto(`${site.url}embed.html?lesson=scaling-a-group&paused`);
     await page.locator(".onward").focus();
     // Slowly enough for a button that has been disabled to lose the focus.
-    for (let press = 0; press < 6; press++) await page.keyboard.press("PageDown", { delay: 100 });
+    for (let press = 0; press < 6; press++) {
+      await page.keyboard.press("PageDown", { delay: 100 });
+      await drawn(page);
+    }
     await expectReadable(page, "consumer:c4");
     expect(await page.evaluate(() => document.documentElement.scrollHeight)).toBe(667);
   });
