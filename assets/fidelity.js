@@ -18,14 +18,30 @@ const inline = (tag, text) =>
 function block(text) {
   const heading = /^(#+) (.*)/.exec(text);
   if (heading) return inline(`h${heading[1].length}`, heading[2]);
-  if (text.startsWith("- ")) return element("ul", text.slice(2).split("\n- ").map((item) => inline("li", item)));
+  if (text.startsWith("- "))
+    return element(
+      "ul",
+      text
+        .slice(2)
+        .split("\n- ")
+        .map((item) => inline("li", item)),
+    );
   if (!text.startsWith("|")) return inline("p", text);
   const [head, , ...rows] = text.split("\n").map((line) => line.split("|").slice(1, -1));
-  const row = (/** @type {string} */ tag, /** @type {string[]} */ cells) => element("tr", cells.map((cell) => inline(tag, cell)));
+  const row = (/** @type {string} */ tag, /** @type {string[]} */ cells) =>
+    element(
+      "tr",
+      cells.map((cell) => inline(tag, cell)),
+    );
   return element("table", [row("th", head), ...rows.map((cells) => row("td", cells))]);
 }
 
 const source = await (await fetch("fidelity.md")).text();
-document.querySelector("main")?.replaceChildren(...source.trim().split(/\r?\n\r?\n/).map(block));
+document.querySelector("main")?.replaceChildren(
+  ...source
+    .trim()
+    .split(/\r?\n\r?\n/)
+    .map(block),
+);
 
 export {};

@@ -29,7 +29,8 @@ async function loadImporter() {
  * @returns {Promise<Language>}
  */
 async function loadLanguage(code) {
-  const names = code === "en" ? [] : [`locales/${code}.toml`, ...CATALOGUES.map((part) => `locales/import/${part}.${code}.toml`)];
+  const names =
+    code === "en" ? [] : [`locales/${code}.toml`, ...CATALOGUES.map((part) => `locales/import/${part}.${code}.toml`)];
   const rules = new Intl.PluralRules(code);
   /** @type {string[]} */
   const used = rules.resolvedOptions().pluralCategories;
@@ -48,7 +49,10 @@ const languages = {};
 // A request is the text, the question as JSON and a language's code. The reply is JSON, or null if this failed.
 onmessage = async (/** @type {MessageEvent<[string, string, string]>} */ { data: [text, request, code] }) => {
   try {
-    const [{ answer }, language] = await Promise.all([(importer ??= loadImporter()), (languages[code] ??= loadLanguage(code))]);
+    const [{ answer }, language] = await Promise.all([
+      (importer ??= loadImporter()),
+      (languages[code] ??= loadLanguage(code)),
+    ]);
     postMessage(answer(text, request, language));
   } catch {
     postMessage(null);

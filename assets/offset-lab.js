@@ -109,7 +109,9 @@ class OffsetLab extends (globalThis.HTMLElement ?? Object) {
     this.#watching?.abort();
     const { signal } = (this.#watching = new AbortController());
     const refresh = () => this.#configure();
-    const near = new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && this.#open(), { rootMargin: "600px" });
+    const near = new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && this.#open(), {
+      rootMargin: "600px",
+    });
     const inView = new IntersectionObserver((seen) => {
       this.#visible = seen.at(-1)?.isIntersecting ?? false;
       refresh();

@@ -35,7 +35,8 @@ async function open(onRequest = () => {}) {
   await page.addInitScript(instrument);
   await page.goto(server.origin);
   await page.locator(".tape").first().waitFor();
-  const call = (method, ...args) => page.evaluate(([method, args]) => document.querySelector("offset-lab")[method](...args), [method, args]);
+  const call = (method, ...args) =>
+    page.evaluate(([method, args]) => document.querySelector("offset-lab")[method](...args), [method, args]);
   return { page, call };
 }
 
@@ -45,14 +46,17 @@ async function download() {
   await page.waitForLoadState("networkidle");
   const sizes = names.map((name) => [name, gzipSync(readFileSync(`${SITE}/${name}`), { level: 9 }).length / 1000]);
   const total = sizes.reduce((sum, [, size]) => sum + size, 0);
-  console.log(`first diagram: ${total.toFixed(1)} KB gzip (${sizes.map(([name, size]) => `${name} ${size.toFixed(1)}`).join(", ")})`);
+  console.log(
+    `first diagram: ${total.toFixed(1)} KB gzip (${sizes.map(([name, size]) => `${name} ${size.toFixed(1)}`).join(", ")})`,
+  );
   await page.close();
 }
 
 async function watch(name, { page, call }, seconds) {
   const devtools = await page.context().newCDPSession(page);
   await devtools.send("Performance.enable");
-  const busy = async () => (await devtools.send("Performance.getMetrics")).metrics.find((metric) => metric.name === "TaskDuration").value;
+  const busy = async () =>
+    (await devtools.send("Performance.getMetrics")).metrics.find((metric) => metric.name === "TaskDuration").value;
   const from = (await call("report")).time_ms;
   await page.evaluate(() => (window.frameTimes = []));
   const before = await busy();
@@ -63,7 +67,9 @@ async function watch(name, { page, call }, seconds) {
   if (times.length === 0) return console.log(`${name}: no frames, ${spent.toFixed(1)} ms of work in ${seconds} s`);
   const at = (share) => times[Math.floor((times.length - 1) * share)].toFixed(1);
   const spread = `median ${at(0.5)}, 95th percentile ${at(0.95)}, worst ${at(1)}`;
-  console.log(`${name}: ${(spent / times.length).toFixed(1)} ms a frame (${spread}), ${Math.round(times.length / seconds)} frames a second, ${speed.toFixed(2)}x`);
+  console.log(
+    `${name}: ${(spent / times.length).toFixed(1)} ms a frame (${spread}), ${Math.round(times.length / seconds)} frames a second, ${speed.toFixed(2)}x`,
+  );
 }
 
 async function frames() {
@@ -106,7 +112,8 @@ async function comparing() {
   await call("load", readFileSync("crates/sim/benches/native/deploy.toml", "utf8"));
   await page.evaluate(() => {
     window.longestTask = 0;
-    const note = (tasks) => (window.longestTask = Math.max(window.longestTask, ...tasks.getEntries().map((task) => task.duration)));
+    const note = (tasks) =>
+      (window.longestTask = Math.max(window.longestTask, ...tasks.getEntries().map((task) => task.duration)));
     new PerformanceObserver(note).observe({ type: "longtask" });
   });
   const began = performance.now();
@@ -117,7 +124,9 @@ async function comparing() {
   await page.locator(".findings").waitFor({ timeout: 0 });
   const longest = await page.evaluate(() => window.longestTask);
   const blocked = longest ? `the page's longest task took ${longest} ms` : "no task of the page took 50 ms";
-  console.log(`compare: a ten-minute deploy has its pictures in ${pictures} s and all 50 runs in ${seconds()} s; ${blocked}`);
+  console.log(
+    `compare: a ten-minute deploy has its pictures in ${pictures} s and all 50 runs in ${seconds()} s; ${blocked}`,
+  );
   await page.close();
 }
 
@@ -141,8 +150,13 @@ async function huge() {
   await lab.call("pause");
   for (const minutes of [3, 20, 60]) {
     await lab.call("seek", minutes * 60_000);
-    const [wasm, script] = await lab.page.evaluate(() => [window.wasmMemory.buffer.byteLength, performance.memory.usedJSHeapSize]);
-    console.log(`huge after ${minutes} min: ${Math.round(wasm / 1e6)} MB of wasm memory, ${Math.round(script / 1e6)} MB of script heap`);
+    const [wasm, script] = await lab.page.evaluate(() => [
+      window.wasmMemory.buffer.byteLength,
+      performance.memory.usedJSHeapSize,
+    ]);
+    console.log(
+      `huge after ${minutes} min: ${Math.round(wasm / 1e6)} MB of wasm memory, ${Math.round(script / 1e6)} MB of script heap`,
+    );
   }
   await lab.page.close();
 }

@@ -25,8 +25,14 @@ async function start(open, settings, view) {
 function places(page) {
   return page.locator(".listing").evaluate((listing) => {
     const middle = (one) => one.getBoundingClientRect().top + one.getBoundingClientRect().height / 2;
-    const lineAt = (pin) => [...listing.querySelectorAll(".line")].find((line) => Math.abs(middle(line) - middle(pin)) < 3);
-    return Object.fromEntries([...listing.querySelectorAll(".pin")].map((pin) => [pin.textContent, lineAt(pin)?.firstChild?.textContent.trim()]));
+    const lineAt = (pin) =>
+      [...listing.querySelectorAll(".line")].find((line) => Math.abs(middle(line) - middle(pin)) < 3);
+    return Object.fromEntries(
+      [...listing.querySelectorAll(".pin")].map((pin) => [
+        pin.textContent,
+        lineAt(pin)?.firstChild?.textContent.trim(),
+      ]),
+    );
   });
 }
 
@@ -42,14 +48,25 @@ test("the code stays open beside the tapes, with each goroutine on its own line"
   const lab = await start(open, 'client = "sarama"\ncommit = "sync"');
   await expect(page.locator(".code")).toHaveCount(0);
   await lab.click("Code");
-  for (const part of [".listing", ".goroutines", ".topic", ".card"]) await expect(page.locator(part)).toBeInViewport({ ratio: 1 });
-  const [code, tapes, listing] = [await page.locator(".code").boundingBox(), await page.locator(".topic").boundingBox(), await page.locator(".lines").boundingBox()];
+  for (const part of [".listing", ".goroutines", ".topic", ".card"])
+    await expect(page.locator(part)).toBeInViewport({ ratio: 1 });
+  const [code, tapes, listing] = [
+    await page.locator(".code").boundingBox(),
+    await page.locator(".topic").boundingBox(),
+    await page.locator(".lines").boundingBox(),
+  ];
   expect(code.x + code.width).toBeLessThan(tapes.x);
-  await expect(page.locator(".goroutines tr", { hasText: "waiting in channel" }).locator("td")).toHaveText(["28", "28", "28"]);
+  await expect(page.locator(".goroutines tr", { hasText: "waiting in channel" }).locator("td")).toHaveText([
+    "28",
+    "28",
+    "28",
+  ]);
 
   await lab.call("act", { delay_commit: { group: "billing", name: "c1", by: "1s" } });
   await lab.call("seek", 4500);
-  await expect.poll(() => places(page)).toMatchObject({ c1: expect.stringContaining("group.Consume"), P0: "session.Commit()" });
+  await expect
+    .poll(() => places(page))
+    .toMatchObject({ c1: expect.stringContaining("group.Consume"), P0: "session.Commit()" });
   await expect(page.locator(".goroutines .ahead").first()).toHaveText("2");
   expect((await new AxeBuilder({ page }).options({ preload: false }).setLegacyMode().analyze()).violations).toEqual([]);
   await lab.call("seek", 6000);
@@ -75,7 +92,9 @@ test("the code follows the consumer that is chosen, in its client's words", asyn
 
 test("a figure has the code when its scenario lists it, and nothing overflows on a phone", async ({ page, site }) => {
   await page.setViewportSize({ width: 375, height: 667 });
-  await page.route("**/with-code.toml", (route) => route.fulfill({ body: scenario('client = "sarama"', 'start = "3s", panels = ["code"]') }));
+  await page.route("**/with-code.toml", (route) =>
+    route.fulfill({ body: scenario('client = "sarama"', 'start = "3s", panels = ["code"]') }),
+  );
   await page.goto(`${site.url}embed.html?src=with-code.toml&paused`);
   await expect.poll(() => places(page)).toMatchObject({ P2: "process(msg)" });
   await expect(page.getByRole("button", { name: "Close the code" })).toHaveCount(0);
@@ -153,7 +172,10 @@ test("a consumer with assign() reads beside the group, and is never drawn as a m
   await lab.click("Rebalance");
   await lab.wait(12);
   expect(Object.keys((await lab.group()).members)).toEqual(["c1", "c2"]);
-  await expect(page.locator(".card:has(.outsider)")).toHaveAttribute("aria-label", /^c3: orders-0, orders-4; not a member/);
+  await expect(page.locator(".card:has(.outsider)")).toHaveAttribute(
+    "aria-label",
+    /^c3: orders-0, orders-4; not a member/,
+  );
   await lab.click("Assignment");
   await expect(page.locator(".workings")).toContainText("c2");
   await expect(page.locator(".workings")).not.toContainText("c3");

@@ -14,11 +14,16 @@ async function compare(lab, page, scenario) {
   await page.getByRole("link", { name: "Compare" }).click();
 }
 
-test("a share group is offered beside a consumer group, with what it gains and what it gives up", async ({ open, page }) => {
+test("a share group is offered beside a consumer group, with what it gains and what it gives up", async ({
+  open,
+  page,
+}) => {
   await compare(await open(), page, SLOW);
   await page.setViewportSize({ width: 375, height: 667 });
   await setting(page).selectOption("type");
-  await expect(page.locator(".findings")).toContainText("Finished out of order: 0 with type = Consumer group", { timeout: 60_000 });
+  await expect(page.locator(".findings")).toContainText("Finished out of order: 0 with type = Consumer group", {
+    timeout: 60_000,
+  });
   await expect(page.locator(".findings")).toContainText(/Latency, p99: at most .+ with type = Share group/);
   await expect(row(page, "Finished out of order")).toHaveText(["0", /^[1-9]/, /^[1-9]/]);
   await expect(page.locator(".method")).toContainText("share.acquire.mode = record_limit; max.poll.records = 1");

@@ -37,7 +37,11 @@ test("the comparison replays the clicks, and a column opens with its own numbers
   expect(await lab.call("scenario")).not.toContain("group.protocol");
 });
 
-test("a deploy's variants are built by clicking, and end in the Markdown that the command line prints", async ({ open, page, site }) => {
+test("a deploy's variants are built by clicking, and end in the Markdown that the command line prints", async ({
+  open,
+  page,
+  site,
+}) => {
   await page.setViewportSize({ width: 1366, height: 768 });
   const lab = await open();
   await compare(lab, page, DEPLOY);
@@ -58,7 +62,10 @@ test("a deploy's variants are built by clicking, and end in the Markdown that th
   expect(await clipped(page)).toEqual([]);
 
   await lab.click("Copy as Markdown");
-  const printed = offsetlab(["compare", "-", "--seeds", "10", "--markdown", "--page", `${site.url}index.html`], await lab.call("scenario"));
+  const printed = offsetlab(
+    ["compare", "-", "--seeds", "10", "--markdown", "--page", `${site.url}index.html`],
+    await lab.call("scenario"),
+  );
   await expect.poll(() => copied(page)).toBe(printed);
   expect(printed).toMatch(/\| Latency, p99 \| \S*[\d.]+\sm?s\S* \([\d.]+.*–.*\) \|/);
 });
@@ -69,7 +76,10 @@ test("a copied link opens the same comparison for somebody else", async ({ open,
   await compare(lab, page);
   await page.getByLabel("Vary").selectOption("consumers");
   await page.getByLabel("Seeds").selectOption("5");
-  for (const [label, text] of [["Values", "1,2,3,4,5,6,7,8,9"], ["Until", "50s"]]) {
+  for (const [label, text] of [
+    ["Values", "1,2,3,4,5,6,7,8,9"],
+    ["Until", "50s"],
+  ]) {
     await page.getByLabel(label).fill(text);
     await page.keyboard.press("Enter");
   }
@@ -97,8 +107,14 @@ test("a long comparison runs in workers, which Cancel and leaving the page stop"
   }
 });
 
-test("from another origin it uses workers, or does without where the host forbids them", async ({ page, site, errors }) => {
-  const pages = { "/index.html": `<!doctype html><script type="module" src="${site.url}offset-lab.js"></script><offset-lab app></offset-lab>` };
+test("from another origin it uses workers, or does without where the host forbids them", async ({
+  page,
+  site,
+  errors,
+}) => {
+  const pages = {
+    "/index.html": `<!doctype html><script type="module" src="${site.url}offset-lab.js"></script><offset-lab app></offset-lab>`,
+  };
   const tables = [];
   for (const headers of [{}, { "content-security-policy": "worker-src 'none'" }]) {
     const host = await serve({}, { pages, headers });
@@ -106,9 +122,17 @@ test("from another origin it uses workers, or does without where the host forbid
     await figure(page).ready();
     await compare(figure(page), page);
     tables.push(await page.getByRole("table").innerText());
-    const fetched = page.waitForEvent("requestfinished", { predicate: (request) => request.url().endsWith("compare-worker.js"), timeout: 3000 });
+    const fetched = page.waitForEvent("requestfinished", {
+      predicate: (request) => request.url().endsWith("compare-worker.js"),
+      timeout: 3000,
+    });
     await page.getByLabel("Seeds").selectOption("5");
-    expect(await fetched.then(() => true, () => false)).toBe(tables.length === 1);
+    expect(
+      await fetched.then(
+        () => true,
+        () => false,
+      ),
+    ).toBe(tables.length === 1);
     host.close();
   }
   expect(tables[1]).toBe(tables[0]);

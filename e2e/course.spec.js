@@ -1,6 +1,9 @@
 import { clipped, expect, test } from "./lab.js";
 
-const QUESTIONS = { en: ["where are offsets stored?", "Nothing matches"], ru: ["где хранятся офсеты?", "Ничего не найдено"] };
+const QUESTIONS = {
+  en: ["where are offsets stored?", "Nothing matches"],
+  ru: ["где хранятся офсеты?", "Ничего не найдено"],
+};
 
 for (const [locale, [question, nothing]] of Object.entries(QUESTIONS)) {
   test.describe(locale, () => {

@@ -11,7 +11,8 @@ async function visit(page, site, body) {
   site.pages[path] = `<!doctype html><html lang="en"><script type="module" src="/lab/offset-lab.js"></script>${body}`;
   await page.addInitScript(() => {
     window.events = [];
-    for (const type of ["error", "rebalance", "commit"]) document.addEventListener(type, () => window.events.push(type), true);
+    for (const type of ["error", "rebalance", "commit"])
+      document.addEventListener(type, () => window.events.push(type), true);
   });
   await page.goto(site.origin + path);
   return figure(page);
@@ -91,7 +92,8 @@ for (const [cause, answer] of Object.entries(WASM_FAILURES)) {
     const lab = await visit(page, site, "<offset-lab></offset-lab>");
     const said = new RegExp(`Could not load .*offsetlab-web_bg.wasm.*${cause}`);
     await expect(page.getByRole("alert")).toHaveText(said);
-    for (const failing of [lab.ready, () => lab.call("seek", 1000), lab.report]) await expect(failing()).rejects.toThrow(said);
+    for (const failing of [lab.ready, () => lab.call("seek", 1000), lab.report])
+      await expect(failing()).rejects.toThrow(said);
     await page.unrouteAll();
     await lab.call("load", GOOD);
     await lab.ready();

@@ -7,7 +7,8 @@ import { serve } from "./serve.js";
 
 const SCRIPT = '<script type="module" src="/lab/offset-lab.js"></script>';
 const IDLE = 'src="/lab/scenarios/idle-consumer.toml"';
-const html = (body, head = SCRIPT) => `<!doctype html><html lang="en"><title>Docs</title>${head}<body>${body}</body></html>`;
+const html = (body, head = SCRIPT) =>
+  `<!doctype html><html lang="en"><title>Docs</title>${head}<body>${body}</body></html>`;
 
 async function visit(page, site, body, head) {
   const path = `/${test.info().testId}.html`;
@@ -72,7 +73,10 @@ test("ten figures share one late download, are independent, and rest when unseen
   expect([await wakeups(page), fetched.length]).toEqual([0, 1]);
 });
 
-test("a paused figure and a hidden tab rest, a moved figure goes on, and a removed one is freed", async ({ page, site }) => {
+test("a paused figure and a hidden tab rest, a moved figure goes on, and a removed one is freed", async ({
+  page,
+  site,
+}) => {
   await visit(page, site, `<offset-lab paused ${IDLE}></offset-lab><div></div>`);
   const lab = figure(page);
   await lab.call("seek", 12_000);
@@ -121,7 +125,10 @@ test("a bad scenario, a missing file and a panic each stay in their own figure",
   expect(errors.splice(0).filter((error) => !/404|unreachable|Error: refused/.test(error))).toEqual([]);
 });
 
-test("a figure from another origin follows the host's theme and language, and none of its other styles", async ({ page, site }) => {
+test("a figure from another origin follows the host's theme and language, and none of its other styles", async ({
+  page,
+  site,
+}) => {
   const style = `<style>html.dark { color: #eee } body { letter-spacing: 9px } button, p { color: red !important }
     offset-lab { --offset-lab-accent: rgb(1, 2, 3) }</style>`;
   const pages = { "/index.html": html("<offset-lab paused></offset-lab>", style + SCRIPT.replace("/lab/", site.url)) };
@@ -144,7 +151,8 @@ test("prose can drive a figure and hear from it", async ({ page, site }) => {
   const heard = await page.evaluate(async () => {
     const [lab, heard] = [document.querySelector("offset-lab"), []];
     await lab.ready;
-    for (const type of ["rebalance", "commit", "error"]) lab.addEventListener(type, (event) => heard.push([type, event.detail]));
+    for (const type of ["rebalance", "commit", "error"])
+      lab.addEventListener(type, (event) => heard.push([type, event.detail]));
     await lab.act({ add_consumer: { group: "billing" } });
     await lab.seek(20_000);
     await lab.act({ rebalance: { group: "biling" } }).catch((error) => heard.push(["rejected", error.message]));
@@ -156,17 +164,28 @@ test("prose can drive a figure and hear from it", async ({ page, site }) => {
 });
 
 test("the scene attribute chooses the scene, over the scenario's own choice", async ({ page, site }) => {
-  const scenario = readFileSync("assets/scenarios/opening.toml", "utf8").replace("[view]", '[view]\nscene = "assignment"');
+  const scenario = readFileSync("assets/scenarios/opening.toml", "utf8").replace(
+    "[view]",
+    '[view]\nscene = "assignment"',
+  );
   await visit(page, site, `<offset-lab paused controls="none"><pre>${scenario}</pre></offset-lab>`);
   await expect(page.locator(".member")).toHaveCount(2);
   await expect(page.locator("offset-lab :is(button, .tape)")).toHaveCount(0);
-  for (const [scene, shown] of [["brokers", ".replica.leads"], ["protocol", ".arrow"], ["offsets", ".tape"]]) {
+  for (const [scene, shown] of [
+    ["brokers", ".replica.leads"],
+    ["protocol", ".arrow"],
+    ["offsets", ".tape"],
+  ]) {
     await figure(page).element.evaluate((element, scene) => element.setAttribute("scene", scene), scene);
     await expect(page.locator(shown).first()).toBeVisible();
   }
 });
 
-test("both snippets show the run as chosen, on another origin with only the policy that the dialog names", async ({ open, page, site }) => {
+test("both snippets show the run as chosen, on another origin with only the policy that the dialog names", async ({
+  open,
+  page,
+  site,
+}) => {
   const lab = await open();
   await lab.click("+ Add consumer");
   await lab.click("Brokers");
@@ -277,7 +296,12 @@ test.describe("on a phone", () => {
   });
 
   const FIGURES = ["offsets", "assignment", "protocol", "brokers"].map((scene) => ["opening", scene]);
-  for (const [example, scene] of [...FIGURES, ["idle-consumer", "offsets"], ["independent-groups", "offsets"], ["range-skew", "offsets"]]) {
+  for (const [example, scene] of [
+    ...FIGURES,
+    ["idle-consumer", "offsets"],
+    ["independent-groups", "offsets"],
+    ["range-skew", "offsets"],
+  ]) {
     test(`the iframe snippet fits its frame: ${example}, ${scene}`, async ({ open, page, site }) => {
       const lab = await open(offsetlab(["link", `assets/scenarios/${example}.toml`, "--at", "15s"]).trim());
       await lab.more("Embed");
@@ -322,8 +346,16 @@ test("a figure runs in Firefox", async ({ site }, { outputDir }) => {
   await new Promise((listening) => host.listen(0, "127.0.0.1", listening));
   mkdirSync(outputDir, { recursive: true });
   // A proxy that is the test's own host keeps Firefox's start-up requests on loopback.
-  const proxy = { type: 1, http: "127.0.0.1", ssl: "127.0.0.1", http_port: host.address().port, ssl_port: host.address().port };
-  const preferences = Object.entries(proxy).map(([name, value]) => `user_pref("network.proxy.${name}", ${JSON.stringify(value)});`);
+  const proxy = {
+    type: 1,
+    http: "127.0.0.1",
+    ssl: "127.0.0.1",
+    http_port: host.address().port,
+    ssl_port: host.address().port,
+  };
+  const preferences = Object.entries(proxy).map(
+    ([name, value]) => `user_pref("network.proxy.${name}", ${JSON.stringify(value)});`,
+  );
   writeFileSync(`${outputDir}/user.js`, preferences.join("\n"));
   const args = ["--headless", "--no-remote", "--profile", outputDir, `http://127.0.0.1:${host.address().port}/`];
   const env = { ...process.env, HOME: outputDir };

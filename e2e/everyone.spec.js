@@ -10,11 +10,20 @@ async function tour(page, lab, site, look) {
   await lab.wait(3);
   await look("playground");
   const panels = ["Assignment", "Protocol", "Brokers", "Offsets", "__consumer_offsets", "Describe", "More"];
-  const dialogs = ["Settings", "Details of c1", "Details of checkout", "Details of orders", "P0 of orders", "Send a key…"];
+  const dialogs = [
+    "Settings",
+    "Details of c1",
+    "Details of checkout",
+    "Details of orders",
+    "P0 of orders",
+    "Send a key…",
+  ];
   const inMenu = ["Add a topic, producer or group", "What went wrong, and why", "Embed", "Help"];
   for (const button of [...panels, ...dialogs, ...inMenu, "Scenario", "Share"]) {
     await ((await lab.button(button).count()) ? lab.click(button) : lab.more(button));
-    await page.locator(":is(.drawer, .scene) details:not([open])").evaluateAll((all) => all.forEach((details) => (details.open = true)));
+    await page
+      .locator(":is(.drawer, .scene) details:not([open])")
+      .evaluateAll((all) => all.forEach((details) => (details.open = true)));
     await look(button);
     await page.keyboard.press("Escape");
   }
@@ -59,7 +68,9 @@ for (const colorScheme of ["light", "dark"]) {
     await tour(page, await open(), site, async (view) => {
       // Preloading fetches stylesheets, which the strict policy reports.
       const { violations } = await new AxeBuilder({ page }).options({ preload: false }).setLegacyMode().analyze();
-      const found = violations.flatMap(({ id, nodes }) => nodes.slice(0, 3).map((node) => `${id}: ${node.html.slice(0, 140)}`));
+      const found = violations.flatMap(({ id, nodes }) =>
+        nodes.slice(0, 3).map((node) => `${id}: ${node.html.slice(0, 140)}`),
+      );
       expect.soft(found, view).toEqual([]);
     });
   });
@@ -73,9 +84,13 @@ test.describe("on a phone", () => {
       expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), view).toBe(375);
       // Six rows a finger high would not share the first screen with the group, so a partition's name is smaller.
       // So are the rows of a sequence diagram, whose details have full-sized buttons for the next and the previous.
-      const small = await page.locator("button:visible:not(.partition *, .step *)").evaluateAll((buttons) =>
-        buttons.filter((button) => Math.min(button.offsetWidth, button.offsetHeight) < 44).map((button) => button.outerHTML),
-      );
+      const small = await page
+        .locator("button:visible:not(.partition *, .step *)")
+        .evaluateAll((buttons) =>
+          buttons
+            .filter((button) => Math.min(button.offsetWidth, button.offsetHeight) < 44)
+            .map((button) => button.outerHTML),
+        );
       expect.soft(small, view).toEqual([]);
       expect.soft(await clipped(page), view).toEqual([]);
     });
@@ -84,7 +99,8 @@ test.describe("on a phone", () => {
 
 test("the keyboard reaches a dialog and comes back", async ({ open, page }) => {
   const lab = await open();
-  while (!(await lab.button("Settings").evaluate((button) => button.matches(":focus")))) await page.keyboard.press("Tab");
+  while (!(await lab.button("Settings").evaluate((button) => button.matches(":focus"))))
+    await page.keyboard.press("Tab");
   await expect(lab.button("Settings")).toHaveCSS("outline-style", "solid");
   await page.keyboard.press("Enter");
   await expect(page.getByRole("dialog")).toBeFocused();
@@ -118,13 +134,17 @@ test("three thousand random clicks cause no panic or error", async ({ open, page
     const typed = ["", "0", "1", "3", "-1", "7000", "2s", "orders", "abc", "<b>", "1e99"];
     const used = new Set();
     for (let step = 0; step < 3000; step++) {
-      const all = element.shadowRoot.querySelectorAll("button:enabled, select, input:not([type=file]), nav a, .tape .cell:nth-child(3)");
+      const all = element.shadowRoot.querySelectorAll(
+        "button:enabled, select, input:not([type=file]), nav a, .tape .cell:nth-child(3)",
+      );
       const control = pick([...all].filter((one) => !/^(PNG|SVG|.* CSV|Save|Copy|Сохранить)/.test(one.textContent)));
       used.add(control.name || control.textContent);
-      if (control.matches("select")) control.value = pick([...control.options].filter((one) => one.value !== "large")).value;
+      if (control.matches("select"))
+        control.value = pick([...control.options].filter((one) => one.value !== "large")).value;
       else if (control.matches("input:not([type=checkbox])")) control.value = pick(typed);
       else control.dispatchEvent(new MouseEvent("click", { bubbles: true, composed: true, cancelable: true }));
-      if (control.matches("select, input")) ["input", "change"].forEach((type) => control.dispatchEvent(new Event(type, { bubbles: true })));
+      if (control.matches("select, input"))
+        ["input", "change"].forEach((type) => control.dispatchEvent(new Event(type, { bubbles: true })));
       await new Promise((next) => setTimeout(next));
       if (step % 10 === 0) await element.seek(Math.min(element.report().time_ms + 2000, 300_000));
     }

@@ -19,7 +19,10 @@ test("exports keep names as text, and the saved scenario gives the same report",
   const svg = (await download(page, lab, "SVG")).toString();
   const drawn = await page.evaluate((svg) => {
     const picture = new DOMParser().parseFromString(svg.replace(/<style>.*<\/style>/s, ""), "image/svg+xml");
-    return { strays: picture.querySelectorAll("parsererror, script").length, text: picture.documentElement.textContent };
+    return {
+      strays: picture.querySelectorAll("parsererror, script").length,
+      text: picture.documentElement.textContent,
+    };
   }, svg);
   expect(drawn).toEqual({ strays: 0, text: expect.stringContaining(name) });
   const png = await download(page, lab, "PNG");

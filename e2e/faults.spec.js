@@ -132,7 +132,10 @@ test("a lost acknowledgement writes a record twice only without idempotence", as
   const lab = await open();
   await lab.click("Details of checkout");
   await page.getByText("Kafka settings").click();
-  for (const [idempotent, twice] of [["true", false], ["false", true]]) {
+  for (const [idempotent, twice] of [
+    ["true", false],
+    ["false", true],
+  ]) {
     await set(page, "enable.idempotence", idempotent);
     await lab.click("Lose the next acknowledgement");
     await lab.wait(40);
@@ -159,7 +162,10 @@ test("every kind of field shows the value in force after a change, a refusal and
   await expect(page.locator(".quick select").first()).toHaveValue("auto");
 });
 
-test("a record that the group has passed cannot be made to fail, and the offset stays as typed", async ({ open, page }) => {
+test("a record that the group has passed cannot be made to fail, and the offset stays as typed", async ({
+  open,
+  page,
+}) => {
   const lab = await open();
   await lab.click("P1 of orders");
   const form = page.locator("form", { hasText: "Make it fail" });
@@ -181,7 +187,10 @@ test("a large topic is offered more partitions than it has", async ({ open, page
   await expect(page.locator(".map-heading .count")).toHaveText("500 partitions");
 });
 
-test("the settings go by the client's own names, and what it would refuse is said beside the field", async ({ open, page }) => {
+test("the settings go by the client's own names, and what it would refuse is said beside the field", async ({
+  open,
+  page,
+}) => {
   const lab = await open();
   await lab.click("Details of checkout");
   await page.getByText("Kafka settings").click();
@@ -192,7 +201,9 @@ test("the settings go by the client's own names, and what it would refuse is sai
   await expect(field("Producer.RequiredAcks")).toHaveValue("WaitForLocal");
   await expect(field("delivery.timeout.ms")).toHaveCount(0);
   await set(page, "Producer.Idempotent", "true");
-  await expect(page.locator(".setting", { has: page.getByRole("status") })).toContainText(/^Producer.Idempotent.*would refuse to start/);
+  await expect(page.locator(".setting", { has: page.getByRole("status") })).toContainText(
+    /^Producer.Idempotent.*would refuse to start/,
+  );
   await set(page, "client", "librdkafka");
   await expect(field("queue.buffering.max.ms")).toHaveValue("2000");
   await expect(field("sticky.partitioning.linger.ms")).toHaveValue("4000");

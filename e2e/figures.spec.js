@@ -14,13 +14,18 @@ add_consumer = { group = "billing" }`.replace("[view]", '[view]\nloop = { from =
 async function show(page, site, attributes, scenario, width = 360) {
   const path = `/${test.info().testId}.html`;
   const text = scenario.replaceAll("<", "&lt;");
-  site.pages[path] = `<!doctype html><html lang="en"><title>Docs</title><script type="module" src="/lab/offset-lab.js"></script>
+  site.pages[path] =
+    `<!doctype html><html lang="en"><title>Docs</title><script type="module" src="/lab/offset-lab.js"></script>
     <offset-lab ${attributes}><pre>${text}</pre></offset-lab>`;
   await page.goto(site.origin + path);
   const lab = figure(page);
   await lab.element.evaluate((element, width) => (element.style.width = `${width}px`), width);
   await lab.ready();
-  return { ...lab, time: async () => (await lab.report()).time_ms, height: async () => (await lab.element.boundingBox()).height };
+  return {
+    ...lab,
+    time: async () => (await lab.report()).time_ms,
+    height: async () => (await lab.element.boundingBox()).height,
+  };
 }
 
 /** Every frame until the loop has begun again twice. */
@@ -30,7 +35,7 @@ function twoRounds(lab) {
     const heard = [];
     element.addEventListener("rebalance", (event) => heard.push(event.detail.time_ms));
     element.play();
-    for (let rounds = 0; rounds < 2; ) {
+    for (let rounds = 0; rounds < 2;) {
       await new Promise(requestAnimationFrame);
       const time = element.report().time_ms;
       rounds += time < frames.at(-1)?.time;
@@ -94,7 +99,9 @@ test.describe("under reduced motion", () => {
     const lab = await show(page, site, "loop", THREE.replace(/^assignors.*\n/m, ""));
     await page.waitForTimeout(600);
     expect(await lab.time()).toBe(26_000);
-    await expect(lab.element.getByRole("img")).toHaveAccessibleName(/^Range: c3 joins, 3 of 6 move\. c1: orders-0, orders-1/);
+    await expect(lab.element.getByRole("img")).toHaveAccessibleName(
+      /^Range: c3 joins, 3 of 6 move\. c1: orders-0, orders-1/,
+    );
     await expect(page.locator(".chip.moved")).toHaveCount(3);
     await lab.click("Play");
     await expect.poll(lab.time).toBeLessThan(26_000);
@@ -110,18 +117,25 @@ for (const lang of ["en", "ru"]) {
         await lab.call("seek", time);
         const box = await lab.element.boundingBox();
         expect([scene, box.width, box.height > 150 && box.height <= 260]).toEqual([scene, 360, true]);
-        const ends = await page.locator(".picture text:not(.window *)").evaluateAll((all) => all.map((text) => text.getBoundingClientRect().right));
+        const ends = await page
+          .locator(".picture text:not(.window *)")
+          .evaluateAll((all) => all.map((text) => text.getBoundingClientRect().right));
         expect(Math.max(...ends)).toBeLessThan(box.x + box.width);
       }
-      if (["offsets", "assignment"].includes(scene)) expect(await lab.owners()).toEqual(["c1", "c1", "c2", "c2", "c3", "c3"]);
+      if (["offsets", "assignment"].includes(scene))
+        expect(await lab.owners()).toEqual(["c1", "c1", "c2", "c2", "c3", "c3"]);
     }
   });
 }
 
-test("assignors share one clock, side by side or under each other, and the report is the scenario's own", async ({ page, site }) => {
+test("assignors share one clock, side by side or under each other, and the report is the scenario's own", async ({
+  page,
+  site,
+}) => {
   const lab = await show(page, site, "paused", THREE, 700);
   const counts = page.locator(".picture text", { hasText: "of 6 move" });
-  const lefts = async () => new Set(await counts.evaluateAll((all) => all.map((one) => Math.round(one.getBoundingClientRect().right / 20))));
+  const lefts = async () =>
+    new Set(await counts.evaluateAll((all) => all.map((one) => Math.round(one.getBoundingClientRect().right / 20))));
   await lab.call("seek", 26_000);
   await expect(counts).toHaveText(["3 of 6 move", "4 of 6 move", "2 of 6 move"]);
   expect([(await lefts()).size, (await lab.height()) < 260]).toEqual([3, true]);

@@ -41,22 +41,32 @@ test("a pasted log is drawn, named and reproduced, and its fix is compared", asy
   await expect(page.getByRole("table")).toContainText("Rebalances");
 });
 
-test("on a phone, a timeline and a finding's figures stay inside their panel in both languages", async ({ open, page }) => {
+test("on a phone, a timeline and a finding's figures stay inside their panel in both languages", async ({
+  open,
+  page,
+}) => {
   await page.setViewportSize({ width: 375, height: 667 });
   const lab = await open("#import");
   const run = "conformance/logs/backlog.java.4.4";
   await box(page).fill(["broker.log", "describe.txt"].map((file) => readFileSync(`${run}/${file}`, "utf8")).join(""));
-  for (const [language, heading] of [["en", "In the paste"], ["ru", "Что видно в тексте"]]) {
+  for (const [language, heading] of [
+    ["en", "In the paste"],
+    ["ru", "Что видно в тексте"],
+  ]) {
     await lab.element.evaluate((element, language) => element.setAttribute("lang", language), language);
     await expect(page.getByText(heading).first()).toBeVisible();
     await expect(page.locator(".tenure")).toHaveCount(3);
     const spills = (all) => all.filter((one) => one.scrollWidth > one.clientWidth).map((one) => one.textContent);
-    expect(await page.locator(".evidence td, .evidence thead th, .chronicle, .finding").evaluateAll(spills)).toEqual([]);
+    expect(await page.locator(".evidence td, .evidence thead th, .chronicle, .finding").evaluateAll(spills)).toEqual(
+      [],
+    );
   }
 });
 
 test("the importer starts in a page of another origin", async ({ page, site }) => {
-  const pages = { "/index.html": `<!doctype html><script type="module" src="${site.url}offset-lab.js"></script><offset-lab app></offset-lab>` };
+  const pages = {
+    "/index.html": `<!doctype html><script type="module" src="${site.url}offset-lab.js"></script><offset-lab app></offset-lab>`,
+  };
   const host = await serve({}, { pages });
   await page.goto(`${host.origin}/#import`);
   await figure(page).click("Try an example");
@@ -100,7 +110,11 @@ test("secrets stay out of everything, and a shared run has no real names", async
   const said = await page.locator(".account, .assumptions, .caveats, .finding").allInnerTexts();
   await lab.click("Run this group");
   await lab.click("Share");
-  const kept = [...said, await lab.call("scenario"), await page.evaluate(() => JSON.stringify({ ...localStorage, ...sessionStorage }))].join();
+  const kept = [
+    ...said,
+    await lab.call("scenario"),
+    await page.evaluate(() => JSON.stringify({ ...localStorage, ...sessionStorage })),
+  ].join();
   expect(secrets.length).toBeGreaterThan(0);
   expect(secrets.filter((secret) => kept.includes(secret))).toEqual([]);
   expect(requests.filter((request) => request.method() !== "GET" || !request.url().startsWith(site.url))).toEqual([]);

@@ -57,7 +57,8 @@ export function figure(page, selector = "offset-lab") {
       await shown(button(name).click());
     },
     /** Each chip's owner, or null in the tray. */
-    owners: () => element.locator("[data-chip]").evaluateAll((chips) => chips.map((chip) => chip.getAttribute("data-owner"))),
+    owners: () =>
+      element.locator("[data-chip]").evaluateAll((chips) => chips.map((chip) => chip.getAttribute("data-owner"))),
     group: async (name = "billing") => (await report()).groups[name],
     wait: async (seconds) => call("seek", (await report()).time_ms + seconds * 1000),
   };
@@ -86,19 +87,26 @@ export async function holdBack(page, pattern) {
 
 /** Texts that overflow what is meant to hold them: a box, a field, or in a drawing its card or column. */
 export function clipped(page) {
-  return page.locator(".lesson, .lesson *, button, .sentence p, .pill, label span, .drawer select, .card text, .coordinator text, .working text").evaluateAll((all) => {
-    const isClipped = (one) => {
-      if (one.matches("select")) {
-        const ruler = new OffscreenCanvas(1, 1).getContext("2d");
-        ruler.font = `${getComputedStyle(one).fontSize} ${getComputedStyle(one).fontFamily}`;
-        return one.clientWidth > 0 && ruler.measureText(one.selectedOptions[0]?.text ?? "").width > one.clientWidth - 30;
-      }
-      if (!one.matches("text")) return !one.matches(".title > .name") && one.clientWidth && one.scrollWidth > one.clientWidth + 2;
-      const holder = one.closest(".card, .coordinator") ?? one.closest(".working").querySelector(".sheet");
-      return one.textContent && one.getBoundingClientRect().right > holder.getBoundingClientRect().right;
-    };
-    return all.filter(isClipped).map((one) => one.textContent);
-  });
+  return page
+    .locator(
+      ".lesson, .lesson *, button, .sentence p, .pill, label span, .drawer select, .card text, .coordinator text, .working text",
+    )
+    .evaluateAll((all) => {
+      const isClipped = (one) => {
+        if (one.matches("select")) {
+          const ruler = new OffscreenCanvas(1, 1).getContext("2d");
+          ruler.font = `${getComputedStyle(one).fontSize} ${getComputedStyle(one).fontFamily}`;
+          return (
+            one.clientWidth > 0 && ruler.measureText(one.selectedOptions[0]?.text ?? "").width > one.clientWidth - 30
+          );
+        }
+        if (!one.matches("text"))
+          return !one.matches(".title > .name") && one.clientWidth && one.scrollWidth > one.clientWidth + 2;
+        const holder = one.closest(".card, .coordinator") ?? one.closest(".working").querySelector(".sheet");
+        return one.textContent && one.getBoundingClientRect().right > holder.getBoundingClientRect().right;
+      };
+      return all.filter(isClipped).map((one) => one.textContent);
+    });
 }
 
 export const test = base.extend({

@@ -34,7 +34,12 @@ async function expectInView(locator, message) {
 async function expectReadable(page, point) {
   await expectInView(page.locator(".say"), "the text");
   await expectInView(page.locator(".ways .row"), "the buttons");
-  await expectInView(page.locator(point ? `[data-pointed][data-point="${point}"]` : ".exhibit :is(.scene, .code, .group, .player) >> nth=0"), point ?? "the diagram");
+  await expectInView(
+    page.locator(
+      point ? `[data-pointed][data-point="${point}"]` : ".exhibit :is(.scene, .code, .group, .player) >> nth=0",
+    ),
+    point ?? "the diagram",
+  );
   await expect(page.locator(".sentence, .notice, .advice")).toHaveCount(0);
 }
 
@@ -50,7 +55,11 @@ async function operate(page, step) {
   await page.keyboard.press("Enter");
 }
 
-for (const [name, screen] of [["a phone", { locale: "en", ...PHONE }], ["a phone in Russian", { locale: "ru", ...PHONE }], ["a projector", { locale: "en", viewport: { width: 1920, height: 1080 } }]]) {
+for (const [name, screen] of [
+  ["a phone", { locale: "en", ...PHONE }],
+  ["a phone in Russian", { locale: "ru", ...PHONE }],
+  ["a projector", { locale: "en", viewport: { width: 1920, height: 1080 } }],
+]) {
   test.describe(`on ${name}`, () => {
     test.use({ ...screen, contextOptions: { reducedMotion: "reduce" } });
 
@@ -65,7 +74,10 @@ for (const [name, screen] of [["a phone", { locale: "en", ...PHONE }], ["a phone
           if (step.choices) {
             await expectReadable(page, step.point);
             await expect(onward).toBeDisabled();
-            await page.locator(".choice").nth(step.answer - 1).click();
+            await page
+              .locator(".choice")
+              .nth(step.answer - 1)
+              .click();
             await expect(page.locator(".choice.right")).toHaveCount(1);
           }
           if (step.do) {
@@ -135,7 +147,14 @@ test.describe("on a projector", () => {
     expect(await page.evaluate(() => document.documentElement.scrollHeight)).toBe(1080);
     expect((await page.locator(".say span").boundingBox()).height).toBeGreaterThan(28);
     // A step with something to do takes one press to do it, and another to go on.
-    for (const [key, reached] of [["ArrowRight", 2], ["PageDown", 2], ["ArrowDown", 3], ["PageUp", 2], ["ArrowLeft", 1], ["ArrowUp", 1]]) {
+    for (const [key, reached] of [
+      ["ArrowRight", 2],
+      ["PageDown", 2],
+      ["ArrowDown", 3],
+      ["PageUp", 2],
+      ["ArrowLeft", 1],
+      ["ArrowUp", 1],
+    ]) {
       await page.keyboard.press(key);
       await expect(step).toHaveText(`${reached} of 7`);
     }

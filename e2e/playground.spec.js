@@ -24,7 +24,12 @@ test("a new consumer gets its share under each assignor", async ({ open, page })
   expect(shares(await lab.group())).toEqual(["0 1", "2 3", "4 5"]);
   expect(await lab.owners()).toEqual(["c1", "c1", "c2", "c2", "c3", "c3"]);
   await expect(page.locator(".wire")).toHaveCount(6);
-  const assignors = { "Round-robin": "roundrobin", Sticky: "sticky", Cooperative: "cooperative-sticky", "KIP-848": "uniform" };
+  const assignors = {
+    "Round-robin": "roundrobin",
+    Sticky: "sticky",
+    Cooperative: "cooperative-sticky",
+    "KIP-848": "uniform",
+  };
   for (const [button, assignor] of Object.entries(assignors)) {
     await lab.click(button);
     await lab.wait(30);

@@ -37,7 +37,10 @@ for (const [assignor, leaving, moved] of [
   ["Cooperative", [2, 5], [2, 5]],
   ["KIP-848", [2, 5], [2, 5]],
 ]) {
-  test(`under ${assignor} a chip travels from its reader to the tray, and on to its new owner`, async ({ open, page }) => {
+  test(`under ${assignor} a chip travels from its reader to the tray, and on to its new owner`, async ({
+    open,
+    page,
+  }) => {
     const lab = await open();
     await lab.click(assignor);
     await lab.wait(40);
@@ -56,7 +59,11 @@ for (const [assignor, leaving, moved] of [
       }
       expect(changes(seen.map((chip) => chip.owner))).toEqual([owner, "nobody", after[part]]);
       const places = changes(seen.map((chip) => chip.place));
-      expect([places[0], places.includes("state"), places.at(-1)]).toEqual([`consumer:${owner}`, true, `consumer:${after[part]}`]);
+      expect([places[0], places.includes("state"), places.at(-1)]).toEqual([
+        `consumer:${owner}`,
+        true,
+        `consumer:${after[part]}`,
+      ]);
       // A jump would give three: the card, the tray and the card.
       expect(positions.length, `P${part} is seen on its way`).toBeGreaterThan(8);
     }
@@ -101,13 +108,20 @@ test("the working is taken step by step, beside the other assignors', for any re
   await lab.wait(5);
   await lab.click("See why");
   await expect(page.locator(".working .tally")).toHaveText(["3", "4", "2"]);
-  const given = () => page.locator(".in-use [data-goes-to]").evaluateAll((chips) => chips.map((chip) => chip.dataset.goesTo));
+  const given = () =>
+    page.locator(".in-use [data-goes-to]").evaluateAll((chips) => chips.map((chip) => chip.dataset.goesTo));
   for (const expected of [[], ["c1", "c1"], ["c1", "c1", "c2", "c2"], await lab.owners()]) {
     await lab.click("Step");
     expect(await given()).toEqual(expected);
   }
   await page.getByText("Every move").click();
-  await expect(page.getByRole("row", { name: "orders-2" }).getByRole("cell")).toHaveText(["orders-2", "c1", "→ c2", "→ c3", "→ c3"]);
+  await expect(page.getByRole("row", { name: "orders-2" }).getByRole("cell")).toHaveText([
+    "orders-2",
+    "c1",
+    "→ c2",
+    "→ c3",
+    "→ c3",
+  ]);
   await lab.click("Earlier rebalance");
   await expect(page.locator(".working-heading strong")).toHaveText("Generation 1: c1, c2 joined");
 });
@@ -119,7 +133,10 @@ test("range's skew, cooperative's rounds and KIP-848's target each show", async 
   await lab.click("Assignment");
   await expect(page.locator("[data-assignor=range]")).toContainText("2 to 4 each");
   await expect(page.locator("[data-assignor=roundrobin]")).toContainText("2 to 3 each");
-  for (const [assignor, strips] of [["Cooperative", /Round 1.*Round 2/], ["KIP-848", /Target.*Current/]]) {
+  for (const [assignor, strips] of [
+    ["Cooperative", /Round 1.*Round 2/],
+    ["KIP-848", /Target.*Current/],
+  ]) {
     await lab.click(assignor);
     await lab.wait(40);
     await lab.click("+ Add consumer");
@@ -150,7 +167,8 @@ test("records slide and markers glide between redraws", async ({ open }) => {
     moving.clear();
     element.play();
     const deadline = performance.now() + 15_000;
-    while (!(moving.has("cell") && moving.has("marker")) && performance.now() < deadline) await new Promise(requestAnimationFrame);
+    while (!(moving.has("cell") && moving.has("marker")) && performance.now() < deadline)
+      await new Promise(requestAnimationFrame);
     return [...moving];
   });
   expect(moving).toEqual(expect.arrayContaining(["cell", "marker"]));

@@ -26,7 +26,9 @@ async function wordsAt(page, svg, time) {
       if (time === null) animation.cancel();
       else Object.assign(animation, { playbackRate: 0, currentTime: time });
     }
-    const shown = [...document.querySelectorAll("text")].filter((text) => getComputedStyle(text).visibility === "visible");
+    const shown = [...document.querySelectorAll("text")].filter(
+      (text) => getComputedStyle(text).visibility === "visible",
+    );
     return shown.map((text) => {
       const { x, y } = text.getBoundingClientRect();
       return `${text.textContent} at ${Math.round(x + 0.01)},${Math.round(y + 0.01)} in ${getComputedStyle(text).fill}`;
@@ -38,15 +40,25 @@ for (const scene of SCENES) {
   test(`an animated ${scene} scene changes inside <img>`, async ({ page }) => {
     const svg = render("--scene", scene, "--from", "23s", "--until", "28s");
     // The clock and the bar move in any film, so they are cut off.
-    const cropped = svg.replace(/height="(\d+)" viewBox="0 0 700 \d+"/, (_, all) => `height="${all - 40}" viewBox="0 0 700 ${all - 40}"`);
+    const cropped = svg.replace(
+      /height="(\d+)" viewBox="0 0 700 \d+"/,
+      (_, all) => `height="${all - 40}" viewBox="0 0 700 ${all - 40}"`,
+    );
     expect(cropped).not.toBe(svg);
     expect((await looks(page, cropped)).length).toBeGreaterThan(1);
   });
 
-  test(`a film of the ${scene} scene begins and ends as the stills do, and is its end when it cannot play`, async ({ page }) => {
+  test(`a film of the ${scene} scene begins and ends as the stills do, and is its end when it cannot play`, async ({
+    page,
+  }) => {
     const film = render("--scene", scene, "--loop");
     const length = Number(film.match(/animation:([\d.]+)s/)[1]) * 1000;
-    for (const [until, time] of [["22s", 100], ["22s", length + 100], ["31s", length - 100], ["31s", null]]) {
+    for (const [until, time] of [
+      ["22s", 100],
+      ["22s", length + 100],
+      ["31s", length - 100],
+      ["31s", null],
+    ]) {
       const still = await wordsAt(page, render("--scene", scene, "--until", until), null);
       const drawn = (await wordsAt(page, film, time)).filter((words) => !words.startsWith(`0:${parseInt(until)} at`));
       expect(drawn.sort(), `${until} at ${time}`).toEqual(still.sort());
@@ -75,7 +87,10 @@ test("a still keeps still, and follows the viewer's theme unless it has its own"
 
 // An image takes this preference from the browser, and not from the page's emulation.
 test("a film keeps still for someone who has asked for less motion", async ({ playwright }) => {
-  const browser = await playwright.chromium.launch({ ...launchOptions, args: [...launchOptions.args, "--force-prefers-reduced-motion"] });
+  const browser = await playwright.chromium.launch({
+    ...launchOptions,
+    args: [...launchOptions.args, "--force-prefers-reduced-motion"],
+  });
   const pictures = await looks(await browser.newPage({ reducedMotion: null }), render("--loop"));
   await browser.close();
   expect(pictures.length).toBe(1);

@@ -23,7 +23,11 @@ function expectOnly(errors, pattern) {
   expect(errors.splice(0).filter((error) => !pattern.test(error))).toEqual([]);
 }
 
-test("running out of memory while playing offers the run, and a reload sets it aside", async ({ open, page, errors }) => {
+test("running out of memory while playing offers the run, and a reload sets it aside", async ({
+  open,
+  page,
+  errors,
+}) => {
   const lab = await open();
   await lab.call("load", GREEDY);
   await lab.call("play");
@@ -47,7 +51,12 @@ test("running out of memory while playing offers the run, and a reload sets it a
   expectOnly(errors, /unreachable/);
 });
 
-test("a link that runs out of memory is not opened again, and the user's own run stays", async ({ open, page, site, errors }) => {
+test("a link that runs out of memory is not opened again, and the user's own run stays", async ({
+  open,
+  page,
+  site,
+  errors,
+}) => {
   const lab = await open();
   await lab.click("+ Add consumer");
   const own = await lab.call("scenario");
@@ -60,7 +69,11 @@ test("a link that runs out of memory is not opened again, and the user's own run
   expectOnly(errors, /unreachable/);
 });
 
-test("a trap rejects the call under way and fails only its figure; a host's error fails none", async ({ page, site, errors }) => {
+test("a trap rejects the call under way and fails only its figure; a host's error fails none", async ({
+  page,
+  site,
+  errors,
+}) => {
   site.pages["/traps.html"] = `<!doctype html><html lang="ru"><script type="module" src="/lab/offset-lab.js"></script>
     <offset-lab id="doomed" paused></offset-lab><offset-lab id="good" paused></offset-lab>`;
   await page.goto(`${site.origin}/traps.html`);

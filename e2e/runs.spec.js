@@ -91,7 +91,11 @@ test("the earlier run can be had back after an import and after a column of Comp
   await expect(page.locator(".partition")).toHaveCount(1);
   await reload(page);
   await lab.more("Recent runs");
-  await expect(rows(page)).toHaveText([/Imported: mail.*open now/, /From Compare: assignor = Sticky/, /1 change.*c3 started/]);
+  await expect(rows(page)).toHaveText([
+    /Imported: mail.*open now/,
+    /From Compare: assignor = Sticky/,
+    /1 change.*c3 started/,
+  ]);
   await rows(page).last().click();
   expect(await lab.report()).toEqual(report);
 });
@@ -155,7 +159,11 @@ test("a reload keeps a lesson's step", async ({ open, page }) => {
   await expect(step).toContainText("6 of");
 });
 
-test("a slow lesson does not replace a later one, and a missing one is reported in place", async ({ open, page, errors }) => {
+test("a slow lesson does not replace a later one, and a missing one is reported in place", async ({
+  open,
+  page,
+  errors,
+}) => {
   await open("#lessons");
   const release = await holdBack(page, "**/hot-key.toml");
   await page.route("**/assignors.toml", (route) => route.abort());
@@ -213,7 +221,12 @@ test("Copy gives the link for the run as it is now", async ({ open, page, contex
 });
 
 for (const seed of [1, 2]) {
-  test(`after random clicks, reloads and Back in two tabs, every run made reopens (seed ${seed})`, async ({ open, page, context, site }) => {
+  test(`after random clicks, reloads and Back in two tabs, every run made reopens (seed ${seed})`, async ({
+    open,
+    page,
+    context,
+    site,
+  }) => {
     test.slow();
     let state = seed;
     const below = (end) => (state = (state * 48271) % 2147483647) % end;

@@ -32,7 +32,9 @@ test("a share group is chosen when adding a group, and has no assignor to choose
   for (const name of ["Rebalance", "Sticky", "__consumer_offsets"]) await expect(button(page, name)).toHaveCount(0);
   await lab.call("seek", 30000);
   await button(page, "Describe").click();
-  await expect(page.locator("pre").first()).toContainText(/kafka-share-groups --describe --group audit\s+GROUP +TOPIC +PARTITION +START-OFFSET +LAG/);
+  await expect(page.locator("pre").first()).toContainText(
+    /kafka-share-groups --describe --group audit\s+GROUP +TOPIC +PARTITION +START-OFFSET +LAG/,
+  );
 });
 
 for (const [subject, opener] of [
@@ -48,7 +50,9 @@ for (const [subject, opener] of [
     expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
     for (const name of ["commit", "on_error", "share.acquire.mode"]) {
       const select = drawer.locator(`select[name="${name}"]`);
-      for (const value of await select.locator("option").evaluateAll((options) => options.map((option) => option.value))) {
+      for (const value of await select
+        .locator("option")
+        .evaluateAll((options) => options.map((option) => option.value))) {
         await select.selectOption(value);
         await expect(select).toHaveValue(value);
       }

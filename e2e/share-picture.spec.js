@@ -16,14 +16,19 @@ async function show(open, scenario, seconds) {
   return lab;
 }
 
-for (const [width, height] of [[1366, 768], [375, 667]]) {
+for (const [width, height] of [
+  [1366, 768],
+  [375, 667],
+]) {
   test(`three consumers hold records of one tape at ${width} px`, async ({ page, open }) => {
     await page.setViewportSize({ width, height });
     const lab = await show(open, EXAMPLE, 0.5);
     await expect(page.locator(".cell.look-acquired .lock")).toHaveCount(3);
     await expect(page.locator("[data-holder] text")).toHaveText(["c1", "c2", "c3"]);
     expect((await lab.owners()).sort()).toEqual(["c1", "c2", "c3"]);
-    await expect(page.getByRole("group", { name: /^P0: start 0; end 2; c. holds 0; c. holds 1; c. holds 2$/ })).toBeVisible();
+    await expect(
+      page.getByRole("group", { name: /^P0: start 0; end 2; c. holds 0; c. holds 1; c. holds 2$/ }),
+    ).toBeVisible();
     await expect(page.locator("[data-point=legend]")).not.toContainText("commit");
     await expect(page.locator(".totals")).toContainText("out of order");
     await expect(page.locator(".totals")).not.toContainText("moved");
@@ -43,7 +48,8 @@ test("a log, a share group and a queue have each record in one column", async ({
   await show(open, BESIDE_A_LOG, 5);
   const rows = page.locator(".way");
   await expect(rows.locator(".subheading")).toHaveText(["Consumer group: audit", "Share group: billing", "A queue"]);
-  const columns = () => rows.locator('.cell[data-offset="5"] > rect').evaluateAll((all) => all.map((one) => one.getBoundingClientRect().x));
+  const columns = () =>
+    rows.locator('.cell[data-offset="5"] > rect').evaluateAll((all) => all.map((one) => one.getBoundingClientRect().x));
   await expect.poll(async () => new Set(await columns()).size).toBe(1);
   const acknowledged = await rows.nth(1).locator(".cell.look-acknowledged").count();
   expect(acknowledged).toBeGreaterThan(0);

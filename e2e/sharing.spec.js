@@ -3,7 +3,10 @@ import Ajv from "ajv";
 import { parse } from "smol-toml";
 import { expect, figure, offsetlab, test } from "./lab.js";
 
-const tomlIn = (directory) => readdirSync(directory).filter((name) => name.endsWith(".toml")).map((name) => `${directory}/${name}`);
+const tomlIn = (directory) =>
+  readdirSync(directory)
+    .filter((name) => name.endsWith(".toml"))
+    .map((name) => `${directory}/${name}`);
 
 async function meddle(lab) {
   for (const button of ["+ Add consumer", "Sticky", "Crash c1"]) {
@@ -24,7 +27,9 @@ test("the page and the command line give the same report for every bundled scena
 });
 
 test("the schema accepts every bundled file and refuses a misspelling", () => {
-  const valid = new Ajv({ allowUnionTypes: true }).compile(JSON.parse(readFileSync("assets/scenario.schema.json", "utf8")));
+  const valid = new Ajv({ allowUnionTypes: true }).compile(
+    JSON.parse(readFileSync("assets/scenario.schema.json", "utf8")),
+  );
   const directories = ["assets/scenarios", "assets/lessons", "crates/sim/tests/reading/format-1"];
   for (const file of directories.flatMap(tomlIn)) {
     expect(valid(parse(readFileSync(file, "utf8"))), `${file}: ${JSON.stringify(valid.errors)}`).toBe(true);
@@ -134,7 +139,9 @@ test("a bad edit shows its line while the run stays, and a file from Windows ope
   await expect(page.getByRole("alert")).toContainText(/Line 4.*“partitions”/);
   expect(await lab.report()).toEqual(before);
   const text = '\ufeffversion = 1\r\n[[topics]]\r\nname = "a"\r\npartitions = 2\r\n';
-  await page.locator("input[type=file]").setInputFiles({ name: "a.toml", mimeType: "text/plain", buffer: Buffer.from(text, "utf16le") });
+  await page
+    .locator("input[type=file]")
+    .setInputFiles({ name: "a.toml", mimeType: "text/plain", buffer: Buffer.from(text, "utf16le") });
   await expect(page.locator(".partition")).toHaveCount(2);
   const dataTransfer = await page.evaluateHandle((text) => {
     const transfer = new DataTransfer();

@@ -11,10 +11,15 @@ function hidden(page, selector) {
   return page.locator(selector).evaluateAll((all) => {
     const isSeen = (one) => {
       const { left, top, right, bottom } = one.getBoundingClientRect();
-      const points = [[left + 8, top + 4], [right - 8, bottom - 4]];
+      const points = [
+        [left + 8, top + 4],
+        [right - 8, bottom - 4],
+      ];
       return points.every(([x, y]) => one.contains(one.getRootNode().elementFromPoint(x, y)));
     };
-    return all.length === 0 ? ["none found"] : all.filter((one) => !isSeen(one)).map((one) => one.dataset.point ?? one.className);
+    return all.length === 0
+      ? ["none found"]
+      : all.filter((one) => !isSeen(one)).map((one) => one.dataset.point ?? one.className);
   });
 }
 
@@ -22,12 +27,17 @@ for (const locale of ["en", "ru"]) {
   test.describe(`at 375×667 in ${locale}`, () => {
     test.use({ locale, viewport: { width: 375, height: 667 }, hasTouch: true, isMobile: true });
 
-    test("the sentence, six partitions, three consumers and their controls share the first screen", async ({ open, page }) => {
+    test("the sentence, six partitions, three consumers and their controls share the first screen", async ({
+      open,
+      page,
+    }) => {
       const lab = await open();
       await page.locator("[data-point=add]").tap();
       for (let moment = 0; moment < 12; moment++) {
         await lab.wait(0.5);
-        await expect.poll(() => hidden(page, ".sentence, .partition, .card, [name=assignor], [data-point=add]")).toEqual([]);
+        await expect
+          .poll(() => hidden(page, ".sentence, .partition, .card, [name=assignor], [data-point=add]"))
+          .toEqual([]);
         expect(await clipped(page)).toEqual([]);
       }
       await expect(page.locator(".partition, .card")).toHaveCount(9);
@@ -80,8 +90,13 @@ test("a map of 1,000 partitions is coloured by owner or lag, and marks what move
   await lab.call("load", readFileSync("assets/scenarios/large.toml", "utf8"));
   await lab.call("seek", 80_000);
   const squares = async (selector) =>
-    (await page.locator(`.map ${selector}`).evaluateAll((paths) => paths.map((path) => path.getAttribute("d")))).join().split("z").length - 1;
-  expect([await squares(".square"), await squares(".square-moved")]).toEqual([1000, (await lab.group("fleet")).partitions_moved]);
+    (await page.locator(`.map ${selector}`).evaluateAll((paths) => paths.map((path) => path.getAttribute("d"))))
+      .join()
+      .split("z").length - 1;
+  expect([await squares(".square"), await squares(".square-moved")]).toEqual([
+    1000,
+    (await lab.group("fleet")).partitions_moved,
+  ]);
   await lab.click("Lag");
   expect([await squares(".square"), await squares("[class^=heat]")]).toEqual([0, 1000]);
   await page.getByRole("searchbox").fill("P216");

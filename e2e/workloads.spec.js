@@ -11,7 +11,10 @@ async function submit(page, button, answers = {}) {
   await form.getByRole("button").click();
 }
 
-for (const [screen, viewport] of [["a laptop", { width: 1366, height: 768 }], ["a phone", { width: 375, height: 667 }]]) {
+for (const [screen, viewport] of [
+  ["a laptop", { width: 1366, height: 768 }],
+  ["a phone", { width: 375, height: 667 }],
+]) {
   test(`a surge deploy of 12 pods on 48 partitions is set up by clicking, on ${screen}`, async ({ open, page }) => {
     await page.setViewportSize(viewport);
     const lab = await open();
@@ -22,7 +25,9 @@ for (const [screen, viewport] of [["a laptop", { width: 1366, height: 768 }], ["
     await page.getByLabel("Long tail").check();
     await set(page, "p50", "10ms");
     await set(page, "p99", "200ms");
-    await expect(page.getByRole("dialog").locator(".result")).toContainText(/The mean is 22\.9.ms.* about 43\.6 a second/);
+    await expect(page.getByRole("dialog").locator(".result")).toContainText(
+      /The mean is 22\.9.ms.* about 43\.6 a second/,
+    );
     await set(page, "slo", "5s");
     await unfold(page, "Scaling");
     await submit(page, "Add consumers");
@@ -40,7 +45,9 @@ for (const [screen, viewport] of [["a laptop", { width: 1366, height: 768 }], ["
     expect(await clipped(page)).toEqual([]);
     await page.keyboard.press("Escape");
     await lab.wait(4);
-    await expect(page.locator("[data-point='consumer:c13']")).toHaveAccessibleName(/starting in place of c1 · joins in 6.s/);
+    await expect(page.locator("[data-point='consumer:c13']")).toHaveAccessibleName(
+      /starting in place of c1 · joins in 6.s/,
+    );
     await lab.wait(260);
     const { members, latency_ms } = await lab.group();
     expect(Object.keys(members).sort()).toEqual(Array.from({ length: 12 }, (_, index) => `c${13 + index}`));
@@ -51,7 +58,9 @@ for (const [screen, viewport] of [["a laptop", { width: 1366, height: 768 }], ["
     await expect(page.locator(".timeline .slo")).toHaveCount(1);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(viewport.width);
     const until = `${(await lab.report()).time_ms}ms`;
-    expect(JSON.parse(offsetlab(["run", "-", "--json", "--until", until], await lab.call("scenario")))).toEqual(await lab.report());
+    expect(JSON.parse(offsetlab(["run", "-", "--json", "--until", until], await lab.call("scenario")))).toEqual(
+      await lab.report(),
+    );
   });
 }
 
@@ -72,7 +81,11 @@ test("a profile is chosen, edited, kept through other settings and taken away", 
   await lab.click("Details of checkout");
   await unfold(page, "Rate over time");
   await lab.click("Ramp");
-  const enter = (label, value) => page.getByLabel(label, { exact: true }).fill(value).then(() => page.keyboard.press("Enter"));
+  const enter = (label, value) =>
+    page
+      .getByLabel(label, { exact: true })
+      .fill(value)
+      .then(() => page.keyboard.press("Enter"));
   await enter("Time of point 1", "20s");
   await enter("Time of point 2", "10s");
   await expect(page.getByRole("alert")).toContainText(/order/);

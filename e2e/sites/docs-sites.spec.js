@@ -29,7 +29,10 @@ async function use(page, make, { instant, darken }) {
   const host = await serve(mounts);
   mounts["/manual/"] = make(host.origin);
   // The themes ask for fonts and statistics, which a test has no business fetching.
-  await page.route((url) => url.origin !== host.origin, (route) => route.fulfill({ body: "" }));
+  await page.route(
+    (url) => url.origin !== host.origin,
+    (route) => route.fulfill({ body: "" }),
+  );
   await page.goto(`${host.origin}/manual/`);
   await page.evaluate(() => (window.firstPage = true));
   for (let visit = 0; visit < 2; visit++) {
@@ -65,12 +68,18 @@ test("mdBook", async ({ page }) => {
     await page.getByRole("button", { name: "Change theme" }).click();
     await page.getByRole("menuitem", { name: "Navy" }).click();
   };
-  await use(page, () => join(build("mdbook", files, "src/offsetlab", "mdbook build"), "book"), { instant: false, darken });
+  await use(page, () => join(build("mdbook", files, "src/offsetlab", "mdbook build"), "book"), {
+    instant: false,
+    darken,
+  });
 });
 
 test("MkDocs Material with instant navigation", async ({ page }) => {
   const [config, chapter] = recipe("MkDocs Material");
-  const palette = [["default", "Dark"], ["slate", "Light"]].map(([scheme, name]) => ({ scheme, toggle: { icon: "material/brightness-4", name } }));
+  const palette = [
+    ["default", "Dark"],
+    ["slate", "Light"],
+  ].map(([scheme, name]) => ({ scheme, toggle: { icon: "material/brightness-4", name } }));
   const theme = { name: "material", font: false, features: ["navigation.instant"], palette };
   // Instant navigation works only at the address that the site was built for.
   const files = (origin) => ({
@@ -80,12 +89,20 @@ test("MkDocs Material with instant navigation", async ({ page }) => {
     "docs/rebalance.toml": SCENARIO,
   });
   const darken = () => page.locator("label[title=Dark]").click();
-  await use(page, (origin) => join(build("mkdocs", files(origin), "docs/offsetlab", "mkdocs build"), "site"), { instant: true, darken });
+  await use(page, (origin) => join(build("mkdocs", files(origin), "docs/offsetlab", "mkdocs build"), "site"), {
+    instant: true,
+    darken,
+  });
 });
 
 test("Docusaurus with the packed package", async ({ page }) => {
   const [install, config, chapter] = recipe("Docusaurus");
-  const dependencies = { "@docusaurus/core": "^3", "@docusaurus/preset-classic": "^3", react: "^19", "react-dom": "^19" };
+  const dependencies = {
+    "@docusaurus/core": "^3",
+    "@docusaurus/preset-classic": "^3",
+    react: "^19",
+    "react-dom": "^19",
+  };
   const preset = { docs: { routeBasePath: "/" }, blog: false };
   const files = {
     "package.json": JSON.stringify({ private: true, dependencies }),
