@@ -9,6 +9,7 @@ let started;
 async function start(glue, module) {
   const engine = await import(glue);
   await engine.default({ module_or_path: module });
+  await engine.complete?.();
   return engine;
 }
 

@@ -3,6 +3,8 @@
 /** The functions of src/api.rs. */
 export interface Engine {
   default(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
+  /** Loads the deferred part, in a build that has one. */
+  complete?(): Promise<void>;
   styles(): string;
   mount(root: Element, base: string, emit: (type: string, json: string) => void): void;
   unmount(): void;

@@ -83,7 +83,7 @@ export interface OffsetLabEventMap {
   error: CustomEvent<{ message: string }>;
 }
 
-/** What the element reads. `paused`, `loop` and `app` count by being there, whatever their value. */
+/** What the element reads. `paused`, `loop`, `framed` and `app` count by being there, whatever their value. */
 export interface OffsetLabAttributes {
   src?: string;
   lesson?: string;
@@ -95,6 +95,8 @@ export interface OffsetLabAttributes {
   paused?: "" | true;
   /** Repeats the scenario's `view.loop`. `act` suspends that, and so does a `seek` beyond its end. */
   loop?: "" | true;
+  /** Fills the window, as a figure does inside an iframe. */
+  framed?: "" | true;
   app?: "" | true;
 }
 

@@ -1,8 +1,8 @@
-// The <offset-lab> element. The wasm is compiled once a page, and each figure runs an instance of its own.
+// The <offset-lab> element. Each figure runs its own instance of one compiled wasm.
 
 /** @import { Engine, Rescue } from "./engine.d.ts" */
 
-// `./dev build` fills this in, so that a browser never pairs the files of two releases.
+// The build fills this in, so that a browser never mixes two releases.
 const BUILD = "";
 const base = new URL(".", import.meta.url);
 const SOURCES = ["src", "lesson", "link"];
@@ -28,8 +28,8 @@ function sheet(text) {
   return made;
 }
 
-/** @returns {Promise<Engine>} */
-async function takeEngine() {
+/** @param {boolean} isOpening It needs no deferred code. @returns {Promise<Engine>} */
+async function takeEngine(isOpening) {
   const reused = spare.pop();
   if (reused) return reused;
   const wasm = new URL(`offsetlab-web_bg.wasm${BUILD}`, base).href;
@@ -47,6 +47,7 @@ async function takeEngine() {
   const glue = new URL(`offsetlab-web.js${BUILD}#${instances++}`, base).href;
   const [engine, module] = await Promise.all([import(/* webpackIgnore: true */ /* @vite-ignore */ glue), compiled]);
   await engine.default({ module_or_path: module });
+  if (!isOpening) await engine.complete?.();
   return engine;
 }
 
@@ -67,7 +68,7 @@ function wasInterrupted(engine, rest) {
   }
 }
 
-// On a server that renders the host's pages there is nothing to extend.
+// A server that renders pages has nothing to extend.
 class OffsetLab extends (globalThis.HTMLElement ?? Object) {
   static observedAttributes = [...SOURCES, "controls", "scene", "theme", "lang", "paused", "loop"];
 
@@ -280,10 +281,11 @@ class OffsetLab extends (globalThis.HTMLElement ?? Object) {
 
   async #start() {
     this.#rescue = this.#failure = undefined;
-    const engine = await takeEngine().catch((error) => {
+    const engine = await takeEngine(this.hasAttribute("app") && !location.hash).catch((error) => {
       this.#fail(error.message);
       throw error;
     });
+    this.#enqueue(async () => engine.complete?.());
     styles ??= sheet(engine.styles());
     this.#root.adoptedStyleSheets = [sheet(FRAME), styles];
     this.#stackAtRest = engine.stack_position();

@@ -4,6 +4,7 @@
 CACHE="${OFFSETLAB_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/offsetlab}"
 RUST_VERSION=1.96.0
 TRUNK_VERSION=0.21.14
+BINARYEN_VERSION=121
 export PATH="$CACHE/conda/bin:$CACHE/cargo/bin:$PATH:$CACHE/extras/bin:${CARGO_HOME:-$HOME/.cargo}/bin"
 
 say() { printf '\033[1m==> %s\033[0m\n' "$*" >&2; }
@@ -59,29 +60,58 @@ need_rust() {
   hash -r
 }
 
+# from_github FOLDER REPOSITORY TAG ARCHIVE [TAR OPTIONS]: unpacks what a tool's makers have built, or fails.
+from_github() {
+  say "Downloading $4"
+  mkdir -p "$1"
+  curl --fail --silent --show-error --location --connect-timeout 10 --output "$1/$4" \
+    "https://github.com/$2/releases/download/$3/$4" && tar -xzf "$1/$4" -C "$1" "${@:5}" && rm "$1/$4"
+}
+
+host_triple() { rustc --print host-tuple; }
+
 need_trunk() {
   need_rust
   if ! has trunk && has micromamba; then
     need trunk "trunk=$TRUNK_VERSION"
   elif ! has trunk; then
-    say "Building Trunk $TRUNK_VERSION"
-    cargo install --quiet --locked --root "$CACHE/cargo" trunk --version "$TRUNK_VERSION"
+    from_github "$CACHE/cargo/bin" trunk-rs/trunk "v$TRUNK_VERSION" "trunk-$(host_triple).tar.gz" || {
+      say "Building Trunk $TRUNK_VERSION instead, which takes a few minutes once"
+      cargo install --locked --root "$CACHE/cargo" trunk --version "$TRUNK_VERSION"
+    }
   fi
-  local version
-  version=$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
-  export PATH="$CACHE/wasm-bindgen-$version/bin:$PATH"
-  if [[ $(wasm-bindgen --version 2>/dev/null) != "wasm-bindgen $version" ]]; then
-    say "Building wasm-bindgen $version, which takes a few minutes once"
-    CARGO_PROFILE_RELEASE_OPT_LEVEL=1 cargo install --quiet --root "$CACHE/wasm-bindgen-$version" \
-      wasm-bindgen-cli --version "$version" --bin wasm-bindgen
-    hash -r
-  fi
+  need_wasm_bindgen
 }
 
-# Without micromamba, Trunk downloads wasm-opt itself: Debian's is too old for today's Rust.
-need_wasm_opt() {
-  if has micromamba; then need wasm-opt binaryen; fi
-  if has wasm-opt; then export TRUNK_OFFLINE=true TRUNK_BUILD_OFFLINE=true; fi
+# It has to be the very version of the library. Trunk would download it too, but gives up where that fails.
+need_wasm_bindgen() {
+  local version root triple
+  version=$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
+  root="$CACHE/wasm-bindgen-$version"
+  export PATH="$root/bin:$PATH"
+  [[ $(wasm-bindgen --version 2>/dev/null) == "wasm-bindgen $version"* ]] && return
+  triple=$(host_triple | sed 's/^x86_64-unknown-linux-gnu$/x86_64-unknown-linux-musl/')
+  from_github "$root/bin" wasm-bindgen/wasm-bindgen "$version" "wasm-bindgen-$version-$triple.tar.gz" --strip-components=1 || {
+    say "Building wasm-bindgen $version instead, which takes a few minutes once"
+    CARGO_PROFILE_RELEASE_OPT_LEVEL=1 cargo install --quiet --root "$root" \
+      wasm-bindgen-cli --version "$version" --bin wasm-bindgen
+  }
+  hash -r
+}
+
+# For wasm-opt and wasm-split. It is pinned, since versions name the two halves' imports differently.
+need_binaryen() {
+  local root="binaryen-$BINARYEN_VERSION" system
+  export PATH="$CACHE/$root/bin:$PATH" TRUNK_OFFLINE=true TRUNK_BUILD_OFFLINE=true
+  [[ -x $CACHE/$root/bin/wasm-split ]] && return
+  if has micromamba; then
+    say "Installing Binaryen $BINARYEN_VERSION"
+    conda_install "$root" "binaryen=$BINARYEN_VERSION"
+  else
+    system="$(uname -m)-$(uname -s | sed 's/Darwin/macos/; s/Linux/linux/')"
+    from_github "$CACHE/$root" WebAssembly/binaryen "version_$BINARYEN_VERSION" \
+      "binaryen-version_$BINARYEN_VERSION-$system.tar.gz" --strip-components=1
+  fi
 }
 
 need_node_packages() {

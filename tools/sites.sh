@@ -1,8 +1,6 @@
 # shellcheck shell=bash
 # Sourced by ./dev. Builds three real docs sites from the recipes in docs/embedding.md, and uses the figure in each.
 
-need_node_packages
-need_chromium
 need_rust
 if ! has mdbook && has micromamba; then
   need mdbook mdbook

@@ -1,0 +1,111 @@
+// Cuts a built site's wasm in two: the functions that the opening page is seen to call, and the rest.
+// `node tools/split.js SITE` needs Binaryen and Chromium. Functions only move, so a miss costs time and nothing else.
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { chromium } from "@playwright/test";
+import { launchOptions, serve } from "../e2e/serve.js";
+
+/** @import { Browser, BrowserContextOptions } from "@playwright/test" */
+
+const FEATURES = ["bulk-memory", "nontrapping-float-to-int", "reference-types", "multivalue"];
+/** Of playing, in which the rest can arrive on a slow line. */
+const SECONDS = 6;
+/** @type {(BrowserContextOptions & { slowdown: number })[]} A slow processor takes paths that a quick one never does. */
+const VISITORS = [
+  { viewport: { width: 1366, height: 768 }, locale: "en", slowdown: 1 },
+  { viewport: { width: 900, height: 1100 }, locale: "en", reducedMotion: "reduce", slowdown: 1 },
+  { viewport: { width: 375, height: 667 }, locale: "ru", colorScheme: "dark", hasTouch: true, slowdown: 8 },
+];
+
+const site = process.argv[2] ?? "dist";
+const first = join(site, "offsetlab-web_bg.wasm");
+const deferred = join(site, "offsetlab-deferred.wasm");
+
+/** @param {...string} args */
+function wasmSplit(...args) {
+  execFileSync("wasm-split", [...FEATURES.map((feature) => `--enable-${feature}`), ...args], { stdio: "inherit" });
+}
+
+/** Runs in the page, and gives it `profile()`. */
+function listen() {
+  const { instantiate } = WebAssembly;
+  /** @param {WebAssembly.Module} module @param {WebAssembly.Imports} imports */
+  async function keepInstance(module, imports) {
+    const instance = await instantiate(module, imports);
+    const { memory, __write_profile: write } =
+      /** @type {{ memory: WebAssembly.Memory, __write_profile: Function }} */ (instance.exports);
+    const profile = () => {
+      const [pages, pageBytes] = [8, 65536];
+      const at = memory.grow(pages) * pageBytes;
+      return [...new Uint8Array(memory.buffer, at, write(at, pages * pageBytes))];
+    };
+    Object.assign(window, { profile });
+    return instance;
+  }
+  Object.assign(WebAssembly, { instantiate: keepInstance });
+}
+
+/** @param {Browser} browser @param {string} origin @param {(typeof VISITORS)[number]} visitor */
+async function visit(browser, origin, { slowdown, ...visitor }) {
+  const page = await browser.newPage(visitor);
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Emulation.setCPUThrottlingRate", { rate: slowdown });
+  await page.addInitScript(listen);
+  await page.goto(origin);
+  await page.locator(".tape").first().waitFor({ timeout: 300_000 });
+  // A stray tap asks for nothing, so it should not have to wait.
+  await page.mouse.click(1, 1);
+  await page.waitForTimeout(SECONDS * 1000);
+  const profile = Buffer.from(await page.evaluate("profile()"));
+  await page.close();
+  return profile;
+}
+
+/** @param {string} folder For files on the way. @returns {Promise<string>} The profile's path. */
+async function profileOpening(folder) {
+  const [instrumented, merged] = [join(folder, "instrumented.wasm"), join(folder, "profile")];
+  wasmSplit("--instrument", first, "--output", instrumented);
+  const server = await serve({ "/": site }, { pages: { "/offsetlab-web_bg.wasm": readFileSync(instrumented) } });
+  const browser = await chromium.launch(launchOptions);
+  const profiles = [];
+  for (const [index, visitor] of VISITORS.entries()) {
+    profiles.push(merged + index);
+    writeFileSync(merged + index, await visit(browser, server.origin, visitor));
+  }
+  await browser.close();
+  server.close();
+  wasmSplit("--merge-profiles", ...profiles, "--output", merged);
+  return merged;
+}
+
+/** @param {string} name @param {string} before @param {string} after @param {string} [appendix] */
+function edit(name, before, after, appendix = "") {
+  const text = readFileSync(join(site, name), "utf8");
+  if (!text.includes(before)) throw new Error(`${name} no longer has ${before}`);
+  writeFileSync(join(site, name), text.replace(before, after) + appendix);
+}
+
+function tieTogether() {
+  const stamp = createHash("sha256")
+    .update(readFileSync(first))
+    .update(readFileSync(deferred))
+    .digest("hex")
+    .slice(0, 10);
+  // wasm-split adds a table for the placeholders, after those that were there.
+  const exports = WebAssembly.Module.exports(new WebAssembly.Module(readFileSync(first)));
+  const table = JSON.stringify(exports.findLast(({ kind }) => kind === "table")?.name);
+  const imports = '"./offsetlab-web_bg.js": import0,';
+  const appendix = `import { defer } from "./deferred.js?v=${stamp}";
+export const { placeholders, complete } = defer(() => wasm, ${table});\n`;
+  edit("offsetlab-web.js", imports, `${imports} placeholder: placeholders,`, appendix);
+  edit("offset-lab.js", 'const BUILD = ""', `const BUILD = "?v=${stamp}"`);
+  copyFileSync("assets/deferred.js", join(site, "deferred.js"));
+}
+
+const folder = mkdtempSync(join(tmpdir(), "offsetlab-split-"));
+wasmSplit(first, "--profile", await profileOpening(folder), "--primary-output", first, "--secondary-output", deferred);
+rmSync(folder, { recursive: true });
+tieTogether();
