@@ -4,12 +4,26 @@
 # shellcheck source=tools/recorder.sh
 source tools/recorder.sh
 
+FIRST_RELEASE=71f8427
+
+# By its own build script, once.
+build_first_release() {
+  local tree="$CACHE/release-$FIRST_RELEASE"
+  export RELEASE="$tree/site"
+  [[ -d $RELEASE ]] && return
+  say "Building the first release, to measure beside this one"
+  mkdir -p "$tree"
+  git archive "$FIRST_RELEASE" | tar -x -C "$tree"
+  "$tree/dev" site
+  mv "$tree/dist" "$RELEASE"
+  rm -rf "$tree/target"
+}
+
 bench_page() {
   build_site
-  need_node_packages
-  need_chromium
+  build_first_release
   say "Measuring the page"
-  node e2e/bench.js
+  node e2e/bench/main.js
 }
 
 bench_model() {
