@@ -4,7 +4,7 @@ import { expect, offsetlab, test } from "./lab.js";
 import { launchOptions } from "./serve.js";
 
 const SCENES = ["offsets", "assignment", "protocol", "brokers"];
-const render = (...options) => offsetlab(["render", "docs/rebalance.toml", ...options]);
+const render = (...options) => offsetlab(["render", "docs/pictures/rebalance.toml", ...options]);
 const address = (svg) => `data:image/svg+xml;base64,${Buffer.from(svg).toString("base64")}`;
 
 /** How many different pictures an <img> gives in two and a half seconds. */

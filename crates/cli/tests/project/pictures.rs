@@ -1,25 +1,39 @@
-//! `offsetlab render`, and the README's pictures that it draws.
+//! `offsetlab render`, and the manual's pictures that it draws.
 
 use crate::*;
 
-const SCENARIO: &str = "docs/rebalance.toml";
+const SCENARIO: &str = "docs/pictures/rebalance.toml";
+
+/// Each picture in `docs/pictures`, the page that shows it, and its options. `NAME.*` is drawn from `NAME.toml`.
+const PICTURES: [(&str, &str, &[&str]); 7] = [
+    ("rebalance.svg", "README.md", &["--loop"]),
+    ("rebalance.ru.svg", "README.ru.md", &["--loop", "--lang", "ru"]),
+    ("tape.svg", "docs/using.md", &[]),
+    ("assignors.svg", "docs/using.md", &[]),
+    ("protocol.svg", "docs/using.md", &[]),
+    ("locks.svg", "docs/share-groups.md", &[]),
+    ("queue.svg", "docs/share-groups.md", &[]),
+];
 
 fn render(options: &[&str]) -> String {
     succeeds(&[&["render", SCENARIO], options].concat(), "")
 }
 
 #[test]
-fn each_readme_has_the_picture_that_the_command_draws_now() {
-    for (readme, picture, language) in
-        [("README.md", "docs/rebalance.svg", "en"), ("README.ru.md", "docs/rebalance.ru.svg", "ru")]
-    {
-        let svg = render(&["--loop", "--lang", language]);
+fn each_readme_and_page_has_the_pictures_that_the_command_draws_now() {
+    for (name, page, options) in PICTURES {
+        let picture = format!("docs/pictures/{name}");
+        let scenario = format!("docs/pictures/{}.toml", name.split('.').next().unwrap());
+        let svg = succeeds(&[&["render", &scenario], options].concat(), "");
         if std::env::var("OFFSETLAB_PICTURES").is_ok() {
-            std::fs::write(root().join(picture), &svg).unwrap();
+            std::fs::write(root().join(&picture), &svg).unwrap();
         }
-        assert!(read(picture) == svg, "{picture} is out of date; `./dev pictures` rewrites it");
-        assert!(svg.len() < 60_000 && read(readme).contains(&format!("]({picture})")));
+        assert!(read(&picture) == svg, "{picture} is out of date; `./dev pictures` rewrites it");
+        assert!(svg.len() < 60_000 && read(page).contains(&format!("pictures/{name})")), "{picture}");
+        // Any expectations hold numbers that the page gives for its picture.
+        succeeds(&["run", &scenario], "");
     }
+    assert_eq!(files("docs/pictures", "svg").len(), PICTURES.len());
 }
 
 #[test]
