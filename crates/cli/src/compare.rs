@@ -33,10 +33,10 @@ pub struct Options {
     #[arg(long, default_value_t = 1, value_parser = RangedU64ValueParser::<usize>::new().range(1..=MOST_SEEDS as u64))]
     seeds: usize,
     /// Measure from this time, instead of from when the group has formed.
-    #[arg(long, value_parser = crate::duration)]
+    #[arg(long, value_parser = crate::input::duration)]
     from: Option<Micros>,
     /// Measure until this time, instead of the scenario's duration or a minute after its last action.
-    #[arg(long, value_parser = crate::duration)]
+    #[arg(long, value_parser = crate::input::duration)]
     until: Option<Micros>,
     /// Print the figures as JSON.
     #[arg(long)]

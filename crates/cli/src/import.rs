@@ -28,7 +28,7 @@ pub struct Options {
     #[arg(long, value_name = "NUMBER", conflicts_with = "clear_in")]
     show: Option<usize>,
     /// Print how many consumers clear the lag in this time, such as 10m.
-    #[arg(long, value_name = "TIME", value_parser = crate::duration)]
+    #[arg(long, value_name = "TIME", value_parser = crate::input::duration)]
     clear_in: Option<Micros>,
 }
 

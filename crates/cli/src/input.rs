@@ -1,8 +1,8 @@
-//! Reading the files that a command is given.
+//! Reading the files and times that a command is given.
 
 use crate::output::note;
 use offsetlab_sim::scenario::limits;
-use offsetlab_sim::time::Micros;
+use offsetlab_sim::time::{Micros, parse_clock, parse_duration};
 use offsetlab_sim::{Run, Scenario, msg};
 use std::fmt::Display;
 use std::io::Read;
@@ -74,6 +74,13 @@ pub fn acted_out(file: &Path, lesson: &Scenario) -> Result<Option<(Scenario, Mic
         run.perform(step).map_err(|error| bad_input(file, error))?;
     }
     Ok(Some((run.scenario().clone(), run.now())))
+}
+
+pub fn duration(text: &str) -> Result<Micros, &'static str> {
+    parse_duration(text)
+        .or_else(|| parse_clock(text))
+        .filter(|&time| time <= limits::DURATION)
+        .ok_or("expected a duration of up to 365d, such as 90s, 5min or 1m30s")
 }
 
 /// What `--from` and `--until` ask for, of a scenario with this end.

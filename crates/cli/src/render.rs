@@ -17,10 +17,10 @@ pub struct Options {
     #[arg(long, value_parser = named(&Scene::NAMES))]
     scene: Option<Scene>,
     /// Animate from this time, such as 15s. Without it the picture is a still.
-    #[arg(long, value_parser = crate::duration)]
+    #[arg(long, value_parser = crate::input::duration)]
     from: Option<Micros>,
     /// The time of the still, or the end of the animation, instead of the scenario's end.
-    #[arg(long, value_parser = crate::duration)]
+    #[arg(long, value_parser = crate::input::duration)]
     until: Option<Micros>,
     /// Animate the stretch that the scenario's view.loop gives.
     #[arg(long = "loop", conflicts_with_all = ["from", "until"])]

@@ -18,10 +18,10 @@ const MOST_ENTRIES: usize = 1_000_000;
 #[derive(clap::Args)]
 pub struct Options {
     /// Begin at this time, such as 15s.
-    #[arg(long, value_parser = crate::duration)]
+    #[arg(long, value_parser = crate::input::duration)]
     from: Option<Micros>,
     /// Stop at this time instead of the scenario's end.
-    #[arg(long, value_parser = crate::duration)]
+    #[arg(long, value_parser = crate::input::duration)]
     until: Option<Micros>,
     /// The group, if not the one that the scenario shows first.
     #[arg(long, value_name = "NAME")]

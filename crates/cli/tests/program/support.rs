@@ -1,29 +1,21 @@
-//! The command line, and the files that ship beside the code: scenarios, lessons, messages, the schema and the docs.
+//! Running the program, and reading the repository's files. The tests in `crates/checks` use this file too.
 
-mod bundled;
-mod catalogue;
-mod commands;
-mod docs;
-mod pictures;
-mod schema;
-mod streams;
-mod transcripts;
-
+use crate::PROGRAM;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-fn root() -> PathBuf {
+pub fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
-fn read(path: impl AsRef<Path>) -> String {
+pub fn read(path: impl AsRef<Path>) -> String {
     let path = root().join(path);
     std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
 }
 
 /// Every file with this extension under a directory.
-fn files(directory: impl AsRef<Path>, extension: &str) -> Vec<PathBuf> {
+pub fn files(directory: impl AsRef<Path>, extension: &str) -> Vec<PathBuf> {
     let mut found = Vec::new();
     for path in std::fs::read_dir(root().join(directory)).unwrap().map(|entry| entry.unwrap().path()) {
         if path.is_dir() {
@@ -36,22 +28,14 @@ fn files(directory: impl AsRef<Path>, extension: &str) -> Vec<PathBuf> {
     found
 }
 
-fn stem(path: &Path) -> &str {
-    path.file_stem().unwrap().to_str().unwrap()
+pub struct Output {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
 }
 
-fn languages() -> Vec<String> {
-    read("assets/locales/languages.txt").lines().map(|line| line.split(' ').next().unwrap().into()).collect()
-}
-
-struct Output {
-    code: i32,
-    out: String,
-    err: String,
-}
-
-fn offsetlab(args: &[&str], input: &(impl AsRef<[u8]> + ?Sized)) -> Output {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_offsetlab"));
+pub fn offsetlab(args: &[&str], input: &(impl AsRef<[u8]> + ?Sized)) -> Output {
+    let mut command = Command::new(PROGRAM);
     command.args(args).current_dir(root()).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().unwrap();
     child.stdin.take().unwrap().write_all(input.as_ref()).unwrap();
@@ -61,7 +45,7 @@ fn offsetlab(args: &[&str], input: &(impl AsRef<[u8]> + ?Sized)) -> Output {
 }
 
 #[track_caller]
-fn succeeds(args: &[&str], input: &str) -> String {
+pub fn succeeds(args: &[&str], input: &str) -> String {
     let output = offsetlab(args, input);
     assert_eq!((output.code, &*output.err), (0, ""), "{args:?}\n{input}");
     output.out

@@ -1,6 +1,7 @@
 //! Output that cannot be written, and output that nobody reads.
 
 use crate::*;
+use std::process::{Command, Stdio};
 
 const SCENARIO: &str = "assets/scenarios/one-leaves.toml";
 const PASTE: &str = "crates/import/tests/pastes/d01-modern-two-topics.txt";
@@ -21,7 +22,7 @@ const PRINTING: [&[&str]; 12] = [
 
 /// The exit status, and standard error if it is piped.
 fn status(args: &[&str], out: Stdio, err: Stdio) -> (Option<i32>, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_offsetlab"));
+    let mut command = Command::new(PROGRAM);
     let output = command.args(args).current_dir(root()).stdout(out).stderr(err).output().unwrap();
     (output.status.code(), String::from_utf8(output.stderr).unwrap())
 }
