@@ -3,6 +3,7 @@
 use offsetlab_scene::number;
 use offsetlab_sim::message::{Catalogue, Message};
 use offsetlab_sim::protocol::Offset;
+use offsetlab_sim::scenario::presentation::Scene;
 use offsetlab_sim::time::Micros;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -86,4 +87,13 @@ pub fn label(section: &str, name: &str) -> String {
 pub fn glossary() -> Vec<[String; 2]> {
     let words = catalogue();
     words.entries().iter().filter(|(key, _)| key.starts_with("glossary.")).map(|(_, term)| term.clone()).collect()
+}
+
+pub fn scene_title(scene: Scene) -> String {
+    t!(match scene {
+        Scene::Offsets => "scene.offsets",
+        Scene::Assignment => "scene.assignment",
+        Scene::Protocol => "scene.protocol",
+        Scene::Brokers => "panel.brokers",
+    })
 }

@@ -15,13 +15,6 @@ pub enum CodeIntent {
     Close,
 }
 
-#[derive(Clone, Copy, Default)]
-pub struct Code {
-    /// None while the scenario decides.
-    pub(super) is_open: Option<bool>,
-    followed: Option<ConsumerId>,
-}
-
 impl State {
     pub(super) fn apply_to_code(&mut self, intent: CodeIntent) {
         self.screen.code.is_open = Some(intent != CodeIntent::Close);

@@ -1,18 +1,9 @@
 //! The scenario's text, as the user edits it.
 
-use super::runs::Origin;
+use super::documents::{Draft, Origin};
 use super::{Answer, Dialog, Page, Place, State};
 use offsetlab_sim::Scenario;
 use offsetlab_sim::message::Message;
-use serde::{Deserialize, Serialize};
-
-/// Edits that have not been run.
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
-pub struct Draft {
-    text: String,
-    /// The run has changed since they were begun.
-    pub is_behind: bool,
-}
 
 #[derive(Default)]
 pub struct Editor {

@@ -1,7 +1,7 @@
 //! Files that come in: the user's scenarios, and the site's own.
 
+use super::documents::Origin;
 use super::import::CAPTION;
-use super::runs::Origin;
 use super::{Page, Resource, State};
 use offsetlab_sim::message::Message;
 use offsetlab_sim::msg;

@@ -1,19 +1,9 @@
-//! What the element's attributes and surroundings say, and its methods.
+//! What the element's attributes and surroundings say.
 
-use super::lesson::Lesson;
-use super::{Call, Effect, Page, Resource, State, Stored};
+use super::{Page, Size, State, Stored};
 use crate::words;
-use offsetlab_sim::config::GroupType;
-use offsetlab_sim::message::Message;
-use offsetlab_sim::scenario::limits;
 use offsetlab_sim::scenario::presentation::Scene;
-use offsetlab_sim::time::MILLISECOND;
-use offsetlab_sim::{Scenario, msg};
 use serde::Deserialize;
-
-/// What a figure has unless its scenario's `view` says otherwise.
-pub(super) const USUAL_CONTROLS: &[&str] = &["add", "stop", "crash", "playback"];
-pub(super) const USUAL_PANELS: &[&str] = &["totals"];
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq)]
 #[serde(default)]
@@ -52,26 +42,6 @@ impl Controls {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Size {
-    Narrow,
-    Medium,
-    Wide,
-}
-
-pub struct Language {
-    pub current: &'static str,
-    /// Differs while a translation is on its way.
-    pub(super) wanted: &'static str,
-    chosen: Option<&'static str>,
-}
-
-impl Default for Language {
-    fn default() -> Self {
-        Self { current: "en", wanted: "en", chosen: None }
-    }
-}
-
 impl State {
     pub fn controls(&self) -> Controls {
         match self.host.controls.as_deref() {
@@ -104,38 +74,6 @@ impl State {
         self.controls() == Controls::Full && self.lesson.is_none()
     }
 
-    /// By its name in a scenario's `view.controls`.
-    pub fn has_control(&self, name: &str) -> bool {
-        let chosen = self.run.scenario().presentation().controls.as_deref().unwrap_or(USUAL_CONTROLS);
-        self.suits_group(name) && (self.is_full() || (self.controls() != Controls::None && chosen.contains(&name)))
-    }
-
-    pub fn shows_share_group(&self) -> bool {
-        self.group().is_some_and(|group| self.run.group_type(group) == GroupType::Share)
-    }
-
-    /// Whether a control or a panel means anything for the group on show.
-    pub fn suits_group(&self, name: &str) -> bool {
-        !(["assignor", "rebalance", "offsets"].contains(&name) && self.shows_share_group())
-    }
-
-    /// By its name in a scenario's `view.panels`.
-    pub fn has_panel(&self, name: &str) -> bool {
-        let usual = if self.is_picture() { &[] } else { USUAL_PANELS };
-        let chosen = self.run.scenario().presentation().panels.as_deref().unwrap_or(usual);
-        let shown = self.lesson.as_ref().and_then(Lesson::show).unwrap_or(chosen);
-        self.suits_group(name) && (self.is_full() || shown.contains(&name))
-    }
-
-    /// By its name in a scenario's `view.counters`.
-    pub fn has_counter(&self, name: &str) -> bool {
-        self.run.scenario().presentation().counters.as_ref().is_none_or(|chosen| chosen.contains(&name))
-    }
-
-    pub fn has_playback(&self) -> bool {
-        self.has_control("playback") && self.lesson.is_none()
-    }
-
     /// The user's choice, or else the element's, or else the scenario's.
     pub fn scene(&self) -> Scene {
         let named = self.host.scene.as_deref().and_then(Scene::named);
@@ -155,86 +93,5 @@ impl State {
             self.open_loop();
         }
         self.follow_language();
-    }
-
-    pub(super) fn choose_language(&mut self, language: &'static str) {
-        self.remember(Stored::Language, language);
-        self.language.chosen = Some(language);
-        self.follow_language();
-    }
-
-    fn follow_language(&mut self) {
-        let wanted = self.language.chosen.unwrap_or(words::supported(&self.host.lang));
-        match std::mem::replace(&mut self.language.wanted, wanted) {
-            before if before == wanted => {}
-            _ if wanted == "en" => self.use_words(wanted, Ok(String::new())),
-            _ => self.effects.push(Effect::Fetch(Resource::Translation(wanted))),
-        }
-    }
-
-    pub(super) fn use_words(&mut self, language: &'static str, translation: Result<String, Message>) {
-        match translation {
-            _ if language != self.language.wanted => {}
-            Ok(translation) => {
-                self.effects.push(Effect::UseWords { language, translation });
-                self.language.current = language;
-            }
-            Err(message) => {
-                self.screen.notice = Some(message);
-                self.language.wanted = self.language.current;
-            }
-        }
-    }
-
-    /// Why the element's methods have no run to answer for.
-    pub fn lack_of_run(&self) -> Option<Message> {
-        self.fault.clone().or_else(|| (!self.started).then(|| msg!("notice.not_ready")))
-    }
-
-    pub(super) fn answer(&mut self, call: Call) {
-        if let Some(reason) = self.lack_of_run().filter(|_| matches!(call, Call::Seek { .. } | Call::Act(_))) {
-            // The failure has had its event already.
-            return self.effects.push(Effect::Reject(reason));
-        }
-        if let Err(message) = self.try_call(call) {
-            self.effects.push(Effect::Complain(message.clone()));
-            self.effects.push(Effect::Reject(message));
-        }
-    }
-
-    fn try_call(&mut self, call: Call) -> Result<(), Message> {
-        match call {
-            Call::Open(Ok(source)) => {
-                self.started = true;
-                self.open_source(source);
-            }
-            Call::Open(Err(reason)) => {
-                self.started = true;
-                self.player.seeking = None;
-                self.fault = Some(reason.clone());
-                return Err(reason);
-            }
-            Call::OpenPage { destination, bookmark, abandoned } => {
-                self.become_the_page(destination, bookmark, abandoned);
-                self.started = true;
-            }
-            Call::Load(text) => {
-                let scenario = Scenario::parse(&text).map_err(|error| error.message())?;
-                self.rewrite(scenario.clone());
-                // Its actions are the author's, even those that a reader took first.
-                if !self.is_page() {
-                    self.run.set_original(&scenario);
-                }
-            }
-            Call::Seek { ms } => {
-                let time = (ms * MILLISECOND as f64).round();
-                if !(0.0..=limits::DURATION as f64).contains(&time) {
-                    return Err(msg!("notice.bad_time"));
-                }
-                self.seek(time as u64);
-            }
-            Call::Act(entry) => self.try_act(&entry)?,
-        }
-        Ok(())
     }
 }

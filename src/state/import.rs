@@ -1,6 +1,6 @@
 //! The import page's text and answers, and its questions to the worker that makes sense of them. None of it is stored.
 
-use super::runs::Origin;
+use super::documents::Origin;
 use super::{Answer, Effect, Page, State};
 use offsetlab_sim::compare::{Alternatives, Question, USUAL_SEEDS};
 use offsetlab_sim::{Scenario, msg};

@@ -5,7 +5,7 @@ use super::exports::FigureExport;
 use super::runs::{RecentIntent, SetAsideIntent};
 use super::{Areas, Bookmark, Destination, Dialog, Effect, Export, Host, ImportIntent, LessonIntent, Panel, Place};
 use super::{
-    CodeIntent, CompareIntent, ProtocolIntent, Resource, Setting, Snippet, Source, State, Switch, WorkingIntent,
+    Call, CodeIntent, CompareIntent, ProtocolIntent, Resource, Setting, Snippet, State, Switch, WorkingIntent,
 };
 use offsetlab_scene::offsets::Colouring;
 use offsetlab_sim::message::Message;
@@ -13,7 +13,6 @@ use offsetlab_sim::scenario::Entry;
 use offsetlab_sim::scenario::presentation::Scene;
 use offsetlab_sim::time::Micros;
 use offsetlab_sim::view::Subject;
-use serde_json::Value;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Intent {
@@ -96,24 +95,6 @@ pub enum Intent {
     Lesson(LessonIntent),
     Import(ImportIntent),
     Compare(CompareIntent),
-}
-
-/// A method of the element, whose promise waits for the run to get where it was sent.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Call {
-    Open(Result<Source, Message>),
-    /// The element is the whole page, and opens what the address names.
-    OpenPage {
-        destination: Destination,
-        bookmark: Bookmark,
-        /// The mark of a page that froze or failed.
-        abandoned: Option<String>,
-    },
-    Load(String),
-    Seek {
-        ms: f64,
-    },
-    Act(Value),
 }
 
 impl State {

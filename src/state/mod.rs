@@ -2,9 +2,12 @@
 //! through its [`Surroundings`] and its effects.
 
 mod acting;
+mod bookmark;
+mod calls;
 mod code;
 pub mod comparison;
 pub mod course;
+pub mod documents;
 mod editor;
 mod effect;
 pub mod embedding;
@@ -14,9 +17,11 @@ mod files;
 mod host;
 pub mod import;
 mod intent;
+mod language;
 pub mod lesson;
 #[cfg(test)]
 mod mock;
+mod offer;
 mod player;
 mod post;
 mod profile;
@@ -33,30 +38,32 @@ mod stretch;
 mod tests;
 mod working;
 
+pub use bookmark::{Bookmark, Stamp};
+pub use calls::Call;
 pub use code::CodeIntent;
 pub use comparison::CompareIntent;
 pub use effect::{Effect, Resource};
 pub use exports::{Export, FigureExport, FigureFile};
 pub use figure::Framing;
-pub use host::{Controls, Host, Size};
+pub use host::{Controls, Host};
 pub use import::ImportIntent;
-pub use intent::{Call, Intent};
+pub use intent::Intent;
 pub use lesson::LessonIntent;
 pub use profile::ProfileShape;
 pub use protocol::ProtocolIntent;
-pub use route::{Bookmark, Destination, Source, Stamp, opening_scenario};
-pub use screen::{Answer, Areas, Dialog, Page, Panel, Place, Screen, Switch};
+pub use route::{Destination, Source, opening_scenario};
+pub use screen::{Answer, Areas, Dialog, Page, Panel, Place, Screen, Size, Switch};
 pub use setting::{Coordinate, Setting, Subfield};
 pub use sharing::Snippet;
 pub use storage::{Refused, Storage, Stored};
 pub use stretch::End;
 pub use working::WorkingIntent;
 
+use documents::Origin;
 use offsetlab_sim::message::Message;
 use offsetlab_sim::time::Micros;
 use offsetlab_sim::view::GroupId;
 use offsetlab_sim::{Run, Scenario};
-use runs::Origin;
 use std::rc::Rc;
 
 /// What the reducer may use of the world around it.
@@ -82,7 +89,7 @@ pub struct Surroundings {
 pub struct State {
     pub surroundings: Surroundings,
     pub host: Host,
-    pub language: host::Language,
+    pub language: language::Language,
     pub screen: Screen,
     pub run: Run,
     pub player: player::Player,
@@ -95,7 +102,7 @@ pub struct State {
     pub editor: editor::Editor,
     pub embedding: embedding::Embedding,
     pub figure_file: FigureFile,
-    pub tab: runs::Tab,
+    pub tab: documents::Tab,
     /// The list of runs, while it is open.
     pub recent: Vec<runs::Recent>,
     /// Why there is nothing to show.
@@ -118,7 +125,7 @@ impl State {
             player: player::Player::new(!surroundings.prefers_stillness),
             surroundings,
             host: Host::default(),
-            language: host::Language::default(),
+            language: language::Language::default(),
             screen: Screen::default(),
             run: Run::new(opening_scenario()),
             working: working::Working::default(),
@@ -130,7 +137,7 @@ impl State {
             editor: editor::Editor::default(),
             embedding: embedding::Embedding::default(),
             figure_file: FigureFile::default(),
-            tab: runs::Tab::default(),
+            tab: documents::Tab::default(),
             recent: Vec::new(),
             fault: None,
             is_drawn: false,

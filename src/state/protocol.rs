@@ -1,14 +1,13 @@
 //! The stretch of messages that the Protocol scene shows, and the line that has been chosen in it.
 
+use super::exports::as_mermaid;
 use super::player::{BATCH, SLICE, is_step};
 use super::{Dialog, Effect, Export, Page, Size, State, Switch};
-use crate::words;
-use offsetlab_scene::protocol::{LineKey, MERMAID_LANES, Script, mermaid};
+use offsetlab_scene::protocol::{LineKey, Script};
 use offsetlab_sim::scenario::presentation::Scene;
 use offsetlab_sim::time::{Micros, SECOND};
-use offsetlab_sim::view::protocol::{Folding, Sequence};
+use offsetlab_sim::view::protocol::Folding;
 use offsetlab_sim::view::{GroupId, Replay, Stretch};
-use std::ops::Range;
 use std::rc::Rc;
 
 const MOST_LINES: usize = 160;
@@ -139,9 +138,4 @@ impl State {
         }
         self.protocol.script = Some(script);
     }
-}
-
-pub(super) fn as_mermaid(mut sequence: Sequence, span: &Range<Micros>) -> String {
-    sequence.entries.retain(|entry| span.contains(&entry.at));
-    mermaid(&Script::whole(sequence, MERMAID_LANES), &words::catalogue())
 }

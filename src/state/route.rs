@@ -1,13 +1,11 @@
 //! Where a run comes from: the element's attributes, or the page's address and history.
 
+use super::documents::Origin;
 use super::reset::Outset;
-use super::runs::{Key, Origin};
-use super::{Effect, Page, State, Stored};
-use offsetlab_sim::compare::Question;
+use super::{Bookmark, Effect, Page, Stamp, State, Stored};
 use offsetlab_sim::link::{self, Link};
 use offsetlab_sim::message::Message;
 use offsetlab_sim::{Scenario, msg};
-use serde::{Deserialize, Serialize};
 
 /// What an attribute names.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,24 +24,6 @@ pub enum Destination {
         id: String,
         scenario: Result<Scenario, Message>,
     },
-}
-
-/// What an entry of the browser's history holds beside its address, for a reload, Back and Forward.
-#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
-#[serde(default)]
-pub struct Bookmark {
-    run: Option<Key>,
-    home: Option<Key>,
-    step: Option<usize>,
-    /// On the Compare page.
-    question: Option<Question>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Stamp {
-    /// On a new entry of the history.
-    Push,
-    Replace,
 }
 
 #[derive(Default)]

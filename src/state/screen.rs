@@ -1,13 +1,12 @@
 //! What the user has opened, chosen or begun, none of which changes the run.
 
-use super::code::Code;
-use super::{Setting, Size, State, Stored};
+use super::{Setting, State, Stored};
 use offsetlab_scene::Rect;
 use offsetlab_scene::offsets::Colouring;
 use offsetlab_sim::message::Message;
 use offsetlab_sim::protocol::SenderId;
 use offsetlab_sim::scenario::presentation::{Presentation, Scene};
-use offsetlab_sim::view::{Mishap, Offset, PartId, Subject};
+use offsetlab_sim::view::{ConsumerId, Mishap, Offset, PartId, Subject};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Page {
@@ -82,12 +81,27 @@ pub enum Answer {
     Page,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Size {
+    Narrow,
+    Medium,
+    Wide,
+}
+
 /// The room that the browser has given each drawing. The first two are measured from the stage's corner.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Areas {
     pub scene: Option<Rect>,
     pub group: Option<Rect>,
     pub chart: Option<Rect>,
+}
+
+/// The code panel.
+#[derive(Clone, Copy, Default)]
+pub struct Code {
+    /// None while the scenario decides.
+    pub(super) is_open: Option<bool>,
+    pub(super) followed: Option<ConsumerId>,
 }
 
 #[derive(Default)]
@@ -264,35 +278,5 @@ impl State {
     /// The dialog, if it has a place in the stage.
     pub fn docked_dialog(&self) -> Option<Dialog> {
         self.screen.dialog.filter(|dialog| dialog.is_docked() && !self.has_sheets())
-    }
-
-    /// The dock's tabs. With all the controls, the brokers are a scene instead.
-    pub fn panels(&self) -> Vec<(&'static str, Panel)> {
-        let is_offered = |&(name, panel): &(&str, Panel)| match panel {
-            Panel::Brokers if self.is_full() => false,
-            // It stays off the first screen until there is a reason to look at it.
-            Panel::Latency if self.is_full() => {
-                self.chosen_panel() == Some(panel)
-                    || self.lists_panel(name)
-                    || self.group().is_some_and(|group| self.run.has_workload(group))
-            }
-            _ => self.has_panel(name),
-        };
-        Panel::NAMES.into_iter().filter(is_offered).collect()
-    }
-
-    pub fn panel(&self) -> Option<(&'static str, Panel)> {
-        let panels = self.panels();
-        panels.iter().find(|offered| Some(offered.1) == self.chosen_panel()).or(panels.first()).copied()
-    }
-
-    /// A scenario that lists the latency and not the timeline opens on it in the playground too.
-    fn chosen_panel(&self) -> Option<Panel> {
-        let is_about_latency = self.is_full() && self.lists_panel("latency") && !self.lists_panel("timeline");
-        self.screen.panel.or(is_about_latency.then_some(Panel::Latency))
-    }
-
-    fn lists_panel(&self, name: &str) -> bool {
-        self.run.scenario().presentation().panels.as_ref().is_some_and(|listed| listed.contains(&name))
     }
 }

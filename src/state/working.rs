@@ -57,6 +57,11 @@ impl Working {
         *self = Self::default();
     }
 
+    pub(super) fn replay(&mut self, now: f64) {
+        self.step = Some(0);
+        self.next_step_at = Some(now + STEP_TIME);
+    }
+
     fn finish(&mut self) {
         self.step = None;
         self.next_step_at = None;
@@ -83,10 +88,7 @@ impl State {
                 self.screen.scene = Some(Scene::Assignment);
                 self.working.forget();
             }
-            WorkingIntent::Replay => {
-                self.working.step = Some(0);
-                self.working.next_step_at = Some(self.now() + STEP_TIME);
-            }
+            WorkingIntent::Replay => self.working.replay(self.now()),
             WorkingIntent::Step => {
                 self.working.next_step_at = None;
                 self.working.advance(1);

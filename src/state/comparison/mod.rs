@@ -5,11 +5,11 @@ mod opened;
 mod tests;
 mod variants;
 
-pub use opened::{OPENED, Opened};
+pub use opened::OPENED;
 pub use variants::VariantEdit;
 
+use super::documents::Key;
 use super::player::{BATCH, SLICE};
-use super::runs::Key;
 use super::{Effect, Place, State};
 use crate::words;
 use offsetlab_sim::compare::{Alternatives, Answer, Column, Comparison, Question, USUAL_SEEDS, Work, usual_values};

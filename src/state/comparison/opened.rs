@@ -1,24 +1,12 @@
 //! A column of a comparison in the playground.
 
-use crate::state::runs::{Key, Origin};
+use crate::state::documents::{Opened, Origin};
 use crate::state::{Answer, State};
-use offsetlab_sim::compare::{Counts, Measure};
+use offsetlab_sim::compare::Measure;
 use offsetlab_sim::msg;
-use offsetlab_sim::time::Micros;
-use serde::{Deserialize, Serialize};
 
 /// The notice that says which run it is.
 pub const OPENED: &str = "comparing.opened";
-
-/// What a column's run remembers of its comparison. It is stored with the run.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
-pub struct Opened {
-    /// The run that was compared.
-    baseline: Option<Key>,
-    /// When the window began, and the group's counts by then.
-    pub from: Micros,
-    pub before: Counts,
-}
 
 impl State {
     /// None if its first run is not in.

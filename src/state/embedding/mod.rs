@@ -5,7 +5,7 @@ mod height;
 mod tests;
 
 use super::code::CODE;
-use super::host::{USUAL_CONTROLS, USUAL_PANELS};
+use super::offer::{USUAL_CONTROLS, USUAL_PANELS};
 use super::stretch::Stretch;
 use super::{Controls, End, Panel, State};
 use offsetlab_scene::film::Highlight;

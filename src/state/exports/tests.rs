@@ -1,6 +1,8 @@
+use super::csv::csv_text;
 use super::*;
 use crate::state::mock::{figure, settle as send};
 use crate::state::{Intent, Source};
+use crate::words;
 use offsetlab_sim::link;
 use offsetlab_sim::scenario::presentation::Scene;
 use offsetlab_sim::time::SECOND;

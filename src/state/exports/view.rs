@@ -1,15 +1,14 @@
 //! What is on show, in terms that hold for the same run under other names too.
 
-use crate::state::protocol::as_mermaid;
 use crate::state::{State, Switch};
 use crate::words;
 use offsetlab_scene::offsets::Colouring;
 use offsetlab_scene::poster::{Image, Poster, Shown};
-use offsetlab_scene::protocol::Script;
+use offsetlab_scene::protocol::{MERMAID_LANES, Script, mermaid};
 use offsetlab_sim::Run;
 use offsetlab_sim::scenario::presentation::Scene;
 use offsetlab_sim::time::Micros;
-use offsetlab_sim::view::protocol::Folding;
+use offsetlab_sim::view::protocol::{Folding, Sequence};
 use offsetlab_sim::view::{Event, GroupId, Owners};
 use std::ops::Range;
 
@@ -92,4 +91,9 @@ impl View {
         };
         Script::whole(run.sequence(&stretch, self.folding), lanes)
     }
+}
+
+pub(in crate::state) fn as_mermaid(mut sequence: Sequence, span: &Range<Micros>) -> String {
+    sequence.entries.retain(|entry| span.contains(&entry.at));
+    mermaid(&Script::whole(sequence, MERMAID_LANES), &words::catalogue())
 }

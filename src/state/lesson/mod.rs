@@ -3,8 +3,8 @@
 #[cfg(test)]
 mod tests;
 
-use super::runs::Origin;
-use super::{Panel, Size, State, Stored, WorkingIntent};
+use super::documents::Origin;
+use super::{Panel, Size, State, Stored};
 use offsetlab_sim::message::Message;
 use offsetlab_sim::scenario::presentation::LessonStep;
 use offsetlab_sim::scenario::{Action, Entry, Field};
@@ -210,7 +210,7 @@ impl State {
         self.forget_protocol();
         if replays {
             self.refresh_working();
-            self.apply_to_working(WorkingIntent::Replay);
+            self.working.replay(self.now());
         }
     }
 

@@ -1,9 +1,6 @@
 //! Starting a run as a document, keeping it as it changes, and taking it up again.
 
-use super::document::{Document, Moment, Origin, Standing};
-use super::migration::migrate;
-use super::shelf::{RunId, Shelf};
-use super::tab::{Held, Key};
+use crate::state::documents::{Document, Held, Key, Moment, Origin, RunId, Shelf, Standing, migrate};
 use crate::state::player::BATCH;
 use crate::state::{State, Switch, opening_scenario};
 use crate::words;

@@ -1,9 +1,7 @@
 //! The list of recent runs.
 
-use super::document::{Document, Standing};
-use super::shelf::RunId;
-use super::tab::{Held, Key};
 use crate::state::State;
+use crate::state::documents::{Document, Held, Key, RunId, Standing};
 use std::cmp::Reverse;
 
 /// Each names a row of the list.

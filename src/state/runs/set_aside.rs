@@ -1,8 +1,6 @@
 //! Runs that were on show when the page froze or failed. They wait on the shelf for the user to decide.
 
-use super::document::{Document, Origin, Standing};
-use super::shelf::RunId;
-use super::tab::{Held, Key};
+use crate::state::documents::{Document, Held, Key, Origin, RunId, Standing};
 use crate::state::{Effect, Page, State};
 use offsetlab_sim::{link, msg};
 

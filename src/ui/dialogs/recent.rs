@@ -1,7 +1,8 @@
 //! The list of recent runs.
 
 use crate::state::Intent;
-use crate::state::runs::{Document, Origin, Presence, Recent, RecentIntent, Standing};
+use crate::state::documents::{Document, Origin, Standing};
+use crate::state::runs::{Presence, Recent, RecentIntent};
 use crate::ui::Snapshot;
 use crate::ui::controls::{Button, Section};
 use crate::{t, words};

@@ -1,83 +1,19 @@
 //! The coordinator and the consumers as the scene has laid them out, with their buttons.
 
+use super::card_controls::{CardControls, Control};
 use super::layout::Layout;
-use crate::state::{Dialog, Intent, State};
+use crate::state::{Dialog, Intent};
 use crate::t;
 use crate::ui::controls::Button;
 use crate::ui::drawing::{Layer, elements, placed};
 use crate::ui::{ReformSome, dom, use_dispatch};
-use offsetlab_scene::group::{ButtonRoom, Buttons, Card};
-use offsetlab_scene::{number, text};
+use offsetlab_scene::group::{Buttons, Card};
+use offsetlab_scene::number;
 use offsetlab_sim::scenario::{Action, Address};
 use offsetlab_sim::view::{ConsumerId, Subject};
 use std::rc::Rc;
 use yew::prelude::*;
 use yew_autoprops::autoprops;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Control {
-    Stop,
-    Crash,
-    Restart,
-    Details,
-}
-
-/// Which of a consumer's controls the page offers.
-#[derive(Clone, Copy, PartialEq)]
-pub struct CardControls {
-    stop: bool,
-    crash: bool,
-    details: bool,
-}
-
-impl Control {
-    fn label(self) -> String {
-        match self {
-            Self::Stop => t!("consumer.stop"),
-            Self::Crash => t!("consumer.crash"),
-            Self::Restart => t!("consumer.restart"),
-            Self::Details => "⋯".into(),
-        }
-    }
-}
-
-impl CardControls {
-    pub fn of(state: &State) -> Self {
-        Self {
-            stop: state.has_control("stop"),
-            crash: state.has_control("crash"),
-            details: state.has_control("settings"),
-        }
-    }
-
-    fn any(self) -> bool {
-        self.stop || self.crash || self.details
-    }
-
-    /// Restart takes the place of Crash, so that the keyboard's focus stays where it was.
-    fn on_card(self, buttons: Buttons, running: bool) -> [Option<Control>; 3] {
-        // Without room for all three, Stop is among the details.
-        let has_stop = self.stop && (buttons == Buttons::All || !(self.crash && self.details));
-        let life = if running {
-            self.crash.then_some(Control::Crash)
-        } else {
-            (self.stop || self.crash).then_some(Control::Restart)
-        };
-        [(has_stop && running).then_some(Control::Stop), life, self.details.then_some(Control::Details)]
-    }
-
-    pub fn room(self, touch: bool) -> ButtonRoom {
-        let least = if touch { 44.0 } else { 26.0 };
-        let width = |control: Control| match control {
-            Control::Details => least + 4.0,
-            _ => (text::width(&control.label(), 12.0) + 14.0).max(least) + 4.0,
-        };
-        let row = |buttons, running| self.on_card(buttons, running).into_iter().flatten().map(width).sum::<f64>();
-        let either = |buttons| row(buttons, true).max(row(buttons, false));
-        let restart = if self.stop || self.crash { width(Control::Restart) } else { 0.0 };
-        ButtonRoom { all: either(Buttons::All), few: either(Buttons::Few), restart, touch }
-    }
-}
 
 fn details(id: ConsumerId) -> Intent {
     Intent::Open(Dialog::Settings(Subject::Consumer(id)))

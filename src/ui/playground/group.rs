@@ -1,6 +1,7 @@
 //! The chosen group's panel, and a strip for each of the others.
 
-use super::cards::{CardControls, Cards};
+use super::card_controls::CardControls;
+use super::cards::Cards;
 use super::gauges::{Autoscaler, Outage};
 use super::layout::{Layout, has_thumb_bar};
 use super::links::Parcels;

@@ -1,6 +1,6 @@
 //! One frame of the run, laid out in the room that the page has for it. Every part of the stage is drawn from it.
 
-use super::cards::CardControls;
+use super::card_controls::CardControls;
 use crate::state::{Dialog, Size, State};
 use crate::words;
 use offsetlab_scene::group::{self, Panel};

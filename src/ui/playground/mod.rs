@@ -1,6 +1,7 @@
 //! The playground: the sentence, the scene beside the group's panel, and the dock.
 
 mod assignment;
+mod card_controls;
 mod cards;
 mod code;
 mod dock;
@@ -22,7 +23,6 @@ mod timeline;
 mod totals;
 
 pub use figure::PictureFigure;
-pub use scene::title as scene_title;
 
 use super::controls::Legend;
 use super::notices::Notices;

@@ -5,24 +5,15 @@ use super::layout::Layout;
 use super::offsets::OffsetsScene;
 use super::protocol::ProtocolScene;
 use crate::state::Intent;
-use crate::t;
 use crate::ui::Snapshot;
 use crate::ui::area::{Area, AreaKind};
 use crate::ui::brokers::Brokers;
 use crate::ui::controls::Button;
+use crate::words::scene_title;
 use offsetlab_sim::scenario::presentation::Scene;
 use std::rc::Rc;
 use yew::prelude::*;
 use yew_autoprops::autoprops;
-
-pub fn title(scene: Scene) -> String {
-    t!(match scene {
-        Scene::Offsets => "scene.offsets",
-        Scene::Assignment => "scene.assignment",
-        Scene::Protocol => "scene.protocol",
-        Scene::Brokers => "panel.brokers",
-    })
-}
 
 #[autoprops]
 #[component]
@@ -43,7 +34,7 @@ pub fn ScenePanel(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
             if state.is_full() {
                 <div class="row tabs">
                     for (_, scene) in Scene::NAMES {
-                        <Button class="tab" label={title(scene)} pressed={scene == state.scene()}
+                        <Button class="tab" label={scene_title(scene)} pressed={scene == state.scene()}
                             intent={Intent::ShowScene(scene)} />
                     }
                 </div>

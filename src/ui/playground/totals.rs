@@ -1,6 +1,6 @@
 //! The group's running totals.
 
-use crate::state::comparison::Opened;
+use crate::state::documents::Opened;
 use crate::state::{Dialog, Intent};
 use crate::ui::controls::Button;
 use crate::ui::dom::nothing;

@@ -2,6 +2,7 @@ mod random;
 mod storage;
 
 use super::*;
+use crate::state::documents::{Standing, Warning};
 use crate::state::mock::{Memory, Window, asset};
 use crate::state::{
     CompareIntent, Dialog, ImportIntent, Intent, LessonIntent, Page, Resource, Switch, import::Request,

@@ -1,7 +1,7 @@
 //! Random clicks, reloads, Back and two tabs.
 
 use super::*;
-use crate::state::runs::shelf::RunId;
+use crate::state::documents::{Key, RunId};
 use offsetlab_sim::time::Micros;
 use rand_core::{RngCore, SeedableRng};
 use rand_pcg::Pcg32;

@@ -1,7 +1,7 @@
 //! A run as it is kept. This is storage format 2: browsers hold these, so a change needs a migration.
 
-use crate::state::comparison::Opened;
-use crate::state::editor::Draft;
+use super::Key;
+use offsetlab_sim::compare::Counts;
 use offsetlab_sim::link::{Contents, MODEL_REVISION};
 use offsetlab_sim::time::Micros;
 use offsetlab_sim::{Saved, Scenario};
@@ -26,6 +26,14 @@ pub struct Document {
     pub draft: Option<Draft>,
     pub moment: Moment,
     pub standing: Standing,
+}
+
+/// Edits that have not been run.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub struct Draft {
+    pub(in crate::state) text: String,
+    /// The run has changed since they were begun.
+    pub is_behind: bool,
 }
 
 /// What changes by merely watching.
@@ -63,6 +71,16 @@ pub enum Origin {
     Lesson,
     /// Storage format 1 did not say.
     Unknown,
+}
+
+/// What a column's run remembers of its comparison. It is stored with the run.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+pub struct Opened {
+    /// The run that was compared.
+    pub(in crate::state) baseline: Option<Key>,
+    /// When the window began, and the group's counts by then.
+    pub from: Micros,
+    pub before: Counts,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]

@@ -1,5 +1,6 @@
 //! The runs that this tab has shown. A reload or Back finds them as they were left, whatever other tabs have done.
 
+use super::Key;
 use super::document::Document;
 use super::shelf::RunId;
 use crate::state::storage::Storage;
@@ -10,10 +11,6 @@ const PREFIX: &str = "offset-lab.tab.";
 const WARNED: &str = "offset-lab.warned";
 /// As many as Chromium has entries in a tab's history.
 const MOST_HELD: usize = 50;
-
-/// Names a run within a tab. Unlike its place on the shelf, this never changes.
-#[derive(Clone, Copy, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
-pub struct Key(u64);
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub struct Held {
@@ -40,8 +37,8 @@ pub struct Tab {
     /// That storage is refused or full.
     pub refusal: Warning,
     /// The run on show has been changed since it was last kept.
-    pub(super) has_changed: bool,
-    pub(super) set_aside: Option<(RunId, Document)>,
+    pub(in crate::state) has_changed: bool,
+    pub(in crate::state) set_aside: Option<(RunId, Document)>,
     held: BTreeMap<Key, Held>,
 }
 
@@ -60,7 +57,7 @@ impl Warning {
 }
 
 impl Tab {
-    pub(super) fn load(&mut self, session: &dyn Storage) {
+    pub(in crate::state) fn load(&mut self, session: &dyn Storage) {
         let read = |name: String| {
             let key = Key(name.strip_prefix(PREFIX)?.parse().ok()?);
             let held: Held = serde_json::from_str(&session.get(&name)?).ok()?;
@@ -81,7 +78,7 @@ impl Tab {
         self.held.get(&key)
     }
 
-    pub(super) fn all(&self) -> impl Iterator<Item = (Key, &Held)> {
+    pub(in crate::state) fn all(&self) -> impl Iterator<Item = (Key, &Held)> {
         self.held.iter().map(|(key, held)| (*key, held))
     }
 
@@ -89,16 +86,16 @@ impl Tab {
         Some(&self.get(self.current?)?.document)
     }
 
-    pub(super) fn key_of(&self, id: RunId) -> Option<Key> {
+    pub(in crate::state) fn key_of(&self, id: RunId) -> Option<Key> {
         self.all().find(|(_, held)| held.shelved == Some(id)).map(|(key, _)| key)
     }
 
     /// The date keeps it apart from the keys in the history, if the tab's storage has been refused or cleared.
-    pub(super) fn unused_key(&self, date: u64) -> Key {
+    pub(in crate::state) fn unused_key(&self, date: u64) -> Key {
         Key(self.held.keys().map(|key| key.0 + 1).fold(date, u64::max))
     }
 
-    pub(super) fn hold(&mut self, key: Key, held: Held, session: &dyn Storage) {
+    pub(in crate::state) fn hold(&mut self, key: Key, held: Held, session: &dyn Storage) {
         if self.get(key) == Some(&held) {
             return;
         }
@@ -113,7 +110,7 @@ impl Tab {
         }
     }
 
-    pub(super) fn release(&mut self, key: Key, session: &dyn Storage) {
+    pub(in crate::state) fn release(&mut self, key: Key, session: &dyn Storage) {
         self.held.remove(&key);
         session.remove(&key.name());
     }

@@ -1,15 +1,17 @@
 //! What leaves the page: a link, a picture for slides, and tables for a spreadsheet.
 
+mod csv;
 mod figure;
 #[cfg(test)]
 mod tests;
 mod view;
 
 pub use figure::{FigureExport, FigureFile};
+pub(super) use view::as_mermaid;
 
 use super::player::{BATCH, SLICE};
 use super::{Effect, Place, State, Switch};
-use crate::words;
+use csv::{events_csv, lag_csv};
 use offsetlab_scene::poster::{Image, pixel_ratio};
 use offsetlab_sim::message::Message;
 use offsetlab_sim::{Renaming, Run, Scenario, msg};
@@ -111,30 +113,4 @@ fn file(export: Export, run: &Run, view: &View) -> (Effect, Option<Message>) {
         }
         _ => (Effect::Save { name: "offset-lab.svg", media_type: "image/svg+xml", text: view.draw(run).svg }, None),
     }
-}
-
-/// Quoted, and defused if a spreadsheet would take it for a formula.
-fn csv_text(text: &str) -> String {
-    let guard =
-        if text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']) { "'" } else { "" };
-    format!("\"{guard}{}\"", text.replace('"', "\"\""))
-}
-
-/// The latencies are of what was finished since the row before, and blank if nothing was.
-fn lag_csv(run: &Run) -> String {
-    let rows = run.lag_samples().zip(run.latency_samples()).map(|((at, group, lag), latency)| {
-        let times =
-            latency.map(|point| [point.p50, point.p99, point.max].map(|time| (time as f64 / 1000.0).to_string()));
-        format!("{},{},{lag},{}\r\n", at / 1000, csv_text(group), times.unwrap_or_default().join(","))
-    });
-    ["time_ms,group,lag,latency_p50_ms,latency_p99_ms,latency_max_ms\r\n".into()].into_iter().chain(rows).collect()
-}
-
-fn events_csv(run: &Run) -> String {
-    let rows = run.events().map(|event| {
-        let group = event.group.map_or("", |group| run.group_name(group));
-        let texts = [group, &words::text(&event.message), &words::detail(&event.message)].map(csv_text);
-        format!("{},{},{}\r\n", event.at / 1000, event.message.key.trim_start_matches("event."), texts.join(","))
-    });
-    ["time_ms,kind,group,event,detail\r\n".into()].into_iter().chain(rows).collect()
 }
