@@ -7,6 +7,7 @@ macro_rules! say {
 }
 
 pub mod assignment;
+mod block;
 pub mod chart;
 mod chip;
 pub mod code;

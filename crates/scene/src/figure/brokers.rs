@@ -1,8 +1,7 @@
 //! The Brokers scene of a figure: a row for each partition, with the end of each replica's log under its broker.
 
-use super::block::key_entry;
 use super::headline::{Headline, both};
-use super::{Block, Moment};
+use super::{Block, Moment, key_entry};
 use crate::offsets::legend::{self, Key};
 use crate::offsets::tape::Metrics;
 use crate::{Point, Rect, Shape, replicas, text};

@@ -3,14 +3,13 @@
 //! The page, the exports and the command line all draw figures here. A figure is a function of its runs' present
 //! moment, and whatever moves from one moment to the next is a keyed shape with a place.
 
-mod block;
 mod brokers;
 mod headline;
 mod offsets;
 mod protocol;
 
-pub(crate) use block::Block;
-
+use crate::block::Block;
+use crate::offsets::legend::Key;
 use crate::{Point, Shape, group, text};
 use headline::Headline;
 use offsetlab_sim::message::Catalogue;
@@ -166,4 +165,8 @@ fn column_head(headline: &Headline, width: f64, words: &Catalogue) -> Block {
 fn fitted(wordings: Vec<String>, size: f64, room: f64) -> String {
     let last = text::shortened(wordings.last().map_or("", String::as_str), size, room);
     text::first_fitting(wordings, size, room).unwrap_or(last)
+}
+
+fn key_entry(key: Key, words: &Catalogue) -> (Shape, String) {
+    (key.swatch(), say!(words, key.label()))
 }

@@ -1,7 +1,6 @@
 //! The Offsets scene of a figure: the tapes that have records or a producer, and the group where they cannot show it.
 
-use super::block::key_entry;
-use super::{Block, GAP, Moment, STACKED_CARDS};
+use super::{Block, GAP, Moment, STACKED_CARDS, key_entry};
 use crate::offsets::bare::{self, Naming};
 use crate::offsets::{Ways, legend};
 use crate::{Point, group};
@@ -62,7 +61,8 @@ pub(super) fn draw(moment: &Moment, width: f64, cards: f64) -> Block {
             (false, true) => Naming::Number,
             (false, false) => Naming::Chip,
         };
-        let (rows, tapes) = bare::draw(run, frame, &shown, naming, tapes_width, words);
+        let chips = group::bare::chips(picture, words);
+        let (rows, tapes) = bare::draw(run, frame, &shown, chips, naming, tapes_width, words);
         let top = if is_beside || !has_cards { 0.0 } else { whole.height + 4.0 };
         whole.add_at("tapes", Point::new(0.0, top), rows);
         let is_read = picture.consumers().iter().any(|consumer| consumer.running);

@@ -12,7 +12,8 @@ mod writer;
 pub use cues::Highlight;
 pub use style::Scheme;
 
-use crate::figure::{self, Block, Drawing, Figure};
+use crate::block::Block;
+use crate::figure::{self, Drawing, Figure};
 use cues::{Cue, Scout};
 use file::{Alternative, Footage, MARGIN};
 use offsetlab_sim::message::{Catalogue, Message};

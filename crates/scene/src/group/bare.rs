@@ -3,8 +3,8 @@
 use super::coordinator::state_text;
 use super::tier::Tier;
 use super::{ButtonRoom, Holdings, Layout};
+use crate::block::Block;
 use crate::chip::{ChipSize, Lettering};
-use crate::figure::Block;
 use crate::offsets::{Colouring, Map};
 use crate::{Point, Rect, Shape, text};
 use offsetlab_sim::message::Catalogue;

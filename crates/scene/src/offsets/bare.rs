@@ -2,13 +2,14 @@
 
 use super::tape::{Metrics, TOP};
 use super::{LEAST_LANE, LEAST_ROW, OWNER_WIDTH, Row, cursors};
-use crate::figure::Block;
-use crate::group::bare::chips;
+use crate::block::Block;
+use crate::chip::ChipSize;
 use crate::names::lag_text;
 use crate::{Point, Rect, Shape, text};
 use offsetlab_sim::Run;
 use offsetlab_sim::message::Catalogue;
-use offsetlab_sim::view::{Frame, PartitionView, Tape, TopicView};
+use offsetlab_sim::view::{Frame, PartId, PartitionView, Tape, TopicView};
+use std::collections::BTreeMap;
 
 const HEADING: f64 = 15.0;
 const LABEL_SIZE: f64 = 13.0 * text::BOLD;
@@ -29,12 +30,12 @@ pub fn draw(
     run: &Run,
     frame: &Frame,
     shown: &[(&TopicView, &PartitionView)],
+    (chip, mut chips): (ChipSize, BTreeMap<PartId, Shape>),
     naming: Naming,
     width: f64,
     words: &Catalogue,
 ) -> (Block, Vec<Tape>) {
     let (picture, group) = (&frame.picture, frame.picture.group.as_ref().map(|group| group.id));
-    let (chip, mut chips) = chips(picture, words);
     let label = |topic: &TopicView, view: &PartitionView| match naming {
         Naming::TopicAndNumber => text::abridged(&format!("{}-{}", topic.name, view.number), LABEL_SIZE, width * 0.26),
         _ => format!("P{}", view.number),

@@ -1,8 +1,6 @@
 //! The parts of a figure, one under another.
 
-use crate::offsets::legend::Key;
 use crate::{Point, Shape, text};
-use offsetlab_sim::message::Catalogue;
 
 const LEGEND_LINE: f64 = 16.0;
 const LEGEND_GAP: f64 = 12.0;
@@ -46,8 +44,4 @@ impl Block {
         }
         legend
     }
-}
-
-pub(super) fn key_entry(key: Key, words: &Catalogue) -> (Shape, String) {
-    (key.swatch(), say!(words, key.label()))
 }
