@@ -7,6 +7,7 @@
 mod account;
 mod facts;
 mod history;
+mod ids;
 mod names;
 mod read;
 mod study;

@@ -1,7 +1,7 @@
 //! Names for the members: their client ids, made distinct and with any host taken out.
 
-use crate::facts::{Identity, without_uuid};
 use crate::history::History;
+use crate::ids::{Identity, without_uuid};
 use std::collections::BTreeMap;
 
 const ANONYMOUS: &str = "consumer";

@@ -1,7 +1,7 @@
 //! The consumers' settings in a paste, and which of them override which.
 
 use super::Facts;
-use crate::read::values::{GROUP, RESET, START_OFFSET, TOPICS, is_in_facts};
+use super::keys::{GROUP, RESET, START_OFFSET, TOPICS, is_in_facts};
 use offsetlab_sim::msg;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};

@@ -1,8 +1,8 @@
 //! What the tools' tables say about one group.
 
-use super::Place;
+use super::Clock;
 use crate::history::History;
-use crate::read::clock::Clock;
+use crate::ids::{Identity, Place};
 use std::collections::BTreeMap;
 
 #[derive(Default)]
@@ -65,14 +65,6 @@ pub(crate) struct Seat {
     pub who: Identity,
     pub count: u32,
     pub partitions: Option<Vec<Place>>,
-}
-
-pub(crate) struct Identity {
-    pub id: String,
-    pub client: Option<String>,
-    pub is_static: bool,
-    /// Its id has its host's name in it.
-    pub names_host: bool,
 }
 
 impl Offsets {

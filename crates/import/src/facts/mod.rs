@@ -1,24 +1,20 @@
 //! What a paste says, before anything is assumed.
 
+mod clock;
 mod config;
 mod group;
-pub(crate) mod log;
+pub(crate) mod keys;
 
+pub(crate) use clock::Clock;
 pub(crate) use config::{Clue, Config, Consumer, Framework, Source, Unbound};
-pub(crate) use group::{Churn, Group, Identity, Offsets, Roster, Seat, Snapshot};
+pub(crate) use group::{Churn, Group, Offsets, Roster, Seat, Snapshot};
 
+use crate::history::entry::Entry;
+use crate::ids::Place;
 use crate::{history, names};
 use offsetlab_sim::message::Message;
 use serde_json::{Map, Value, json};
 use std::collections::{BTreeMap, BTreeSet};
-
-/// A topic and one of its partitions.
-pub(crate) type Place = (String, u32);
-
-/// A partition as Kafka writes it: `orders-3`.
-pub(crate) fn label(topic: &str, number: impl std::fmt::Display) -> String {
-    format!("{topic}-{number}")
-}
 
 #[derive(Default)]
 pub(crate) struct Facts {
@@ -48,28 +44,6 @@ pub(crate) struct Topic {
     pub min_insync: Option<u32>,
     /// Each partition's brokers, leader first.
     pub replicas: BTreeMap<u32, Vec<u32>>,
-}
-
-pub(crate) fn is_topic_name(name: &str) -> bool {
-    let is_legal = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
-    (1..=249).contains(&name.len()) && name.chars().all(is_legal) && !["-", ".", ".."].contains(&name)
-}
-
-/// Kafka allows any text as a group's name. This leaves out what could be another setting run into it, or an address.
-pub(crate) fn is_plain_name(name: &str) -> bool {
-    (1..=249).contains(&name.len())
-        && name.trim() == name
-        && !name.contains(['=', '"', '$', ';', '{'])
-        && !name.contains(char::is_control)
-        && !name.contains("://")
-        && !name.contains(": ")
-}
-
-/// A classic member id is the client's id, a dash and a UUID.
-pub(crate) fn without_uuid(id: &str) -> Option<&str> {
-    let (name, uuid) = id.split_at_checked(id.len().checked_sub(37)?)?;
-    let fits = |(at, c): (usize, char)| if [0, 9, 14, 19, 24].contains(&at) { c == '-' } else { c.is_ascii_hexdigit() };
-    uuid.char_indices().all(fits).then_some(name)
 }
 
 impl Topic {
@@ -117,7 +91,7 @@ impl Facts {
     }
 
     /// A table that names no group is taken to be about the only one in the logs.
-    pub fn add_histories(&mut self, entries: Vec<log::Entry>) {
+    pub fn add_histories(&mut self, entries: Vec<Entry>) {
         let consumers = self.consumers();
         let mut known: Vec<&str> = self.groups.keys().map(String::as_str).collect();
         if known.is_empty() {

@@ -1,7 +1,7 @@
 //! Lines up the memberships, so that one lane has a consumer and those that took its place.
 
 use super::{Outage, Stay};
-use crate::facts::{Identity, without_uuid};
+use crate::ids::{Identity, without_uuid};
 use offsetlab_sim::time::SECOND;
 use std::collections::BTreeMap;
 

@@ -1,5 +1,6 @@
 //! What happened to a group, put together from the entries of its consumers' and its coordinator's logs.
 
+pub(crate) mod entry;
 mod lanes;
 mod naming;
 mod outages;
@@ -8,8 +9,8 @@ mod replay;
 pub(crate) use lanes::Lane;
 pub(crate) use outages::Outage;
 
-use crate::facts::log::{Entry, Event, Reason, Writer};
-use crate::facts::{Place, label};
+use crate::ids::{Place, label};
+use entry::{Entry, Event, Reason, Writer};
 use offsetlab_sim::config::{Client, name_of};
 use offsetlab_sim::time::{Micros, SECOND};
 use serde_json::{Value, json};

@@ -1,8 +1,8 @@
 //! Finds the member ids of lines that lack them, before the lines are followed in order.
 
 use super::Consumer;
-use crate::facts::log::{Entry, Event, Reason, Writer};
-use crate::facts::without_uuid;
+use super::entry::{Entry, Event, Reason, Writer};
+use crate::ids::without_uuid;
 use offsetlab_sim::config::Client;
 use offsetlab_sim::time::{Micros, SECOND};
 use std::collections::{BTreeMap, BTreeSet};

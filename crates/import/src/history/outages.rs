@@ -3,8 +3,8 @@
 //! A process that was paused also finds its session over when it wakes. What tells the two apart is a series of failed
 //! attempts, which only a running process makes.
 
+use super::entry::{Entry, Event, Reason};
 use super::{Consumer, Exit, Stay};
-use crate::facts::log::{Entry, Event, Reason};
 use offsetlab_sim::time::{MINUTE, Micros, SECOND};
 use std::collections::{BTreeMap, BTreeSet};
 

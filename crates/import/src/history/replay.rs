@@ -1,8 +1,8 @@
 //! Follows the entries in order, and keeps track of who is a member.
 
+use super::entry::{Entry, Event, Reason, Writer};
 use super::{Arrival, Consumer, Exit, Stay};
-use crate::facts::log::{Entry, Event, Reason, Writer};
-use crate::facts::without_uuid;
+use crate::ids::without_uuid;
 use offsetlab_sim::time::{MINUTE, Micros, SECOND};
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,8 +1,9 @@
 //! Which setting a key names, for which consumer, and how strongly.
 
 use super::settings::Entry;
-use super::values::{self, CLIENT_ID, GROUP, ISOLATION, METADATA_AGE, squashed};
+use super::values::{self, squashed};
 use super::{frameworks, spring};
+use crate::facts::keys::{CLIENT_ID, GROUP, ISOLATION, METADATA_AGE};
 use crate::facts::{Clue, Framework};
 use offsetlab_sim::config::{Client, Scope};
 use std::collections::BTreeSet;

@@ -1,6 +1,6 @@
 //! Undoes what terminals, chats, tickets, `grep` and source files do to lines of text.
 
-use super::clock::Clock;
+use crate::facts::Clock;
 use std::collections::BTreeMap;
 
 pub(super) struct Line {

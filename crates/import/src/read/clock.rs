@@ -1,21 +1,10 @@
 //! The times that `date`, a prompt or a logger prints beside a table.
 
+use crate::facts::Clock;
 use chrono::{DateTime, Datelike, Timelike};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-const DAY: u64 = 86_400;
 const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
-
-#[derive(Clone, Copy)]
-pub(crate) struct Clock {
-    second: u64,
-    /// A month, from 0, and its day.
-    date: Option<(usize, u64)>,
-    /// A hash of the zone, and of a date that could not be read. Two times compare only if it is the same.
-    frame: u64,
-    /// A logger may keep another time zone than the shell.
-    pub is_logged: bool,
-}
 
 impl Clock {
     pub fn find(text: &str) -> Option<Self> {
@@ -36,20 +25,6 @@ impl Clock {
         let time = DateTime::from_timestamp(if count > 100_000_000_000 { count / 1000 } else { count }, 0)?;
         let (second, date) = (time.num_seconds_from_midnight().into(), (time.month0() as usize, time.day().into()));
         Some(Self { second, date: Some(date), frame: frame(Some("UTC"), &[]), is_logged: false })
-    }
-
-    /// None where that cannot be told, or where it is not later.
-    pub fn seconds_until(self, later: Self) -> Option<u64> {
-        let days = match self.date.zip(later.date) {
-            // Without the year, February's length is unknown.
-            Some(((1, _), (month, _))) if month != 1 => return None,
-            Some((from, to)) => (day_of_year(to) + 365 - day_of_year(from)) % 365,
-            None => u64::from(later.second < self.second),
-        };
-        let seconds = (days * DAY + later.second).checked_sub(self.second)?;
-        let most = if self.date.and(later.date).is_some() { 100 * DAY } else { DAY / 2 };
-        let is_comparable = self.frame == later.frame && self.is_logged == later.is_logged;
-        ((1..=most).contains(&seconds) && is_comparable).then_some(seconds)
     }
 }
 
@@ -95,8 +70,4 @@ fn date(text: &str) -> Option<(usize, u64)> {
             Some((month, [at + 1, at.wrapping_sub(1)].into_iter().find_map(|at| day(words.get(at)?))?))
         }
     })
-}
-
-fn day_of_year((month, day): (usize, u64)) -> u64 {
-    [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30][..month].iter().sum::<u64>() + day - 1
 }

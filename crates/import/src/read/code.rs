@@ -1,6 +1,7 @@
 //! Settings in a program's statements and a command's arguments.
 
-use super::values::{self, GROUP};
+use super::values::{self};
+use crate::facts::keys::GROUP;
 use offsetlab_sim::config::{Client, Scope};
 
 /// Known settings anywhere in a line: `put("group.id", "x")`, `GROUP_ID_CONFIG to "x"`, `-X group.id=x`. The value is

@@ -2,11 +2,10 @@
 
 use super::binding::{Effect, Layer, Target};
 use super::spring;
-use super::values::{
-    ACK_MODE, COMMIT_STRATEGY, CONCURRENCY, GROUP, START_OFFSET, TOPICS, TRANSPORT, java_key, squashed,
-};
+use super::values::{TRANSPORT, java_key, squashed};
 use crate::facts::Framework::{self, CloudStream, Micronaut, Quarkus};
-use crate::facts::is_topic_name;
+use crate::facts::keys::{ACK_MODE, COMMIT_STRATEGY, CONCURRENCY, GROUP, START_OFFSET, TOPICS};
+use crate::ids::is_topic_name;
 
 /// What may follow a rule's path.
 #[derive(Clone, Copy)]

@@ -2,7 +2,8 @@
 
 use super::code::{expressions, literal};
 use super::settings::{self, Entry};
-use super::values::{self, CLIENT_ID, GROUP};
+use super::values::{self};
+use crate::facts::keys::{CLIENT_ID, GROUP};
 use crate::facts::{Clue, Config, Facts, Source};
 
 pub(super) const OPENING: &str = "@KafkaListener(";

@@ -1,8 +1,8 @@
 //! kafka_exporter's metrics, in Prometheus's text format.
 
 use super::clean::Line;
-use super::clock::Clock;
-use crate::facts::{Facts, Offsets, Place, Snapshot, is_plain_name, is_topic_name};
+use crate::facts::{Clock, Facts, Offsets, Snapshot};
+use crate::ids::{Place, is_plain_name, is_topic_name};
 use offsetlab_sim::msg;
 use std::collections::{BTreeMap, BTreeSet};
 

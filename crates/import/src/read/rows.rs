@@ -1,7 +1,8 @@
 //! One row of a table that describes a group. Cells are found by what they hold, since the spacing rarely survives.
 
 use super::header::{Column, Column::*, Layout, View, words};
-use crate::facts::{Identity, Offsets, Place, is_topic_name, without_uuid};
+use crate::facts::Offsets;
+use crate::ids::{Identity, Place, is_topic_name, without_uuid};
 
 pub(super) struct Row {
     pub group: Option<String>,

@@ -1,9 +1,11 @@
 //! From keys and values, wherever they were found, to the settings that a consumer would end up with.
 
 use super::binding::{Effect, File, Layer, Notation, Target};
-use super::values::{self, ASSIGNORS, CLIENT_ID, CONCURRENCY, GROUP, RESET, TOPICS, TRANSPORT, squashed};
+use super::values::{self, TRANSPORT, squashed};
 use super::{frameworks, profiles, signs, spring};
-use crate::facts::{Clue, Config, Facts, Framework, Source, Unbound, is_plain_name};
+use crate::facts::keys::{ASSIGNORS, CLIENT_ID, CONCURRENCY, GROUP, RESET, TOPICS};
+use crate::facts::{Clue, Config, Facts, Framework, Source, Unbound};
+use crate::ids::is_plain_name;
 use offsetlab_sim::msg;
 use offsetlab_sim::scenario::limits;
 use std::collections::{BTreeMap, BTreeSet};

@@ -1,7 +1,8 @@
 //! How Spring Boot binds `spring.kafka.*` to the consumer's settings.
 
 use super::binding::{Effect, Layer, Notation, Target};
-use super::values::{self, ACK_MODE, CLIENT_ID, CONCURRENCY, ISOLATION, java_key, squashed};
+use super::values::{self, java_key, squashed};
+use crate::facts::keys::{ACK_MODE, CLIENT_ID, CONCURRENCY, ISOLATION, is_in_facts};
 use offsetlab_sim::time::{MILLISECOND, parse_duration};
 
 const NAMED: [(&str, &str); 11] = [
@@ -45,7 +46,7 @@ pub(super) fn bind_fragment(key: &str) -> Option<Target> {
     // `properties` may as well have been under `consumer`.
     let key = if key.starts_with("properties.isolation") { format!("consumer.{key}") } else { key };
     let target = bind(&without_brackets(&key).replace("consumer.ack-mode", "listener.ack-mode"))?;
-    let is_telling = values::is_in_facts(target.key) || (target.layer == Layer::Named && target.key != CLIENT_ID);
+    let is_telling = is_in_facts(target.key) || (target.layer == Layer::Named && target.key != CLIENT_ID);
     (target.effect == Effect::Sets && is_telling).then_some(target)
 }
 

@@ -1,10 +1,10 @@
 //! Tables that describe groups, with the commands and banners that say which group they are about.
 
 use super::clean::{Line, uncommented};
-use super::clock::Clock;
 use super::header::{self, Column, Layout, View};
 use super::rows::{self, Content, Row};
-use crate::facts::{Facts, Group, Roster, Seat, Snapshot, is_plain_name};
+use crate::facts::{Clock, Facts, Group, Roster, Seat, Snapshot};
+use crate::ids::is_plain_name;
 use offsetlab_sim::msg;
 
 /// A row is wrapped over at most this many more lines.

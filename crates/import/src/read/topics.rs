@@ -1,7 +1,8 @@
 //! The output of `kafka-topics --describe`.
 
 use super::clean::{Line, uncommented};
-use crate::facts::{Facts, is_topic_name};
+use crate::facts::Facts;
+use crate::ids::is_topic_name;
 
 /// The word after `label:`. Releases before 2.4 put no space between them.
 fn field<'a>(text: &'a str, label: &str) -> Option<&'a str> {

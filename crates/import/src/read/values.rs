@@ -1,21 +1,13 @@
 //! The settings that are read, and the values that each may have. Nothing else gets past this file.
 
-use crate::facts::{Clue, is_plain_name, is_topic_name};
+use crate::facts::Clue;
+use crate::facts::keys::{
+    ACK_MODE, ASSIGNORS, CLIENT_ID, COMMIT_STRATEGY, CONCURRENCY, GROUP, ISOLATION, RESET, START_OFFSET, TOPICS,
+};
+use crate::ids::{is_plain_name, is_topic_name};
 use offsetlab_sim::config::{Client, Scope};
 use std::sync::LazyLock;
 
-pub(crate) const GROUP: &str = "group.id";
-pub(crate) const CLIENT_ID: &str = "client.id";
-pub(crate) const RESET: &str = "auto.offset.reset";
-pub(crate) const ISOLATION: &str = "isolation.level";
-pub(crate) const METADATA_AGE: &str = "metadata.max.age.ms";
-pub(crate) const ASSIGNORS: &str = "partition.assignment.strategy";
-/// The frameworks' own settings, kept among Kafka's under these names.
-pub(crate) const CONCURRENCY: &str = "concurrency";
-pub(crate) const ACK_MODE: &str = "ack-mode";
-pub(crate) const TOPICS: &str = "topic";
-pub(crate) const START_OFFSET: &str = "start-offset";
-pub(crate) const COMMIT_STRATEGY: &str = "commit-strategy";
 /// A binding's binder, or a channel's connector.
 pub(super) const TRANSPORT: &str = "connector";
 
@@ -48,13 +40,6 @@ pub(super) fn dotnet_key(name: &str) -> Option<&'static str> {
 pub(super) fn is_producers_too(name: &str) -> bool {
     let key = Scope::Consumer.key_named(name).map_or(name, |key| key.name);
     key == CLIENT_ID || Scope::Producer.key(key).is_some()
-}
-
-/// The keys of `--facts`. Scripts compare that output, so the list does not grow with the model.
-pub(crate) fn is_in_facts(key: &str) -> bool {
-    let others =
-        ["session.timeout.ms", "heartbeat.interval.ms", "enable.auto.commit", ASSIGNORS, ISOLATION, METADATA_AGE];
-    others.contains(&key) || ["group.", "max.poll.", "auto."].iter().any(|start| key.starts_with(start))
 }
 
 /// The settings that a text seems to be about, in whatever spelling.

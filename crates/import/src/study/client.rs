@@ -1,8 +1,10 @@
 //! The consumers' client and settings: those that were pasted, and assumptions for the rest.
 
 use super::questions::{Basis, Questions};
-use crate::facts::{Clue, Config, Framework, Group, Unbound, without_uuid};
-use crate::read::values::{ACK_MODE, ASSIGNORS, CLIENT_ID, COMMIT_STRATEGY, assignor_name};
+use crate::facts::keys::{ACK_MODE, ASSIGNORS, CLIENT_ID, COMMIT_STRATEGY};
+use crate::facts::{Clue, Config, Framework, Group, Unbound};
+use crate::ids::without_uuid;
+use crate::read::values::assignor_name;
 use offsetlab_sim::compare;
 use offsetlab_sim::config::{Client, Dialect, Scope, name_of};
 use offsetlab_sim::message::Message;

@@ -4,7 +4,7 @@ use super::client::{AUTO_COMMIT, HEARTBEAT, POLL_INTERVAL, POLL_RECORDS, RESET, 
 use super::document::{producer, typed};
 use super::questions::written;
 use super::setup::Setup;
-use crate::facts::{Place, label};
+use crate::ids::{Place, label};
 use offsetlab_sim::config::Client;
 use offsetlab_sim::message::{Arg, Message};
 use offsetlab_sim::msg;

@@ -7,7 +7,7 @@ use super::findings::poll_limits;
 use super::questions::rounded;
 use super::readers::readers;
 use super::setup::Setup;
-use crate::facts::{Place, label};
+use crate::ids::{Place, label};
 use offsetlab_sim::compare::vary;
 use offsetlab_sim::message::{Arg, Message};
 use offsetlab_sim::report::GroupReport;

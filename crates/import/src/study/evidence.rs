@@ -2,7 +2,7 @@
 
 use super::finding::Finding;
 use super::setup::{Partition, Setup};
-use crate::facts::{Place, label};
+use crate::ids::{Place, label};
 use offsetlab_sim::message::Catalogue;
 use offsetlab_sim::msg;
 use serde_json::{Value, json};

@@ -1,7 +1,7 @@
 //! One thing that is wrong with a group, or could be.
 
 use super::demos::Demo;
-use crate::facts::{Place, label};
+use crate::ids::{Place, label};
 use offsetlab_sim::message::{Catalogue, Message};
 use offsetlab_sim::msg;
 use serde_json::{Value, json};

@@ -2,7 +2,7 @@
 
 use super::client::{POLL_INTERVAL, POLL_RECORDS};
 use super::setup::{Partition, Setup};
-use crate::facts::Place;
+use crate::ids::Place;
 use offsetlab_sim::time::{Micros, SECOND};
 
 /// A smaller lag is no sign of anything by itself.

@@ -3,7 +3,7 @@
 use super::client::POLL_INTERVAL;
 use super::flow::{CHANCE_RUN, FEW_RECORDS, Flow, Measured};
 use super::setup::{Member, Setup};
-use crate::facts::Place;
+use crate::ids::Place;
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Copy, PartialEq)]

@@ -3,7 +3,8 @@
 use super::questions::{Basis, Questions};
 use super::readers::{Reader, State, readers};
 use super::setup::Setup;
-use crate::facts::{Churn, Group, Snapshot, label};
+use crate::facts::{Churn, Group, Snapshot};
+use crate::ids::label;
 use offsetlab_sim::msg;
 use offsetlab_sim::scenario::limits;
 use offsetlab_sim::time::{MILLISECOND, MINUTE, Micros, SECOND};

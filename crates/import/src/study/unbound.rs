@@ -5,7 +5,8 @@ use super::demos::Demo;
 use super::finding::{Finding, Kind, Standing};
 use super::setup::Setup;
 use crate::facts::Unbound;
-use crate::read::values::{ACK_MODE, ASSIGNORS, CONCURRENCY, ISOLATION, METADATA_AGE, assignor_name};
+use crate::facts::keys::{ACK_MODE, ASSIGNORS, CONCURRENCY, ISOLATION, METADATA_AGE};
+use crate::read::values::assignor_name;
 use offsetlab_sim::msg;
 
 pub(super) fn findings(setup: &Setup) -> impl Iterator<Item = Finding> {

@@ -1,7 +1,7 @@
 //! Puts the lines of several logs in one order, although their clocks may lack dates or keep other zones.
 
 use super::envelope::Stamp;
-use crate::facts::log::{Entry, Event, Writer};
+use crate::history::entry::{Entry, Event, Writer};
 use offsetlab_sim::config::Client;
 use offsetlab_sim::time::{DAY, MINUTE, Micros, SECOND};
 use std::collections::{BTreeMap, BTreeSet};

@@ -5,8 +5,8 @@ mod envelope;
 mod phrases;
 
 use super::clean::scrub;
-use crate::facts::log::{Entry, Event, Reason, Writer};
-use crate::facts::{Place, is_plain_name, is_topic_name};
+use crate::history::entry::{Entry, Event, Reason, Writer};
+use crate::ids::{Place, is_plain_name, is_topic_name};
 use envelope::{Envelope, Stamp, pattern};
 use offsetlab_sim::compare::ASSIGNORS;
 use offsetlab_sim::config::Client;

@@ -3,9 +3,9 @@
 //! A row begins with plain text, which is looked for before its pattern is tried. `<name>` stands for a word that is
 //! kept under that name. A row with several wordings for one event covers several releases.
 
-use crate::facts::log::Event::{self, *};
-use crate::facts::log::Reason::*;
-use crate::facts::log::Writer;
+use crate::history::entry::Event::{self, *};
+use crate::history::entry::Reason::*;
+use crate::history::entry::Writer;
 use offsetlab_sim::config::Client;
 
 type Phrases = &'static [(&'static str, Event)];

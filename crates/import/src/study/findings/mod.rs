@@ -14,7 +14,7 @@ pub(super) use settings::poll_limits;
 use super::finding::{Finding, Kind, Standing};
 use super::readers::readers;
 use super::setup::{Partition, Setup};
-use crate::facts::Place;
+use crate::ids::Place;
 
 fn places(setup: &Setup, wanted: impl Fn(&Partition) -> bool) -> Vec<Place> {
     let found = setup.read().filter(|(_, _, partition)| wanted(partition));

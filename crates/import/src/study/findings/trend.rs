@@ -1,7 +1,7 @@
 //! What two snapshots say about the lag of a group whose members stay.
 
 use super::doubts;
-use crate::facts::Place;
+use crate::ids::Place;
 use crate::study::demos::Demo;
 use crate::study::finding::{Finding, Kind, labels};
 use crate::study::flow::{CHANCE_RUN, FEW_RECORDS, Flow, Measured, NOTABLE_LAG};

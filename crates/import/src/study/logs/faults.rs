@@ -1,9 +1,9 @@
 //! Members that lost their place against their will: one finding for each reason.
 
 use super::{Log, explained, held, logged, median, reproduce, seconds};
-use crate::facts::label;
-use crate::facts::log::Reason;
+use crate::history::entry::Reason;
 use crate::history::{Departure, Exit};
+use crate::ids::label;
 use crate::study::client::{HEARTBEAT, Origin, POLL_INTERVAL, POLL_RECORDS, SESSION};
 use crate::study::finding::{Finding, Kind};
 use offsetlab_sim::config::Client;

@@ -7,8 +7,9 @@ mod timeline;
 
 use super::finding::{Finding, Kind, Standing};
 use super::setup::Setup;
-use crate::facts::{Group, Place};
+use crate::facts::Group;
 use crate::history::{Departure, History, Lane, Trigger};
+use crate::ids::Place;
 use crate::names;
 use offsetlab_sim::message::{Arg, Message};
 use offsetlab_sim::msg;

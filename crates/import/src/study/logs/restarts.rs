@@ -1,7 +1,7 @@
 //! Members that left of their own accord: a deploy, or a loop that only looks like one.
 
 use super::{Log, explained, logged, median, reproduce, seconds};
-use crate::facts::log::Reason;
+use crate::history::entry::Reason;
 use crate::history::{Departure, Generation, Stay, Trigger};
 use crate::study::finding::{Finding, Kind};
 use offsetlab_sim::msg;

@@ -2,7 +2,7 @@
 
 use super::Log;
 use crate::account::{Pieces, stretches};
-use crate::facts::log::Reason;
+use crate::history::entry::Reason;
 use crate::history::{Arrival, Departure, Generation, Stay, Trigger};
 use offsetlab_sim::message::{Arg, Catalogue, Message};
 use offsetlab_sim::msg;

@@ -1,6 +1,6 @@
-//! What single lines of a log say. `history` puts them together.
+//! What single lines of a log say.
 
-use super::Place;
+use crate::ids::Place;
 use offsetlab_sim::config::Client;
 use offsetlab_sim::time::Micros;
 
