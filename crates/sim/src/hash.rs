@@ -1,6 +1,5 @@
 //! The hashes that decide where Kafka and its clients put things.
 
-use crate::config::Partitioner;
 use std::collections::BTreeMap;
 
 /// MurmurHash2 with Kafka's seed.
@@ -39,6 +38,15 @@ const CRC32: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
 /// by the first of these, which the second undoes.
 const SCRAMBLE: u32 = 0x9e37_79b9;
 const UNSCRAMBLE: u32 = 0x144c_bc89;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Partitioner {
+    Murmur2,
+    Fnv1a,
+    /// With the sign bit dropped, where the other takes the absolute value.
+    Fnv1aMasked,
+    Crc32,
+}
 
 /// A way in which a name becomes a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr, strum::VariantArray)]

@@ -1,7 +1,6 @@
 //! A record's key in four bytes.
 
-use crate::config::Partitioner;
-use crate::hash::{Hashes, key_hash};
+use crate::hash::{Hashes, Partitioner, key_hash};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Key(u32);

@@ -21,12 +21,15 @@
 
 mod agenda;
 mod assign;
+mod assign_case;
 #[doc(hidden)]
 pub mod compare;
 #[doc(hidden)]
 pub mod config;
 mod hash;
 mod key;
+#[doc(hidden)]
+pub mod limits;
 #[doc(hidden)]
 pub mod link;
 #[doc(hidden)]
@@ -47,15 +50,16 @@ mod short_queue;
 pub mod spelling;
 #[doc(hidden)]
 pub mod time;
+mod toml_tree;
 #[doc(hidden)]
 pub mod view;
 
 /// The Kafka release that the model is checked against.
 pub const KAFKA_VERSION: &str = "4.4.0";
 
-pub use assign::assign_case;
+pub use assign_case::assign_case;
 #[doc(hidden)]
-pub use assign::repeat_assignment;
+pub use assign_case::repeat_assignment;
 pub use report::Report;
 pub use run::Run;
 #[doc(hidden)]

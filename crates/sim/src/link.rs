@@ -6,9 +6,8 @@
 
 use crate::compare::Question;
 use crate::packing::{Unpacking, pack, unpack};
-use crate::scenario::limits;
 use crate::time::Micros;
-use crate::{Scenario, ScenarioError, msg};
+use crate::{Scenario, ScenarioError, limits, msg};
 
 pub const PREFIX: &str = "#run=";
 const COMPARISON: &str = "&compare=";

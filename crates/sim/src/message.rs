@@ -1,8 +1,8 @@
 //! Things to say, as data. A catalogue puts words to them in one language.
 
 use crate::protocol::Offset;
-use crate::scenario::document::parse_toml;
 use crate::time::{DAY, HOUR, MILLISECOND, MINUTE, Micros, SECOND};
+use crate::toml_tree;
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
@@ -102,7 +102,7 @@ impl Catalogue {
     /// Later sources override earlier ones, so a translation goes after English.
     pub fn new(sources: &[&str], plural_form: Box<dyn Fn(u64) -> usize>) -> Self {
         let mut entries = BTreeMap::new();
-        for document in sources.iter().filter_map(|source| parse_toml(source).ok()) {
+        for document in sources.iter().filter_map(|source| toml_tree::parse(source).ok()) {
             for (section, table) in document.as_object().into_iter().flatten() {
                 for (name, entry) in table.as_object().into_iter().flatten() {
                     let part = |value: &Value| value.as_str().unwrap_or_default().to_owned();

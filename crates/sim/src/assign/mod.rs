@@ -1,9 +1,9 @@
 //! Kafka's partition assignors. Each gives the same answer as its Java class, including where that answer depends
 //! on the order of a Java hash table. Where sarama or librdkafka answers otherwise, it has a variant of its own.
 
-mod cases;
 mod order;
 mod positional;
+mod round;
 mod simple;
 mod sticky;
 mod sticky_greedy;
@@ -12,73 +12,15 @@ mod uniform;
 mod uniform_mixed;
 mod working;
 
-use crate::spelling::position;
+use crate::protocol::Assignor;
 
-pub use cases::{assign_case, repeat_assignment};
 pub(crate) use order::java_order;
+pub use round::Move;
+pub(crate) use round::{Applicant, Round};
 pub use working::Rule;
-pub(crate) use working::{Step, Unwatched, Witness};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Assignor {
-    Range,
-    RoundRobin,
-    /// What `roundrobin` means when a sarama member leads.
-    SaramaRoundRobin,
-    Sticky,
-    CooperativeSticky,
-    /// What `sticky` means when a sarama member leads.
-    SaramaSticky,
-    /// What `cooperative-sticky` means when a sarama member leads.
-    SaramaCooperativeSticky,
-    /// What `cooperative-sticky` means when a librdkafka member leads.
-    LibrdkafkaCooperativeSticky,
-    Uniform,
-    ServerRange,
-    /// The assignor of share groups, and the only one that gives a partition to several members.
-    Simple,
-}
+use working::{Step, Unwatched, Witness};
 
 impl Assignor {
-    pub const CLIENT_SIDE: [Self; 4] = [Self::Range, Self::RoundRobin, Self::Sticky, Self::CooperativeSticky];
-
-    /// The name on the wire.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Range | Self::ServerRange => "range",
-            Self::RoundRobin | Self::SaramaRoundRobin => "roundrobin",
-            Self::Sticky | Self::SaramaSticky => "sticky",
-            Self::CooperativeSticky | Self::SaramaCooperativeSticky | Self::LibrdkafkaCooperativeSticky => {
-                "cooperative-sticky"
-            }
-            Self::Uniform => "uniform",
-            Self::Simple => "simple",
-        }
-    }
-
-    /// Whether it runs in the coordinator, as under KIP-848.
-    pub fn is_server_side(self) -> bool {
-        matches!(self, Self::Uniform | Self::ServerRange | Self::Simple)
-    }
-
-    /// Whether it gives a partition that changes owner to nobody until a second round.
-    pub(crate) fn is_cooperative(self) -> bool {
-        matches!(self, Self::CooperativeSticky | Self::SaramaCooperativeSticky | Self::LibrdkafkaCooperativeSticky)
-    }
-
-    /// Whether the real one can answer the same group differently each time. The model gives one of its answers.
-    pub fn varies(self) -> bool {
-        matches!(self, Self::SaramaSticky | Self::SaramaCooperativeSticky)
-    }
-
-    /// A client-side assignor, from its name, its label on the page or its Java class.
-    pub fn parse(text: &str) -> Option<Self> {
-        let class = text.strip_prefix("org.apache.kafka.clients.consumer.").unwrap_or(text);
-        let classes = ["RangeAssignor", "RoundRobinAssignor", "StickyAssignor", "CooperativeStickyAssignor"];
-        let place = position(text, &Self::CLIENT_SIDE.map(Self::name)).or_else(|| position(class, &classes))?;
-        Some(Self::CLIENT_SIDE[place])
-    }
-
     /// Each member's partitions, sorted, in the order that the members were given.
     pub(crate) fn assign(self, input: &Input) -> Assignment {
         self.work(input, &mut Unwatched)

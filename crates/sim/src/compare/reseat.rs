@@ -4,8 +4,9 @@
 //! idle, and a consumer group cannot have a share group's at all.
 
 use super::settings::{Table, flattened};
-use crate::assign::{Assignor, Candidate, Input, Slot, java_order};
+use crate::assign::{Candidate, Input, Slot, java_order};
 use crate::config::GroupType;
+use crate::protocol::Assignor;
 use crate::scenario::properties::as_text;
 use serde_json::Value;
 use std::collections::BTreeMap;

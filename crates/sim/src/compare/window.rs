@@ -6,10 +6,10 @@ use super::prune::action_of;
 use super::setup::deploy_after_building;
 use crate::message::Message;
 use crate::protocol::GroupId;
+use crate::scenario::Action;
 use crate::scenario::plan::{GroupOp, Op, Plan};
-use crate::scenario::{Action, limits};
 use crate::time::{MINUTE, Micros, SECOND, format_exact_clock, parse_duration};
-use crate::{Scenario, msg};
+use crate::{Scenario, limits, msg};
 use serde::{Deserialize, Serialize};
 
 /// Long enough for a session to expire and the group to recover.

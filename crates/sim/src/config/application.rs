@@ -1,8 +1,8 @@
 //! What an application chooses in its own code: what it reads, how it commits, and what it does about a failure.
 
 use super::{Client, Dialect, GroupType, ProcessTime, Properties};
+use crate::limits;
 use crate::protocol::{OFFSETS_TOPIC, TopicId};
-use crate::scenario::limits;
 use crate::time::{MILLISECOND, Micros, SECOND};
 use regex_lite::Regex;
 

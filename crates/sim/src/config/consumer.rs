@@ -4,9 +4,8 @@ use super::{
     AcknowledgementMode, Client, ClusterConfig, CommitStyle, Conflict, ConsumerSettings, GroupType, Lookup, Scope,
     ShareConfig, librdkafka, sarama, share,
 };
-use crate::assign::Assignor;
 use crate::msg;
-use crate::protocol::{GroupProtocol, Terms};
+use crate::protocol::{Assignor, GroupProtocol, Terms};
 use crate::time::{MILLISECOND, Micros, parse_iso_duration};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -19,16 +19,16 @@ pub(crate) use consumer::{ConsumerConfig, OffsetReset};
 pub use dialect::Dialect;
 pub use keys::{Key, Kind, Scope};
 pub(crate) use policy::{Autoscale, Policy};
-pub(crate) use producer::{Acks, Keyless, Keys, Partitioner, ProducerConfig, ProducerSettings};
+pub(crate) use producer::{Keyless, Keys, ProducerConfig, ProducerSettings};
 pub use share::{AcknowledgementMode, GroupType, REFUSED_KEYS, counterpart, is_group_key};
 pub(crate) use share::{DEAD_LETTER_PREFIX, DEAD_LETTER_TOPIC, ShareConfig, ShareGroupConfig};
 pub use workload::Arrivals;
 pub(crate) use workload::{KILOSECOND, LogNormal, ProcessTime, Profile, Rate};
 
-use crate::assign::Assignor;
 use crate::message::Message;
+use crate::protocol::Assignor;
 use crate::time::{FOREVER, MILLISECOND, Micros, parse_duration, parse_iso_duration};
-use crate::{msg, spelling};
+use crate::{msg, spelling, toml_tree};
 use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -169,7 +169,6 @@ impl<'a> Lookup<'a> {
 }
 
 fn ratio(text: &str) -> Option<f64> {
-    let number =
-        crate::scenario::document::parse_number(&if text.starts_with('.') { format!("0{text}") } else { text.into() });
+    let number = toml_tree::parse_number(&if text.starts_with('.') { format!("0{text}") } else { text.into() });
     number.and_then(|number| number.as_f64()).filter(|ratio| (0.0..=1.0).contains(ratio))
 }

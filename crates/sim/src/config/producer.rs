@@ -1,26 +1,11 @@
 //! A producer's settings: the traffic it makes, and the client's configuration.
 
 use super::{Arrivals, Client, ClusterConfig, Conflict, Lookup, Properties, Rate, Scope, librdkafka, sarama};
+use crate::hash::Partitioner;
 use crate::key::Key;
 use crate::msg;
-use crate::protocol::TopicId;
+use crate::protocol::{Acks, TopicId};
 use crate::time::{FOREVER, MILLISECOND, Micros};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Acks {
-    None,
-    Leader,
-    All,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Partitioner {
-    Murmur2,
-    Fnv1a,
-    /// With the sign bit dropped, where the other takes the absolute value.
-    Fnv1aMasked,
-    Crc32,
-}
 
 /// Where a record goes that its key does not place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,8 +2,8 @@
 //!
 //! The sums use `libm`, so that the page and the command line round alike.
 
+use crate::limits;
 use crate::random::Random;
-use crate::scenario::limits;
 use crate::time::{Micros, SECOND};
 use std::rc::Rc;
 

@@ -8,10 +8,10 @@ use super::net::{Event, GroupTimer, Timer};
 use super::producer::{self, Producer};
 use super::{ConsumerGroup, World};
 use crate::config::{ConsumerConfig, ProducerConfig};
+use crate::limits;
 use crate::protocol::{
     ConsumerId, Cut, GroupId, GroupProtocol, Offset, PartId, PartitionOffset, Records, SenderId, TopicId,
 };
-use crate::scenario::limits;
 use crate::scenario::plan::{ClusterOp, ConsumerOp, Destination, GroupOp, Launch, Op, Target};
 use crate::time::Micros;
 use std::collections::BTreeSet;

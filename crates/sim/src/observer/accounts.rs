@@ -3,9 +3,10 @@
 use super::Sharers;
 use super::latency::Latencies;
 use super::ledger::ReadLedger;
+use crate::assign::Round;
 use crate::model::World;
 use crate::model::facts::Reason;
-use crate::protocol::{ConsumerId, GroupId, PartId, Round, TopicId};
+use crate::protocol::{ConsumerId, GroupId, PartId, TopicId};
 use crate::time::Micros;
 use index_vec::IndexVec;
 use std::collections::{BTreeMap, BTreeSet};

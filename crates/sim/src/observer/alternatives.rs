@@ -1,9 +1,9 @@
 //! Which implementation of an assignor a group would have run, had it chosen that one.
 
-use crate::assign::Assignor;
+use crate::assign::Round;
 use crate::config::Client;
 use crate::model::World;
-use crate::protocol::Round;
+use crate::protocol::Assignor;
 
 /// One of each family. An assignor that ran stands for its own.
 pub(crate) struct Alternatives {

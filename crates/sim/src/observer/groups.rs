@@ -3,12 +3,11 @@
 use super::ledger::ReadLedger;
 use super::output::{Happening, Milestone, Scribe, TRACED_PARTITIONS, Tone};
 use super::{Alternatives, EventKind, GroupAccounts, Observer};
-use crate::assign::Assignor;
 use crate::message::Message;
 use crate::model::World;
 use crate::model::facts::{GroupFact, Reason};
 use crate::msg;
-use crate::protocol::{ConsumerId, GroupId, GroupProtocol, MemberId, PartId, TracedKind};
+use crate::protocol::{Assignor, ConsumerId, GroupId, GroupProtocol, MemberId, PartId, TracedKind};
 
 impl Observer {
     pub(super) fn on_group(&mut self, id: GroupId, fact: GroupFact, scribe: &mut Scribe) {

@@ -224,8 +224,8 @@ impl Latencies {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::limits::DURATION;
     use crate::random::Random;
-    use crate::scenario::limits::DURATION;
 
     fn finishes(offsets: Range<u64>, first_at: Micros, each: Micros) -> Finishes {
         Finishes { offsets: Offset(offsets.start)..Offset(offsets.end), first_at, each, appended: AppendTimes::At(0) }

@@ -2,10 +2,11 @@
 
 use super::EventKind;
 use super::share::Sharers;
+use crate::assign::Round;
 use crate::message::Message;
 use crate::model::World;
 use crate::model::facts::{Reason, Unlocking};
-use crate::protocol::{ConsumerId, GroupId, Offset, PartId, Round, Traced, TracedKind};
+use crate::protocol::{ConsumerId, GroupId, Offset, PartId, Traced, TracedKind};
 use crate::time::Micros;
 use std::collections::BTreeMap;
 use std::rc::Rc;

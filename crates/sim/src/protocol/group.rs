@@ -1,7 +1,6 @@
 //! The terms in which members and their coordinator speak of a group.
 
-use super::{ConsumerId, LogEpoch, Offset, PartId, TopicId};
-use crate::assign::Assignor;
+use super::{Assignor, ConsumerId, LogEpoch, Offset, PartId, TopicId};
 use crate::time::Micros;
 use std::rc::Rc;
 

@@ -1,5 +1,6 @@
 //! What the parties say to each other, under Kafka's names. Every part of the crate may use this one.
 
+mod assignor;
 mod error;
 mod fetch;
 mod group;
@@ -9,11 +10,11 @@ mod offset;
 mod produce;
 mod records;
 mod request;
-mod round;
 mod share;
 mod timestamps;
 mod trace;
 
+pub use assignor::Assignor;
 pub use error::ErrorCode;
 pub(crate) use fetch::{Fetch, FetchAnswer, FetchLimits, FetchPartition, FetchSessionId};
 pub(crate) use group::DESCRIBE_COLUMNS;
@@ -21,11 +22,9 @@ pub use group::{Claim, Committed, GroupProtocol, GroupState, Joined, MemberId, S
 pub use ids::*;
 pub use metadata::{Metadata, TopicMetadata, Topics};
 pub use offset::Offset;
-pub(crate) use produce::{Delivery, Produce, ProduceError, RecordBatch, TransactionRequest, TransactionResponse};
+pub(crate) use produce::{Acks, Delivery, Produce, ProduceError, RecordBatch, TransactionRequest, TransactionResponse};
 pub(crate) use records::{Poison, Records};
 pub use request::{Api, Membership, OffsetSpec, PartitionOffset, Request, Response};
-pub use round::Move;
-pub(crate) use round::{Applicant, Round};
 pub use share::{
     AcknowledgeType, Acknowledgement, AcquireMode, AcquiredRecords, Refusals, ShareFetch, ShareFetched, ShareSession,
 };

@@ -1,10 +1,12 @@
 //! A scenario being run: going forwards, going back, and acting along the way.
 
 mod checkpoints;
+mod fates;
 pub(crate) mod history;
 pub(crate) mod latency_log;
 mod progress;
 mod renamed;
+mod report;
 mod saved;
 mod simulation;
 pub(crate) mod trace;
@@ -155,7 +157,7 @@ impl Run {
 
     /// Does a bounded share of a seek, and says whether it has arrived.
     pub fn work_towards(&mut self, time: Micros, budget: u64) -> bool {
-        let time = time.min(crate::scenario::limits::DURATION);
+        let time = time.min(crate::limits::DURATION);
         if let Some(world) = self.checkpoints.shortcut(self.earliest_ahead(), time) {
             self.restore(world);
         }
@@ -165,7 +167,7 @@ impl Run {
 
     /// Goes forwards, and stops early just after an event that `stop` picks, which it returns.
     pub fn play_towards(&mut self, time: Micros, budget: u64, stop: &dyn Fn(&Event) -> bool) -> Option<Event> {
-        self.reach(time.min(crate::scenario::limits::DURATION).max(self.earliest_ahead()), budget, Some(stop))
+        self.reach(time.min(crate::limits::DURATION).max(self.earliest_ahead()), budget, Some(stop))
     }
 
     fn restore(&mut self, mut world: Simulation) {

@@ -1,10 +1,10 @@
 //! A run's scenario and every version that undo, redo and reset lead to, as one short text.
 
 use super::{Run, Version};
-use crate::msg;
 use crate::packing::{pack, unpack};
-use crate::scenario::{Scenario, ScenarioError, limits};
+use crate::scenario::{Scenario, ScenarioError};
 use crate::time::Micros;
+use crate::{limits, msg};
 use serde::{Deserialize, Serialize};
 use std::rc::Rc;
 

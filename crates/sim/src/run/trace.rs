@@ -191,7 +191,7 @@ impl Run {
         let mut world = self.checkpoints.latest(from.saturating_sub(1)).clone();
         world.replan(self.scenario.plan().clone());
         world.output.keeps_detail = true;
-        let until = until.min(crate::scenario::limits::DURATION).max(from);
+        let until = until.min(crate::limits::DURATION).max(from);
         Replay { world, stretch: Stretch { group, from, until, entries: Vec::new() } }
     }
 }

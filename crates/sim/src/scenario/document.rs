@@ -1,9 +1,9 @@
 //! Scenario text, TOML or JSON, as one kind of tree; and the way back from a place in the tree to its line.
 
 use super::{ScenarioError, limits};
-use crate::msg;
+use crate::{msg, toml_tree};
+use serde_json::Value;
 use serde_json::value::RawValue;
-use serde_json::{Number, Value};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use toml::de::{DeTable, DeValue};
@@ -51,32 +51,10 @@ fn parse_as_is(text: &str) -> Result<Value, ScenarioError> {
 }
 
 pub(crate) fn parse_toml(text: &str) -> Result<Value, ScenarioError> {
-    let table = DeTable::parse(text).map_err(|error| {
+    toml_tree::parse(text).map_err(|error| {
         let line = error.span().map(|span| line_at(text, span.start));
         ScenarioError::new(line, msg!("error.syntax", format = "TOML", detail = error.message()))
-    })?;
-    Ok(from_toml(&DeValue::Table(table.into_inner())))
-}
-
-fn from_toml(value: &DeValue) -> Value {
-    // A number that does not fit stays text, to be refused by name where it is read.
-    let number = |number: Option<Number>, text: &str| number.map_or_else(|| text.into(), Value::Number);
-    match value {
-        DeValue::String(text) => text.as_ref().into(),
-        DeValue::Integer(n) => number(i64::from_str_radix(n.as_str(), n.radix()).ok().map(Number::from), n.as_str()),
-        DeValue::Float(n) => number(parse_number(n.as_str()), n.as_str()),
-        DeValue::Boolean(flag) => (*flag).into(),
-        DeValue::Datetime(date) => date.to_string().into(),
-        DeValue::Array(items) => items.iter().map(|item| from_toml(item.get_ref())).collect(),
-        DeValue::Table(table) => Value::Object(
-            table.iter().map(|(key, item)| (key.get_ref().to_string(), from_toml(item.get_ref()))).collect(),
-        ),
-    }
-}
-
-/// By JSON's rules, so that a number reads the same in both formats.
-pub(crate) fn parse_number(text: &str) -> Option<Number> {
-    serde_json::from_str::<Value>(text.trim_start_matches('+')).ok()?.as_number().cloned()
+    })
 }
 
 fn depth(value: &Value) -> usize {

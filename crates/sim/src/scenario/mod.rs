@@ -13,7 +13,6 @@ pub mod format;
 mod groups;
 mod hashes;
 mod hints;
-pub mod limits;
 mod pasted;
 pub(crate) mod plan;
 mod policy;
@@ -27,6 +26,7 @@ mod variants;
 mod workload;
 pub(crate) mod write;
 
+pub use crate::limits;
 pub use action::Action;
 pub use entry::{Address, Entry};
 pub(crate) use error::Problem;

@@ -24,13 +24,13 @@ mod timeline;
 mod trend;
 mod workload;
 
-pub use crate::assign::{Assignor, Rule};
+pub use crate::assign::{Move, Rule};
 pub use crate::model::cluster::BrokerState;
 pub use crate::model::producer::ProducerState;
 pub use crate::observer::output::{Event, Tone};
 pub use crate::observer::{EventKind, has_moved};
 pub use crate::protocol::{
-    ConsumerId, GroupId, GroupProtocol, GroupState, Move, OFFSETS_TOPIC, Offset, PartId, TopicId,
+    Assignor, ConsumerId, GroupId, GroupProtocol, GroupState, OFFSETS_TOPIC, Offset, PartId, TopicId,
 };
 pub use crate::run::trace::{Replay, Stretch};
 pub use brokers::{BrokerView, ReplicaView, Replication};

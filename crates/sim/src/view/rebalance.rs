@@ -2,10 +2,10 @@
 
 use super::{ConsumerId, GroupId, Move, PartId, Seat};
 use crate::Run;
-use crate::assign::Assignor;
+use crate::assign::Round;
 use crate::observer::Alternatives;
 use crate::observer::output::Milestone;
-use crate::protocol::Round;
+use crate::protocol::Assignor;
 use crate::run::Simulation;
 use crate::time::Micros;
 use std::collections::{BTreeMap, BTreeSet};

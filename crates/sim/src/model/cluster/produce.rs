@@ -2,11 +2,10 @@
 
 use super::log::Origin;
 use super::{Cluster, note_partition, set_timer};
-use crate::config::Acks;
 use crate::key::Key;
 use crate::model::facts::{Fact, PartitionFact};
 use crate::model::net::{Address, ClusterTimer, Message, Outbox};
-use crate::protocol::{BrokerId, PartId, Produce, ProduceError, RecordBatch, SenderId};
+use crate::protocol::{Acks, BrokerId, PartId, Produce, ProduceError, RecordBatch, SenderId};
 use crate::time::Micros;
 use std::collections::VecDeque;
 

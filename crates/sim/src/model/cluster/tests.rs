@@ -1,9 +1,9 @@
 use super::*;
-use crate::config::{Acks, Properties};
+use crate::config::Properties;
 use crate::key::Key;
 use crate::model::net::{Address, Event, Incarnation};
 use crate::protocol::{
-    Api, ErrorCode, Fetch, FetchAnswer, FetchLimits, FetchPartition, Offset, Produce, ProduceError, RecordBatch,
+    Acks, Api, ErrorCode, Fetch, FetchAnswer, FetchLimits, FetchPartition, Offset, Produce, ProduceError, RecordBatch,
     Request, Response,
 };
 use crate::scenario::plan::{BrokerOp, TopicLayout};

@@ -1,9 +1,10 @@
 //! Taking partitions and giving them up, with the listener's callbacks.
 
-use super::client::{Driver, Goroutine};
+use super::client::Driver;
+use super::goroutine::Goroutine;
 use super::holdings::Holding;
-use super::process::Gate;
-use super::thread::Thread;
+use super::standing::Gate;
+use super::task::Thread;
 use super::{Consumer, Context, Purpose};
 use crate::config::Client;
 use crate::model::facts::{Callback, ConsumerFact, Exception, ReadFact, Reason};

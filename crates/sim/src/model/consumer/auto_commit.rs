@@ -1,8 +1,8 @@
 //! `enable.auto.commit`.
 
 use super::client::Driver;
-use super::process::Gate;
-use super::thread::Thread;
+use super::standing::Gate;
+use super::task::Thread;
 use super::{Consumer, Context, Purpose, Standing};
 use crate::model::net::{ConsumerTimer, backoff};
 use crate::time::Micros;

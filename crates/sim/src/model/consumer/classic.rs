@@ -1,12 +1,12 @@
 //! A member's side of the classic protocol. Its callbacks, and with Java the whole rejoining, wait for `poll()`.
 
 use super::client::{Driver, Session};
-use super::process::Gate;
+use super::standing::Gate;
 use super::{Activity, Consumer, Context, Purpose, Standing};
-use crate::assign::Assignor;
+use crate::assign::{Applicant, Round};
 use crate::model::facts::{Callback, ConsumerFact, Exception, Fact, GroupFact, Reason};
 use crate::model::net::ConsumerTimer;
-use crate::protocol::{Applicant, Claim, ErrorCode, Joined, MemberId, PartId, Request, Round, Subscription, TopicId};
+use crate::protocol::{Assignor, Claim, ErrorCode, Joined, MemberId, PartId, Request, Subscription, TopicId};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 

@@ -2,9 +2,9 @@
 
 use super::client::{CommitInRebalance, Driver, Persistence};
 use super::holdings::Holding;
-use super::process::Gate;
-use super::thread::Thread;
-use super::{Activity, Consumer, Context, Standing};
+use super::standing::Gate;
+use super::task::Thread;
+use super::{Activity, Consumer, Context, Purpose, Standing};
 use crate::config::CommitStyle;
 use crate::model::facts::{ConsumerFact, Exception, Reason};
 use crate::model::net::{ConsumerTimer, backoff};
@@ -12,22 +12,6 @@ use crate::protocol::{ErrorCode, Membership, PartitionOffset, Request};
 use crate::time::{Micros, SECOND};
 
 const CLOSE_TIMEOUT: Micros = 30 * SECOND;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Purpose {
-    Auto,
-    Async,
-    /// Java's auto-commit before a rebalance, which holds up the rebalance but not the application.
-    Rejoin,
-    /// Spring's commit of where it starts, of what a rebalance made it put off, or of what came before a failure.
-    Container,
-    AfterBatch,
-    AfterRecord,
-    BeforeBatch,
-    Revoke,
-    Close,
-    Transaction,
-}
 
 impl Purpose {
     fn is_retried(self) -> bool {

@@ -1,6 +1,6 @@
 //! A member's side of KIP-848. Heartbeats carry everything; only the callbacks wait for `poll()`.
 
-use super::process::Gate;
+use super::standing::Gate;
 use super::{Consumer, Context, Standing};
 use crate::model::facts::{Exception, Reason};
 use crate::protocol::{ErrorCode, Membership, PartId, Request};

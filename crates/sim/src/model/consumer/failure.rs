@@ -1,7 +1,7 @@
 //! What the application does when a record fails.
 
 use super::client::Retrying;
-use super::thread::Thread;
+use super::task::Thread;
 use super::{Activity, Consumer, Context};
 use crate::config::{CommitStyle, OnError};
 use crate::model::facts::{Chunk, ConsumerFact, Positioning, Reaction, Reason};

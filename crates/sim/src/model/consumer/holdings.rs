@@ -1,6 +1,6 @@
 //! The list of what a consumer holds, laid out for the lookups that each record makes.
 
-use super::client::Goroutine;
+use super::goroutine::Goroutine;
 use crate::model::facts::Reason;
 use crate::protocol::{BrokerId, LogEpoch, Offset, PartId};
 use crate::time::Micros;

@@ -2,8 +2,8 @@
 
 use super::client::{Driver, Retrying};
 use super::pod::Role;
-use super::process::Gate;
-use super::thread::Thread;
+use super::standing::Gate;
+use super::task::Thread;
 use super::{Activity, Consumer, Context, Process, Purpose, Standing, Status};
 use crate::config::{CommitStyle, ConsumerConfig};
 use crate::model::facts::{Callback, ConsumerFact, Departure, Exception, ReadFact, Reason};

@@ -1,13 +1,12 @@
 //! What both group protocols share on the member's side: who it is, its heartbeats, and leaving or being put out.
 
 use super::connection::Connection;
-use super::process::Gate;
+use super::standing::Gate;
 use super::{Consumer, Context, Seat, Standing};
-use crate::assign::Assignor;
 use crate::hash::java_hash_after;
 use crate::model::facts::{ReadFact, Reason};
 use crate::model::net::{ConsumerTimer, backoff};
-use crate::protocol::{Claim, MemberId, Membership, Request, Subscription};
+use crate::protocol::{Assignor, Claim, MemberId, Membership, Request, Subscription};
 use crate::time::Micros;
 use std::rc::Rc;
 

@@ -10,6 +10,7 @@ mod consumer_group;
 mod database;
 mod failure;
 mod fetch;
+mod goroutine;
 mod heartbeat;
 mod holdings;
 mod jitter;
@@ -24,7 +25,9 @@ mod positions;
 mod process;
 mod responses;
 mod share;
+mod standing;
 mod subscription;
+mod task;
 #[cfg(test)]
 mod tests;
 mod thread;
@@ -32,10 +35,10 @@ mod work;
 mod workers;
 
 pub(crate) use client::Session;
-pub(crate) use commit::Purpose;
 pub(crate) use database::Database;
-pub(crate) use process::{Process, Standing};
-pub(crate) use thread::{Activity, Task};
+pub(crate) use process::Process;
+pub(crate) use standing::Standing;
+pub(crate) use task::{Activity, Purpose, Task};
 
 use super::facts::{ConsumerFact, Exception, Fact, ReadFact};
 use super::net::{Address, ConsumerNotice, ConsumerTimer, Envelope, Incarnation, Message, Outbox, Timer};
@@ -50,7 +53,7 @@ use crate::time::Micros;
 use client::Library;
 use pod::Role;
 use std::rc::Rc;
-use thread::Thread;
+use task::Thread;
 
 pub(crate) enum Input<'a> {
     /// It has been added to its group.

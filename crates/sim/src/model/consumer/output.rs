@@ -1,7 +1,7 @@
 //! What the application writes through a producer of its own: results in transactions, and dead letters.
 
-use super::process::Gate;
-use super::thread::Thread;
+use super::standing::Gate;
+use super::task::Thread;
 use super::{Activity, Consumer, Context};
 use crate::config::CommitStyle;
 use crate::model::facts::{Chunk, ConsumerFact, Exception, Positioning, ReadFact, Reason};

@@ -1,8 +1,8 @@
 //! `poll()`, and the deadline that hangs on it.
 
 use super::client::Driver;
-use super::process::Gate;
-use super::thread::Thread;
+use super::standing::Gate;
+use super::task::Thread;
 use super::{Activity, Consumer, Context, Purpose, Standing};
 use crate::model::facts::{Chunk, ConsumerFact, Fact, Reason};
 use crate::model::net::ConsumerTimer;

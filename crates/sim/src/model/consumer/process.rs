@@ -8,7 +8,8 @@ use super::holdings::{Holding, Holdings};
 use super::jitter::Shift;
 use super::metadata::KnownMetadata;
 use super::share::ShareClient;
-use super::thread::{Task, Thread};
+use super::standing::{Gate, Standing};
+use super::task::{Task, Thread};
 use super::workers::Pool;
 use crate::model::facts::{Chunk, Exception};
 use crate::protocol::{Claim, Joined, MemberId, Offset, PartId, ProducerEpoch, TopicId};
@@ -16,27 +17,6 @@ use crate::short_queue::ShortQueue;
 use crate::time::Micros;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
-
-/// Its place in the group, as far as it knows.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Standing {
-    #[default]
-    Outside,
-    Joining,
-    Syncing,
-    Member,
-    /// It has used `assign()`, and needs no place.
-    Standalone,
-}
-
-/// A commit that has to finish before the step that it guards.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Gate {
-    #[default]
-    Untried,
-    Waiting,
-    Passed,
-}
 
 #[derive(Clone, Default)]
 pub(crate) struct Process {

@@ -1,10 +1,9 @@
 use super::*;
-use crate::assign::Assignor;
 use crate::key::Key;
 use crate::model::facts::Callback;
 use crate::model::net::Event;
 use crate::protocol::{
-    Api, Committed, ErrorCode, Joined, PartitionOffset, Poison, Request, Response, TopicMetadata, Topics,
+    Api, Assignor, Committed, ErrorCode, Joined, PartitionOffset, Poison, Request, Response, TopicMetadata, Topics,
 };
 use crate::scenario::Scenario;
 use crate::scenario::plan::Op;

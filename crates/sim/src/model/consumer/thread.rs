@@ -1,64 +1,12 @@
 //! The application's threads: its loop, and with sarama a goroutine for each partition.
 
-use super::commit::Purpose;
-use super::work::Stretch;
-use super::{Consumer, Context, Process};
-use crate::model::facts::Chunk;
+use super::goroutine::Goroutine;
+use super::holdings::Holding;
+use super::task::Thread;
+use super::{Activity, Consumer, Context, Process, Task};
 use crate::model::net::ConsumerTimer;
-use crate::protocol::{AppendTimes, PartId, Records};
-use crate::short_queue::ShortQueue;
+use crate::protocol::{PartId, Records};
 use crate::time::Micros;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Thread {
-    /// The one that polls, or that calls sarama's `Consume`.
-    Main,
-    Claim(PartId),
-}
-
-/// Where a thread is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Activity {
-    #[default]
-    Connecting,
-    Polling,
-    Working,
-    /// Asleep until a failed record's next try.
-    BackingOff(Micros),
-    Committing(Purpose),
-    /// Waiting for its own producer: a dead letter, or the end of a transaction.
-    Writing,
-    /// Waiting for its worker threads before it closes.
-    Draining,
-    /// `ConsumeClaim` is over.
-    Returned,
-}
-
-/// What one thread is doing, and the records that it has to do it to.
-#[derive(Clone, Default)]
-pub(crate) struct Task {
-    pub activity: Activity,
-    pub batch: ShortQueue<Chunk>,
-    pub(super) stretch: Option<Stretch>,
-    /// Of the stretch's records, as the log had them when it began. The log forgets detail as it grows, and a
-    /// latency must not depend on when the consumer is asked for it.
-    pub(super) appended: AppendTimes,
-}
-
-impl Task {
-    /// The records of its batch that it has yet to finish.
-    pub fn left(&self) -> u64 {
-        self.batch.iter().map(|chunk| chunk.offsets.end - chunk.offsets.start).sum()
-    }
-
-    /// When it is through with the records in hand, or with its sleep.
-    pub fn busy_until(&self) -> Option<Micros> {
-        match self.activity {
-            Activity::BackingOff(until) => Some(until),
-            _ => self.stretch.map(|stretch| stretch.ends_at()),
-        }
-    }
-}
 
 impl Process {
     /// A claim's partition is given up only after its goroutine has returned.
@@ -68,6 +16,18 @@ impl Process {
             Thread::Main => &mut self.main,
             Thread::Claim(part) => &mut self.goroutine(part).expect("a running claim is held").task,
         }
+    }
+
+    /// The claims that have been told to stop, and whose goroutines have yet to return.
+    pub fn closing_claims(&self) -> impl Iterator<Item = (&Holding, &Task)> {
+        self.holdings.iter().filter_map(|holding| {
+            let goroutine = holding.goroutine.as_ref().filter(|goroutine| goroutine.is_closed())?;
+            (goroutine.task.activity != Activity::Returned).then_some((holding, &goroutine.task))
+        })
+    }
+
+    pub(super) fn goroutine(&mut self, part: PartId) -> Option<&mut Goroutine> {
+        self.holdings.of_mut(part)?.goroutine.as_deref_mut()
     }
 
     pub(super) fn threads(&self) -> Vec<Thread> {

@@ -1,6 +1,6 @@
 //! The application working through a batch.
 
-use super::thread::Thread;
+use super::task::{Stretch, Thread};
 use super::{Activity, Consumer, Context, Purpose};
 use crate::config::{CommitStyle, ProcessTime};
 use crate::model::facts::{Chunk, Fact, ReadFact, Reason};
@@ -9,26 +9,6 @@ use crate::random::Random;
 use crate::short_queue::ShortQueue;
 use crate::time::Micros;
 use std::ops::Range;
-
-/// The first records of the batch, being processed one after another under a single timer.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Stretch {
-    since: Micros,
-    count: u64,
-    pub each: Micros,
-    pub fails: bool,
-}
-
-impl Stretch {
-    pub fn ends_at(&self) -> Micros {
-        self.since.saturating_add(self.count.saturating_mul(self.each))
-    }
-
-    /// On the record in hand.
-    pub fn spent_by(&self, now: Micros) -> Micros {
-        now.saturating_sub(self.since).min(self.each)
-    }
-}
 
 impl Consumer {
     pub(super) fn begin_batch(&mut self, thread: Thread, cx: &mut Context) {

@@ -1,6 +1,6 @@
 //! Worker threads: the poll loop queues records for them and moves on without waiting.
 
-use super::thread::Thread;
+use super::task::Thread;
 use super::work::take_front;
 use super::{Activity, Consumer, Context};
 use crate::config::OnError;

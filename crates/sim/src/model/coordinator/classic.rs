@@ -2,12 +2,11 @@
 
 use super::group::{Awaiting, InitialDelay};
 use super::{Coordinator, Group, JoinPhase, Member, Outcome};
-use crate::assign::Assignor;
 use crate::model::facts::{Cause, GroupFact};
 use crate::model::net::{CoordinatorTimer, Outbox, ReplyTo};
 use crate::protocol::{
-    Api, ConsumerId, ErrorCode, Expulsion, GroupProtocol, GroupState, Joined, MemberId, Membership, PartId, Response,
-    Subscription, Terms,
+    Api, Assignor, ConsumerId, ErrorCode, Expulsion, GroupProtocol, GroupState, Joined, MemberId, Membership, PartId,
+    Response, Subscription, Terms,
 };
 use crate::time::Micros;
 use std::rc::Rc;

@@ -2,12 +2,11 @@
 
 use super::group::Revocation;
 use super::{Coordinator, Member, Outcome};
-use crate::assign::Assignor;
+use crate::assign::{Applicant, Round};
 use crate::model::facts::{Cause, GroupFact};
 use crate::model::net::{Outbox, ReplyTo};
 use crate::protocol::{
-    Applicant, Claim, ErrorCode, GroupProtocol, GroupState, MemberId, Membership, PartId, Response, Round,
-    Subscription, Topics,
+    Assignor, Claim, ErrorCode, GroupProtocol, GroupState, MemberId, Membership, PartId, Response, Subscription, Topics,
 };
 use crate::time::Micros;
 use std::collections::btree_map::Entry;

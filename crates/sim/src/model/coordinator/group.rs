@@ -1,9 +1,8 @@
 //! Who is in a group, and with what. Others may look, and only the coordinator can change it.
 
-use crate::assign::Assignor;
 use crate::model::net::ReplyTo;
 use crate::protocol::{
-    ConsumerId, ErrorCode, GroupProtocol, GroupState, MemberId, Membership, PartId, Subscription, Terms,
+    Assignor, ConsumerId, ErrorCode, GroupProtocol, GroupState, MemberId, Membership, PartId, Subscription, Terms,
 };
 use crate::time::Micros;
 use std::collections::BTreeMap;

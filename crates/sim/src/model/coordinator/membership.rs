@@ -2,11 +2,11 @@
 
 use super::group::Awaiting;
 use super::{Coordinator, Member};
-use crate::assign::Assignor;
 use crate::model::facts::{Cause, GroupFact};
 use crate::model::net::{CoordinatorTimer, Outbox};
 use crate::protocol::{
-    Api, BrokerId, ErrorCode, Expulsion, GroupProtocol, GroupState, MemberId, Offset, PartId, Response, Subscription,
+    Api, Assignor, BrokerId, ErrorCode, Expulsion, GroupProtocol, GroupState, MemberId, Offset, PartId, Response,
+    Subscription,
 };
 use std::rc::Rc;
 

@@ -2,13 +2,12 @@
 //! may have several readers, so nobody waits for anybody.
 
 use super::{Coordinator, Member, Outcome};
-use crate::assign::Assignor;
 use crate::config::ShareGroupConfig;
 use crate::model::facts::{Cause, GroupFact};
 use crate::model::net::{ClusterNotice, Notice, Outbox, ReplyTo};
 use crate::protocol::{
-    ErrorCode, GroupProtocol, GroupState, MemberId, Membership, PartId, PartitionOffset, Response, Subscription,
-    TopicId, Topics,
+    Assignor, ErrorCode, GroupProtocol, GroupState, MemberId, Membership, PartId, PartitionOffset, Response,
+    Subscription, TopicId, Topics,
 };
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;

@@ -1,8 +1,7 @@
 use super::*;
-use crate::assign::Assignor;
 use crate::config::Properties;
 use crate::model::net::{Address, ClusterNotice, Event, Incarnation, Message, Notice};
-use crate::protocol::{Api, Claim, ConsumerId, Membership, Offset, Terms, TopicMetadata};
+use crate::protocol::{Api, Assignor, Claim, ConsumerId, Membership, Offset, Terms, TopicMetadata};
 use crate::time::{MILLISECOND, SECOND};
 
 const SESSION: Micros = 45 * SECOND;

@@ -1,9 +1,9 @@
 //! What happens to a group, mostly in its coordinator.
 
-use crate::assign::Assignor;
+use crate::assign::Round;
 use crate::config::ConsumerConfig;
 use crate::protocol::{
-    BrokerId, ConsumerId, Expulsion, GroupProtocol, GroupState, MemberId, Offset, PartId, PartitionOffset, Round,
+    Assignor, BrokerId, ConsumerId, Expulsion, GroupProtocol, GroupState, MemberId, Offset, PartId, PartitionOffset,
 };
 use crate::time::Micros;
 use std::rc::Rc;

@@ -1,6 +1,6 @@
 //! What happens to a producer.
 
-use crate::config::Partitioner;
+use crate::hash::Partitioner;
 use crate::key::Key;
 use crate::protocol::{PartId, ProduceError};
 

@@ -1,6 +1,7 @@
 //! A producer: an application that makes records, and the client that batches and sends them.
 
 mod accumulator;
+mod errors;
 mod metadata;
 mod sending;
 mod steps;
@@ -12,8 +13,8 @@ mod transactional;
 
 use super::facts::{Fact, ProducerFact};
 use super::net::{Address, ConsumerNotice, Envelope, Incarnation, Message, Notice, Outbox, ProducerNotice, Timer};
-use crate::config::{Acks, ProducerConfig};
-use crate::protocol::{ConsumerId, Metadata, RecordBatch, Response, SenderId, TopicId};
+use crate::config::ProducerConfig;
+use crate::protocol::{Acks, ConsumerId, Metadata, RecordBatch, Response, SenderId, TopicId};
 use crate::scenario::plan::{Plan, ProducerOp};
 use crate::time::Micros;
 use accumulator::{PartitionQueue, Route};

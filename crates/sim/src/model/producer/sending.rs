@@ -1,10 +1,10 @@
 //! Sending batches to their leaders, and retrying or giving up.
 
 use super::{Producer, ProducerState};
-use crate::config::{Acks, Client};
+use crate::config::Client;
 use crate::model::facts::{Fact, ProducerFact};
 use crate::model::net::{Address, ConsumerNotice, Message, Outbox, backoff};
-use crate::protocol::{BrokerId, Produce, ProduceError, RecordBatch};
+use crate::protocol::{Acks, BrokerId, Produce, ProduceError, RecordBatch};
 use crate::time::{MILLISECOND, Micros};
 
 /// sarama asks for metadata three more times, 250 ms apart, and then fails the record.

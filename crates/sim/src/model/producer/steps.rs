@@ -3,7 +3,8 @@
 //! Each record is still placed by itself, because the unevenness of that is what makes a partition's queue.
 
 use super::Producer;
-use crate::config::{Keys, Partitioner, ProducerConfig};
+use crate::config::{Keys, ProducerConfig};
+use crate::hash::Partitioner;
 use crate::key::Key;
 use crate::model::net::Outbox;
 use crate::time::{Micros, SECOND};

@@ -1,12 +1,11 @@
 //! The words for what happens to a group.
 
-use crate::assign::Assignor;
 use crate::message::{Arg, Message};
 use crate::model::facts::{Cause, GroupFact, ResetRefusal};
 use crate::msg;
 use crate::observer::output::Scribe;
 use crate::observer::output::Tone::{Action, Note, Phase, Trouble};
-use crate::protocol::{Expulsion, GroupId, GroupProtocol, Offset, PartId};
+use crate::protocol::{Assignor, Expulsion, GroupId, GroupProtocol, Offset, PartId};
 
 impl Scribe<'_> {
     pub(in crate::observer) fn narrate_group(&mut self, id: GroupId, fact: &GroupFact) {

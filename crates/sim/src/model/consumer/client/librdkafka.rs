@@ -1,9 +1,8 @@
 //! librdkafka, and the clients that wrap it.
 
 use super::{CommitInRebalance, Driver, Holding, Library, Silence};
-use crate::assign::Assignor;
 use crate::config::ConsumerConfig;
-use crate::protocol::Offset;
+use crate::protocol::{Assignor, Offset};
 use crate::time::{Micros, SECOND};
 
 pub(super) struct Librdkafka;

@@ -6,13 +6,12 @@ mod sarama;
 mod spring;
 
 pub(super) use sarama::CLAIM_BACKOFF;
-pub(crate) use sarama::{Goroutine, Session};
+pub(crate) use sarama::Session;
 
 use super::Purpose;
 use super::holdings::Holding;
-use crate::assign::Assignor;
 use crate::config::{Client, ConsumerConfig};
-use crate::protocol::Offset;
+use crate::protocol::{Assignor, Offset};
 use crate::time::{Micros, SECOND};
 
 /// How much longer than the rebalance timeout a client waits for a JoinGroup.

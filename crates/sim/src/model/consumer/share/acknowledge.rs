@@ -2,7 +2,7 @@
 
 use super::Delivered;
 use crate::config::OnError;
-use crate::model::consumer::thread::Thread;
+use crate::model::consumer::task::Thread;
 use crate::model::consumer::{Activity, Consumer, Context, Purpose};
 use crate::model::facts::{Chunk, ConsumerFact};
 use crate::model::net::ConsumerTimer;

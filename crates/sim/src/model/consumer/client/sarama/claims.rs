@@ -2,37 +2,12 @@
 
 use super::Session;
 use crate::config::CommitStyle;
+use crate::model::consumer::goroutine::Channel;
 use crate::model::consumer::holdings::Holding;
-use crate::model::consumer::thread::{Task, Thread};
-use crate::model::consumer::{Activity, Consumer, Context, Process};
+use crate::model::consumer::task::Thread;
+use crate::model::consumer::{Activity, Consumer, Context};
 use crate::model::facts::ReadFact;
 use crate::protocol::PartId;
-
-/// How a claim's channel stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Channel {
-    Open,
-    /// The next answer about the partition can be acted on only once the channel is empty.
-    Emptying,
-    Closed,
-}
-
-#[derive(Clone)]
-pub(crate) struct Goroutine {
-    pub task: Task,
-    channel: Channel,
-}
-
-impl Goroutine {
-    pub(in crate::model::consumer) fn started() -> Self {
-        Self { task: Task { activity: Activity::Polling, ..Task::default() }, channel: Channel::Open }
-    }
-
-    /// Whether it has been told to stop.
-    pub fn is_closed(&self) -> bool {
-        self.channel == Channel::Closed
-    }
-}
 
 impl Holding {
     /// Whether the client may fetch ahead of the goroutine.
@@ -51,20 +26,6 @@ impl Holding {
             goroutine.channel = if has_unread { Channel::Emptying } else { Channel::Open };
         }
         has_unread
-    }
-}
-
-impl Process {
-    /// The claims that have been told to stop, and whose goroutines have yet to return.
-    pub fn closing_claims(&self) -> impl Iterator<Item = (&Holding, &Task)> {
-        self.holdings.iter().filter_map(|holding| {
-            let goroutine = holding.goroutine.as_ref().filter(|goroutine| goroutine.is_closed())?;
-            (goroutine.task.activity != Activity::Returned).then_some((holding, &goroutine.task))
-        })
-    }
-
-    pub(in crate::model::consumer) fn goroutine(&mut self, part: PartId) -> Option<&mut Goroutine> {
-        self.holdings.of_mut(part)?.goroutine.as_deref_mut()
     }
 }
 

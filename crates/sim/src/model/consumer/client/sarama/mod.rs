@@ -3,13 +3,12 @@
 mod claims;
 mod session;
 
-pub(crate) use claims::Goroutine;
 pub(crate) use session::Session;
 
 use super::{CommitInRebalance, Driver, Holding, Library, OutOfRange, Persistence, Silence};
-use crate::assign::Assignor;
 use crate::config::ConsumerConfig;
 use crate::model::consumer::Purpose;
+use crate::protocol::Assignor;
 use crate::time::{Micros, SECOND};
 
 /// `Metadata.Retry.Max` and `Consumer.Offsets.Retry.Max`, with the first try.

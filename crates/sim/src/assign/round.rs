@@ -1,7 +1,7 @@
 //! Running an assignor over a group's members, as a classic leader and a KIP-848 coordinator both do.
 
-use super::{Claim, ConsumerId, PartId, Subscription, TopicId, Topics};
-use crate::assign::{Assignor, Candidate, Input, Rule, Slot, Step, Unwatched, Witness, java_order};
+use super::{Candidate, Input, Rule, Slot, Step, Unwatched, Witness, java_order};
+use crate::protocol::{Assignor, Claim, ConsumerId, PartId, Subscription, TopicId, Topics};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 

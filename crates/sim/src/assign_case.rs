@@ -1,10 +1,11 @@
 //! One assignment asked for on its own, outside any run.
 
-use super::{Assignor, Candidate, Input, java_order};
+use crate::assign::{Candidate, Input, java_order};
 use crate::hash::java_hash;
-use crate::msg;
+use crate::protocol::Assignor;
 use crate::scenario::fields::{Node, Parsed};
-use crate::scenario::{ScenarioError, document, limits};
+use crate::scenario::{ScenarioError, document};
+use crate::{limits, msg};
 use serde_json::{Map, Value};
 
 /// Answers one case, given as a JSON object with `assignor`, `topics` and `members`.
