@@ -117,12 +117,14 @@ impl State {
         let question = json!({ "ask": ask, "answers": import.answers }).to_string();
         import.has_failed = false;
         import.pending = Some(request);
-        let (text, language) = (import.text.to_string(), self.language.current);
+        let text = import.text.to_string();
+        let language = self.language.current;
         self.effects.push(Effect::AskImporter { text, question, language });
     }
 
     fn take_reply(&mut self, reply: Option<String>) {
-        let (request, queued) = (self.import.pending.take(), std::mem::take(&mut self.import.queued));
+        let request = self.import.pending.take();
+        let queued = std::mem::take(&mut self.import.queued);
         let Some(reply) = reply.and_then(|reply| serde_json::from_str::<Value>(&reply).ok()) else {
             self.import.has_failed = true;
             return self.effects.push(Effect::StopImporter);

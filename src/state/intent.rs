@@ -103,7 +103,8 @@ impl State {
         if !matches!(intent, Intent::Frame(_) | Intent::Slice) {
             self.effects.push(Effect::Redraw);
         }
-        let (was_seeking, time) = (self.player.seeking.is_some(), self.now());
+        let was_seeking = self.player.seeking.is_some();
+        let time = self.now();
         let is_deliberate = !matches!(intent, Intent::Frame(_) | Intent::Slice | Intent::Measure(_));
         self.apply(intent);
         if is_deliberate {

@@ -34,7 +34,8 @@ impl ProfileShape {
     /// It begins at the next whole ten seconds, at the present rate.
     pub fn points(self, now: Micros, rate: f64) -> Vec<RatePoint> {
         // No multiple of a stopped producer's rate would give it a shape.
-        let (start, rate) = (now.next_multiple_of(10 * SECOND), if rate > 0.0 { rate } else { 1.0 });
+        let start = now.next_multiple_of(10 * SECOND);
+        let rate = if rate > 0.0 { rate } else { 1.0 };
         let point = |&(seconds, times): &(u64, f64)| RatePoint {
             at: start + seconds * SECOND,
             rate: (rate * times * 1000.0).round() / 1000.0,

@@ -249,7 +249,8 @@ impl State {
         if matches!(self.route.whereabouts, Whereabouts::Figure | Whereabouts::Between) {
             return;
         }
-        let (bookmark, due) = (self.bookmark(), self.route.due.take());
+        let bookmark = self.bookmark();
+        let due = self.route.due.take();
         if self.route.stamped.replace(bookmark.clone()).as_ref() != Some(&bookmark) || due.is_some() {
             let address = due.map(|_| self.address());
             self.effects.push(Effect::Stamp { how: due.unwrap_or(Stamp::Replace), address, bookmark });

@@ -96,7 +96,8 @@ fn copy_gives_the_run_as_it_is_now() {
 
 #[test]
 fn what_kafka_or_the_format_refuses_is_said_beside_its_form() {
-    let (mut state, reset) = (app(), Action::ResetOffsets.on(billing()));
+    let mut state = app();
+    let reset = Action::ResetOffsets.on(billing());
     let earliest = [(Field::Topic, "orders"), (Field::Partition, ""), (Field::To, "earliest")];
     assert_eq!(submit(&mut state, &reset, &earliest), Some("event.reset_refused"));
     assert_eq!(submit(&mut state, &reset, &earliest), Some("event.reset_refused"), "and again at the same instant");
@@ -125,7 +126,8 @@ fn only_a_record_that_is_still_to_come_can_be_made_to_fail() {
 
 #[test]
 fn a_refused_setting_changes_nothing() {
-    let (mut state, place) = (app(), Place::Setting(Field::ProcessTime.into()));
+    let mut state = app();
+    let place = Place::Setting(Field::ProcessTime.into());
     let set = |value: &str| Intent::Set {
         subject: Subject::Group(GroupId::new(0)),
         setting: Field::ProcessTime.into(),
@@ -164,7 +166,9 @@ fn a_replay_takes_every_step_and_leaves_the_clock_and_then_the_page_at_rest() {
     let mut state = app();
     send(&mut state, Intent::Working(WorkingIntent::Explain));
     send(&mut state, Intent::Working(WorkingIntent::Replay));
-    let (began, mut steps, mut time) = (state.run.now(), vec![state.working.step], 0.0);
+    let began = state.run.now();
+    let mut steps = vec![state.working.step];
+    let mut time = 0.0;
     while state.wants_frame() {
         time += 16.0;
         send(&mut state, Intent::Frame(time));
@@ -227,7 +231,8 @@ fn choosing_a_message_goes_to_it_and_an_action_there_discards_the_later_ones() {
 fn messages_that_are_no_longer_kept_are_had_by_running_again() {
     let mut state = app();
     send(&mut state, Intent::ShowScene(Scene::Protocol));
-    let (start, first) = (state.run.now(), script(&state));
+    let start = state.run.now();
+    let first = script(&state);
     wait(&mut state, 12 * 3600);
     assert!(state.run.trace_kept_from() > start);
     send(&mut state, Intent::PauseAt(start));

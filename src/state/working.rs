@@ -104,7 +104,8 @@ impl State {
         if self.player.seeking.is_some() {
             return;
         }
-        let (all, working) = (self.run.rebalances(group), &mut self.working);
+        let all = self.run.rebalances(group);
+        let working = &mut self.working;
         working.count = all.len();
         working.picked.take_if(|picked| *picked + 1 >= all.len());
         working.index = working.picked.unwrap_or(all.len().saturating_sub(1));

@@ -69,7 +69,8 @@ pub fn App(AppProps { snapshot, dispatch }: &AppProps) -> Html {
     };
     let ondragover = state.is_full().then(|| Callback::from(|event: DragEvent| event.prevent_default()));
     let ondrop = state.is_full().then(|| {
-        let (dispatch, page) = (dispatch.clone(), state.screen.page);
+        let dispatch = dispatch.clone();
+        let page = state.screen.page;
         Callback::from(move |event: DragEvent| {
             if let Some(files) = event.data_transfer().and_then(|data| data.files()).filter(|files| files.length() > 0)
             {

@@ -41,7 +41,8 @@ fn measure(area: &HtmlElement) -> Option<Areas> {
 #[autoprops]
 #[component]
 pub fn Area(kind: &AreaKind, #[prop_or_default] least_height: f64, #[prop_or_default] children: &Html) -> Html {
-    let (node, dispatch) = (use_node_ref(), use_dispatch());
+    let node = use_node_ref();
+    let dispatch = use_dispatch();
     use_effect_with(node.clone(), move |node| {
         let area: HtmlElement = node.cast().expect("it has been drawn");
         let watched = [Some(area.clone().into()), area.offset_parent()];

@@ -97,7 +97,8 @@ fn Replicas(replication: &Replication, metrics: &Metrics, brokers: &Vec<BrokerVi
 #[autoprops]
 #[component]
 fn Broker(broker: &BrokerView, has_buttons: bool, can_stop: bool, can_slow: bool) -> Html {
-    let (id, name) = (broker.id, t!("brokers.name", id = broker.id));
+    let id = broker.id;
+    let name = t!("brokers.name", id = id);
     let button = |label: &'static str, kind: &str, action| {
         html! {
             <Button class="small" label={t!(label)} name={format!("{}: {name}", t!(label))}

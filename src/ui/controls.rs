@@ -39,7 +39,8 @@ pub struct ButtonProps {
 
 #[component]
 pub fn Button(props: &ButtonProps) -> Html {
-    let (intent, single_click) = (props.intent.clone(), props.single_click);
+    let intent = props.intent.clone();
+    let single_click = props.single_click;
     let onclick = use_dispatch()
         .reform_some(move |event: MouseEvent| (!single_click || event.detail() < 2).then(|| intent.clone()));
     html! {
@@ -69,9 +70,11 @@ pub fn Name(name: &AttrValue, details: &Option<Intent>) -> Html {
 #[autoprops]
 #[component]
 pub fn Menu(label: &AttrValue, name: &AttrValue, class: &Classes, children: &Html) -> Html {
-    let (is_open, button) = (use_state_eq(|| false), use_node_ref());
+    let is_open = use_state_eq(|| false);
+    let button = use_node_ref();
     let close = {
-        let (is_open, button) = (is_open.clone(), button.clone());
+        let is_open = is_open.clone();
+        let button = button.clone();
         Callback::from(move |()| {
             is_open.set(false);
             // A dialog that the choice opens gives the focus back to whatever has it now.
@@ -151,7 +154,8 @@ pub fn Refusal(message: &Option<Message>, #[prop_or_default] preface: &Option<At
 #[autoprops]
 #[component]
 pub fn Resolution(step: &Micros) -> Html {
-    let (time, about) = (words::duration(*step), msg!("play.about_resolution", time = Arg::Duration(*step)));
+    let time = words::duration(*step);
+    let about = msg!("play.about_resolution", time = Arg::Duration(*step));
     html! {
         <span title={words::text(&about)}>
             <Button class="resolution" label={t!("play.resolution", time = time)} intent={Intent::Notify(Some(about))} />

@@ -66,7 +66,8 @@ pub fn answers(event: &SubmitEvent) -> impl Iterator<Item = String> + use<> {
 fn use_value_in_force(value: &AttrValue, onchange: &Callback<String>) -> (NodeRef, Callback<Event>) {
     let node = use_node_ref();
     let show = {
-        let (node, value) = (node.clone(), value.clone());
+        let node = node.clone();
+        let value = value.clone();
         move || node.get().iter().for_each(|field| field.unchecked_ref::<HtmlInputElement>().set_value(&value))
     };
     let show_new = show.clone();
@@ -146,7 +147,8 @@ pub fn Labelled(label: &AttrValue, children: &Html) -> Html {
 #[autoprops]
 #[component]
 pub fn FilePicker(page: &Page) -> Html {
-    let (dispatch, page) = (use_dispatch(), *page);
+    let dispatch = use_dispatch();
+    let page = *page;
     let onchange = move |event: Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
         if let Some(files) = input.files() {
@@ -189,7 +191,8 @@ pub fn one_of(setting: impl Into<Setting>, values: impl IntoIterator<Item = impl
 #[autoprops]
 #[component]
 pub fn Form(snapshot: &Snapshot, message: &'static str, entry: &Entry, #[prop_or_default] asks: &Vec<Ask>) -> Html {
-    let (place, entry) = (Place::Form(message), entry.clone());
+    let place = Place::Form(message);
+    let entry = entry.clone();
     let settings: Vec<Setting> = asks.iter().map(Ask::setting).collect();
     let onsubmit = use_dispatch().reform(move |event: SubmitEvent| {
         Intent::Submit(place, entry.clone(), settings.iter().copied().zip(answers(&event)).collect())

@@ -21,7 +21,8 @@ fn title(page: Page) -> String {
 #[component]
 pub fn Header(snapshot: &Snapshot) -> Html {
     let state = snapshot.read();
-    let (is_app, is_narrow) = (state.host.app, state.size() == Size::Narrow);
+    let is_app = state.host.app;
+    let is_narrow = state.size() == Size::Narrow;
     let current = if state.lesson.is_some() { Page::Lessons } else { state.screen.page };
     let links = html! {
         for (page, address) in Page::ADDRESSES {

@@ -62,7 +62,8 @@ fn intent_of(state: &State, event: &KeyboardEvent) -> Option<Intent> {
 #[hook]
 pub fn use_shortcuts(snapshot: &Snapshot, dispatch: &Dispatch) -> Callback<KeyboardEvent> {
     let is_app = snapshot.read().host.app;
-    let (snapshot, dispatch) = (snapshot.clone(), dispatch.clone());
+    let snapshot = snapshot.clone();
+    let dispatch = dispatch.clone();
     let onkeydown = use_callback((), move |event: KeyboardEvent, _| {
         let intent = intent_of(&snapshot.read(), &event);
         if let Some(intent) = intent {

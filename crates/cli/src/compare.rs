@@ -149,7 +149,8 @@ fn to_json(comparisons: &[Comparison], question: &Question) -> Value {
         let ends = comparison.window().map(|window| [window.from, window.until].map(|end| end / MILLISECOND));
         ends.map(|[from, until]| json!({ "from_ms": from, "until_ms": until })).into()
     });
-    let (setting, groups) = (question.alternatives.setting(), by_group(Comparison::to_json));
+    let setting = question.alternatives.setting();
+    let groups = by_group(Comparison::to_json);
     json!({ "setting": setting, "seeds": question.seeds, "windows": windows, "groups": groups })
 }
 

@@ -131,7 +131,8 @@ fn explain(overview: &Value, answers: &Answers, words: &Catalogue) -> Result<(),
     for (number, finding) in (1..).zip(items(&overview["findings"])) {
         note(format!("\n{number}. {}", sentences(finding)))?;
         let values: Vec<&str> = items(&finding["values"]).map(text).collect();
-        let (setting, list) = (text(&finding["setting"]), values.join(","));
+        let setting = text(&finding["setting"]);
+        let list = values.join(",");
         match values.len() {
             0 => {}
             1 => note(format!("   See it: add --show {number} | offsetlab run - --events"))?,

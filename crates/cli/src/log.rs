@@ -36,6 +36,7 @@ pub fn finish(run: &Run, out: &mut impl Write) -> io::Result<()> {
 
 fn print(run: &Run, event: &Event, words: &Catalogue, out: &mut impl Write) -> io::Result<()> {
     let group = event.group.map(|group| format!("[{}] ", run.group_name(group))).unwrap_or_default();
-    let (text, detail) = (words.text(&event.message), words.detail(&event.message));
+    let text = words.text(&event.message);
+    let detail = words.detail(&event.message);
     writeln!(out, "{}", format!("{:>9}  {group}{text}. {detail}", format_clock(event.at)).trim_end())
 }

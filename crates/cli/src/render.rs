@@ -62,7 +62,8 @@ pub fn render(file: &Path, options: Options, out: &mut String) -> Result<(), Fai
         true => view.repeat.clone().ok_or_else(|| bad_input(file, "--loop needs a loop in the scenario's view."))?,
         false => stretch(file, from.or(until).unwrap_or(end), until, end)?,
     };
-    let (order, words) = (Order { scene: scene.unwrap_or(view.scene), group, stretch, width, theme }, lang.catalogue());
+    let order = Order { scene: scene.unwrap_or(view.scene), group, stretch, width, theme };
+    let words = lang.catalogue();
     let refused = |cause| bad_input(file, Language::En.catalogue().text(&cause));
     let mut filming = Filming::new(&scenario, order).map_err(refused)?;
     let progress = Progress::bar("Drawing", 100);

@@ -28,7 +28,8 @@ pub fn run(
     let mut run = if events { Run::for_log(scenario.clone()) } else { Run::lean(scenario.clone()) };
     let mut stdout = output::open();
     let mut advance = |run: &mut Run, time| log::advance(run, time, &progress, &mut stdout).map_err(Failure::Unprinted);
-    let (mut checked, mut unmet) = (0, Vec::new());
+    let mut checked = 0;
+    let mut unmet = Vec::new();
     let steps = &scenario.presentation().steps;
     if !steps.is_empty() {
         advance(&mut run, scenario.presentation().start.min(until.unwrap_or(Micros::MAX)))?;
@@ -80,7 +81,8 @@ fn last_moment(scenario: &Scenario) -> Micros {
 }
 
 fn summarise(run: &Run, out: &mut String) {
-    let (report, title) = (run.report(), run.scenario().title());
+    let report = run.report();
+    let title = run.scenario().title();
     _ = writeln!(out, "{}, at {}\n", if title.is_empty() { "The scenario" } else { title }, format_clock(run.now()));
     for (name, topic) in &report.topics {
         let records: u64 = topic.partitions.values().map(|partition| partition.log_end - partition.log_start).sum();

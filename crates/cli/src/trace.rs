@@ -83,7 +83,8 @@ fn message(traced: &Traced, names: &Names) -> Option<Value> {
         }
         _ => return None,
     };
-    let (time_ms, error) = (traced.at / MILLISECOND, error.map(ErrorCode::name));
+    let time_ms = traced.at / MILLISECOND;
+    let error = error.map(ErrorCode::name);
     (!matches!(api, Api::Metadata | Api::ListOffsets))
         .then(|| json!({ "time_ms": time_ms, "from": from, "to": to, "api": api.name(), "kind": kind, "error": error }))
 }

@@ -51,7 +51,8 @@ fn fill(reply: &mut Value, text: &str, request: &Value, words: &Catalogue) -> Re
     let paste = Paste::read(&[("", text)])?;
     reply["account"] = paste.account(words);
     let answers: Answers = serde_json::from_value(request["answers"].clone()).unwrap_or_default();
-    let (study, ask) = (paste.study(&answers)?, &request["ask"]);
+    let study = paste.study(&answers)?;
+    let ask = &request["ask"];
     let staged = |shown: Demonstration| json!({ "scenario": shown.scenario.text(), "setting": shown.setting, "values": shown.values });
     if let Some(finding) = ask["show"].as_u64() {
         reply["run"] = staged(study.demonstrate(finding as usize, words)?);
@@ -59,8 +60,9 @@ fn fill(reply: &mut Value, text: &str, request: &Value, words: &Catalogue) -> Re
         let time = time_to_clear(minutes);
         let (verdict, shown) =
             study.clear_within(time.ok_or_else(|| msg!("intake.bad_minutes"))?, words, &|_, _| ())?;
-        (reply["title"], reply["detail"], reply["run"]) =
-            (words.text(&verdict).into(), words.detail(&verdict).into(), staged(shown));
+        reply["title"] = words.text(&verdict).into();
+        reply["detail"] = words.detail(&verdict).into();
+        reply["run"] = staged(shown);
     } else if ask == "run" {
         reply["run"] = json!({ "scenario": study.scenario(words)?.text() });
     } else {

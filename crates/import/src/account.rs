@@ -32,7 +32,8 @@ pub(crate) fn stretches(lines: &[usize], pieces: &Pieces) -> Vec<String> {
     let mut named = 0;
     let stretch = |run: &[usize]| {
         let (name, first) = piece_of(run[0]);
-        let (from, to) = (run[0] + 1 - first, run[run.len() - 1] + 1 - first);
+        let from = run[0] + 1 - first;
+        let to = run[run.len() - 1] + 1 - first;
         let file = if pieces.len() > 1 && std::mem::replace(&mut named, *first) != *first {
             format!("{name}:")
         } else {

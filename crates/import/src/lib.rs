@@ -42,7 +42,8 @@ impl Paste {
         if texts.iter().map(|(_, text)| text.len()).sum::<usize>() > PASTE_BYTES {
             return Err(msg!("refusal.too_large", megabytes = PASTE_BYTES >> 20));
         }
-        let (mut paste, mut first) = (Self { facts: Facts::default(), pieces: Vec::new() }, 1);
+        let mut paste = Self { facts: Facts::default(), pieces: Vec::new() };
+        let mut first = 1;
         let mut logs = Logs::default();
         for (name, text) in texts {
             paste.pieces.push(((*name).into(), first));

@@ -32,7 +32,8 @@ impl Block {
 
     /// Swatches, none wider than 20, each before its words.
     pub fn legend(entries: impl IntoIterator<Item = (Shape, String)>, width: f64) -> Self {
-        let (mut legend, mut at) = (Self::default(), Point::new(0.0, 5.0));
+        let mut legend = Self::default();
+        let mut at = Point::new(0.0, 5.0);
         for (swatch, label) in entries {
             let length = 24.0 + text::width(&label, 11.0);
             if at.x > 0.0 && at.x + length > width {

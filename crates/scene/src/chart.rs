@@ -137,7 +137,8 @@ impl Chart {
             let mut drawn_to = 0.0;
             for (&(from, seat), to) in lane.readers.iter().zip(ends) {
                 // A gap of a few milliseconds is still a rebalance, and is given a visible width.
-                let (from, to) = (self.x(from).max(drawn_to + 1.5), self.x(to));
+                let from = self.x(from).max(drawn_to + 1.5);
+                let to = self.x(to);
                 if let Some(seat) = seat.filter(|_| to - from >= 0.5) {
                     shapes.push(Shape::rect(
                         &format!("reading {}", hue(seat)),
@@ -173,9 +174,12 @@ impl Chart {
     /// The latest labels win where they would overlap.
     fn actions(&self, timeline: &Timeline, floor: f64, words: &Catalogue) -> Vec<Shape> {
         const MOST: usize = 40;
-        let (mut lines, mut labels, mut free_below) = (Vec::new(), Vec::new(), self.width);
+        let mut lines = Vec::new();
+        let mut labels = Vec::new();
+        let mut free_below = self.width;
         for action in timeline.actions.iter().rev().filter(|action| action.at > 0).take(MOST) {
-            let (x, label) = (self.x(action.at), words.text(&action.message));
+            let x = self.x(action.at);
+            let label = words.text(&action.message);
             let is_named = x <= free_below && x - 8.0 - text_width(&label) >= 0.0;
             // Only a line with a label reaches up to the labels.
             let top = if is_named { 4.0 } else { 20.0 };

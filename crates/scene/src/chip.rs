@@ -68,7 +68,8 @@ impl ChipSize {
     /// One chip in the colours of all who share its partition.
     pub fn draw_shared(&self, label: &str, tooltip: String, seats: impl Iterator<Item = Seat>) -> Shape {
         let mut chip = self.draw(label, tooltip, Holder::Nobody, false);
-        let (body, under_label) = (Rect::new(0.0, 0.0, self.width, self.height), chip.children.len() - 1);
+        let body = Rect::new(0.0, 0.0, self.width, self.height);
+        let under_label = chip.children.len() - 1;
         chip.children.insert(under_label, bands(seats, body, self.height / 4.0));
         chip
     }
@@ -83,7 +84,8 @@ impl ChipSize {
             Holder::Nobody => "free".into(),
             Holder::Ghost => "ghost".into(),
         };
-        let (body, radius) = (Rect::new(0.0, 0.0, self.width, self.height), self.height / 4.0);
+        let body = Rect::new(0.0, 0.0, self.width, self.height);
+        let radius = self.height / 4.0;
         let (size, baseline) = if self.lettering == Lettering::Full { ("", 4.0) } else { ("tiny", 3.4) };
         let mut parts = vec![
             Shape::title(tooltip),
@@ -118,7 +120,8 @@ pub(crate) fn stripes(seats: impl Iterator<Item = Seat>, within: Rect) -> Vec<(S
 pub(crate) fn bands(seats: impl Iterator<Item = Seat>, within: Rect, radius: f64) -> Shape {
     let band = |(index, (seat, stripe)): (usize, (Seat, Rect))| {
         // Each runs on under the later ones, and all but the first have their left corners filled in.
-        let (class, rest) = (format!("stripe {}", hue(seat)), Rect { width: within.right() - stripe.x, ..stripe });
+        let class = format!("stripe {}", hue(seat));
+        let rest = Rect { width: within.right() - stripe.x, ..stripe };
         let corners = (index > 0).then(|| Shape::rect(&class, Rect { width: rest.width / 2.0, ..stripe }, 0.0));
         [Shape::rect(&class, rest, radius)].into_iter().chain(corners)
     };

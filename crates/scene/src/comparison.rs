@@ -120,7 +120,8 @@ impl<'a> Strips<'a> {
         // The line breaks where nothing was finished for a while, and not between sparse records.
         let stride = sketch.latency.get(1).map_or(0, |second| second.0 - sketch.latency[0].0);
         let points: Vec<_> = sketch.latency.iter().filter_map(|&(at, point)| Some((at, point?))).collect();
-        let (mut band, mut tail) = (String::new(), String::new());
+        let mut band = String::new();
+        let mut tail = String::new();
         for run in points.chunk_by(|one, next| next.0 - one.0 <= (2 * stride).max(2 * SECOND)) {
             let to = |command, at: Micros, latency| path_data(&[(command, &[self.x(at + stride / 2), y(latency)])]);
             let p99s = run.iter().map(|&(at, [_, p99])| to('L', at, p99));
@@ -138,7 +139,8 @@ impl<'a> Strips<'a> {
     fn lanes(&self, sketch: &Sketch, top: f64, height: f64) -> Vec<Shape> {
         let pitch = height / sketch.lanes.len().max(1) as f64;
         let thickness = if pitch >= 4.0 { pitch - 1.0 } else { pitch };
-        let (mut owned, mut paused) = (BTreeMap::<String, String>::new(), String::new());
+        let mut owned = BTreeMap::<String, String>::new();
+        let mut paused = String::new();
         for (index, changes) in sketch.lanes.iter().enumerate() {
             let y = top + index as f64 * pitch;
             let band = |from: f64, to: f64, y: f64, thickness: f64| {
@@ -156,7 +158,8 @@ impl<'a> Strips<'a> {
             }
             let ends = changes.iter().skip(1).map(|change| change.0).chain([self.window.until]);
             for (&(from, reader), to) in changes.iter().zip(ends).filter(|((from, _), to)| from < to) {
-                let (from, to) = (self.x(from), self.x(to));
+                let from = self.x(from);
+                let to = self.x(to);
                 match reader {
                     Some(_) if !sharing.is_empty() => {}
                     Some(hue) => *owned.entry(hue_at(hue)).or_default() += &stretch(from, to),

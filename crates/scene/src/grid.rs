@@ -31,10 +31,13 @@ impl<'a> Grid<'a> {
             1501..=12_000 => 9.0,
             _ => 6.0,
         };
-        let (mut grid, columns) = (Self { pitch, ..Self::default() }, (width / pitch) as usize);
-        let (mut at, mut bottom) = (Point::default(), 0.0);
+        let mut grid = Self { pitch, ..Self::default() };
+        let columns = (width / pitch) as usize;
+        let mut at = Point::default();
+        let mut bottom = 0.0;
         for topic in &picture.topics {
-            let (name, count) = (text::abridged(&topic.name, 11.0, width), topic.partitions.len());
+            let name = text::abridged(&topic.name, 11.0, width);
+            let count = topic.partitions.len();
             let length = text::width(&name, 11.0).max(count.min(columns) as f64 * pitch);
             if at.x + length > width {
                 at = Point::new(0.0, bottom);
@@ -54,7 +57,8 @@ impl<'a> Grid<'a> {
 
     /// Adds a block of partitions, each with whether the group reads it.
     pub fn place(&mut self, partitions: impl Iterator<Item = (bool, &'a PartitionView)>, at: Point, columns: usize) {
-        let (pitch, side) = (self.pitch, self.pitch - (self.pitch / 9.0).max(1.0));
+        let pitch = self.pitch;
+        let side = self.pitch - (self.pitch / 9.0).max(1.0);
         self.squares.extend(partitions.enumerate().map(|(index, (subscribed, view))| {
             let (column, row) = ((index % columns) as f64, (index / columns) as f64);
             Square { subscribed, view, rect: Rect::new(at.x + column * pitch, at.y + row * pitch, side, side) }

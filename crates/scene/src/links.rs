@@ -36,7 +36,10 @@ fn curve(from: Point, to: Point) -> String {
 }
 
 pub fn draw(frame: &Frame, offsets: &Offsets, panel: &Panel, at: Placement, flows: &[Flow]) -> (Vec<Shape>, Vec<Dot>) {
-    let (mut feeds, mut wires, mut ports, mut dots) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut feeds = Vec::new();
+    let mut wires = Vec::new();
+    let mut ports = Vec::new();
+    let mut dots = Vec::new();
     for row in offsets.rows.iter().filter(|_| offsets.map.is_none()) {
         let Some((topic, view)) = frame.picture.partition(row.part) else { continue };
         let y = at.offsets.y + row.rect.y + row.middle();

@@ -11,7 +11,8 @@ const DOT: f64 = 3.5;
 pub fn draw(points: &[RatePoint], now: RatePoint, width: f64, height: f64) -> Vec<Shape> {
     let (Some(first), Some(last)) = (points.first(), points.last()) else { return Vec::new() };
     let margin = (last.at - first.at).max(SECOND) as f64 / 12.0;
-    let (from, to) = (first.at as f64 - margin, last.at as f64 + margin);
+    let from = first.at as f64 - margin;
+    let to = last.at as f64 + margin;
     let peak = points.iter().map(|point| point.rate).fold(f64::MIN_POSITIVE, f64::max);
     let x = |at: Micros| DOT + (width - 2.0 * DOT) * ((at as f64 - from) / (to - from)).clamp(0.0, 1.0);
     let y = |rate: f64| height - DOT - (height - 2.0 * DOT) * rate / peak;

@@ -102,7 +102,8 @@ mod tests {
     #[test]
     fn events_come_by_time_and_then_by_order_of_scheduling() {
         let mut random = Random::new(1, "agenda", "");
-        let (mut agenda, mut sorted) = (Agenda::default(), BTreeSet::new());
+        let mut agenda = Agenda::default();
+        let mut sorted = BTreeSet::new();
         for event in 0..20_000 {
             let at = agenda.now + random.below(12) * [0, 250, MILLISECOND][random.below(3) as usize];
             agenda.at(at, event);

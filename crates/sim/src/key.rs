@@ -67,7 +67,8 @@ impl Key {
         }
         let Self(mut number) = self.identity()?;
         // Gathered in a register, first character lowest, so that the hash does not wait on single bytes.
-        let (mut digits, mut count) = (0u128, 0);
+        let mut digits = 0u128;
+        let mut count = 0;
         while count == 0 || number > 0 {
             digits = digits << 8 | u128::from(b'0' + (number % 10) as u8);
             count += 1;

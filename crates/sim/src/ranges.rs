@@ -117,7 +117,8 @@ mod tests {
     #[test]
     fn behaves_like_a_set_of_single_offsets() {
         let mut random = Random::new(1, "ranges", "");
-        let (mut ranges, mut singles) = (RangeSet::<u64>::default(), BTreeSet::new());
+        let mut ranges = RangeSet::<u64>::default();
+        let mut singles = BTreeSet::new();
         for _ in 0..3000 {
             let start = random.below(60);
             let range = start..start + random.below(6);

@@ -84,7 +84,8 @@ mod tests {
     #[test]
     fn behaves_like_a_deque() {
         let mut random = Random::new(1, "queue", "");
-        let (mut short, mut plain) = (ShortQueue::default(), VecDeque::new());
+        let mut short = ShortQueue::default();
+        let mut plain = VecDeque::new();
         for item in 0..3000 {
             let place = random.below(plain.len() as u64 + 1) as usize;
             match random.below(6) {

@@ -32,7 +32,8 @@ pub fn parse_duration(text: &str) -> Option<Micros> {
     if text.contains(|c| ('а'..='я').contains(&c)) {
         text = text.replace(',', ".");
     }
-    let (mut rest, mut total) = (text.trim(), 0);
+    let mut rest = text.trim();
+    let mut total = 0;
     loop {
         let (number, after) = split_while(rest, |c| c.is_ascii_digit() || c == '.');
         let (unit, after) = split_while(after, char::is_alphabetic);
@@ -93,7 +94,9 @@ pub fn format_duration(time: Micros) -> String {
 
 /// A stopwatch reading: `1:05.3`, or `2:01:05.3` past an hour.
 pub fn format_clock(time: Micros) -> String {
-    let (minutes, seconds, tenths) = (time / MINUTE % 60, time / SECOND % 60, time / (SECOND / 10) % 10);
+    let minutes = time / MINUTE % 60;
+    let seconds = time / SECOND % 60;
+    let tenths = time / (SECOND / 10) % 10;
     match time / HOUR {
         0 => format!("{minutes}:{seconds:02}.{tenths}"),
         hours => format!("{hours}:{minutes:02}:{seconds:02}.{tenths}"),

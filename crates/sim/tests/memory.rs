@@ -37,7 +37,8 @@ fn a_compacted_topic_levels_off() {
     let _turn = turn();
     for (keys, segment_ms) in [(1000, 600_000), (1000, 25_000), (1_000_000_000, 600_000), (2_000_000, 25_000)] {
         let mut run = compacted(json!({ "rate": 20_000, "keys": keys }), segment_ms);
-        let (early, late) = (peak_until(&mut run, 60), peak_until(&mut run, 180));
+        let early = peak_until(&mut run, 60);
+        let late = peak_until(&mut run, 180);
         assert!(late < early * 3 / 2 && late < 100 << 20, "{keys} keys: {early} bytes, then {late}");
     }
 }

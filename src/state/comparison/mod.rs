@@ -180,7 +180,8 @@ impl State {
 
     /// It goes by the scenario, since the run may have been rewound to before the group was added.
     pub fn compared_group(&self) -> Option<&str> {
-        let (names, shown) = (self.run.scenario().group_names(), self.group().map(|id| self.run.group_name(id)));
+        let names = self.run.scenario().group_names();
+        let shown = self.group().map(|id| self.run.group_name(id));
         let chosen = names.iter().find(|name| Some(**name) == self.screen.group.as_deref());
         chosen.copied().or(shown).or(names.first().copied())
     }
@@ -218,7 +219,8 @@ impl State {
             match &mut self.comparing.activity {
                 Activity::Idle | Activity::InWorkers => return,
                 Activity::Due => {
-                    let (scenario, question) = (self.run.scenario(), &self.comparing.question);
+                    let scenario = self.run.scenario();
+                    let question = &self.comparing.question;
                     let group = self.compared_group();
                     self.comparing.comparison =
                         group.map(|group| Comparison::new(scenario, group, question, MOST_COLUMNS));

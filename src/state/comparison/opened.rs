@@ -12,15 +12,18 @@ impl State {
     /// None if its first run is not in.
     pub(super) fn open_column(&mut self, index: usize) -> Option<()> {
         let comparison = self.comparing.current()?;
-        let (column, window) = (comparison.columns.get(index)?, comparison.window()?);
-        let (outcome, scenario) = (column.first_outcome()?, comparison.first_run(column).ok()?);
+        let column = comparison.columns.get(index)?;
+        let window = comparison.window()?;
+        let outcome = column.first_outcome()?;
+        let scenario = comparison.first_run(column).ok()?;
         let opened = Opened { baseline: self.tab.current, from: window.from, before: column.sketch.as_ref()?.before };
         let origin = Origin::Comparison {
             setting: comparison.question.alternatives.setting().into(),
             value: column.variant.name.clone(),
             opened: Some(opened),
         };
-        let ([from, until], name) = (window.clocks(), self.comparing.title(column));
+        let [from, until] = window.clocks();
+        let name = self.comparing.title(column);
         let [latency, recovery] = [Measure::P99, Measure::Recovery].map(|measure| measure.show(measure.of(outcome)));
         let run = match comparison.seed(0) {
             Some(seed) => msg!("comparing.one_seed", name = name, seed = seed.to_string()),

@@ -46,7 +46,8 @@ fn neither_a_rewind_nor_watching_on_changes_a_comparison() {
 #[test]
 fn an_opened_column_has_its_runs_numbers_and_is_not_the_next_baseline() {
     let mut window = comparing();
-    let (figures, text) = (window.figures(), window.text());
+    let figures = window.figures();
+    let text = window.text();
     let outcome = window.state.comparing.current().unwrap().columns[4].first_outcome().unwrap().clone();
     window.choose(CompareIntent::Open(4));
     let notice = words::text(window.state.screen.notice.as_ref().unwrap());

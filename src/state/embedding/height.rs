@@ -38,7 +38,8 @@ impl State {
 
     /// On a phone the assignors stand one under another.
     fn picture_height(&self) -> f64 {
-        let (chosen, view) = (&self.embedding, self.run.scenario().presentation());
+        let chosen = &self.embedding;
+        let view = self.run.scenario().presentation();
         let assignors = if view.assignors.is_empty() { SIDE_BY_SIDE.len() } else { view.assignors.len() };
         let rows = self.run.partition_count().min(PICTURE_ROWS) as f64 * PICTURE_ROW + ROW;
         let body = match chosen.scene {

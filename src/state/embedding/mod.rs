@@ -105,7 +105,8 @@ impl Embedding {
 
     /// A scenario that says it all already keeps its text, with the author's comments.
     fn dress(&self, scenario: &Scenario, speed: f64) -> Option<Scenario> {
-        let (shown, mut document) = (scenario.presentation(), scenario.document().clone());
+        let shown = scenario.presentation();
+        let mut document = scenario.document().clone();
         let mut set = |field: &str, value: Value| document["view"][field] = value;
         if self.controls == Controls::Simple {
             if self.named_controls != shown.controls.as_deref().unwrap_or(USUAL_CONTROLS) {
@@ -166,7 +167,8 @@ impl State {
     }
 
     pub(super) fn element_snippet(&self) -> String {
-        let (base, link) = (&self.surroundings.base, &self.screen.link);
+        let base = &self.surroundings.base;
+        let link = &self.screen.link;
         let attributes = self.written_attributes(|name, value| format!("{name}=\"{value}\"")).join(" ");
         format!(
             "<script type=\"module\" src=\"{base}offset-lab.js\"></script>\n\
@@ -175,7 +177,9 @@ impl State {
     }
 
     pub(super) fn frame_snippet(&self) -> String {
-        let (base, link, height) = (&self.surroundings.base, &self.screen.link, self.frame_height());
+        let base = &self.surroundings.base;
+        let link = &self.screen.link;
+        let height = self.frame_height();
         let query = self.written_attributes(|name, value| format!("{name}={value}")).join("&");
         format!(
             "<iframe src=\"{base}embed.html?{query}{link}\" title=\"Offset Lab\" width=\"100%\" height=\"{height}\" \

@@ -66,7 +66,8 @@ impl State {
     }
 
     pub(in crate::state) fn work_on_figure_file(&mut self) {
-        let (began, words) = (self.now(), words::catalogue());
+        let began = self.now();
+        let words = words::catalogue();
         while self.figure_file.filming.is_some() && self.now() - began < SLICE {
             if let Some((name, filming)) = self.figure_file.filming.take_if(|(_, filming)| filming.work(BATCH, &words))
             {

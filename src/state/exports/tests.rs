@@ -75,7 +75,8 @@ fn with_the_names_replaced_each_file_differs_only_in_them() {
         ];
         let initials = [("q1", "c1"), ("q2", "c2"), ("q3", "c3")];
         let expected = names.iter().chain(&initials).fold(real, |text, (old, new)| text.replace(old, new));
-        let (hidden, expected) = (wording(&hidden), wording(&expected));
+        let hidden = wording(&hidden);
+        let expected = wording(&expected);
         assert_eq!(hidden.iter().zip(&expected).find(|(a, b)| a != b), None, "{export:?} of {scene:?}");
         assert_eq!(hidden.len(), expected.len());
         assert_eq!(state.screen.reply, None);
@@ -92,7 +93,8 @@ fn whoever_opens_the_link_or_the_scenario_sees_the_same_lag() {
         assert!(!scenario.text().contains("qq"));
         let mut run = Run::new(scenario);
         run.seek(link.at);
-        let (ours, theirs) = (&state.run.report().groups["qqrup-1"], &run.report().groups["group-1"]);
+        let ours = &state.run.report().groups["qqrup-1"];
+        let theirs = &run.report().groups["group-1"];
         assert!(ours.lag > 0);
         assert_eq!((theirs.lag, theirs.processed, theirs.coordinator), (ours.lag, ours.processed, ours.coordinator));
     }
@@ -151,7 +153,8 @@ fn the_lag_table_has_latencies_only_where_something_was_finished() {
         topics = ['t']\nconsumers = [{ owns.t = [0] }]\ncommitted.t = [0]\nprocess_time = '500ms'";
     let mut run = Run::new(Scenario::parse(scenario).unwrap());
     run.seek(offsetlab_sim::time::SECOND);
-    let (csv, only) = (lag_csv(&run), run.report().groups["g"].latency_ms.unwrap().p50);
+    let csv = lag_csv(&run);
+    let only = run.report().groups["g"].latency_ms.unwrap().p50;
     let rows: Vec<&str> = csv.lines().collect();
     assert_eq!(rows[0], "time_ms,group,lag,latency_p50_ms,latency_p99_ms,latency_max_ms");
     assert_eq!(rows[3..6], ["400,\"g\",1,,,", &format!("600,\"g\",1,{only},{only},{only}"), "800,\"g\",1,,,"]);

@@ -58,7 +58,8 @@ impl View {
     }
 
     pub fn draw(&self, run: &Run) -> Image {
-        let (group, (index, step, owners)) = (self.group, &self.working);
+        let group = self.group;
+        let (index, step, owners) = &self.working;
         let (rebalance, script);
         let scene = match self.scene {
             Scene::Offsets => Shown::Offsets(self.colouring),

@@ -35,7 +35,8 @@ enum Turn {
 impl State {
     /// What the element asks to have repeated.
     pub fn stretch(&self) -> Option<Range<Micros>> {
-        let (scenario, view) = (self.run.scenario(), self.run.scenario().presentation());
+        let scenario = self.run.scenario();
+        let view = self.run.scenario().presentation();
         let whole = || view.start..(scenario.duration().max(view.start) + AFTERMATH).min(limits::DURATION);
         (self.host.loops && !self.host.app && self.lesson.is_none()).then(|| view.repeat.clone().unwrap_or_else(whole))
     }
@@ -70,7 +71,8 @@ impl State {
     /// Says whether the clock has to wait in this frame.
     pub(in crate::state) fn turn_loop(&mut self, time: f64) -> bool {
         let Some(stretch) = self.stretch_in_play() else { return false };
-        let (looping, now) = (&mut self.figure.looping, self.run.now());
+        let looping = &mut self.figure.looping;
+        let now = self.run.now();
         match looping.turn {
             Turn::Returning(None) => looping.turn = Turn::Returning(Some(time + RETURN)),
             Turn::Returning(Some(until)) | Turn::Resting(until) if time < until => {}

@@ -43,7 +43,8 @@ impl State {
 
     /// Brings them to the main run's moment, working until this time on the page's clock at the most.
     pub(in crate::state) fn keep_in_step(&mut self, until: f64) {
-        let (moment, clock) = (self.run.now(), self.surroundings.now);
+        let moment = self.run.now();
+        let clock = self.surroundings.now;
         for run in &mut self.figure.side_by_side.runs {
             while !run.work_towards(moment, BATCH) && clock() < until {}
         }

@@ -45,7 +45,8 @@ impl State {
     }
 
     pub(super) fn work_on_survey(&mut self, until: f64) {
-        let (survey, clock) = (&mut self.figure.survey, self.surroundings.now);
+        let survey = &mut self.figure.survey;
+        let clock = self.surroundings.now;
         while let Some((&moment, framing)) = survey.moments.last().zip(survey.framing.as_ref()) {
             if clock() >= until {
                 return;

@@ -151,7 +151,8 @@ fn the_attribute_and_reset_both_go_to_the_start() {
 fn the_room_for_a_newcomer_is_kept_from_the_start() {
     let mut viewer = Viewer::new();
     let height = |state: &State| state.framing().figure(&state.runs_on_show()).draw(&words::catalogue()).height;
-    let (first, reserved) = (height(&viewer.0), viewer.0.reserved_height());
+    let first = height(&viewer.0);
+    let reserved = viewer.0.reserved_height();
     viewer.call(Call::Seek { ms: 26_000.0 });
     assert!(first < reserved && reserved == height(&viewer.0));
 }

@@ -115,14 +115,17 @@ impl State {
             return;
         };
         let mut document = before.document.clone();
-        (document.moment, document.draft) = (self.moment(), self.editor.draft.clone());
+        document.moment = self.moment();
+        document.draft = self.editor.draft.clone();
         if std::mem::take(&mut self.tab.has_changed) && self.lesson.is_none() {
-            (document.history, document.changes) = (self.history(), self.run.changes());
+            document.history = self.history();
+            document.changes = self.run.changes();
             document.title = Document::title_of(self.run.scenario());
         }
         let is_work = !document.has_same_work(&before.document);
         if is_work {
-            (document.changed, document.standing) = (self.date(), Standing::Worked);
+            document.changed = self.date();
+            document.standing = Standing::Worked;
         }
         if is_work || document.moment.playing != before.document.moment.playing {
             self.refresh_address();

@@ -78,7 +78,8 @@ impl State {
     /// One that cannot be run waits in the editor, with the reason.
     pub(super) fn reopen(&mut self, key: Option<Key>, mut held: Held) {
         if held.document.standing == Standing::SetAside {
-            (held.document.standing, held.document.moment.playing) = (Standing::Worked, false);
+            held.document.standing = Standing::Worked;
+            held.document.moment.playing = false;
             self.shelve(held.shelved, &held.document);
             self.look_for_set_aside();
         }

@@ -65,14 +65,16 @@ fn places(assign: &Value) -> Option<String> {
 #[autoprops]
 #[component]
 pub fn Subscription(snapshot: &Snapshot, subject: &Subject, settings: &Rc<Value>) -> Html {
-    let (pattern, assigned) = (settings[Field::Pattern.name()].as_str(), places(&settings[Field::Assign.name()]));
+    let pattern = settings[Field::Pattern.name()].as_str();
+    let assigned = places(&settings[Field::Assign.name()]);
     let topics = as_text(&settings[Field::Topics.name()]);
     // As of when it opened, so that no field changes under the cursor.
     let stem = use_state(|| settings[Field::Topics.name()][0].as_str().unwrap_or_default().to_owned());
     let first_place = format!("{}-0", *stem);
     // A blank answer is left out, which must not turn the action into another.
     let form = |message, entry: Entry, field, initial: &str| {
-        let (entry, asks) = (entry.with(field, ""), vec![ask(field, initial)]);
+        let entry = entry.with(field, "");
+        let asks = vec![ask(field, initial)];
         html! { <Form snapshot={snapshot.clone()} {message} {entry} {asks} /> }
     };
     let in_force = match (pattern, &assigned) {

@@ -14,7 +14,8 @@ const EXAMPLES: &str = include_str!("../../../assets/scenarios/index.txt");
 #[autoprops]
 #[component]
 pub fn Editor(snapshot: &Snapshot) -> Html {
-    let (dispatch, state) = (use_dispatch(), snapshot.read());
+    let dispatch = use_dispatch();
+    let state = snapshot.read();
     let refusal = state.screen.reply_at(&Place::Editor);
     let refused_line = refusal.as_ref().and_then(|message| match message.arg("line")? {
         Arg::Text(line) => state.editor_text().lines().nth(line.parse::<usize>().ok()?.checked_sub(1)?),

@@ -23,7 +23,8 @@ pub fn Embed(snapshot: &Snapshot) -> Html {
     if let Some(reason) = state.why_no_link() {
         return html! { <><p class="refusal">{words::text(&reason)}</p><LinkOptions snapshot={snapshot.clone()} /></> };
     }
-    let (snapshot, chosen) = (|| snapshot.clone(), &state.embedding);
+    let snapshot = || snapshot.clone();
+    let chosen = &state.embedding;
     // By hand, since the macro takes `controls` for a video's flag.
     let mut preview = VTag::new("offset-lab");
     // A figure never shrinks back, so one with other parts is another element.
@@ -117,8 +118,10 @@ fn Looks(snapshot: &Snapshot) -> Html {
 #[autoprops]
 #[component]
 fn Loop(snapshot: &Snapshot) -> Html {
-    let (dispatch, state) = (use_dispatch(), snapshot.read());
-    let (loops, stretch) = (state.embedding.loops, &state.embedding.stretch);
+    let dispatch = use_dispatch();
+    let state = snapshot.read();
+    let loops = state.embedding.loops;
+    let stretch = &state.embedding.stretch;
     let field = |end, name: &'static str, label| {
         let onchange = dispatch.reform(move |text| Intent::Embed(EmbedIntent::Time(end, text)));
         let message = stretch.refusal.clone().filter(|refusal| refusal.0 == end).map(|refusal| refusal.1);

@@ -49,7 +49,8 @@ fn Poison(snapshot: &Snapshot, record: &Entry) -> Html {
 #[component]
 pub fn PartitionDetails(snapshot: &Snapshot, part: &PartId) -> Html {
     let part = *part;
-    let (state, catalogue) = (snapshot.read(), words::catalogue());
+    let state = snapshot.read();
+    let catalogue = words::catalogue();
     let picture = state.run.picture(state.group());
     let Some((topic, view)) = picture.partition(part) else { return html! { <p>{t!("dialog.gone")}</p> } };
     let metrics = Metrics::fit(TAPE_WIDTH, view.end, 24.0, true);
@@ -118,7 +119,8 @@ pub fn PartitionDetails(snapshot: &Snapshot, part: &PartId) -> Html {
 #[autoprops]
 #[component]
 pub fn RecordStory(snapshot: &Snapshot, part: &PartId, offset: &Offset) -> Html {
-    let (part, offset) = (*part, *offset);
+    let part = *part;
+    let offset = *offset;
     let state = snapshot.read();
     let Some(story) = state.run.story(state.group(), part, offset) else { return nothing() };
     let facts =

@@ -83,8 +83,10 @@ fn use_focus(dialog: Dialog) -> NodeRef {
 #[autoprops]
 #[component]
 pub fn Drawer(snapshot: &Snapshot, dialog: &Dialog) -> Html {
-    let (node, dialog) = (use_focus(*dialog), *dialog);
-    let (title, snapshot) = (title(&snapshot.read(), dialog), snapshot.clone());
+    let node = use_focus(*dialog);
+    let dialog = *dialog;
+    let title = title(&snapshot.read(), dialog);
+    let snapshot = snapshot.clone();
     let body = match dialog {
         _ if title.is_none() => Html::default(),
         Dialog::Settings(subject) => html! { <Settings {snapshot} {subject} /> },

@@ -32,7 +32,8 @@ pub fn Profile(snapshot: &Snapshot, producer: &ProducerView) -> Html {
     // As of when it opened, so that it does not fold up under the cursor.
     let open = *use_state(|| producer.profile.is_some());
     let now = RatePoint { at: snapshot.read().run.now(), rate: producer.rate };
-    let (points, [width, height]) = (producer.profile.as_deref().unwrap_or_default(), CURVE);
+    let points = producer.profile.as_deref().unwrap_or_default();
+    let [width, height] = CURVE;
     html! {
         <Section title={t!("profile.title")} {open}>
             <div class="row">
@@ -68,11 +69,13 @@ pub fn Profile(snapshot: &Snapshot, producer: &ProducerView) -> Html {
 #[autoprops]
 #[component]
 fn PointRow(snapshot: &Snapshot, producer: &ProducerView, index: usize) -> Html {
-    let (dispatch, subject) = (use_dispatch(), Subject::Producer(producer.id));
+    let dispatch = use_dispatch();
+    let subject = Subject::Producer(producer.id);
     let mut others = producer.profile.clone().unwrap_or_default();
     let point = others.remove(index).to_json();
     let field = |(coordinate, label): (Coordinate, &'static str)| {
-        let (setting, name) = (Setting::Point(index, coordinate), coordinate.name());
+        let setting = Setting::Point(index, coordinate);
+        let name = coordinate.name();
         let onchange =
             dispatch.reform(move |value| Intent::Set { subject, setting, value, place: Place::Setting(setting) });
         html! { <TextField {name} label={t!(label, n = index + 1)} value={as_text(&point[name])} {onchange} /> }

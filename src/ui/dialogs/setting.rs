@@ -41,7 +41,9 @@ struct RowProps {
 
 #[component]
 fn Row(RowProps { subject, setting, value, allowed, label, hint, refusal, caution }: &RowProps) -> Html {
-    let (subject, setting, name) = (*subject, *setting, setting.name());
+    let subject = *subject;
+    let setting = *setting;
+    let name = setting.name();
     // The field goes back to the value in force, so a refusal has to say what it is about.
     let tried = use_state(String::new);
     let shown = allowed.iter().find(|(value, _)| *value == *tried).map_or(&*tried, |(_, label)| label);
@@ -75,7 +77,8 @@ fn Row(RowProps { subject, setting, value, allowed, label, hint, refusal, cautio
 }
 
 fn replies(snapshot: &Snapshot, setting: Setting) -> (Option<Message>, Option<Message>) {
-    let (state, place) = (snapshot.read(), Place::Setting(setting));
+    let state = snapshot.read();
+    let place = Place::Setting(setting);
     (state.screen.reply_at(&place), state.screen.caution_at(&place))
 }
 
@@ -113,7 +116,8 @@ fn about_field(field: Field, scope: Scope) -> [String; 2] {
 #[component]
 pub fn Fields(snapshot: &Snapshot, subject: &Subject, settings: &Rc<Value>, fields: &Vec<Field>) -> Html {
     let row = |&field: &Field| {
-        let (setting, name) = (Setting::Field(field), field.name());
+        let setting = Setting::Field(field);
+        let name = field.name();
         let dialect = dialect(*subject, settings);
         let allowed = choices_of(field, dialect);
         let [label, mut hint] = about_field(field, dialect.scope);
@@ -133,7 +137,8 @@ pub fn Fields(snapshot: &Snapshot, subject: &Subject, settings: &Rc<Value>, fiel
 #[component]
 pub fn Subfields(snapshot: &Snapshot, subject: &Subject, settings: &Rc<Value>, subfields: &Vec<Subfield>) -> Html {
     let row = |&subfield: &Subfield| {
-        let (setting, (field, name)) = (Setting::Within(subfield), subfield.path());
+        let setting = Setting::Within(subfield);
+        let (field, name) = subfield.path();
         let value = settings[field.name()][name].clone();
         let [label, hint] = words::about("field", name).unwrap_or_default();
         let (refusal, caution) = replies(snapshot, setting);
@@ -175,7 +180,8 @@ pub fn KafkaKeys(snapshot: &Snapshot, subject: &Subject, settings: &Rc<Value>) -
     let row = |(name, value): (&String, &Value)| {
         let key = dialect.scope.key(name).filter(|key| dialect.has(key.name))?;
         let (label, value) = dialect.entry(key.name, &as_text(value));
-        let (setting, allowed) = (Setting::Key(label), choices(label, dialect.choices(key)));
+        let setting = Setting::Key(label);
+        let allowed = choices(label, dialect.choices(key));
         let hint = match dialect.default(name) {
             "" => about(dialect, name),
             default => t!("settings.default", about = about(dialect, name), value = dialect.spell(name, default)),

@@ -131,7 +131,8 @@ impl Sheet<'_> {
 
     /// The assignors that a rolling restart may bring in.
     fn strategies(&self) -> Ask {
-        let (dialect, key) = (dialect(self.subject, &self.settings), "partition.assignment.strategy");
+        let dialect = dialect(self.subject, &self.settings);
+        let key = "partition.assignment.strategy";
         let is_possible = |list: &&str| dialect.client != Client::Librdkafka || !NOT_IN_LIBRDKAFKA.contains(list);
         let label = |list: &str| if list.is_empty() { t!("settings.unchanged") } else { list.to_owned() };
         let lists = STRATEGIES.into_iter().filter(is_possible).map(|list| (dialect.spell(key, list), label(list)));
@@ -182,7 +183,8 @@ impl Sheet<'_> {
     }
 
     fn consumer(&self, id: ConsumerId) -> Html {
-        let (view, state) = (self.state.run.consumer(id), self.state);
+        let view = self.state.run.consumer(id);
+        let state = self.state;
         let ends = Ask::OneOf(Field::From.into(), choices("cut", Cut::NAMES.map(|(name, _)| name)));
         let cut = vec![ends, ask(Field::For, "60s")];
         let button = |label: &'static str, action| {

@@ -59,7 +59,8 @@ pub fn CoursePage(snapshot: &Snapshot) -> Html {
 }
 
 fn list(state: &State, places: &[usize]) -> Html {
-    let (finished, language) = (state.finished_lessons(), state.language.current);
+    let finished = state.finished_lessons();
+    let language = state.language.current;
     let row = |&place: &usize| {
         let (id, listing) = &state.course.lessons[place];
         html! {

@@ -24,7 +24,8 @@ fn details(id: ConsumerId) -> Intent {
 pub fn Cards(layout: &Rc<Layout>, controls: &CardControls) -> Html {
     let opens_member = use_dispatch()
         .reform_some(|event: MouseEvent| dom::number_at(&event, "data-seat").map(ConsumerId::new).map(details));
-    let (panel, controls) = (&layout.panel, *controls);
+    let panel = &layout.panel;
+    let controls = *controls;
     let group =
         AttrValue::from(layout.frame.picture.group.as_ref().map(|group| group.name.clone()).unwrap_or_default());
     let card = |card: &Card| html! { <ConsumerCard key={card.seat.id.index()} card={card.clone()} group={&group} {controls} /> };
@@ -70,7 +71,8 @@ pub fn Cards(layout: &Rc<Layout>, controls: &CardControls) -> Html {
 #[autoprops]
 #[component]
 fn ConsumerCard(card: &Card, group: &AttrValue, controls: &CardControls) -> Html {
-    let (id, name) = (card.seat.id, &card.name);
+    let id = card.seat.id;
+    let name = &card.name;
     let button = |control: Option<Control>| {
         control.map(|control| html! { <CardButton {control} {id} name={name.clone()} {group} /> }).unwrap_or_default()
     };
@@ -94,7 +96,8 @@ fn ConsumerCard(card: &Card, group: &AttrValue, controls: &CardControls) -> Html
 #[component]
 fn CardButton(control: &Control, id: &ConsumerId, name: &AttrValue, group: &AttrValue) -> Html {
     let id = *id;
-    let (label, address) = (control.label(), Address::Consumer { group: group.to_string(), name: name.to_string() });
+    let label = control.label();
+    let address = Address::Consumer { group: group.to_string(), name: name.to_string() };
     let (kind, action) = match control {
         Control::Stop => ("stop", Action::StopConsumer.on(address)),
         Control::Crash => ("crash", Action::CrashConsumer.on(address)),

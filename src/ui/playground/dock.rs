@@ -24,8 +24,10 @@ const SPEEDS: [f64; 8] = [0.1, 0.5, 1.0, 2.0, 5.0, 20.0, 100.0, 1000.0];
 #[component]
 pub fn Dock(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
     let state = snapshot.read();
-    let (panels, current) = (state.panels(), state.panel());
-    let (snapshot, width) = (|| snapshot.clone(), state.screen.areas.chart.map_or(0.0, |area| area.width).max(200.0));
+    let panels = state.panels();
+    let current = state.panel();
+    let snapshot = || snapshot.clone();
+    let width = state.screen.areas.chart.map_or(0.0, |area| area.width).max(200.0);
     let content = match (current.map(|current| current.1), state.group()) {
         (Some(Panel::Brokers), _) => html! { <Brokers snapshot={snapshot()} {frame} {width} /> },
         (Some(Panel::Timeline), Some(group)) => html! { <Timeline snapshot={snapshot()} {group} {width} /> },

@@ -22,7 +22,8 @@ use yew_autoprops::autoprops;
 #[hook]
 fn use_drawing(state: &State) -> Drawing {
     let shown = use_mut_ref(|| (None::<Framing>, Drawing::default()));
-    let (framing, (framed, drawing)) = (state.framing(), &mut *shown.borrow_mut());
+    let framing = state.framing();
+    let (framed, drawing) = &mut *shown.borrow_mut();
     if state.is_settled() {
         let least = if framed.as_ref() == Some(&framing) { drawing.height } else { 0.0 };
         *drawing = framing.figure(&state.runs_on_show()).draw(&words::catalogue());

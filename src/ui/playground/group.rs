@@ -28,7 +28,8 @@ const MOST_MATES: usize = 6;
 #[autoprops]
 #[component]
 pub fn GroupColumn(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
-    let (state, frame) = (snapshot.read(), &layout.frame);
+    let state = snapshot.read();
+    let frame = &layout.frame;
     let Some(group) = &frame.picture.group else {
         return html! {
             <div class="groups"><div class="panel group">
@@ -135,7 +136,8 @@ pub fn AssignorSelect(choice: &'static str) -> Html {
 #[autoprops]
 #[component]
 fn QuickSettings(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
-    let (dispatch, state) = (use_dispatch(), snapshot.read());
+    let dispatch = use_dispatch();
+    let state = snapshot.read();
     let Some(group) = &frame.picture.group else { return nothing() };
     let subject = Subject::Group(group.id);
     let sets = |field: Field| {

@@ -45,7 +45,8 @@ pub fn is_map(frame: &Frame) -> bool {
 
 impl Layout {
     pub fn of(state: &State) -> Self {
-        let (areas, words) = (state.screen.areas, words::catalogue());
+        let areas = state.screen.areas;
+        let words = words::catalogue();
         let has_window = state.host.framed || state.is_teaching() || (state.host.app && state.size() == Size::Wide);
         // The queue belongs right under the tape that it is compared with.
         let fills = has_window && !state.shows("queue");

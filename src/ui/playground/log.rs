@@ -16,7 +16,8 @@ const MOST_LINES: usize = 40;
 #[component]
 pub fn Log(snapshot: &Snapshot) -> Html {
     let state = snapshot.read();
-    let (group, shows_callbacks) = (state.group(), state.is_on(Switch::Callbacks));
+    let group = state.group();
+    let shows_callbacks = state.is_on(Switch::Callbacks);
     let is_relevant = |event: &&Event| {
         event.group.is_none_or(|theirs| Some(theirs) == group) && (event.tone != Tone::Detail || shows_callbacks)
     };

@@ -46,7 +46,8 @@ use yew_autoprops::autoprops;
 pub fn Playground(snapshot: &Snapshot) -> Html {
     let state = snapshot.read();
     let layout = Rc::new(Layout::of(&state));
-    let (snapshot, frame) = (|| snapshot.clone(), || layout.frame.clone());
+    let snapshot = || snapshot.clone();
+    let frame = || layout.frame.clone();
     if state.lesson.is_some() {
         return html! {
             <>

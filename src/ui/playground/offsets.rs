@@ -23,7 +23,8 @@ use yew_autoprops::autoprops;
 #[autoprops]
 #[component]
 pub fn OffsetsScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
-    let (state, frame) = (snapshot.read(), &layout.frame);
+    let state = snapshot.read();
+    let frame = &layout.frame;
     let has_footnotes = has_footnotes(&state);
     let is_interactive = state.controls() != Controls::None;
     let drawing = layout.offsets.as_ref().map(|offsets| {

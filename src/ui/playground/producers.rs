@@ -38,7 +38,8 @@ pub fn Producers(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
 #[autoprops]
 #[component]
 pub fn Producer(snapshot: &Snapshot, producer: &ProducerView) -> Html {
-    let (dispatch, dragged) = (use_dispatch(), use_state_eq(|| None));
+    let dispatch = use_dispatch();
+    let dragged = use_state_eq(|| None);
     let state = snapshot.read();
     let rate = dragged.unwrap_or(producer.rate);
     let shown = words::rate(rate);
@@ -52,7 +53,8 @@ pub fn Producer(snapshot: &Snapshot, producer: &ProducerView) -> Html {
         dragged.set(None);
         Intent::Act(Action::ConfigureProducer.with(Field::Name, &*name).with(Field::Rate, chosen(value_of(event))))
     });
-    let (now, [width, height]) = (RatePoint { at: state.run.now(), rate }, CURVE);
+    let now = RatePoint { at: state.run.now(), rate };
+    let [width, height] = CURVE;
     let totals = &producer.totals;
     let warnings = [
         (producer.state == ProducerState::Crashed).then(|| t!("status.crashed")),

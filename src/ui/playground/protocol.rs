@@ -30,7 +30,8 @@ const MARGIN: i32 = 30;
 #[component]
 pub fn ProtocolScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
     let state = snapshot.read();
-    let (script, width) = (state.protocol.script.as_ref(), layout.options.room.width);
+    let script = state.protocol.script.as_ref();
+    let width = layout.options.room.width;
     let (lives, has_cut) = script.map(|script| script.looks()).unwrap_or_default();
     let looks = lives.into_iter().map(Some).chain(has_cut.then_some(None));
     let routine = if state.shows_share_group() { "protocol.share_routine" } else { "protocol.routine" };
@@ -104,14 +105,17 @@ fn on_key(event: KeyboardEvent) {
 #[autoprops]
 #[component]
 fn Diagram(snapshot: &Snapshot, width: f64) -> Html {
-    let (state, list) = (snapshot.read(), use_node_ref());
-    let (now, chosen) = (state.run.now(), state.protocol.chosen_key());
+    let state = snapshot.read();
+    let list = use_node_ref();
+    let now = state.run.now();
+    let chosen = state.protocol.chosen_key();
     let script = state.protocol.script.clone();
     let latest = script.as_ref().and_then(|script| script.lines[..script.present(now)].last()).map(|line| line.key);
     use_effect_with((list.clone(), latest, chosen, width), |(list, ..)| list.cast().iter().for_each(follow));
     let Some(script) = script else { return nothing() };
 
-    let (words, columns) = (words::catalogue(), Columns::new(&script, width));
+    let words = words::catalogue();
+    let columns = Columns::new(&script, width);
     let tab_stop = chosen.or(latest).or(script.lines.first().map(|line| line.key));
     let has_future = script.lines.last().map(|line| line.key) != latest;
     // A lesson points at the latest message of a kind. Within an instant that is the first, which is the leader's.

@@ -16,7 +16,8 @@ use yew_autoprops::autoprops;
 #[autoprops]
 #[component]
 pub fn Stage(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
-    let (state, snapshot) = (snapshot.read(), || snapshot.clone());
+    let state = snapshot.read();
+    let snapshot = || snapshot.clone();
     let docked = state.docked_dialog();
     let has_group = state.shows("group") && (layout.frame.picture.group.is_some() || state.lesson.is_none());
     // In a figure the assignors, the lanes or the brokers need the whole width to stand side by side.

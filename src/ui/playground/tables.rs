@@ -23,8 +23,8 @@ fn headings(keys: [&'static str; 6]) -> Vec<Html> {
 pub fn OffsetsTopic(snapshot: &Snapshot, group: &GroupId) -> Html {
     let group = *group;
     let state = snapshot.read();
-    let (name, topic) =
-        (state.run.group_name(group), state.run.offsets_topic(group, state.is_on(Switch::Compacted), MOST_ROWS));
+    let name = state.run.group_name(group);
+    let topic = state.run.offsets_topic(group, state.is_on(Switch::Compacted), MOST_ROWS);
     let broker = topic.coordinator.map_or("–".into(), |broker| broker.to_string());
     let row = |record: &OffsetsRecord| {
         let cells = vec![
@@ -62,7 +62,8 @@ pub fn OffsetsTopic(snapshot: &Snapshot, group: &GroupId) -> Html {
 #[component]
 pub fn Describe(snapshot: &Snapshot, frame: &Rc<Frame>, group: &GroupId) -> Html {
     let group = *group;
-    let (state, lag) = (snapshot.read(), frame.lag);
+    let state = snapshot.read();
+    let lag = frame.lag;
     let trend = match lag.drains_in {
         _ if lag.growing => t!("describe.growing", count = lag.change_per_minute.unsigned_abs()),
         Some(time) => t!("describe.draining", time = words::duration(time)),

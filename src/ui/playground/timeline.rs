@@ -67,7 +67,8 @@ fn height(state: &State, measure: Measure) -> f64 {
 #[component]
 fn Slider(snapshot: &Snapshot, timeline: &Rc<view::Timeline>, measure: &Measure, width: f64) -> Html {
     // A drag past the end lengthens the run, and the axis must not slide away under the pointer.
-    let (dispatch, held_span) = (use_dispatch(), use_state_eq(|| None));
+    let dispatch = use_dispatch();
+    let held_span = use_state_eq(|| None);
     let state = snapshot.read();
     let height = height(&state, *measure);
     let mut chart = Chart::of(timeline, state.run.frontier(), width, height);

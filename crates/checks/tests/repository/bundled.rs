@@ -21,8 +21,10 @@ fn every_lesson_is_listed_complete_and_true() {
     assert!(lessons.len() >= 20);
     assert_eq!(lessons.len(), index.as_object().unwrap().len());
     for path in &lessons {
-        let (id, scenario) = (stem(path), Scenario::parse(&read(path)).unwrap());
-        let (shown, steps) = (scenario.presentation(), &scenario.presentation().steps);
+        let id = stem(path);
+        let scenario = Scenario::parse(&read(path)).unwrap();
+        let shown = scenario.presentation();
+        let steps = &scenario.presentation().steps;
         assert!(steps.iter().any(|step| !step.choices.is_empty()), "{id} asks for no prediction");
         assert!(steps.iter().any(|step| step.action.is_some()), "{id} has nothing to do");
         for language in languages() {

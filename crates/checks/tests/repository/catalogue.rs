@@ -47,7 +47,8 @@ fn named_entries() -> BTreeSet<String> {
 
 #[test]
 fn no_message_is_unused() {
-    let (literals, named) = (literals(), named_entries());
+    let literals = literals();
+    let named = named_entries();
     let fields: Vec<_> = Action::ALL.iter().flat_map(|action| action.fields().concat()).collect();
     let is_used = |key: &String| match key.split_once('.').unwrap() {
         ("glossary", _) => true,

@@ -99,7 +99,8 @@ impl Group {
         let only_in = |one: &Snapshot, other: &Snapshot| {
             one.members.keys().filter(|id| shows_members && !other.members.contains_key(*id)).count()
         };
-        let (left, joined) = (only_in(earlier, later), only_in(later, earlier));
+        let left = only_in(earlier, later);
+        let joined = only_in(later, earlier);
         Churn { left, joined, stayed: later.members.len() - joined, rebalancing }
     }
 
@@ -149,7 +150,8 @@ impl Group {
             && self.state_table.is_some_and(|table| table < latest.table)
             && !earliest.members.keys().eq(latest.members.keys())
         {
-            (self.state, self.stated_members) = (None, None);
+            self.state = None;
+            self.stated_members = None;
         }
     }
 

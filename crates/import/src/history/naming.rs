@@ -30,7 +30,8 @@ pub(super) fn complete(entries: &mut [Entry]) -> BTreeSet<Consumer> {
 /// Pods share a client id. One process has one member id in a generation, and never returns to an earlier one.
 fn mixed(entries: &[Entry]) -> BTreeSet<Consumer> {
     let mut latest: BTreeMap<Consumer, &Entry> = BTreeMap::new();
-    let (mut seen, mut mixed) = (BTreeSet::new(), BTreeSet::new());
+    let mut seen = BTreeSet::new();
+    let mut mixed = BTreeSet::new();
     let is_join =
         |entry: &&Entry| matches!(entry.event, Event::Joined | Event::HeartbeatsStopped) && entry.names_member;
     for entry in entries.iter().filter(is_join) {
@@ -103,9 +104,12 @@ fn name_sarama_sessions(entries: &mut [Entry]) {
                     *session = Session::default();
                 }
                 session.stop = Some(index);
-                let (member, generation) = (entries[index].member.clone(), entries[index].generation);
+                let member = entries[index].member.clone();
+                let generation = entries[index].generation;
                 let start = &mut entries[session.start.unwrap_or(index)];
-                (start.event, start.member, start.generation) = (Event::Joined, member, generation);
+                start.event = Event::Joined;
+                start.member = member;
+                start.generation = generation;
             }
             Event::Released => session.is_released = true,
             // Heartbeats that went on for a while after the handlers were told to return show a missed rebalance.

@@ -112,8 +112,14 @@ fn failures(entries: &[Entry], is_member: impl Fn(&Consumer) -> bool) -> Vec<(&E
         let outage = &mut all[index].1;
         // Another broker's silence times the outage only for want of anything better.
         match (is_coordinator, outage.with_coordinator) {
-            (true, 0) => (outage.from, outage.until) = (from, entry.at),
-            (true, _) | (false, 0) => (outage.from, outage.until) = (outage.from.min(from), entry.at),
+            (true, 0) => {
+                outage.from = from;
+                outage.until = entry.at;
+            }
+            (true, _) | (false, 0) => {
+                outage.from = outage.from.min(from);
+                outage.until = entry.at;
+            }
             (false, _) => {}
         }
         outage.signs += match entry.event {

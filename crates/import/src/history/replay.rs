@@ -103,7 +103,8 @@ impl<'a> Replay<'a> {
             self.by_id.insert(id, index);
         }
         if entry.writer != Writer::Broker {
-            (stay.consumer, stay.service) = (Some(entry.consumer()), entry.service.clone());
+            stay.consumer = Some(entry.consumer());
+            stay.service = entry.service.clone();
             self.by_consumer.insert(entry.consumer(), index);
         }
         index
@@ -168,7 +169,9 @@ impl<'a> Replay<'a> {
         // A consumer only infers that its session expired, and the coordinator knows.
         let is_overruled = reason == Reason::SessionExpired && exit.is_confirmed && entry.writer != Writer::Broker;
         if reason > exit.reason && !is_afterthought && !is_overruled {
-            (exit.reason, exit.line, exit.limit) = (reason, entry.line, None);
+            exit.reason = reason;
+            exit.line = entry.line;
+            exit.limit = None;
         }
         if reason == exit.reason {
             let waited = self

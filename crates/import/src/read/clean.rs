@@ -85,7 +85,8 @@ pub(super) fn lines(text: &str, first: usize) -> (Vec<Line>, usize) {
     remove_diff_marks(&mut bodies);
     let mut lines = Vec::new();
     for (number, body) in (first..).zip(&bodies).filter(|(_, body)| !body.trim().is_empty()) {
-        let (clock, body) = (Clock::find(body), without_fence(without_log_source(body)));
+        let clock = Clock::find(body);
+        let body = without_fence(without_log_source(body));
         let plain = inside_literal(body).map_or_else(|| unfolded(without_literal_end(body)), unescaped);
         let mut whole = Some(body);
         for text in plain.split('\n').filter(|text| !text.trim().is_empty()) {
@@ -126,7 +127,8 @@ pub(super) fn scrub(line: &str) -> String {
     {
         line = format!("{before}{shown}{after}");
     }
-    let (mut out, mut chars) = (String::with_capacity(line.len()), line.chars());
+    let mut out = String::with_capacity(line.len());
+    let mut chars = line.chars();
     while let Some(c) = chars.next() {
         match c {
             '\u{1b}' | '␛' => match chars.next() {
@@ -225,7 +227,10 @@ fn remove_diff_marks(lines: &mut [&str]) {
     let mut in_hunk = false;
     for line in lines {
         match line.chars().next() {
-            Some('@') if line.starts_with("@@ -") => (in_hunk, *line) = (true, ""),
+            Some('@') if line.starts_with("@@ -") => {
+                in_hunk = true;
+                *line = "";
+            }
             Some('`') if line.trim_end() == "```diff" => in_hunk = true,
             Some('+' | ' ') if in_hunk => *line = &line[1..],
             Some('-') if in_hunk => *line = "",

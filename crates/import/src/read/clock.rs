@@ -9,7 +9,8 @@ const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Au
 impl Clock {
     pub fn find(text: &str) -> Option<Self> {
         let (colon, second) = text.match_indices(':').find_map(|(at, _)| Some((at, time_of_day(text, at)?)))?;
-        let (date, before) = (date(text), text[..colon].trim_end_matches(|c: char| c.is_ascii_digit()));
+        let date = date(text);
+        let before = text[..colon].trim_end_matches(|c: char| c.is_ascii_digit());
         let after = text[colon + 6..].trim_start_matches(|c: char| c.is_ascii_digit() || ".,".contains(c));
         let after = after.split([' ', ']']).filter(|word| !["", "AM", "PM", "am", "pm"].contains(word)).take(2);
         let is_number = |word: &&str| word.chars().all(|c| c.is_ascii_digit() || "./-".contains(c));
@@ -23,7 +24,8 @@ impl Clock {
     pub fn of_timestamp(text: &str) -> Option<Self> {
         let count: i64 = text.trim_start_matches('@').split('.').next()?.parse().ok()?;
         let time = DateTime::from_timestamp(if count > 100_000_000_000 { count / 1000 } else { count }, 0)?;
-        let (second, date) = (time.num_seconds_from_midnight().into(), (time.month0() as usize, time.day().into()));
+        let second = time.num_seconds_from_midnight().into();
+        let date = (time.month0() as usize, time.day().into());
         Some(Self { second, date: Some(date), frame: frame(Some("UTC"), &[]), is_logged: false })
     }
 }
@@ -47,7 +49,8 @@ fn is_zone(word: &str) -> bool {
 fn time_of_day(text: &str, colon: usize) -> Option<u64> {
     let number = |from: usize, to: usize| text.get(from..to)?.parse::<u64>().ok().filter(|&number| number < 60);
     let hours = number(colon.saturating_sub(2), colon).or_else(|| number(colon.checked_sub(1)?, colon))?;
-    let (minutes, seconds) = (number(colon + 1, colon + 3)?, number(colon + 4, colon + 6)?);
+    let minutes = number(colon + 1, colon + 3)?;
+    let seconds = number(colon + 4, colon + 6)?;
     let hours = match text[colon + 6..].split_whitespace().next() {
         _ if hours > 23 || text.as_bytes()[colon + 3] != b':' => return None,
         Some("AM" | "am") => hours % 12,

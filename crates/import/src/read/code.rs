@@ -8,7 +8,8 @@ use offsetlab_sim::config::{Client, Scope};
 /// None where the program computes it. An argument keeps its `-D` or `--`.
 pub(super) fn embedded(text: &str) -> Vec<(String, Option<String>)> {
     let is_word = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
-    let (mut found, mut rest) = (Vec::new(), before_comment(text));
+    let mut found = Vec::new();
+    let mut rest = before_comment(text);
     while let Some(start) = rest.find(is_word) {
         let (before, from) = rest.split_at(start);
         let (word, after) = from.split_at(from.find(|c| !is_word(c)).unwrap_or(from.len()));
@@ -103,7 +104,10 @@ fn time_span(code: &str) -> Option<u64> {
 
 /// The expressions between commas, up to the end of their statement or of the brackets that they are in.
 pub(super) fn expressions(code: &str) -> Vec<&str> {
-    let (mut found, mut start, mut depth, mut in_string) = (Vec::new(), 0, 0, false);
+    let mut found = Vec::new();
+    let mut start = 0;
+    let mut depth = 0;
+    let mut in_string = false;
     for (at, c) in code.char_indices().take(1_000).chain([(code.len(), ';')]) {
         match c {
             '"' => in_string = !in_string,

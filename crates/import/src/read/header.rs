@@ -107,7 +107,8 @@ pub(super) fn may_continue(text: &str) -> bool {
 
 /// The two parts of a wrapped header, with a space between them unless the break is inside a name.
 pub(super) fn join(head: &str, tail: &str) -> String {
-    let (last, first) = (head.rsplit([' ', '\t']).next().unwrap_or(""), tail.split([' ', '\t']).next().unwrap_or(""));
+    let last = head.rsplit([' ', '\t']).next().unwrap_or("");
+    let first = tail.split([' ', '\t']).next().unwrap_or("");
     let glued = format!("{last}{first}");
     let is_one_name =
         Column::named(&glued).is_some() || Column::named(last).is_none() || Column::named(first).is_none();
@@ -141,7 +142,8 @@ impl Layout {
         // A column that a later release adds is passed over.
         let is_heading =
             |word: &str| word.len() > 1 && word.chars().all(|c| c.is_ascii_uppercase() || "-#".contains(c));
-        let (mut columns, mut starts) = (Vec::new(), Vec::new());
+        let mut columns = Vec::new();
+        let mut starts = Vec::new();
         for &(at, word) in words[prefix..].iter().take(24) {
             let known = Column::named(word).filter(|c| matches!(c, Epoch | Other) || !columns.contains(c));
             let Some(column) = known.or(is_heading(word).then_some(Other)) else { break };

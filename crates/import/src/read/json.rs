@@ -31,7 +31,9 @@ pub(super) fn may_begin(text: &str) -> bool {
 /// The leaves of the JSON that starts here, and the number of its last line.
 pub(super) fn parse(lines: &[Line]) -> Option<(Vec<Leaf>, usize)> {
     let is_member = lines[0].written().trim_start().starts_with('"');
-    let (mut text, mut starts, mut depth) = (String::from(if is_member { "{" } else { "" }), Vec::new(), 0);
+    let mut text = String::from(if is_member { "{" } else { "" });
+    let mut starts = Vec::new();
+    let mut depth = 0;
     for line in lines {
         starts.push(text.len());
         if text.len() + line.written().len() > MOST_BYTES {

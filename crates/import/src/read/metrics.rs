@@ -44,7 +44,8 @@ pub(super) struct Scrape {
 impl Scrape {
     /// Returns how many lines it has read.
     pub fn read(&mut self, lines: &[Line], facts: &mut Facts) -> Option<usize> {
-        let (text, line) = (lines[0].text.trim(), lines[0].number);
+        let text = lines[0].text.trim();
+        let line = lines[0].number;
         let metric = text.split_once('{').and_then(|(name, _)| METRICS.iter().find(|(known, _)| *known == name));
         let Some(&(_, metric)) = metric else {
             self.next_clock = lines[0].clock.filter(|clock| !clock.is_logged).or(self.next_clock);
@@ -96,7 +97,8 @@ impl Scrape {
     pub fn finish(&mut self, facts: &mut Facts) {
         self.series.clear();
         self.metrics.clear();
-        let (mut values, ambiguous) = (std::mem::take(&mut self.values), std::mem::take(&mut self.ambiguous));
+        let mut values = std::mem::take(&mut self.values);
+        let ambiguous = std::mem::take(&mut self.ambiguous);
         values.retain(|(group, ..), _| !ambiguous.contains(group));
         let mut snapshots: BTreeMap<&str, BTreeMap<Place, Offsets>> = BTreeMap::new();
         for ((group, place, _), &value) in values.iter().filter(|((group, ..), _)| !group.is_empty()) {
@@ -106,7 +108,8 @@ impl Scrape {
             };
             let get = |group: &str, metric| values.get(&(group.into(), Some(place.clone()), metric)).copied();
             // The exporter gives -1 for both where nothing is committed.
-            let (committed, lag) = (get(group, Metric::Committed), get(group, Metric::Lag).filter(|&lag| lag >= 0));
+            let committed = get(group, Metric::Committed);
+            let lag = get(group, Metric::Lag).filter(|&lag| lag >= 0);
             let end = get("", Metric::End).or(committed.filter(|&at| at >= 0).zip(lag).map(|(at, lag)| at + lag));
             let committed = committed.or(end.zip(lag).map(|(end, lag)| end - lag));
             let [committed, start, end] =

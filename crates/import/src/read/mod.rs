@@ -56,7 +56,9 @@ pub(crate) fn read(name: &str, text: &str, first: usize, logs: &mut Logs, facts:
     let mut reader = Reader { facts, tables: Tables::default(), scrape: Scrape::default(), seen: Seen::default() };
     reader.read(&lines);
     reader.scrape.finish(reader.facts);
-    let (seen, configs, labels) = (reader.seen, facts.configs.len(), facts.labels.len());
+    let seen = reader.seen;
+    let configs = facts.configs.len();
+    let labels = facts.labels.len();
     let is_profile = name.rsplit(['/', '\\']).next().is_some_and(|file| file.starts_with("application-"));
     settings::resolve(seen.entries, if is_profile { Source::ProfileFile } else { Source::File }, seen.sign, facts);
     // One consumer's dictionary may begin as a copy of another's.
@@ -147,7 +149,8 @@ impl Reader<'_> {
     }
 
     fn look_for_signs(&mut self, line: &Line) {
-        let (text, seen) = (line.text.as_str(), &mut self.seen);
+        let text = line.text.as_str();
+        let seen = &mut self.seen;
         if uncommented(text).is_some() || is_log_line(text) || text.starts_with("kafka_topic_") {
             return;
         }
@@ -173,7 +176,8 @@ impl Reader<'_> {
 
     /// Takes no lines, since a string in JSON can hold a table, a log or a file for the other readers.
     fn json(&mut self, lines: &[Line]) {
-        let (first, seen) = (&lines[0], &mut self.seen);
+        let first = &lines[0];
+        let seen = &mut self.seen;
         let is_logged =
             first.clock.is_some() && ["\"message\"", "\"msg\"", "\"log\""].iter().any(|name| first.text.contains(name));
         if first.number <= seen.json_end
@@ -273,7 +277,8 @@ impl Reader<'_> {
                 return Some(lines.len());
             }
         };
-        let (mut variable, first) = (None, self.seen.entries.len());
+        let mut variable = None;
+        let first = self.seen.entries.len();
         for leaf in &document.leaves {
             let line = lines[leaf.line].number;
             let list = self.seen.entries[first..]
@@ -308,7 +313,8 @@ impl Reader<'_> {
         if uncommented(&lines[0].text).is_some() {
             return None;
         }
-        let (mut text, mut taken) = (lines[0].text.trim().to_owned(), 1);
+        let mut text = lines[0].text.trim().to_owned();
+        let mut taken = 1;
         // A shell keeps the indentation of a continued line, and a properties file drops it.
         let mut command = text.clone();
         while let Some(next) = lines.get(taken) {
@@ -333,7 +339,8 @@ impl Reader<'_> {
             command += next.text.trim_end();
             taken += 1;
         }
-        let (line, mut embedded) = (lines[0].number, code::embedded(&text));
+        let line = lines[0].number;
+        let mut embedded = code::embedded(&text);
         if let Some(entries) = listener::entries(code::before_comment(&text), line) {
             let fate = if entries.is_empty() { "skipped.settings" } else { "read.spring" };
             lines[..taken].iter().for_each(|line| self.facts.recognise(line.number, fate));

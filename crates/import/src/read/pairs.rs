@@ -8,7 +8,8 @@ pub(super) fn property(text: &str) -> Option<(&str, &str)> {
         .find_map(|word| text.strip_prefix(word))
         .unwrap_or(text);
     // Quarkus writes `%dev,test.` before a key, and quotes a channel's name if it has dots.
-    let (has_profile, is_channel) = (text.starts_with('%'), text.contains("incoming.\""));
+    let has_profile = text.starts_with('%');
+    let is_channel = text.contains("incoming.\"");
     let is_key = |c: char| {
         c.is_ascii_alphanumeric()
             || "._-[]".contains(c)
@@ -32,7 +33,8 @@ pub(super) fn property(text: &str) -> Option<(&str, &str)> {
 
 /// A line of a properties file with its escapes undone. Java writes a character as one or two UTF-16 units.
 pub(super) fn unescaped(text: &str) -> String {
-    let (mut units, mut rest) = (Vec::new(), text);
+    let mut units = Vec::new();
+    let mut rest = text;
     while let Some((plain, escaped)) = rest.split_once('\\') {
         units.extend(plain.encode_utf16());
         let unit = escaped.strip_prefix('u').and_then(|hex| u16::from_str_radix(hex.get(..4)?, 16).ok());

@@ -106,7 +106,8 @@ fn by_position(placed: &[(usize, &str)], layout: &Layout) -> Option<Row> {
     }
     let mut row = offsets(&cells, &tail.iter().map(|cell| cell.1).collect::<Vec<_>>(), layout)?;
     if tail.is_empty() && cells[count - 1].is_empty() {
-        (row.whole, row.doubt) = (false, Some("doubt.cut_short"));
+        row.whole = false;
+        row.doubt = Some("doubt.cut_short");
     }
     Some(row)
 }
@@ -117,7 +118,8 @@ fn by_content(cells: &[&str], layout: &Layout) -> Option<Row> {
     // Only a group's name can have spaces in it.
     let most = if layout.columns[0] == Group { lead + 5 } else { lead };
     (lead..=most).find_map(|first| {
-        let (numbers, extra) = (cells.get(first..first + count)?, first - lead);
+        let numbers = cells.get(first..first + count)?;
+        let extra = first - lead;
         let name = cells[..=extra].join(" ");
         let head = [&[name.as_str()], cells.get(extra + 1..first)?, numbers].concat();
         offsets(&head, &cells[first + count..], layout)
@@ -130,7 +132,9 @@ fn offsets(head: &[&str], tail: &[&str], layout: &Layout) -> Option<Row> {
     let value = |column| number(cell(column).unwrap_or(""));
     let offset = |column| Some(value(column)?.and_then(|offset| u64::try_from(offset).ok()));
     let found = Offsets { committed: offset(Committed)?, start: offset(Start)?, end: offset(End)? };
-    let (topic, lag, _) = (cell(Topic)?, value(Lag)?, value(Epoch)?);
+    let topic = cell(Topic)?;
+    let lag = value(Lag)?;
+    let _ = value(Epoch)?;
     let (owner, whole) = identity(tail, layout.columns.get(head.len()..)?);
     let place = match value(Partition)? {
         Some(partition) if is_topic_name(topic) => Some(((topic.to_owned(), u32::try_from(partition).ok()?), found)),
@@ -172,7 +176,8 @@ fn identity(cells: &[&str], columns: &[Column]) -> (Option<Identity>, bool) {
     };
     // A host that was blanked out by hand is still in its place.
     let host_at = host.or(is_plain.then_some(host_column)).unwrap_or(cells.len()).max(id_end);
-    let (between, after) = (&cells[id_end..host_at], cells.get(host_at + 1..).unwrap_or(&[]));
+    let between = &cells[id_end..host_at];
+    let after = cells.get(host_at + 1..).unwrap_or(&[]);
     let client_first = place(Client).is_some_and(|client| client < host_column);
     let instances = usize::from(place(Instance).is_some() && between.len() > usize::from(client_first));
     let client = text(if client_first { &between[instances..] } else { after });
@@ -186,7 +191,8 @@ fn identity(cells: &[&str], columns: &[Column]) -> (Option<Identity>, bool) {
 }
 
 fn member(cells: &[&str], layout: &Layout) -> Option<Row> {
-    let (first, count_column) = (usize::from(layout.has(Group)), layout.columns.iter().position(|c| *c == Count)?);
+    let first = usize::from(layout.has(Group));
+    let count_column = layout.columns.iter().position(|c| *c == Count)?;
     let is_count = |at: &usize| cells.get(*at).is_some_and(|cell| cell.parse::<u32>().is_ok());
     let at = match (first + 1..cells.len()).find(|&at| is_host(cells[at])) {
         Some(host) => (host + 2..cells.len()).find(is_count).or(Some(host + 1).filter(is_count))?,
@@ -195,7 +201,8 @@ fn member(cells: &[&str], layout: &Layout) -> Option<Row> {
         }
     };
     let (who, whole) = identity(cells.get(first..at)?, layout.columns.get(first..count_column)?);
-    let (count, rest) = (cells[at].parse().ok()?, &cells[at + 1..]);
+    let count = cells[at].parse().ok()?;
+    let rest = &cells[at + 1..];
     let listed = if layout.has(Epoch) { rest.get(1).copied().unwrap_or("").into() } else { rest.concat() };
     let (partitions, found) = assignment(&listed).unwrap_or_default();
     let is_listed = !layout.has(Assignment) || found == count as usize;
@@ -216,7 +223,8 @@ fn member(cells: &[&str], layout: &Layout) -> Option<Row> {
 
 /// Reads `a(0,1),b(0)`, `a:0,1;b:0` or `(0,1),(0)`: the partitions whose topic is named, and the count of all.
 fn assignment(text: &str) -> Option<(Vec<Place>, usize)> {
-    let (mut places, mut count) = (Vec::new(), 0);
+    let mut places = Vec::new();
+    let mut count = 0;
     let lists: Vec<&str> = match text.contains('(') {
         _ if is_null(text) => Vec::new(),
         true => text.strip_suffix(')')?.split("),").collect(),

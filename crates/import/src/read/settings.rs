@@ -99,7 +99,8 @@ pub(super) fn resolve(mut entries: Vec<Entry>, source: Source, mut sign: Option<
             && entry.value.as_deref().and_then(|value| fill(value, application.as_deref())).as_deref()
                 != label.filter(|&label| label != "default").or(application.as_deref())
     };
-    let (mut java_keys, mut librdkafka_keys) = (0, 0);
+    let mut java_keys = 0;
+    let mut librdkafka_keys = 0;
     for (entry, standing) in entries.iter().zip(standings) {
         let Some(standing) = standing else {
             match file.bind(entry) {
@@ -310,7 +311,8 @@ impl Draft {
         clue: Option<Clue>,
         facts: &mut Facts,
     ) {
-        let (key, config) = (target.key, &mut self.config);
+        let key = target.key;
+        let config = &mut self.config;
         if let Effect::Stray { spelling, right } = target.effect.clone() {
             let value = entry.value.as_deref().and_then(|value| fill(value, None));
             let value = value.and_then(|value| values::check(key, &spring::plain_value(key, value)));

@@ -18,7 +18,8 @@ pub(super) fn first_sign(lines: &[Line]) -> Option<usize> {
     // A log may be of several clients, and each of its blocks says whose it is.
     let is_log = lines.iter().any(|line| line.text.contains("Config values:"));
     let is_sign = |index: usize| {
-        let (text, next) = (lines[index].text.as_str(), lines.get(index + 1).map_or("", |next| &next.text));
+        let text = lines[index].text.as_str();
+        let next = lines.get(index + 1).map_or("", |next| &next.text);
         is_header(text, next)
             || (!is_log && is_setting_or_call(text) && uncommented(text).is_none() && !is_log_line(text))
     };

@@ -46,11 +46,14 @@ impl Tables {
         self.gap += 1;
         let taken = self.header(lines, facts).or_else(|| self.row(lines, facts));
         if taken.is_some() {
-            (self.gap, self.in_summary, self.has_fresh_clock) = (0, false, false);
+            self.gap = 0;
+            self.in_summary = false;
+            self.has_fresh_clock = false;
             return taken;
         }
         if let Some(clock) = lines[0].clock.filter(|clock| !(clock.is_logged && self.has_fresh_clock)) {
-            (self.clock, self.has_fresh_clock) = (Some(clock), !clock.is_logged);
+            self.clock = Some(clock);
+            self.has_fresh_clock = !clock.is_logged;
         }
         let text = bare(&lines[0]).trim();
         if self.banner(text, lines[0].number, facts) || self.summary(text, lines[0].number, facts) {
@@ -65,7 +68,9 @@ impl Tables {
         let wraps = if text.contains(|c: char| c.is_ascii_digit()) && !is_header(&text) { 0 } else { wraps };
         lines[1..=wraps].iter().for_each(|line| text = header::join(&text, bare(line)));
         let (layout, rest) = Layout::read(&text)?;
-        (self.layout, self.inferred, self.clock) = (Some(layout.clone()), false, lines[0].clock.or(self.clock));
+        self.layout = Some(layout.clone());
+        self.inferred = false;
+        self.clock = lines[0].clock.or(self.clock);
         facts.tables += 1;
         self.sum = None;
         lines[..=wraps].iter().for_each(|line| facts.recognise(line.number, layout.view.kind()));
@@ -121,7 +126,8 @@ impl Tables {
                     return None;
                 }
                 facts.tables += usize::from(!self.inferred);
-                (self.layout, self.inferred) = (Some(layout), true);
+                self.layout = Some(layout);
+                self.inferred = true;
                 facts.note(lines[0].number, msg!("doubt.no_header"));
                 (row, 1)
             }
@@ -221,7 +227,9 @@ impl Tables {
                 group.roster.get_or_insert_default().seats.insert(who.id.clone(), Seat { who, count, partitions });
             }
             Content::State { assignor, state, members } => {
-                (group.state, group.stated_members, group.state_table) = (Some(state), Some(members), Some(table));
+                group.state = Some(state);
+                group.stated_members = Some(members);
+                group.state_table = Some(table);
                 name_assignor(group, &assignor);
             }
         }
@@ -261,7 +269,8 @@ impl Tables {
             && !value.contains("  ")
             && !(header::may_continue(value) && header::may_begin(value))
         {
-            (self.named, self.in_summary) = (Some(value.into()), true);
+            self.named = Some(value.into());
+            self.in_summary = true;
         }
         let labels = ["GROUP", "STATE", "BALANCER", "MEMBERS", "TOTAL-LAG", "PROTOCOL"];
         if !self.in_summary || !(labels.contains(&label) || label.starts_with("COORDINATOR")) {
@@ -305,7 +314,9 @@ impl Tables {
         if names.is_empty() && !tools.iter().any(|tool| text.contains(tool)) {
             return None;
         }
-        (self.named, self.layout, self.inferred) = (names.first().filter(|_| names.len() == 1).cloned(), None, false);
+        self.named = names.first().filter(|_| names.len() == 1).cloned();
+        self.layout = None;
+        self.inferred = false;
         lines[..taken].iter().for_each(|line| facts.skip(line.number, "skipped.noise"));
         Some(taken)
     }

@@ -28,7 +28,8 @@ pub(super) fn read(lines: &[Line], facts: &mut Facts) -> Option<usize> {
     if !lines[0].text.contains("Topic:") {
         return None;
     }
-    let (mut text, mut taken) = (bare(&lines[0]), 1);
+    let mut text = bare(&lines[0]);
+    let mut taken = 1;
     let is_whole = |text: &str| field(text, "Isr").is_some() || text.contains("Configs:");
     for line in lines[1..].iter().take(3).take_while(|line| !line.text.contains("Topic:")) {
         let next = bare(line);
@@ -40,7 +41,8 @@ pub(super) fn read(lines: &[Line], facts: &mut Facts) -> Option<usize> {
         if is_whole(&text) || count(&joined) == count(&text) {
             break;
         }
-        (text, taken) = (joined, taken + 1);
+        text = joined;
+        taken = taken + 1;
     }
     // One line holds them all if the line breaks were lost.
     let entries = text.split("Topic:").skip(1).filter(|entry| read_entry(entry, facts).is_some()).count();
@@ -52,7 +54,8 @@ fn read_entry(text: &str, facts: &mut Facts) -> Option<()> {
     let name = text.split_whitespace().next().filter(|name| is_topic_name(name))?;
     if let Some(partitions) = number(text, "PartitionCount") {
         let topic = facts.topics.entry(name.into()).or_default();
-        (topic.stated_partitions, topic.stated_factor) = (Some(partitions), number(text, "ReplicationFactor"));
+        topic.stated_partitions = Some(partitions);
+        topic.stated_factor = number(text, "ReplicationFactor");
         let least = text.split_once("min.insync.replicas=").and_then(|(_, rest)| rest.split([',', ' ', '\t']).next());
         topic.min_insync = least.and_then(|least| least.parse().ok());
         return Some(());

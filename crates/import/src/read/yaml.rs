@@ -54,7 +54,8 @@ pub(super) fn is_flattened(lines: &[Line]) -> bool {
 /// How many lines the YAML that starts here has, if it does: a key with something nested under it, and its siblings.
 pub(super) fn extent(lines: &[Line]) -> Option<usize> {
     let value = value_of(&lines[0].text)?;
-    let (margin, is_comment) = (indent(&lines[0].text), |line: &Line| line.text.trim_start().starts_with('#'));
+    let margin = indent(&lines[0].text);
+    let is_comment = |line: &Line| line.text.trim_start().starts_with('#');
     let is_item = |text: &str| text.trim_start().starts_with("- ");
     let next = &lines[1..].iter().take(200).find(|line| !is_comment(line)).map_or("", |line| &line.text);
     let opens = value.is_empty() || value.starts_with(['&', '|']);
@@ -66,7 +67,8 @@ pub(super) fn extent(lines: &[Line]) -> Option<usize> {
         return None;
     }
     let belongs = |line: &&Line| {
-        let (text, depth) = (line.text.as_str(), indent(&line.text));
+        let text = line.text.as_str();
+        let depth = indent(&line.text);
         let is_yaml = depth > margin || (depth == margin && (value_of(text).is_some() || is_item(text)));
         (is_yaml || is_comment(line))
             && text.trim() != "#---"
@@ -108,12 +110,15 @@ pub(super) fn parse(lines: &[Line]) -> Result<Document, Refusal> {
     }
     let text: String = lines.iter().map(|line| parsable(&line.text) + "\n").collect();
     let index = |line: usize| line.saturating_sub(1).min(lines.len() - 1);
-    let (mut document, mut levels, mut aliased) = (Document::default(), Vec::<Level>::new(), 0);
+    let mut document = Document::default();
+    let mut levels = Vec::<Level>::new();
+    let mut aliased = 0;
     // For each anchor, the length of its own path and the leaves under it.
     let mut anchors: BTreeMap<usize, (usize, Range<usize>)> = BTreeMap::new();
     for event in Parser::new_from_str(&text) {
         let (event, span) = event.map_err(|error| (index(error.marker().line()), "doubt.yaml"))?;
-        let (line, leaves) = (index(span.start.line()), &mut document.leaves);
+        let line = index(span.start.line());
+        let leaves = &mut document.leaves;
         if matches!(event, Event::MappingEnd | Event::SequenceEnd) {
             anchors
                 .extend(levels.pop().map(|level| (level.anchor, (level.path.len(), level.first_leaf..leaves.len()))));

@@ -247,7 +247,8 @@ impl Settings {
 
 /// librdkafka has other names for some settings, and means something else by Java's names for two of those.
 fn under_javas_names(pasted: &Config, client: Client) -> Config {
-    let (mut config, dialect) = (pasted.clone(), Scope::Consumer.of(client));
+    let mut config = pasted.clone();
+    let dialect = Scope::Consumer.of(client);
     for key in Scope::Consumer.keys().iter().filter(|_| client == Client::Librdkafka) {
         for name in dialect.names(key.name).filter(|name| *name != key.name) {
             if dialect.setting(key.name, key.default).is_none() {

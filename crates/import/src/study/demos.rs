@@ -61,7 +61,8 @@ fn first_member(setup: &Setup) -> &str {
 
 impl Demo {
     pub fn new<T: ToString>(caption: Message, setting: &'static str, values: impl IntoIterator<Item = T>) -> Self {
-        let (changes, timeline) = (json!({}), Vec::new());
+        let changes = json!({});
+        let timeline = Vec::new();
         let demo = Self {
             caption,
             setting,
@@ -80,7 +81,8 @@ impl Demo {
     }
 
     pub fn varying<T: ToString>(mut self, setting: &'static str, values: impl IntoIterator<Item = T>) -> Self {
-        (self.setting, self.values) = (setting, Vec::new());
+        self.setting = setting;
+        self.values = Vec::new();
         for value in values.into_iter().map(|value| value.to_string()) {
             if !self.values.contains(&value) {
                 self.values.push(value);
@@ -115,7 +117,8 @@ impl Demo {
 
     /// More consumers arrive, and the partition still has one. Without a measured rate it is given too high a one.
     pub fn hot(setup: &Setup, place: Place, is_measured: bool) -> Self {
-        let (time, name) = (setup.process_time, label(&place.0, place.1));
+        let time = setup.process_time;
+        let name = label(&place.0, place.1);
         let spare = setup.most_useful_members().saturating_sub(setup.members.len()).clamp(1, 8);
         let caption = msg!(if is_measured { "demo.hot" } else { "demo.made_hot" }, partition = name, count = spare);
         let keeps_up = ((0.8 * SECOND as f64 / setup.partition(&place).rate) as Micros).min(time / 4);
@@ -128,7 +131,8 @@ impl Demo {
 
     /// The group as it is, with more consumers to compare, or with quicker handlers where more would not be enough.
     pub fn more_capacity(setup: &Setup, needed: usize) -> Self {
-        let (count, most) = (setup.members.len().max(1), setup.most_useful_members().min(limits::CONSUMERS as usize));
+        let count = setup.members.len().max(1);
+        let most = setup.most_useful_members().min(limits::CONSUMERS as usize);
         let busiest = setup.read().map(|(_, _, partition)| partition.rate).fold(0.0, f64::max);
         let outruns_one = busiest * setup.process_time as f64 >= SECOND as f64;
         // The run is about capacity, so its batches must not overrun the poll interval.
@@ -179,7 +183,8 @@ impl Demo {
 
     /// Full batches of records that are slow enough to overrun the poll interval.
     pub fn slow_batch(setup: &Setup) -> Self {
-        let (interval, records) = (setup.settings.time(POLL_INTERVAL).min(DAY), setup.batch());
+        let interval = setup.settings.time(POLL_INTERVAL).min(DAY);
+        let records = setup.batch();
         let time = setup.process_time.max(interval / records * 5 / 4).max(1);
         let (topic, partition) = first_place(setup);
         let burst = send().with(Field::Count, (3 * records).min(100_000)).with(Field::Partition, partition);
@@ -206,7 +211,8 @@ impl Demo {
 
     /// A pause that begins just before a heartbeat is due, and is a little longer than the margin.
     pub fn pause(setup: &Setup) -> Self {
-        let (session, heartbeat) = (setup.settings.time(SESSION).min(DAY), setup.settings.time(HEARTBEAT).min(DAY));
+        let session = setup.settings.time(SESSION).min(DAY);
+        let heartbeat = setup.settings.time(HEARTBEAT).min(DAY);
         let pause = session - heartbeat + session / 20;
         let begins = heartbeat - heartbeat / 100;
         let freeze = on_group(Action::FreezeConsumer, setup).with(Field::Name, first_member(setup));
@@ -227,8 +233,8 @@ impl Demo {
 
     pub fn new_partition(setup: &Setup) -> Self {
         let topic = first_place(setup).0;
-        let (count, refresh) =
-            (setup.topics[&topic].partitions.len(), setup.settings.time("metadata.max.age.ms").min(DAY));
+        let count = setup.topics[&topic].partitions.len();
+        let refresh = setup.settings.time("metadata.max.age.ms").min(DAY);
         Self {
             timeline: vec![
                 Action::AddPartitions.with(Field::Topic, &*topic).with(Field::Total, count + 1).at(LEAD_IN),

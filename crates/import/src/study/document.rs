@@ -16,7 +16,8 @@ pub(super) fn document(facts: &Facts, setups: &[&Setup], title: String) -> Value
         let known = topics.entry(name).or_insert_with(|| topic.partitions.clone());
         known.iter_mut().zip(&topic.partitions).filter(|(known, _)| known.offsets.end.is_none()).for_each(
             |(known, other)| {
-                (known.offsets.start, known.offsets.end) = (other.offsets.start, other.offsets.end);
+                known.offsets.start = other.offsets.start;
+                known.offsets.end = other.offsets.end;
             },
         );
     }
@@ -55,7 +56,8 @@ pub(super) fn document(facts: &Facts, setups: &[&Setup], title: String) -> Value
 fn session_bounds(setups: &[&Setup]) -> Map<String, Value> {
     let sessions = || setups.iter().map(|setup| setup.settings.number(SESSION));
     let usual = |key| Scope::Broker.of(Client::Java).default(key).parse().unwrap_or(0);
-    let (least, most) = ("group.min.session.timeout.ms", "group.max.session.timeout.ms");
+    let least = "group.min.session.timeout.ms";
+    let most = "group.max.session.timeout.ms";
     let bounds = [
         (least, sessions().min().filter(|&ms| ms < usual(least))),
         (most, sessions().max().filter(|&ms| ms > usual(most))),

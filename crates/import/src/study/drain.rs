@@ -97,7 +97,8 @@ impl Question<'_> {
 
     /// The smallest group that clears the lag, given one that does.
     fn least(&self, mut best: Trial) -> Result<Trial, Message> {
-        let (setup, time) = (self.setup, self.time as f64);
+        let setup = self.setup;
+        let time = self.time as f64;
         // Fewer than this lack the time for the work, however it is shared out.
         let records = setup.lag() as f64 + setup.rate() * (time / SECOND as f64 - 1.0) - best.count as f64;
         let mut fewest = ((records * setup.process_time as f64 / time) as usize).max(1);
@@ -144,7 +145,9 @@ impl Question<'_> {
 
     /// Why the largest useful group fails.
     fn obstacle(&self, mut trial: Trial) -> Result<Message, Message> {
-        let (setup, count, left) = (self.setup, trial.count, trial.group.pending);
+        let setup = self.setup;
+        let count = trial.count;
+        let left = trial.group.pending;
         let (partition, owner) = trial.worst();
         let slow = owner.filter(|name| setup.traffic.own_times.get(*name) > Some(&setup.process_time)).cloned();
         let outrun = labels(&outrun(setup));
@@ -171,7 +174,8 @@ impl Question<'_> {
 
     /// The verdict, and the numbers of consumers that are worth comparing.
     fn answer(&self) -> Result<(Message, Vec<usize>), Message> {
-        let (setup, now) = (self.setup, self.setup.members.len());
+        let setup = self.setup;
+        let now = self.setup.members.len();
         let is_unlike = setup.traffic.has_unlike_records && now > 0;
         if is_unlike && outrun(setup).is_empty() {
             let lagging = readers(setup).into_iter().flat_map(|reader| reader.lagging).map(|it| it.place);
@@ -251,7 +255,8 @@ pub(super) fn search(
     if setup.rate() * time as f64 / SECOND as f64 > MOST_RECORDS {
         return Err(msg!("refusal.too_long", time = Arg::Duration((MOST_RECORDS / setup.rate()) as u64 * SECOND)));
     }
-    let (question, config) = (Question { scenario, setup, time, watch }, steady_polls(setup));
+    let question = Question { scenario, setup, time, watch };
+    let config = steady_polls(setup);
     let scenario = &config.iter().try_fold(scenario.clone(), |it, &(key, value)| question.varied(&it, key, value))?;
     let (verdict, mut counts) = Question { scenario, ..question }.answer()?;
     counts.sort_unstable();

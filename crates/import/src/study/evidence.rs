@@ -36,7 +36,8 @@ pub(super) fn table(finding: &Finding, setup: &Setup, words: &Catalogue) -> Valu
             let text = count.map_or("–".into(), |count| words.count(count));
             most_moved.map(|most| json!({ "text": text, "share": share(count.unwrap_or(0), most) }))
         };
-        let (change, now) = (partition.change, words.count(partition.lag()));
+        let change = partition.change;
+        let now = words.count(partition.lag());
         let lag = json!({
             "text": change.map_or(now.clone(), |change| format!("{} → {now}", words.count(change.earlier_lag))),
             "share": share(partition.lag(), most_lag),

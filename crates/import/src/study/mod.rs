@@ -103,8 +103,11 @@ impl<'a> Study<'a> {
 
     /// It gives only sizes that the paste shows.
     fn summary(&self, has_lag: bool) -> Message {
-        let (setup, group) = (&self.setup, self.facts.groups.get(&self.key));
-        let (members, topics, partitions) = (setup.members.len(), setup.read_topics().len(), setup.read().count());
+        let setup = &self.setup;
+        let group = self.facts.groups.get(&self.key);
+        let members = setup.members.len();
+        let topics = setup.read_topics().len();
+        let partitions = setup.read().count();
         let size = msg!("study.size", group = &setup.name, members = members, topics = topics, partitions = partitions);
         match group.and_then(|group| group.history.as_ref().filter(|_| group.is_only_logged)) {
             _ if has_lag => msg!("study.with_lag", size = size, lag = setup.lag()),
@@ -157,7 +160,8 @@ impl<'a> Study<'a> {
 
     /// The group as it was pasted, with the paste's other groups beside it if a scenario can hold them all.
     pub fn scenario(&self, words: &Catalogue) -> Result<Scenario, Message> {
-        let (sizes, no_answers) = (topic_sizes(self.facts), Answers::new());
+        let sizes = topic_sizes(self.facts);
+        let no_answers = Answers::new();
         let partitions: u64 = sizes.values().map(|&size| u64::from(size)).sum();
         let groups = self.facts.groups.len() as u64;
         let fits = groups <= limits::GROUPS && groups * partitions <= limits::PAIRS;

@@ -121,7 +121,8 @@ impl<'a> Reader<'a> {
     /// gains nothing at under half of another's pace.
     pub fn has_two_paces(&self, setup: &Setup) -> bool {
         let most = |partition: &Measured| partition.flow.consumed + setup.commit_error(partition.flow);
-        let (best_lagging, best) = (self.lagging.iter().map(most).max(), self.most_commits());
+        let best_lagging = self.lagging.iter().map(most).max();
+        let best = self.most_commits();
         let is_quicker = |partition: &Measured| best_lagging.is_some_and(|most| partition.flow.kept_pace() > most);
         let is_slower = |partition: &Measured| partition.flow.growth() >= 0 && 2 * most(partition) < best;
         self.state != State::Stalled
@@ -135,9 +136,10 @@ impl<'a> Reader<'a> {
 
     /// Its other partitions have traffic and next to no lag, so it has time to spare or works on them in parallel.
     pub fn spares_others(&self, setup: &Setup) -> bool {
-        let (all, lagging) = (Flow::of(&self.partitions), Flow::of(&self.lagging));
-        let (written, peak) =
-            (all.written - lagging.written, (all.lag - lagging.lag).max(all.earlier - lagging.earlier));
+        let all = Flow::of(&self.partitions);
+        let lagging = Flow::of(&self.lagging);
+        let written = all.written - lagging.written;
+        let peak = (all.lag - lagging.lag).max(all.earlier - lagging.earlier);
         let is_far_less = 4.0 * peak as f64 * lagging.written as f64 <= lagging.lag as f64 * written as f64;
         written >= FEW_RECORDS && peak <= setup.ordinary_lag(Flow { written, ..all }) && is_far_less
     }
@@ -148,7 +150,8 @@ impl<'a> Reader<'a> {
     }
 
     fn is_slow(&self, setup: &Setup) -> bool {
-        let (load, most) = (self.work.written, self.work.consumed + setup.commit_error(self.work));
+        let load = self.work.written;
+        let most = self.work.consumed + setup.commit_error(self.work);
         let peer = self.best_peer.saturating_mul(self.threads) as f64;
         let manages_as_much = peer >= 0.9 * load as f64 && peer > 1.1 * self.work.consumed as f64;
         self.member.is_some() && !self.changed_hands() && (peer > 1.1 * most as f64 || manages_as_much)
@@ -207,7 +210,8 @@ fn mark_stalls(setup: &Setup, readers: &mut [Reader]) {
         let waits_its_turn = !setup.works_by_partition() && setup.is_busy(&reader.partitions);
         let is_in_batch = has_long_batches && reader.work.consumed == 0;
         if !(standing.is_empty() || waits_its_turn || is_in_batch) {
-            (reader.state, reader.lagging) = (State::Stalled, standing);
+            reader.state = State::Stalled;
+            reader.lagging = standing;
         }
     }
 }

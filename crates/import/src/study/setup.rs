@@ -291,7 +291,8 @@ fn topics(
 }
 
 fn members(group: &Group, name: &str, config: &Config, questions: &mut Questions) -> Result<Vec<Member>, Message> {
-    let (listed, most) = (group.members(), limits::CONSUMERS as usize);
+    let listed = group.members();
+    let most = limits::CONSUMERS as usize;
     if listed.len().max(group.member_count()) > most {
         return Err(msg!("refusal.members", most = most));
     }

@@ -60,11 +60,13 @@ impl Case {
         let names = &["a", "b", "c"][..sizes.len()];
         let members = (fewest_members + dice.below(5)).min(sizes[0]);
         let rate = *dice.pick(&[20.0, 50.0, 100.0, 200.0, 500.0]) / sizes.iter().sum::<usize>() as f64;
-        let (mut topics, mut producers) = (Vec::new(), Vec::new());
+        let mut topics = Vec::new();
+        let mut producers = Vec::new();
         let mut group = settings_for("assignor", dice.pick::<&str>(assignors));
         for (name, &size) in names.iter().zip(&sizes) {
             topics.push(json!({ "name": name, "partitions": size }));
-            let (rate, arrivals) = ((rate * size as f64 * 1000.0).round() / 1000.0, *dice.pick(&["even", "poisson"]));
+            let rate = (rate * size as f64 * 1000.0).round() / 1000.0;
+            let arrivals = *dice.pick(&["even", "poisson"]);
             let keys = *dice.pick(&[Some(5000), Some(5000), None]);
             producers.push(json!({ "name": name, "topic": name, "rate": rate, "arrivals": arrivals, "keys": keys }));
             group["committed"][name] = json!(vec![0; size]);
@@ -123,7 +125,8 @@ impl Case {
 
     /// One of three ways to keep a group rebalancing, at least once between the tables.
     fn unsettle(&mut self) {
-        let (way, end) = (self.dice.below(if self.client == "sarama" { 2 } else { 4 }), self.times[1] as f64);
+        let way = self.dice.below(if self.client == "sarama" { 2 } else { 4 });
+        let end = self.times[1] as f64;
         let period = between(&mut self.dice, 20.0, 30.0);
         if self.group()["config"]["group.protocol"] == "classic" {
             self.group()["config"]["session.timeout.ms"] = 10_000.into();
@@ -146,15 +149,18 @@ impl Case {
 
     fn suffer(&mut self, cause: Cause) {
         let loads = self.loads();
-        let (most, mean) = (loads.iter().copied().fold(0.0, f64::max), loads.iter().sum::<f64>() / loads.len() as f64);
+        let most = loads.iter().copied().fold(0.0, f64::max);
+        let mean = loads.iter().sum::<f64>() / loads.len() as f64;
         let time = match cause {
             Cause::TooFew => between(&mut self.dice, 1.2, 3.0) / mean,
             _ => between(&mut self.dice, 0.1, 0.8) / most,
         };
         self.group()["process_time"] = self.process_time(time);
-        let (member, mut slowest) = (self.dice.below(loads.len()), time);
+        let member = self.dice.below(loads.len());
+        let mut slowest = time;
         let size = self.document["topics"][0]["partitions"].as_u64().unwrap() as usize;
-        let (partition, onset) = (self.dice.below(size), between(&mut self.dice, 20.0, self.times[0] as f64 - 10.0));
+        let partition = self.dice.below(size);
+        let onset = between(&mut self.dice, 20.0, self.times[0] as f64 - 10.0);
         match cause {
             Cause::SlowMember => {
                 slowest = between(&mut self.dice, 1.3, 4.0) / loads[member];
@@ -198,7 +204,8 @@ impl Case {
 
     /// The two tables, with dates or without. No setting is pasted, except at times a key that names Spring.
     fn pasted(&mut self) -> String {
-        let (mut run, is_dated) = (self.start(), self.dice.below(2) == 0);
+        let mut run = self.start();
+        let is_dated = self.dice.below(2) == 0;
         let mut text = String::new();
         for time in self.times {
             run.seek(time * SECOND + self.dice.below(1_000_000) as u64);
@@ -216,10 +223,15 @@ impl Case {
 #[test]
 fn nineteen_groups_in_twenty_get_their_cause_first_and_no_healthy_one_gets_a_fault() {
     let setting = |name, usual: u64| std::env::var(name).map_or(usual, |value| value.parse().unwrap());
-    let (count, first, words) = (setting("OFFSETLAB_GROUPS", 40), setting("OFFSETLAB_SEED", 0), words());
-    let (mut faulty, mut missed, mut accused) = (0, 0, 0);
+    let count = setting("OFFSETLAB_GROUPS", 40);
+    let first = setting("OFFSETLAB_SEED", 0);
+    let words = words();
+    let mut faulty = 0;
+    let mut missed = 0;
+    let mut accused = 0;
     for (number, (cause, expected)) in (0..).zip(CAUSES) {
-        let (mut wrong, mut suspected) = (0, 0);
+        let mut wrong = 0;
+        let mut suspected = 0;
         for seed in first..first + count {
             let dice = Dice((7 * seed + number).wrapping_mul(0x9e37_79b9_7f4a_7c15));
             let mut case = Case::new(dice, if cause == Cause::SlowMember { 2 } else { 1 });
@@ -243,7 +255,10 @@ fn nineteen_groups_in_twenty_get_their_cause_first_and_no_healthy_one_gets_a_fau
         }
         println!("{cause:?}: {} of {count} right, {suspected} suspected on a condition", count - wrong);
         match expected {
-            Some(_) => (faulty, missed) = (faulty + count, missed + wrong),
+            Some(_) => {
+                faulty += count;
+                missed += wrong;
+            }
             None => accused += wrong,
         }
     }

@@ -44,7 +44,8 @@ fn springs_settings_make_a_spring_group() {
 fn two_snapshots(written_each: u64) -> String {
     let table = |minute: u64| {
         let row = |number| {
-            let (committed, end) = (600 * minute, 5000 + written_each * minute);
+            let committed = 600 * minute;
+            let end = 5000 + written_each * minute;
             format!("g t {number} {committed} {end} {} one-1 /10.0.0.1 one\n", end - committed)
         };
         let header = "GROUP TOPIC PARTITION CURRENT-OFFSET LOG-END-OFFSET LAG CONSUMER-ID HOST CLIENT-ID";

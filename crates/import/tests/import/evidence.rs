@@ -42,7 +42,8 @@ pub fn scraped(members: u8, rows: &[Row]) -> String {
     let [first, second] = [0, 1].map(|step| {
         let row = |(number, &(topic, lag, written, consumed, _)): (usize, &Row<'_>)| {
             let labels = format!("partition=\"{number}\",topic=\"{topic}\"");
-            let (committed, end) = (5_000_000 - lag + step * consumed, 5_000_000 + step * written);
+            let committed = 5_000_000 - lag + step * consumed;
+            let end = 5_000_000 + step * written;
             format!(
                 "kafka_consumergroup_current_offset{{consumergroup=\"g\",{labels}}} {committed}\n\
                  kafka_topic_partition_current_offset{{{labels}}} {end}\n"
@@ -245,7 +246,8 @@ fn a_stall_is_a_condition_where_commits_may_be_rarer_than_the_tables() {
 
 #[test]
 fn a_stall_is_not_taken_for_a_slow_member() {
-    let (frozen, usual) = (("t", 900_000, 6000, 0, 1), |owner| ("t", 1500, 6000, 6001, owner));
+    let frozen = ("t", 900_000, 6000, 0, 1);
+    let usual = |owner| ("t", 1500, 6000, 6001, owner);
     let beside_a_sibling = apart(60, &[frozen, usual(1), usual(2), usual(2)]);
     assert_eq!(ids(&beside_a_sibling, &[]), ["stalled"]);
     assert_eq!(findings(&beside_a_sibling, &[])[0]["partitions"], json!(["t-0"]));
@@ -280,7 +282,9 @@ fn commits_that_moved_back_are_named() {
 
 #[test]
 fn metrics_are_judged_without_inventing_owners() {
-    let (frozen, behind, fine) = (("t", 900_000, 6000, 0, 0), ("t", 30_000, 6000, 2000, 0), ("t", 40, 6000, 6000, 0));
+    let frozen = ("t", 900_000, 6000, 0, 0);
+    let behind = ("t", 30_000, 6000, 2000, 0);
+    let fine = ("t", 40, 6000, 6000, 0);
     for rows in [[behind; 4], [behind, behind, fine, fine], [frozen, frozen, fine, fine]] {
         assert!(!overview(&scraped(2, &rows), &[]).to_string().contains("Nobody was behind"), "{rows:?}");
     }
@@ -303,7 +307,8 @@ fn quarkus_has_no_batch_overrun() {
 
 #[test]
 fn the_advice_for_a_slow_topic_does_not_count_a_quick_ones_records() {
-    let (slow, fast) = (("slow", 30_000, 400, 250, 1), |owner| ("fast", 20, 60_000, 60_000, owner));
+    let slow = ("slow", 30_000, 400, 250, 1);
+    let fast = |owner| ("fast", 20, 60_000, 60_000, owner);
     assert_says(&apart(60, &[slow, slow, fast(2)]), &[], "It needs more consumers or faster processing");
     assert_says(&apart(60, &[slow, fast(1)]), &[], "Either their records are slower");
 }

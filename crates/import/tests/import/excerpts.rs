@@ -164,7 +164,8 @@ fn deploys_are_told_from_loops_and_from_scaling() {
 
 #[test]
 fn the_coordinator_shows_a_twin() {
-    let (old, new) = (id(1).replace("consumer-g-1", "node7"), id(2).replace("consumer-g-1", "node7"));
+    let old = id(1).replace("consumer-g-1", "node7");
+    let new = id(2).replace("consumer-g-1", "node7");
     let text = broker(
         0,
         &format!(

@@ -295,7 +295,8 @@ fn a_shutdown_is_no_deploy_and_a_moved_coordinator_no_outage() {
 
 #[test]
 fn a_brokers_log_of_several_groups_starts_with_the_troubled_one() {
-    let (calm, troubled) = (&capture("healthy.java.3.9")[0], &capture("session-expired.java.3.9")[0]);
+    let calm = &capture("healthy.java.3.9")[0];
+    let troubled = &capture("session-expired.java.3.9")[0];
     let both = overview(&format!("{calm}{troubled}"));
     assert_eq!(
         (observed(&both), list(&both["assumptions"][0]["choices"]).count()),
@@ -424,7 +425,8 @@ fn shuffled_and_damaged_logs_never_panic_or_make_a_scenario_that_is_refused() {
             lines.extend(all.iter().skip(dice.below(all.len())).take(60).map(|&line| line.into()));
         }
         for _ in 0..dice.below(30) {
-            let (at, other) = (dice.below(lines.len()), dice.below(lines.len()));
+            let at = dice.below(lines.len());
+            let other = dice.below(lines.len());
             let mut parts: Vec<&str> = lines[at].split_inclusive(|c: char| !c.is_ascii_digit()).collect();
             let digits: Vec<usize> = (0..parts.len()).filter(|&part| parts[part].len() > 1).collect();
             match dice.below(4) {

@@ -16,7 +16,8 @@ fn scrape(committed: u64, end: u64, stamp: &str) -> String {
 
 #[test]
 fn two_scrapes_give_a_rate() {
-    let (first, second) = (scrape(0, 100, ""), scrape(50, 700, ""));
+    let first = scrape(0, 100, "");
+    let second = scrape(50, 700, "");
     let cases = [
         (format!("{first}{second}"), 10),
         (format!("Tue Mar  4 10:00:00 UTC 2025\n{first}Tue Mar  4 10:00:30 UTC 2025\n{second}"), 20),

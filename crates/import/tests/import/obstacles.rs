@@ -56,7 +56,8 @@ fn a_partition_that_outruns_its_reader_and_a_slow_member_are_named() {
 
 #[test]
 fn a_quick_topic_is_not_given_a_slow_ones_pace() {
-    let (slow, fast) = (("slow", 30_000, 600, 300, 1), |lag, owner| ("fast", lag, 60_000, 60_000, owner));
+    let slow = ("slow", 30_000, 600, 300, 1);
+    let fast = |lag, owner| ("fast", lag, 60_000, 60_000, owner);
     let own_readers = apart(60, &[slow, fast(20, 2)]);
     assert_verdict(&own_readers, &[], 10 * MINUTE, &["most of all on slow-0", "what arrives on slow-0, so"]);
     let mut run = Run::lean(scenario(&own_readers, &[]));
@@ -102,7 +103,8 @@ fn a_loop_or_a_stall_has_to_be_cured_first_if_there_is_one() {
 
 #[test]
 fn a_group_that_falls_behind_in_its_metrics_does_so_in_the_run() {
-    let (behind, fine) = (("t", 30_000, 6000, 2000, 0), ("t", 40, 6000, 6000, 0));
+    let behind = ("t", 30_000, 6000, 2000, 0);
+    let fine = ("t", 40, 6000, 6000, 0);
     assert_verdict(&scraped(2, &[behind; 4]), &[], 10 * MINUTE, &["cannot outpace", "assumed 15 ms"]);
     assert_verdict(&scraped(2, &[behind, behind, fine, fine]), &[], 10 * MINUTE, &["A run cannot tell"]);
 }

@@ -29,7 +29,8 @@ fn every_view_of_the_real_tools_is_read_whole_and_they_agree() {
             .map(|file| std::fs::read_to_string(file).unwrap())
             .collect();
         assert_eq!(views.len(), 5);
-        let (group, all) = (format!("{run}_g"), views.concat());
+        let group = format!("{run}_g");
+        let all = views.concat();
         for view in &views {
             assert!(account(view).ends_with(r#""doubts":[],"skipped":[]}"#), "{}", account(view));
             let owners = |text: &str| rows(text, &group).iter().map(|row| row[4].clone()).collect::<Vec<_>>();

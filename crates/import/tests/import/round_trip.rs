@@ -64,7 +64,8 @@ fn every_sample_starts_from_its_own_offsets_and_stays_stable() {
             let name = if name.is_empty() { "my-group" } else { name };
             let rows = group["partitions"].as_array().unwrap();
             for row in rows {
-                let (topic, number) = (row["topic"].as_str().unwrap(), row["partition"].as_u64().unwrap() as u32);
+                let topic = row["topic"].as_str().unwrap();
+                let number = row["partition"].as_u64().unwrap() as u32;
                 let offsets = &report.groups[name].offsets[topic][&number];
                 assert_eq!(
                     (offsets.committed, offsets.owner.is_some()),

@@ -7,7 +7,8 @@ use offsetlab_sim::scenario::limits::PASTE_BYTES;
 
 /// Everything that the importer can be made to say about a text, apart from the facts.
 fn all_output(text: &str) -> String {
-    let (paste, words) = (paste(text), &words());
+    let paste = paste(text);
+    let words = &words();
     let mut out = paste.account(words).to_string();
     let study = match paste.study(&answers(&[])) {
         Ok(study) => study,

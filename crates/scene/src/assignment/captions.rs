@@ -8,7 +8,8 @@ use offsetlab_sim::view::{Assignor, Move, Presence, Rebalance, Rule, Working};
 
 /// "Generation 2: c3 joined".
 pub fn title(rebalance: &Rebalance) -> Message {
-    let (first, last) = (rebalance.id.generation.max(0) as u64, rebalance.last_generation.max(0) as u64);
+    let first = rebalance.id.generation.max(0) as u64;
+    let last = rebalance.last_generation.max(0) as u64;
     let round = match rebalance.has_target() {
         true => msg!("term.epoch", n = first),
         false if first == last => msg!("term.generation", n = first),
@@ -22,7 +23,8 @@ pub fn title(rebalance: &Rebalance) -> Message {
             .map(|member| member.name.clone())
             .collect()
     };
-    let (joined, left) = (who(Presence::Joined), who(Presence::Left));
+    let joined = who(Presence::Joined);
+    let left = who(Presence::Left);
     let key = match (joined.is_empty(), left.is_empty()) {
         (true, true) => "working.same_members",
         (false, true) => "working.joined",
@@ -73,7 +75,8 @@ impl Board<'_> {
                     .topics
                     .iter()
                     .find(|topic| topic.1.iter().any(|entry| step.parts.contains(&entry.0)));
-                let (count, topic) = (step.parts.len(), topic.map_or("", |topic| &topic.0));
+                let count = step.parts.len();
+                let topic = topic.map_or("", |topic| &topic.0);
                 return msg!("working.divide", topic = topic, share = division(count, readers));
             }
             Rule::Quota { each, extras: 0 } => return msg!("working.quota", count = each),
@@ -107,7 +110,8 @@ impl Board<'_> {
         };
         let is_shared = |step: &Move| matches!(step.rule, Rule::Share { members: 2.. });
         let pools = steps.iter().filter(|step| matches!(step.rule, Rule::Share { .. })).count();
-        let (keepers, takers) = (members(Rule::Keep), members(Rule::Hand));
+        let keepers = members(Rule::Keep);
+        let takers = members(Rule::Hand);
         match steps.first().map(|step| (step.rule, step.parts.len())) {
             None => msg!("format.empty"),
             Some((Rule::Divide { readers }, count)) if self.rebalance.topics.len() == 1 => {
@@ -130,7 +134,8 @@ impl Board<'_> {
 }
 
 fn division(partitions: usize, readers: usize) -> Message {
-    let (each, over) = (partitions / readers.max(1), partitions % readers.max(1));
+    let each = partitions / readers.max(1);
+    let over = partitions % readers.max(1);
     msg!(
         if over == 0 { "working.even" } else { "working.uneven" },
         partitions = partitions,

@@ -46,7 +46,8 @@ impl Board<'_> {
 
     /// Every partition that a member has at any step, so that each has a lasting place: what it ends with, then the rest.
     fn places(&self, working: &Working, member: &Participant) -> Vec<PartId> {
-        let (id, finished) = (member.seat.id, Progress::after(working, None));
+        let id = member.seat.id;
+        let finished = Progress::after(working, None);
         let mut places: Vec<PartId> = held_by(&finished.owners, id).collect();
         let given = working.rounds.iter().flatten().filter(|step| step.rule.gives() && step.member == Some(id));
         for part in held_by(&self.rebalance.before, id).chain(given.flat_map(|step| step.parts.iter().copied())) {
@@ -58,7 +59,8 @@ impl Board<'_> {
     }
 
     pub(super) fn columns(&self, width: f64, height: Option<f64>) -> Columns {
-        let (inner, workings) = (width - 2.0 * PADDING, &self.rebalance.workings);
+        let inner = width - 2.0 * PADDING;
+        let workings = &self.rebalance.workings;
         let strip = self.strip(inner);
         let lines = |working| {
             text::wrapped(&self.words.text(&self.caption(working, &Progress::after(working, None))), 12.0, inner).len()
@@ -96,7 +98,8 @@ impl Board<'_> {
     }
 
     pub(super) fn column(&self, working: &Working, columns: &Columns) -> Shape {
-        let (words, width) = (self.words, columns.width);
+        let words = self.words;
+        let width = columns.width;
         let progress = Progress::after(working, self.step);
         let name = words.text(&assignor_name(working.assignor));
         let role = match working.in_use {
@@ -146,7 +149,8 @@ impl Board<'_> {
             (least, most) if least == most => say!(self.words, "working.each", count = least),
             (least, most) => say!(self.words, "working.each_between", least = least, most = most),
         };
-        let (baseline, figure) = (columns.tally_top + 21.0, self.words.count(count as u64));
+        let baseline = columns.tally_top + 21.0;
+        let figure = self.words.count(count as u64);
         [
             Shape::text(
                 "aside",
@@ -161,15 +165,19 @@ impl Board<'_> {
 
     /// A chip that nobody has yet waits unseen in the strip at `strip_top`, and travels from there.
     fn members(&self, working: &Working, progress: &Progress, columns: &Columns, strip_top: f64) -> [Shape; 3] {
-        let (size, before) = (columns.size, &self.rebalance.before);
+        let size = columns.size;
+        let before = &self.rebalance.before;
         // A shared partition has a chip for each member, and any other has one that goes from member to member.
         let copy_for = |id: ConsumerId| self.rebalance.is_of_share_group().then_some(id);
-        let (mut boxes, mut ghosts, mut points) = (Vec::new(), Vec::new(), BTreeMap::new());
+        let mut boxes = Vec::new();
+        let mut ghosts = Vec::new();
+        let mut points = BTreeMap::new();
         for (member, rect) in self.present().zip(&columns.boxes) {
             let centre = Point::new(rect.x + 16.0, rect.middle());
             let parts = vec![Shape::rect("outline", *rect, 7.0), face(member.seat, &member.name, centre, 10.5)];
             boxes.push(Shape::group(&format!("member {}", hue(member.seat)), parts));
-            let (places, room) = (self.places(working, member), rect.width - SHELF_LEFT - 4.0);
+            let places = self.places(working, member);
+            let room = rect.width - SHELF_LEFT - 4.0;
             let start = Point::new(rect.x + SHELF_LEFT, rect.middle() - size.block_height(places.len(), room) / 2.0);
             for (index, part) in places.into_iter().enumerate() {
                 let point = size.place(start, room, index);

@@ -91,7 +91,8 @@ pub fn lay_out(
     words: &Catalogue,
 ) -> Assignment {
     let prefixes = prefixes(&rebalance.topics.iter().map(|topic| &*topic.0).collect::<Vec<_>>());
-    let (mut labels, mut names) = (BTreeMap::new(), BTreeMap::new());
+    let mut labels = BTreeMap::new();
+    let mut names = BTreeMap::new();
     for ((topic, parts), prefix) in rebalance.topics.iter().zip(prefixes) {
         labels.extend(parts.iter().map(|(part, number)| (*part, format!("{prefix}{number}"))));
         names.extend(parts.iter().map(|(part, number)| (*part, format!("{topic}-{number}"))));
@@ -143,7 +144,8 @@ impl Board<'_> {
 
     /// Who had what, and the height that it takes.
     fn before(&self, width: f64) -> (Shape, f64) {
-        let (rebalance, label) = (self.rebalance, say!(self.words, "working.before"));
+        let rebalance = self.rebalance;
+        let label = say!(self.words, "working.before");
         let left = text::width(&label, 12.0 * text::BOLD) + 12.0;
         let mut shapes = vec![Shape::text("strong", 0.0, 17.0, label)];
         if rebalance.before.is_empty() {
@@ -152,18 +154,20 @@ impl Board<'_> {
             return (Shape::group("before", shapes), 30.0);
         }
         if self.is_crowded {
-            let (strip, round) =
-                (self.strip(width - left), Round { owners: rebalance.before.clone(), ..Round::default() });
+            let strip = self.strip(width - left);
+            let round = Round { owners: rebalance.before.clone(), ..Round::default() };
             shapes.push(Shape::group("", self.draw_strip(&strip, &round, &[])).at(Point::new(left, 6.0)));
             return (Shape::group("before", shapes), strip.height.max(20.0) + 10.0);
         }
         let lettering = if self.labels.len() <= 12 { Lettering::Full } else { Lettering::Small };
         let size = ChipSize::fitting(lettering, self.labels.values().map(String::as_str));
-        let (pitch, line) = (size.width + size.gap - 1.0, size.height.max(19.0) + 6.0);
+        let pitch = size.width + size.gap - 1.0;
+        let line = size.height.max(19.0) + 6.0;
         let (mut x, mut y) = (left, 13.0);
         let mut advance = |length: f64, keeps_together: f64| {
             if x + keeps_together.min(width - left) > width {
-                (x, y) = (left, y + line);
+                x = left;
+                y = y + line;
             }
             x += length;
             Point::new(x - length, y)

@@ -68,7 +68,8 @@ impl<'a> Progress<'a> {
     }
 
     fn take(&mut self, index: usize, step: &'a Move, assignor: Assignor) {
-        let (round, owner) = (&mut self.rounds[index], step.member.filter(|_| step.rule.gives()));
+        let round = &mut self.rounds[index];
+        let owner = step.member.filter(|_| step.rule.gives());
         for &part in &step.parts {
             let note = match step.rule {
                 Rule::Deal => Some(Note::Dealt(round.owners.len() + 1)),

@@ -71,13 +71,16 @@ impl Board<'_> {
 
     /// `current` are the partitions that the step on show is about.
     pub(super) fn draw_strip(&self, strip: &Strip, round: &Round, current: &[PartId]) -> Vec<Shape> {
-        let (size, mut shapes, mut squares) = (strip.size, strip.names.clone(), Squares::default());
+        let size = strip.size;
+        let mut shapes = strip.names.clone();
+        let mut squares = Squares::default();
         let cell = |point: Point| Rect::new(point.x, point.y, size.width, size.height);
         // Squares this small have no room for a mark, so those that stayed fade instead.
         let before = &self.rebalance.before;
         let is_outcome = !before.is_empty() && round.owners != *before;
         for &(part, number) in self.rebalance.topics.iter().flat_map(|topic| &topic.1) {
-            let (point, holders) = (strip.places[&part], round.owners.get(&part).into_iter().flatten());
+            let point = strip.places[&part];
+            let holders = round.owners.get(&part).into_iter().flatten();
             let seats: Vec<Seat> = holders.filter_map(|&id| self.seat_of(id)).collect();
             if self.is_crowded {
                 let stayed = if has_moved(part, before, &round.owners) || !is_outcome { "" } else { " stayed" };
@@ -120,7 +123,9 @@ impl Board<'_> {
         for (owner, parts) in round.cuts.iter().filter(|_| !self.is_crowded) {
             let points: Vec<Point> = parts.iter().filter_map(|part| strip.places.get(part).copied()).collect();
             for line in points.chunk_by(|a, b| a.y == b.y) {
-                let (from, to, depth) = (line[0], line[line.len() - 1], if size.height > 15.0 { 5.0 } else { 2.0 });
+                let from = line[0];
+                let to = line[line.len() - 1];
+                let depth = if size.height > 15.0 { 5.0 } else { 2.0 };
                 let data = path_data(&[
                     ('M', &[from.x + 1.0, from.y + size.height + 2.0]),
                     ('v', &[depth]),

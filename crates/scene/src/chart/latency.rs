@@ -129,7 +129,8 @@ impl Chart {
         let ticks = TICKS.into_iter().filter(|tick| (scale.least..=scale.most).contains(tick));
         let ticks = ticks.map(|tick| (tick, "rule", "note", words.duration(tick)));
         let slo = slo.map(|slo| (slo, "slo", "bad", say!(words, "latency.slo")));
-        let (mut shapes, mut taken) = (Vec::new(), Vec::<f64>::new());
+        let mut shapes = Vec::new();
+        let mut taken = Vec::<f64>::new();
         for (time, stroke, lettering, label) in slo.into_iter().chain(ticks) {
             let y = scale.y(time);
             if taken.iter().all(|other| (other - y).abs() >= LINE) {
@@ -144,7 +145,8 @@ impl Chart {
     /// Beyond the lines' ends, and apart even where the lines meet.
     fn names(&self, last: LatencyPoint, scale: &Scale) -> Vec<Shape> {
         let upper = scale.y(last.p99).min(scale.floor - LINE - 3.0);
-        let (x, lower) = (self.x(self.end) + 6.0, scale.y(last.p50).max(upper + LINE).min(scale.floor - 3.0));
+        let x = self.x(self.end) + 6.0;
+        let lower = scale.y(last.p50).max(upper + LINE).min(scale.floor - 3.0);
         vec![Shape::text("alert", x, upper + 3.5, "p99".into()), Shape::text("", x, lower + 3.5, "p50".into())]
     }
 }

@@ -81,7 +81,8 @@ impl Language {
 
 impl Attempt<'_> {
     pub fn write(&self, code: &mut Listing) {
-        let (program, language) = (self.program, self.language);
+        let program = self.program;
+        let language = self.language;
         let sleeps = self.sleeps();
         match program.tries {
             _ if !is_shown(program) => self.at(code, LoopLine::Process, &language.statement(self.call)),
@@ -116,7 +117,8 @@ impl Attempt<'_> {
     }
 
     fn counting_loop(&self, code: &mut Listing, tries: Tries) {
-        let (language, fails) = (self.language, self.fails());
+        let language = self.language;
+        let fails = self.fails();
         let head = language.pick(format!("for (int n = 1; {fails}; n++) {{"), format!("for n := 1; {fails}; n++ {{"));
         self.at(code, LoopLine::Process, &head);
         let mut wait = self.wait(tries);

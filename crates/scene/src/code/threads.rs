@@ -71,7 +71,8 @@ impl Threads {
             let lines = listing.lines.iter().filter(|line| line.stops.iter().any(|stop| stop.0 == thread));
             lines.map(|line| length(&line.text)).fold(0.0, f64::max)
         };
-        let (label, columns) = (initials(&consumer.name), columns(goroutines, picture));
+        let label = initials(&consumer.name);
+        let columns = columns(goroutines, picture);
         let main_width = length(&label) + CHIP_MARGIN;
         let mut pins = Vec::from_iter(listing.line_of(Thread::Main, consumer.line).map(|line| Pin {
             key: "main".into(),
@@ -107,7 +108,8 @@ impl Threads {
             let (single, folded) = here.split_at(if here.len() > lanes { lanes - 1 } else { here.len() });
             for (place, &index) in single.iter().enumerate() {
                 // With a lane for each, a chip only goes up and down.
-                let (lane, column) = (if columns.len() == lanes { index } else { place }, &columns[index]);
+                let lane = if columns.len() == lanes { index } else { place };
+                let column = &columns[index];
                 pins.push(pin(lane, format!("claim {}", column.goroutine.partition), column.label.clone(), &[index]));
             }
             if !folded.is_empty() {

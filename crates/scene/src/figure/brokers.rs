@@ -30,7 +30,8 @@ fn slots_of(replica: &ReplicaView) -> usize {
 }
 
 pub(super) fn headline(moment: &Moment) -> Headline {
-    let (words, brokers) = (moment.words, moment.run.brokers(None));
+    let words = moment.words;
+    let brokers = moment.run.brokers(None);
     let partitions = || moment.frame.picture.partitions().map(|(_, view)| view);
     let down = brokers.iter().filter(|broker| broker.state != BrokerState::Up);
     let down: Vec<String> = down.map(|broker| broker.id.to_string()).collect();
@@ -69,7 +70,9 @@ struct Table<'a> {
 }
 
 pub(super) fn draw(moment: &Moment, width: f64) -> Block {
-    let (run, picture, words) = (moment.run, &moment.frame.picture, moment.words);
+    let run = moment.run;
+    let picture = &moment.frame.picture;
+    let words = moment.words;
     let mut shown: Vec<_> = picture.partitions().collect();
     let total = shown.len();
     if total == 0 {
@@ -96,7 +99,9 @@ pub(super) fn draw(moment: &Moment, width: f64) -> Block {
     table.slots =
         (LEAST_SLOTS..).take_while(|&slots| metrics.length(slots) <= table.room()).last().unwrap_or(LEAST_SLOTS);
 
-    let (mut whole, mut marks, mut cells) = (Block::default(), Vec::new(), Vec::<Cell>::new());
+    let mut whole = Block::default();
+    let mut marks = Vec::new();
+    let mut cells = Vec::<Cell>::new();
     if has_columns {
         whole.add("brokers", table.head());
     }
@@ -168,7 +173,8 @@ impl Table<'_> {
     }
 
     fn replica(&self, replica: &ReplicaView, broker: &BrokerView) -> Block {
-        let (words, length) = (self.words, self.metrics.length(self.slots));
+        let words = self.words;
+        let length = self.metrics.length(self.slots);
         let scale = (self.room() / length).min(1.0);
         let used = self.metrics.length(slots_of(replica).max(1));
         let frame = Rect::new(self.tag_width() + 1.0, 1.0, used * scale - 5.0, ROW - 4.0);

@@ -106,7 +106,8 @@ impl Headline {
     }
 
     fn of_reading(moment: &Moment) -> Self {
-        let (words, picture) = (moment.words, &moment.frame.picture);
+        let words = moment.words;
+        let picture = &moment.frame.picture;
         let Some(group) = &picture.group else {
             let partitions = say!(words, "card.partitions", count = picture.partitions().count());
             return Self { subject: Some(partitions), ..Self::default() };
@@ -159,7 +160,8 @@ impl Moment<'_> {
     }
 
     fn standing(&self, group: &GroupView) -> Standing {
-        let (words, total) = (self.words, self.partitions().count());
+        let words = self.words;
+        let total = self.partitions().count();
         let headline = |subject, outcome| Headline { name: None, subject, outcome: Some(outcome) };
         let down = names(group, |one| one.member_id.is_some() && !one.running);
         let down = listed(&down, ["figure.down", "figure.down_count"], words);
@@ -179,7 +181,8 @@ impl Moment<'_> {
         let outcomes = [EventKind::Rebalanced, EventKind::FirstAssignment];
         let mut ends =
             self.run.events().rev().filter(|event| event.group == Some(group.id) && outcomes.contains(&event.kind));
-        let (ended, rebalances) = (ends.next(), self.run.rebalances(group.id));
+        let ended = ends.next();
+        let rebalances = self.run.rebalances(group.id);
         // In a long run the outcome may have left the log.
         let has_ended = |at| ended.map_or(self.run.has_dropped_events(), |event| event.at >= at);
         let is_concluded = rebalances.last().is_none_or(|latest| has_ended(latest.at));
@@ -214,7 +217,8 @@ impl Moment<'_> {
 
     /// What these assignments answered, and what has changed since the group's latest, which is the last of them.
     fn changes(&self, group: &GroupView, assignments: Range<usize>) -> (Change, Change) {
-        let (mut answered, mut since) = (Change::default(), Change::default());
+        let mut answered = Change::default();
+        let mut since = Change::default();
         if assignments.end == 0 {
             since.joined = names(group, |one| one.health == Health::Rebalancing && self.has_started(group, &one.name));
         }

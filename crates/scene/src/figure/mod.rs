@@ -58,7 +58,8 @@ pub fn variants(scenario: &Scenario) -> Result<Vec<Scenario>, ScenarioError> {
 
 /// The same for a group that something else has chosen, such as a link.
 pub fn variants_of_group(scenario: &Scenario, group: Option<&str>) -> Result<Vec<Scenario>, ScenarioError> {
-    let (view, document) = (scenario.presentation(), scenario.document());
+    let view = scenario.presentation();
+    let document = scenario.document();
     let added = document["timeline"].as_array().into_iter().flatten().map(|entry| &entry["add_group"]);
     let first =
         document["groups"].as_array().into_iter().flatten().chain(added).find_map(|group| group["name"].as_str());
@@ -133,7 +134,8 @@ impl Figure<'_> {
         let cards = if columns < moments.len() { STACKED_CARDS } else { CARDS };
 
         let headlines: Vec<_> = moments.iter().map(|moment| Headline::of_group(moment)).collect();
-        let (mut all, mut top) = (Block::default(), 0.0);
+        let mut all = Block::default();
+        let mut top = 0.0;
         for (index, (moment, headline)) in moments.iter().zip(&headlines).enumerate() {
             if index > 0 && index % columns == 0 {
                 top = all.height + 6.0;
@@ -151,7 +153,8 @@ impl Figure<'_> {
 
 /// The assignor's name, and what has come of the rebalance under it.
 fn column_head(headline: &Headline, width: f64, words: &Catalogue) -> Block {
-    let (name, size) = (headline.name.clone().unwrap_or_default(), 12.0 * text::BOLD);
+    let name = headline.name.clone().unwrap_or_default();
+    let size = 12.0 * text::BOLD;
     let outcome =
         text::shortened(headline.outcome.as_deref().unwrap_or_default(), size, width - text::width(&name, size) - 6.0);
     let shapes = vec![

@@ -24,7 +24,8 @@ pub(super) fn has_tapes(moment: &Moment) -> bool {
 }
 
 pub(super) fn ways(&Moment { run, ref frame, words }: &Moment, width: f64) -> Option<Block> {
-    let (ways, mut whole) = (Ways::lay_out(run, frame, width, words)?, Block::default());
+    let ways = Ways::lay_out(run, frame, width, words)?;
+    let mut whole = Block::default();
     for way in ways.rows {
         let key = way.group.map_or("queue".into(), |name| format!("group {name}"));
         whole.add(&key, Block { shapes: way.shapes, height: way.rect.height, text: vec![way.summary] });

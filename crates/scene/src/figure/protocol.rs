@@ -18,9 +18,11 @@ pub(super) fn draw(Moment { run, frame, words }: &Moment, width: f64) -> Block {
     // The timeline has acted at the present instant, although nothing has been sent in it yet.
     stretch.until += 1;
     let script = Script::whole(run.sequence(&stretch, Folding::Routine), lanes);
-    let (end, columns) = (script.present(frame.now), Columns::new(&script, width));
+    let end = script.present(frame.now);
+    let columns = Columns::new(&script, width);
 
-    let (mut lines, mut used) = (Vec::new(), 0.0);
+    let mut lines = Vec::new();
+    let mut used = 0.0;
     for row in (0..end).rev().map(|index| script.row(index, &columns, frame.now, words)) {
         used += row.height;
         if used > f64::from(rows) * ROW {

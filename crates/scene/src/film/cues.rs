@@ -64,7 +64,8 @@ impl Scout {
 
     /// Does a bounded share of the work, and gives the cues once it is all done.
     pub fn work(&mut self, budget: u64, group: Option<GroupId>) -> Option<Vec<Cue>> {
-        let (tick, end) = (self.tick(), self.stretch.end);
+        let tick = self.tick();
+        let end = self.stretch.end;
         let Some(run) = self.runs.last_mut() else { return Some(self.cues()) };
         if let Some(step) = run.play_towards(end, budget, &|event| is_step(event, group)) {
             let at = run.now();
@@ -79,8 +80,10 @@ impl Scout {
     }
 
     fn cues(&mut self) -> Vec<Cue> {
-        let (Range { start, end }, tick) = (self.stretch.clone(), self.tick());
-        let (mut steps, mut cues) = (Vec::new(), Vec::new());
+        let Range { start, end } = self.stretch.clone();
+        let tick = self.tick();
+        let mut steps = Vec::new();
+        let mut cues = Vec::new();
         std::mem::take(&mut self.steps).into_iter().for_each(|step| insert(&mut steps, step));
         let ticks = (0..(end - start).div_ceil(tick)).map(|count| start + count * tick).chain([end]);
         spread(steps, MOST_STEPS).chain(ticks.map(|at| Cue { at, step: None })).for_each(|cue| insert(&mut cues, cue));

@@ -77,7 +77,8 @@ impl Footage {
     }
 
     pub fn write(mut self, theme: Option<Scheme>, alternative: &Alternative) -> String {
-        let (mut svg, allowance) = (String::new(), self.allowance());
+        let mut svg = String::new();
+        let allowance = self.allowance();
         for spacing in SPACINGS {
             svg = self.write_every(spacing, theme, alternative);
             if svg.len() <= allowance {
@@ -89,18 +90,22 @@ impl Footage {
 
     /// The frames that are kept when only one tick in `spacing` is. A tick that goes leaves its time to the one before.
     fn cut(&self, spacing: usize) -> (Vec<usize>, Timing) {
-        let (mut kept, mut starts, mut time, mut ticks) = (Vec::new(), Vec::new(), OFFBEAT, 0);
+        let mut kept = Vec::new();
+        let mut starts = Vec::new();
+        let mut time = OFFBEAT;
+        let mut ticks = 0;
         for (index, frame) in self.frames.iter().enumerate() {
             let is_last = index + 1 == self.frames.len();
             if is_last || frame.caption.is_some() || ticks % spacing == 0 {
                 kept.push(index);
                 starts.push(if index == 0 { 0 } else { time });
             }
-            (time, ticks) = match frame.caption {
-                _ if is_last => (time + LAST_FRAME, 0),
-                Some(_) => (time + LINGER, 0),
-                None => (time + TICK, ticks + 1),
+            time += match frame.caption {
+                _ if is_last => LAST_FRAME,
+                Some(_) => LINGER,
+                None => TICK,
             };
+            ticks = if frame.caption.is_some() { 0 } else { ticks + 1 };
         }
         starts.push(time);
         (kept, Timing { starts })
@@ -131,7 +136,9 @@ impl Footage {
         let mut css = format!("text{{font-family:{family};font-variant-numeric:tabular-nums}}");
         if moves {
             let [unplayed, played] = [&unplayed, &played].map(|bar| writer.fixture(bar));
-            let (x, y, length) = (number(track.x), number(track.y), timing.seconds());
+            let x = number(track.x);
+            let y = number(track.y);
+            let length = timing.seconds();
             body += &format!("<g transform=\"translate({x},{y})\">{unplayed}<g class=\"bar\">{played}</g></g>");
             css += &format!(
                 ".h{{visibility:hidden}}@media (prefers-reduced-motion:no-preference){{{}\

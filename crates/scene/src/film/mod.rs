@@ -87,7 +87,8 @@ impl Filming {
         if group.is_none() && matches!(order.scene, Scene::Assignment | Scene::Protocol) {
             return Err(msg!("film.no_group"));
         }
-        let (footage, (cues, story, latest)) = (Footage::new(order.width.into()), Default::default());
+        let footage = Footage::new(order.width.into());
+        let (cues, story, latest) = Default::default();
         let group = group.filter(|_| order.scene != Scene::Brokers);
         Ok(Self { order, group, runs, stage: Stage::Approaching, cues, footage, story, latest })
     }
@@ -131,7 +132,8 @@ impl Filming {
     }
 
     fn figure(&self, words: &Catalogue) -> Drawing {
-        let (runs, group) = (self.runs.iter().collect::<Vec<_>>(), self.order.group.as_deref());
+        let runs = self.runs.iter().collect::<Vec<_>>();
+        let group = self.order.group.as_deref();
         let width = f64::from(self.order.width) - 2.0 * MARGIN;
         match group.filter(|name| self.group.is_some() && runs[0].group_named(name).is_none()) {
             // A figure would show another group in its place.

@@ -90,13 +90,15 @@ impl Cel {
             return None;
         }
         let context = cascade.enter(parent, shape);
-        let (tag, place) = (shape.tag, shape.place.map_or(Place::ORIGIN, Place::of));
+        let tag = shape.tag;
+        let place = shape.place.map_or(Place::ORIGIN, Place::of);
         let travels = shape.attribute("class").is_some_and(|class| class.contains("travelling"));
         let gait = if travels { Gait::Travel } else { Gait::Slide };
         let (attributes, children) = if matches!(tag, "g" | "svg") {
             (attributes(shape), shape.children.iter().filter_map(|child| Self::of(child, context, cascade)).collect())
         } else {
-            let (text, paint) = (shape.text.clone(), cascade.paint(context)?);
+            let text = shape.text.clone();
+            let paint = cascade.paint(context)?;
             let identity = Identity::Mark { tag, attributes: attributes(shape), text, paint };
             let mark = Self { identity, place: Place::ORIGIN, gait, has_keys: false, children: Vec::new() };
             if shape.place.is_none() {
@@ -168,7 +170,8 @@ impl Node {
         go(&mut self.pan, Stop { frame, place: Place { at: pan, ..Place::ORIGIN }, gait: cel.gait });
 
         // A new child goes straight after the one that is drawn before it.
-        let (mut additions, mut next) = (Vec::new(), 0);
+        let mut additions = Vec::new();
+        let mut next = 0;
         for (child, (twin, index)) in cel.children.iter().zip(found) {
             let place = child.place.less(pan);
             match index.filter(|&index| index >= next || !self.children[index].is_mark()) {

@@ -184,7 +184,8 @@ impl<'a> Writer<'a> {
                 };
             }
             Identity::Holder { tag, attributes, .. } => {
-                let (own, pan) = (self.placing(&node.stops), self.placing(&node.pan));
+                let own = self.placing(&node.stops);
+                let pan = self.placing(&node.pan);
                 let layers = match *tag {
                     "g" => vec![("g", format!("{attributes}{own}")), ("g", pan)],
                     _ => vec![("g", own), (tag, attributes.clone()), ("g", pan)],
@@ -230,10 +231,13 @@ impl<'a> Writer<'a> {
     }
 
     pub fn animations(&self) -> String {
-        let (timing, tables, length) = (self.timing, &self.tables, self.timing.seconds());
+        let timing = self.timing;
+        let tables = &self.tables;
+        let length = self.timing.seconds();
         let mut css = format!("svg *{{animation:{length} step-end infinite}}");
         for (index, &shown) in tables.lengths.iter().enumerate() {
-            let (name, end) = (class('l', index), timing.percent(shown));
+            let name = class('l', index);
+            let end = timing.percent(shown);
             _ = write!(css, "@keyframes {name}{{0%{{visibility:visible}}{end},to{{visibility:hidden}}}}");
             _ = write!(css, ".{name}{{animation-name:{name}}}");
         }

@@ -47,7 +47,8 @@ impl Layout<'_> {
 
     /// Every card has room for its share and the ghosts of one more rebalance, so that few ever have to grow.
     fn card_height(&self, shown: &[&ConsumerView], tier: Tier) -> f64 {
-        let (total, count) = (self.holdings.tokens.len(), self.present().count().max(1));
+        let total = self.holdings.tokens.len();
+        let count = self.present().count().max(1);
         let expected = (total.div_ceil(count) + total.div_ceil(count + 1)).min(total);
         let size = self.chip_size(tier);
         let height = |one| self.card_plan(one, tier, size).height(self.holdings.places_of(one).len().max(expected), 0);
@@ -64,7 +65,8 @@ impl Layout<'_> {
             .copied()
             .expect("there is always a tier");
 
-        let (size, height) = (self.chip_size(tier), self.card_height(&shown, tier));
+        let size = self.chip_size(tier);
+        let height = self.card_height(&shown, tier);
         let draw = |(index, consumer)| {
             let plan = self.card_plan(consumer, tier, size);
             let (column, row) = ((index % tier.columns) as f64, (index / tier.columns) as f64);
@@ -80,7 +82,8 @@ impl Layout<'_> {
         text.extend(label.is_some().then(|| say!(self.words, key, partitions = unowned)));
 
         let left = text::width(&say!(self.words, "coordinator.tray"), ASIDE) + 8.0;
-        let (room, count) = (self.width - left, self.holdings.tokens.len());
+        let room = self.width - left;
+        let count = self.holdings.tokens.len();
         let tray_height = |scale: f64| size.block_height(count, room / scale) * scale;
         let scale = (2..=20).rev().map(|step| f64::from(step) / 20.0).find(|&scale| tray_height(scale) <= TRAY);
         let scale = scale.unwrap_or(0.1);

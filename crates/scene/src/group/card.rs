@@ -119,7 +119,8 @@ impl Plan<'_> {
     }
 
     fn status_lines(&self) -> Vec<String> {
-        let (status, room) = (self.status(), self.width - self.left() - 6.0);
+        let status = self.status();
+        let room = self.width - self.left() - 6.0;
         if text::width(&status, STATUS_SIZE) <= room {
             return vec![status];
         }
@@ -140,7 +141,10 @@ impl Plan<'_> {
     }
 
     pub fn draw(&self, rect: Rect, has_chips: bool) -> Card {
-        let (consumer, tier, words, holdings) = (self.consumer, self.tier, self.layout.words, &self.layout.holdings);
+        let consumer = self.consumer;
+        let tier = self.tier;
+        let words = self.layout.words;
+        let holdings = &self.layout.holdings;
         let places = if has_chips { holdings.places_of(consumer).len() } else { 0 };
         let block = self.size.block_height(places, self.room());
         let top = match tier.status_line {
@@ -245,7 +249,8 @@ impl Plan<'_> {
 
     /// All of them, then fewer and fewer.
     fn notes(&self) -> Vec<String> {
-        let (consumer, words) = (self.consumer, self.layout.words);
+        let consumer = self.consumer;
+        let words = self.layout.words;
         let notes = [
             consumer.is_standalone.then(|| "assign()".into()),
             consumer.is_standalone.then(|| say!(words, "card.no_member")),
@@ -259,7 +264,8 @@ impl Plan<'_> {
 
     /// The whole status, then shorter ways to say what matters in it.
     fn brief_statuses(&self) -> Vec<String> {
-        let (consumer, words) = (self.consumer, self.layout.words);
+        let consumer = self.consumer;
+        let words = self.layout.words;
         if let Some(old) = consumer.replaces.as_ref().filter(|_| consumer.health == Health::Stopped) {
             let briefly = ["card.replaces", "card.replaces_brief"].map(|key| say!(words, key, old = old));
             return [self.status(), words.text(&consumer.status)].into_iter().chain(briefly).collect();
@@ -295,7 +301,8 @@ impl Plan<'_> {
 
     /// A sign on the face of one that is joining, or that a rebalance has left with nothing to read.
     fn badge(&self, face: Point) -> Option<Shape> {
-        let (consumer, holdings) = (self.consumer, &self.layout.holdings);
+        let consumer = self.consumer;
+        let holdings = &self.layout.holdings;
         if consumer.health != Health::Rebalancing || holdings.owned_by(consumer).next().is_some() {
             return None;
         }

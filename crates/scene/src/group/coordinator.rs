@@ -69,13 +69,16 @@ impl<'a> Desk<'a> {
     }
 
     pub fn draw(&self) -> (Rect, Vec<Shape>) {
-        let (layout, words, coordinator) = (self.layout, self.layout.words, &self.layout.group.coordinator);
+        let layout = self.layout;
+        let words = self.layout.words;
+        let coordinator = &self.layout.group.coordinator;
         let rect = Rect::new(0.0, 0.0, layout.width, self.height());
         let class = if coordinator.broker.is_some() { "desk" } else { "desk down" };
         let mut shapes = vec![Shape::rect(class, rect.inset(0.5), 9.0)];
         shapes.extend(self.heading());
 
-        let (unowned, baseline) = (layout.holdings.unowned(), TRAY_TOP + 14.5);
+        let unowned = layout.holdings.unowned();
+        let baseline = TRAY_TOP + 14.5;
         let room = self.tray.right() - PADDING;
         let all = if layout.group.shares() { "coordinator.all_assigned" } else { "coordinator.all_owned" };
         let tray = match unowned {
@@ -99,8 +102,10 @@ impl<'a> Desk<'a> {
     }
 
     fn heading(&self) -> [Shape; 3] {
-        let (group, words) = (self.layout.group, self.layout.words);
-        let (title, state) = (say!(words, "coordinator.title"), group.state.name());
+        let group = self.layout.group;
+        let words = self.layout.words;
+        let title = say!(words, "coordinator.title");
+        let state = group.state.name();
         let after_title = PADDING + text::width(&title, 12.5 * text::BOLD) + 5.0;
         let places = match group.coordinator.broker {
             Some(id) => vec![
@@ -137,8 +142,10 @@ impl<'a> Desk<'a> {
 
     /// "waits for" and up to two faces, or else their number.
     fn awaited(&self, baseline: f64) -> Vec<Shape> {
-        let (group, words) = (self.layout.group, self.layout.words);
-        let (awaited, right) = (&group.coordinator.awaited, self.layout.width - PADDING + 3.0);
+        let group = self.layout.group;
+        let words = self.layout.words;
+        let awaited = &group.coordinator.awaited;
+        let right = self.layout.width - PADDING + 3.0;
         let reason = match group.coordinator.wait {
             Some(Wait::JoinGroup { .. }) => "coordinator.for_join",
             Some(Wait::SyncGroup) => "coordinator.for_sync",

@@ -22,7 +22,8 @@ impl Layout<'_> {
     /// The line from `top` down, and where each consumer's ghosts go.
     pub(super) fn gone(&self, size: ChipSize, top: f64) -> (Gone, BTreeMap<ConsumerId, Rect>) {
         let all: Vec<_> = self.group.consumers.iter().filter(|consumer| consumer.has_gone).collect();
-        let (mut gone, mut shelves) = (Gone::default(), BTreeMap::new());
+        let mut gone = Gone::default();
+        let mut shelves = BTreeMap::new();
         if all.is_empty() {
             return (gone, shelves);
         }
@@ -39,7 +40,8 @@ impl Layout<'_> {
             // The ghosts of a great many would not be one line.
             let ghosts = if ghosts + controls < self.width * 0.7 { ghosts } else { 0.0 };
             if x + controls + ghosts > self.width {
-                (x, y) = (0.0, y + line);
+                x = 0.0;
+                y = y + line;
             }
             let centre = Point::new(x + line / 2.0, y + line / 2.0);
             gone.shapes.push(Shape::group(

@@ -98,7 +98,8 @@ impl<'a> Holdings<'a> {
     }
 
     fn owned_by(&self, consumer: &ConsumerView) -> impl Iterator<Item = &PartitionView> {
-        let (views, seat) = (self.places_of(consumer).iter().map(|&index| self.tokens[index].view), consumer.seat);
+        let views = self.places_of(consumer).iter().map(|&index| self.tokens[index].view);
+        let seat = consumer.seat;
         views.filter(move |view| view.assignee(seat).is_some())
     }
 
@@ -150,7 +151,9 @@ impl Layout<'_> {
 
     /// The height that a tier needs at the worst point of a rebalance, so that it need not change half-way.
     fn need(&self, tier: Tier) -> f64 {
-        let (size, present, total) = (self.chip_size(tier), self.present().count(), self.holdings.tokens.len());
+        let size = self.chip_size(tier);
+        let present = self.present().count();
+        let total = self.holdings.tokens.len();
         let fair = total.div_ceil(present.max(1));
         let heights: Vec<f64> = self
             .present()
@@ -166,7 +169,8 @@ impl Layout<'_> {
 
     /// Returns the cards from `top` down, and where they end.
     fn cards(&self, consumers: &[&ConsumerView], tier: Tier, size: Option<ChipSize>, top: f64) -> (Vec<Card>, f64) {
-        let (mut cards, mut y) = (Vec::new(), top);
+        let mut cards = Vec::new();
+        let mut y = top;
         for row in consumers.chunks(tier.columns) {
             let plans: Vec<_> =
                 row.iter().map(|one| self.card_plan(one, tier, size.unwrap_or(self.chip_size(tier)))).collect();
@@ -210,10 +214,12 @@ impl Layout<'_> {
         tray_place: impl Fn(usize) -> (Point, f64),
     ) -> Vec<Shape> {
         let place_on = |consumer: ConsumerId, token: usize| {
-            let (shelf, places) = (shelves.get(&consumer)?, self.holdings.places.get(&consumer)?);
+            let shelf = shelves.get(&consumer)?;
+            let places = self.holdings.places.get(&consumer)?;
             Some(size.place(shelf.corner(), shelf.width, places.iter().position(|&index| index == token)?))
         };
-        let (mut ghosts, mut chips) = (Vec::new(), Vec::new());
+        let mut ghosts = Vec::new();
+        let mut chips = Vec::new();
         let outsiders: Vec<_> = self.present().filter(|consumer| consumer.is_standalone && consumer.running).collect();
         for (index, Token { name, label, view }) in self.holdings.tokens.iter().enumerate() {
             // The chip itself is with the owner, so these have copies, which do not travel.
@@ -238,7 +244,8 @@ impl Layout<'_> {
                 );
             }
             // The first of those who share it has the chip that travels.
-            let (token, first) = (&self.holdings.tokens[index], view.assignees().next());
+            let token = &self.holdings.tokens[index];
+            let first = view.assignees().next();
             for sharer in view.assignees().skip(1) {
                 let copy = self.chip(token, Some(sharer), size).keyed(format!("{name} copy {}", sharer.seat.id));
                 ghosts.extend(place_on(sharer.seat.id, index).map(|point| copy.at(point)));

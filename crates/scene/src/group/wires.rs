@@ -39,7 +39,8 @@ pub(super) fn lay(cards: &[Card], desk: Rect, gutter: f64) -> Vec<Wire> {
 
 impl Wire {
     fn path(self) -> String {
-        let (Self { card, desk }, bend) = (self, BEND.min(self.desk.x - self.card.x).max(0.0));
+        let Self { card, desk } = self;
+        let bend = BEND.min(self.desk.x - self.card.x).max(0.0);
         let corner = ('Q', &[desk.x, card.y, desk.x, card.y - bend][..]);
         path_data(&[('M', &[card.x, card.y]), ('H', &[desk.x - bend]), corner, ('V', &[desk.y])])
     }

@@ -35,7 +35,8 @@ pub fn draw(
     width: f64,
     words: &Catalogue,
 ) -> (Block, Vec<Tape>) {
-    let (picture, group) = (&frame.picture, frame.picture.group.as_ref().map(|group| group.id));
+    let picture = &frame.picture;
+    let group = frame.picture.group.as_ref().map(|group| group.id);
     let label = |topic: &TopicView, view: &PartitionView| match naming {
         Naming::TopicAndNumber => text::abridged(&format!("{}-{}", topic.name, view.number), LABEL_SIZE, width * 0.26),
         _ => format!("P{}", view.number),
@@ -51,7 +52,9 @@ pub fn draw(
     let metrics = metrics.with_pins(shares && is_roomy);
     let lane = if is_roomy { 30.0 } else { LEAST_LANE };
 
-    let (mut block, mut tapes, mut heading) = (Block::default(), Vec::new(), None);
+    let mut block = Block::default();
+    let mut tapes = Vec::new();
+    let mut heading = None;
     for &(topic, view) in shown {
         let title = match naming {
             Naming::TopicAndNumber => {
@@ -81,8 +84,8 @@ pub fn draw(
             ..Row::of(picture, topic, view, &tape, metrics)
         };
         let name = format!("{}-{}", topic.name, view.number);
-        let (key, who) =
-            (if row.assignees.is_empty() { "figure.tape" } else { "figure.tape_read" }, row.assignee_names());
+        let key = if row.assignees.is_empty() { "figure.tape" } else { "figure.tape_read" };
+        let who = row.assignee_names();
         let text = say!(words, key, partition = &name, who = who, end = view.end, lag = lag_text(view.lag, words));
         let mut shapes = vec![Shape::group("", row.draw(words)).keyed("row")];
         shapes.extend(own_chip.map(|shape| shape.at(Point::new(2.0, row.middle() - chip.height / 2.0))));

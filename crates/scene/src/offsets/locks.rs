@@ -38,7 +38,8 @@ pub(super) fn account(cell: &Cell, holder: Option<&str>, words: &Catalogue) -> S
 
 /// What is left of a lock, along the lower edge of its record.
 pub(super) fn bar(share: f64, body: Rect) -> Shape {
-    let (y, length) = (body.bottom() - if body.height < 22.0 { 2.6 } else { 3.8 }, body.width - 8.0);
+    let y = body.bottom() - if body.height < 22.0 { 2.6 } else { 3.8 };
+    let length = body.width - 8.0;
     let line = |class, length| Shape::path(class, path_data(&[('M', &[body.x + 4.0, y]), ('h', &[length])]));
     Shape::group("lock", vec![line("spent", length), line("", length * share)])
 }
@@ -73,11 +74,14 @@ pub(super) fn end_label(tape: &Tape, end: Offset, words: &Catalogue) -> String {
 
 /// The window and its locks, for those who cannot see them. It leaves out the time, which would never stand still.
 pub(super) fn description(tape: &Tape, words: &Catalogue) -> Option<String> {
-    let (start, end) = (marker(tape, MarkerKind::WindowStart)?, marker(tape, MarkerKind::WindowEnd)?);
+    let start = marker(tape, MarkerKind::WindowStart)?;
+    let end = marker(tape, MarkerKind::WindowEnd)?;
     let window = [say!(words, "tape.window_start", offset = start), end_label(tape, end, words)];
     let held = |run: &[Cell]| {
-        let ((_, who), last) = (holder(&run[0], tape.locking.as_ref())?, run.last()?);
-        let (first, last) = (run[0].offset, last.offset + (last.count - 1));
+        let (_, who) = holder(&run[0], tape.locking.as_ref())?;
+        let last = run.last()?;
+        let first = run[0].offset;
+        let last = last.offset + (last.count - 1);
         let key = if first == last { "tape.holds_one" } else { "tape.holds" };
         Some(say!(words, key, who = who, first = first, last = last))
     };
@@ -90,7 +94,9 @@ impl Metrics {
     /// A pin for each run of records that one consumer has, under the first that it has yet to finish.
     pub(super) fn pins<'a>(&self, tape: &Tape, holder: impl Fn(&Cell) -> Option<(Seat, &'a str)>) -> Shape {
         let width = |cells: &[Cell]| self.pitch * cells.iter().map(|cell| cell.slots).sum::<usize>() as f64;
-        let (mut pins, mut counts, mut left) = (BTreeMap::new(), BTreeMap::new(), INSET);
+        let mut pins = BTreeMap::new();
+        let mut counts = BTreeMap::new();
+        let mut left = INSET;
         for run in tape.cells.chunk_by(|one, next| holder(one) == holder(next)).filter(|_| self.pinned) {
             if let Some((seat, name)) = holder(&run[0]) {
                 let current = run.iter().position(|cell| cell.look != Look::Unacknowledged).unwrap_or(run.len() - 1);
@@ -108,7 +114,8 @@ impl Metrics {
     }
 
     fn pin(&self, seat: Seat, name: &str, rail: Option<Range<f64>>) -> Shape {
-        let (top, centre) = (TOP + self.cell_height, Point::new(0.0, self.bottom() - PIN));
+        let top = TOP + self.cell_height;
+        let centre = Point::new(0.0, self.bottom() - PIN);
         let mut line = path_data(&[('M', &[0.0, top]), ('V', &[centre.y])]);
         if let Some(rail) = rail {
             line += &path_data(&[('M', &[rail.start, top]), ('V', &[centre.y]), ('H', &[rail.end]), ('V', &[top])]);

@@ -55,7 +55,8 @@ impl Map {
         let height = |pitch: f64| blocks.iter().map(|block| block_height(block.1.len(), pitch)).sum::<f64>();
         let pitch = (4..=46).rev().map(f64::from).find(|&pitch| height(pitch) <= within.height).unwrap_or(4.0);
 
-        let (mut grid, mut top) = (Grid { pitch, ..Grid::default() }, 0.0);
+        let mut grid = Grid { pitch, ..Grid::default() };
+        let mut top = 0.0;
         for (name, partitions) in &blocks {
             grid.labels.extend(is_named.then(|| {
                 Shape::text("note", 0.0, top + pitch.min(20.0) / 2.0 + 3.0, text::shortened(name, 11.0, left - 6.0))
@@ -76,7 +77,8 @@ impl Map {
         let worst = frame.picture.partitions().map(|(_, view)| view.behind).max().unwrap_or(0).max(CALM_LAG);
         let has_moves = frame.found.is_none() && frame.picture.partitions().any(|(_, view)| view.has_moved());
         let found: Option<BTreeSet<PartId>> = frame.found.as_ref().map(|found| found.parts.iter().copied().collect());
-        let (mut layers, is_lettered) = (Squares::default(), grid.is_lettered());
+        let mut layers = Squares::default();
+        let is_lettered = grid.is_lettered();
         for &Square { subscribed, view, rect: square } in &grid.squares {
             let class = match (colouring, view.owner) {
                 _ if found.as_ref().is_some_and(|found| !found.contains(&view.part)) => "square-dim".into(),

@@ -87,7 +87,8 @@ impl Options {
 
     /// `orders-3`, with the topic cut short so that the number stays.
     fn row_name(&self, topic: &str, number: u32, partitions: usize) -> String {
-        let (size, number) = (13.0 * text::BOLD, format!("-{number}"));
+        let size = 13.0 * text::BOLD;
+        let number = format!("-{number}");
         let cut = if self.is_still { text::abridged } else { text::shortened };
         cut(topic, size, self.label_width(partitions) - text::width(&number, size)) + &number
     }
@@ -133,8 +134,10 @@ fn cursors(frame: &Frame, subscribed: bool, own: &PartitionView) -> Vec<Cursor> 
 }
 
 pub fn lay_out(frame: &Frame, options: Options) -> Offsets {
-    let (picture, left) = (&frame.picture, options.left());
-    let (total, width) = (picture.partitions().count(), options.room.width - left);
+    let picture = &frame.picture;
+    let left = options.left();
+    let total = picture.partitions().count();
+    let width = options.room.width - left;
     let is_map = total > MOST_TAPES;
     let shown: Vec<_> = (frame.tapes.iter())
         .filter_map(|(part, tape)| {

@@ -38,7 +38,8 @@ impl Row {
             cell
         };
         let cells = self.metrics.cells(&messages, words).into_iter().map(untitled).collect();
-        let (title, left) = (say!(words, "queue.title"), say!(words, "queue.left", count = self.tape.end.since(head)));
+        let title = say!(words, "queue.title");
+        let left = say!(words, "queue.left", count = self.tape.end.since(head));
         let rule = text::shortened(&say!(words, "queue.rule"), 12.0, self.rect.width);
         let height = HEADING + TOP + self.metrics.cell_height + 4.0;
         Queue {

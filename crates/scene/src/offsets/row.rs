@@ -94,7 +94,8 @@ impl Row {
 
     /// How many share it, over a stripe in their colours.
     fn sharers(&self, baseline: f64, words: &Catalogue) -> Shape {
-        let (class, width) = (if self.is_abandoned { "owner unread" } else { "owner" }, super::OWNER_WIDTH - 10.0);
+        let class = if self.is_abandoned { "owner unread" } else { "owner" };
+        let width = super::OWNER_WIDTH - 10.0;
         let stripe = Rect::new(self.rect.width - width, baseline + 2.0, width, 4.0);
         let parts = vec![
             Shape::title(say!(words, "chip.shared", partition = &self.label, who = self.assignee_names())),
@@ -105,7 +106,8 @@ impl Row {
     }
 
     pub fn draw(&self, words: &Catalogue) -> Vec<Shape> {
-        let (baseline, owner) = (self.middle() + 5.0, self.assignees.first().filter(|_| self.assignees.len() == 1));
+        let baseline = self.middle() + 5.0;
+        let owner = self.assignees.first().filter(|_| self.assignees.len() == 1);
         let label = text::shortened(&self.label, 13.0 * text::BOLD, self.label_width);
         let owner_width = if self.names_owner { super::OWNER_WIDTH } else { 0.0 };
         let lag = match self.lag {
@@ -164,7 +166,8 @@ impl Row {
 
     /// A line down from the committed offset to a bracket that spans the lag.
     fn cursor(&self, (index, cursor): (usize, &Cursor), words: &Catalogue) -> Shape {
-        let (metrics, is_large) = (&self.metrics, self.lane >= 26.0);
+        let metrics = &self.metrics;
+        let is_large = self.lane >= 26.0;
         let top = metrics.bottom() + if is_large { 10.0 } else { 3.0 } + index as f64 * self.lane;
         let height = (self.lane - if is_large { 8.0 } else { 1.5 }).min(42.0);
         let (size, class) = match metrics.width {
@@ -209,7 +212,8 @@ impl Row {
             ),
         ];
         // The words go inside a long bracket, and otherwise on whichever side has the room.
-        let (size, lag_width) = (size * text::BOLD, text::width(&lag, size * text::BOLD));
+        let size = size * text::BOLD;
+        let lag_width = text::width(&lag, size);
         let after = self.rect.width - self.label_width - x - length;
         if let Some(label) = text::first_fitting(wordings.clone(), size, length - lag_width - 24.0) {
             parts.push(Shape::text(class, 6.0, baseline, label));

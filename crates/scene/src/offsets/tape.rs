@@ -184,7 +184,8 @@ impl Metrics {
         let bottom = TOP + self.cell_height;
         let mut markers: Vec<(usize, &Marker)> = tape.markers.iter().enumerate().collect();
         markers.sort_by_key(|(_, marker)| marker.offset);
-        let (mut shapes, mut taken) = (Vec::new(), 0.0_f64);
+        let mut shapes = Vec::new();
+        let mut taken = 0.0_f64;
         let is_full = tape.locking.as_ref().is_some_and(|locking| locking.is_full);
         let window = if is_full { "marker bound full" } else { "marker bound" };
         for (place, marker) in markers {

@@ -51,11 +51,15 @@ struct Reading<'a> {
 fn readings(frame: &Frame) -> Option<Vec<Reading<'_>>> {
     let own = frame.picture.group.iter().flat_map(|group| {
         let read = frame.picture.partitions().filter(|(topic, _)| topic.subscribed);
-        let (id, name, consumers) = (group.id, &*group.name, &*group.consumers);
+        let id = group.id;
+        let name = &*group.name;
+        let consumers = &*group.consumers;
         read.map(move |(_, view)| Reading { id, name, shares: group.shares(), consumers, view })
     });
     let others = frame.neighbours.iter().flat_map(|group| {
-        let (id, name, consumers) = (group.id, &*group.name, &*group.consumers);
+        let id = group.id;
+        let name = &*group.name;
+        let consumers = &*group.consumers;
         group.partitions.iter().map(move |view| Reading { id, name, shares: group.shares, consumers, view })
     });
     let mut all: Vec<_> = own.chain(others).collect();
@@ -97,7 +101,8 @@ impl Ways {
         let readings = readings(frame)?;
         let zoom = (width / NATURAL_WIDTH).clamp(1.0, MOST_ZOOM);
         let width = width / zoom;
-        let (view, left) = (readings[0].view, if width >= ROOM_FOR_ASIDE { ASIDE } else { 0.0 });
+        let view = readings[0].view;
+        let left = if width >= ROOM_FOR_ASIDE { ASIDE } else { 0.0 };
         let metrics = Metrics::bare(width - left, view.end, 25.0).with_pins(true);
         let groups = Vec::from_iter(readings.iter().map(|reading| Some(reading.id)));
         let mut tapes = run.aligned_tapes(&groups, view.part, metrics.slots(), None);
@@ -122,8 +127,8 @@ impl Ways {
                 tape.at(at),
             ];
             let height = (at.y + metrics.height()).max(bottom) + if left > 0.0 { 10.0 } else { 0.0 };
-            let (rect, summary) =
-                (Rect::new(0.0, ways.height, width * zoom, height * zoom), format!("{title}. {rule} {state}"));
+            let rect = Rect::new(0.0, ways.height, width * zoom, height * zoom);
+            let summary = format!("{title}. {rule} {state}");
             let shapes = vec![Shape::group("", shapes).scaled_at(Point::default(), zoom)];
             ways.rows.push(Way { group: group.map(String::from), rect, shapes, summary });
             ways.height = rect.bottom();

@@ -23,7 +23,8 @@ struct Table<'a> {
 }
 
 pub(super) fn add(sheet: &mut Sheet, run: &Run, frame: &Frame, words: &Catalogue) {
-    let (picture, group) = (&frame.picture, frame.picture.group.as_ref().map(|group| group.id));
+    let picture = &frame.picture;
+    let group = frame.picture.group.as_ref().map(|group| group.id);
     let brokers = run.brokers(group);
     let columns = if brokers.len() > MOST_COLUMNS { PACKED_COLUMNS } else { brokers.len() };
     let table = Table { brokers, columns, cell_width: sheet.width / columns as f64 - GAP, words };
@@ -46,7 +47,8 @@ pub(super) fn add(sheet: &mut Sheet, run: &Run, frame: &Frame, words: &Catalogue
 /// Every partition, with its leader and whether its replicas keep up.
 fn add_map(sheet: &mut Sheet, run: &Run, picture: &Picture, words: &Catalogue) {
     let (mut grid, height) = Grid::of_every_topic(picture, sheet.width);
-    let (mut layers, is_lettered) = (Squares::default(), grid.is_lettered());
+    let mut layers = Squares::default();
+    let is_lettered = grid.is_lettered();
     for &Square { view, rect, .. } in &grid.squares {
         let replicas = run.replication(view.part, 4).replicas;
         let is_behind = replicas.iter().flatten().any(|replica| !replica.in_sync);
@@ -84,7 +86,8 @@ impl Table<'_> {
     }
 
     fn add_row(&self, sheet: &mut Sheet, replication: &Replication, metrics: &Metrics) {
-        let (words, Replication { high_watermark, leader_epoch, .. }) = (self.words, replication);
+        let words = self.words;
+        let Replication { high_watermark, leader_epoch, .. } = replication;
         let watermark = say!(words, "brokers.watermark", offset = *high_watermark, epoch = *leader_epoch);
         let warning = replication.under_min_in_sync.then(|| say!(words, "brokers.under_min"));
         let label = text::abridged(&replication.label, STRONG.1, sheet.width * 0.45);

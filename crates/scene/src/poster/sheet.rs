@@ -43,7 +43,8 @@ impl Sheet {
 
     /// Puts narrower sheets in rows of equal columns.
     pub fn add_table(&mut self, cells: Vec<Self>, columns: usize) {
-        let (mut y, pitch) = (self.height, self.width / columns as f64);
+        let mut y = self.height;
+        let pitch = self.width / columns as f64;
         for (index, cell) in cells.into_iter().enumerate() {
             if index % columns == 0 {
                 y = self.height;

@@ -27,7 +27,8 @@ pub struct Account {
 
 impl Script {
     pub fn account(&self, index: usize, words: &Catalogue) -> Account {
-        let (line, names) = (&self.lines[index], &self.sequence.names);
+        let line = &self.lines[index];
+        let names = &self.sequence.names;
         let title = words.text(&line.label.text);
         let mut account = Account { title, route: format_exact_clock(line.key.at), ..Account::default() };
         let shares = names.group_type == GroupType::Share;
@@ -55,12 +56,14 @@ impl Script {
     }
 
     fn account_of_message(&self, line: &Line, arrow: Arrow, exchange: &Exchange, words: &Catalogue) -> Account {
-        let (names, api) = (&self.sequence.names, arrow.api.name());
+        let names = &self.sequence.names;
+        let api = arrow.api.name();
         let peer = match (arrow.elsewhere, exchange.peer) {
             (None, Peer::Coordinator(broker)) => say!(words, "account.coordinator", broker = Names::broker(broker)),
             (elsewhere, _) => peer_name(elsewhere, words),
         };
-        let (consumer, time) = (names.consumer(exchange.id.consumer), format_exact_clock(line.key.at));
+        let consumer = names.consumer(exchange.id.consumer);
+        let time = format_exact_clock(line.key.at);
         let (title, route, fields) = match arrow.leg {
             Leg::Request => (
                 say!(words, "account.request", api = api),
@@ -97,7 +100,8 @@ impl Script {
             (Course::Whole, Leg::Request) => None,
         });
         if let [_, .., last] = line.times[..] {
-            let (count, until) = (line.messages(), format_exact_clock(last));
+            let count = line.messages();
+            let until = format_exact_clock(last);
             paragraphs.push(say!(words, "account.many", count = count, who = self.who(line), time = until));
         }
         let has_assignment = arrow.api == Api::SyncGroup && arrow.leg == Leg::Response && arrow.error.is_none();

@@ -56,7 +56,8 @@ impl Columns {
         let digits = format_exact_clock(script.span.end).replace(|c: char| c.is_ascii_digit(), "0");
         let left = text::width(&digits, TIME_SIZE).ceil() + 4.0;
         let band = left..left + if width >= ROOM_FOR_BAND { WIDE_BAND } else { NARROW_BAND };
-        let (count, room) = (script.lanes.len().max(1) as f64, width - band.end);
+        let count = script.lanes.len().max(1) as f64;
+        let room = width - band.end;
         let label_room = match script.sequence.names.group_type {
             GroupType::Consumer => LABEL_ROOM,
             GroupType::Share => SHARE_LABEL_ROOM,
@@ -84,7 +85,8 @@ impl Script {
     }
 
     pub fn head(&self, columns: &Columns, words: &Catalogue) -> Vec<Shape> {
-        let (title, middle) = (say!(words, "coordinator.title"), Columns::HEAD_HEIGHT / 2.0);
+        let title = say!(words, "coordinator.title");
+        let middle = Columns::HEAD_HEIGHT / 2.0;
         let width = (text::width(&title, 12.0 * text::BOLD) + 16.0).max(columns.band.end - columns.band.start);
         let desk = Rect::new(columns.band.start, middle - 12.0, width, 24.0);
         let mut shapes = vec![
@@ -92,7 +94,8 @@ impl Script {
             Shape::text("strong middle", desk.x + width / 2.0, middle + 4.0, title),
         ];
         for (index, lane) in self.lanes.iter().enumerate() {
-            let (centre, names) = (Point::new(columns.lane(index), middle), &self.sequence.names);
+            let centre = Point::new(columns.lane(index), middle);
+            let names = &self.sequence.names;
             shapes.push(match lane {
                 Lane::One(consumer) => face(names.seat(*consumer), names.consumer(*consumer), centre, 13.0),
                 Lane::Crowd(crowd) => {
@@ -142,7 +145,8 @@ impl Script {
 
     /// The last `count` lines that have happened, as one still picture, and its height.
     pub(crate) fn still(&self, width: f64, now: Micros, count: usize, words: &Catalogue) -> (Vec<Shape>, f64) {
-        let (columns, end) = (Columns::new(self, width), self.present(now));
+        let columns = Columns::new(self, width);
+        let end = self.present(now);
         let mut shapes = vec![Shape::group("", self.head(&columns, words)).keyed("head")];
         let mut y = Columns::HEAD_HEIGHT;
         let name = |index: usize| format!("{} {}", self.lines[index].key.at, self.lines[index].key.turn);

@@ -156,7 +156,8 @@ impl Label {
 
     /// Of entries that have the same gist.
     pub fn of<'a>(sequence: &Sequence, whats: impl Iterator<Item = &'a What> + Clone) -> Self {
-        let (names, first) = (&sequence.names, whats.clone().next().expect("a line has an entry"));
+        let names = &sequence.names;
+        let first = whats.clone().next().expect("a line has an entry");
         let about = |message: Message| {
             let who = who(sequence, whats.clone());
             let subject = match who.len() {
@@ -214,7 +215,8 @@ impl Label {
 /// A message's own label, and the one for a line on which others differ from it in their details.
 fn of_arrow(sequence: &Sequence, what: &What) -> (Label, Label) {
     let (What::Sent(index, leg) | What::Arrived(index, leg)) = *what else { unreachable!("it is a message") };
-    let (exchange, api) = (&sequence.exchanges[index], sequence.exchanges[index].api.name());
+    let exchange = &sequence.exchanges[index];
+    let api = sequence.exchanges[index].api.name();
     let bare = if leg == Leg::Request { msg!("format.value", value = api) } else { msg!("line.response", api = api) };
     let own = message(&sequence.names, exchange, leg);
     let remark = |key| (msg!(key, message = own.text.clone()).into(), msg!(key, message = bare.clone()).into());

@@ -62,7 +62,8 @@ pub fn mermaid(script: &Script, words: &Catalogue) -> String {
         match (line.gist, &line.lanes[..]) {
             (Gist::Message(arrow), lanes) => {
                 for &lane in lanes {
-                    let (client, server) = (lane_id(lane), peer_id(arrow.elsewhere));
+                    let client = lane_id(lane);
+                    let server = peer_id(arrow.elsewhere);
                     let tip = if arrow.course == Course::HeldUp { "x" } else { ">>" };
                     _ = match arrow.leg {
                         Leg::Request => writeln!(out, "    {client}-{tip}{server}: {label}"),

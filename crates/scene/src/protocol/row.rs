@@ -49,7 +49,8 @@ pub(super) fn peer_name(peer: Option<Peer>, words: &Catalogue) -> String {
 impl Line {
     /// How many things it stands for, where its lanes do not show that, and how many of them have happened.
     pub(super) fn tally(&self, now: Micros, words: &Catalogue) -> String {
-        let (all, past) = (self.times.len(), self.times.partition_point(|&time| time < now));
+        let all = self.times.len();
+        let past = self.times.partition_point(|&time| time < now);
         match self.gist {
             Gist::Message(_) | Gist::Abandoned(..) if all <= self.lanes.len() => String::new(),
             Gist::Message(_) | Gist::Abandoned(..) if past == 0 || past == all => {
@@ -65,7 +66,8 @@ impl Line {
 
 impl Script {
     pub fn row(&self, index: usize, columns: &Columns, now: Micros, words: &Catalogue) -> Row {
-        let (line, height) = (&self.lines[index], self.height_of(index, columns));
+        let line = &self.lines[index];
+        let height = self.height_of(index, columns);
         let painter = Painter { script: self, line, columns, words, tally: line.tally(now, words) };
         let clock = format_exact_clock(line.key.at);
         let text = format!("{clock} {}{}", self.sentence(line, words), painter.tally);
@@ -188,7 +190,8 @@ impl Painter<'_> {
     }
 
     fn arrow(&self, arrow: Arrow) -> Vec<Shape> {
-        let (mut shapes, mut server) = (Vec::new(), self.left());
+        let mut shapes = Vec::new();
+        let mut server = self.left();
         if arrow.elsewhere.is_some() {
             let name = peer_name(arrow.elsewhere, self.words);
             let tag = Rect::new(server + 4.0, 7.0, text::width(&name, 9.5) + 8.0, ROW - 8.0);
@@ -237,7 +240,8 @@ impl Painter<'_> {
 
     /// Beside each lane that has room for them.
     fn chips(&self) -> Vec<Shape> {
-        let (script, mut shapes) = (self.script, Vec::new());
+        let script = self.script;
+        let mut shapes = Vec::new();
         let label_ends = self.left() + 12.0 + text::width(&self.words.text(&self.line.label.text), SIZE);
         for (lane, x) in self.lanes().filter(|&(_, x)| x > label_ends) {
             let Lane::One(consumer) = script.lanes[lane] else { continue };

@@ -110,7 +110,8 @@ impl Script {
             lines.retain(|line| span.contains(&line.key.at));
         }
 
-        let (mut standing, mut applied) = (sequence.opening.clone(), 0);
+        let mut standing = sequence.opening.clone();
+        let mut applied = 0;
         let mut scenery_before = |end: usize| {
             for entry in &sequence.entries[std::mem::replace(&mut applied, end)..end] {
                 standing.apply(&entry.what, &sequence.exchanges);
@@ -177,7 +178,8 @@ fn merge(sequence: &Sequence, lanes: &[Lane]) -> Vec<Line> {
         let mut own: Vec<usize> = consumers(sequence, what).iter().filter_map(|id| places.get(id).copied()).collect();
         own.sort_unstable();
         own.dedup();
-        let (label, is_of_crowd) = (Label::of(sequence, [what].into_iter()), crowd.is_some_and(|crowd| own == [crowd]));
+        let label = Label::of(sequence, [what].into_iter());
+        let is_of_crowd = crowd.is_some_and(|crowd| own == [crowd]);
         let is_together = |line: &Line| line.key.at == *at && (line.label == label || gist.is_about_reading());
         let is_alike = |line: &Line| line.gist == gist && gist.can_be_shared();
         let instant = lines[section..].iter().rev().take_while(|line| line.key.at == *at);
@@ -201,7 +203,9 @@ fn merge(sequence: &Sequence, lanes: &[Lane]) -> Vec<Line> {
         if matches!(gist, Gist::State | Gist::Coordinator) {
             section = lines.len();
         }
-        let (key, times, after) = (LineKey { at: *at, turn }, times.collect(), Scenery::default());
+        let key = LineKey { at: *at, turn };
+        let times = times.collect();
+        let after = Scenery::default();
         lines.push(Line { key, gist, label, entries: vec![index], lanes: own, times, after });
     }
     for line in &mut lines {

@@ -31,8 +31,8 @@ fn drawn(sketches: &[&Sketch]) -> Vec<Vec<Shape>> {
 
 #[test]
 fn a_shared_partition_has_a_stripe_for_each_of_its_consumers() {
-    let (alone, shared) =
-        (sketch(Some(SECOND)), Sketch { sharers: vec![vec![(0, vec![0, 1, 2])]], ..sketch(Some(SECOND)) });
+    let alone = sketch(Some(SECOND));
+    let shared = Sketch { sharers: vec![vec![(0, vec![0, 1, 2])]], ..sketch(Some(SECOND)) };
     let strips = drawn(&[&alone, &shared]);
     let tops = [0, 1, 2].map(|hue| path(&strips[1], &format!("owned hue-{hue}")).unwrap()[1]);
     assert!(tops[1] - tops[0] == 3.0 && tops[2] - tops[1] == 3.0, "{tops:?}");

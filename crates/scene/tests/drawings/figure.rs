@@ -89,7 +89,8 @@ fn the_count_of_moves_is_the_reports_and_every_chip_is_there_once() {
             assert_eq!(having(&draw(&[&run], scene, WIDTH).shapes, "data-chip").len(), total, "seed {seed}");
         }
         run.seek(60 * SECOND);
-        let (text, moved) = (headline(&run, Scene::Assignment), run.report().groups["g"].partitions_moved - before);
+        let text = headline(&run, Scene::Assignment);
+        let moved = run.report().groups["g"].partitions_moved - before;
         let expected = if moved == 0 { "nothing moves".into() } else { format!(", {moved} of ") };
         assert!(text.contains(&expected) || text.contains("unread"), "seed {seed}: {text}, and {moved} moved");
     }

@@ -96,7 +96,8 @@ fn a_long_stretch_is_bounded_in_size_and_playing_time() {
 
 #[test]
 fn a_file_is_the_same_however_its_work_is_sliced() {
-    let (scenario, words) = (joining(15), words());
+    let scenario = joining(15);
+    let words = words();
     for (_, scene) in Scene::NAMES {
         let mut filming = Filming::new(&Scenario::parse(&scenario).unwrap(), order(scene, 14..17)).unwrap();
         let mut percents = Vec::new();

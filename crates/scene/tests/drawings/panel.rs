@@ -9,7 +9,8 @@ fn at_every_phase_each_chip_is_on_its_owners_card_or_in_the_tray() {
     let words = words();
     for (seed, assignor) in (0..40).flat_map(|seed| ["range", "cooperative-sticky", "kip-848"].map(|name| (seed, name)))
     {
-        let (mut run, mut rng) = (rebalancing(seed, assignor), Rng::with_seed(seed));
+        let mut run = rebalancing(seed, assignor);
+        let mut rng = Rng::with_seed(seed);
         let room = Room { width: rng.u32(290..520).into(), height: rng.bool().then(|| rng.u32(200..500).into()) };
         let buttons = ButtonRoom { all: 130.0, few: 90.0, restart: 60.0, touch: rng.bool() };
         while run.now() < 60 * SECOND {

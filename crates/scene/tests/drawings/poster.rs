@@ -69,7 +69,8 @@ fn every_topic_and_partition_has_its_place_whatever_their_number() {
     for (topics, each, consumers, brokers) in
         [(1, 3, 2, 3), (5, 5, 3, 4), (4, 25, 8, 6), (40, 2, 5, 3), (12, 100, 60, 12), (300, 4, 10, 3)]
     {
-        let (run, total) = (busy(topics, each, consumers, brokers), topics * each);
+        let run = busy(topics, each, consumers, brokers);
+        let total = topics * each;
         leave(&run, &format!("{topics}x{each}"));
         let [offsets, assignment, _, brokers] = images(&run, &words(), false).map(|image| image.svg);
         for name in (0..topics).map(topic) {

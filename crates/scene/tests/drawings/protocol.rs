@@ -37,7 +37,8 @@ pub fn script(run: &Run, from: Micros, folding: Folding) -> Script {
 
 /// What a screen reader is told from 20 s on.
 fn told(run: &Run) -> Vec<String> {
-    let (script, words) = (script(run, 20 * SECOND, Folding::Routine), words());
+    let script = script(run, 20 * SECOND, Folding::Routine);
+    let words = words();
     let columns = Columns::new(&script, 750.0);
     (0..script.lines.len()).map(|index| script.row(index, &columns, run.now(), &words).text).collect()
 }
@@ -140,7 +141,8 @@ fn a_zombie_loses_its_partitions_and_hears_of_it_only_when_the_cut_heals() {
 fn two_hundred_members_take_four_lanes_and_a_few_screens() {
     for assignor in ["range", "cooperative-sticky", "kip-848"] {
         let run = joined(assignor, 200);
-        let (script, lines) = (script(&run, 20 * SECOND, Folding::Routine), told(&run));
+        let script = script(&run, 20 * SECOND, Folding::Routine);
+        let lines = told(&run);
         let names = &script.sequence.names;
         assert!(matches!(&script.lanes[..], [.., Lane::One(last), Lane::Crowd(crowd)]
             if names.consumer(*last) == "c201" && crowd.len() == 198));
@@ -164,7 +166,8 @@ fn unfolded_every_message_is_on_one_line() {
 fn a_lifeline_says_what_the_panel_says_of_the_same_moment() {
     for (seed, assignor) in (0..12).flat_map(|seed| ["range", "cooperative-sticky", "kip-848"].map(|name| (seed, name)))
     {
-        let (mut run, mut rng) = (rebalancing(seed, assignor), Rng::with_seed(seed));
+        let mut run = rebalancing(seed, assignor);
+        let mut rng = Rng::with_seed(seed);
         for action in ["crash_consumer", "start_consumer", "stop_consumer", "start_consumer"] {
             run.act(&json!({ action: { "group": "g", "name": "c2" } })).unwrap();
             run.seek(run.now() + rng.u64(1..50_000) * 1000 + 1);

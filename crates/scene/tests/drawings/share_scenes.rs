@@ -31,7 +31,8 @@ fn sharing(partitions: u32, changes: Value, mut poison: Value) -> Run {
 /// Each line, and whether it is drawn as unusual or as trouble.
 fn told(run: &mut Run, seconds: u64) -> Vec<String> {
     run.seek(seconds * SECOND);
-    let (script, words) = (script(run, 0, Folding::Routine), words());
+    let script = script(run, 0, Folding::Routine);
+    let words = words();
     let columns = Columns::new(&script, 750.0);
     let line = |index| {
         let row = script.row(index, &columns, run.now(), &words);
@@ -104,7 +105,8 @@ fn the_simple_assignors_working_ends_in_the_real_assignment_and_counts_the_same_
             let earlier = run.report().groups["g"].partitions_moved;
             run.act(&change).unwrap();
             run.seek(run.now() + 30 * SECOND);
-            let (group, report) = (GroupId::new(0), run.report().to_json()["groups"]["g"].take());
+            let group = GroupId::new(0);
+            let report = run.report().to_json()["groups"]["g"].take();
             let rebalance = run.rebalance(group, run.rebalances(group).len() - 1).unwrap();
             let drawn = assignment::lay_out(&rebalance, None, None, Room { width: 750.0, height: None }, &words());
             let pair =
@@ -134,9 +136,11 @@ fn a_share_consumers_chip_is_on_a_line_for_what_it_does() {
     {
         for (retry, renew) in retries.iter().zip(["-", "5s"]) {
             let settings = json!({ "commit": commit, "on_error": on_error, "retry": retry, "renew": renew, "process_time": "50ms" });
-            let (mut run, id) = (sharing(1, settings.clone(), json!({ "fails": true })), ConsumerId::new(0));
+            let mut run = sharing(1, settings.clone(), json!({ "fails": true }));
+            let id = ConsumerId::new(0);
             run.seek(5 * SECOND);
-            let (program, mut seen) = (run.program(id), Vec::new());
+            let program = run.program(id);
+            let mut seen = Vec::new();
             let listing = Listing::of(&program, &words());
             let text = Vec::from_iter(listing.lines.iter().map(|line| &*line.text)).join("\n");
             assert_eq!(text.matches('{').count(), text.matches('}').count(), "{text}");

@@ -24,7 +24,8 @@ fn disturbed(mut case: Value) -> Value {
     let answer = assign_case(&case.to_string()).unwrap();
     let members = case["members"].as_array_mut().unwrap();
     for member in &mut members[1..] {
-        (member["owned"], member["generation"]) = (answer[member["id"].as_str().unwrap()].clone(), 1.into());
+        member["owned"] = answer[member["id"].as_str().unwrap()].clone();
+        member["generation"] = 1.into();
     }
     members[0]["id"] = "newcomer".into();
     case

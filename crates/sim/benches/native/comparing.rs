@@ -11,7 +11,8 @@ const DEPLOY: &str = include_str!("deploy.toml");
 
 /// For every group, under each assignor.
 fn seconds(text: &str, seeds: usize) -> f64 {
-    let (start, scenario) = (Instant::now(), Scenario::parse(text).unwrap());
+    let start = Instant::now();
+    let scenario = Scenario::parse(text).unwrap();
     let question = Question::of(Alternatives::usual_for(&scenario), seeds);
     for group in scenario.group_names() {
         let mut comparison = Comparison::new(&scenario, group, &question, usize::MAX).unwrap();
@@ -36,7 +37,8 @@ fn with_groups(count: usize) -> String {
 
 pub fn measure() {
     let start = ProcessTime::now();
-    let (time, cores) = (seconds(DEPLOY, 10), rayon::current_num_threads());
+    let time = seconds(DEPLOY, 10);
+    let cores = rayon::current_num_threads();
     let work = start.elapsed().as_secs_f64();
     println!(
         "compare: 50 runs of a ten-minute deploy in {time:.2} s on {cores} cores, with {work:.2} s of processor time"

@@ -128,7 +128,8 @@ impl Round {
             };
             let mut owned: Vec<Slot> = claim.parts.iter().filter_map(slot).collect();
             owned.sort_unstable();
-            let (id, instance_id) = (&*subscription.member_id, terms.instance_id.as_deref());
+            let id = &*subscription.member_id;
+            let instance_id = terms.instance_id.as_deref();
             input.members.push(Candidate {
                 id,
                 hash: subscription.member_hash,

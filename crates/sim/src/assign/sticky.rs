@@ -121,7 +121,8 @@ fn share_equally(
 
 /// Partitions that the target gives to a member that does not hold them, while another member still does.
 pub(super) fn changing_hands(input: &Input, target: &Assignment) -> PerSlot<bool> {
-    let (mut gained, mut changing) = (input.per_slot(None), input.per_slot(false));
+    let mut gained = input.per_slot(None);
+    let mut changing = input.per_slot(false);
     for (member, slots) in target.iter().enumerate() {
         let new = slots.iter().filter(|slot| input.members[member].owned.binary_search(slot).is_err());
         new.for_each(|&slot| gained[slot] = Some(member));

@@ -66,7 +66,8 @@ pub(super) fn assign(input: &Input, dialect: Dialect, start: Start, witness: &mu
         balancer.sweep(&all, witness);
         return input.gather(&balancer.owner);
     }
-    let (owners_before, spread_before) = (balancer.owner.clone(), balancer.spread());
+    let owners_before = balancer.owner.clone();
+    let spread_before = balancer.spread();
     if !dropped_a_claim {
         balancer.sweep(&free, witness);
     }
@@ -175,7 +176,9 @@ impl<'a> Balancer<'a> {
                     let shifted = self.prefer_undoing(slot, owner, taker);
                     self.shift(shifted, taker);
                     witness.note(Rule::Shift, Some(taker), [shifted]);
-                    (moved, lightest, balanced) = (true, None, self.is_balanced());
+                    moved = true;
+                    lightest = None;
+                    balanced = self.is_balanced();
                 }
             }
             moved_any |= moved;

@@ -40,7 +40,8 @@ fn work(input: &Input, dialect: Dialect, witness: &mut impl Witness) -> (Assignm
         }
     }
 
-    let (mut held, mut stale_claimant) = (vec![Vec::new(); input.members.len()], input.per_slot(None));
+    let mut held = vec![Vec::new(); input.members.len()];
+    let mut stale_claimant = input.per_slot(None);
     for slot in input.slots() {
         let Some((&newest, rivals)) = claimants[slot].split_last() else { continue };
         // librdkafka then believes nobody, and sarama whichever of the two it meets first.
@@ -55,7 +56,8 @@ fn work(input: &Input, dialect: Dialect, witness: &mut impl Witness) -> (Assignm
 
     let order = if input.subscriptions_are_equal() && held.iter().any(|slots| !slots.is_empty()) {
         let mut order = heaviest_first(input, &held, &stale_claimant);
-        let (owned, mut is_held) = (order.len(), input.per_slot(false));
+        let owned = order.len();
+        let mut is_held = input.per_slot(false);
         order.iter().for_each(|&slot| is_held[slot] = true);
         order.extend(input.slots().filter(|&slot| !is_held[slot]));
         // Its own table is walked from the latest entry back.

@@ -99,7 +99,8 @@ impl Line {
         let members: Vec<usize> = by_small_key(&loads).into_iter().map(|index| readers[index]).collect();
         let count = members.len();
         // Each level starts one step outside the line and steps in on first use.
-        let (low, high) = (load[members[0]] - 1, load[members[count - 1]] + 1);
+        let low = load[members[0]] - 1;
+        let high = load[members[count - 1]] + 1;
         Self { members, low, light_end: 0, next_light: 0, high, heavy: count..count, next_heavy: count }
     }
 

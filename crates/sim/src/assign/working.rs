@@ -94,7 +94,8 @@ mod tests {
             let topics = names.iter().map(|&name| (name, 1 + random.below(12) as u32)).collect();
             let mut input =
                 Input { topics, topic_hashes: names.iter().map(|name| java_hash(name)).collect(), members: Vec::new() };
-            let (count, is_mixed) = (1 + random.below(8) as usize, random.below(2) == 0);
+            let count = 1 + random.below(8) as usize;
+            let is_mixed = random.below(2) == 0;
             let mut owners = input.per_slot(0);
             input.slots().for_each(|slot| owners[slot] = random.below(count as u64 + 1) as usize);
             for (member, id) in ids[..count].iter().enumerate() {
@@ -106,7 +107,8 @@ mod tests {
             }
             let ports = [SaramaRoundRobin, SaramaSticky, SaramaCooperativeSticky, LibrdkafkaCooperativeSticky];
             for assignor in Assignor::CLIENT_SIDE.into_iter().chain(ports).chain([Uniform, ServerRange]) {
-                let (mut steps, mut owners) = (Vec::new(), input.per_slot(None));
+                let mut steps = Vec::new();
+                let mut owners = input.per_slot(None);
                 assignor.work(&input, &mut steps);
                 for step in steps {
                     step.slots.iter().for_each(|&slot| owners[slot] = step.member.filter(|_| step.rule.gives()));

@@ -57,7 +57,8 @@ fn first_few(lines: impl Iterator<Item = Message>) -> Vec<Message> {
 impl Comparison {
     /// The window and the seeds. None until the window is known.
     pub fn method(&self) -> Option<Message> {
-        let ([from, until], count) = (self.window()?.clocks(), self.question.seeds);
+        let [from, until] = self.window()?.clocks();
+        let count = self.question.seeds;
         Some(match self.seed(0).zip(self.seed(count - 1)) {
             Some((first, last)) => {
                 let seeds = format!("{first}…{last}");

@@ -89,7 +89,8 @@ impl Comparison {
     /// All that can be run now, in the order that fills the columns evenly. Once the window is known, more are due.
     pub fn jobs(&self) -> Vec<Job> {
         let text = |column: &Column| column.scenario.as_ref().ok().map(|scenario| Arc::from(scenario.text()));
-        let (window, texts) = (self.window(), Vec::from_iter(self.columns.iter().map(text)));
+        let window = self.window();
+        let texts = Vec::from_iter(self.columns.iter().map(text));
         let job = |(run, index): (usize, usize)| {
             let column: &Column = &self.columns[index];
             let task = match window {

@@ -135,7 +135,8 @@ impl Comparison {
         let gaps = ends.filter(|_| self.is_judged(measure)).filter_map(gap);
         if measure == Measure::Balance {
             let (.., even, uneven) = gaps.into_iter().find(|&(low, ..)| low == 0)?;
-            let (even, uneven) = (self.naming(&even, title)?, self.naming(&uneven, title)?);
+            let even = self.naming(&even, title)?;
+            let uneven = self.naming(&uneven, title)?;
             return Some(msg!("compare.evenness", even = even, uneven = uneven));
         }
         let ratio = |low: u64, high: u64| (high + 1) as f64 / (low + 1) as f64;

@@ -251,9 +251,11 @@ impl Comparison {
     pub fn to_json(&self) -> Value {
         let row = |column: &Column| {
             let mut row = json!({ "value": column.variant.name });
-            let (mut spreads, mut best) = (Map::new(), Vec::new());
+            let mut spreads = Map::new();
+            let mut best = Vec::new();
             for &measure in Measure::VARIANTS {
-                let (field, Spread { least, median, most }) = (measure.names().0, column.spread(measure)?);
+                let field = measure.names().0;
+                let Spread { least, median, most } = column.spread(measure)?;
                 let [median, spread] = match measure {
                     Measure::Balance => column.balance()?.map(Value::from),
                     _ => [measure.to_json(median), [least, most].map(|end| measure.to_json(end)).into()],

@@ -61,7 +61,8 @@ impl Probe {
     }
 
     fn look(&mut self) -> Option<Micros> {
-        let (world, now) = (&self.run.world, self.run.now());
+        let world = &self.run.world;
+        let now = self.run.now();
         let group = self.run.group_named(&self.group);
         if let Some(group) = group.filter(|&group| self.formed.is_none() && is_formed(world, group)) {
             self.formed = Some((now, world.observer.group(group).all().map(|(part, _)| part).collect()));

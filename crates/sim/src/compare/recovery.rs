@@ -49,7 +49,8 @@ pub(super) fn is_overdue(world: &Simulation, group: GroupId, part: PartId) -> bo
     let Some(account) = world.observer.group(group).get(part).filter(|account| account.subscribed) else {
         return false;
     };
-    let (partition, config) = (world.cluster.partition(part), config_of(world, group, account));
+    let partition = world.cluster.partition(part);
+    let config = config_of(world, group, account);
     let is_old = |offset| partition.log.time_of(offset).is_some_and(|at| at + patience(config) < world.now());
     if world.groups[group].shares() {
         return waiting_in_share_group(world, group, part, account)
@@ -129,7 +130,8 @@ impl Recovery {
         self.parts.resize(world.cluster.partitions().len(), Watched::default());
         for (part, account) in world.observer.group(group).all() {
             let is_overdue = is_overdue(world, group, part);
-            let (watched, config) = (&mut self.parts[part], config_of(world, group, account));
+            let watched = &mut self.parts[part];
+            let config = config_of(world, group, account);
             let paused = account.paused_by(now);
             let unread = paused.saturating_sub(std::mem::replace(&mut watched.paused, paused)).min(step);
             // A pause is known exactly, and most are far shorter than a step.

@@ -67,7 +67,9 @@ impl Outcome {
     }
 
     fn since(run: &Run, id: GroupId, from: Micros, before: &Baseline) -> Self {
-        let (totals, group, history) = (run.world.group_totals(id), &run.world.groups[id], &run.history);
+        let totals = run.world.group_totals(id);
+        let group = &run.world.groups[id];
+        let history = &run.history;
         let loads = || group.described().members().values().map(|member| member.assigned().len() as u64);
         let samples = history.samples.iter().skip(from.div_ceil(history.period) as usize);
         let lags = samples.filter_map(|groups| Some(groups.get(id)?.lag));
@@ -153,7 +155,8 @@ pub struct Trial {
 
 impl Trial {
     pub fn new(scenario: Scenario, group: &str, window: Window) -> Self {
-        let (plan, birth) = (scenario.plan(), Birth::of(scenario.plan(), group));
+        let plan = scenario.plan();
+        let birth = Birth::of(scenario.plan(), group);
         Self {
             name: group.into(),
             window,
@@ -173,7 +176,8 @@ impl Trial {
         if !self.run.work_towards(self.next_look, budget) {
             return false;
         }
-        let (world, now) = (&self.run.world, self.next_look);
+        let world = &self.run.world;
+        let now = self.next_look;
         if let Some(group) = self.run.group_named(&self.name) {
             if self.group.replace(group) != Some(group) {
                 self.baseline = Baseline::default();

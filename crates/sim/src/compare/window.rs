@@ -88,7 +88,8 @@ impl Bounds {
         variants: impl Iterator<Item = &'a Scenario>,
         question: &Question,
     ) -> Result<Self, Message> {
-        let (birth, actions) = (Birth::of(base.plan(), group), actions(base));
+        let birth = Birth::of(base.plan(), group);
+        let actions = actions(base);
         let is_stated = base.document().get("duration").is_some_and(|duration| !duration.is_null());
         let last_action = actions.last().map_or(0, |(at, ..)| *at);
         let until = question.until.or((is_stated && base.duration() > last_action).then(|| base.duration()));

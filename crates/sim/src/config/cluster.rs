@@ -97,7 +97,8 @@ impl ClusterConfig {
             properties: properties.clone(),
         };
         if config.consumer_group_heartbeat_interval >= config.consumer_group_session_timeout {
-            let (key, other) = ("group.consumer.heartbeat.interval.ms", "group.consumer.session.timeout.ms");
+            let key = "group.consumer.heartbeat.interval.ms";
+            let other = "group.consumer.session.timeout.ms";
             return Err(Conflict(key, msg!("error.must_be_lower", key = key, other = other)));
         }
         Ok(config)

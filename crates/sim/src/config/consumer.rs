@@ -154,7 +154,8 @@ impl ConsumerConfig {
         let name = |key| self.lookup().1.name(key);
         // librdkafka starts with any heartbeat, and then loses its place.
         if self.is_classic() && self.heartbeat_interval >= self.session_timeout && app.client != Client::Librdkafka {
-            let (key, other) = ("heartbeat.interval.ms", "session.timeout.ms");
+            let key = "heartbeat.interval.ms";
+            let other = "session.timeout.ms";
             let blamed = if app.properties.contains_key(key) { key } else { other };
             return Err(Conflict(blamed, msg!("error.must_be_lower", key = name(key), other = name(other))));
         }

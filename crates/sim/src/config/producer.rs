@@ -89,14 +89,16 @@ impl ProducerSettings {
 
     /// What only the Java client refuses outright. For the others the model has [`ProducerConfig::objections`].
     pub fn javas_conflict(&self) -> Option<Conflict> {
-        let (get, key) = (self.lookup(), "delivery.timeout.ms");
+        let get = self.lookup();
+        let key = "delivery.timeout.ms";
         let is_too_short = get.is_set(key) && get.millis(key) < self.delivery_timeout();
         let too_short = || is_too_short.then(|| Conflict(key, msg!("error.delivery_timeout")));
         self.idempotence_conflict().or_else(too_short).filter(|_| self.client.is_java())
     }
 
     fn check(&self, cluster: &ClusterConfig) -> Result<(), Conflict> {
-        let (get, transactional) = (self.lookup(), self.transaction.is_some());
+        let get = self.lookup();
+        let transactional = self.transaction.is_some();
         self.javas_conflict().map_or(Ok(()), Err)?;
         if transactional && !self.insists_on_idempotence() {
             return Err(Conflict("enable.idempotence", msg!("error.transactions_need_idempotence")));
@@ -111,7 +113,8 @@ impl ProducerSettings {
     }
 
     fn delivery_timeout(&self) -> Micros {
-        let (get, key) = (self.lookup(), "delivery.timeout.ms");
+        let get = self.lookup();
+        let key = "delivery.timeout.ms";
         match self.client {
             Client::Librdkafka if self.transaction.is_some() && !get.is_set(key) => {
                 get.millis("transaction.timeout.ms")
@@ -122,7 +125,8 @@ impl ProducerSettings {
     }
 
     fn placement(&self) -> (Option<Partitioner>, Keyless) {
-        let (get, sticky) = (self.lookup(), "sticky.partitioning.linger.ms");
+        let get = self.lookup();
+        let sticky = "sticky.partitioning.linger.ms";
         let spread = match self.client {
             Client::Java | Client::Spring => Keyless::StickForBatch,
             Client::Sarama => Keyless::StickFor(0),
@@ -176,7 +180,8 @@ impl ProducerConfig {
 
     pub fn resolve(app: ProducerSettings, cluster: &ClusterConfig) -> Result<Self, Conflict> {
         app.check(cluster)?;
-        let (get, insists) = (app.lookup(), app.insists_on_idempotence());
+        let get = app.lookup();
+        let insists = app.insists_on_idempotence();
         let idempotent = insists || (get.flag("enable.idempotence") && app.obstacle_to_idempotence().is_none());
         let (partitioner, keyless) = app.placement();
         let delivery_timeout = app.delivery_timeout();
@@ -213,7 +218,8 @@ impl ProducerConfig {
 
     /// What the real client would refuse to start with, and the model runs all the same.
     pub fn objections(&self) -> Vec<Conflict> {
-        let (app, get) = (&self.app, self.app.lookup());
+        let app = &self.app;
+        let get = self.app.lookup();
         let mut objections = match app.client {
             Client::Java | Client::Spring => Vec::new(),
             Client::Sarama => sarama::producer_objections(get),

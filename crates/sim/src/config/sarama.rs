@@ -77,7 +77,8 @@ pub(super) const BATCH_BYTES: u64 = 1 << 20;
 
 /// Reads `10s`, `time.Minute` or `10 * time.Second`. A bare number other than 0 would be nanoseconds, and a slip.
 pub(super) fn duration(text: &str) -> Option<Micros> {
-    let (mut unit, mut count) = (None, 1u64);
+    let mut unit = None;
+    let mut count = 1u64;
     for factor in text.split('*').map(str::trim) {
         match factor.parse::<u64>() {
             Ok(number) => count = count.checked_mul(number)?,

@@ -151,7 +151,8 @@ impl ShareConfig {
             return Err(Conflict(RESET, msg!("error.config", key = RESET, value = get.text(RESET), why = why)));
         }
         if group.heartbeat_interval >= group.session_timeout {
-            let (key, other) = ("share.heartbeat.interval.ms", "share.session.timeout.ms");
+            let key = "share.heartbeat.interval.ms";
+            let other = "share.session.timeout.ms";
             return Err(Conflict(key, msg!("error.must_be_lower", key = key, other = other)));
         }
         let acquire = match get.text("share.acquire.mode") {

@@ -140,7 +140,8 @@ impl Rate {
     /// When the load rises past this, if it ever does.
     pub fn time_of(&self, load: f64) -> Option<Micros> {
         let Ramp { from, slope } = self.ramp(|point| point.load <= load);
-        let (rate, more) = (from.rate as f64, (load - from.load) * KILOSECOND as f64);
+        let rate = from.rate as f64;
+        let more = (load - from.load) * KILOSECOND as f64;
         if rate == 0.0 && slope <= 0.0 {
             return None;
         }

@@ -46,7 +46,8 @@ impl World {
     }
 
     pub(super) fn autoscale(&mut self, id: GroupId) {
-        let (group, now) = (&self.groups[id], self.now());
+        let group = &self.groups[id];
+        let now = self.now();
         let is_due = !group.removed && group.autoscaler.looks_at == now;
         let Some(autoscale) = group.policy.autoscale.filter(|_| is_due) else { return };
         let (running, spare) = self.replicas(id);

@@ -77,7 +77,8 @@ impl World {
         let number = self.plan.hashes.offsets_partition(name, self.plan.cluster.offsets_partitions);
         self.tell_cluster(cluster::Input::AddGroup(number));
         let home = self.cluster.home(id);
-        let (host, topics) = (self.cluster.live_leader(home), self.cluster.metadata().topics.clone());
+        let host = self.cluster.live_leader(home);
+        let topics = self.cluster.metadata().topics.clone();
         let coordinator = Coordinator::new(id, self.plan.cluster.clone(), host, topics, &mut self.net);
         self.groups.push(ConsumerGroup {
             name: name.into(),
@@ -191,7 +192,8 @@ impl World {
     fn seat(&mut self, id: GroupId, seats: &[(ConsumerId, Vec<(TopicId, u32)>)]) {
         let is_classic = |consumer: ConsumerId| self.consumers[consumer].config().protocol == GroupProtocol::Classic;
         let has_leader = seats.iter().all(|seat| is_classic(seat.0));
-        let (config, coordinator) = (self.groups[id].config.clone(), self.cluster.live_leader(self.groups[id].home));
+        let config = self.groups[id].config.clone();
+        let coordinator = self.cluster.live_leader(self.groups[id].home);
         let mut members = Vec::new();
         for (consumer, places) in seats {
             let mut parts: Vec<PartId> =
@@ -235,7 +237,8 @@ impl World {
         let mut moves = Vec::new();
         for part in self.targeted(target) {
             let reader = self.groups[group].consumers.iter().rev().find_map(|&id| {
-                let (consumer, process) = (&self.consumers[id], self.consumers[id].process());
+                let consumer = &self.consumers[id];
+                let process = self.consumers[id].process();
                 let may_read = self.is_member(process.believed_member()) || process.standing == Standing::Standalone;
                 let reads = may_read && consumer.frozen_until(self.now()).is_none();
                 Some((id, process.holding(part).filter(|_| reads)?.position))

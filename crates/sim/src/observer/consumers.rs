@@ -8,8 +8,10 @@ use crate::protocol::{ConsumerId, Cut, TracedKind};
 impl Observer {
     pub(super) fn on_consumer(&mut self, id: ConsumerId, fact: ConsumerFact, scribe: &mut Scribe) {
         scribe.narrate_consumer(id, &fact);
-        let (world, consumer) = (scribe.world, &scribe.world.consumers[id]);
-        let (group, process) = (consumer.group(), consumer.process());
+        let world = scribe.world;
+        let consumer = &scribe.world.consumers[id];
+        let group = consumer.group();
+        let process = consumer.process();
         match fact {
             ConsumerFact::Revoked(parts) => self.groups[group].totals.revoked += parts.len() as u64,
             ConsumerFact::CommitFailed(..) | ConsumerFact::AcknowledgementFailed { .. } => {
@@ -33,7 +35,8 @@ impl Observer {
     pub(super) fn on_reconnected(&mut self, id: ConsumerId, scribe: &mut Scribe) {
         let consumer = &scribe.world.consumers[id];
         if consumer.frozen_until(scribe.world.now()).is_none() {
-            let (member, parts) = (consumer.process().believed_member(), consumer.process().parts());
+            let member = consumer.process().believed_member();
+            let parts = consumer.process().parts();
             self.on_reading(id, ReadFact::Retained { member, parts }, scribe);
         }
     }

@@ -24,7 +24,8 @@ fn floor_of(bucket: usize) -> Micros {
 /// The latency that this many hundredths of the records do not exceed. The buckets come in order, with their counts.
 pub(crate) fn percentile(buckets: impl Iterator<Item = (usize, u64)> + Clone, hundredths: u64) -> Option<Micros> {
     let total: u128 = buckets.clone().map(|(_, count)| u128::from(count)).sum();
-    let (rank, mut seen) = ((total * u128::from(hundredths)).div_ceil(100).max(1), 0);
+    let rank = (total * u128::from(hundredths)).div_ceil(100).max(1);
+    let mut seen = 0;
     let mut reached = buckets.filter(|&(_, count)| {
         seen += u128::from(count);
         seen >= rank
@@ -91,7 +92,8 @@ impl Finishes {
     /// Those of its records that it finished before `other` did. Two even paces cross once at most.
     fn ahead_of(&self, other: &Self) -> Option<Self> {
         let Range { start, end } = self.within(other.offsets.clone())?.offsets;
-        let (ours, theirs) = (self.time_of(start), other.time_of(start));
+        let ours = self.time_of(start);
+        let theirs = other.time_of(start);
         let ahead = if ours < theirs {
             let loses = self.each.saturating_sub(other.each);
             start..if loses == 0 { end } else { end.min(start + (theirs - ours).div_ceil(loses)) }
@@ -154,7 +156,8 @@ impl Latencies {
 
     #[inline]
     fn add_progression(&mut self, all: Progression, slo: Option<Micros>) {
-        let (count, longest) = (u128::from(all.count), all.nth(all.count - 1));
+        let count = u128::from(all.count);
+        let longest = all.nth(all.count - 1);
         self.count += all.count;
         self.total_nanos += count * u128::from(all.least) + count * (count - 1) / 2 * u128::from(all.step);
         self.max = self.max.max(longest);
@@ -175,7 +178,8 @@ impl Latencies {
         let mut counted = 0;
         while counted < all.count {
             let mut bucket = bucket_of(all.nth(counted));
-            let (floor, next_floor) = (floor_of(bucket), floor_of(bucket + 1));
+            let floor = floor_of(bucket);
+            let next_floor = floor_of(bucket + 1);
             let width = (next_floor - floor) * NANOS as u64;
             if all.step < width {
                 let below = all.count_below(next_floor);
@@ -184,7 +188,8 @@ impl Latencies {
             }
             // Buckets keep their width until the decade ends, so this needs no more division.
             let below = all.count_below((next_floor - floor) * 1000);
-            let (stride, rest) = ((all.step / width) as usize, all.step % width);
+            let stride = (all.step / width) as usize;
+            let rest = all.step % width;
             let mut inside = all.least + counted * all.step - floor * NANOS as u64;
             for _ in std::mem::replace(&mut counted, below)..below {
                 self.buckets[bucket] += 1;
@@ -215,7 +220,8 @@ impl Latencies {
 
     pub fn summary(&self) -> Option<Summary> {
         let buckets = self.buckets.iter().copied().enumerate();
-        let (p50, p99) = (percentile(buckets.clone(), 50)?, percentile(buckets, 99)?);
+        let p50 = percentile(buckets.clone(), 50)?;
+        let p99 = percentile(buckets, 99)?;
         let mean = (self.total_nanos / u128::from(self.count) / NANOS as u128) as Micros;
         Some(Summary { count: self.count, mean, p50, p99, max: self.max.max(mean) })
     }
@@ -247,9 +253,12 @@ mod tests {
         let mut random = Random::new(1, "test", "runs");
         for _ in 0..200 {
             let scale = 10u64.pow(random.below(8) as u32);
-            let (count, step) = (1 + random.below(300), random.below(2 * scale) as i64 - scale as i64);
-            let (first, slo) = ((300 * scale + random.below(scale)) as i64, Some(random.below(scale) * 3 / 5));
-            let (mut together, mut singly) = (Latencies::default(), Latencies::default());
+            let count = 1 + random.below(300);
+            let step = random.below(2 * scale) as i64 - scale as i64;
+            let first = (300 * scale + random.below(scale)) as i64;
+            let slo = Some(random.below(scale) * 3 / 5);
+            let mut together = Latencies::default();
+            let mut singly = Latencies::default();
             together.add_progression(Progression::new(first, step, count), slo);
             (0..count as i64)
                 .for_each(|index| singly.add_progression(Progression::new(first + index * step, 0, 1), slo));

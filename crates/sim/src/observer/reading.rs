@@ -145,7 +145,8 @@ impl Observer {
         match how {
             Positioning::Moved(reason) => reason,
             Positioning::Resumed => {
-                let (sum, why) = (account.ledger.finished.count_in(offset..Offset::MAX), account.released);
+                let sum = account.ledger.finished.count_in(offset..Offset::MAX);
+                let why = account.released;
                 if sum > 0 {
                     let message = msg!("event.repeats", partitions = world.labels(&[part]), why = why, sum = sum);
                     scribe.say_of(consumer, Tone::Trouble, message);

@@ -79,7 +79,8 @@ impl Observer {
     }
 
     pub(super) fn on_shares_settled(&mut self, id: GroupId, epoch: i32, scribe: &mut Scribe) {
-        let (group, sharers) = (&mut self.groups[id], scribe.world.sharers(id));
+        let group = &mut self.groups[id];
+        let sharers = scribe.world.sharers(id);
         group.totals.moved +=
             sharers.keys().filter(|&&part| has_moved(part, &group.settled_sharers, &sharers)).count() as u64;
         scribe.kind = if group.totals.rebalances == 0 { EventKind::FirstAssignment } else { EventKind::Rebalanced };

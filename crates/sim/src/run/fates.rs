@@ -26,7 +26,8 @@ impl Simulation {
     }
 
     pub(crate) fn fates(&self, id: GroupId, part: PartId, in_hand: &RangeSet) -> Fates {
-        let (group, partition) = (&self.groups[id], self.cluster.partition(part));
+        let group = &self.groups[id];
+        let partition = self.cluster.partition(part);
         let Some(progress) = self.progress(id, part) else { return Fates::default() };
         let read_committed = group.config.read_committed;
         let readable = RangeSet::of(progress.account.ledger.start..partition.visible_end(read_committed));
@@ -52,7 +53,8 @@ impl Simulation {
 
     /// What a share group has finished with, or has lost to retention before anybody fetched it.
     fn undeliverable(&self, id: GroupId, part: PartId) -> RangeSet {
-        let (shared, log) = (self.cluster.share_partition(id, part), &self.cluster.partition(part).log);
+        let shared = self.cluster.share_partition(id, part);
+        let log = &self.cluster.partition(part).log;
         let mut over = RangeSet::of(Offset::ZERO..shared.map_or(log.start, |shared| shared.start().max(log.start)));
         for records in shared.iter().flat_map(|shared| shared.window()) {
             match records.state {

@@ -34,7 +34,8 @@ impl LatencyLog {
     pub fn sample(&mut self, world: &Simulation) {
         self.seen.resize(self.seen.len().max(world.groups.len()), Vec::new());
         let news = |group: GroupId| {
-            let (all, seen) = (world.observer.group(group).latencies.buckets(), &mut self.seen[group]);
+            let all = world.observer.group(group).latencies.buckets();
+            let seen = &mut self.seen[group];
             seen.resize(all.len(), 0);
             // Whole blocks are compared first, since few buckets change.
             const BLOCK: usize = 64;

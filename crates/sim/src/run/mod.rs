@@ -116,7 +116,8 @@ impl Run {
             self.seek(self.now());
         }
         let scenario = self.scenario.with_action(self.now(), action, self.frontier)?;
-        let (fork, before) = (self.now(), self.version(self.now()));
+        let fork = self.now();
+        let before = self.version(self.now());
         if fork < self.frontier {
             self.switch_to(scenario, fork);
         } else {

@@ -62,7 +62,8 @@ impl Simulation {
 
     /// A group's report without its members and offsets.
     pub(crate) fn group_totals(&self, id: GroupId) -> GroupReport {
-        let (group, totals) = (&self.groups[id], &self.observer.group(id).totals);
+        let group = &self.groups[id];
+        let totals = &self.observer.group(id).totals;
         let mut report = GroupReport {
             state: group.described().state().name().into(),
             generation: group.described().generation(),
@@ -83,7 +84,8 @@ impl Simulation {
         };
         let in_hand = self.in_hand(id);
         for (part, progress) in self.tracked(id) {
-            let (ledger, fates) = (&progress.account.ledger, self.fates(id, part, &in_hand[part]));
+            let ledger = &progress.account.ledger;
+            let fates = self.fates(id, part, &in_hand[part]);
             report.processed += ledger.processed();
             report.duplicates += ledger.duplicates;
             report.redelivered += ledger.redelivered;

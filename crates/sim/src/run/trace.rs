@@ -165,7 +165,8 @@ impl Run {
 
     /// As much of a stretch as the history has.
     pub fn kept_stretch(&self, group: GroupId, from: Micros, until: Micros) -> Stretch {
-        let (log, from) = (&self.history.protocol, from.max(self.trace_kept_from()));
+        let log = &self.history.protocol;
+        let from = from.max(self.trace_kept_from());
         let later = log.entries.range(log.entries.partition_point(|traced| traced.at < from)..);
         let entries = later.take_while(|traced| traced.at < until).filter(|traced| traced.group == group);
         Stretch { group, from, until, entries: entries.cloned().collect() }
@@ -174,7 +175,9 @@ impl Run {
     /// The time around the present in which the history has about `count` of a group's entries, most of them in the
     /// past. Where it no longer has them, this goes by how dense the ones are that it has.
     pub fn span_of(&self, group: GroupId, count: usize) -> Range<Micros> {
-        let (log, now, end) = (&self.history.protocol, self.now(), self.frontier + 1);
+        let log = &self.history.protocol;
+        let now = self.now();
+        let end = self.frontier + 1;
         let times = |range| log.entries.range(range).filter(|traced| traced.group == group).map(|traced| traced.at);
         if now < log.whole_from {
             let kept = times(0..log.entries.len()).count().max(count) as u64;

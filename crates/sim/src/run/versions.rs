@@ -36,7 +36,8 @@ impl Run {
             return self.begin_again(scenario);
         }
         self.scenario = scenario;
-        (self.frontier, self.reopened) = (self.history.seam_before(fork.min(self.frontier)), true);
+        self.frontier = self.history.seam_before(fork.min(self.frontier));
+        self.reopened = true;
         // A checkpoint at the fork itself may already hold the action, so the one before it is needed.
         let world = self.checkpoints.discard_from(self.frontier);
         self.restore(world);
@@ -49,13 +50,15 @@ impl Run {
         history.dropped_events = self.history.dropped_events.take();
         let mut run = Self::begin(scenario, self.world.output.keeps_detail, history, 0);
         run.watch(self.world.output.watched);
-        let (undone, redoable) = (take(&mut self.undone), take(&mut self.redoable));
+        let undone = take(&mut self.undone);
+        let redoable = take(&mut self.redoable);
         *self = Self { original: self.original.clone(), undone, redoable, ..run };
     }
 
     /// Returns the version that it leaves.
     fn go_over_to(&mut self, version: &Version) -> Option<Version> {
-        let (scenario, left) = (Scenario::parse(&version.text).ok()?, self.version(version.fork));
+        let scenario = Scenario::parse(&version.text).ok()?;
+        let left = self.version(version.fork);
         self.original = version.original.clone();
         self.switch_to(scenario, version.fork);
         Some(left)

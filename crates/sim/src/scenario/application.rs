@@ -185,7 +185,8 @@ fn read_retry(node: &Node) -> Parsed<Retry> {
     {
         return Err(problem);
     }
-    let (fields, mut retry) = (node.fields_among(&[format::RETRY])?, Retry::USUAL);
+    let fields = node.fields_among(&[format::RETRY])?;
+    let mut retry = Retry::USUAL;
     fields.update("attempts", &mut retry.attempts, |node| node.number(1..=limits::ATTEMPTS))?;
     fields.update("backoff", &mut retry.backoff, Node::duration)?;
     fields.update("multiplier", &mut retry.multiplier_in_thousandths, |node| {

@@ -145,8 +145,11 @@ pub(super) fn compile(root: &Node) -> Parsed<(Plan, Vec<Problem>)> {
 
 impl Compiler {
     fn new(top: &Fields) -> Parsed<Self> {
-        let (mut warnings, dialect) = (Vec::new(), Scope::Broker.of(Client::Java));
-        let (mut brokers, mut latency, mut properties) = (1, 2 * MILLISECOND, Properties::new());
+        let mut warnings = Vec::new();
+        let dialect = Scope::Broker.of(Client::Java);
+        let mut brokers = 1;
+        let mut latency = 2 * MILLISECOND;
+        let mut properties = Properties::new();
         let section = top.read("cluster", |cluster| cluster.fields_among(&[format::CLUSTER]))?;
         if let Some(fields) = &section {
             fields.update("brokers", &mut brokers, |n| n.number(1..=limits::BROKERS))?;
@@ -210,7 +213,8 @@ impl Compiler {
     }
 
     pub fn consumer(&self, group: GroupId, node: &Node) -> Parsed<ConsumerId> {
-        let (known, name) = (&self.groups.all[group], node.name()?);
+        let known = &self.groups.all[group];
+        let name = node.name()?;
         find(&known.members, node, name, "error.unknown_consumer")
             .or_else(|unknown| known.replaced.get(name).copied().ok_or(unknown))
     }

@@ -63,7 +63,8 @@ impl Compiler {
     pub(super) fn rolling_restart(&mut self, group: GroupId, fields: &Fields) -> Parsed<()> {
         let length = |field| fields.read(field, Node::duration);
         let every = fields.required(Field::Every)?.duration()?;
-        let (startup, grace) = (length(Field::Startup)?, length(Field::Grace)?);
+        let startup = length(Field::Startup)?;
+        let grace = length(Field::Grace)?;
         let usual_downtime = if startup.is_some() { 0 } else { (every / 2).min(5 * SECOND) };
         let downtime = length(Field::Downtime)?.unwrap_or(usual_downtime) + startup.unwrap_or(0);
         let replace =
@@ -136,7 +137,8 @@ impl Compiler {
     }
 
     fn replace(&mut self, retirement: Turn, startup: Micros, overlap: Micros) {
-        let (group, old) = (retirement.group, retirement.consumer);
+        let group = retirement.group;
+        let old = retirement.consumer;
         self.deploys.newcomers -= 1;
         let known = &mut self.groups.all[group];
         // It may have been removed meanwhile.

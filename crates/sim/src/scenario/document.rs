@@ -78,7 +78,8 @@ pub(crate) fn line_of(text: &str, path: &[String]) -> Option<usize> {
 
 fn toml_position(text: &str, path: &[String]) -> Option<usize> {
     let root = DeValue::Table(DeTable::parse(text).ok()?.into_inner());
-    let (mut value, mut byte) = (&root, 0);
+    let mut value = &root;
+    let mut byte = 0;
     for step in path {
         let found = match value {
             DeValue::Table(table) => table.get_key_value(step.as_str()).map(|(key, item)| (key.span(), item)),
@@ -88,7 +89,8 @@ fn toml_position(text: &str, path: &[String]) -> Option<usize> {
             _ => None,
         };
         let Some((span, item)) = found else { break };
-        (value, byte) = (item.get_ref(), span.start);
+        value = item.get_ref();
+        byte = span.start;
     }
     Some(byte)
 }

@@ -39,7 +39,8 @@ impl Expectation {
     /// Each leaf that does not hold: its path in the document, and what was found.
     pub fn check(&self, report: &Value) -> Vec<(Vec<String>, Message)> {
         let failure = |leaf: &Leaf| {
-            let (path, wanted) = (leaf.path.join("."), leaf.wanted.to_string());
+            let path = leaf.path.join(".");
+            let wanted = leaf.wanted.to_string();
             match look_up(report, &leaf.path) {
                 Some(found) if satisfies(found, &leaf.wanted) => None,
                 Some(found) => Some(msg!("error.unmet", path = path, wanted = wanted, found = found.to_string())),

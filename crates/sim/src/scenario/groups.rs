@@ -64,7 +64,9 @@ impl Compiler {
     }
 
     fn add_listed_consumers(&mut self, group: GroupId, list: &Node) -> Parsed<()> {
-        let (mut seats, mut taken, mut seated) = (Vec::new(), BTreeSet::new(), false);
+        let mut seats = Vec::new();
+        let mut taken = BTreeSet::new();
+        let mut seated = false;
         for member in list.items()? {
             let fields = member.fields_among(&[format::MEMBER, format::CONSUMER])?;
             let config = self.override_member(&fields, self.groups.all[group].config.clone())?;

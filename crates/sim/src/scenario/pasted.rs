@@ -60,7 +60,8 @@ fn gives_version(line: &str) -> bool {
 
 /// As in chats, the content may share a line with either fence. A block that is left open runs to the end.
 fn blocks(text: &str) -> Vec<Block<'_>> {
-    let (mut blocks, mut lines) = (Vec::new(), text.lines().enumerate());
+    let mut blocks = Vec::new();
+    let mut lines = text.lines().enumerate();
     while let Some((index, (fence, rest))) = lines.find_map(|(index, line)| Some((index, opening(line)?))) {
         let first = is_content(rest).then_some(rest);
         let mut block = Block { after: index + usize::from(first.is_none()), lines: Vec::new() };

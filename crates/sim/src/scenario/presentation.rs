@@ -154,7 +154,8 @@ impl LessonStep {
 
 fn read_loop(node: &Node) -> Parsed<Range<Micros>> {
     let fields = node.fields_among(&[format::LOOP])?;
-    let (from, to) = (fields.read("from", Node::duration)?.unwrap_or(0), fields.required("to")?);
+    let from = fields.read("from", Node::duration)?.unwrap_or(0);
+    let to = fields.required("to")?;
     Some(from..to.duration()?).filter(|stretch| !stretch.is_empty()).ok_or_else(|| to.problem(msg!("error.empty_loop")))
 }
 

@@ -9,7 +9,8 @@ use serde_json::Value;
 use std::collections::BTreeMap;
 
 pub(super) fn read(fields: &Fields, dialect: Dialect, warnings: &mut Vec<Problem>) -> Parsed<Properties> {
-    let (mut properties, mut names) = (Properties::new(), BTreeMap::new());
+    let mut properties = Properties::new();
+    let mut names = BTreeMap::new();
     for (name, node) in entries(fields)? {
         let reading = dialect.read(&name, &as_text(node.value));
         let reading = reading.unwrap_or_else(|| Err(hints::unknown_key(&name, dialect)));

@@ -59,7 +59,8 @@ impl Compiler {
 
     /// A group's settings as a variant of another type starts from them.
     pub(super) fn retyped(&self, group: GroupId, node: &Node) -> Parsed<Rc<ConsumerConfig>> {
-        let (config, group_type) = (&self.groups.all[group].config, node.choice(&GroupType::NAMES)?);
+        let config = &self.groups.all[group].config;
+        let group_type = node.choice(&GroupType::NAMES)?;
         if config.app.group_type == group_type {
             return Ok(config.clone());
         }

@@ -19,7 +19,8 @@ impl Compiler {
             Action::CrashConsumer => Op::Consumer(self.consumer_in(fields)?, ConsumerOp::Crash),
             Action::StartConsumer => Op::Consumer(self.consumer_in(fields)?, ConsumerOp::Start),
             Action::RemoveConsumer => {
-                let (group, consumer) = (self.group_in(fields)?, self.consumer_in(fields)?);
+                let group = self.group_in(fields)?;
+                let consumer = self.consumer_in(fields)?;
                 self.groups.all[group].members.retain(|_, known| *known != consumer);
                 self.emit(Op::Consumer(consumer, ConsumerOp::Remove));
                 return self.keep_spares(group, &node);
@@ -149,7 +150,8 @@ impl Compiler {
     }
 
     fn consumer_in(&mut self, fields: &Fields) -> Parsed<ConsumerId> {
-        let (group, name) = (self.group_in(fields)?, fields.required(Field::Name)?);
+        let group = self.group_in(fields)?;
+        let name = fields.required(Field::Name)?;
         let consumer = self.consumer(group, &name)?;
         self.warn_if_replaced(group, consumer, &name);
         Ok(consumer)

@@ -28,8 +28,8 @@ impl Compiler {
         let mut first_problem = None;
         for group in self.groups.all.indices() {
             let retyped = fields.read(Field::Type, |node| self.retyped(group, node))?;
-            let (warned, config) =
-                (self.warnings.len(), retyped.unwrap_or_else(|| self.groups.all[group].config.clone()));
+            let warned = self.warnings.len();
+            let config = retyped.unwrap_or_else(|| self.groups.all[group].config.clone());
             match self.override_consumer(fields, config).and_then(|_| self.read_policy(group, fields)) {
                 Ok(()) => return Ok(()),
                 Err(problem) => first_problem = first_problem.or(Some(problem)),
@@ -56,7 +56,8 @@ impl Scenario {
         let sections: String = variants.iter().map(|variant| write::section(HEADER, variant)).collect();
         let (before, after) = around_variants(self.text());
         let text = format!("{}\n{sections}\n{after}", before.trim_end()).trim_end().to_owned() + "\n";
-        let (document, edited) = (Value::from(document), Self::parse(&text).ok());
+        let document = Value::from(document);
+        let edited = Self::parse(&text).ok();
         let edited = edited.filter(|edited| *edited.document() == document);
         edited.map_or_else(|| Self::from_document(&document), Ok).map_err(ScenarioError::without_line)
     }

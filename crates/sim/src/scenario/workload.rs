@@ -38,8 +38,10 @@ pub(super) fn read_process_time(node: &Node) -> Parsed<ProcessTime> {
         return node.duration().map(ProcessTime::Constant);
     }
     let fields = node.fields_among(&[format::TAIL])?;
-    let (median, slow) = (fields.required("p50")?, fields.required("p99")?);
-    let (p50, p99) = (median.duration_within(1..=limits::DURATION)?, slow.duration()?);
+    let median = fields.required("p50")?;
+    let slow = fields.required("p99")?;
+    let p50 = median.duration_within(1..=limits::DURATION)?;
+    let p99 = slow.duration()?;
     if p99 < p50 {
         return Err(slow.problem(msg!("error.less_than", name = "p99", other = "p50")));
     }

@@ -12,7 +12,9 @@ impl Simulation {
     pub(super) fn slow_handler(&self, id: GroupId) -> Option<Situation> {
         self.groups[id].consumers.iter().map(|&id| &self.consumers[id]).find_map(|consumer| {
             let process = consumer.process();
-            let (mut parts, mut count, mut done) = (Vec::new(), 0, self.now());
+            let mut parts = Vec::new();
+            let mut count = 0;
+            let mut done = self.now();
             for (holding, task) in process.closing_claims() {
                 parts.push(holding.part);
                 count += holding.unread() + task.left();
@@ -51,12 +53,15 @@ impl Simulation {
 
     pub(super) fn consumer_trouble(&self, id: GroupId) -> Option<Message> {
         self.groups[id].consumers.iter().map(|&id| &self.consumers[id]).find_map(|consumer| {
-            let (process, app, who) = (consumer.process(), &consumer.config().app, consumer.name());
+            let process = consumer.process();
+            let app = &consumer.config().app;
+            let who = consumer.name();
             let Some(place @ (part, _)) = self.retried_record(consumer) else {
                 let is_working = process.tasks().any(|task| task.activity == Activity::Working);
                 return (process.lost && is_working).then(|| msg!("now.zombie", who = who));
             };
-            let (partition, failures) = (self.label(part), process.failed[&place]);
+            let partition = self.label(part);
+            let failures = process.failed[&place];
             let Some(retry) = app.retry().filter(|retry| failures < retry.attempts) else {
                 return Some(msg!("now.poison", who = who, partition = partition));
             };
@@ -71,7 +76,8 @@ impl Simulation {
 
     /// What the applications have chosen to do, which explains a lag or a repeat better than the group's state does.
     pub(super) fn application_choice(&self, id: GroupId) -> Option<Message> {
-        let (group, has_members) = (&self.groups[id], !self.groups[id].described().members().is_empty());
+        let group = &self.groups[id];
+        let has_members = !self.groups[id].described().members().is_empty();
         let consumers = || group.consumers.iter().map(|&id| &self.consumers[id]).filter(|c| c.is_running());
         let paused = consumers().find_map(|consumer| {
             let mut parts = consumer.process().parts();

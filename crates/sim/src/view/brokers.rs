@@ -71,7 +71,8 @@ impl Run {
     }
 
     pub fn replication(&self, part: PartId, slots: usize) -> Replication {
-        let (world, partition) = (&self.world, self.world.cluster.partition(part));
+        let world = &self.world;
+        let partition = self.world.cluster.partition(part);
         let painter = Painter::new(world, None, part);
         let mut replicas = vec![None; world.cluster.brokers().len()];
         let ahead = partition.replicas.iter().map(|replica| replica.end.since(partition.high_watermark));

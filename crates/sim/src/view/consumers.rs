@@ -83,8 +83,10 @@ impl Simulation {
 
     /// The timeout that will put it out of the group, once that is in prospect.
     pub(super) fn countdown(&self, id: ConsumerId) -> Option<Countdown> {
-        let (consumer, (member_id, member)) = (&self.consumers[id], self.membership(id)?);
-        let (process, config) = (consumer.process(), consumer.config());
+        let consumer = &self.consumers[id];
+        let (member_id, member) = self.membership(id)?;
+        let process = consumer.process();
+        let config = consumer.config();
         let is_absent = process.member != Some(*member_id) || consumer.frozen_until(self.now()).is_some();
         let is_cut = self.cut_until(id, Cut::Coordinator).is_some();
         let is_watched = self.cluster.live_leader(self.groups[consumer.group()].home).is_some();
@@ -93,7 +95,8 @@ impl Simulation {
             return Some(Countdown { timeout: Timeout::Session, left, of: member.terms().session_timeout });
         }
         let outside_poll = !matches!(process.main.activity, Activity::Polling | Activity::Connecting);
-        let (of, spent) = (config.max_poll_interval, self.now().saturating_sub(process.left_poll_at));
+        let of = config.max_poll_interval;
+        let spent = self.now().saturating_sub(process.left_poll_at);
         let ahead = consumer.time_to_poll(self.now(), &self.cluster);
         let is_close = spent.saturating_add(ahead) > of / 2 && spent <= of;
         (outside_poll && is_close && !is_absent && !consumer.has_claims()).then(|| Countdown {
@@ -105,8 +108,9 @@ impl Simulation {
 
     pub(super) fn consumer_view(&self, id: ConsumerId, waiting_for: &[String]) -> ConsumerView {
         let consumer = &self.consumers[id];
-        let (process, config, described) =
-            (consumer.process(), consumer.config(), self.groups[consumer.group()].described());
+        let process = consumer.process();
+        let config = consumer.config();
+        let described = self.groups[consumer.group()].described();
         let membership = self.membership(id);
         let member = membership.map(|(_, member)| member);
         let (health, status) = self.status_of(id, member, waiting_for);

@@ -55,12 +55,13 @@ impl Simulation {
     }
 
     pub(super) fn coordinator_view(&self, id: GroupId) -> CoordinatorView {
-        let (group, late) = (&self.groups[id], self.stragglers(id));
-        let (described, broker) =
-            (group.described(), self.cluster.live_leader(group.home).map(|broker| broker.number()));
+        let group = &self.groups[id];
+        let late = self.stragglers(id);
+        let described = group.described();
+        let broker = self.cluster.live_leader(group.home).map(|broker| broker.number());
         let is_forming = group.described().join_phase().is_some_and(|phase| phase.is_initial());
-        let (members, silent) =
-            (described.members().len(), self.members_where(id, |id, member| self.is_silent(id, member)));
+        let members = described.members().len();
+        let silent = self.members_where(id, |id, member| self.is_silent(id, member));
         let (wait, awaited) = match described.state() {
             _ if broker.is_none() => (None, Vec::new()),
             GroupState::PreparingRebalance if is_forming => (Some(Wait::MoreMembers), Vec::new()),

@@ -62,7 +62,8 @@ impl Simulation {
             let &GroupOp::Replace { old, new, startup } = op else { continue };
             founders.insert(new, founders.get(&old).copied().unwrap_or(old));
             let Some(&place) = places.get(&new).filter(|_| places.contains_key(&old)) else { continue };
-            let (view, consumer) = (&mut views[place], &self.consumers[new]);
+            let view = &mut views[place];
+            let consumer = &self.consumers[new];
             let old = self.consumers[old].name();
             view.replaces = Some(old.to_owned());
             if let Some(starts_at) = consumer.restarts_at().filter(|_| !consumer.has_run()) {

@@ -54,7 +54,8 @@ impl Run {
     pub fn lag_view(&self, id: GroupId) -> LagView {
         let world = &self.world;
         let written = |(part, committed): (PartId, Committed)| {
-            let (partition, from) = (world.cluster.partition(part), committed.offset);
+            let partition = world.cluster.partition(part);
+            let from = committed.offset;
             partition.log.time_of(from).filter(|_| from < partition.high_watermark)
         };
         let oldest = world.all_committed(id).filter_map(written).min().map_or(0, |at| world.now() - at);
@@ -72,7 +73,8 @@ impl Run {
 
     /// What `kafka-consumer-groups --describe` would print, or for a share group `kafka-share-groups`.
     pub fn describe(&self, id: GroupId) -> String {
-        let (world, group) = (&self.world, &self.world.groups[id]);
+        let world = &self.world;
+        let group = &self.world.groups[id];
         if group.shares() {
             return self.describe_share_group(id, ShareListing::Offsets);
         }
@@ -90,7 +92,8 @@ impl Run {
         members.for_each(|(id, member)| member.holds().for_each(|part| owners[part] = Some((id.consumer, member))));
         let mut rows = vec![DESCRIBE_COLUMNS.map(String::from).to_vec()];
         for part in world.cluster.live_parts() {
-            let (partition, owner) = (world.cluster.partition(part), owners[part]);
+            let partition = world.cluster.partition(part);
+            let owner = owners[part];
             let committed = group.coordinator.committed(part);
             let cells = [
                 Some(group.name.clone()),
@@ -114,7 +117,8 @@ impl Run {
 
     /// The group's latest commits as records, or with `compacted` only the last of each key.
     pub fn offsets_topic(&self, id: GroupId, compacted: bool, most: usize) -> OffsetsTopic {
-        let (world, group) = (&self.world, &self.world.groups[id]);
+        let world = &self.world;
+        let group = &self.world.groups[id];
         let record = |part: PartId, log_offset, offset, at, superseded| {
             let partition = world.cluster.partition(part);
             OffsetsRecord {
@@ -126,7 +130,8 @@ impl Run {
                 superseded,
             }
         };
-        let (mut seen, mut records) = (index_vec![false; world.cluster.partitions().len()], Vec::new());
+        let mut seen = index_vec![false; world.cluster.partitions().len()];
+        let mut records = Vec::new();
         let recent = self.history.traces.iter().rev().filter(|trace| trace.group == id && trace.at <= world.now());
         let commits = recent.filter_map(|trace| match trace.what {
             Happening::Committed { offset, log_offset } => Some((trace, offset, log_offset)),

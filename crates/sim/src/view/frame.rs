@@ -71,7 +71,8 @@ impl Picture {
         let find = |fits: &dyn Fn(&str) -> bool| {
             let consumers: Vec<_> = self.consumers().iter().filter(|c| fits(&c.name.to_lowercase())).collect();
             let is_found = |(topic, partition): &(&TopicView, &PartitionView)| {
-                let (topic, number) = (topic.name.to_lowercase(), partition.number);
+                let topic = topic.name.to_lowercase();
+                let number = partition.number;
                 let names = [format!("{topic}-{number}"), format!("{topic} p{number}"), format!("p{number}")];
                 names.iter().chain([&number.to_string(), &topic]).any(|name| fits(name))
                     || consumers.iter().any(|consumer| partition.assignee(consumer.seat).is_some())
@@ -96,7 +97,8 @@ fn worst_first<'a>(partitions: impl Iterator<Item = (&'a TopicView, &'a Partitio
 #[doc(hidden)]
 impl Run {
     pub fn frame(&self, viewport: &Viewport) -> Frame {
-        let (world, picture) = (&self.world, self.picture(viewport.group));
+        let world = &self.world;
+        let picture = self.picture(viewport.group);
         let total = picture.partitions().count();
         let found = (!viewport.search.trim().is_empty()).then(|| picture.search(viewport.search));
         let shown: Vec<PartId> = match &found {
@@ -111,7 +113,8 @@ impl Run {
             Some((part, self.tape(group, part, viewport.slots?(total, partition.end), focus)))
         };
         let neighbour = |(id, name): &(GroupId, String)| {
-            let (group, topics) = (&world.groups[*id], world.topic_views(Some(*id)));
+            let group = &world.groups[*id];
+            let topics = world.topic_views(Some(*id));
             let partitions = topics.into_iter().flat_map(|topic| topic.partitions);
             Neighbour {
                 id: *id,

@@ -151,7 +151,8 @@ impl<'a> Locks<'a> {
     }
 
     pub fn locking(&self) -> Locking {
-        let (world, config) = (self.world, &self.world.groups[self.group].config);
+        let world = self.world;
+        let config = &self.world.groups[self.group].config;
         let window = self.shared.iter().flat_map(|shared| shared.window());
         let mut holders: Vec<_> = window.filter_map(|records| Some(records.state.holder()?.consumer())).collect();
         holders.sort_unstable();
@@ -167,7 +168,8 @@ impl<'a> Locks<'a> {
 impl Simulation {
     /// How many records wait beyond a window that is full.
     pub(super) fn held_back(&self, group: GroupId, part: PartId) -> u64 {
-        let (shared, share) = (self.cluster.share_partition(group, part), self.groups[group].config.share.as_ref());
+        let shared = self.cluster.share_partition(group, part);
+        let share = self.groups[group].config.share.as_ref();
         let full = shared.zip(share).filter(|(shared, share)| shared.end() - shared.start() >= share.group.max_locks);
         full.map_or(0, |(shared, share)| {
             self.cluster.partition(part).visible_end(share.group.read_committed).since(shared.end())

@@ -215,7 +215,8 @@ impl Simulation {
 
     /// For each partition. It is its owner's from when the coordinator gives it until either side lets go.
     fn owners(&self, group: GroupId) -> IndexVec<PartId, Ownership> {
-        let (group_id, group) = (group, &self.groups[group]);
+        let group_id = group;
+        let group = &self.groups[group];
         let accounts = self.observer.group(group_id);
         let mut owners = index_vec![Ownership::default(); self.cluster.partitions().len()];
         for (id, member) in group.described().members() {
@@ -255,8 +256,8 @@ impl Simulation {
             let Ownership { owner, is_stalled, origin, target } =
                 owners.get(part).copied().unwrap_or_else(|| Ownership::among(&sharers));
             let lag = group.and_then(|group| self.lag(group, part));
-            let (progress, partition) =
-                (group.and_then(|group| self.progress(group, part)), self.cluster.partition(part));
+            let progress = group.and_then(|group| self.progress(group, part));
+            let partition = self.cluster.partition(part);
             let committed = progress.and_then(|progress| progress.committed).map(|committed| committed.offset);
             let from = committed.or(progress.map(|progress| progress.stored.unwrap_or(progress.account.ledger.start)));
             PartitionView {
@@ -293,7 +294,8 @@ impl Simulation {
     }
 
     fn group_view(&self, id: GroupId) -> GroupView {
-        let (group, config) = (&self.groups[id], &self.groups[id].config);
+        let group = &self.groups[id];
+        let config = &self.groups[id].config;
         GroupView {
             id,
             name: group.name.clone(),
@@ -364,7 +366,8 @@ impl Run {
     /// Writes, acknowledgements and deliveries of the last `window`.
     pub fn flows(&self, group: Option<GroupId>, parts: &[PartId], window: Micros) -> Vec<Flow> {
         const WRITES_EACH: usize = 3;
-        let (world, mut flows) = (&self.world, Vec::new());
+        let world = &self.world;
+        let mut flows = Vec::new();
         let mut add = |part, kind, at: Option<Micros>| {
             flows.extend(at.filter(|&at| world.now() - at < window).map(|at| Flow { part, kind, at }));
         };

@@ -54,8 +54,10 @@ pub struct Program {
 impl Run {
     /// What it is running now, which a change of settings may not have reached yet.
     pub fn program(&self, id: ConsumerId) -> Program {
-        let (cluster, config) = (&self.world.cluster, self.world.consumers[id].config());
-        let (app, topics) = (&config.app, self.world.topics_of(config));
+        let cluster = &self.world.cluster;
+        let config = self.world.consumers[id].config();
+        let app = &config.app;
+        let topics = self.world.topics_of(config);
         let mut parts = topics.iter().flat_map(|&topic| &cluster.topic(topic).partitions);
         let reads = match &app.source {
             Source::Topics => Reads::Topics(topics.iter().map(|&topic| cluster.topic(topic).name.clone()).collect()),

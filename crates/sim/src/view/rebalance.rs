@@ -94,7 +94,8 @@ impl Entry<'_> {
     }
 
     fn owners_before(&self) -> Owners {
-        let (round, mut before) = (self.last(), self.before.clone());
+        let round = self.last();
+        let mut before = self.before.clone();
         if round.assignor.is_server_side() {
             // The coordinator starts from its previous target, which the members may not have reached.
             before.extend(claims(round));
@@ -103,7 +104,8 @@ impl Entry<'_> {
     }
 
     fn holders_before(&self) -> Holders {
-        let (round, present) = (self.last(), consumers(self.last()));
+        let round = self.last();
+        let present = consumers(self.last());
         if round.assignor != Assignor::Simple {
             return self.owners_before().into_iter().map(|(part, owner)| (part, [owner].into())).collect();
         }
@@ -139,7 +141,8 @@ impl Simulation {
     }
 
     fn workings(&self, entry: &Entry) -> Vec<Working> {
-        let (round, before) = (entry.last(), &entry.owners_before());
+        let round = entry.last();
+        let before = &entry.owners_before();
         // A share group can have no other assignor.
         if round.assignor == Assignor::Simple {
             return vec![Working { assignor: round.assignor, in_use: true, rounds: vec![self.working(round)] }];
@@ -165,7 +168,9 @@ impl Simulation {
 impl Run {
     /// A classic assignment counts once the coordinator has accepted it, and a target as soon as it is computed.
     fn entries(&self, group: GroupId) -> Vec<Entry<'_>> {
-        let (mut entries, mut proposed, mut continues) = (Vec::<Entry>::new(), None, false);
+        let mut entries = Vec::<Entry>::new();
+        let mut proposed = None;
+        let mut continues = false;
         let so_far = self.history.milestones.iter().filter(|entry| entry.1 == group && entry.0 < self.now());
         for (at, _, milestone) in so_far {
             match milestone {
@@ -199,10 +204,12 @@ impl Run {
 
     /// One of [`Run::rebalances`]. This runs every assignor, so keep the answer.
     pub fn rebalance(&self, group: GroupId, index: usize) -> Option<Rebalance> {
-        let (world, entries) = (&self.world, self.entries(group));
+        let world = &self.world;
+        let entries = self.entries(group);
         let entry = entries.get(index)?;
         let round = entry.last();
-        let (mut before, workings) = (entry.holders_before(), world.workings(entry));
+        let mut before = entry.holders_before();
+        let workings = world.workings(entry);
         let steps = workings.iter().flat_map(|working| working.rounds.last()).flatten();
         let parts: BTreeSet<PartId> = steps.flat_map(|step| step.parts.iter().copied()).collect();
         before.retain(|part, _| parts.contains(part));

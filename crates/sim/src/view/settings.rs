@@ -70,7 +70,8 @@ impl Run {
                     let instance_id = consumer.config().instance_id(consumer.name()).unwrap_or_default();
                     config.insert("group.instance.id".into(), instance_id.into());
                 }
-                (settings["group"], settings["name"]) = (self.group_name(consumer.group()).into(), consumer.name().into());
+settings["group"] = self.group_name(consumer.group()).into();
+settings["name"] = consumer.name().into();
                 settings
             }),
             Subject::Producer(id) => world.producers.get(id).map(|producer| {
@@ -90,7 +91,8 @@ impl Run {
                 })
             }),
             Subject::Topic(id) => world.cluster.topics().get(id).filter(|topic| !topic.partitions.is_empty()).map(|topic| {
-                let (dialect, set) = (Scope::Topic.of(Client::Java), &topic.config.properties);
+let dialect = Scope::Topic.of(Client::Java);
+let set = &topic.config.properties;
                 let value = |key: &str| set.get(key).map_or_else(|| dialect.default(key).into(), String::clone);
                 json!({ "name": topic.name, "config": effective(dialect, value) })
             }),
@@ -112,7 +114,8 @@ impl Run {
     }
 
     fn consumer_settings(&self, config: &ConsumerConfig) -> Value {
-        let (app, name) = (&config.app, |&topic: &TopicId| self.world.cluster.topic(topic).name.as_str());
+        let app = &config.app;
+        let name = |&topic: &TopicId| self.world.cluster.topic(topic).name.as_str();
         let mut properties = effective(app.dialect(), |key| match key {
             "client.id" => config.client_id("").into(),
             _ if is_group_key(key) => self.world.plan.cluster.share_setting(app, key).into(),

@@ -48,9 +48,11 @@ fn cells<const N: usize>(cells: [&dyn ToString; N]) -> Vec<String> {
 impl Run {
     /// Of the partitions that the group has a state for.
     pub fn share_rows(&self, id: GroupId) -> Vec<ShareRow> {
-        let (world, sharers) = (&self.world, self.world.sharers(id));
+        let world = &self.world;
+        let sharers = self.world.sharers(id);
         let row = |part| {
-            let (shared, members) = (world.cluster.share_partition(id, part), sharers.get(&part).into_iter().flatten());
+            let shared = world.cluster.share_partition(id, part);
+            let members = sharers.get(&part).into_iter().flatten();
             ShareRow {
                 part,
                 members: members.map(|&member| (member, world.consumers[member].name().into())).collect(),
@@ -62,7 +64,8 @@ impl Run {
     }
 
     fn shared_parts(&self, id: GroupId) -> impl Iterator<Item = PartId> {
-        let (cluster, coordinator) = (&self.world.cluster, &self.world.groups[id].coordinator);
+        let cluster = &self.world.cluster;
+        let coordinator = &self.world.groups[id].coordinator;
         cluster.live_parts().into_iter().filter(move |&part| {
             let partition = cluster.partition(part);
             (partition.number as usize) < coordinator.initialized_partitions(partition.topic)
@@ -71,7 +74,8 @@ impl Run {
 
     /// What `kafka-share-groups` would print.
     pub fn describe_share_group(&self, id: GroupId, listing: ShareListing) -> String {
-        let (name, state) = (self.group_name(id), self.world.groups[id].described().state());
+        let name = self.group_name(id);
+        let state = self.world.groups[id].described().state();
         let banner = format!("Share group '{name}' has no active members.\n");
         match (listing, state) {
             (_, GroupState::Dead) => format!("Error: Share group '{name}' does not exist.\n"),
@@ -96,7 +100,8 @@ impl Run {
     }
 
     fn list_start_offsets(&self, id: GroupId) -> String {
-        let (cluster, name) = (&self.world.cluster, self.group_name(id));
+        let cluster = &self.world.cluster;
+        let name = self.group_name(id);
         let mut parts: Vec<PartId> = self.shared_parts(id).collect();
         if parts.is_empty() {
             return format!("Share group '{name}' has no offset information.\n");
@@ -115,7 +120,8 @@ impl Run {
     }
 
     fn list_members(&self, id: GroupId) -> String {
-        let (name, mut rows) = (self.group_name(id), Vec::new());
+        let name = self.group_name(id);
+        let mut rows = Vec::new();
         for (member_id, member) in self.world.groups[id].described().members() {
             let consumer = &self.world.consumers[member_id.consumer];
             let mut topics: BTreeMap<&str, Vec<String>> = BTreeMap::new();

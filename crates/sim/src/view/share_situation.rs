@@ -106,7 +106,8 @@ impl Simulation {
 
     fn share_retry(&self, id: GroupId) -> Option<Message> {
         self.share_consumers(id).find_map(|consumer| {
-            let (place, retry) = (self.retried_record(consumer)?, consumer.config().app.retry()?);
+            let place = self.retried_record(consumer)?;
+            let retry = consumer.config().app.retry()?;
             let failures = Some(consumer.process().failed[&place]).filter(|&failures| failures < retry.attempts)?;
             Some(msg!("now.share_retry", who = consumer.name(), n = failures, of = retry.attempts))
         })
@@ -123,7 +124,8 @@ impl Simulation {
 
     /// Partitions that the coordinator has yet to hand to anybody.
     fn shares_under_way(&self, id: GroupId) -> Option<Situation> {
-        let (group, sharers) = (self.groups[id].described(), self.sharers(id));
+        let group = self.groups[id].described();
+        let sharers = self.sharers(id);
         let topics = group.members().values().flat_map(|member| &member.terms().topics);
         let mut parts: Vec<PartId> = topics
             .flat_map(|&topic| self.cluster.topic(topic).partitions.iter().copied())
@@ -186,8 +188,10 @@ impl Run {
     }
 
     fn steady_sharing(&self, id: GroupId) -> Message {
-        let (world, lag) = (&self.world, self.lag_view(id));
-        let (name, members) = (&world.groups[id].name, world.groups[id].described().members());
+        let world = &self.world;
+        let lag = self.lag_view(id);
+        let name = &world.groups[id].name;
+        let members = world.groups[id].described().members();
         if let Some(choice) = world.application_choice(id) {
             return choice;
         }

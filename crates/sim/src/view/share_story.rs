@@ -52,7 +52,9 @@ impl Run {
     }
 
     pub(super) fn share_lines(&self, group: GroupId, part: PartId, offset: Offset) -> Vec<(Micros, Message)> {
-        let (traces, mut lines, mut finishes) = (self.traces_of(group, part, offset), Vec::new(), 0);
+        let traces = self.traces_of(group, part, offset);
+        let mut lines = Vec::new();
+        let mut finishes = 0;
         let is_renewal = |trace: &Trace| matches!(trace.what, Happening::Renewed { .. });
         for alike in traces.chunk_by(|one, next| is_renewal(one) && is_renewal(next)) {
             let trace = alike[alike.len() - 1];
@@ -127,7 +129,8 @@ impl Run {
 
     /// Records that were first finished after a later one of their partition, the latest first.
     pub(super) fn overtaken(&self, group: GroupId) -> Vec<Incident> {
-        let (mut finished, mut overtaken) = (BTreeMap::<PartId, RangeSet>::new(), Vec::new());
+        let mut finished = BTreeMap::<PartId, RangeSet>::new();
+        let mut overtaken = Vec::new();
         for trace in self.traces(group) {
             let Happening::Finished { from, to, .. } = trace.what else { continue };
             let done = finished.entry(trace.part).or_default();

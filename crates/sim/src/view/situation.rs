@@ -138,7 +138,8 @@ impl Simulation {
     /// A consumer that a cut keeps from its records, or from learning that they are no longer its own.
     fn cut_reader(&self, id: GroupId) -> Option<Situation> {
         self.groups[id].consumers.iter().find_map(|&id| {
-            let (consumer, process) = (&self.consumers[id], self.consumers[id].process());
+            let consumer = &self.consumers[id];
+            let process = self.consumers[id].process();
             let member = process.believed_member().filter(|_| !process.holdings.is_empty())?;
             let (key, from) = match self.is_member(Some(member)) {
                 true => ("now.cut_from_brokers", Cut::Brokers),
@@ -173,7 +174,8 @@ impl Simulation {
                 if busy.process().main.left() > 0 && late.iter().any(|name| name == busy.name()) =>
             {
                 let left = busy.process().main.left();
-                let (config, process) = (busy.config(), busy.process());
+                let config = busy.config();
+                let process = busy.process();
                 let done = self
                     .now()
                     .saturating_add(busy.time_to_poll(self.now(), &self.cluster))
@@ -275,7 +277,8 @@ impl Run {
 
     /// Acknowledged records that have just vanished outrank everything but what the user has done since.
     pub(super) fn loss(&self, group: Option<GroupId>) -> Option<Situation> {
-        let (world, mut partitions) = (&self.world, Vec::new());
+        let world = &self.world;
+        let mut partitions = Vec::new();
         for event in self.recent(group).take_while(|event| event.tone != Tone::Action) {
             if let (EventKind::AcknowledgedRecordsLost, Some(Arg::List(cut))) =
                 (event.kind, event.message.arg("partitions"))
@@ -315,7 +318,8 @@ impl Run {
         if let Some(choice) = world.application_choice(id) {
             return choice;
         }
-        let (group, lag) = (&world.groups[id], self.lag_view(id));
+        let group = &world.groups[id];
+        let lag = self.lag_view(id);
         let members = &group.described().members();
         let idle = members.iter().filter(|(_, member)| member.assigned().is_empty());
         let idle: Vec<String> = idle.map(|(id, _)| world.consumers[id.consumer].name().to_owned()).collect();

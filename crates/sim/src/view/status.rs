@@ -94,7 +94,8 @@ impl Simulation {
 
     fn running_status(&self, id: ConsumerId, member: Option<&Member>, waiting_for: &[String]) -> (Health, Message) {
         let consumer = &self.consumers[id];
-        let (process, group) = (consumer.process(), &self.groups[consumer.group()]);
+        let process = consumer.process();
+        let group = &self.groups[consumer.group()];
         let is_standalone = consumer.config().app.is_standalone();
         let evicted = !is_standalone && (process.lost || (member.is_none() && !process.holdings.is_empty()));
         let awaited = waiting_for.iter().any(|name| name == consumer.name());

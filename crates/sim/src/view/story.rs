@@ -50,7 +50,8 @@ impl Run {
     }
 
     pub fn story(&self, group: Option<GroupId>, part: PartId, offset: Offset) -> Option<Story> {
-        let (world, partition) = (&self.world, self.world.cluster.partitions().get(part)?);
+        let world = &self.world;
+        let partition = self.world.cluster.partitions().get(part)?;
         let look = Painter::new(world, group, part).look(offset);
         let record = partition.log.span_from(offset).and_then(|span| span.clip(offset..offset + 1));
         let mut lines = Vec::new();
@@ -58,7 +59,9 @@ impl Run {
             let key = if record.key.is_tombstone() { "story.tombstone" } else { "story.written" };
             lines.push((record.first_at, msg!(key, producer = world.producers[origin.sender].name())));
         }
-        let (mut finishes, mut covered, mut holder) = (0, false, None);
+        let mut finishes = 0;
+        let mut covered = false;
+        let mut holder = None;
         let (share_group, consumer_group) = match group {
             Some(group) if world.groups[group].shares() => (Some(group), None),
             _ => (None, group),
@@ -66,7 +69,8 @@ impl Run {
         lines.extend(share_group.into_iter().flat_map(|group| self.share_lines(group, part, offset)));
         for trace in consumer_group.into_iter().flat_map(|group| self.traces(group)).filter(|trace| trace.part == part)
         {
-            let (who, mut at) = (self.who(trace), trace.at);
+            let who = self.who(trace);
+            let mut at = trace.at;
             let has = |from: Offset, to: Offset| (from..to).contains(&offset);
             let line = match trace.what {
                 Happening::Handed { from, to } if has(from, to) => {
@@ -78,7 +82,9 @@ impl Run {
                 Happening::Finished { from, to, each }
                     if has(from, to) && at + (offset - from) * each <= self.now() =>
                 {
-                    (at, finishes, holder) = (at + (offset - from) * each, finishes + 1, None);
+                    at = at + (offset - from) * each;
+                    finishes = finishes + 1;
+                    holder = None;
                     msg!(if finishes > 1 { "story.finished_again" } else { "story.finished" }, who = who)
                 }
                 Happening::Failed(failed) if failed == offset => msg!("story.failed", who = who),
@@ -116,7 +122,8 @@ impl Run {
         if mishap == Mishap::OutOfOrder {
             return if self.world.groups[group].shares() { self.overtaken(group) } else { self.out_of_order(group) };
         }
-        let (world, in_hand) = (&self.world, self.world.in_hand(group));
+        let world = &self.world;
+        let in_hand = self.world.in_hand(group);
         let mut incidents = Vec::new();
         for (part, progress) in world.tracked(group) {
             let records = match mishap {
@@ -177,7 +184,8 @@ impl Run {
         let mut finishes: Vec<_> =
             finishes.flatten().take(MOST_RECORDS).filter(|finish| finish.0 <= self.now()).collect();
         finishes.sort();
-        let (mut latest, mut incidents) = (BTreeMap::new(), Vec::new());
+        let mut latest = BTreeMap::new();
+        let mut incidents = Vec::new();
         for (_, part, offset) in finishes {
             let partition = world.cluster.partition(part);
             let Some((key, written)) = partition.log.key_of(offset).identity().zip(partition.log.time_of(offset))

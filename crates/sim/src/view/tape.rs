@@ -183,7 +183,8 @@ impl<'a> Painter<'a> {
     /// The offsets in a range that look different from the one before.
     fn edges(&self, range: Range<Offset>) -> impl Iterator<Item = Offset> {
         let partition = self.world.cluster.partition(self.part);
-        let (log, progress) = (&partition.log, self.group.and_then(|group| self.world.progress(group, self.part)));
+        let log = &partition.log;
+        let progress = self.group.and_then(|group| self.world.progress(group, self.part));
         let sets = [&self.in_hand, &self.fates.lost, &self.fates.skipped, &log.holes, &log.holes_when_committed];
         let sets = (progress
             .into_iter()
@@ -191,7 +192,8 @@ impl<'a> Painter<'a> {
             .flat_map(|ledger| [&ledger.finished, &ledger.dead_lettered, &ledger.accepted]))
         .chain(sets)
         .chain(partition.undecided());
-        let (start, end) = (range.start, range.end);
+        let start = range.start;
+        let end = range.end;
         let commits = progress
             .into_iter()
             .flat_map(|progress| [progress.committed.map(|committed| committed.offset), progress.stored]);
@@ -208,8 +210,10 @@ impl<'a> Painter<'a> {
     }
 
     fn markers(&self) -> Vec<Marker> {
-        let (world, part) = (self.world, self.part);
-        let (partition, progress) = (world.cluster.partition(part), self.group.and_then(|id| world.progress(id, part)));
+        let world = self.world;
+        let part = self.part;
+        let partition = world.cluster.partition(part);
+        let progress = self.group.and_then(|id| world.progress(id, part));
         let reader = progress.and_then(|progress| progress.account.reader);
         let own = match self.locks.as_ref().map(Locks::window) {
             Some(window) => vec![
@@ -402,7 +406,8 @@ mod tests {
     fn folds_cover_the_range_and_fit() {
         let mut random = Random::new(2, "fold", "");
         for _ in 0..300 {
-            let (end, slots) = (random.below(5000), 6 + random.below(14) as usize);
+            let end = random.below(5000);
+            let slots = 6 + random.below(14) as usize;
             let anchors: Vec<Offset> = (0..random.below(5)).map(|_| Offset(random.below(end + 1))).collect();
             let cells = fold(Offset::ZERO, Offset(end), &anchors, slots);
             assert_eq!(cells.iter().map(|cell| cell.1).sum::<u64>(), end);

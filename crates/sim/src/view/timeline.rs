@@ -33,7 +33,8 @@ impl Run {
     /// Everything seen so far, with the lag thinned to the peaks of about `points` stretches, and at most `lanes`
     /// partitions spread evenly over the group's.
     pub fn timeline(&self, group: GroupId, points: usize, lanes: usize) -> Timeline {
-        let (world, history) = (&self.world, &self.history);
+        let world = &self.world;
+        let history = &self.history;
         let stride = history.samples.len().div_ceil(points.max(1)).next_power_of_two();
         let peak = |samples: &[IndexVec<GroupId, Sample>]| {
             samples.iter().filter_map(|groups| Some(groups.get(group)?.lag)).max()

@@ -105,7 +105,8 @@ impl Run {
             let samples = history.samples[to.saturating_sub(count)..=to].iter();
             samples.filter_map(|groups| Some(groups.get(id)?.backlog)).min()
         };
-        let (before, after) = (lowest(last.checked_sub(count)?)?, lowest(last)?);
+        let before = lowest(last.checked_sub(count)?)?;
+        let after = lowest(last)?;
         let noise = 2 + self.world.tracked(id).count() as u64 / 2;
         let trend = Trend { change: after as i64 - before as i64, step: count as u64 * history.period, backlog: after };
         (after.abs_diff(before) > noise).then_some(trend)

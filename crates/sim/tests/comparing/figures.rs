@@ -7,7 +7,8 @@ use serde_json::json;
 
 #[test]
 fn the_order_of_the_jobs_and_the_size_of_their_slices_change_nothing() {
-    let (text, question) = (with(BASE, &[("40s", JOIN)]), assignors(3));
+    let text = with(BASE, &[("40s", JOIN)]);
+    let question = assignors(3);
     let mut backwards = begun(&text, &question);
     while let Some(job) = backwards.jobs().pop() {
         let mut work = job.begin().unwrap();
@@ -108,7 +109,8 @@ fn a_run_has_only_the_groups_that_feed_the_compared_one() {
 
 #[test]
 fn a_link_holds_the_question() {
-    let (scenario, question) = (Scenario::parse(BASE).unwrap(), Question { until: Some(90 * SECOND), ..assignors(5) });
+    let scenario = Scenario::parse(BASE).unwrap();
+    let question = Question { until: Some(90 * SECOND), ..assignors(5) };
     let fragment = link::encode_comparison(&scenario, "billing", &question);
     let read = link::decode(&format!("(http://localhost/{fragment}).")).unwrap();
     assert_eq!((read.scenario.text(), read.group.as_deref(), read.comparison), (BASE, Some("billing"), Some(question)));

@@ -9,7 +9,8 @@ const CLIENTS: [(&str, Client); 2] = [("sarama", Client::Sarama), ("librdkafka",
 
 #[test]
 fn each_modelled_name_is_the_clients_own_and_has_its_default() {
-    let (recorded, mut differences) = (lines_with("settings.jsonl", "default"), Vec::new());
+    let recorded = lines_with("settings.jsonl", "default");
+    let mut differences = Vec::new();
     for (client_name, client) in CLIENTS {
         for dialect in [Scope::Consumer.of(client), Scope::Producer.of(client)] {
             for key in dialect.scope.keys() {
@@ -40,7 +41,8 @@ fn every_real_name_is_recognised() {
 
 /// Whether a scenario with these settings is refused, or warns that the client would be.
 fn is_objected_to(trial: &Value) -> bool {
-    let (client, config) = (&trial["client"], &trial["config"]);
+    let client = &trial["client"];
+    let config = &trial["config"];
     // What a broker would refuse is no concern of the client's.
     let lenient = json!({ "group.min.session.timeout.ms": 0, "group.max.session.timeout.ms": i32::MAX });
     let mut document =

@@ -47,7 +47,8 @@ fn difference(key: &Key, [kind, default, valid]: [&str; 3]) -> Option<&'static s
 
 #[test]
 fn settings_have_kafkas_defaults_and_ranges() {
-    let (text, mut differences) = (recording("definitions.tsv"), Vec::new());
+    let text = recording("definitions.tsv");
+    let mut differences = Vec::new();
     let rows: Vec<Vec<&str>> = text.lines().map(|line| line.split('\t').collect()).collect();
     for (name, scope) in SCOPES {
         for key in scope.keys().iter().filter(|key| scope.of(Client::Java).has(key.name)) {

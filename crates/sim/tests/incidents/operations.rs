@@ -149,7 +149,8 @@ fn the_autoscaler_adds_at_once_within_its_bounds_and_removes_only_after_the_cool
     let autoscale = json!({ "lag": 100, "min": 1, "max": 5, "every": "10s", "cooldown": "1m" });
     let mut run = begun(profile, json!({ "consumers": 1, "process_time": "100ms", "autoscale": autoscale }), json!([]));
     assert_eq!(cards(&run).len(), 1);
-    let (mut wishes, mut size) = (Vec::new(), 1);
+    let mut wishes = Vec::new();
+    let mut size = 1;
     for look in 1..60 {
         wishes.push(at(&mut run, f64::from(look * 10)).lag.div_ceil(100).clamp(1, 5));
         size = size.min(*wishes.iter().rev().take(6).max().unwrap()).max(*wishes.last().unwrap());

@@ -134,7 +134,8 @@ fn overruns(batch_bytes: u64, key: &str, fetch_bytes: u64) -> bool {
 
 #[test]
 fn a_fetch_is_cut_between_batches_and_its_first_comes_whole() {
-    let (each, all) = ("max.partition.fetch.bytes", "fetch.max.bytes");
+    let each = "max.partition.fetch.bytes";
+    let all = "fetch.max.bytes";
     assert!(!overruns(2200, each, 5000));
     assert!(overruns(2200, each, 10_000));
     assert!(!overruns(2200, all, 10_000));

@@ -129,7 +129,8 @@ fn a_profile_sends_the_area_under_it() {
 
 #[test]
 fn poisson_counts_vary_as_much_as_their_mean_and_are_the_same_at_any_resolution() {
-    let (producer, seconds) = (json!({ "rate": 20, "arrivals": "poisson" }), Vec::from_iter(0..=3000));
+    let producer = json!({ "rate": 20, "arrivals": "poisson" });
+    let seconds = Vec::from_iter(0..=3000);
     let sent = sent_by(producer.clone(), json!({}), &seconds);
     let counts = || sent.windows(2).map(|pair| (pair[1] - pair[0]) as f64);
     assert_near(counts().sum::<f64>() / 3000.0, 20.0, 0.02);
@@ -156,7 +157,8 @@ fn a_resolution_keeps_the_owners_the_generations_and_each_partitions_share() {
         let exact = played(&scenario.to_string()).report();
         scenario["resolution"] = "200ms".into();
         let coarse = played(&scenario.to_string()).report();
-        let (ours, theirs) = (&coarse.groups["g"], &exact.groups["g"]);
+        let ours = &coarse.groups["g"];
+        let theirs = &exact.groups["g"];
         assert_eq!((&ours.members, ours.generation), (&theirs.members, theirs.generation), "{keys}");
         assert_near(ours.processed as f64, theirs.processed as f64, 0.01);
         let ends = |report: &Report| Vec::from_iter(report.topics["t"].partitions.values().map(|log| log.log_end));
@@ -218,7 +220,8 @@ fn a_record_that_is_deleted_after_its_fetch_keeps_its_latency() {
         scenario["timeline"] = json!([{ "at": "10s", "produce": { "producer": "p", "count": 5000 } }]);
         group_after(&scenario).latency_ms.unwrap()
     };
-    let (kept, deleted) = (latency(json!({})), latency(json!({ "retention.ms": 10_000, "segment.ms": 5000 })));
+    let kept = latency(json!({}));
+    let deleted = latency(json!({ "retention.ms": 10_000, "segment.ms": 5000 }));
     assert!(kept.p99 > 200_000.0);
     assert_near(deleted.p99, kept.p99, 0.05);
     assert_near(deleted.mean, kept.mean, 0.05);
@@ -261,7 +264,8 @@ fn jitter_moves_an_action_among_the_heartbeats_and_never_delays_one() {
         assert!((1..5).all(|seed| paused(seed, false) == paused(0, false)));
         let waits = Vec::from_iter((0..40).map(|seed| paused(seed, true)));
         let interval = if protocol == "classic" { 3 * SECOND } else { 5 * SECOND };
-        let (least, most) = (*waits.iter().min().unwrap(), *waits.iter().max().unwrap());
+        let least = *waits.iter().min().unwrap();
+        let most = *waits.iter().max().unwrap();
         assert!(least < interval / 5 && (interval * 4 / 5..interval + 50 * MILLISECOND).contains(&most), "{waits:?}");
     }
 }
@@ -272,7 +276,8 @@ fn the_history_of_latency_adds_up_after_thinning_and_after_a_fork() {
     let scenario = single_server(json!({ "rate": 20, "arrivals": "poisson" }), group, "30m");
     let mut run = played(&scenario.to_string());
     let whole = |run: &Run| {
-        let (report, id) = (run.report().groups["g"].latency_ms.unwrap(), run.group_named("g").unwrap());
+        let report = run.report().groups["g"].latency_ms.unwrap();
+        let id = run.group_named("g").unwrap();
         let drawn = run.timeline(id, 1, 1).latency[0].1.unwrap();
         assert_eq!([drawn.p50, drawn.p99].map(|time| time as f64 / 1000.0), [report.p50, report.p99]);
         report.p99

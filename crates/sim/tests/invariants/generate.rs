@@ -113,7 +113,8 @@ pub fn schedule(seed: u64, promise: Promise, earned: bool) -> Value {
     let groups = if promise == Promise::Nothing { generator.dice.pick(&[1, 1, 2]) } else { 1 };
     document["groups"] = (0..groups).map(|_| generator.group()).collect();
 
-    let (mut at, mut timeline) = (generator.dice.below(8000), Vec::new());
+    let mut at = generator.dice.below(8000);
+    let mut timeline = Vec::new();
     for _ in 0..4 + generator.dice.below(30) {
         // Races need actions within a round trip of each other, and timeouts need them far apart.
         let reach = generator.dice.pick(&[1, 12, 300, 3000, 3000, 10000]);
@@ -145,7 +146,8 @@ impl Generator {
     }
 
     fn topic(&mut self) -> Value {
-        let (name, partitions) = (self.name("t"), 1 + self.dice.below(4));
+        let name = self.name("t");
+        let partitions = 1 + self.dice.below(4);
         self.topics.push((name.clone(), partitions));
         let copies = if self.promise == Promise::Nothing { 1 + self.dice.below(self.brokers) } else { 3 };
         // Records that were there from the start have no keys to be recognised by in the output.
@@ -154,7 +156,8 @@ impl Generator {
     }
 
     fn producer(&mut self) -> Value {
-        let (name, topic) = (self.name("p"), self.dice.pick(&self.topics).0);
+        let name = self.name("p");
+        let topic = self.dice.pick(&self.topics).0;
         self.producers.push((name.clone(), topic.clone()));
         merged(json!({ "name": name, "topic": topic }), self.producer_settings())
     }
@@ -172,12 +175,14 @@ impl Generator {
     }
 
     fn topic_names(&mut self) -> Value {
-        let (one, all) = (self.dice.pick(&self.topics).0, self.topics.iter().map(|topic| &topic.0));
+        let one = self.dice.pick(&self.topics).0;
+        let all = self.topics.iter().map(|topic| &topic.0);
         if self.dice.one_in(3) { json!({ "topics": [one] }) } else { json!({ "topics": all.collect::<Vec<_>>() }) }
     }
 
     fn group(&mut self) -> Value {
-        let (name, count) = (self.name("g"), 1 + self.dice.below(3));
+        let name = self.name("g");
+        let count = 1 + self.dice.below(3);
         let shares = self.has_share_groups && (self.groups.is_empty() || self.dice.one_in(2));
         let group_type = if shares { GroupType::Share } else { GroupType::Consumer };
         self.groups.push((name.clone(), group_type, (1..=count).map(|number| format!("c{number}")).collect()));
@@ -200,8 +205,9 @@ impl Generator {
     fn policy(&mut self) -> Value {
         let mut policy = json!({ "slo": self.dice.pick(&["-", "50ms", "3s"]) });
         if self.dice.one_in(8) {
-            let (min, every, cooldown) =
-                (self.dice.below(2), self.dice.pick(&["1s", "4s"]), self.dice.pick(&["0s", "9s"]));
+            let min = self.dice.below(2);
+            let every = self.dice.pick(&["1s", "4s"]);
+            let cooldown = self.dice.pick(&["0s", "9s"]);
             policy["autoscale"] = json!({ "lag": 6, "min": min, "max": 3, "every": every, "cooldown": cooldown });
         }
         policy
@@ -225,7 +231,8 @@ impl Generator {
         if self.promise != Promise::Nothing && DELIBERATE.contains(&action) {
             return None;
         }
-        let (topic, broker) = (self.dice.below(self.topics.len() as u64) as usize, 1 + self.dice.below(self.brokers));
+        let topic = self.dice.below(self.topics.len() as u64) as usize;
+        let broker = 1 + self.dice.below(self.brokers);
         let (name, partitions) = self.topics[topic].clone();
         Some(match action {
             Action::Expect => return None,

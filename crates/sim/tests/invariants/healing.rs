@@ -13,8 +13,8 @@ pub fn healed(document: &Value) -> Value {
     let timeline = list("timeline");
     let done = |action: &str| timeline.iter().filter_map(|entry| entry.get(action).cloned()).collect::<Vec<_>>();
     let remaining = |kind: &str| {
-        let (all, removed) =
-            ([list(&format!("{kind}s")), done(&format!("add_{kind}"))], done(&format!("remove_{kind}")));
+        let all = [list(&format!("{kind}s")), done(&format!("add_{kind}"))];
+        let removed = done(&format!("remove_{kind}"));
         let names = all.concat().into_iter().map(|table| table["name"].clone());
         names.filter(|name| removed.iter().all(|table| table["name"] != *name)).collect::<Vec<_>>()
     };
@@ -24,7 +24,9 @@ pub fn healed(document: &Value) -> Value {
         cures.extend([json!({ "start_broker": { "id": id } }), json!({ "slow_broker": { "id": id, "by": "0s" } })]);
     }
     for record in done("poison").iter().filter(|record| remaining("topic").contains(&record["topic"])) {
-        let (topic, partition, offset) = (&record["topic"], &record["partition"], &record["offset"]);
+        let topic = &record["topic"];
+        let partition = &record["partition"];
+        let offset = &record["offset"];
         cures.push(json!({ "poison": { "topic": topic, "partition": partition, "offset": offset, "fails": false } }));
     }
     cures.extend(remaining("producer").iter().map(|name| json!({ "configure_producer": { "name": name, "rate": 0 } })));
@@ -38,7 +40,8 @@ pub fn healed(document: &Value) -> Value {
     let calm = |name| json!({ "configure_group": { "group": name, "process_time": "1ms", "autoscale": "-" } });
     cures.extend(remaining("group").into_iter().map(calm));
 
-    let (at, mut healed) = (&document["duration"], document.clone());
+    let at = &document["duration"];
+    let mut healed = document.clone();
     healed["timeline"] =
         timeline.into_iter().chain(cures.into_iter().map(|cure| merged(json!({ "at": at }), cure))).collect();
     healed["duration"] = format_duration(at.as_str().and_then(micros).unwrap() + QUIET).into();

@@ -60,8 +60,8 @@ impl<'a> Referee<'a> {
         let group = run.group_named(name).unwrap();
         let settings = run.settings(Subject::Group(group));
         let number = |key: &str| settings["config"][key].as_str().unwrap().parse::<u64>().unwrap();
-        let (lock, limit) =
-            (number("share.record.lock.duration.ms") * MILLISECOND, number("share.delivery.count.limit"));
+        let lock = number("share.record.lock.duration.ms") * MILLISECOND;
+        let limit = number("share.delivery.count.limit");
         Self { run, group, lock, limit, deliveries: BTreeMap::new(), hung_up: BTreeMap::new() }
     }
 
@@ -168,7 +168,8 @@ impl<'a> Referee<'a> {
 
     /// The start offset passes a delivered record only when it is finished, and the rest count as pending.
     fn check_endings(&self, name: &str) -> Verdict {
-        let (run, report) = (self.run, self.run.report());
+        let run = self.run;
+        let report = self.run.report();
         if self.has_seen(&[&FRESH_START[..], &["event.share_start_skips"]].concat(), None, 0, run.now()) {
             return Ok(());
         }

@@ -74,7 +74,8 @@ fn shrink(mut document: Value, mut breach: Breach, thorough: bool) -> String {
                 && let Err(again) = judge(&smaller, thorough)
                 && again.property == breach.property
             {
-                (document, breach) = (smaller, again);
+                document = smaller;
+                breach = again;
             }
         }
     }
@@ -87,12 +88,14 @@ fn random_schedules_keep_every_promise() {
     let wanted = std::env::var("OFFSETLAB_SCHEDULES").unwrap_or(QUICK_SAMPLE.to_string());
     let numbers: Vec<u64> = wanted.split_terminator(',').map(|number| number.parse().unwrap()).collect();
     let seeds = if wanted.contains(',') { numbers } else { (0..numbers[0]).collect() };
-    let (next, breaches) = (AtomicUsize::new(0), Mutex::new(BTreeMap::<String, Vec<u64>>::new()));
+    let next = AtomicUsize::new(0);
+    let breaches = Mutex::new(BTreeMap::<String, Vec<u64>>::new());
     let excused = Mutex::new(Vec::<Excuses>::new());
     let work = || {
         while let Some(&seed) = seeds.get(next.fetch_add(1, Ordering::Relaxed)) {
             let promise = Promise::ALL[seed as usize % Promise::ALL.len()];
-            let (document, thorough) = (schedule(seed, promise, true), seed.is_multiple_of(5));
+            let document = schedule(seed, promise, true);
+            let thorough = seed.is_multiple_of(5);
             let breach = match judge(&document, thorough) {
                 Ok(excuses) => {
                     excused.lock().unwrap().push(excuses);

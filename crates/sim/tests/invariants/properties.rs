@@ -16,7 +16,8 @@ const EVENT_BUDGET: u64 = 200_000;
 const LOOK: Micros = 200 * MILLISECOND;
 
 pub fn check(scenario: &Scenario, healed_at: Micros, excuses: &mut Excuses) -> Verdict {
-    let (promise, mut run) = (Promise::named(scenario.title()), Run::new(scenario.clone()));
+    let promise = Promise::named(scenario.title());
+    let mut run = Run::new(scenario.clone());
     let is_turning_point = |event: &Event| {
         event.tone == Tone::Phase
             || ["event.on_assigned", "event.on_setup", "event.claims_started"].contains(&event.message.key)
@@ -141,8 +142,8 @@ fn settles(run: &Run, name: &str, group: &GroupReport, excuses: &mut Excuses) ->
     let stirred = run.events().rfind(|event| event.group == id && event.tone == Tone::Phase);
     ensure!(stirred.is_none_or(|event| event.at + 30 * SECOND < run.now()), "the group stays settled", "{stirred:?}");
     let latest = |key| run.events().rfind(|event| event.group == id && event.message.key == key).map(|event| event.at);
-    let (is_classic, downgraded) =
-        (running.iter().all(|consumer| consumer.epoch.is_none()), latest("event.downgraded"));
+    let is_classic = running.iter().all(|consumer| consumer.epoch.is_none());
+    let downgraded = latest("event.downgraded");
     let reasons = [
         (Excuse::StaticMemberReturned, is_classic && latest("event.static_returned") > latest("event.completing")),
         (Excuse::UpgradedLast, !is_classic && latest("event.upgraded") > latest("event.epoch_raised")),

@@ -134,7 +134,8 @@ fn the_examples_and_lessons_keep_their_numbers() {
         let scenario = Scenario::parse(&std::fs::read_to_string(&path).unwrap()).unwrap();
         let mut run = Run::lean(scenario.clone());
         scenario.presentation().steps.iter().for_each(|step| _ = run.perform(step).unwrap());
-        let (real, hidden) = (run.scenario(), run.scenario().renamed(None).unwrap().0);
+        let real = run.scenario();
+        let hidden = run.scenario().renamed(None).unwrap().0;
         assert_eq!(hidden.duration(), real.duration(), "{}", path.display());
         let longest = if run.partition_count() > 100 { 20 * SECOND } else { 15 * MINUTE };
         assert!(agree(real, &hidden, real.duration().max(run.now()).min(longest)), "{}", path.display());

@@ -22,7 +22,8 @@ pub fn check(scenario: &Scenario) -> Verdict {
     let mut stepped = Run::new(scenario.clone());
     for (moment, report) in &expected {
         while stepped.now() < *moment {
-            let (reach, budget) = (dice.pick(&[50, 16 * MILLISECOND, SECOND]), dice.pick(&[1, 7, u64::MAX]));
+            let reach = dice.pick(&[50, 16 * MILLISECOND, SECOND]);
+            let budget = dice.pick(&[1, 7, u64::MAX]);
             stepped.work_towards((stepped.now() + 1 + dice.below(reach)).min(*moment), budget);
         }
         ensure!(stepped.report() == *report, "any step size gives the same run", "at {moment}");
@@ -57,7 +58,8 @@ pub fn check(scenario: &Scenario) -> Verdict {
 
 /// Asks for what the page draws, which must not panic in any state.
 fn look_at(run: &Run) {
-    let (group, parts) = (run.group_or_first(None), run.parts().collect::<Vec<_>>());
+    let group = run.group_or_first(None);
+    let parts = run.parts().collect::<Vec<_>>();
     drop((run.picture(group), run.situation(group), run.brokers(group), run.flows(group, &parts, SECOND)));
     for part in parts {
         drop((run.tape(group, part, 12, None), run.replication(part, 12)));

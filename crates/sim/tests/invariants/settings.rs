@@ -132,7 +132,8 @@ impl Generator {
             }
             _ => &["auto", "sync", "before"],
         };
-        let (commit, careless) = (self.dice.pick(styles), self.promise == Promise::Nothing);
+        let commit = self.dice.pick(styles);
+        let careless = self.promise == Promise::Nothing;
         let may_use_workers = careless && !["sync-each", "transactional", "external"].contains(&commit);
         let on_error: &[&str] = match self.promise {
             // Seeking back to a record whose offset is committed is no longer at most once.

@@ -92,11 +92,15 @@ fn odd_values_in_every_field_of_a_share_group() {
 fn put_odd_values_into(text: &str) {
     let odd = json!([0, 1, 2, -1, 0.0001, 1e300, u64::MAX, i64::MIN, 1_u64 << 47, "", "-", "0s", "1us", "365d", "-1s",
         "99999999999999999999d", "orders", "results", "relay", "a", "я", true, null, [], [[]], [0], {}, { "min": "x" }]);
-    let (document, odd, mut places) = (parse(text).document().clone(), odd.as_array().unwrap(), Vec::new());
+    let document = parse(text).document().clone();
+    let odd = odd.as_array().unwrap();
+    let mut places = Vec::new();
     pointers(&document, "", &mut places);
     let accepted = (0..rounds()).filter(|&seed| {
-        let (mut random, mut document) = (Pcg32::seed_from_u64(seed), document.clone());
-        let (place, value) = (&places[below(&mut random, places.len())], &odd[below(&mut random, odd.len())]);
+        let mut random = Pcg32::seed_from_u64(seed);
+        let mut document = document.clone();
+        let place = &places[below(&mut random, places.len())];
+        let value = &odd[below(&mut random, odd.len())];
         println!("{place} = {value}");
         *document.pointer_mut(place).unwrap() = value.clone();
         survives(Scenario::parse(&document.to_string()))

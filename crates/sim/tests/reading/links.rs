@@ -26,7 +26,8 @@ fn every_truncation_is_noticed() {
 
 #[test]
 fn a_link_says_when_it_is_from_another_version() {
-    let (fragment, ours) = (encode(&parse(BASE), 0, None), format!("=1.{MODEL_REVISION}."));
+    let fragment = encode(&parse(BASE), 0, None);
+    let ours = format!("=1.{MODEL_REVISION}.");
     assert!(decode(&fragment.replace(&ours, "=1.0.")).unwrap().model_changed);
     assert!(refusal(&fragment.replace(&ours, "=2.1.")).contains("newer"));
 }
@@ -46,7 +47,8 @@ fn links_and_files_of_format_1_still_open() {
     let links: Vec<&str> = include_str!("format-1/links.txt").lines().collect();
     assert_eq!(files.len(), links.len());
     for (file, link) in files.into_iter().zip(links) {
-        let (scenario, link) = (parse(file), decode(link).unwrap());
+        let scenario = parse(file);
+        let link = decode(link).unwrap();
         assert_eq!((link.scenario.document(), link.at), (scenario.document(), 30 * SECOND));
         let mut run = Run::new(link.scenario);
         run.seek(scenario.duration());

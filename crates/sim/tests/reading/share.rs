@@ -177,7 +177,8 @@ fn a_renamed_share_group_has_the_same_numbers_and_its_dead_letters_the_same_fate
         (EVERY_FIELD.replace("failed-orders", "dlq.orders"), false),
     ];
     for (text, is_written) in cases {
-        let (real, (renamed, _)) = (parse(&text), parse(&text).renamed(None).unwrap());
+        let real = parse(&text);
+        let (renamed, _) = parse(&text).renamed(None).unwrap();
         let names = ["orders", "failed", "billing", "audit", "east"];
         assert!(names.iter().all(|name| !renamed.text().contains(name)), "{}", renamed.text());
         assert_eq!(figures(&renamed), figures(&real), "{}", renamed.text());

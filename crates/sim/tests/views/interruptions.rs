@@ -34,10 +34,12 @@ fn outcome(run: &Run) -> (Value, Vec<String>, usize) {
 fn a_run_that_stops_inside_instants_can_be_drawn_and_rewound_and_ends_the_same() {
     let mut straight = Run::new(crowded());
     straight.seek(END);
-    let (mut run, mut stops) = (Run::begun(crowded(), 100), BTreeSet::new());
+    let mut run = Run::begun(crowded(), 100);
+    let mut stops = BTreeSet::new();
     loop {
         if run.is_inside_instant() && stops.insert(run.now()) {
-            let (now, mut other) = (run.now(), run.clone());
+            let now = run.now();
+            let mut other = run.clone();
             assert_eq!(
                 run.frame(&Viewport { group: run.first_group(), slots: Some(&|_, _| 9), search: "", focus: None }).now,
                 now
@@ -59,7 +61,8 @@ fn a_run_that_stops_inside_instants_can_be_drawn_and_rewound_and_ends_the_same()
 
 #[test]
 fn an_action_inside_an_instant_follows_all_its_entries() {
-    let (mut whole, mut halted) = (Run::new(crowded()), Run::new(crowded()));
+    let mut whole = Run::new(crowded());
+    let mut halted = Run::new(crowded());
     whole.seek(SECOND);
     while !(halted.work_towards(SECOND, 100) || halted.now() == SECOND) {}
     assert!(halted.is_inside_instant());

@@ -83,7 +83,8 @@ fn the_sentence_names_whom_the_coordinator_waits_for_and_a_crash_that_holds_it_u
     let mut checked = 0;
     while run.now() < 18 * SECOND {
         run.seek(run.now() + SECOND / 20);
-        let (message, view) = (run.situation(Some(GroupId::new(0))).message, group(&run));
+        let message = run.situation(Some(GroupId::new(0))).message;
+        let view = group(&run);
         if ["now.busy_member", "now.preparing"].contains(&message.key) {
             let awaited = view.coordinator.awaited.iter().map(|&id| run.consumer(id).name).collect::<Vec<_>>();
             assert_eq!(message.arg("who"), Some(&awaited.into()));

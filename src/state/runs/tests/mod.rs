@@ -87,7 +87,8 @@ fn an_idle_tab_does_not_save_over_one_that_was_used() {
         let mut idle = Window::open(&storage, "");
         first.wait(3);
         first.add_consumer();
-        let (text, report) = (first.text(), first.report());
+        let text = first.text();
+        let report = first.report();
         first.close();
         idle.send(Intent::SkipTo(60 * SECOND));
         idle.close();
@@ -147,7 +148,8 @@ fn undo_redo_the_future_and_the_pause_survive_a_reload() {
     }
     let all = window.text();
     window.send(Intent::Undo);
-    let (frontier, past) = (window.state.run.frontier(), window.state.run.now() - 15 * SECOND);
+    let frontier = window.state.run.frontier();
+    let past = window.state.run.now() - 15 * SECOND;
     window.send(Intent::PauseAt(past));
     window.reload();
     let run = &window.state.run;
@@ -174,7 +176,8 @@ fn whatever_starts_another_run_leaves_the_earlier_one_to_go_back_to() {
         let (_, mut window) = browser();
         window.add_consumer();
         window.wait(7);
-        let (text, report) = (window.text(), window.report());
+        let text = window.text();
+        let report = window.report();
         way(&mut window);
         let other = window.text();
         window.reload();

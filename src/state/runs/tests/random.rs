@@ -18,7 +18,8 @@ struct Seen {
 
 fn seen(window: &Window) -> Seen {
     let state = &window.state;
-    let (draft, changes) = (state.editor_text().into(), state.run.changes());
+    let draft = state.editor_text().into();
+    let changes = state.run.changes();
     Seen { text: window.text(), draft, changes, at: state.run.now(), report: window.report() }
 }
 
@@ -79,7 +80,9 @@ fn every_run_made_can_be_reopened_with_the_same_report() {
         let mut left: Vec<(Seen, Option<RunId>)> = Vec::new();
         for _ in 0..60 {
             let window = &mut windows[below(2) as usize];
-            let (before, key, was_made) = (seen(window), window.state.tab.current, is_made(window));
+            let before = seen(window);
+            let key = window.state.tab.current;
+            let was_made = is_made(window);
             let place_of = |window: &Window, key: Option<Key>| window.state.tab.get(key?)?.shelved;
             if below(12) == 0 {
                 window.send(Intent::Leave);

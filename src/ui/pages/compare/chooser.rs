@@ -37,7 +37,8 @@ fn settings(alternatives: &Alternatives, group_type: GroupType) -> Choices {
 pub fn Chooser(snapshot: &Snapshot) -> Html {
     let send = use_dispatch().reform(Intent::Compare);
     let state = snapshot.read();
-    let (comparing, groups) = (&state.comparing, state.run.scenario().group_names());
+    let comparing = &state.comparing;
+    let groups = state.run.scenario().group_names();
     let question = &comparing.question;
     let usual = comparing.current().and_then(Comparison::window).map(|window| window.clocks());
     let [usual_from, usual_until] = usual.unwrap_or_default();

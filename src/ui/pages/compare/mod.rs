@@ -30,7 +30,8 @@ pub fn ComparePage(snapshot: &Snapshot) -> Html {
     let Some(group) = state.compared_group() else {
         return html! { <div class="page"><h2>{t!("nav.compare")}</h2><p>{t!("now.no_group")}</p></div> };
     };
-    let (comparing, snapshot) = (&state.comparing, || snapshot.clone());
+    let comparing = &state.comparing;
+    let snapshot = || snapshot.clone();
     let title = |column: &Column| comparing.title(column);
     let comparison = comparing.current().filter(|comparison| !comparison.columns.is_empty());
     let refusal = comparing.comparison.as_ref().and_then(|comparison| comparison.as_ref().err().cloned());

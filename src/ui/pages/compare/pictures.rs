@@ -97,7 +97,8 @@ fn label_of(name: &str) -> String {
 
 /// The figures of the one run in the picture, which the playground has too when it is opened.
 fn pictured(comparison: &Comparison, column: &Column) -> Option<String> {
-    let (seed, outcome) = (comparison.seed(0)?.to_string(), column.first_outcome()?);
+    let seed = comparison.seed(0)?.to_string();
+    let outcome = column.first_outcome()?;
     let [latency, moved] = [Measure::P99, Measure::Moved].map(|measure| measure.show(measure.of(outcome)));
     Some(match outcome.latency {
         Some(_) => t!("comparing.in_picture", seed = seed, latency = latency, moved = moved),

@@ -78,7 +78,8 @@ fn possible_values(setting: &str) -> Option<Vec<&'static str>> {
 #[autoprops]
 #[component]
 fn SettingField(index: usize, setting: &AttrValue, value: &AttrValue) -> Html {
-    let (name, label) = (setting.to_string(), words::label("field", setting));
+    let name = setting.to_string();
+    let label = words::label("field", setting);
     let unset = editing(VariantEdit::Unset(index, name.clone()));
     let onchange =
         use_dispatch().reform(move |value| editing(VariantEdit::Set { variant: index, setting: name.clone(), value }));

@@ -67,7 +67,8 @@ fn refusal(reply: &Value) -> Option<Html> {
 #[component]
 pub fn ImportPage(snapshot: &Snapshot) -> Html {
     let state = snapshot.read();
-    let (import, snapshot) = (&state.import, || snapshot.clone());
+    let import = &state.import;
+    let snapshot = || snapshot.clone();
     let is_loaded = !import.overview.is_null();
     html! {
         <div class="page import">
@@ -106,7 +107,8 @@ pub fn ImportPage(snapshot: &Snapshot) -> Html {
 #[autoprops]
 #[component]
 fn PasteBox(snapshot: &Snapshot) -> Html {
-    let (dispatch, state) = (use_dispatch(), snapshot.read());
+    let dispatch = use_dispatch();
+    let state = snapshot.read();
     let import = &state.import;
     // A browser takes many seconds to lay out that much text, so it never gets in.
     let onpaste = dispatch.reform_some(|event: Event| {
@@ -182,7 +184,8 @@ fn Assumptions(snapshot: &Snapshot) -> Html {
 #[autoprops]
 #[component]
 fn Assumption(asked: &Value, typed: &AttrValue) -> Html {
-    let (name, value) = (said(&asked["name"]), said(&asked["value"]));
+    let name = said(&asked["name"]);
+    let value = said(&asked["value"]);
     let choices = choices(&name, items(&asked["choices"]).iter().filter_map(Value::as_str));
     let answer = use_dispatch().reform({
         let name = name.clone();
@@ -214,7 +217,8 @@ fn Assumption(asked: &Value, typed: &AttrValue) -> Html {
 #[autoprops]
 #[component]
 fn Drain(snapshot: &Snapshot) -> Html {
-    let (dispatch, state) = (use_dispatch(), snapshot.read());
+    let dispatch = use_dispatch();
+    let state = snapshot.read();
     let import = &state.import;
     let onsubmit = dispatch.reform(|event: SubmitEvent| {
         event.prevent_default();

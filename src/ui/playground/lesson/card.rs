@@ -16,7 +16,8 @@ use yew_autoprops::autoprops;
 /// Another step may disable or remove the button that led to it, and the keys must go on working.
 #[hook]
 fn use_kept_focus(step: Option<usize>) -> NodeRef {
-    let (node, is_first) = (use_node_ref(), use_mut_ref(|| true));
+    let node = use_node_ref();
+    let is_first = use_mut_ref(|| true);
     use_effect_with((node.clone(), step), move |(node, _)| {
         let Some(card) = node.cast::<HtmlElement>().filter(|_| !is_first.replace(false)) else { return };
         let focused = card.get_root_node().unchecked_into::<ShadowRoot>().active_element();
@@ -33,10 +34,12 @@ pub fn LessonCard(snapshot: &Snapshot) -> Html {
     let state = snapshot.read();
     let node = use_kept_focus(state.lesson.as_ref().map(|lesson| lesson.index));
     let Some(lesson) = &state.lesson else { return nothing() };
-    let (step, language) = (lesson.step(), state.language.current);
+    let step = lesson.step();
+    let language = state.language.current;
     let said = step.say.get(language);
     // A term is matched by its stem, since Russian inflects it.
-    let (mut terms, lower) = (words::glossary(), said.to_lowercase());
+    let mut terms = words::glossary();
+    let lower = said.to_lowercase();
     terms.retain(|[term, _]| lower.contains(&term.to_lowercase().chars().take(7).collect::<String>()));
     // Text between backticks is an identifier. Nothing else is markup.
     let prose = said.split('`').enumerate().map(|(index, part)| {

@@ -20,7 +20,8 @@ use yew_autoprops::autoprops;
 #[component]
 pub fn LessonScreen(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
     let root = use_pointer(snapshot);
-    let (state, snapshot) = (snapshot.read(), || snapshot.clone());
+    let state = snapshot.read();
+    let snapshot = || snapshot.clone();
     html! {
         <div ref={root} class={classes!("playground", "in-lesson", layout.fills.then_some("fills"))}>
             <Notices snapshot={snapshot()} />
@@ -43,7 +44,8 @@ pub fn LessonScreen(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
 /// Outlines what the step is about, among the descendants of the node returned, and keeps it in view.
 #[hook]
 fn use_pointer(snapshot: &Snapshot) -> NodeRef {
-    let (root, revealed) = (use_node_ref(), use_mut_ref(|| None));
+    let root = use_node_ref();
+    let revealed = use_mut_ref(|| None);
     let state = snapshot.read();
     let lesson = state.lesson.as_ref();
     let wanted = lesson.and_then(Lesson::point).map(String::from);
@@ -51,7 +53,8 @@ fn use_pointer(snapshot: &Snapshot) -> NodeRef {
     let motion = state.host.app.then(|| (state.run.now(), state.screen.areas));
     let causes = Some((wanted.clone(), lesson.map(|lesson| lesson.index), motion));
     let has_begun = lesson.is_some_and(|lesson| lesson.index > 0 || lesson.acted);
-    let (node, scrolls) = (root.clone(), (state.host.app || has_begun) && state.screen.dialog.is_none());
+    let node = root.clone();
+    let scrolls = (state.host.app || has_begun) && state.screen.dialog.is_none();
     // What is pointed at may come to be there at any redraw.
     use_effect_with(snapshot.clone(), move |_| {
         for element in node.cast().iter().flat_map(|root| dom::find_all(root, "[data-point], [data-pointed]")) {

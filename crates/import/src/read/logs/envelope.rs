@@ -42,7 +42,9 @@ impl Envelope {
 
     /// A collector's JSON may hold a logger's.
     fn open(line: &str) -> Vec<Self> {
-        let (mut text, mut source, mut exception) = (line.to_owned(), String::new(), None);
+        let mut text = line.to_owned();
+        let mut source = String::new();
+        let mut exception = None;
         while let Some(start) = text.find("{\"")
             && let Ok(record) = serde_json::from_str::<Value>(text[start..].trim_end_matches([',', ' ']))
             && let Some(message) = MESSAGES.iter().map(|key| &record[key]).find(|it| it.is_string() || it.is_object())

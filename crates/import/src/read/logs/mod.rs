@@ -60,7 +60,8 @@ pub(crate) struct Logs {
 impl Logs {
     /// Returns the numbers of the lines that were understood.
     pub fn read<'a>(&mut self, lines: impl Iterator<Item = (usize, &'a str)>) -> Vec<usize> {
-        let (mut records, mut before) = (Vec::new(), "");
+        let mut records = Vec::new();
+        let mut before = "";
         for (number, line) in lines {
             if STARTS.iter().any(|start| line.contains(start)) {
                 records.extend(Envelope::all_in(line).into_iter().flat_map(|opened| read(number, opened, before)));

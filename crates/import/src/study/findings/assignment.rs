@@ -7,7 +7,8 @@ use offsetlab_sim::msg;
 use offsetlab_sim::time::MINUTE;
 
 pub(super) fn idle(setup: &Setup) -> Option<Finding> {
-    let (count, most) = (setup.members.len(), setup.most_useful_members());
+    let count = setup.members.len();
+    let most = setup.most_useful_members();
     let working = setup.working_members();
     let partitions = setup.read().count();
     let fewer = Demo::resized(msg!("demo.as_pasted"), [count, working], 2 * MINUTE);

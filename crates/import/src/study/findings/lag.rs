@@ -58,8 +58,8 @@ pub(super) fn unexplained(setup: &Setup) -> Option<Finding> {
     let lagging = places(setup, |partition| is_lagging(partition) && partition.lag() >= least);
     let worst = lagging.iter().max_by_key(|place| setup.partition(place).lag())?.clone();
 
-    let (lag, most) =
-        (lagging.iter().map(|place| setup.partition(place).lag()).sum::<u64>(), setup.partition(&worst).lag());
+    let lag = lagging.iter().map(|place| setup.partition(place).lag()).sum::<u64>();
+    let most = setup.partition(&worst).lag();
     let others = setup.read().map(|(_, _, partition)| partition).filter(|p| !is_lagging(p) || p.lag() < least);
     let (claim, demo) = match others.filter_map(|partition| partition.offsets.lag()).max() {
         Some(rest) => {
@@ -87,7 +87,8 @@ pub(super) fn outpaced(setup: &Setup) -> Option<Finding> {
         _ if needed > setup.read().count() => msg!("advice.partitions"),
         _ => msg!("advice.members", needed = needed, count = threads),
     };
-    let (rate, time) = (per_minute(setup.rate()), Arg::Duration(setup.process_time));
+    let rate = per_minute(setup.rate());
+    let time = Arg::Duration(setup.process_time);
     let claim = msg!(
         "finding.outpaced",
         rate = rate,

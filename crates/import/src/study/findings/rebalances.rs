@@ -18,7 +18,8 @@ fn waiting(partition: &Partition) -> Flow {
 }
 
 pub(super) fn looping(setup: &Setup) -> Option<Finding> {
-    let (interval, churn) = (setup.interval?, setup.traffic.churn);
+    let interval = setup.interval?;
+    let churn = setup.traffic.churn;
     let is_unsettled = |partition: &Partition| {
         partition.change.is_some_and(|change| change.changed_owner || (churn.rebalancing > 0 && !partition.has_owner))
     };

@@ -51,7 +51,8 @@ pub(super) fn overrun(setup: &Setup) -> Option<Finding> {
     if !setup.knows_process_time || !setup.overruns() || setup.settings.polls_while_busy() {
         return None;
     }
-    let (settings, records) = (&setup.settings, setup.batch());
+    let settings = &setup.settings;
+    let records = setup.batch();
     let [time, batch] = [setup.process_time, setup.process_time.saturating_mul(records)].map(Arg::Duration);
     let key = if records > 1 { "finding.overrun" } else { "finding.overrun_one" };
     let claim = msg!(key, limits = poll_limits(setup), time = time, batch = batch);
@@ -85,7 +86,8 @@ pub(super) fn tight_budget(setup: &Setup) -> Option<Finding> {
 }
 
 pub(super) fn heartbeat(setup: &Setup) -> Option<Finding> {
-    let (session, heartbeat) = (setup.settings.time(SESSION), setup.settings.time(HEARTBEAT));
+    let session = setup.settings.time(SESSION);
+    let heartbeat = setup.settings.time(HEARTBEAT);
     (!setup.settings.is_modern() && heartbeat * 3 > session && are_chosen(setup, [SESSION, HEARTBEAT])).then(|| {
         let values = msg!("origin.both", one = stated_time(setup, HEARTBEAT), other = stated_time(setup, SESSION));
         let [margin, third] = [session - heartbeat, session / 3].map(Arg::Duration);

@@ -38,7 +38,8 @@ pub(super) fn findings(setup: &Setup, everyone: &[Reader]) -> Vec<Finding> {
     let case = |state| {
         let readers: Vec<&Reader> = everyone.iter().filter(|reader| reader.state == state).collect();
         let lagging = || readers.iter().flat_map(|reader| &reader.lagging);
-        let (places, flow) = (sorted(lagging()), Flow::of(lagging()));
+        let places = sorted(lagging());
+        let flow = Flow::of(lagging());
         (!readers.is_empty()).then_some((state, Case { setup, everyone, readers, places, flow }))
     };
     let mut cases: Vec<(State, Case)> = states.into_iter().filter_map(case).collect();
@@ -116,7 +117,8 @@ impl Case<'_> {
     }
 
     fn stalled(&self) -> Finding {
-        let (setup, settings) = (self.setup, &self.setup.settings);
+        let setup = self.setup;
+        let settings = &self.setup.settings;
         let stalled = || self.readers.iter().flat_map(|reader| &reader.lagging);
         let worst = stalled().max_by_key(|partition| partition.flow.lag).map_or(&self.places[0], |worst| &worst.place);
         let flows: Vec<Flow> = stalled().map(|partition| partition.flow).collect();
@@ -149,7 +151,8 @@ impl Case<'_> {
         let needed = loads().sum::<u64>().div_ceil(pace.max(1)) as usize;
         let best = busy().map(|reader| reader.best_peer).fold(pace, u64::max);
         let lagging = || busy().flat_map(|reader| &reader.lagging);
-        let (working, outruns_one) = (setup.working_members(), lagging().any(|it| it.flow.written > best));
+        let working = setup.working_members();
+        let outruns_one = lagging().any(|it| it.flow.written > best);
         let are_unlike = setup.traffic.has_unlike_records;
         let some_keep_up = self.everyone.iter().any(|reader| reader.spares_others(setup));
         let advice = match () {
@@ -232,7 +235,8 @@ impl Case<'_> {
         });
         let (kind, key) = match () {
             _ if !left_out.is_empty() => {
-                let (places, flow) = (sorted(left_out.iter().copied()), Flow::of(left_out));
+                let places = sorted(left_out.iter().copied());
+                let flow = Flow::of(left_out);
                 let claim = msg!("finding.left_out", names = labels(&places), evidence = change(&places, flow));
                 return Some(self.finding(Kind::Backlog, claim, None).on(places));
             }

@@ -180,7 +180,8 @@ fn unreachable(log: &Log, all: &[Departure]) -> Option<Finding> {
 }
 
 fn rebalance_timeout(log: &Log, all: &[Departure]) -> Option<Finding> {
-    let (first, settings) = (all.first()?, &log.setup.settings);
+    let first = all.first()?;
+    let settings = &log.setup.settings;
     let limit = log.pasted(POLL_INTERVAL).or(median(all.iter().filter_map(|one| one.exit.limit)));
     let cure = match settings.client {
         _ if !settings.knows_client() => msg!("logged.cure_rejoin_any"),

@@ -26,7 +26,8 @@ pub(super) struct Log<'a> {
 
 impl<'a> Log<'a> {
     pub fn new(group: &'a Group, setup: &'a Setup) -> Option<Self> {
-        let (history, listed) = (group.history.as_ref()?, group.members());
+        let history = group.history.as_ref()?;
+        let listed = group.members();
         // A member that is in a table too goes by its name there.
         let in_tables: BTreeMap<&str, String> =
             listed.iter().map(|who| who.id.as_str()).zip(names::of(&listed, &setup.name)).collect();

@@ -205,7 +205,8 @@ pub(super) fn deploy(
             ..Demo::new(caption, "assignor", [now].into_iter().chain(others))
         };
     }
-    let (downtime, caption) = (gap, msg!("logged.demo_deploy", every = seconds(every), downtime = seconds(gap)));
+    let downtime = gap;
+    let caption = msg!("logged.demo_deploy", every = seconds(every), downtime = seconds(gap));
     Demo {
         changes: serde_json::json!({ "static": is_static }),
         timeline: vec![restart.with(Field::Downtime, format_duration(downtime)).at(FORMED)],
@@ -221,7 +222,8 @@ pub(super) fn restarts(log: &Log, all: &[Restart]) -> Demo {
     let own: Vec<&Restart> = all.iter().filter(|one| one.left.lane == lane).collect();
     let away = median(own.iter().filter_map(|one| log.between(one.left.exit.at, one.back))).map_or(LEAD_IN, tidy);
     let every = median(own.windows(2).filter_map(|pair| log.between(pair[0].left.exit.at, pair[1].left.exit.at)));
-    let (every, turns) = (every.map_or(MINUTE, tidy).max(away + LEAD_IN), own.len().min(5) as u64);
+    let every = every.map_or(MINUTE, tidy).max(away + LEAD_IN);
+    let turns = own.len().min(5) as u64;
     let turn = |turn: u64| {
         let at = FORMED + turn * every;
         [log.on_member(Action::StopConsumer, lane).at(at), log.on_member(Action::StartConsumer, lane).at(at + away)]

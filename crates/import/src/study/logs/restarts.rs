@@ -87,7 +87,8 @@ pub(super) fn deploy(log: &Log) -> Option<Finding> {
         episodes(&all).filter(|episode| !looping.contains(&episode[0].left.exit.line)).collect();
     let all = *deploys.iter().max_by_key(|episode| episode.len())?;
     let times = || all.iter().flat_map(|one| [one.left.exit.at, one.back]);
-    let (from, until) = (times().min()?, times().max()?);
+    let from = times().min()?;
+    let until = times().max()?;
     let is_static = all.iter().all(|one| one.left.stay.is_static);
     let is_last = |one: &&Generation| one.at >= until && one.at < until + MINUTE && !is_static;
     let end = log.history.generations.iter().find(is_last).map_or(until, |one| one.at);

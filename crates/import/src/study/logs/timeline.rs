@@ -19,7 +19,8 @@ const DIGIT: f64 = 0.025;
 
 impl Log<'_> {
     pub fn timeline(&self, words: &Catalogue, pieces: &Pieces) -> Value {
-        let (history, exits) = (self.history, self.history.exits());
+        let history = self.history;
+        let exits = self.history.exits();
         // With too many lanes, those that lost their place most often are drawn.
         let mut shown: Vec<usize> = (0..history.lanes.len()).collect();
         shown.sort_by_cached_key(|&lane| std::cmp::Reverse(history.lanes[lane].troubles()));
@@ -45,12 +46,14 @@ impl Log<'_> {
 
     /// What began before the log runs off the left edge, and what goes on runs off the right.
     fn x(&self, at: Micros) -> f64 {
-        let (from, until) = (self.history.from, self.history.until);
+        let from = self.history.from;
+        let until = self.history.until;
         0.03 + 0.94 * at.saturating_sub(from) as f64 / (until - from).max(1) as f64
     }
 
     fn clock(&self, at: Micros) -> Option<String> {
-        let (from, until) = (self.history.from, self.history.until);
+        let from = self.history.from;
+        let until = self.history.until;
         let time = format!("{:02}:{:02}:{:02}", at % DAY / HOUR, at % HOUR / MINUTE, at % MINUTE / SECOND);
         let day =
             if until - from >= DAY { format!(" +{}", (at / DAY).saturating_sub(from / DAY)) } else { String::new() };
@@ -58,7 +61,8 @@ impl Log<'_> {
     }
 
     fn axis(&self, words: &Catalogue) -> [String; 3] {
-        let (from, until) = (self.history.from, self.history.until);
+        let from = self.history.from;
+        let until = self.history.until;
         match self.clock(from).zip(self.clock(until)) {
             Some((first, last)) => {
                 [first, words.text(&msg!("format.value", value = Arg::Duration(until - from))), last]
@@ -68,9 +72,11 @@ impl Log<'_> {
     }
 
     fn generations(&self) -> Value {
-        let (mut drawn, mut labelled) = (-1.0, -1.0);
+        let mut drawn = -1.0;
+        let mut labelled = -1.0;
         let generation = |one: &Generation| {
-            let (x, half) = (self.x(one.at), (one.number.to_string().len() as f64 + 0.6) * DIGIT / 2.0);
+            let x = self.x(one.at);
+            let half = (one.number.to_string().len() as f64 + 0.6) * DIGIT / 2.0;
             (x - drawn >= FINEST).then(|| {
                 let label = (x - half >= labelled).then(|| {
                     labelled = x + half;
@@ -87,10 +93,8 @@ impl Log<'_> {
         let lane = &self.history.lanes[index];
         let mut stays: Vec<[f64; 2]> = Vec::new();
         for Stay { arrival, exit, .. } in &lane.stays {
-            let (from, until) = (
-                arrival.map_or(0.0, |Arrival { at, .. }| self.x(at)),
-                exit.as_ref().map_or(1.0, |exit| self.x(exit.at)),
-            );
+            let from = arrival.map_or(0.0, |Arrival { at, .. }| self.x(at));
+            let until = exit.as_ref().map_or(1.0, |exit| self.x(exit.at));
             match stays.last_mut() {
                 Some(last) if until - last[0] < FINEST => last[1] = until,
                 _ => stays.push([from, until]),
@@ -101,7 +105,8 @@ impl Log<'_> {
             self.x(next.exit.at) - self.x(one.exit.at) < FINEST && self.reason(next) == self.reason(one)
         });
         let mark = |one: &&Departure| {
-            let (class, key) = (self.reason(one).name(), self.reason(one).key());
+            let class = self.reason(one).name();
+            let key = self.reason(one).key();
             let time = self.clock(one.exit.at).unwrap_or_default();
             json!({ "x": self.x(one.exit.at), "class": class, "title": format!("{time} {}", words.text(&msg!(key))).trim() })
         };

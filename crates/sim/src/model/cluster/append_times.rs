@@ -38,7 +38,8 @@ impl Log {
     #[inline]
     pub fn append_times(&self, offsets: Range<Offset>) -> AppendTimes {
         let border = self.past.end().clamp(offsets.start, offsets.end);
-        let (old, new) = (covering(&self.past.0, offsets.start..border), covering(&self.spans, border..offsets.end));
+        let old = covering(&self.past.0, offsets.start..border);
+        let new = covering(&self.spans, border..offsets.end);
         match (old.first().or(new.first()), new.last().or(old.last())) {
             (Some(first), Some(last)) if first.first_at < last.last_at => {
                 let old = old.iter().filter_map(|span| span.clip(Offset::ZERO..border));

@@ -26,9 +26,11 @@ impl Cluster {
 
     pub(super) fn apply_retention(&mut self, part: PartId, out: &mut Outbox) {
         let partition = &mut self.partitions[part];
-        let (log, config) = (&mut partition.log, &self.topics[partition.topic].config);
+        let log = &mut partition.log;
+        let config = &self.topics[partition.topic].config;
         let mut bytes: u64 = log.segments.iter().map(|segment| segment.bytes).sum();
-        let (mut start, mut deleted) = (log.start, 0);
+        let mut start = log.start;
+        let mut deleted = 0;
         for (index, segment) in log.segments.iter().enumerate() {
             let end = log.segments.get(index + 1).map_or(log.end, |next| next.base);
             let expired =
@@ -55,7 +57,8 @@ impl Cluster {
     pub(super) fn compact(&mut self, part: PartId, out: &mut Outbox) {
         let stable = self.partitions[part].last_stable();
         let partition = &mut self.partitions[part];
-        let (log, config) = (&mut partition.log, &self.topics[partition.topic].config);
+        let log = &mut partition.log;
+        let config = &self.topics[partition.topic].config;
         let safe_below = partition.replicas.iter().map(|replica| replica.end).min().unwrap_or_default();
         log.merge_old_keyed_spans(self.topics[partition.topic].partitions.len(), stable, safe_below, out.now);
         // Whole segments only, and never the active one.

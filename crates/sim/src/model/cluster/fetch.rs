@@ -64,7 +64,8 @@ impl Partition {
     /// The answer and how many bytes it has, when the response has `taken` already. None if not even one batch fits.
     #[inline]
     fn read(&self, asked: &FetchPartition, limits: &FetchLimits, taken: u64) -> Option<(FetchAnswer, u64)> {
-        let (log, epoch) = (&self.log, self.log.epoch());
+        let log = &self.log;
+        let epoch = self.log.epoch();
         if let Some(end) = asked.epoch.map(|epoch| log.valid_below(epoch)).filter(|&end| end < asked.from) {
             return Some((FetchAnswer::Diverged { end, epoch }, 0));
         }
@@ -136,7 +137,8 @@ impl Cluster {
         let Some(Fetch { limits, partitions, .. }) = session.held.as_deref_mut() else { return };
         let limits = *limits;
         let leader = Some(session.broker).filter(|&broker| self.brokers[broker].state == BrokerState::Up);
-        let (mut bytes, mut is_urgent) = (0, session.expires_at == Some(out.now));
+        let mut bytes = 0;
+        let mut is_urgent = session.expires_at == Some(out.now);
         partitions.retain(|asked| {
             let partition = &mut self.partitions[asked.part];
             let leads = leader.is_some() && partition.leader == leader;

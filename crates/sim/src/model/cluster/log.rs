@@ -54,7 +54,8 @@ impl Span {
 
     /// The part of it that lies in `window`.
     pub fn clip(&self, window: Range<Offset>) -> Option<Self> {
-        let (base, end) = (self.base.max(window.start), self.end().min(window.end));
+        let base = self.base.max(window.start);
+        let end = self.end().min(window.end);
         (base < end).then(|| Self {
             base,
             count: end - base,
@@ -200,7 +201,8 @@ impl Log {
 
     /// A segment is cleaned as a whole, so a record is as good as gone once a later one in it has the same key.
     fn forget_superseded_keys(&mut self, old: usize, stable: Offset) {
-        let (mut segment_base, mut later_keys) = (Offset::MAX, BTreeSet::new());
+        let mut segment_base = Offset::MAX;
+        let mut later_keys = BTreeSet::new();
         let mut superseded: Vec<_> = self.superseded.iter().collect();
         for (index, span) in self.spans.iter_mut().enumerate().rev().filter(|(_, span)| span.end() <= stable) {
             let Some(key) = span.key.identity() else { continue };

@@ -38,7 +38,8 @@ impl Cluster {
 
     pub(super) fn list_offset(&self, part: PartId, spec: OffsetSpec, read_committed: bool) -> PartitionOffset {
         let partition = &self.partitions[part];
-        let (log, end) = (&partition.log, partition.visible_end(read_committed));
+        let log = &partition.log;
+        let end = partition.visible_end(read_committed);
         let offset = match spec {
             OffsetSpec::Earliest => log.start,
             OffsetSpec::Latest => end,

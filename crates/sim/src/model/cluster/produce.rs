@@ -56,7 +56,8 @@ impl Cluster {
         mut request: Box<Produce>,
         out: &mut Outbox,
     ) {
-        let (id, mut waiting) = (self.waiting_writes.first_id + self.waiting_writes.writes.len() as u64, 0);
+        let id = self.waiting_writes.first_id + self.waiting_writes.writes.len() as u64;
+        let mut waiting = 0;
         for index in 0..request.batches.len() {
             let batch = &request.batches[index];
             let part = batch.part;
@@ -114,7 +115,8 @@ impl Cluster {
         }
 
         let partition = &mut self.partitions[batch.part];
-        let (log, first) = (&mut partition.log, batch.serial);
+        let log = &mut partition.log;
+        let first = batch.serial;
         let base = log.end;
         log.record_bytes = request.record_bytes;
         log.make_room(

@@ -36,7 +36,8 @@ struct Copy {
 
 impl Cluster {
     pub(super) fn after_append(&mut self, part: PartId, out: &mut Outbox) {
-        let (count, partition) = (self.partitions.len(), &mut self.partitions[part]);
+        let count = self.partitions.len();
+        let partition = &mut self.partitions[part];
         if partition.log.has_grown()
             && (partition.topic == OFFSETS_TOPIC_ID || !self.topics[partition.topic].config.compacts)
         {
@@ -53,7 +54,8 @@ impl Cluster {
 
     pub(super) fn offer_to_followers(&mut self, part: PartId, out: &mut Outbox) {
         let Some(leader) = self.live_leader(part) else { return };
-        let (partition, brokers) = (&mut self.partitions[part], self.brokers.len());
+        let partition = &mut self.partitions[part];
+        let brokers = self.brokers.len();
         let end = partition.log.end;
         for (index, replica) in partition.replicas.iter_mut().enumerate() {
             if replica.broker == leader {
@@ -73,7 +75,8 @@ impl Cluster {
     }
 
     pub(super) fn on_leg(&mut self, id: usize, leg: Leg, out: &mut Outbox) {
-        let (leader, follower) = (BrokerId::new(id / self.brokers.len()), BrokerId::new(id % self.brokers.len()));
+        let leader = BrokerId::new(id / self.brokers.len());
+        let follower = BrokerId::new(id % self.brokers.len());
         match leg {
             Leg::Answer => self.answer_follower(id, leader, follower, out),
             Leg::Wake => self.wake_fetcher(id, out),
@@ -111,8 +114,9 @@ impl Cluster {
     }
 
     fn answer_follower(&mut self, id: usize, leader: BrokerId, follower: BrokerId, out: &mut Outbox) {
-        let (connected, slow_by, now) =
-            (self.is_up(leader) && self.is_up(follower), self.brokers[follower].slow_by, out.now);
+        let connected = self.is_up(leader) && self.is_up(follower);
+        let slow_by = self.brokers[follower].slow_by;
+        let now = out.now;
         let ReplicaFetcher { due, carrying, busy, wakes_at } = &mut self.fetchers[id];
         let mut wake = Micros::MAX;
         due.retain(|&(part, index)| {
@@ -120,7 +124,8 @@ impl Cluster {
             if partition.leader != Some(leader) {
                 return false;
             }
-            let (log, replica) = (&partition.log, &mut partition.replicas[index]);
+            let log = &partition.log;
+            let replica = &mut partition.replicas[index];
             let old_enough = if slow_by == 0 { log.end } else { log.offset_at((now + 1).saturating_sub(slow_by)) };
             let end = old_enough.max(replica.end);
             if connected && (replica.reported != Some(end) || end > replica.end) {
@@ -155,7 +160,8 @@ impl Cluster {
 
     pub(super) fn advance_high_watermark(&mut self, part: PartId, out: &mut Outbox) {
         let partition = &self.partitions[part];
-        let (mut reached, mut in_sync) = (partition.log.end, 0);
+        let mut reached = partition.log.end;
+        let mut in_sync = 0;
         for replica in partition.replicas.iter().filter(|replica| replica.in_sync) {
             reached = reached.min(replica.reported.unwrap_or_default());
             in_sync += 1;

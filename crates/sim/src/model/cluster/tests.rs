@@ -39,7 +39,8 @@ impl Bench {
 
     /// What reaches the clients meanwhile.
     fn wait(&mut self, time: Micros) -> Vec<Message> {
-        let (end, mut answers) = (self.out.now + time, Vec::new());
+        let end = self.out.now + time;
+        let mut answers = Vec::new();
         while let Some(event) = self.out.next_event(end) {
             match event {
                 Event::Timer(Timer::Cluster(timer)) => self.cluster.handle(Input::Timer(timer), &mut self.out),

@@ -34,7 +34,8 @@ impl Consumer {
 
     /// Adds the partitions that are new to it.
     pub(super) fn take(&mut self, parts: &[PartId], cx: &mut Context) {
-        let (has_claims, process) = (self.has_claims(), &mut self.process);
+        let has_claims = self.has_claims();
+        let process = &mut self.process;
         let added: Vec<PartId> = parts.iter().copied().filter(|&part| process.holding(part).is_none()).collect();
         let holding = |&part: &PartId| Holding {
             part,

@@ -47,7 +47,8 @@ impl Consumer {
     /// From inside `poll()`.
     #[inline]
     pub(super) fn auto_commit_if_due(&mut self, cx: &mut Context) {
-        let (process, is_classic) = (&self.process, self.config.is_classic());
+        let process = &self.process;
+        let is_classic = self.config.is_classic();
         let is_standalone = process.standing == Standing::Standalone;
         let is_settled =
             is_standalone || (process.standing == Standing::Member && !(is_classic && process.must_rejoin));

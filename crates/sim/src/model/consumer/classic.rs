@@ -48,7 +48,8 @@ impl Consumer {
     }
 
     fn rejoin(&mut self, cx: &mut Context) -> bool {
-        let (config, is_backing_off) = (self.config.clone(), cx.now() < self.process.retry_at);
+        let config = self.config.clone();
+        let is_backing_off = cx.now() < self.process.retry_at;
         // `Consume` fails for as long as one of its topics is unknown.
         if self.has_claims() && self.process.session == Session::Absent && self.missing_topic().is_some() {
             return true;
@@ -84,7 +85,9 @@ impl Consumer {
 
     fn join(&mut self, cx: &mut Context) {
         self.draw_member_id();
-        let (from, subscription, is_new) = (self.membership(), self.subscription(), !self.process.admitted);
+        let from = self.membership();
+        let subscription = self.subscription();
+        let is_new = !self.process.admitted;
         self.ask_coordinator(Request::JoinGroup { from, subscription, is_new }, None, cx);
     }
 

@@ -51,7 +51,8 @@ pub(super) enum Deferred {
 impl Consumer {
     /// What a commit without arguments stores.
     pub(super) fn committable(&self) -> Vec<PartitionOffset> {
-        let (library, slip) = (self.library(), self.slip());
+        let library = self.library();
+        let slip = self.slip();
         let offset = |holding: &Holding| {
             let offset = library.committable(holding, &self.config, slip)?.saturating_sub(slip);
             Some(PartitionOffset { part: holding.part, offset, epoch: holding.epoch })
@@ -103,7 +104,8 @@ impl Consumer {
     }
 
     fn try_commit(&mut self, mut commit: Commit, cx: &mut Context) {
-        let (process, is_classic) = (&self.process, self.config.is_classic());
+        let process = &self.process;
+        let is_classic = self.config.is_classic();
         let is_transactional = commit.purpose == Purpose::Transaction;
         let in_rebalance = self.library().commit_in_rebalance();
         let is_sent = in_rebalance != CommitInRebalance::Refused && process.generation >= 0;
@@ -131,8 +133,8 @@ impl Consumer {
     }
 
     fn send_commit(&mut self, commit: Commit, cx: &mut Context) {
-        let (from, offsets) =
-            (Membership { generation: commit.generation, ..self.membership() }, commit.offsets.clone());
+        let from = Membership { generation: commit.generation, ..self.membership() };
+        let offsets = commit.offsets.clone();
         let request = match self.process.transaction.filter(|_| commit.purpose == Purpose::Transaction) {
             Some(producer) => Request::TxnOffsetCommit { from, offsets, producer },
             None => Request::OffsetCommit { from, offsets },

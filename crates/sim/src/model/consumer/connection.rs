@@ -182,7 +182,8 @@ impl Consumer {
             Request::JoinGroup { .. } => self.library().join_patience(&self.config),
             _ => self.config.request_timeout,
         };
-        let (correlation, deadline) = (self.correlation, cx.now() + patience);
+        let correlation = self.correlation;
+        let deadline = cx.now() + patience;
         cx.out.send(self.address(), server, Message::Request(correlation, call.request.clone()));
         self.process.connection.in_flight.push_back(InFlight { correlation, deadline, call: Call { server, ..call } });
         self.check_requests_by(deadline, cx);
@@ -243,9 +244,11 @@ impl Consumer {
             true => ErrorCode::RequestTimedOut,
             false => ErrorCode::NetworkException,
         };
-        let (consumer, now) = (self.id, cx.now());
+        let consumer = self.id;
+        let now = cx.now();
         for sent in &failed {
-            let (correlation, api) = (sent.correlation, sent.call.request.api());
+            let correlation = sent.correlation;
+            let api = sent.call.request.api();
             let abandoned = TracedKind::Abandoned { consumer, correlation, api, error: error(sent, now) };
             cx.out.note(Fact::Wire(consumer, abandoned));
         }
@@ -304,7 +307,8 @@ impl Consumer {
 
     /// Deals with one deadline that has passed, and comes back for the next.
     pub(super) fn on_request_deadline(&mut self, cx: &mut Context) {
-        let (connection, now) = (&mut self.process.connection, cx.now());
+        let connection = &mut self.process.connection;
+        let now = cx.now();
         if connection.checked_at.take_if(|at| *at <= now).is_none() {
             return;
         }

@@ -83,7 +83,8 @@ impl Consumer {
         if !sleeps && thread == Thread::Main {
             return self.pause_for_retry(&record, wait, cx);
         }
-        let (until, retrying) = (cx.now() + wait, self.library().retrying());
+        let until = cx.now() + wait;
+        let retrying = self.library().retrying();
         let task = self.process.task(thread);
         task.batch.push_front(record);
         task.activity = Activity::BackingOff(until);

@@ -65,7 +65,10 @@ impl Consumer {
         self.reopen_stale_sessions();
         self.watch_stale_fetches(cx);
         let blocked = self.connection_in_use().map_or(0, bit);
-        let (now, library, has_claims, process) = (cx.now(), self.library(), self.has_claims(), &mut self.process);
+        let now = cx.now();
+        let library = self.library();
+        let has_claims = self.has_claims();
+        let process = &mut self.process;
         // A broker is left alone while anything that it sent is unread, so that its session stays whole.
         let unread =
             process.buffered.iter().take_while(|_| !has_claims).filter_map(|&part| process.holding(part)?.leader);
@@ -79,7 +82,8 @@ impl Consumer {
         };
         let blank = || Box::new(Fetch { session: None, epoch: 0, limits, partitions: Default::default() });
         let sessions = &mut process.sessions;
-        let (mut lacks_leader, mut changed) = (false, sessions.standing & !sessions.awaited & !unread);
+        let mut lacks_leader = false;
+        let mut changed = sessions.standing & !sessions.awaited & !unread;
         process.holdings.visit_unfetched(|holding| {
             let is_paused = holding.paused_until > now || process.paused.contains(&holding.part);
             if is_paused || holding.lookup != Lookup::Done || !holding.has_room(self.config.channel_buffer) {
@@ -179,7 +183,8 @@ impl Consumer {
 
     /// sarama's connection to this broker has closed. Its claims there wait, and then look for their leaders.
     pub(super) fn abandon_fetch(&mut self, broker: BrokerId, cx: &mut Context) {
-        let (process, until) = (&mut self.process, cx.now() + CLAIM_BACKOFF);
+        let process = &mut self.process;
+        let until = cx.now() + CLAIM_BACKOFF;
         for holding in process.holdings.iter_mut().filter(|holding| holding.leader == Some(broker)) {
             holding.in_fetch = false;
             holding.leader = None;
@@ -204,7 +209,8 @@ impl Consumer {
 
     /// There is more to ask this broker for, once the request that it is holding has come back.
     pub(super) fn watch_fetch(&mut self, broker: BrokerId, cx: &mut Context) {
-        let (session, latency) = (self.process.sessions.with(broker), cx.out.latency);
+        let session = self.process.sessions.with(broker);
+        let latency = cx.out.latency;
         if session.expires_at.is_none() {
             let waited = (cx.now() + 1 - session.sent_at).saturating_sub(latency).max(1);
             let at = session.sent_at + waited.next_multiple_of(self.config.fetch_max_wait) + 2 * latency + 1;
@@ -224,7 +230,9 @@ impl Consumer {
     }
 
     pub(super) fn on_fetched(&mut self, broker: BrokerId, mut fetch: Box<Fetch>, cx: &mut Context) {
-        let (driver, process, latency) = (self.library().driver(), &mut self.process, cx.out.latency);
+        let driver = self.library().driver();
+        let process = &mut self.process;
+        let latency = cx.out.latency;
         let session = process.sessions.with(broker);
         if session.epoch != fetch.epoch {
             return;
@@ -235,7 +243,8 @@ impl Consumer {
         session.expires_at = None;
         self.on_fetch_over(broker, cx);
         for &FetchPartition { part, from, answer, .. } in &fetch.partitions {
-            let (library, process) = (self.library(), &mut self.process);
+            let library = self.library();
+            let process = &mut self.process;
             let Some(holding) = process.holdings.of_mut(part).filter(|h| h.in_fetch && h.fetched == from) else {
                 continue;
             };

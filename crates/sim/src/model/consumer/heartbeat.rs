@@ -10,7 +10,8 @@ impl Consumer {
         if !matches!(self.process.standing, Standing::Member | Standing::Syncing) {
             return;
         }
-        let (silence, next) = (self.library().silence(), self.next_heartbeat(cx));
+        let silence = self.library().silence();
+        let next = self.next_heartbeat(cx);
         let silent_at = self.process.heard_at + self.config.session_timeout;
         match silence {
             Silence::EndsMembership if silent_at <= cx.now() => return self.time_out_session(cx),

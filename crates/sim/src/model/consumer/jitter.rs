@@ -19,7 +19,8 @@ impl Consumer {
     /// `after` is how long its heartbeats go on as they are.
     pub(super) fn shift_heartbeats(&mut self, after: Micros, cx: &Context) {
         let Some(jitter) = &mut self.jitter else { return };
-        let (interval, generation) = (self.config.heartbeat_interval, self.process.generation);
+        let interval = self.config.heartbeat_interval;
+        let generation = self.process.generation;
         let gap = if self.config.is_classic() && generation > 1 {
             Random::at(self.seed, &[generation as u64]).below(interval)
         } else {

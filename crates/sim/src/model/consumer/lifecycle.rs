@@ -196,7 +196,8 @@ impl Consumer {
     }
 
     pub(super) fn thaw(&mut self, cx: &mut Context) {
-        let (member, holds_any) = (self.process.believed_member(), !self.process.holdings.is_empty());
+        let member = self.process.believed_member();
+        let holds_any = !self.process.holdings.is_empty();
         self.note(ConsumerFact::Thawed { member, holds_any }, cx);
         self.report_retained(cx);
         if self.process.closing { self.close_if_waiting(cx) } else { self.poll_if_waiting(cx) }

@@ -39,7 +39,8 @@ impl Consumer {
     }
 
     fn subscription_owning(&self, owned: Claim) -> Rc<Subscription> {
-        let (member_id, remembered) = (self.process.member_text.clone(), self.process.remembered.clone());
+        let member_id = self.process.member_text.clone();
+        let remembered = self.process.remembered.clone();
         Rc::new(Subscription {
             member_id,
             member_hash: self.process.member_hash,

@@ -91,7 +91,8 @@ impl Consumer {
         }
         let old = std::mem::replace(&mut self.process.metadata.latest, metadata);
         self.process.metadata.is_required = false;
-        let (age, beat) = (self.config.metadata_max_age, self.process.metadata.beat.get_or_insert(cx.now()));
+        let age = self.config.metadata_max_age;
+        let beat = self.process.metadata.beat.get_or_insert(cx.now());
         let since_beat = (cx.now() - *beat) % age;
         let left = if self.library().refreshes_on_a_timer() { age - since_beat } else { age };
         self.refresh_metadata_at(cx.now() + left, cx);

@@ -146,7 +146,8 @@ pub(crate) struct Consumer {
 
 impl Consumer {
     pub fn new(id: ConsumerId, name: &str, group: GroupId, config: Rc<ConsumerConfig>, plan: &Plan) -> Self {
-        let (seed, hashes) = (plan.seed, plan.hashes.clone());
+        let seed = plan.seed;
+        let hashes = plan.hashes.clone();
         Self {
             id,
             name: name.into(),

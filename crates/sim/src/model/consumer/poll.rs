@@ -128,7 +128,8 @@ impl Consumer {
         if !is_due || is_inside || process.believed_member().is_none() {
             return;
         }
-        let (interval, is_classic) = (self.config.max_poll_interval, self.config.is_classic());
+        let interval = self.config.max_poll_interval;
+        let is_classic = self.config.is_classic();
         if cx.now() < process.left_poll_at + interval {
             return self.watch_poll_deadline(cx);
         }

@@ -86,7 +86,8 @@ impl Bench {
 
     /// In a stable group, and reading from its committed offset.
     fn seated(settings: &str) -> Self {
-        let (mut bench, part) = (Self::new(settings), PartId::new(0));
+        let mut bench = Self::new(settings);
+        let part = PartId::new(0);
         bench.tell(Input::Seat(Seat {
             parts: &[part],
             leads: None,
@@ -111,7 +112,8 @@ impl Bench {
 
     /// What it asks meanwhile. Every connection is accepted, and every fetch is held.
     fn wait(&mut self, time: Micros) -> Vec<Api> {
-        let (end, before) = (self.out.now + time, self.unanswered.len());
+        let end = self.out.now + time;
+        let before = self.unanswered.len();
         while let Some(event) = self.out.next_event(end) {
             match event {
                 Event::Timer(Timer::Consumer(_, life, timer)) => self.tell(Input::Timer(life, timer)),
@@ -155,7 +157,8 @@ impl Bench {
 
 #[test]
 fn a_new_consumer_finds_its_coordinator_joins_and_finds_its_position() {
-    let (mut bench, part) = (Bench::new("commit = 'none'"), PartId::new(0));
+    let mut bench = Bench::new("commit = 'none'");
+    let part = PartId::new(0);
     assert_eq!(bench.wait(SECOND), [Api::Metadata, Api::FindCoordinator]);
     assert_eq!(bench.answer(Response::FindCoordinator(0.into())), []);
     assert_eq!(bench.answer(Response::Metadata(metadata(1))), [Api::JoinGroup]);

@@ -65,7 +65,8 @@ impl Coordinator {
 
     /// During a rebalance the places go to whoever asks first, so a newcomer can take that of a slower member.
     fn refuse_if_classic_group_full(&mut self, id: MemberId, out: &mut Outbox) -> Outcome {
-        let (members, most) = (&self.group.members, self.config.classic_group_max_size);
+        let members = &self.group.members;
+        let most = self.config.classic_group_max_size;
         let has_room = match self.group.state {
             _ if members.len() < most => true,
             GroupState::PreparingRebalance => {
@@ -172,7 +173,8 @@ impl Coordinator {
             return self.store_if_settled();
         };
         self.enter(GroupState::CompletingRebalance, out);
-        let (generation, assignor) = (self.group.generation, self.assignor());
+        let generation = self.group.generation;
+        let assignor = self.assignor();
         self.note(GroupFact::AllJoined { leader: leader.consumer, generation, assignor }, out);
         for id in self.group.member_ids() {
             self.answer_join(id, out);

@@ -24,7 +24,8 @@ impl Coordinator {
         subscription: &Rc<Subscription>,
         out: &mut Outbox,
     ) -> Outcome {
-        let (id, epoch) = (from.member, from.generation);
+        let id = from.member;
+        let epoch = from.generation;
         if epoch == Membership::JOIN {
             self.refuse_if_consumer_group_full(id)?;
             let twin = self.group.static_member(from.instance_id.as_deref()).filter(|&twin| twin != id);
@@ -118,7 +119,8 @@ impl Coordinator {
         let assignor = if prefers_range { Assignor::ServerRange } else { Assignor::Uniform };
         let round = self.compute_target(assignor, self.topics.clone(), out.now);
         let leaving = |member: &Member| member.assigned.iter().filter(|part| !has(&member.target, part)).count();
-        let (epoch, moving) = (round.generation, self.group.members.values().map(leaving).sum());
+        let epoch = round.generation;
+        let moving = self.group.members.values().map(leaving).sum();
         self.note(GroupFact::Assigned(Rc::new(round)), out);
         self.note(GroupFact::TargetComputed { epoch, assignor, moving }, out);
     }

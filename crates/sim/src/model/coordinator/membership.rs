@@ -144,7 +144,8 @@ impl Coordinator {
             withheld.extend(owned.filter(|part| member.assigned.binary_search(part).is_err()));
         }
         let total = group.members.values().map(|member| member.assigned.len()).sum();
-        let (protocol, generation) = (group.protocol, group.generation);
+        let protocol = group.protocol;
+        let generation = group.generation;
         self.note(GroupFact::Rebalanced { protocol, generation, assignor: self.assignor(), total, withheld }, out);
         self.empty_since = None;
     }

@@ -78,7 +78,9 @@ impl Coordinator {
         subscription: &Rc<Subscription>,
         out: &mut Outbox,
     ) -> Outcome {
-        let (id, epoch, max_size) = (from.member, from.generation, self.sharing().config.max_size);
+        let id = from.member;
+        let epoch = from.generation;
+        let max_size = self.sharing().config.max_size;
         match self.group.members.get(&id) {
             None if epoch != Membership::JOIN => return Err(ErrorCode::UnknownMemberId),
             None if self.group.members.len() >= max_size => return Err(ErrorCode::GroupMaxSizeReached),
@@ -95,7 +97,8 @@ impl Coordinator {
         }
         self.admit_to_share_group(id, subscription, out);
         self.update_shares(out);
-        let (group_epoch, member) = (self.group.assignment_epoch, self.group.member_mut(id));
+        let group_epoch = self.group.assignment_epoch;
+        let member = self.group.member_mut(id);
         if member.epoch != group_epoch {
             member.previous_epoch = std::mem::replace(&mut member.epoch, group_epoch);
             member.assigned = member.target.clone();
@@ -155,7 +158,8 @@ impl Coordinator {
         let subscribed: BTreeSet<TopicId> =
             self.group.members.values().flat_map(|member| &member.terms().topics).copied().collect();
         for topic in subscribed {
-            let (count, sharing) = (self.topics.partitions(topic).len(), self.sharing());
+            let count = self.topics.partitions(topic).len();
+            let sharing = self.sharing();
             sharing.has_unassigned |= count > sharing.initialized.insert(topic, count).unwrap_or(0);
         }
     }

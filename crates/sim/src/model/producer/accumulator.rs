@@ -122,7 +122,8 @@ impl Producer {
     }
 
     pub(super) fn placement(&self, route: usize, key: Key) -> Option<Placement> {
-        let (queues, partitioner) = (&self.routes[route].queues, self.config.partitioner?);
+        let queues = &self.routes[route].queues;
+        let partitioner = self.config.partitioner?;
         let hash = key.hash(&self.plan.keys, &self.plan.hashes, partitioner)?;
         let number = (hash as usize).checked_rem(queues.len())?;
         Some(Placement { key, partitioner, hash, among: queues.len(), number, part: self.queues[queues[number]].part })
@@ -171,7 +172,8 @@ impl Producer {
 
     /// `send()` for many records whose partition is known, outside any transaction.
     pub(super) fn accept_run(&mut self, route: usize, number: usize, key: Key, mut count: u64, out: &Outbox) {
-        let (place, capacity) = (self.routes[route].queues[number], self.config.records_per_batch());
+        let place = self.routes[route].queues[number];
+        let capacity = self.config.records_per_batch();
         self.sent += count;
         while count > 0 {
             count -= self.fill_batch(place, (key, count), out.now, capacity, 0, out).0;

@@ -217,7 +217,8 @@ impl Producer {
     }
 
     fn needs_new_client(&self, new: &ProducerConfig) -> bool {
-        let (old, new) = (&self.config.app, &new.app);
+        let old = &self.config.app;
+        let new = &new.app;
         old.transaction.is_some() != new.transaction.is_some()
             || old.properties.get("transactional.id") != new.properties.get("transactional.id")
     }

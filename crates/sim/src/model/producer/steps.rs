@@ -52,10 +52,12 @@ impl Producer {
         let due = self.traffic.stream.count_off(end);
         // Spread over the step they would have found room, unless the last step's are still in the way.
         let count = if self.unresolved == 0 { due } else { due.min(self.room()) };
-        let (config, partitions) = (self.config.clone(), self.routes[route].len());
+        let config = self.config.clone();
+        let partitions = self.routes[route].len();
         let needs_keys = self.transacting.is_some() || self.compacted.contains(&config.app.topic);
         let is_counted = count > partitions as u64 && !needs_keys;
-        let (mut runs, gap) = (vec![0; if is_counted { partitions } else { 0 }], (end - first) as f64 / due as f64);
+        let mut runs = vec![0; if is_counted { partitions } else { 0 }];
+        let gap = (end - first) as f64 / due as f64;
         let is_dealt = is_counted && self.deal_numbered_keys(count, &mut runs).is_some();
         for index in 0..if is_dealt { 0 } else { count } {
             let key = self.traffic.next_key(&config.app.keys);
@@ -72,7 +74,8 @@ impl Producer {
 
     /// A quicker way for the commonest traffic. None if this is other traffic, or too light to be worth a table.
     fn deal_numbered_keys(&mut self, count: u64, runs: &mut [u64]) -> Option<()> {
-        let (config, traffic) = (&self.config, &mut self.traffic);
+        let config = &self.config;
+        let traffic = &mut self.traffic;
         let Keys::Numbered(keys) = config.app.keys else { return None };
         let made_for = (keys, runs.len(), config.partitioner.filter(|_| config.app.spread.is_empty())?);
         if count < keys.min(MOST_HASHED) / 64 {

@@ -104,7 +104,8 @@ impl Stream {
             self.count_off(end);
             return;
         };
-        let (first, due) = (self.next_at.unwrap_or(end), self.count_off(end));
+        let first = self.next_at.unwrap_or(end);
+        let due = self.count_off(end);
         let last = || self.since + (u128::from(self.made - 1) * u128::from(KILOSECOND) / rate) as Micros;
         let gap = if due > 1 { (last() - first) / (due - 1) } else { 0 };
         times.extend((0..due.min(most)).map(|index| first + index * gap));

@@ -48,7 +48,8 @@ impl Bench {
 
     /// What it sends meanwhile.
     fn wait(&mut self, time: Micros) -> Vec<Envelope> {
-        let (end, mut sent) = (self.out.now + time, Vec::new());
+        let end = self.out.now + time;
+        let mut sent = Vec::new();
         while let Some(event) = self.out.next_event(end) {
             match event {
                 Event::Timer(Timer::Producer(_, life)) => self.producer.handle(Input::Wake(life), &mut self.out),

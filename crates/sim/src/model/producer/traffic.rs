@@ -125,7 +125,8 @@ impl Producer {
             self.traffic.made_until = end;
             return self.make_step(route, end, out);
         }
-        let (mut times, room) = (std::mem::take(&mut self.traffic.times), self.room());
+        let mut times = std::mem::take(&mut self.traffic.times);
+        let room = self.room();
         self.traffic.stream.take_before(end, room, &mut times);
         let capacity = config.records_per_batch();
         for at in times.drain(..) {
@@ -152,7 +153,8 @@ impl Producer {
             let Some(route) = self.route(burst.topic).filter(is_ready) else {
                 return self.ask_metadata(Some(burst.topic), out);
             };
-            let (config, count) = (self.config.clone(), burst.count.min(self.room()));
+            let config = self.config.clone();
+            let count = burst.count.min(self.room());
             for _ in 0..count {
                 let key = burst.key.unwrap_or_else(|| self.traffic.next_key(&config.app.keys));
                 let key = if burst.tombstone { key.as_tombstone() } else { key };

@@ -104,7 +104,8 @@ impl Scribe<'_> {
     }
 
     pub(in crate::observer) fn narrate_second_copy(&mut self, sender: SenderId, part: PartId, count: u64) {
-        let (producer, partition) = (self.world.producers[sender].name(), self.world.label(part));
+        let producer = self.world.producers[sender].name();
+        let partition = self.world.label(part);
         self.say(None, Trouble, msg!("event.written_twice", producer = producer, count = count, partition = partition));
     }
 

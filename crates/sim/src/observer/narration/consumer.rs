@@ -10,7 +10,8 @@ use crate::protocol::{ConsumerId, Cut};
 
 impl Scribe<'_> {
     pub(in crate::observer) fn narrate_consumer(&mut self, id: ConsumerId, fact: &ConsumerFact) {
-        let (world, consumer) = (self.world, &self.world.consumers[id]);
+        let world = self.world;
+        let consumer = &self.world.consumers[id];
         if let Some((tone, message)) = consumer.shares().then(|| self.share_consumers_words(id, fact)).flatten() {
             return self.say_of(id, tone, message);
         }
@@ -111,7 +112,8 @@ impl Scribe<'_> {
             }
             ConsumerFact::RecordFailed(part, offset, Reaction::TryAgain { failures, of, wait }) => {
                 let key = if wait == 0 { "event.record_tried_again" } else { "event.record_backed_off" };
-                let (partition, wait) = (world.label(part), Arg::Duration(wait));
+                let partition = world.label(part);
+                let wait = Arg::Duration(wait);
                 (Trouble, msg!(key, partition = partition, offset = offset, n = failures, of = of, wait = wait))
             }
             ConsumerFact::RecordFailed(part, offset, Reaction::OnError(on_error)) => {

@@ -8,7 +8,8 @@ use crate::protocol::SenderId;
 
 impl Scribe<'_> {
     pub(in crate::observer) fn narrate_producer(&mut self, id: SenderId, fact: ProducerFact) {
-        let (world, name) = (self.world, self.world.producers[id].name());
+        let world = self.world;
+        let name = self.world.producers[id].name();
         let client = world.producers[id].config().app.client;
         let about = |key| msg!(key, producer = name);
         let (tone, message) = match fact {

@@ -13,7 +13,8 @@ use std::ops::Range;
 impl Scribe<'_> {
     /// Where a share consumer's lot needs other words than any consumer's.
     pub(super) fn share_consumers_words(&self, id: ConsumerId, fact: &ConsumerFact) -> Option<(Tone, Message)> {
-        let (world, consumer) = (self.world, &self.world.consumers[id]);
+        let world = self.world;
+        let consumer = &self.world.consumers[id];
         let has_outage = world.groups[consumer.group()].database.down_until(world.now()).is_some();
         Some(match *fact {
             ConsumerFact::Closed(Departure::Left) if world.cut_until(id, Cut::Coordinator).is_none() => {
@@ -68,7 +69,8 @@ impl Scribe<'_> {
 
     /// What the application has done by itself has been said already.
     pub(in crate::observer) fn narrate_unlocked(&mut self, id: GroupId, part: PartId, unlocked: &Unlocked) {
-        let (partitions, sum) = (self.world.labels(&[part]), unlocked.offsets.end - unlocked.offsets.start);
+        let partitions = self.world.labels(&[part]);
+        let sum = unlocked.offsets.end - unlocked.offsets.start;
         let key = match unlocked.cause {
             Unlocking::Expired => Some("event.locks_expired"),
             Unlocking::SessionClosed => Some("event.locks_released"),

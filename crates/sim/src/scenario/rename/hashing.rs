@@ -23,7 +23,8 @@ struct Uses {
 
 impl Uses {
     fn of(plan: &Plan) -> Self {
-        let (mut uses, consumers) = (Self::default(), consumers(plan));
+        let mut uses = Self::default();
+        let consumers = consumers(plan);
         let mut subscriptions: BTreeMap<GroupId, &[TopicId]> = BTreeMap::new();
         let mut added = consumers.iter();
         for step in &plan.steps {

@@ -23,7 +23,9 @@ pub(super) fn made_up(kind: Kind, names: &BTreeSet<String>) -> Vec<(String, Stri
     let width = old.iter().filter(|name| is_numbered(name)).count().to_string().len();
     let last_counted = old.iter().copied().rfind(|name| is_generic(kind, name));
 
-    let (mut renamed, mut count, mut counted) = (Vec::new(), 0, None);
+    let mut renamed = Vec::new();
+    let mut count = 0;
+    let mut counted = None;
     // The names that the one in hand may extend, the longest last.
     let mut stems: Vec<(&str, String)> = Vec::new();
     for name in old {

@@ -125,7 +125,8 @@ impl Exchange {
 
 /// The exchanges in the order in which they began, and for each entry the index of the one that it is part of.
 pub(super) fn pair(entries: &[Traced], mut coordinator: Option<BrokerId>) -> (Vec<Exchange>, Vec<Option<usize>>) {
-    let (mut exchanges, mut places) = (Vec::<Exchange>::new(), BTreeMap::new());
+    let mut exchanges = Vec::<Exchange>::new();
+    let mut places = BTreeMap::new();
     let mut add = |Traced { at, kind, .. }: &Traced| {
         let (id, opening) = match *kind {
             TracedKind::Request { consumer, peer, correlation, ref request } => {
@@ -163,7 +164,9 @@ pub(super) fn pair(entries: &[Traced], mut coordinator: Option<BrokerId>) -> (Ve
                 exchanges.len() - 1
             }
         };
-        let (exchange, at, passage) = (&mut exchanges[index], *at, Passage::Direct);
+        let exchange = &mut exchanges[index];
+        let at = *at;
+        let passage = Passage::Direct;
         match kind {
             TracedKind::Request { request, .. } => exchange.request = Some(Sent { at, body: request.clone(), passage }),
             TracedKind::Response { response, .. } => {

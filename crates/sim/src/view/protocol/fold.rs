@@ -18,7 +18,8 @@ enum Fate {
 /// `handover` is how far apart a commit and the end of reading can be, and still belong together.
 pub(super) fn fold(entries: Vec<Entry>, exchanges: &mut [Exchange], handover: Micros) -> Vec<Entry> {
     let fates = fates(&entries, exchanges, handover);
-    let (mut folded, mut quiet) = (Vec::<Entry>::new(), None::<(Micros, Quiet)>);
+    let mut folded = Vec::<Entry>::new();
+    let mut quiet = None::<(Micros, Quiet)>;
     for entry in entries {
         match entry.what.exchange().map(|index| (fates[index], &exchanges[index])) {
             Some((Fate::Counted, exchange)) if matches!(entry.what, What::Sent(_, Leg::Request)) => {
@@ -78,7 +79,8 @@ fn fates(entries: &[Entry], exchanges: &mut [Exchange], handover: Micros) -> Vec
             }
             _ => continue,
         };
-        let (exchange, consumer) = (&exchanges[index], exchanges[index].id.consumer);
+        let exchange = &exchanges[index];
+        let consumer = exchanges[index].id.consumer;
         if exchange.is_routine {
             // The last commit before a partition changes hands says where the next reader begins.
             let mut near = stops.range((consumer, at.saturating_sub(handover))..=(consumer, at + handover));

@@ -152,8 +152,11 @@ impl Sequence {
 impl Run {
     /// Of a stretch that the run has been through.
     pub fn sequence(&self, stretch: &Stretch, folding: Folding) -> Sequence {
-        let (history, group, during) = (&self.history, stretch.group, stretch.from..stretch.until);
-        let (names, latency) = (self.names(group), self.scenario().plan().cluster.latency);
+        let history = &self.history;
+        let group = stretch.group;
+        let during = stretch.from..stretch.until;
+        let names = self.names(group);
+        let latency = self.scenario().plan().cluster.latency;
         let landmarks: Vec<&Traced> = history.protocol.landmarks(group, stretch.from).collect();
         let (mut exchanges, indices) = exchange::pair(&stretch.entries, coordinator(&landmarks));
         exchange::mark_routine(&mut exchanges, stretch.until.saturating_sub(PATIENCE + 8 * latency));

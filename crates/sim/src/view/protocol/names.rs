@@ -91,7 +91,8 @@ impl Names {
         // The first of them is `__consumer_offsets`.
         let is_alone = self.topics.len() <= 2;
         let name = |run: &[(TopicId, u32)]| {
-            let ((topic, first), (_, last)) = (run[0], run[run.len() - 1]);
+            let (topic, first) = run[0];
+            let (_, last) = run[run.len() - 1];
             match (is_alone, first == last) {
                 (true, true) => format!("P{first}"),
                 (true, false) => format!("P{first}–P{last}"),

@@ -12,7 +12,9 @@ pub(super) fn changes<'a>(
     during: &Range<Micros>,
 ) -> (BTreeMap<ConsumerId, usize>, Vec<Entry>) {
     type Changes = BTreeMap<(Micros, ConsumerId), Vec<PartId>>;
-    let (mut reading, mut stops, mut starts) = (BTreeMap::new(), Changes::new(), Changes::new());
+    let mut reading = BTreeMap::new();
+    let mut stops = Changes::new();
+    let mut starts = Changes::new();
     for (part, history) in partitions {
         let (before, after) = history.split_at(history.partition_point(|change| change.0 < during.start));
         let mut reader = before.last().and_then(|change| change.1);

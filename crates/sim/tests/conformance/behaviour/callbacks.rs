@@ -44,8 +44,8 @@ pub fn failed_commits(callbacks: &Callbacks) -> u64 {
 
 pub fn of_model(run: &Run, group: &str) -> Callbacks {
     let hears_failed_commits = hears_failed_commits(run, group);
-    let (group, only_topic) =
-        (run.group_named(group), run.scenario().document()["topics"][0]["name"].as_str().unwrap());
+    let group = run.group_named(group);
+    let only_topic = run.scenario().document()["topics"][0]["name"].as_str().unwrap();
     let spell = |label: &String| label.strip_prefix('P').map_or(label.clone(), |n| format!("{only_topic}-{n}"));
     let mut callbacks = Callbacks::new();
     for event in run.events().filter(|event| event.group == group) {

@@ -52,7 +52,8 @@ fn one_by_one(polls: &[Poll]) -> Vec<(u64, (&str, u64, u64))> {
 pub fn differences(real: &Polls, model: &Polls, tolerances: &Tolerances) -> Vec<String> {
     let differs = |name: &String| {
         let [real, model] = [real, model].map(|side| side.get(name).map_or(&[][..], Vec::as_slice));
-        let (theirs, ours) = (one_by_one(real), one_by_one(model));
+        let theirs = one_by_one(real);
+        let ours = one_by_one(model);
         let agrees = tolerances.allow(POLLS, real.len() as u64, model.len() as u64)
             && theirs.len() == ours.len()
             && theirs

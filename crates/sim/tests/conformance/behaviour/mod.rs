@@ -89,7 +89,8 @@ impl Played {
     }
 
     fn differences(mut self) -> Vec<String> {
-        let (mut differences, mut report) = (Vec::new(), report::of_model(&self.model));
+        let mut differences = Vec::new();
+        let mut report = report::of_model(&self.model);
         for (group, counts) in &self.model.report().groups {
             let mut heard = callbacks::of_model(&self.model, group);
             if self.has_random_owners(group) {
@@ -112,7 +113,8 @@ impl Played {
             let mut found = callbacks::differences(&real.callbacks[group], &heard, tolerances);
             if let Some(polls) = real.polls.get(group) {
                 found.extend(deliveries::differences(polls, &deliveries::of_model(model, group), tolerances));
-                let (real, model) = (real.dead_letters[group].len() as u64, report::dead_letters(model, group));
+                let real = real.dead_letters[group].len() as u64;
+                let model = report::dead_letters(model, group);
                 found.extend((real != model).then(|| format!("dead letters: Kafka {real}, model {model}")));
             }
             differences.extend(found.iter().map(|difference| format!("{group}/{difference}")));

@@ -71,7 +71,8 @@ pub fn dead_letters(run: &Run, group: &str) -> u64 {
 
 /// Compares every field that the recording holds.
 pub fn differences(real: &Value, model: &Value, tolerances: &Tolerances) -> Vec<String> {
-    let (real, model) = (fields(real), fields(model));
+    let real = fields(real);
+    let model = fields(model);
     let unknown = tolerances.report_fields().filter(|path| !real.get(*path).is_some_and(|value| value.is_u64()));
     let mut differences: Vec<_> =
         unknown.map(|path| format!("{path} has a tolerance, but no recorded count")).collect();

@@ -70,7 +70,8 @@ fn of_model(run: &Run, group: &str) -> Requests {
 
 /// Leaves out the heartbeats and share fetches that carry no news, since their number depends on when the client started.
 fn outline(requests: &[Sent]) -> Vec<String> {
-    let (mut lines, mut reported) = (Vec::new(), (None, None));
+    let mut lines = Vec::new();
+    let mut reported = (None, None);
     for Sent { api, generation, owned, session_epoch, error } in requests {
         let mut line = generation.map_or(api.clone(), |generation| format!("{api}({generation})"));
         let mut is_routine = api == Api::Heartbeat.name();
@@ -97,7 +98,8 @@ fn outline(requests: &[Sent]) -> Vec<String> {
 
 fn assert_sends_as_java_did(scenario: &str) {
     let played = Played::new(scenario);
-    let (real, model) = (&played.real.requests["g"], of_model(&played.model, "g"));
+    let real = &played.real.requests["g"];
+    let model = of_model(&played.model, "g");
     assert_eq!(Vec::from_iter(real.keys()), Vec::from_iter(model.keys()));
     let outlines = real.iter().map(|(name, real)| (name, outline(real), outline(&model[name])));
     let unequal = outlines.filter(|(_, real, model)| real != model);

@@ -27,7 +27,9 @@ impl Demand<'_> {
 
     /// What goes out of one batch's available records, lowest first.
     fn pick(&self, available: &[&InFlight], room: u64) -> Vec<Range<Offset>> {
-        let (limit, mut picked, mut taken) = (self.config.delivery_limit, Vec::new(), 0);
+        let limit = self.config.delivery_limit;
+        let mut picked = Vec::new();
+        let mut taken = 0;
         let mut most = if self.mode == AcquireMode::RecordLimit { room } else { u64::MAX };
         let mut is_halved = false;
         for &InFlight { offsets, delivery_count, batch, .. } in available {
@@ -58,7 +60,8 @@ impl SharePartition {
                 return Vec::new();
             }
             let holes = partition.log.holes_for(demand.config.read_committed);
-            let (holder, since) = (demand.holder, demand.now);
+            let holder = demand.holder;
+            let since = demand.now;
             let mut acquired: Vec<(Range<Offset>, u64)> = Vec::new();
             for offsets in chosen {
                 // A real client acknowledges these as gaps, and shows them to nobody.
@@ -90,7 +93,8 @@ impl SharePartition {
         self.carve(visible..visible);
         let is_on_offer = |records: &&InFlight| records.is_available(demand.now) && records.offsets.end <= visible;
         let available: Vec<&InFlight> = self.window.iter().filter(is_on_offer).collect();
-        let (mut chosen, mut taken) = (Vec::new(), 0);
+        let mut chosen = Vec::new();
+        let mut taken = 0;
         for batch in available.chunk_by(|one, next| one.batch == next.batch) {
             let is_throttled = batch.iter().any(|records| records.delivery_count >= demand.throttles_from());
             if taken >= room || (is_throttled && taken > 0) {

@@ -113,7 +113,8 @@ impl Cluster {
     }
 
     pub(in crate::model::cluster) fn expire_locks(&mut self, id: GroupId, part: PartId, out: &mut Outbox) {
-        let (now, shared) = (out.now, self.share_group(id).partitions.get_mut(&part));
+        let now = out.now;
+        let shared = self.share_group(id).partitions.get_mut(&part);
         if shared.and_then(|shared| shared.checked_at.take_if(|at| *at == now)).is_none() {
             return;
         }

@@ -62,7 +62,8 @@ impl InFlight {
 
     /// Ends its lock. `stored_at` is when the group's state will say so.
     fn unlock(&mut self, cause: Unlocking, delivery_limit: u64, stored_at: Micros) -> Option<Unlocked> {
-        let (holder, delivery_count) = (self.state.holder()?.consumer(), self.delivery_count);
+        let holder = self.state.holder()?.consumer();
+        let delivery_count = self.delivery_count;
         self.state = match cause {
             Unlocking::Accepted => RecordState::Acknowledged,
             Unlocking::Rejected => RecordState::Archived,

@@ -34,7 +34,8 @@ impl Cluster {
         said: &[Acknowledgement],
         out: &mut Outbox,
     ) -> Result<Refusals, ErrorCode> {
-        let (holder, broker) = (Holder(reply_to.client), reply_to.server.broker());
+        let holder = Holder(reply_to.client);
+        let broker = reply_to.server.broker();
         let sessions = &mut self.share_group(session.group).sessions;
         if session.epoch == ShareSession::OPEN {
             sessions.insert((holder.consumer(), broker), holder);
@@ -73,11 +74,13 @@ impl Cluster {
             Ok(refused) => refused,
             Err(error) => return out.respond(reply_to, Response::Error(Api::ShareFetch, error)),
         };
-        let (id, mut parts) = (fetch.session.group, fetch.parts.clone());
+        let id = fetch.session.group;
+        let mut parts = fetch.parts.clone();
         // Each fetch of a session begins with another partition, so that none is starved.
         let turn = (fetch.session.epoch as usize).checked_rem(parts.len()).unwrap_or(0);
         parts.rotate_left(turn);
-        let (max_records, expires_at) = (fetch.max_records, out.now + fetch.max_wait);
+        let max_records = fetch.max_records;
+        let expires_at = out.now + fetch.max_wait;
         let held = HeldFetch { reply_to, parts, max_records, mode: fetch.mode, expires_at, refused };
         if let Some(held) = self.answer_or_hold(id, held, out) {
             self.share_group(id).held.push(held);
@@ -87,7 +90,8 @@ impl Cluster {
 
     /// Gives the fetch back if it has to go on waiting.
     fn answer_or_hold(&mut self, id: GroupId, fetch: HeldFetch, out: &mut Outbox) -> Option<HeldFetch> {
-        let (mut answer, mut room) = (ShareFetched::default(), fetch.max_records);
+        let mut answer = ShareFetched::default();
+        let mut room = fetch.max_records;
         for &part in &fetch.parts {
             if self.live_leader(part) != Some(fetch.reply_to.server.broker()) {
                 answer.not_led.push(part);
@@ -114,7 +118,8 @@ impl Cluster {
         out: &mut Outbox,
     ) -> Vec<AcquiredRecords> {
         self.start_unless_started(id, part, out);
-        let (partition, holder) = (&self.partitions[part], Holder(fetch.reply_to.client));
+        let partition = &self.partitions[part];
+        let holder = Holder(fetch.reply_to.client);
         let group = self.share_groups.get_mut(&id).expect("it has a session");
         let shared = group.partitions.get_mut(&part).expect("it has just been started");
         if shared.next_fetch_offset() < partition.log.start {
@@ -181,7 +186,8 @@ impl Cluster {
         broker: BrokerId,
         out: &mut Outbox,
     ) {
-        let (holder, key) = (Holder(client), (client.consumer(), broker));
+        let holder = Holder(client);
+        let key = (client.consumer(), broker);
         for id in self.share_group_ids() {
             let group = self.share_group(id);
             group.held.retain(|held| (held.reply_to.client, held.reply_to.server.broker()) != (client, broker));

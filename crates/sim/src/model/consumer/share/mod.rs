@@ -65,7 +65,8 @@ impl Consumer {
         let mut room = self.config.max_poll_records;
         let share = &mut self.process.share;
         while let Some(next) = share.buffer.front_mut() {
-            let (part, all) = (next.records.part, next.records.offsets.clone());
+            let part = next.records.part;
+            let all = next.records.offsets.clone();
             let is_same_batch = |last: &Delivered| {
                 last.records.part == part
                     && cx.records.batch_end(part, last.records.offsets.end - 1) > all.start

@@ -91,7 +91,8 @@ impl Consumer {
         for broker in self.process.share.sessions.iter().filter_map(is_ready).collect::<Vec<_>>() {
             let queued = std::mem::take(&mut self.session_with(broker).queued);
             let acknowledgements = self.sendable(broker, queued, cx);
-            let (group, session) = (self.group, self.session_with(broker));
+            let group = self.group;
+            let session = self.session_with(broker);
             if !acknowledgements.is_empty() || session.epoch == ShareSession::CLOSE {
                 let session = ShareSession { group, epoch: session.begin(Pending::Acknowledge) };
                 self.ask(Address::Broker(broker), Request::ShareAcknowledge { session, acknowledgements }, cx);
@@ -138,7 +139,8 @@ impl Consumer {
             let fetches = chosen.is_none_or(|chosen| chosen == Some(broker)) && !parts.is_empty();
             let (max_records, max_wait) =
                 if fetches { (self.config.max_poll_records, self.config.fetch_max_wait) } else { (0, 0) };
-            let (group, session) = (self.group, self.session_with(broker));
+            let group = self.group;
+            let session = self.session_with(broker);
             if fetches || session.parts != parts || !acknowledgements.is_empty() {
                 session.parts.clone_from(&parts);
                 let session = ShareSession {
@@ -156,7 +158,8 @@ impl Consumer {
 
     /// The broker to ask for records next, unless one is being asked.
     fn take_turn(&mut self) -> Option<BrokerId> {
-        let (holdings, share) = (&self.process.holdings, &mut self.process.share);
+        let holdings = &self.process.holdings;
+        let share = &mut self.process.share;
         if share.sessions.values().any(|session| session.pending == Some(Pending::Fetch)) {
             return None;
         }
@@ -175,7 +178,8 @@ impl Consumer {
         response: &Response,
         cx: &mut Context,
     ) {
-        let (said, session) = (request.acknowledgements(), self.session_with(broker));
+        let said = request.acknowledgements();
+        let session = self.session_with(broker);
         session.pending = None;
         if matches!(request, Request::ShareAcknowledge { session, .. } if session.epoch == ShareSession::CLOSE) {
             *session = Session::default();

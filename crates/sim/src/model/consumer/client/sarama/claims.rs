@@ -93,7 +93,8 @@ impl Consumer {
 
     /// A goroutine that waits for a record's next try returns when its session ends, and leaves the record.
     pub(in crate::model::consumer) fn interrupt_sleep(&mut self, part: PartId, cx: &mut Context) {
-        let (thread, sees_the_end) = (Thread::Claim(part), self.sees_the_end());
+        let thread = Thread::Claim(part);
+        let sees_the_end = self.sees_the_end();
         let task = self.process.task(thread);
         if sees_the_end && matches!(task.activity, Activity::BackingOff(_)) {
             let record = task.batch.pop_front().expect("it sleeps on a record");
