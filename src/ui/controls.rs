@@ -78,7 +78,9 @@ pub fn Menu(label: &AttrValue, name: &AttrValue, class: &Classes, children: &Htm
         Callback::from(move |()| {
             is_open.set(false);
             // A dialog that the choice opens gives the focus back to whatever has it now.
-            button.cast::<HtmlElement>().iter().for_each(dom::focus);
+            if let Some(button) = button.cast::<HtmlElement>() {
+                dom::focus(&button);
+            }
         })
     };
     let onkeydown = is_open.then(|| close.reform_some(|event: KeyboardEvent| (event.key() == "Escape").then_some(())));
@@ -139,7 +141,11 @@ pub fn TextRow(cells: &Vec<String>, #[prop_or_default] class: &Classes) -> Html 
 pub fn Refusal(message: &Option<Message>, #[prop_or_default] preface: &Option<AttrValue>) -> Html {
     let node = use_node_ref();
     // Its control may be the last thing in view.
-    use_effect_with((node.clone(), message.clone()), |(node, _)| node.cast().iter().for_each(dom::reveal));
+    use_effect_with((node.clone(), message.clone()), |(node, _)| {
+        if let Some(element) = node.cast() {
+            dom::reveal(&element);
+        }
+    });
     let Some(message) = message else { return nothing() };
     let said = match words::detail(message) {
         detail if detail.is_empty() => words::text(message),

@@ -68,7 +68,11 @@ fn use_value_in_force(value: &AttrValue, onchange: &Callback<String>) -> (NodeRe
     let show = {
         let node = node.clone();
         let value = value.clone();
-        move || node.get().iter().for_each(|field| field.unchecked_ref::<HtmlInputElement>().set_value(&value))
+        move || {
+            if let Some(field) = node.cast::<HtmlInputElement>() {
+                field.set_value(&value);
+            }
+        }
     };
     let show_new = show.clone();
     use_effect_with(value.clone(), move |_| show_new());

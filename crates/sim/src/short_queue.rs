@@ -58,7 +58,11 @@ impl<T> ShortQueue<T> {
 
     pub fn insert(&mut self, place: usize, item: T) {
         match place {
-            0 => self.first.replace(item).into_iter().for_each(|second| self.rest.push_front(second)),
+            0 => {
+                if let Some(second) = self.first.replace(item) {
+                    self.rest.push_front(second);
+                }
+            }
             _ => self.rest.insert(place - 1, item),
         }
     }

@@ -72,7 +72,9 @@ impl State {
     /// Says that the run's scenario or its undo history has changed.
     pub(in crate::state) fn note_change(&mut self) {
         self.tab.has_changed = true;
-        self.editor.draft.iter_mut().for_each(|draft| draft.is_behind = true);
+        if let Some(draft) = &mut self.editor.draft {
+            draft.is_behind = true;
+        }
     }
 
     fn history(&self) -> Saved {

@@ -98,7 +98,9 @@ impl State {
         for key in copies.into_iter().chain(key).filter(|&key| Some(key) != current) {
             self.tab.release(key, &*self.surroundings.session);
         }
-        shelved.into_iter().for_each(|id| self.shelf().remove(id));
+        if let Some(id) = shelved {
+            self.shelf().remove(id);
+        }
         self.look_for_set_aside();
     }
 }

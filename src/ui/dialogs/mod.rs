@@ -70,7 +70,11 @@ fn use_focus(dialog: Dialog) -> NodeRef {
     use_effect_with(node.clone(), |node| {
         let root = node.get().map(|drawer| drawer.get_root_node().unchecked_into::<ShadowRoot>());
         let opener = root.and_then(|root| root.active_element()).map(JsCast::unchecked_into::<HtmlElement>);
-        move || opener.iter().for_each(dom::focus)
+        move || {
+            if let Some(opener) = opener {
+                dom::focus(&opener);
+            }
+        }
     });
     use_effect_with((node.clone(), dialog), |(node, _)| {
         if let Some(drawer) = node.cast::<HtmlElement>() {

@@ -34,8 +34,10 @@ pub fn Cards(layout: &Rc<Layout>, controls: &CardControls) -> Html {
     let keeps_focus = {
         let node = node.clone();
         move |event: MouseEvent| {
-            if dom::is_on(&event, "[data-point^='stop:'], .departed .small") {
-                node.cast().iter().for_each(dom::focus);
+            if dom::is_on(&event, "[data-point^='stop:'], .departed .small")
+                && let Some(layer) = node.cast()
+            {
+                dom::focus(&layer);
             }
         }
     };

@@ -111,7 +111,11 @@ fn Diagram(snapshot: &Snapshot, width: f64) -> Html {
     let chosen = state.protocol.chosen_key();
     let script = state.protocol.script.clone();
     let latest = script.as_ref().and_then(|script| script.lines[..script.present(now)].last()).map(|line| line.key);
-    use_effect_with((list.clone(), latest, chosen, width), |(list, ..)| list.cast().iter().for_each(follow));
+    use_effect_with((list.clone(), latest, chosen, width), |(list, ..)| {
+        if let Some(list) = list.cast() {
+            follow(&list);
+        }
+    });
     let Some(script) = script else { return nothing() };
 
     let words = words::catalogue();

@@ -194,7 +194,9 @@ impl Tables {
         if !name.is_empty() && !is_plain_name(&name) {
             return facts.note(line, msg!("doubt.group_name"));
         }
-        row.doubt.into_iter().for_each(|key| facts.note(line, msg!(key)));
+        if let Some(key) = row.doubt {
+            facts.note(line, msg!(key));
+        }
         let table = facts.tables;
         let group = facts.groups.entry(name).or_default();
         match row.content {

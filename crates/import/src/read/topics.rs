@@ -42,7 +42,7 @@ pub(super) fn read(lines: &[Line], facts: &mut Facts) -> Option<usize> {
             break;
         }
         text = joined;
-        taken = taken + 1;
+        taken += 1;
     }
     // One line holds them all if the line breaks were lost.
     let entries = text.split("Topic:").skip(1).filter(|entry| read_entry(entry, facts).is_some()).count();

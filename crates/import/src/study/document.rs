@@ -36,11 +36,9 @@ pub(super) fn document(facts: &Facts, setups: &[&Setup], title: String) -> Value
     document["view"] = json!({ "group": setups[0].name, "private": true });
     let table = |(name, partitions): (&&str, &Vec<Partition>)| {
         let mut table = topic(name, partitions);
-        facts
-            .topics
-            .get(*name)
-            .into_iter()
-            .for_each(|described| place_replicas(&mut table, described, &brokers, count));
+        if let Some(described) = facts.topics.get(*name) {
+            place_replicas(&mut table, described, &brokers, count);
+        }
         table
     };
     document["topics"] = topics.iter().map(table).collect();

@@ -80,10 +80,9 @@ impl<'a> Questions<'a> {
             || msg!("refusal.choice", choices = Arg::List(choices.iter().map(|&choice| choice.into()).collect()));
         let read = |text: &str| spelling::position(text, choices).map(|at| choices[at].to_owned()).ok_or_else(refusal);
         let value = self.ask(name, (usual.to_owned(), basis, reason), String::clone, read);
-        self.asked
-            .last_mut()
-            .into_iter()
-            .for_each(|asked| asked.choices = choices.iter().map(|&choice| choice.into()).collect());
+        if let Some(asked) = self.asked.last_mut() {
+            asked.choices = choices.iter().map(|&choice| choice.into()).collect();
+        }
         value
     }
 

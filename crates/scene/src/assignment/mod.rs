@@ -167,7 +167,7 @@ impl Board<'_> {
         let mut advance = |length: f64, keeps_together: f64| {
             if x + keeps_together.min(width - left) > width {
                 x = left;
-                y = y + line;
+                y += line;
             }
             x += length;
             Point::new(x - length, y)

@@ -41,7 +41,7 @@ impl Layout<'_> {
             let ghosts = if ghosts + controls < self.width * 0.7 { ghosts } else { 0.0 };
             if x + controls + ghosts > self.width {
                 x = 0.0;
-                y = y + line;
+                y += line;
             }
             let centre = Point::new(x + line / 2.0, y + line / 2.0);
             gone.shapes.push(Shape::group(

@@ -91,7 +91,9 @@ impl Run {
         let around = actions.and_then(|actions| scenario.text().rsplit_once(actions));
         let original = around.and_then(|(before, after)| Scenario::parse(&[before.trim_end(), after].concat()).ok());
         self.replace(scenario);
-        original.iter().for_each(|original| self.set_original(original));
+        if let Some(original) = original {
+            self.set_original(&original);
+        }
     }
 
     /// Gives the scenario other variants, which changes nothing in the run. Undo takes that back, and a reset does not.

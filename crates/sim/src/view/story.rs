@@ -82,8 +82,8 @@ impl Run {
                 Happening::Finished { from, to, each }
                     if has(from, to) && at + (offset - from) * each <= self.now() =>
                 {
-                    at = at + (offset - from) * each;
-                    finishes = finishes + 1;
+                    at += (offset - from) * each;
+                    finishes += 1;
                     holder = None;
                     msg!(if finishes > 1 { "story.finished_again" } else { "story.finished" }, who = who)
                 }

@@ -87,7 +87,11 @@ pub fn LessonCard(snapshot: &Snapshot) -> Html {
 fn Advice(text: &AttrValue) -> Html {
     let node = use_node_ref();
     // In a figure the card may have been scrolled away.
-    use_effect_with((node.clone(), text.clone()), |(node, _)| node.cast().iter().for_each(dom::reveal));
+    use_effect_with((node.clone(), text.clone()), |(node, _)| {
+        if let Some(element) = node.cast() {
+            dom::reveal(&element);
+        }
+    });
     html! { <p ref={node} class="advice" role="alert">{text}</p> }
 }
 
