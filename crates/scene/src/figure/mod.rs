@@ -50,13 +50,8 @@ pub struct Drawing {
     pub text: String,
 }
 
-/// The scenario under each of its `view.assignors`, or nothing if it lists none. They are given to the group that its
-/// view names, or else to its first.
-pub fn variants(scenario: &Scenario) -> Result<Vec<Scenario>, ScenarioError> {
-    variants_of_group(scenario, scenario.presentation().group.as_deref())
-}
-
-/// The same for a group that something else has chosen, such as a link.
+/// The scenario under each of its `view.assignors`, or nothing if it lists none. They are given to this group, or else
+/// to its first.
 pub fn variants_of_group(scenario: &Scenario, group: Option<&str>) -> Result<Vec<Scenario>, ScenarioError> {
     let view = scenario.presentation();
     let document = scenario.document();
@@ -65,16 +60,6 @@ pub fn variants_of_group(scenario: &Scenario, group: Option<&str>) -> Result<Vec
         document["groups"].as_array().into_iter().flatten().chain(added).find_map(|group| group["name"].as_str());
     let Some(group) = group.or(first) else { return Ok(Vec::new()) };
     view.assignors.iter().map(|assignor| compare::vary(scenario, group, "assignor", assignor)).collect()
-}
-
-/// The runs that a scenario's figure shows, at time zero: its [`variants`], or else the scenario itself.
-pub fn runs(scenario: &Scenario) -> Result<Vec<Run>, ScenarioError> {
-    let variants = variants(scenario)?;
-    Ok(if variants.is_empty() {
-        vec![Run::new(scenario.clone())]
-    } else {
-        variants.into_iter().map(Run::new).collect()
-    })
 }
 
 /// One run's present moment.

@@ -156,7 +156,7 @@ pub(super) fn of_request(request: &Request, names: &Names, words: &Catalogue) ->
             sheet.add("producer_epoch", producer.epoch, "wire.producer_epoch");
             sheet.generation(from);
         }
-        Request::OffsetFetch { parts, .. } => sheet.partitions("partitions", parts, "wire.asked"),
+        Request::OffsetFetch { parts } => sheet.partitions("partitions", parts, "wire.asked"),
         Request::ShareGroupHeartbeat { from, subscription } => {
             sheet.add("member_epoch", from.generation, "wire.share_epoch");
             sheet.member(from);

@@ -121,7 +121,8 @@ fn a_topic_that_nobody_writes_has_no_tapes() {
 
 #[test]
 fn assignors_stand_side_by_side_where_there_is_room_each_with_its_own_count() {
-    let mut runs = figure::runs(&Scenario::parse(JOIN).unwrap()).unwrap();
+    let variants = figure::variants_of_group(&Scenario::parse(JOIN).unwrap(), None).unwrap();
+    let mut runs: Vec<Run> = variants.into_iter().map(Run::new).collect();
     runs.iter_mut().for_each(|run| run.seek(26 * SECOND));
     let runs: Vec<&Run> = runs.iter().collect();
     let [wide, narrow] = [676.0, WIDTH].map(|width| draw(&runs, Scene::Assignment, width));

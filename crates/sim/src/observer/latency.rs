@@ -35,7 +35,6 @@ pub(crate) fn percentile(buckets: impl Iterator<Item = (usize, u64)> + Clone, hu
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Summary {
-    pub count: u64,
     pub mean: Micros,
     pub p50: Micros,
     pub p99: Micros,
@@ -223,7 +222,7 @@ impl Latencies {
         let p50 = percentile(buckets.clone(), 50)?;
         let p99 = percentile(buckets, 99)?;
         let mean = (self.total_nanos / u128::from(self.count) / NANOS as u128) as Micros;
-        Some(Summary { count: self.count, mean, p50, p99, max: self.max.max(mean) })
+        Some(Summary { mean, p50, p99, max: self.max.max(mean) })
     }
 }
 

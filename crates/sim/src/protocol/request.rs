@@ -107,7 +107,6 @@ pub enum Request {
         producer: ProducerEpoch,
     },
     OffsetFetch {
-        from: Membership,
         parts: Vec<PartId>,
     },
     /// It joins and leaves by the same epochs.

@@ -1,6 +1,6 @@
 //! A group's messages, and what else a sequence diagram of them needs.
 
-use super::{Api, BrokerId, ConsumerId, CorrelationId, ErrorCode, GroupId, GroupState, Request, Response};
+use super::{BrokerId, ConsumerId, CorrelationId, ErrorCode, GroupId, GroupState, Request, Response};
 use crate::time::Micros;
 use std::rc::Rc;
 
@@ -77,7 +77,6 @@ pub enum TracedKind {
     Abandoned {
         consumer: ConsumerId,
         correlation: CorrelationId,
-        api: Api,
         error: ErrorCode,
     },
     Cut {

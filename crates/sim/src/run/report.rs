@@ -9,7 +9,7 @@ use crate::time::{MILLISECOND, Micros};
 use std::collections::BTreeMap;
 
 impl From<Summary> for LatencyReport {
-    fn from(Summary { mean, p50, p99, max, .. }: Summary) -> Self {
+    fn from(Summary { mean, p50, p99, max }: Summary) -> Self {
         let [mean, p50, p99, max] = [mean, p50, p99, max].map(|time: Micros| time as f64 / MILLISECOND as f64);
         Self { mean, p50, p99, max }
     }

@@ -88,7 +88,7 @@ fn rough_bytes(traced: &Traced) -> usize {
             }
             Request::SyncGroup { assignments, .. } => assignments.iter().map(|(_, parts)| 5 + parts.len()).sum(),
             Request::OffsetCommit { offsets, .. } | Request::TxnOffsetCommit { offsets, .. } => 3 * offsets.len(),
-            Request::ListOffsets { parts, .. } | Request::OffsetFetch { parts, .. } => parts.len(),
+            Request::ListOffsets { parts, .. } | Request::OffsetFetch { parts } => parts.len(),
             Request::ShareFetch(fetch) => 12 + fetch.parts.len() + 3 * fetch.acknowledgements.len(),
             Request::ShareAcknowledge { acknowledgements, .. } => 3 * acknowledgements.len(),
             _ => 0,

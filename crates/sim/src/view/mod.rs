@@ -29,9 +29,7 @@ pub use crate::model::cluster::BrokerState;
 pub use crate::model::producer::ProducerState;
 pub use crate::observer::output::{Event, Tone};
 pub use crate::observer::{EventKind, has_moved};
-pub use crate::protocol::{
-    Assignor, ConsumerId, GroupId, GroupProtocol, GroupState, OFFSETS_TOPIC, Offset, PartId, TopicId,
-};
+pub use crate::protocol::{Assignor, ConsumerId, GroupId, GroupProtocol, GroupState, Offset, PartId, TopicId};
 pub use crate::run::trace::{Replay, Stretch};
 pub use brokers::{BrokerView, ReplicaView, Replication};
 pub use consumers::{ConsumerView, Countdown, Health, Timeout};

@@ -48,8 +48,6 @@ pub struct GoroutineView {
     pub marked: Option<Offset>,
     /// How many records wait in its channel.
     pub buffered: u64,
-    /// Whether its channel has been closed.
-    pub is_stopping: bool,
 }
 
 #[doc(hidden)]
@@ -66,7 +64,6 @@ impl Run {
                 offset: goroutine.task.batch.front().map(|chunk| chunk.offsets.start),
                 marked: holding.marked,
                 buffered: holding.unread().min(consumer.config().channel_buffer),
-                is_stopping: goroutine.is_closed(),
             })
         });
         views.collect()

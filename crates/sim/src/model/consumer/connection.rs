@@ -248,8 +248,7 @@ impl Consumer {
         let now = cx.now();
         for sent in &failed {
             let correlation = sent.correlation;
-            let api = sent.call.request.api();
-            let abandoned = TracedKind::Abandoned { consumer, correlation, api, error: error(sent, now) };
+            let abandoned = TracedKind::Abandoned { consumer, correlation, error: error(sent, now) };
             cx.out.note(Fact::Wire(consumer, abandoned));
         }
         let coordinator = match connection.coordinator {

@@ -29,7 +29,7 @@ impl Consumer {
         }
         if !unknown.is_empty() {
             self.process.fetching_offsets = true;
-            self.ask_coordinator(Request::OffsetFetch { from: self.membership(), parts: unknown }, None, cx);
+            self.ask_coordinator(Request::OffsetFetch { parts: unknown }, None, cx);
         }
         self.reset_positions(cx);
         self.process.lacks_positions = self.process.holdings.iter().any(|holding| holding.lookup != Lookup::Done);

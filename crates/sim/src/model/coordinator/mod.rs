@@ -142,7 +142,7 @@ impl Coordinator {
                 self.on_transactional_commit(reply_to, from, offsets, *producer, out);
                 Ok(())
             }
-            Request::OffsetFetch { parts, .. } => self.on_offset_fetch(reply_to, parts, out),
+            Request::OffsetFetch { parts } => self.on_offset_fetch(reply_to, parts, out),
             Request::Metadata { .. }
             | Request::FindCoordinator { .. }
             | Request::ListOffsets { .. }
