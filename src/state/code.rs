@@ -1,10 +1,9 @@
 //! Whether the code panel is on show, and whose code it has.
 
 use super::{Answer, Size, State};
+use offsetlab_sim::scenario::presentation::Part;
 use offsetlab_sim::view::{ConsumerId, ConsumerView};
 
-/// As a scenario names the panel.
-pub const CODE: &str = "code";
 /// The least width that has room for the code, the scene, the group and a drawer.
 const ROOM_FOR_ALL: f64 = 1700.0;
 
@@ -32,14 +31,14 @@ impl State {
     /// Whether its author has put it in the figure or the step, where it then stays.
     pub fn is_code_fixed(&self) -> bool {
         match &self.lesson {
-            Some(lesson) if lesson.show().is_some() => self.shows(CODE) || lesson.panel() == Some(CODE),
-            Some(lesson) => self.lists_code() || lesson.panel() == Some(CODE),
+            Some(lesson) if lesson.show().is_some() => self.shows(Part::Code) || lesson.panel() == Some(Part::Code),
+            Some(lesson) => self.lists_code() || lesson.panel() == Some(Part::Code),
             None => self.lists_code() && !self.is_full(),
         }
     }
 
     fn lists_code(&self) -> bool {
-        self.run.scenario().presentation().panels.iter().flatten().any(|&name| name == CODE)
+        self.run.scenario().presentation().panels.iter().flatten().any(|&part| part == Part::Code)
     }
 
     pub(super) fn is_code_open(&self) -> bool {

@@ -5,7 +5,7 @@ use offsetlab_scene::Rect;
 use offsetlab_scene::offsets::Colouring;
 use offsetlab_sim::message::Message;
 use offsetlab_sim::protocol::SenderId;
-use offsetlab_sim::scenario::presentation::{Presentation, Scene};
+use offsetlab_sim::scenario::presentation::{Part, Presentation, Scene};
 use offsetlab_sim::view::{ConsumerId, Mishap, Offset, PartId, Subject};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -156,17 +156,21 @@ impl Dialog {
 }
 
 impl Panel {
-    /// As a scenario names them.
-    pub const NAMES: [(&str, Self); 5] = [
-        ("timeline", Self::Timeline),
-        ("latency", Self::Latency),
-        ("brokers", Self::Brokers),
-        ("offsets", Self::Offsets),
-        ("describe", Self::Describe),
-    ];
+    pub const ALL: [Self; 5] = [Self::Timeline, Self::Latency, Self::Brokers, Self::Offsets, Self::Describe];
 
-    pub fn named(name: &str) -> Option<Self> {
-        Self::NAMES.iter().find(|known| known.0 == name).map(|known| known.1)
+    /// As a scenario has it.
+    pub fn part(self) -> Part {
+        match self {
+            Self::Timeline => Part::Timeline,
+            Self::Latency => Part::Latency,
+            Self::Brokers => Part::Brokers,
+            Self::Offsets => Part::Offsets,
+            Self::Describe => Part::Describe,
+        }
+    }
+
+    pub fn of(part: Part) -> Option<Self> {
+        Self::ALL.into_iter().find(|panel| panel.part() == part)
     }
 }
 

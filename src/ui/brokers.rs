@@ -8,7 +8,7 @@ use crate::{t, words};
 use offsetlab_scene::offsets::legend;
 use offsetlab_scene::offsets::tape::Metrics;
 use offsetlab_scene::replicas;
-use offsetlab_sim::scenario::presentation::LessonStep;
+use offsetlab_sim::scenario::presentation::{Control, LessonStep, Part};
 use offsetlab_sim::scenario::{Action, Field};
 use offsetlab_sim::view::{BrokerState, BrokerView, Frame, ReplicaView, Replication};
 use std::rc::Rc;
@@ -36,7 +36,7 @@ pub fn Brokers(snapshot: &Snapshot, frame: &Rc<Frame>, width: f64) -> Html {
     };
     let heading = |broker: &BrokerView| {
         html! {
-            <Broker broker={broker.clone()} has_buttons={state.has_control("crash")}
+            <Broker broker={broker.clone()} has_buttons={state.has_control(Control::Crash)}
                 can_stop={asks_for(Action::StopBroker)} can_slow={asks_for(Action::SlowBroker)} />
         }
     };
@@ -49,7 +49,7 @@ pub fn Brokers(snapshot: &Snapshot, frame: &Rc<Frame>, width: f64) -> Html {
                 }
             </Table>
             <Legend {keys} />
-            if state.size() == Size::Wide && state.has_panel("producers") && !state.is_full() && state.lesson.is_none() {
+            if state.size() == Size::Wide && state.has_panel(Part::Producers) && !state.is_full() && state.lesson.is_none() {
                 <p class="hint">{t!("brokers.acks")}</p>
             }
         </div>

@@ -4,6 +4,7 @@ use super::dom::is_on;
 use super::{Dispatch, Snapshot};
 use crate::state::{Dialog, Intent, LessonIntent, Page, State};
 use gloo::events::{EventListener, EventListenerOptions};
+use offsetlab_sim::scenario::presentation::Control;
 use offsetlab_sim::scenario::{Action, Address};
 use wasm_bindgen::JsCast;
 use yew::prelude::*;
@@ -50,7 +51,7 @@ fn intent_of(state: &State, event: &KeyboardEvent) -> Option<Intent> {
         "KeyJ" => Intent::StepBack,
         "KeyL" => Intent::StepForward,
         "KeyA" => Intent::Act(Action::AddConsumer.on(group?)),
-        "KeyR" if state.has_control("rebalance") => Intent::Act(Action::Rebalance.on(group?)),
+        "KeyR" if state.has_control(Control::Rebalance) => Intent::Act(Action::Rebalance.on(group?)),
         "KeyZ" if event.shift_key() => Intent::Redo,
         "KeyZ" => Intent::Undo,
         "Slash" if event.shift_key() => Intent::Open(Dialog::Help),

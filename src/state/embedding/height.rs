@@ -7,7 +7,7 @@ use crate::state::{Controls, Panel, State};
 use crate::words;
 use offsetlab_scene::group::{self, ButtonRoom};
 use offsetlab_scene::{Room, offsets};
-use offsetlab_sim::scenario::presentation::Scene;
+use offsetlab_sim::scenario::presentation::{Control, Part, Scene};
 use offsetlab_sim::view::{MOST_TAPES, Viewport};
 
 /// What a drawing has of a screen 375 px wide.
@@ -70,17 +70,21 @@ impl State {
         let cards = group::lay_out(&frame, PHONE, BUTTONS, &words::catalogue()).least_height;
         let neighbours = picture.groups.len().saturating_sub(1) as f64 * ROW;
 
-        let part = |name: &str| match name {
-            "assignor" | "totals" | "commit" => ROW,
-            "playback" => 1.25 * ROW,
-            "producers" => picture.producers.len() as f64 * 1.25 * ROW,
-            "log" => 200.0,
-            "code" => CODE_PANEL,
+        let control = |control: &Control| match control {
+            Control::Assignor | Control::Commit => ROW,
+            Control::Playback => 1.25 * ROW,
             _ => 0.0,
         };
-        let tabs = chosen.panels.iter().filter(|name| Panel::named(name).is_some()).count();
+        let panel = |part: &Part| match part {
+            Part::Totals => ROW,
+            Part::Producers => picture.producers.len() as f64 * 1.25 * ROW,
+            Part::Log => 200.0,
+            Part::Code => CODE_PANEL,
+            _ => 0.0,
+        };
+        let tabs = chosen.panels.iter().filter_map(|&part| Panel::of(part)).count();
         let dock = [0.0, 170.0, 170.0 + ROW][tabs.min(2)];
-        let parts: f64 = chosen.named_controls.iter().chain(&chosen.panels).map(|name| part(name)).sum();
+        let parts: f64 = chosen.named_controls.iter().map(control).chain(chosen.panels.iter().map(panel)).sum();
         TRIMMINGS + scene + cards + neighbours + dock + parts
     }
 }

@@ -4,12 +4,11 @@ mod height;
 #[cfg(test)]
 mod tests;
 
-use super::code::CODE;
 use super::offer::{USUAL_CONTROLS, USUAL_PANELS};
 use super::stretch::Stretch;
-use super::{Controls, End, Panel, State};
+use super::{Controls, End, State};
 use offsetlab_scene::film::Highlight;
-use offsetlab_sim::scenario::presentation::{CONTROLS, PANELS, Scene};
+use offsetlab_sim::scenario::presentation::{Control, Part, Scene};
 use offsetlab_sim::time::format_duration;
 use offsetlab_sim::{Scenario, link};
 use serde_json::{Value, json};
@@ -20,9 +19,8 @@ const SIDE_BY_SIDE: [&str; 3] = ["range", "roundrobin", "sticky"];
 pub enum EmbedIntent {
     Scene(Scene),
     Controls(Controls),
-    /// By its name in a scenario's `view.controls`.
-    Control(&'static str, bool),
-    Panel(&'static str, bool),
+    Control(Control, bool),
+    Panel(Part, bool),
     Theme(Option<Theme>),
     Language(Option<&'static str>),
     Loop(bool),
@@ -50,8 +48,8 @@ pub struct Embedding {
     pub scene: Scene,
     pub controls: Controls,
     /// What simple controls come to.
-    pub named_controls: Vec<&'static str>,
-    pub panels: Vec<&'static str>,
+    pub named_controls: Vec<Control>,
+    pub panels: Vec<Part>,
     /// None follows the host page, as does the language.
     pub theme: Option<Theme>,
     pub language: Option<&'static str>,
@@ -61,8 +59,8 @@ pub struct Embedding {
 }
 
 /// Keeps the order of `all`, so that ticking a box twice changes nothing.
-fn tick(chosen: &mut Vec<&'static str>, all: &[&'static str], name: &str, is_on: bool) {
-    *chosen = all.iter().copied().filter(|known| if *known == name { is_on } else { chosen.contains(known) }).collect();
+fn tick<T: Copy + PartialEq>(chosen: &mut Vec<T>, all: &[T], one: T, is_on: bool) {
+    *chosen = all.iter().copied().filter(|known| if *known == one { is_on } else { chosen.contains(known) }).collect();
 }
 
 impl Embedding {
@@ -70,8 +68,8 @@ impl Embedding {
         match intent {
             EmbedIntent::Scene(scene) => self.scene = scene,
             EmbedIntent::Controls(controls) => self.controls = controls,
-            EmbedIntent::Control(name, is_on) => tick(&mut self.named_controls, CONTROLS, name, is_on),
-            EmbedIntent::Panel(name, is_on) => tick(&mut self.panels, PANELS, name, is_on),
+            EmbedIntent::Control(control, is_on) => tick(&mut self.named_controls, Control::ALL, control, is_on),
+            EmbedIntent::Panel(part, is_on) => tick(&mut self.panels, Part::PANELS, part, is_on),
             EmbedIntent::Theme(theme) => self.theme = theme,
             EmbedIntent::Language(language) => self.language = language,
             EmbedIntent::Loop(loops) => self.loops = loops,
@@ -110,10 +108,10 @@ impl Embedding {
         let mut set = |field: &str, value: Value| document["view"][field] = value;
         if self.controls == Controls::Simple {
             if self.named_controls != shown.controls.as_deref().unwrap_or(USUAL_CONTROLS) {
-                set("controls", json!(self.named_controls));
+                set("controls", self.named_controls.iter().map(|control| control.name()).collect());
             }
             if self.panels != shown.panels.as_deref().unwrap_or(USUAL_PANELS) {
-                set("panels", json!(self.panels));
+                set("panels", self.panels.iter().map(|part| part.name()).collect());
             }
         }
         if self.controls == Controls::None && shown.panels.is_some() {
@@ -142,10 +140,10 @@ impl State {
     pub(super) fn begin_embedding(&mut self) {
         let shown = self.run.scenario().presentation();
         let mut panels = shown.panels.as_deref().unwrap_or(USUAL_PANELS).to_vec();
-        if let Some((name, _)) = Panel::NAMES.iter().find(|known| Some(known.1) == self.screen.panel) {
-            tick(&mut panels, PANELS, name, true);
+        if let Some(panel) = self.screen.panel {
+            tick(&mut panels, Part::PANELS, panel.part(), true);
         }
-        tick(&mut panels, PANELS, CODE, self.is_code_open());
+        tick(&mut panels, Part::PANELS, Part::Code, self.is_code_open());
         let is_side_by_side = !shown.assignors.is_empty();
         self.embedding = Embedding {
             scene: self.scene(),

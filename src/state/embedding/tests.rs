@@ -2,7 +2,7 @@ use super::{EmbedIntent, End};
 use crate::state::mock::Window;
 use crate::state::{Call, Controls, Dialog, Effect, Intent, Panel, Snippet, Switch};
 use offsetlab_sim::link::{self, Link};
-use offsetlab_sim::scenario::presentation::Scene;
+use offsetlab_sim::scenario::presentation::{Control, Part, Scene};
 use offsetlab_sim::time::SECOND;
 use serde_json::json;
 use std::ops::Range;
@@ -44,19 +44,23 @@ fn it_starts_from_what_is_on_screen() {
     let link = choose(&mut window, []);
     let shown = link.scenario.presentation();
     assert_eq!((link.at, shown.speed), (12 * SECOND, Some(0.5)));
-    assert_eq!(shown.panels, Some(vec!["totals", "describe"]));
+    assert_eq!(shown.panels, Some(vec![Part::Totals, Part::Describe]));
 }
 
 #[test]
 fn choices_go_into_the_figure_and_not_into_the_run() {
     let mut window = dialog([]);
     let own = window.text();
-    let parts = [EmbedIntent::Panel("totals", false), EmbedIntent::Control("crash", false), EmbedIntent::Loop(true)];
+    let parts =
+        [EmbedIntent::Panel(Part::Totals, false), EmbedIntent::Control(Control::Crash, false), EmbedIntent::Loop(true)];
     let times = [EmbedIntent::Time(End::From, "30s".into()), EmbedIntent::Time(End::To, "1m".into())];
     let hosts = [EmbedIntent::Theme(None), EmbedIntent::Language(None)];
     let link = choose(&mut window, parts.into_iter().chain(times).chain(hosts));
     let shown = link.scenario.presentation();
-    assert_eq!((&shown.panels, &shown.controls), (&Some(vec![]), &Some(vec!["add", "stop", "playback"])));
+    assert_eq!(
+        (&shown.panels, &shown.controls),
+        (&Some(vec![]), &Some(vec![Control::Add, Control::Stop, Control::Playback]))
+    );
     assert_eq!((link.at, shown.repeat.clone()), (30 * SECOND, Some(30 * SECOND..60 * SECOND)));
     assert_snippets_have(&window, r#"scene="offsets" controls="simple" loop"#, "scene=offsets&controls=simple&loop");
 

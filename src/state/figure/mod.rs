@@ -48,8 +48,8 @@ impl State {
     /// Whether the element shows the compact drawing, with no controls, in place of the stage.
     pub fn is_picture(&self) -> bool {
         let view = self.run.scenario().presentation();
-        let is_empty = |names: &Option<Vec<&str>>| names.as_ref().is_some_and(Vec::is_empty);
-        let is_bare = is_empty(&view.controls) && is_empty(&view.panels);
+        let is_bare =
+            view.controls.as_ref().is_some_and(Vec::is_empty) && view.panels.as_ref().is_some_and(Vec::is_empty);
         let suggests_it = view.controls.is_none() && (self.host.loops || !view.assignors.is_empty());
         self.lesson.is_none()
             && match self.host.controls.as_deref() {

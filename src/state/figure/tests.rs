@@ -1,6 +1,7 @@
 use crate::state::mock::{asset, figure, settle};
 use crate::state::{Call, Effect, Host, Intent, Source, State};
 use crate::words;
+use offsetlab_sim::scenario::presentation::Part;
 use offsetlab_sim::time::{Micros, SECOND};
 use offsetlab_sim::{Run, Scenario};
 use serde_json::json;
@@ -79,7 +80,7 @@ fn what_is_only_a_picture() {
     for (loops, controls, view, expected) in cases {
         let state = opened(host(loops, controls), &format!("version = 1\n[view]\n{view}"));
         assert_eq!(state.is_picture(), expected, "{loops} {controls:?} {view}");
-        assert_eq!(state.has_panel("totals"), !expected);
+        assert_eq!(state.has_panel(Part::Totals), !expected);
     }
     let lesson = opened(host(true, Some("none")), &asset("lessons/assignors").unwrap());
     assert_eq!((lesson.is_picture(), lesson.stretch()), (false, None));

@@ -6,7 +6,7 @@ mod tests;
 use super::documents::Origin;
 use super::{Panel, Size, State, Stored};
 use offsetlab_sim::message::Message;
-use offsetlab_sim::scenario::presentation::LessonStep;
+use offsetlab_sim::scenario::presentation::{LessonStep, Part};
 use offsetlab_sim::scenario::{Action, Entry, Field};
 use offsetlab_sim::time::{Micros, SECOND};
 use offsetlab_sim::{Run, Scenario, msg, spelling};
@@ -62,11 +62,11 @@ impl Lesson {
         self.steps()[..=self.index].iter().rev().find_map(field)
     }
 
-    pub(super) fn show(&self) -> Option<&[&'static str]> {
+    pub(super) fn show(&self) -> Option<&[Part]> {
         self.latest(|step| step.show.as_deref())
     }
 
-    pub(super) fn panel(&self) -> Option<&'static str> {
+    pub(super) fn panel(&self) -> Option<Part> {
         self.latest(|step| step.panel)
     }
 
@@ -146,19 +146,19 @@ impl State {
         }
     }
 
-    /// Whether a part of the stage is on show, by its name in a step's `show`.
-    pub fn shows(&self, part: &str) -> bool {
-        let Some(lesson) = &self.lesson else { return part != "queue" || self.run.scenario().presentation().queue };
+    /// Whether a part of the stage is on show.
+    pub fn shows(&self, part: Part) -> bool {
+        let Some(lesson) = &self.lesson else { return part != Part::Queue || self.run.scenario().presentation().queue };
         let lists = |step: &LessonStep| step.show.as_ref().is_some_and(|show| show.contains(&part));
         // Where there is room, the parts of the stage stay put.
         let stays = match part {
-            "scene" => true,
-            "group" | "code" => lesson.steps()[..=lesson.index].iter().any(lists),
+            Part::Scene => true,
+            Part::Group | Part::Code => lesson.steps()[..=lesson.index].iter().any(lists),
             _ => false,
         };
-        lesson.show().unwrap_or(&["scene", "group", "neighbours"]).contains(&part)
+        lesson.show().unwrap_or(&[Part::Scene, Part::Group, Part::Neighbours]).contains(&part)
             || (stays && self.size() != Size::Narrow)
-            || lesson.point() == Some(part)
+            || lesson.point() == Some(part.name())
     }
 
     pub(super) fn begin_lesson(&mut self, scenario: Scenario) {
@@ -187,7 +187,7 @@ impl State {
             lesson.steps()[..index].iter().find_map(|step| self.run.perform(step).err()).map(|error| error.message());
         lesson.index = index;
         self.screen.group = lesson.latest(|step| step.group.clone()).or(shown.group.clone());
-        self.screen.panel = lesson.panel().and_then(Panel::named);
+        self.screen.panel = lesson.panel().and_then(Panel::of);
         self.screen.scene = lesson.latest(|step| step.scene);
         self.screen.dialog = None;
         self.player.clear_air();

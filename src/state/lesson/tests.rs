@@ -44,7 +44,8 @@ fn no_message_flies_on_into_another_step() {
 
 #[test]
 fn a_phone_shows_only_what_the_step_lists() {
-    let parts = |state: &State| ["scene", "group", "sentence", "neighbours"].map(|part| state.shows(part));
+    let parts =
+        |state: &State| [Part::Scene, Part::Group, Part::Sentence, Part::Neighbours].map(|part| state.shows(part));
     let mut state = at_step("rebalance-steps", 2);
     assert_eq!((state.scene(), parts(&state)), (Scene::Protocol, [true, true, false, false]));
     send(&mut state, Intent::Configure(Host { width: 375.0, ..Host::default() }));
@@ -56,9 +57,14 @@ fn a_lesson_that_lists_nothing_has_the_whole_stage_and_what_it_points_at() {
     let text = r#"version = 1
         steps = [{ say = "One." }, { say = "Two.", point = "sentence" }]"#;
     let mut state = figure(Ok(Source::Scenario(Scenario::parse(text).unwrap())));
-    assert!(state.shows("scene") && state.shows("group") && state.has_panel("totals") && !state.shows("sentence"));
+    assert!(
+        state.shows(Part::Scene)
+            && state.shows(Part::Group)
+            && state.has_panel(Part::Totals)
+            && !state.shows(Part::Sentence)
+    );
     send(&mut state, Intent::Lesson(LessonIntent::Forward));
-    assert!(state.shows("sentence"));
+    assert!(state.shows(Part::Sentence));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::ui::fields::{Checkbox, Labelled, Select, TextField};
 use crate::ui::{ReformSome, Snapshot, use_dispatch};
 use crate::words::scene_title;
 use crate::{t, words};
-use offsetlab_sim::scenario::presentation::{CONTROLS, PANELS, Scene};
+use offsetlab_sim::scenario::presentation::{Control, Part, Scene};
 use yew::prelude::*;
 use yew::virtual_dom::VTag;
 use yew_autoprops::autoprops;
@@ -41,7 +41,7 @@ pub fn Embed(snapshot: &Snapshot) -> Html {
                 <Loop snapshot={snapshot()} />
                 if chosen.controls == Controls::Simple {
                     <Parts snapshot={snapshot()} />
-                } else if chosen.controls == Controls::None && state.suits_group("assignor") {
+                } else if chosen.controls == Controls::None && state.control_suits_group(Control::Assignor) {
                     <Tick name="assignors" label={t!("embed.side_by_side")} checked={chosen.is_side_by_side}
                         intent={EmbedIntent::SideBySide(!chosen.is_side_by_side)} />
                 }
@@ -142,28 +142,35 @@ fn Loop(snapshot: &Snapshot) -> Html {
     }
 }
 
+fn section<T>(title: &'static str, all: Vec<T>, chosen: &[T], intent: fn(T, bool) -> EmbedIntent) -> Html
+where
+    T: Copy + PartialEq + Into<&'static str>,
+{
+    let ticked = all.iter().filter(|one| chosen.contains(one)).count();
+    let tick = |&one: &T| {
+        let name: &str = one.into();
+        let checked = chosen.contains(&one);
+        html! { <Tick {name} label={words::label("part", name)} {checked} intent={intent(one, !checked)} /> }
+    };
+    html! {
+        <Section title={t!(title, n = ticked, count = all.len())}>
+            <div class="pairs">{for all.iter().map(tick)}</div>
+        </Section>
+    }
+}
+
 /// Which panels and controls a simple figure has.
 #[autoprops]
 #[component]
 fn Parts(snapshot: &Snapshot) -> Html {
     let state = snapshot.read();
-    let section = |title, all: &[&'static str], chosen: &[&str], intent: fn(&'static str, bool) -> EmbedIntent| {
-        let all: Vec<_> = all.iter().copied().filter(|name| state.suits_group(name)).collect();
-        let ticked = all.iter().filter(|name| chosen.contains(name)).count();
-        let tick = |&name: &&'static str| {
-            let checked = chosen.contains(&name);
-            html! { <Tick {name} label={words::label("part", name)} {checked} intent={intent(name, !checked)} /> }
-        };
-        html! {
-            <Section title={t!(title, n = ticked, count = all.len())}>
-                <div class="pairs">{for all.iter().map(tick)}</div>
-            </Section>
-        }
-    };
+    let chosen = &state.embedding;
+    let panels = Part::PANELS.iter().copied().filter(|&part| state.panel_suits_group(part));
+    let controls = Control::ALL.iter().copied().filter(|&control| state.control_suits_group(control));
     html! {
         <div>
-            {section("embed.panels", PANELS, &state.embedding.panels, EmbedIntent::Panel)}
-            {section("embed.buttons", CONTROLS, &state.embedding.named_controls, EmbedIntent::Control)}
+            {section("embed.panels", panels.collect(), &chosen.panels, EmbedIntent::Panel)}
+            {section("embed.buttons", controls.collect(), &chosen.named_controls, EmbedIntent::Control)}
         </div>
     }
 }

@@ -10,6 +10,7 @@ use crate::ui::fields::{Ask, Form, ask};
 use crate::{t, words};
 use offsetlab_scene::names::{hue, lag_text};
 use offsetlab_scene::offsets::tape::Metrics;
+use offsetlab_sim::scenario::presentation::Control;
 use offsetlab_sim::scenario::{Action, Entry, Field};
 use offsetlab_sim::time::format_clock;
 use offsetlab_sim::view::{Cell, Incident, Mishap, Offset, PartId, Subject};
@@ -88,7 +89,7 @@ pub fn PartitionDetails(snapshot: &Snapshot, part: &PartId) -> Html {
                 <Picture shapes={metrics.draw(&tape, &catalogue)} width={metrics.width} height={metrics.height()} />
             </div>
             <Definitions terms={facts} />
-            if let Some((owner, group)) = owner.zip(picture.group.as_ref()).filter(|_| state.has_control("settings")) {
+            if let Some((owner, group)) = owner.zip(picture.group.as_ref()).filter(|_| state.has_control(Control::Settings)) {
                 <div class="row">
                     <Button label={t!("inspect.owner", name = &owner.name)}
                         intent={Intent::Open(Dialog::Settings(Subject::Consumer(owner.seat.id)))} />
@@ -96,7 +97,7 @@ pub fn PartitionDetails(snapshot: &Snapshot, part: &PartId) -> Html {
                         place={(part, topic.name.clone(), view.number)} />
                 </div>
             }
-            if !sharers.is_empty() && state.has_control("settings") {
+            if !sharers.is_empty() && state.has_control(Control::Settings) {
                 <div class="row">
                     <span class="hint">{t!("column.members")}</span>
                     for (id, name) in sharers.iter().take(MOST_SHARERS) {

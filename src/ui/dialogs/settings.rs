@@ -12,6 +12,7 @@ use crate::{t, words};
 use offsetlab_sim::Cut;
 use offsetlab_sim::config::Client;
 use offsetlab_sim::protocol::SenderId;
+use offsetlab_sim::scenario::presentation::Control;
 use offsetlab_sim::scenario::{Action, Address, Entry, Field};
 use offsetlab_sim::view::{ConsumerId, Subject, TopicId};
 use serde_json::Value;
@@ -195,19 +196,19 @@ impl Sheet<'_> {
         html! {
             <>
                 <div class="row">
-                    if view.running && state.has_control("stop") {
+                    if view.running && state.has_control(Control::Stop) {
                         {button("consumer.stop", Action::StopConsumer.on(self.address()))}
                     }
                     if !view.running {
                         {button("consumer.restart", Action::StartConsumer.on(self.address()))}
-                    } else if state.has_control("crash") {
+                    } else if state.has_control(Control::Crash) {
                         {button("consumer.crash", Action::CrashConsumer.on(self.address()))}
                     }
                 </div>
                 <p class="doing">{words::text(&view.status)}</p>
                 <p class="hint">{[view.member_id.clone().unwrap_or_default(), view.partitions.join(" ")].join("\n").trim()}</p>
                 // A card too small for its buttons opens this even where there are no settings.
-                if state.has_control("settings") {
+                if state.has_control(Control::Settings) {
                     <div class="row">
                         <Button label={t!("listing.show")} intent={Intent::Code(CodeIntent::Follow(id))} />
                         if !self.shares() {

@@ -4,9 +4,10 @@ use crate::state::State;
 use crate::t;
 use offsetlab_scene::group::{ButtonRoom, Buttons};
 use offsetlab_scene::text;
+use offsetlab_sim::scenario::presentation::Control;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Control {
+pub enum CardControl {
     Stop,
     Crash,
     Restart,
@@ -21,7 +22,7 @@ pub struct CardControls {
     pub details: bool,
 }
 
-impl Control {
+impl CardControl {
     pub fn label(self) -> String {
         match self {
             Self::Stop => t!("consumer.stop"),
@@ -35,9 +36,9 @@ impl Control {
 impl CardControls {
     pub fn of(state: &State) -> Self {
         Self {
-            stop: state.has_control("stop"),
-            crash: state.has_control("crash"),
-            details: state.has_control("settings"),
+            stop: state.has_control(Control::Stop),
+            crash: state.has_control(Control::Crash),
+            details: state.has_control(Control::Settings),
         }
     }
 
@@ -46,26 +47,26 @@ impl CardControls {
     }
 
     /// Restart takes the place of Crash, so that the keyboard's focus stays where it was.
-    pub fn on_card(self, buttons: Buttons, running: bool) -> [Option<Control>; 3] {
+    pub fn on_card(self, buttons: Buttons, running: bool) -> [Option<CardControl>; 3] {
         // Without room for all three, Stop is among the details.
         let has_stop = self.stop && (buttons == Buttons::All || !(self.crash && self.details));
         let life = if running {
-            self.crash.then_some(Control::Crash)
+            self.crash.then_some(CardControl::Crash)
         } else {
-            (self.stop || self.crash).then_some(Control::Restart)
+            (self.stop || self.crash).then_some(CardControl::Restart)
         };
-        [(has_stop && running).then_some(Control::Stop), life, self.details.then_some(Control::Details)]
+        [(has_stop && running).then_some(CardControl::Stop), life, self.details.then_some(CardControl::Details)]
     }
 
     pub fn room(self, touch: bool) -> ButtonRoom {
         let least = if touch { 44.0 } else { 26.0 };
-        let width = |control: Control| match control {
-            Control::Details => least + 4.0,
+        let width = |control: CardControl| match control {
+            CardControl::Details => least + 4.0,
             _ => (text::width(&control.label(), 12.0) + 14.0).max(least) + 4.0,
         };
         let row = |buttons, running| self.on_card(buttons, running).into_iter().flatten().map(width).sum::<f64>();
         let either = |buttons| row(buttons, true).max(row(buttons, false));
-        let restart = if self.stop || self.crash { width(Control::Restart) } else { 0.0 };
+        let restart = if self.stop || self.crash { width(CardControl::Restart) } else { 0.0 };
         ButtonRoom { all: either(Buttons::All), few: either(Buttons::Few), restart, touch }
     }
 }

@@ -1,6 +1,6 @@
 //! The coordinator and the consumers as the scene has laid them out, with their buttons.
 
-use super::card_controls::{CardControls, Control};
+use super::card_controls::{CardControl, CardControls};
 use super::layout::Layout;
 use crate::state::{Dialog, Intent};
 use crate::t;
@@ -55,7 +55,7 @@ pub fn Cards(layout: &Rc<Layout>, controls: &CardControls) -> Html {
                         <Button class="over" name={t!("settings.of", name = name)} intent={details(seat.id)} />
                     }
                     if controls.stop || controls.crash {
-                        <CardButton control={Control::Restart} id={seat.id} name={name.clone()} group={&group} />
+                        <CardButton control={CardControl::Restart} id={seat.id} name={name.clone()} group={&group} />
                     }
                 </div>
             }
@@ -75,7 +75,7 @@ pub fn Cards(layout: &Rc<Layout>, controls: &CardControls) -> Html {
 fn ConsumerCard(card: &Card, group: &AttrValue, controls: &CardControls) -> Html {
     let id = card.seat.id;
     let name = &card.name;
-    let button = |control: Option<Control>| {
+    let button = |control: Option<CardControl>| {
         control.map(|control| html! { <CardButton {control} {id} name={name.clone()} {group} /> }).unwrap_or_default()
     };
     html! {
@@ -96,15 +96,15 @@ fn ConsumerCard(card: &Card, group: &AttrValue, controls: &CardControls) -> Html
 
 #[autoprops]
 #[component]
-fn CardButton(control: &Control, id: &ConsumerId, name: &AttrValue, group: &AttrValue) -> Html {
+fn CardButton(control: &CardControl, id: &ConsumerId, name: &AttrValue, group: &AttrValue) -> Html {
     let id = *id;
     let label = control.label();
     let address = Address::Consumer { group: group.to_string(), name: name.to_string() };
     let (kind, action) = match control {
-        Control::Stop => ("stop", Action::StopConsumer.on(address)),
-        Control::Crash => ("crash", Action::CrashConsumer.on(address)),
-        Control::Restart => ("start", Action::StartConsumer.on(address)),
-        Control::Details => {
+        CardControl::Stop => ("stop", Action::StopConsumer.on(address)),
+        CardControl::Crash => ("crash", Action::CrashConsumer.on(address)),
+        CardControl::Restart => ("start", Action::StartConsumer.on(address)),
+        CardControl::Details => {
             return html! {
                 <Button class="small icon" {label} name={t!("settings.of", name = &**name)} intent={details(id)} />
             };

@@ -12,6 +12,7 @@ use crate::ui::fields::Select;
 use crate::ui::{ReformSome, Snapshot, use_dispatch};
 use crate::{t, words};
 use offsetlab_scene::number;
+use offsetlab_sim::scenario::presentation::Part;
 use offsetlab_sim::time::format_clock;
 use offsetlab_sim::view::Frame;
 use std::rc::Rc;
@@ -64,7 +65,7 @@ pub fn Dock(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
                     }
                 </div>
             }
-            if state.has_panel("log") {
+            if state.has_panel(Part::Log) {
                 <Log snapshot={snapshot()} />
             }
         </div>

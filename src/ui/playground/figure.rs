@@ -13,6 +13,7 @@ use crate::ui::notices::Notices;
 use crate::{t, words};
 use offsetlab_scene::figure::Drawing;
 use offsetlab_scene::number;
+use offsetlab_sim::scenario::presentation::Part;
 use offsetlab_sim::view::Viewport;
 use std::rc::Rc;
 use yew::prelude::*;
@@ -55,10 +56,10 @@ pub fn PictureFigure(snapshot: &Snapshot) -> Html {
             <div class="under-picture">
                 <Notices snapshot={snapshot.clone()} />
                 if let Some(frame) = frame {
-                    if state.has_panel("totals") {
+                    if state.has_panel(Part::Totals) {
                         <Totals frame={frame.clone()} is_interactive=false counters={view.counters.clone()} />
                     }
-                    if state.has_panel("producers") {
+                    if state.has_panel(Part::Producers) {
                         <Producers snapshot={snapshot.clone()} frame={frame.clone()} />
                     }
                     if state.shows_code() {

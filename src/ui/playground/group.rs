@@ -15,6 +15,7 @@ use crate::ui::{Snapshot, use_dispatch};
 use crate::{t, words};
 use offsetlab_scene::names::{group_hue, hue, initials};
 use offsetlab_sim::compare::ASSIGNORS;
+use offsetlab_sim::scenario::presentation::{Control, Part};
 use offsetlab_sim::scenario::{Action, Address, Field};
 use offsetlab_sim::time::{FOREVER, parse_duration};
 use offsetlab_sim::view::{ConsumerView, Frame, GroupId, GroupState, Health, Subject, Tail};
@@ -41,9 +42,9 @@ pub fn GroupColumn(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
         };
     };
     let address = Address::Group { group: group.name.clone() };
-    let has_others = frame.picture.groups.len() > 1 && state.shows("neighbours");
+    let has_others = frame.picture.groups.len() > 1 && state.shows(Part::Neighbours);
     let settings = html! {
-        if state.has_control("settings") {
+        if state.has_control(Control::Settings) {
             <Button class="small" label={t!("group.settings")}
                 intent={Intent::Open(Dialog::Settings(Subject::Group(group.id)))} />
         }
@@ -58,17 +59,17 @@ pub fn GroupColumn(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
                         <span class="kind">{t!(if group.shares() { "kind.share_group" } else { "kind.group" })}</span>
                         <strong class="name">{&group.name}</strong>
                     </div>
-                    if state.has_control("rebalance") {
+                    if state.has_control(Control::Rebalance) {
                         <Button label={t!("group.rebalance")} point="rebalance"
                             intent={Intent::Act(Action::Rebalance.on(address))} />
                     }
                     if has_bar {
                         {settings.clone()}
-                    } else if state.has_control("add") {
+                    } else if state.has_control(Control::Add) {
                         <AddConsumer group={group.name.clone()} />
                     }
                 </div>
-                if state.has_control("assignor") && !has_bar {
+                if state.has_control(Control::Assignor) && !has_bar {
                     <Assignors choice={group.choice} />
                 }
                 <Area kind={AreaKind::Group} least_height={layout.need(layout.panel.height, layout.panel.least_height)}>
@@ -83,14 +84,14 @@ pub fn GroupColumn(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
                     <Autoscaler {autoscaler} />
                 }
                 <div class="quick">
-                    if state.has_control("commit") {
+                    if state.has_control(Control::Commit) {
                         <QuickSettings snapshot={snapshot.clone()} {frame} />
                     }
                     if !has_bar {
                         {settings}
                     }
                 </div>
-                if state.has_panel("totals") {
+                if state.has_panel(Part::Totals) {
                     <Totals {frame} is_interactive={state.controls() != Controls::None}
                         counters={state.run.scenario().presentation().counters.clone()} since={state.counted_from()} />
                 }

@@ -7,7 +7,7 @@ use offsetlab_scene::group::{self, Panel};
 use offsetlab_scene::offsets::legend::{self, Key};
 use offsetlab_scene::offsets::{self, Offsets, Options, Ways};
 use offsetlab_scene::{Rect, Room};
-use offsetlab_sim::scenario::presentation::Scene;
+use offsetlab_sim::scenario::presentation::{Part, Scene};
 use offsetlab_sim::view::{Frame, MOST_TAPES, Viewport};
 use std::rc::Rc;
 
@@ -49,17 +49,17 @@ impl Layout {
         let words = words::catalogue();
         let has_window = state.host.framed || state.is_teaching() || (state.host.app && state.size() == Size::Wide);
         // The queue belongs right under the tape that it is compared with.
-        let fills = has_window && !state.shows("queue");
+        let fills = has_window && !state.shows(Part::Queue);
         let room = |area: Rect| Room { width: area.width, height: fills.then_some(area.height) };
-        let scene = areas.scene.filter(|_| state.scene() == Scene::Offsets && state.shows("scene"));
+        let scene = areas.scene.filter(|_| state.scene() == Scene::Offsets && state.shows(Part::Scene));
         let mut options = Options {
             room: areas.scene.map(room).unwrap_or_default(),
-            has_producers: state.has_panel("producers")
+            has_producers: state.has_panel(Part::Producers)
                 && state.run.has_producers()
                 && state.size() == Size::Wide
                 && areas.scene.is_none_or(|area| area.width >= ROOM_FOR_PRODUCERS),
             has_links: false,
-            is_compact: state.size() == Size::Narrow && !state.shows("queue"),
+            is_compact: state.size() == Size::Narrow && !state.shows(Part::Queue),
             is_still: false,
             hides_lag: state.lesson.is_some() && !state.has_counter("lag"),
             colouring: state.screen.colouring,
@@ -74,14 +74,14 @@ impl Layout {
                 _ => None,
             },
         });
-        let compared = scene.filter(|_| state.shows("queue"));
+        let compared = scene.filter(|_| state.shows(Part::Queue));
         let ways = compared.and_then(|area| Ways::lay_out(&state.run, &frame, area.width, &words));
-        if !state.shows("neighbours") {
+        if !state.shows(Part::Neighbours) {
             frame.neighbours.clear();
         }
         let buttons = CardControls::of(state).room(state.host.touch);
         let panel = areas.group.map(|area| group::lay_out(&frame, room(area), buttons, &words)).unwrap_or_default();
-        options.has_links = panel.takes_links && state.size() != Size::Narrow && state.shows("group");
+        options.has_links = panel.takes_links && state.size() != Size::Narrow && state.shows(Part::Group);
         let offsets = scene.filter(|_| ways.is_none()).map(|_| offsets::lay_out(&frame, options));
         // A lesson explains what reading looks like once somebody reads.
         let has_usual =

@@ -34,6 +34,7 @@ use figure::LoopBar;
 use group::{AddConsumer, AssignorSelect};
 use layout::Layout;
 use lesson::LessonScreen;
+use offsetlab_sim::scenario::presentation::{Control, Part};
 use producers::Producers;
 use sentence::Sentence;
 use stage::Stage;
@@ -69,7 +70,7 @@ pub fn Playground(snapshot: &Snapshot) -> Html {
             </div>
             if layout::has_footnotes(&state) {
                 <Legend keys={layout.keys.clone()} />
-                if state.has_panel("producers") {
+                if state.has_panel(Part::Producers) {
                     <Producers snapshot={snapshot()} frame={frame()} />
                 }
             }
@@ -84,7 +85,7 @@ pub fn Playground(snapshot: &Snapshot) -> Html {
                 <div class="thumb-bar">
                     <PlayButton playing={state.player.playing} />
                     if let Some(group) = &layout.frame.picture.group {
-                        if state.has_control("assignor") {
+                        if state.has_control(Control::Assignor) {
                             <AssignorSelect choice={group.choice} />
                         }
                         <AddConsumer group={group.name.clone()} />

@@ -13,6 +13,7 @@ use crate::{t, words};
 use offsetlab_scene::offsets::{Colouring, Map, Queue, Row, Way};
 use offsetlab_scene::{Point, Rect, number};
 use offsetlab_sim::protocol::{Offset, TopicId};
+use offsetlab_sim::scenario::presentation::{Control, Part};
 use offsetlab_sim::scenario::{Action, Field};
 use offsetlab_sim::view::{Frame, Subject, TopicView};
 use std::rc::Rc;
@@ -56,7 +57,7 @@ pub fn OffsetsScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
         }
     });
     let first_row = layout.offsets.as_ref().and_then(|offsets| offsets.rows.first());
-    let queue = first_row.filter(|_| state.shows("queue")).map(|row| row.queue(&words::catalogue()));
+    let queue = first_row.filter(|_| state.shows(Part::Queue)).map(|row| row.queue(&words::catalogue()));
     let way = |way: &Way| {
         let point = way.group.as_ref().map_or("queue".into(), |name| format!("way:{name}"));
         html! {
@@ -73,7 +74,7 @@ pub fn OffsetsScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
     };
     html! {
         <>
-            if state.has_panel("producers") && !layout.options.has_producers && !has_footnotes {
+            if state.has_panel(Part::Producers) && !layout.options.has_producers && !has_footnotes {
                 <Producers snapshot={snapshot.clone()} {frame} />
             }
             if is_map(frame) {
@@ -103,12 +104,13 @@ fn TopicHeading(snapshot: &Snapshot, frame: &Rc<Frame>, topic: &TopicId, has_lag
     let Some(topic) = frame.picture.topics.iter().find(|view| view.id == topic) else { return nothing() };
     let count = t!("topic.partitions", count = topic.partitions.len());
     let about = match &frame.picture.group {
-        _ if !state.shows("neighbours") && topic.subscribed => count,
+        _ if !state.shows(Part::Neighbours) && topic.subscribed => count,
         Some(group) if !topic.subscribed => t!("topic.not_read_by", count = count, group = &group.name),
         Some(group) if frame.picture.groups.len() > 1 => t!("topic.seen_by", count = count, group = &group.name),
         _ => count,
     };
-    let details = state.has_control("settings").then_some(Intent::Open(Dialog::Settings(Subject::Topic(topic.id))));
+    let details =
+        state.has_control(Control::Settings).then_some(Intent::Open(Dialog::Settings(Subject::Topic(topic.id))));
     let grow = Action::AddPartitions.with(Field::Topic, &*topic.name).with(Field::Total, topic.partitions.len() + 1);
     html! {
         <>
@@ -117,7 +119,7 @@ fn TopicHeading(snapshot: &Snapshot, frame: &Rc<Frame>, topic: &TopicId, has_lag
                 <Name name={topic.name.clone()} {details} />
                 <span class="hint">{about}</span>
             </div>
-            if state.has_control("partition") {
+            if state.has_control(Control::Partition) {
                 <Button class="small" label={t!("topic.add_partition")} point="partition" intent={Intent::Act(grow)} />
             }
             <span class="kind">{has_lag.then(|| t!("chart.lag"))}</span>
@@ -180,7 +182,7 @@ fn MapHeading(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
                 <input type="search" value={state.screen.search.clone()} placeholder={t!("map.search")}
                     aria-label={t!("map.search")} {oninput} />
             }
-            if state.has_control("settings") {
+            if state.has_control(Control::Settings) {
                 <Menu class="small" label={t!("map.topics")} name={t!("map.topics")}>
                     for topic in &frame.picture.topics {
                         <Button label={topic.name.clone()}

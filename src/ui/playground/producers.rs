@@ -7,6 +7,7 @@ use crate::ui::fields::value_of;
 use crate::ui::{Snapshot, use_dispatch};
 use crate::{t, words};
 use offsetlab_scene::profile;
+use offsetlab_sim::scenario::presentation::Control;
 use offsetlab_sim::scenario::{Action, Field};
 use offsetlab_sim::view::{Frame, ProducerState, ProducerView, RatePoint, Subject};
 use std::rc::Rc;
@@ -65,7 +66,7 @@ pub fn Producer(snapshot: &Snapshot, producer: &ProducerView) -> Html {
         (totals.written_twice > 0).then(|| t!("producer.written_twice", count = totals.written_twice)),
     ];
     let details =
-        state.has_control("settings").then_some(Intent::Open(Dialog::Settings(Subject::Producer(producer.id))));
+        state.has_control(Control::Settings).then_some(Intent::Open(Dialog::Settings(Subject::Producer(producer.id))));
     html! {
         <div class="producer" data-point={format!("producer:{}", producer.name)}>
             <span class="kind">{t!("kind.producer")}</span>
@@ -79,13 +80,13 @@ pub fn Producer(snapshot: &Snapshot, producer: &ProducerView) -> Html {
                     <Picture shapes={profile::draw(points, now, width, height)} {width} {height}
                         label={t!("profile.title")} />
                 </div>
-            } else if state.has_control("rate") {
+            } else if state.has_control(Control::Rate) {
                 <input type="range" min="0" max={(RATES.len() - 1).to_string()} data-point="rate"
                     value={RATES.iter().rposition(|&known| known <= rate).unwrap_or(0).to_string()}
                     aria-label={t!("producer.rate_of", name = &producer.name)} aria-valuetext={shown} {oninput}
                     {onchange} />
             }
-            if state.has_control("key") {
+            if state.has_control(Control::Key) {
                 <Button class="small" label={t!("producer.send_key")} point="key"
                     intent={Intent::Open(Dialog::SendKey(producer.id))} />
             }

@@ -8,7 +8,7 @@ use super::scene::ScenePanel;
 use crate::state::Size;
 use crate::ui::Snapshot;
 use crate::ui::dialogs::Drawer;
-use offsetlab_sim::scenario::presentation::Scene;
+use offsetlab_sim::scenario::presentation::{Part, Scene};
 use std::rc::Rc;
 use yew::prelude::*;
 use yew_autoprops::autoprops;
@@ -19,7 +19,7 @@ pub fn Stage(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
     let state = snapshot.read();
     let snapshot = || snapshot.clone();
     let docked = state.docked_dialog();
-    let has_group = state.shows("group") && (layout.frame.picture.group.is_some() || state.lesson.is_none());
+    let has_group = state.shows(Part::Group) && (layout.frame.picture.group.is_some() || state.lesson.is_none());
     // In a figure the assignors, the lanes or the brokers need the whole width to stand side by side.
     let is_broad = state.scene() != Scene::Offsets;
     let is_stacked = state.size() == Size::Medium && is_broad && !state.is_full() && state.lesson.is_none();
@@ -31,7 +31,7 @@ pub fn Stage(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
     );
     html! {
         <div {class}>
-            if state.shows("scene") {
+            if state.shows(Part::Scene) {
                 <ScenePanel snapshot={snapshot()} {layout} />
             }
             if state.shows_code() {

@@ -2,7 +2,7 @@ use crate::*;
 use offsetlab_sim::config::{Arrivals, Client, CommitStyle, OnError, Scope};
 use offsetlab_sim::message::{Catalogue, ENGLISH};
 use offsetlab_sim::scenario::Action;
-use offsetlab_sim::scenario::presentation::{CONTROLS, PANELS};
+use offsetlab_sim::scenario::presentation::{Control, Part};
 use std::collections::{BTreeMap, BTreeSet};
 
 fn entries(sources: &[&str]) -> BTreeMap<String, [String; 2]> {
@@ -29,6 +29,7 @@ fn literals() -> BTreeSet<String> {
 fn named_entries() -> BTreeSet<String> {
     let examples = read("assets/scenarios/index.txt");
     let keys = [Scope::Consumer, Scope::Share, Scope::Producer, Scope::Topic].into_iter().flat_map(Scope::keys);
+    let panels = || Part::PANELS.iter().map(|part| part.name());
     let sections: [(&str, Vec<&str>); 11] = [
         ("arrivals", Arrivals::NAMES.map(|name| name.0).to_vec()),
         ("assignor", offsetlab_sim::compare::ASSIGNORS.to_vec()),
@@ -37,8 +38,8 @@ fn named_entries() -> BTreeSet<String> {
         ("on_error", OnError::NAMES.map(|name| name.0).to_vec()),
         ("client", Client::NAMES.map(|name| name.0).to_vec()),
         ("cut", offsetlab_sim::Cut::NAMES.map(|name| name.0).to_vec()),
-        ("panel", PANELS.iter().copied().filter(|panel| !["producers", "totals", "log"].contains(panel)).collect()),
-        ("part", [PANELS, CONTROLS].concat()),
+        ("panel", panels().filter(|panel| !["producers", "totals", "log"].contains(panel)).collect()),
+        ("part", panels().chain(Control::ALL.iter().map(|control| control.name())).collect()),
         ("example", examples.lines().chain([""]).collect()),
         ("setting", keys.map(|key| key.name).collect()),
     ];

@@ -1,7 +1,7 @@
 use crate::*;
 use offsetlab_sim::config::{Client, CommitStyle, GroupType, Scope};
 use offsetlab_sim::scenario::format::{self, FieldList};
-use offsetlab_sim::scenario::presentation::{ASSIGNORS, CONTROLS, COUNTERS, PANELS, PARTS, Scene};
+use offsetlab_sim::scenario::presentation::{ASSIGNORS, COUNTERS, Control, Part, Scene};
 use offsetlab_sim::scenario::{Action, Field};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
@@ -13,6 +13,10 @@ fn schema() -> Value {
 fn at<'a>(schema: &'a Value, pointer: &str) -> &'a Value {
     let node = schema.pointer(pointer).unwrap_or_else(|| panic!("the schema lacks {pointer}"));
     node["$ref"].as_str().map_or(node, |target| at(schema, &target[1..]))
+}
+
+fn names_of<T: Copy + Into<&'static str>>(choices: &[T]) -> Value {
+    choices.iter().map(|&choice| choice.into()).collect::<Vec<&str>>().into()
 }
 
 #[test]
@@ -46,10 +50,10 @@ fn the_schema_has_the_choices_and_defaults_of_the_model() {
     assert_eq!(at(&schema, "/definitions/group.type")["enum"], json!(GroupType::NAMES.map(|name| name.0)));
     let from = at(&schema, "/definitions/entry/properties/disconnect/properties/from");
     assert_eq!(from["enum"], json!(offsetlab_sim::Cut::NAMES.map(|name| name.0)));
-    assert_eq!(at(&schema, "/definitions/panel")["enum"], json!(PANELS));
-    assert_eq!(at(&schema, "/properties/view/properties/controls/items")["enum"], json!(CONTROLS));
+    assert_eq!(at(&schema, "/definitions/panel")["enum"], names_of(Part::PANELS));
+    assert_eq!(at(&schema, "/properties/view/properties/controls/items")["enum"], names_of(Control::ALL));
     assert_eq!(at(&schema, "/properties/view/properties/counters/items")["enum"], json!(COUNTERS));
-    assert_eq!(at(&schema, "/properties/steps/items/properties/show/items/anyOf/0")["enum"], json!(PARTS));
+    assert_eq!(at(&schema, "/properties/steps/items/properties/show/items/anyOf/0")["enum"], names_of(Part::STAGE));
     assert_eq!(at(&schema, "/definitions/assignor")["enum"], json!(ASSIGNORS));
     assert_eq!(at(&schema, "/definitions/scene")["enum"], json!(Scene::NAMES.map(|name| name.0)));
     let scopes = [

@@ -7,15 +7,74 @@ use crate::msg;
 use crate::time::Micros;
 use std::ops::Range;
 
-pub const CONTROLS: &[&str] =
-    &["add", "stop", "crash", "assignor", "commit", "rebalance", "rate", "key", "partition", "settings", "playback"];
 pub const ASSIGNORS: [&str; 5] = ["range", "roundrobin", "sticky", "cooperative-sticky", "kip-848"];
-pub const PANELS: &[&str] =
-    &["producers", "totals", "timeline", "latency", "log", "brokers", "offsets", "describe", "code"];
 pub const COUNTERS: &[&str] =
     &["lag", "processed", "duplicates", "lost", "skipped", "dead_lettered", "moved", "redelivered", "out_of_order"];
-/// What a lesson's step can show besides panels.
-pub const PARTS: &[&str] = &["scene", "group", "neighbours", "queue", "sentence"];
+
+/// An entry of `view.controls`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Control {
+    Add,
+    Stop,
+    Crash,
+    Assignor,
+    Commit,
+    Rebalance,
+    Rate,
+    Key,
+    Partition,
+    Settings,
+    Playback,
+}
+
+impl Control {
+    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
+
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
+
+/// What a lesson's step can show: a part of the stage, or a panel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Part {
+    Scene,
+    Group,
+    Neighbours,
+    Queue,
+    Sentence,
+    Producers,
+    Totals,
+    Timeline,
+    Latency,
+    Log,
+    Brokers,
+    Offsets,
+    Describe,
+    Code,
+}
+
+impl Part {
+    pub const STAGE: &[Self] = &[Self::Scene, Self::Group, Self::Neighbours, Self::Queue, Self::Sentence];
+    /// The entries of `view.panels`.
+    pub const PANELS: &[Self] = &[
+        Self::Producers,
+        Self::Totals,
+        Self::Timeline,
+        Self::Latency,
+        Self::Log,
+        Self::Brokers,
+        Self::Offsets,
+        Self::Describe,
+        Self::Code,
+    ];
+
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
 
 /// What the panel beside the group shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -74,8 +133,8 @@ pub struct Presentation {
     pub speed: Option<f64>,
     pub group: Option<String>,
     pub scene: Scene,
-    pub controls: Option<Vec<&'static str>>,
-    pub panels: Option<Vec<&'static str>>,
+    pub controls: Option<Vec<Control>>,
+    pub panels: Option<Vec<Part>>,
     /// The only totals to show.
     pub counters: Option<Vec<&'static str>>,
     /// The stretch that a figure repeats: `view.loop`.
@@ -104,21 +163,22 @@ pub struct LessonStep {
     /// What the learner must do to go on.
     pub action: Option<Entry>,
     pub group: Option<String>,
-    pub panel: Option<&'static str>,
+    pub panel: Option<Part>,
     pub scene: Option<Scene>,
     /// The parts and panels that it needs.
-    pub show: Option<Vec<&'static str>>,
+    pub show: Option<Vec<Part>>,
     /// Those whose working the Assignment scene shows, besides the one in use.
     pub assignors: Option<Vec<&'static str>>,
     pub(crate) expect: Option<Expectation>,
 }
 
-fn one_of(node: &Node, names: &[&'static str]) -> Parsed<&'static str> {
-    Ok(names[node.position_in(names)?])
+fn one_of<T: Copy + Into<&'static str>>(node: &Node, choices: &[T]) -> Parsed<T> {
+    let names: Vec<&str> = choices.iter().map(|&choice| choice.into()).collect();
+    Ok(choices[node.position_in(&names)?])
 }
 
-fn any_of(list: &Node, names: &[&'static str]) -> Parsed<Vec<&'static str>> {
-    list.each(|name| one_of(name, names))
+fn any_of<T: Copy + Into<&'static str>>(list: &Node, choices: &[T]) -> Parsed<Vec<T>> {
+    list.each(|name| one_of(name, choices))
 }
 
 impl Presentation {
@@ -135,8 +195,8 @@ impl Presentation {
             shown.speed =
                 view.read("speed", |speed| speed.thousandths(1000))?.filter(|&n| n > 0).map(|n| n as f64 / 1000.0);
             shown.group = view.read("group", Node::name)?.map(String::from);
-            shown.controls = view.read("controls", |list| any_of(list, CONTROLS))?;
-            shown.panels = view.read("panels", |list| any_of(list, PANELS))?;
+            shown.controls = view.read("controls", |list| any_of(list, Control::ALL))?;
+            shown.panels = view.read("panels", |list| any_of(list, Part::PANELS))?;
             shown.counters = view.read("counters", |list| any_of(list, COUNTERS))?;
             shown.repeat = view.read("loop", read_loop)?;
             view.update("assignors", &mut shown.assignors, |list| any_of(list, &ASSIGNORS))?;
@@ -176,9 +236,9 @@ fn read_step(node: &Node) -> Parsed<LessonStep> {
         choices,
         action,
         group: fields.read("group", Node::name)?.map(String::from),
-        panel: fields.read("panel", |panel| one_of(panel, PANELS))?,
+        panel: fields.read("panel", |panel| one_of(panel, Part::PANELS))?,
         scene: fields.read("scene", |scene| scene.choice(&Scene::NAMES))?,
-        show: fields.read("show", |list| any_of(list, &[PARTS, PANELS].concat()))?,
+        show: fields.read("show", |list| any_of(list, &[Part::STAGE, Part::PANELS].concat()))?,
         assignors: fields.read("assignors", |list| any_of(list, &ASSIGNORS))?,
         expect: fields.read("expect", Expectation::read)?,
     })

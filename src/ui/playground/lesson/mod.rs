@@ -11,7 +11,7 @@ use crate::state::lesson::Lesson;
 use crate::ui::notices::Notices;
 use crate::ui::{Snapshot, dom};
 use card::LessonCard;
-use offsetlab_sim::scenario::presentation::Scene;
+use offsetlab_sim::scenario::presentation::{Part, Scene};
 use std::rc::Rc;
 use yew::prelude::*;
 use yew_autoprops::autoprops;
@@ -27,12 +27,12 @@ pub fn LessonScreen(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
             <Notices snapshot={snapshot()} />
             <LessonCard snapshot={snapshot()} />
             <div class="exhibit">
-                if state.shows("sentence") {
+                if state.shows(Part::Sentence) {
                     <Sentence snapshot={snapshot()} />
                 }
                 <Stage snapshot={snapshot()} {layout} />
                 // The Offsets scene has a place of its own for them.
-                if state.has_panel("producers") && !(state.scene() == Scene::Offsets && state.shows("scene")) {
+                if state.has_panel(Part::Producers) && !(state.scene() == Scene::Offsets && state.shows(Part::Scene)) {
                     <Producers snapshot={snapshot()} frame={layout.frame.clone()} />
                 }
                 <Dock snapshot={snapshot()} frame={layout.frame.clone()} />
