@@ -35,10 +35,10 @@ impl Assignor {
             Self::Range | Self::ServerRange => positional::range(input, witness),
             Self::RoundRobin => positional::round_robin(input, witness),
             Self::SaramaRoundRobin => positional::sarama_round_robin(input, witness),
-            Self::Sticky => sticky::assign(input, false, witness),
-            Self::CooperativeSticky => sticky::assign(input, true, witness),
-            Self::SaramaSticky => sticky_ports::sarama(input, false, witness),
-            Self::SaramaCooperativeSticky => sticky_ports::sarama(input, true, witness),
+            Self::Sticky => sticky::assign(input, RebalanceProtocol::Eager, witness),
+            Self::CooperativeSticky => sticky::assign(input, RebalanceProtocol::Cooperative, witness),
+            Self::SaramaSticky => sticky_ports::sarama(input, RebalanceProtocol::Eager, witness),
+            Self::SaramaCooperativeSticky => sticky_ports::sarama(input, RebalanceProtocol::Cooperative, witness),
             Self::LibrdkafkaCooperativeSticky => sticky_ports::librdkafka(input, witness),
             Self::Uniform => uniform::assign(input, witness),
             Self::Simple => simple::assign(input, witness),
@@ -46,6 +46,13 @@ impl Assignor {
         assignment.iter_mut().for_each(|partitions| partitions.sort_unstable());
         assignment
     }
+}
+
+/// A cooperative assignor withholds the partitions that change hands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum RebalanceProtocol {
+    Eager,
+    Cooperative,
 }
 
 /// An index into [`Input::topics`] and a partition number.

@@ -1,7 +1,7 @@
 //! Java's sticky assignors: whose claims stand, and the answer when every member reads the same topics.
 
 use super::sticky_greedy::{self, Dialect, Start, least_wanted_first};
-use super::{Assignment, Input, PerSlot, Rule, Witness};
+use super::{Assignment, Input, PerSlot, RebalanceProtocol, Rule, Witness};
 use std::collections::VecDeque;
 
 struct Claims {
@@ -10,7 +10,7 @@ struct Claims {
     contested: PerSlot<bool>,
 }
 
-pub(super) fn assign(input: &Input, cooperative: bool, witness: &mut impl Witness) -> Assignment {
+pub(super) fn assign(input: &Input, protocol: RebalanceProtocol, witness: &mut impl Witness) -> Assignment {
     let order = input.members_by_hash();
     let Claims { held, contested } = settle_claims(input, &order);
     // A member without topics is overlooked until one with topics has been seen.
@@ -28,7 +28,7 @@ pub(super) fn assign(input: &Input, cooperative: bool, witness: &mut impl Witnes
         let withheld = changing_hands(input, &target);
         (target, withheld)
     };
-    if cooperative {
+    if protocol == RebalanceProtocol::Cooperative {
         withhold(input, &mut target, &withheld, witness);
     }
     target

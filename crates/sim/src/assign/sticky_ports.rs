@@ -3,13 +3,13 @@
 
 use super::sticky::{changing_hands, withhold};
 use super::sticky_greedy::{self, Dialect, Start};
-use super::{Assignment, Input, PerSlot, Slot, Witness};
+use super::{Assignment, Input, PerSlot, RebalanceProtocol, Slot, Witness};
 
 /// sarama meets partitions in the order of Go maps, which changes from call to call. This is its answer when they
 /// come by topic and number.
-pub(super) fn sarama(input: &Input, cooperative: bool, witness: &mut impl Witness) -> Assignment {
+pub(super) fn sarama(input: &Input, protocol: RebalanceProtocol, witness: &mut impl Witness) -> Assignment {
     let (mut target, _) = work(input, Dialect::Sarama, witness);
-    if cooperative {
+    if protocol == RebalanceProtocol::Cooperative {
         let withheld = changing_hands(input, &target);
         withhold(input, &mut target, &withheld, witness);
     }

@@ -59,9 +59,8 @@ pub(super) fn is_overdue(world: &Simulation, group: GroupId, part: PartId) -> bo
             .is_some_and(|next| is_old(next.start));
     }
     let is_overdue_from = |offset| {
-        let unfinished = partition.log.start.max(offset)..partition.visible_end(config.read_committed);
-        let Some(next) =
-            (!unfinished.is_empty()).then(|| partition.log.next_readable(unfinished, config.read_committed))
+        let unfinished = partition.log.start.max(offset)..partition.visible_end(config.isolation);
+        let Some(next) = (!unfinished.is_empty()).then(|| partition.log.next_readable(unfinished, config.isolation))
         else {
             return false;
         };

@@ -5,7 +5,7 @@ use super::{
     ShareConfig, librdkafka, sarama, share,
 };
 use crate::msg;
-use crate::protocol::{Assignor, GroupProtocol, Terms};
+use crate::protocol::{Assignor, GroupProtocol, IsolationLevel, Terms};
 use crate::time::{MILLISECOND, Micros, parse_iso_duration};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +50,7 @@ pub(crate) struct ConsumerConfig {
     /// Whether an offset becomes committable when its record is handed over, not when it is finished.
     pub stores_on_delivery: bool,
     pub offset_reset: OffsetReset,
-    pub read_committed: bool,
+    pub isolation: IsolationLevel,
     pub metadata_max_age: Micros,
     pub fetch_min_bytes: u64,
     pub fetch_max_wait: Micros,
@@ -112,7 +112,7 @@ impl ConsumerConfig {
                 Client::Librdkafka => get.flag("enable.auto.offset.store") || app.commit == CommitStyle::Before,
             },
             offset_reset: OffsetReset::parse(get.text("auto.offset.reset")),
-            read_committed: get.text("isolation.level") == "read_committed",
+            isolation: get.isolation("isolation.level"),
             metadata_max_age: get.period_or_never("metadata.max.age.ms"),
             fetch_min_bytes: get.number("fetch.min.bytes"),
             fetch_max_wait: get.period("fetch.max.wait.ms"),
@@ -143,7 +143,7 @@ impl ConsumerConfig {
             session_timeout: share.group.session_timeout,
             heartbeat_interval: share.group.heartbeat_interval,
             offset_reset: share.group.offset_reset,
-            read_committed: share.group.read_committed,
+            isolation: share.group.isolation,
             share: Some(share),
             ..self
         }

@@ -26,7 +26,7 @@ pub use workload::Arrivals;
 pub(crate) use workload::{KILOSECOND, LogNormal, ProcessTime, Profile, Rate};
 
 use crate::message::Message;
-use crate::protocol::Assignor;
+use crate::protocol::{Assignor, IsolationLevel};
 use crate::time::{FOREVER, MILLISECOND, Micros, parse_duration, parse_iso_duration};
 use crate::{msg, spelling, toml_tree};
 use std::collections::BTreeMap;
@@ -141,6 +141,14 @@ impl<'a> Lookup<'a> {
 
     fn flag(self, name: &str) -> bool {
         self.text(name) == "true"
+    }
+
+    fn isolation(self, name: &str) -> IsolationLevel {
+        if self.text(name) == "read_committed" {
+            IsolationLevel::ReadCommitted
+        } else {
+            IsolationLevel::ReadUncommitted
+        }
     }
 
     /// Negative means unlimited.

@@ -5,7 +5,7 @@ use super::{
 };
 use crate::message::Message;
 use crate::msg;
-use crate::protocol::AcquireMode;
+use crate::protocol::{AcquireMode, IsolationLevel};
 use crate::time::{MILLISECOND, Micros};
 use std::rc::Rc;
 
@@ -79,7 +79,7 @@ pub(crate) struct ShareGroupConfig {
     pub assignment_interval: Micros,
     pub max_size: usize,
     pub offset_reset: OffsetReset,
-    pub read_committed: bool,
+    pub isolation: IsolationLevel,
     pub allows_renewal: bool,
     pub dead_letter_topic: Option<String>,
     pub copies_dead_letters: bool,
@@ -141,7 +141,7 @@ impl ShareConfig {
             max_size: Lookup(&cluster.properties, Scope::Broker.of(Client::Java)).number("group.share.max.size")
                 as usize,
             offset_reset: OffsetReset::parse(get.text(RESET)),
-            read_committed: get.text("share.isolation.level") == "read_committed",
+            isolation: get.isolation("share.isolation.level"),
             allows_renewal: get.flag("share.renew.acknowledge.enable"),
             dead_letter_topic: get.given(DEAD_LETTER_TOPIC).filter(|name| !name.is_empty()).map(String::from),
             copies_dead_letters: get.flag("errors.deadletterqueue.copy.record.enable"),

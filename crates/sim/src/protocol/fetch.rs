@@ -20,13 +20,20 @@ pub(crate) struct Fetch {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct FetchSessionId(pub u32);
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum IsolationLevel {
+    #[default]
+    ReadUncommitted,
+    ReadCommitted,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct FetchLimits {
     pub min_bytes: u64,
     pub max_wait: Micros,
     pub partition_bytes: u64,
     pub total_bytes: u64,
-    pub read_committed: bool,
+    pub isolation: IsolationLevel,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -16,6 +16,7 @@ mod trace;
 
 pub use assignor::Assignor;
 pub use error::ErrorCode;
+pub use fetch::IsolationLevel;
 pub(crate) use fetch::{Fetch, FetchAnswer, FetchLimits, FetchPartition, FetchSessionId};
 pub(crate) use group::DESCRIBE_COLUMNS;
 pub use group::{Claim, Committed, GroupProtocol, GroupState, Joined, MemberId, Subscription, Terms};

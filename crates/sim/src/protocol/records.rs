@@ -1,6 +1,6 @@
 //! Fetched records are a read-only view of the log, so that they need no copy.
 
-use super::{AppendTimes, Offset, PartId, PartitionOffset, TopicId};
+use super::{AppendTimes, IsolationLevel, Offset, PartId, PartitionOffset, TopicId};
 use crate::key::Key;
 use crate::time::Micros;
 use std::ops::Range;
@@ -22,7 +22,7 @@ pub(crate) trait Records {
     fn dead_letter_topic(&self, part: PartId) -> Option<TopicId>;
 
     /// The first run of records in the window that an application would see, or its empty end.
-    fn next_readable(&self, part: PartId, window: Range<Offset>, read_committed: bool) -> Range<Offset>;
+    fn next_readable(&self, part: PartId, window: Range<Offset>, isolation: IsolationLevel) -> Range<Offset>;
 
     /// Where the batch ends that its producer wrote this record in.
     fn batch_end(&self, part: PartId, offset: Offset) -> Offset;

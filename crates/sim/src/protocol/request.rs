@@ -1,8 +1,8 @@
 //! The requests that a consumer makes one at a time, and their responses. Only a share consumer's bring records.
 
 use super::{
-    Acknowledgement, BrokerId, Committed, ErrorCode, GroupId, Joined, LogEpoch, MemberId, Metadata, Offset, PartId,
-    ProducerEpoch, Refusals, ShareFetch, ShareFetched, ShareSession, Subscription, TopicId,
+    Acknowledgement, BrokerId, Committed, ErrorCode, GroupId, IsolationLevel, Joined, LogEpoch, MemberId, Metadata,
+    Offset, PartId, ProducerEpoch, Refusals, ShareFetch, ShareFetched, ShareSession, Subscription, TopicId,
 };
 use crate::time::Micros;
 use std::rc::Rc;
@@ -72,7 +72,7 @@ pub enum Request {
     ListOffsets {
         parts: Vec<PartId>,
         spec: OffsetSpec,
-        read_committed: bool,
+        isolation: IsolationLevel,
     },
     /// While `is_new`, the member id on the wire is empty. The model draws the id on the client all the same, so
     /// that it does not depend on who else has joined.

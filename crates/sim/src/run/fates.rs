@@ -29,10 +29,10 @@ impl Simulation {
         let group = &self.groups[id];
         let partition = self.cluster.partition(part);
         let Some(progress) = self.progress(id, part) else { return Fates::default() };
-        let read_committed = group.config.read_committed;
-        let readable = RangeSet::of(progress.account.ledger.start..partition.visible_end(read_committed));
+        let isolation = group.config.isolation;
+        let readable = RangeSet::of(progress.account.ledger.start..partition.visible_end(isolation));
         if group.shares() {
-            let readable = readable.without(partition.log.holes_for(read_committed));
+            let readable = readable.without(partition.log.holes_for(isolation));
             return progress.account.ledger.shared_fates(&readable, in_hand, &self.undeliverable(id, part));
         }
         let passed = progress.committed.map(|committed| committed.offset).max(progress.stored).unwrap_or_default();
@@ -44,7 +44,7 @@ impl Simulation {
             within_reach.insert(holding.position.unwrap_or(holding.fetched)..holding.fetched);
         }
         progress.account.ledger.fates(
-            &readable.without(partition.log.holes_for(read_committed)),
+            &readable.without(partition.log.holes_for(isolation)),
             in_hand,
             passed,
             &within_reach,

@@ -172,7 +172,7 @@ impl Simulation {
         let share = self.groups[group].config.share.as_ref();
         let full = shared.zip(share).filter(|(shared, share)| shared.end() - shared.start() >= share.group.max_locks);
         full.map_or(0, |(shared, share)| {
-            self.cluster.partition(part).visible_end(share.group.read_committed).since(shared.end())
+            self.cluster.partition(part).visible_end(share.group.isolation).since(shared.end())
         })
     }
 

@@ -72,7 +72,7 @@ impl Partition {
         if !(log.start..=log.end).contains(&asked.from) {
             return Some((FetchAnswer::OutOfRange, 0));
         }
-        let mut count = self.visible_end(limits.read_committed).since(asked.from);
+        let mut count = self.visible_end(limits.isolation).since(asked.from);
         let room = limits.partition_bytes.min(limits.total_bytes.saturating_sub(taken));
         if count * log.record_bytes > room {
             // A client drops the part of a batch. So that it can go on, a response's first batch is whole at any size.

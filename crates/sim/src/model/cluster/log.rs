@@ -3,7 +3,7 @@
 use super::append_times::Past;
 use crate::config::{ProducerSettings, TopicConfig};
 use crate::key::Key;
-use crate::protocol::{LogEpoch, Offset, SenderId};
+use crate::protocol::{IsolationLevel, LogEpoch, Offset, SenderId};
 use crate::ranges::RangeSet;
 use crate::time::Micros;
 use smallvec::SmallVec;
@@ -288,16 +288,19 @@ impl Log {
         span.base + elapsed.div_ceil(u128::from((span.last_at - span.first_at).max(1))) as u64
     }
 
-    pub fn holes_for(&self, read_committed: bool) -> &RangeSet {
-        if read_committed { &self.holes_when_committed } else { &self.holes }
+    pub fn holes_for(&self, isolation: IsolationLevel) -> &RangeSet {
+        match isolation {
+            IsolationLevel::ReadCommitted => &self.holes_when_committed,
+            IsolationLevel::ReadUncommitted => &self.holes,
+        }
     }
 
     /// The first unbroken stretch of `window` that a consumer is handed.
-    pub fn next_readable(&self, window: Range<Offset>, read_committed: bool) -> Range<Offset> {
+    pub fn next_readable(&self, window: Range<Offset>, isolation: IsolationLevel) -> Range<Offset> {
         if self.holes_when_committed.end() <= window.start {
             return window;
         }
-        let mut holes = self.holes_for(read_committed).within(window.clone());
+        let mut holes = self.holes_for(isolation).within(window.clone());
         match holes.next() {
             Some(hole) if hole.start == window.start => hole.end..holes.next().map_or(window.end, |next| next.start),
             Some(hole) => window.start..hole.start,

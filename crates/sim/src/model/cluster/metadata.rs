@@ -4,7 +4,8 @@ use super::{Cluster, Partition, Topic};
 use crate::key::Key;
 use crate::model::net::{ClusterNotice, CoordinatorNotice, Notice, Outbox, ReplyTo};
 use crate::protocol::{
-    Api, ErrorCode, GroupId, Metadata, OffsetSpec, PartId, PartitionOffset, Request, Response, TopicMetadata, Topics,
+    Api, ErrorCode, GroupId, IsolationLevel, Metadata, OffsetSpec, PartId, PartitionOffset, Request, Response,
+    TopicMetadata, Topics,
 };
 use crate::scenario::plan::TopicLayout;
 use std::rc::Rc;
@@ -23,9 +24,9 @@ impl Cluster {
                 Some(broker) => Response::FindCoordinator(broker),
                 None => Response::Error(Api::FindCoordinator, ErrorCode::CoordinatorNotAvailable),
             },
-            Request::ListOffsets { ref parts, spec, read_committed } => {
+            Request::ListOffsets { ref parts, spec, isolation } => {
                 let led = parts.iter().filter(|&&part| self.live_leader(part) == Some(reply_to.server.broker()));
-                Response::ListOffsets(led.map(|&part| self.list_offset(part, spec, read_committed)).collect())
+                Response::ListOffsets(led.map(|&part| self.list_offset(part, spec, isolation)).collect())
             }
             Request::ShareFetch(ref fetch) => return self.on_share_fetch(reply_to, fetch, out),
             Request::ShareAcknowledge { session, ref acknowledgements } => {
@@ -36,10 +37,10 @@ impl Cluster {
         out.respond(reply_to, response);
     }
 
-    pub(super) fn list_offset(&self, part: PartId, spec: OffsetSpec, read_committed: bool) -> PartitionOffset {
+    pub(super) fn list_offset(&self, part: PartId, spec: OffsetSpec, isolation: IsolationLevel) -> PartitionOffset {
         let partition = &self.partitions[part];
         let log = &partition.log;
-        let end = partition.visible_end(read_committed);
+        let end = partition.visible_end(isolation);
         let offset = match spec {
             OffsetSpec::Earliest => log.start,
             OffsetSpec::Latest => end,

@@ -4,7 +4,7 @@ use super::divergence::Tail;
 use super::fetch::Waiting;
 use super::log::{Log, Span};
 use super::transactions::OpenTransaction;
-use crate::protocol::{BrokerId, Offset, SenderId, TopicId};
+use crate::protocol::{BrokerId, IsolationLevel, Offset, SenderId, TopicId};
 use crate::scenario::plan::Poison;
 use crate::short_queue::ShortQueue;
 use crate::time::Micros;
@@ -62,8 +62,11 @@ impl Partition {
         self.open_transactions.iter().map(|open| open.first).fold(self.high_watermark, Offset::min)
     }
 
-    pub fn visible_end(&self, read_committed: bool) -> Offset {
-        if read_committed { self.last_stable() } else { self.high_watermark }
+    pub fn visible_end(&self, isolation: IsolationLevel) -> Offset {
+        match isolation {
+            IsolationLevel::ReadCommitted => self.last_stable(),
+            IsolationLevel::ReadUncommitted => self.high_watermark,
+        }
     }
 
     pub fn in_sync(&self) -> impl Iterator<Item = BrokerId> {

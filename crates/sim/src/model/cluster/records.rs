@@ -2,7 +2,7 @@
 
 use super::{Cluster, DEAD_LETTER_SUFFIX};
 use crate::key::Key;
-use crate::protocol::{AppendTimes, Offset, PartId, PartitionOffset, Poison, Records, TopicId};
+use crate::protocol::{AppendTimes, IsolationLevel, Offset, PartId, PartitionOffset, Poison, Records, TopicId};
 use std::ops::Range;
 
 impl Records for Cluster {
@@ -19,8 +19,8 @@ impl Records for Cluster {
         self.topics.rposition(|topic| topic.name == name)
     }
 
-    fn next_readable(&self, part: PartId, window: Range<Offset>, read_committed: bool) -> Range<Offset> {
-        self.partitions[part].log.next_readable(window, read_committed)
+    fn next_readable(&self, part: PartId, window: Range<Offset>, isolation: IsolationLevel) -> Range<Offset> {
+        self.partitions[part].log.next_readable(window, isolation)
     }
 
     fn batch_end(&self, part: PartId, offset: Offset) -> Offset {

@@ -3,8 +3,8 @@ use crate::config::Properties;
 use crate::key::Key;
 use crate::model::net::{Address, Event, Incarnation};
 use crate::protocol::{
-    Acks, Api, ErrorCode, Fetch, FetchAnswer, FetchLimits, FetchPartition, Offset, Produce, ProduceError, RecordBatch,
-    Request, Response,
+    Acks, Api, ErrorCode, Fetch, FetchAnswer, FetchLimits, FetchPartition, IsolationLevel, Offset, Produce,
+    ProduceError, RecordBatch, Request, Response,
 };
 use crate::scenario::plan::{BrokerOp, TopicLayout};
 use crate::time::{MILLISECOND, SECOND};
@@ -78,7 +78,7 @@ impl Bench {
             max_wait: SECOND,
             partition_bytes: 1 << 20,
             total_bytes: 1 << 20,
-            read_committed: false,
+            isolation: IsolationLevel::ReadUncommitted,
         };
         let from = Offset::default();
         let asked = |part: usize| FetchPartition { part: part.into(), from, epoch: None, answer: FetchAnswer::Nothing };

@@ -78,7 +78,7 @@ impl Consumer {
             max_wait: self.config.fetch_max_wait,
             partition_bytes: self.config.partition_fetch_bytes,
             total_bytes: self.config.fetch_bytes,
-            read_committed: self.config.read_committed,
+            isolation: self.config.isolation,
         };
         let blank = || Box::new(Fetch { session: None, epoch: 0, limits, partitions: Default::default() });
         let sessions = &mut process.sessions;

@@ -8,7 +8,7 @@ use super::{Activity, Consumer, Context, Process, Purpose, Standing, Status};
 use crate::config::{CommitStyle, ConsumerConfig};
 use crate::model::facts::{Callback, ConsumerFact, Departure, Exception, ReadFact, Reason};
 use crate::model::net::{ConsumerTimer, CoordinatorNotice, Notice, ProducerNotice};
-use crate::protocol::Claim;
+use crate::protocol::{Claim, IsolationLevel};
 use crate::scenario::plan::ConsumerOp;
 use crate::time::Micros;
 use std::rc::Rc;
@@ -123,7 +123,7 @@ impl Consumer {
         let woven = |config: &ConsumerConfig| {
             let app = &config.app;
             let holds_offsets = [CommitStyle::Transactional, CommitStyle::External].map(|style| app.commit == style);
-            let isolation = config.read_committed && config.share.is_none();
+            let isolation = config.isolation == IsolationLevel::ReadCommitted && config.share.is_none();
             (config.protocol, isolation, app.client, holds_offsets, app.output_topic, app.workers > 0)
         };
         // It has kept partitions through its JoinGroup, and an eager assignor would hand them to others regardless.

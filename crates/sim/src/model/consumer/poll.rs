@@ -92,7 +92,7 @@ impl Consumer {
         let library = self.library();
         let holding = self.process.holdings.of_mut(part).expect("only what it holds is buffered");
         let unread = holding.position.filter(|&position| position < holding.fetched)?..holding.fetched;
-        let mut offsets = cx.records.next_readable(part, unread, self.config.read_committed);
+        let mut offsets = cx.records.next_readable(part, unread, self.config.isolation);
         offsets.end = offsets.end.min(offsets.start + room);
         holding.position = Some(offsets.end);
         if self.config.stores_on_delivery && (!offsets.is_empty() || library.stores_unseen_offsets()) {

@@ -80,7 +80,7 @@ impl Consumer {
             }
         }
         for (leader, parts) in by_leader {
-            let request = Request::ListOffsets { parts, spec, read_committed: self.config.read_committed };
+            let request = Request::ListOffsets { parts, spec, isolation: self.config.isolation };
             match leader {
                 Some(broker) => _ = self.ask(Address::Broker(broker), request, cx),
                 None => self.doubt_metadata(cx),

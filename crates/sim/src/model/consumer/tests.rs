@@ -3,7 +3,8 @@ use crate::key::Key;
 use crate::model::facts::Callback;
 use crate::model::net::Event;
 use crate::protocol::{
-    Api, Assignor, Committed, ErrorCode, Joined, PartitionOffset, Poison, Request, Response, TopicMetadata, Topics,
+    Api, Assignor, Committed, ErrorCode, IsolationLevel, Joined, PartitionOffset, Poison, Request, Response,
+    TopicMetadata, Topics,
 };
 use crate::scenario::Scenario;
 use crate::scenario::plan::Op;
@@ -21,7 +22,7 @@ impl Records for PlainRecords {
         None
     }
 
-    fn next_readable(&self, _: PartId, window: Range<Offset>, _: bool) -> Range<Offset> {
+    fn next_readable(&self, _: PartId, window: Range<Offset>, _: IsolationLevel) -> Range<Offset> {
         window
     }
 

@@ -59,7 +59,7 @@ impl SharePartition {
             if chosen.is_empty() {
                 return Vec::new();
             }
-            let holes = partition.log.holes_for(demand.config.read_committed);
+            let holes = partition.log.holes_for(demand.config.isolation);
             let holder = demand.holder;
             let since = demand.now;
             let mut acquired: Vec<(Range<Offset>, u64)> = Vec::new();
@@ -86,7 +86,7 @@ impl SharePartition {
 
     /// Records that have come back go first, and new ones only while the window has room.
     fn choose(&mut self, demand: Demand, partition: &Partition) -> Vec<Range<Offset>> {
-        let visible = partition.visible_end(demand.config.read_committed);
+        let visible = partition.visible_end(demand.config.isolation);
         let spare = demand.config.max_locks.saturating_sub(self.end() - self.start());
         let room = if spare > 0 { demand.max_records.min(spare) } else { demand.max_records };
         // After an unclean election the window may reach beyond the log.

@@ -8,8 +8,8 @@ use crate::model::cluster::{Cluster, set_timer};
 use crate::model::facts::ShareFact;
 use crate::model::net::{Address, ClusterTimer, Outbox, ReplyTo};
 use crate::protocol::{
-    Acknowledgement, AcquireMode, AcquiredRecords, Api, BrokerId, ErrorCode, GroupId, OffsetSpec, PartId, Refusals,
-    Response, ShareFetch, ShareFetched, ShareSession,
+    Acknowledgement, AcquireMode, AcquiredRecords, Api, BrokerId, ErrorCode, GroupId, IsolationLevel, OffsetSpec,
+    PartId, Refusals, Response, ShareFetch, ShareFetched, ShareSession,
 };
 use crate::time::Micros;
 
@@ -149,7 +149,7 @@ impl Cluster {
                 OffsetReset::ByDuration(ago) => OffsetSpec::Timestamp(out.now.saturating_sub(ago)),
                 OffsetReset::Latest | OffsetReset::Fail => OffsetSpec::Latest,
             };
-            let start = self.list_offset(part, spec, false).offset;
+            let start = self.list_offset(part, spec, IsolationLevel::ReadUncommitted).offset;
             self.share_group(id).partitions.insert(part, SharePartition::provisional(start));
             note_share(id, part, ShareFact::Started(start), out);
         }
