@@ -1,6 +1,7 @@
 //! `offsetlab assign`.
 
-use crate::input::{Failure, read_text};
+use crate::failure::Failure;
+use crate::input::read_text;
 use crate::progress::Progress;
 use std::path::Path;
 

@@ -1,6 +1,7 @@
 //! `offsetlab compare`.
 
-use crate::input::{Failure, bad_input, read_scenario};
+use crate::failure::{Failure, bad_input};
+use crate::input::read_scenario;
 use crate::output::note;
 use crate::progress::Progress;
 use clap::builder::RangedU64ValueParser;

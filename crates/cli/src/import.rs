@@ -1,6 +1,7 @@
 //! `offsetlab import`. The result goes to standard output, and all that is said about it to standard error.
 
-use crate::input::{Failure, read_text};
+use crate::failure::Failure;
+use crate::input::read_text;
 use crate::output::note;
 use crate::progress::Progress;
 use offsetlab_import::{Answers, ENGLISH, Paste};

@@ -1,26 +1,16 @@
 //! Reading the files and times that a command is given.
 
+use crate::failure::{Failure, bad_input};
 use crate::output::note;
 use offsetlab_sim::scenario::limits;
 use offsetlab_sim::time::{Micros, parse_clock, parse_duration};
 use offsetlab_sim::{Run, Scenario, msg};
-use std::fmt::Display;
 use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
 
 /// Each lesson's id and text.
 const LESSONS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/lessons.rs"));
-
-pub enum Failure {
-    BadInput(String),
-    Unmet(String),
-    Unprinted(std::io::Error),
-}
-
-pub fn bad_input(file: &Path, cause: impl Display) -> Failure {
-    Failure::BadInput(format!("{}: {cause}", file.display()))
-}
 
 fn read_bytes(file: &Path, most_bytes: usize) -> Result<Vec<u8>, Failure> {
     let source: Box<dyn Read> = match file.to_str() {

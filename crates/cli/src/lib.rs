@@ -5,6 +5,7 @@
 
 mod assign;
 mod compare;
+mod failure;
 mod import;
 mod input;
 mod log;
@@ -17,7 +18,8 @@ mod words;
 
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
-use input::{Failure, duration, read_scenario};
+use failure::Failure;
+use input::{duration, read_scenario};
 use offsetlab_sim::time::Micros;
 use std::io::Write;
 use std::path::PathBuf;

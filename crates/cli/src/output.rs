@@ -1,6 +1,6 @@
 //! Standard output and standard error. Nothing else writes to them, since `println!` panics when it fails.
 
-use crate::input::Failure;
+use crate::failure::Failure;
 use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
 

@@ -1,6 +1,7 @@
 //! `offsetlab render`.
 
-use crate::input::{Failure, acted_out, bad_input, read_scenario, stretch};
+use crate::failure::{Failure, bad_input};
+use crate::input::{acted_out, read_scenario, stretch};
 use crate::progress::{Progress, SLICE};
 use crate::words::Language;
 use clap::builder::{PossibleValuesParser, TypedValueParser};

@@ -1,6 +1,6 @@
 //! `offsetlab run`.
 
-use crate::input::{Failure, bad_input};
+use crate::failure::{Failure, bad_input};
 use crate::log;
 use crate::output::{self, note};
 use crate::progress::Progress;

@@ -1,6 +1,6 @@
 //! Which setting a key names, for which consumer, and how strongly.
 
-use super::settings::Entry;
+use super::entry::Entry;
 use super::values::{self, squashed};
 use super::{frameworks, spring};
 use crate::facts::keys::{CLIENT_ID, GROUP, ISOLATION, METADATA_AGE};

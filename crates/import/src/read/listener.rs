@@ -1,7 +1,8 @@
 //! Spring's `@KafkaListener`, whose attributes override the consumer factory's settings for that one listener.
 
 use super::code::{expressions, literal};
-use super::settings::{self, Entry};
+use super::entry::Entry;
+use super::settings::{self};
 use super::values::{self};
 use crate::facts::keys::{CLIENT_ID, GROUP};
 use crate::facts::{Clue, Config, Facts, Source};

@@ -1,6 +1,7 @@
 //! Spring's and Quarkus's profiles, which switch parts of a file on and off.
 
-use super::settings::{Entry, Standing, fill};
+use super::entry::{Entry, Standing};
+use super::settings::fill;
 use std::collections::BTreeMap;
 
 /// The value of the first of these keys that the file has.

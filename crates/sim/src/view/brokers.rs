@@ -1,6 +1,7 @@
 //! Replicas side by side.
 
-use super::tape::{Cell, Look, Painter, fold};
+use super::folding::fold;
+use super::tape::{Cell, Look, Painter};
 use super::{BrokerState, GroupId, Offset, PartId};
 use crate::Run;
 use crate::model::cluster::log::Span;
