@@ -24,6 +24,10 @@ type Siblings = BTreeMap<Name, BTreeMap<Name, String>>;
 fn siblings(modules: &Modules) -> Siblings {
     let mut graph = Siblings::new();
     for Import { from, to } in modules.imports() {
+        // The one exception: the file picker reads its files with the shell's `read_text`.
+        if from == ["ui", "dom"] && (to == ["shell", "browser"] || to == ["shell", "browser", "read_text"]) {
+            continue;
+        }
         if let Some(level) = from.iter().zip(&to).position(|(ours, theirs)| ours != theirs) {
             let example = format!("{} uses {}", from.join("::"), to.join("::"));
             graph.entry(from[..=level].into()).or_default().entry(to[..=level].into()).or_insert(example);
@@ -79,8 +83,6 @@ fn no_folder_is_part_of_a_cycle() {
             ["src/lib.rs", "src/main.rs"].map(|file| package.join(file)).into_iter().find(|it| it.exists());
         found.extend(cycles(&read(&crate_root.unwrap())));
     }
-    // The file picker reads its files with the shell's `read_text`.
-    found.retain(|cycle| !cycle.contains("ui::dom uses shell::browser"));
     assert!(found.is_empty(), "{found:#?}");
 }
 
