@@ -3,6 +3,7 @@
 //! Components in `ui` send intents to the reducer in `state`, and `shell` carries out the effects that it asks for.
 
 mod api;
+mod blob;
 mod shell;
 mod state;
 mod ui;

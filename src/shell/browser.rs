@@ -1,5 +1,6 @@
 //! The browser's services. Storage and the clipboard may be refused, and the page works without them.
 
+use crate::blob::read_text;
 use crate::state::{Bookmark, Refused, Stamp, Storage};
 use gloo::utils::{document, window};
 use js_sys::{Array, Intl, Object, Reflect};
@@ -94,16 +95,6 @@ pub async fn fetch_text(url: &str) -> Result<String, Message> {
     let body = response.blob().ok().filter(|_| response.ok()).ok_or_else(|| failed(response.status()))?;
     read_text(&JsFuture::from(body).await.map_err(|_| failed(response.status()))?.unchecked_into(), limits::FILE_BYTES)
         .await
-}
-
-/// Reads UTF-8, or UTF-16 after a byte order mark.
-pub async fn read_text(file: &Blob, most_bytes: usize) -> Result<String, Message> {
-    if file.size() > most_bytes as f64 {
-        return Err(msg!("error.too_large", megabytes = most_bytes >> 20));
-    }
-    // A slice has no media type, so a server's default charset cannot overrule UTF-8.
-    let bytes = gloo_file::Blob::from(file.clone()).slice(0, file.size() as u64);
-    gloo_file::futures::read_as_text(&bytes).await.map_err(|_| msg!("notice.unreadable"))
 }
 
 pub async fn copy(text: &str) -> bool {

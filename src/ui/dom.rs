@@ -1,7 +1,7 @@
 //! The few things that components do to elements directly.
 
 use super::Dispatch;
-use crate::shell::browser;
+use crate::blob::read_text;
 use crate::state::{Intent, Page};
 use offsetlab_sim::scenario::limits;
 use wasm_bindgen::JsCast;
@@ -47,7 +47,7 @@ pub fn open_files(files: &FileList, page: Page, dispatch: Dispatch) {
     let most_bytes = if page == Page::Import { limits::PASTE_BYTES } else { limits::FILE_BYTES };
     wasm_bindgen_futures::spawn_local(async move {
         for file in files {
-            dispatch.emit(Intent::FileOpened(browser::read_text(&file, most_bytes).await));
+            dispatch.emit(Intent::FileOpened(read_text(&file, most_bytes).await));
         }
     });
 }

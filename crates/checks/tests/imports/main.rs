@@ -24,10 +24,6 @@ type Siblings = BTreeMap<Name, BTreeMap<Name, String>>;
 fn siblings(modules: &Modules) -> Siblings {
     let mut graph = Siblings::new();
     for Import { from, to } in modules.imports() {
-        // The one exception: the file picker reads its files with the shell's `read_text`.
-        if from == ["ui", "dom"] && (to == ["shell", "browser"] || to == ["shell", "browser", "read_text"]) {
-            continue;
-        }
         if let Some(level) = from.iter().zip(&to).position(|(ours, theirs)| ours != theirs) {
             let example = format!("{} uses {}", from.join("::"), to.join("::"));
             graph.entry(from[..=level].into()).or_default().entry(to[..=level].into()).or_insert(example);
