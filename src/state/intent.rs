@@ -119,7 +119,8 @@ impl State {
             self.stamp();
         }
         if self.effects.contains(&Effect::Redraw) {
-            self.is_drawn |= self.started && self.language.wanted == self.language.current;
+            self.is_drawn |=
+                self.started && self.language.wanted == self.language.current && !self.is_seeking_briefly();
             self.greet_importer();
             self.refresh_working();
             self.refresh_protocol();

@@ -39,7 +39,7 @@ impl Storage for Memory {
 }
 
 /// The page's clock stands still, so that one slice finishes any work.
-fn surroundings(storage: &Rc<Memory>, session: &Rc<Memory>) -> Surroundings {
+pub fn surroundings(storage: &Rc<Memory>, session: &Rc<Memory>) -> Surroundings {
     Surroundings {
         base: String::new(),
         now: || 0.0,

@@ -15,6 +15,7 @@ const FRAME_BUDGET: f64 = 12.0;
 const LONGEST_FRAME: f64 = 100.0;
 /// The most playing time that later frames make up for. Work comes in lumps, above all at a `resolution`.
 const MOST_OWED: f64 = 1000.0;
+const BRIEF_SEEK: f64 = 700.0;
 const LINGER: f64 = 1300.0;
 const FLIGHT: f64 = 500.0;
 const KEEPING_INTERVAL: f64 = 5000.0;
@@ -56,6 +57,7 @@ pub struct Seek {
     pub(super) via: Option<Micros>,
     /// Stop at the next event instead, if there is one on the way.
     to_event: bool,
+    began: f64,
 }
 
 impl Player {
@@ -228,7 +230,12 @@ impl State {
     }
 
     pub(super) fn seek_via(&mut self, via: Micros, to: Micros) {
-        self.begin_seek(Seek { to, via: (via > to).then_some(via), to_event: false });
+        self.begin_seek(Seek { to, via: (via > to).then_some(via), to_event: false, began: self.now() });
+    }
+
+    /// The first picture waits for such a seek, rather than show a moment on the way and then jump.
+    pub(super) fn is_seeking_briefly(&self) -> bool {
+        self.player.seeking.is_some_and(|seek| self.now() - seek.began < BRIEF_SEEK)
     }
 
     /// Where the run is, or is on its way to.
@@ -298,7 +305,8 @@ impl State {
         const LOOKAHEAD: Micros = 15 * SECOND;
         let waits_until = self.run.situation(self.group()).until.unwrap_or(0);
         self.player.playing = false;
-        self.begin_seek(Seek { to: waits_until.max(self.run.now()) + LOOKAHEAD, via: None, to_event: true });
+        let to = waits_until.max(self.run.now()) + LOOKAHEAD;
+        self.begin_seek(Seek { to, via: None, to_event: true, began: self.now() });
     }
 
     pub(super) fn step_back(&mut self) {

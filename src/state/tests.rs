@@ -1,4 +1,4 @@
-use super::mock::{Window, figure, send};
+use super::mock::{Window, asset, figure, send, surroundings};
 use super::*;
 use offsetlab_sim::protocol::GroupId;
 use offsetlab_sim::scenario::presentation::{LessonStep, Scene};
@@ -77,6 +77,22 @@ fn frames_that_ran_out_of_time_are_made_up_for_and_a_lasting_shortfall_is_said()
         state.surroundings.now = || 0.0;
         (slow_frames + 1..=100).for_each(|frame| _ = send(&mut state, Intent::Frame(f64::from(frame) * 50.0)));
         assert_eq!(state.run.now() / 1000, 5000 - lost_ms);
+    }
+}
+
+#[test]
+fn the_first_picture_waits_for_a_short_seek_but_not_for_a_long_one() {
+    thread_local!(static CLOCK: std::cell::Cell<f64> = const { std::cell::Cell::new(0.0) });
+    for (start, is_drawn_on_the_way) in [("12s", false), ("5h", true)] {
+        let text = asset("scenarios/opening").unwrap().replace("12s", start);
+        let mut state = State::new(surroundings(&Rc::default(), &Rc::default()));
+        state.surroundings.now = || CLOCK.replace(CLOCK.get() + 5.0);
+        state.reduce(Intent::Call(Call::Open(Ok(Source::Scenario(Scenario::parse(&text).unwrap())))));
+        assert!(!state.is_drawn);
+        while !state.is_drawn {
+            state.reduce(Intent::Slice);
+        }
+        assert_eq!(state.player.seeking.is_some(), is_drawn_on_the_way, "{start}");
     }
 }
 
