@@ -15,7 +15,9 @@ use web_sys::{
 
 /// Milliseconds on the page's own clock.
 pub fn now() -> f64 {
-    window().performance().map_or(0.0, |performance| performance.now())
+    // Looking it up costs more than reading it.
+    thread_local!(static CLOCK: Option<web_sys::Performance> = window().performance());
+    CLOCK.with(|clock| clock.as_ref().map_or(0.0, web_sys::Performance::now))
 }
 
 /// Milliseconds since 1970.

@@ -37,6 +37,7 @@ struct Shell {
     waiting: Vec<(Function, Function)>,
     frame: Option<AnimationFrame>,
     slice: Option<Timeout>,
+    redrawing: Option<Timeout>,
     importer: Option<importer::Importer>,
     workers: workers::Workers,
     listeners: Vec<EventListener>,
@@ -67,6 +68,7 @@ pub fn mount(root: web_sys::Element, base: String, emit: Function) {
         waiting,
         frame: None,
         slice: None,
+        redrawing: None,
         importer: None,
         workers,
         listeners,
@@ -127,16 +129,25 @@ impl Shell {
     }
 
     fn reduce(&mut self, intent: Intent) {
+        let is_frame = matches!(intent, Intent::Frame(_));
         let effects = self.state.borrow_mut().reduce(intent);
         let is_changed = effects.contains(&Effect::Redraw);
         for effect in effects {
             self.carry_out(effect);
         }
         rescue::keep(&self.state.borrow());
-        if is_changed {
-            self.props.snapshot.renew();
-            self.app.update(self.props.clone());
+        if is_changed && is_frame {
+            // Rebuilding the elements and laying them out cost about the same, so they are given a frame each.
+            self.redrawing.get_or_insert_with(|| Timeout::new(0, || _ = with_shell(Self::redraw)));
+        } else if is_changed {
+            self.redraw();
         }
+    }
+
+    fn redraw(&mut self) {
+        self.redrawing = None;
+        self.props.snapshot.renew();
+        self.app.update(self.props.clone());
     }
 
     fn resolve(&mut self) {
