@@ -27,8 +27,8 @@ test("the first diagram needs none of the deferred code, and a click that does i
   await asked;
   expect(blocking).toEqual([]);
 
-  await page.getByRole("button", { name: "+ Add consumer" }).click();
-  await expect(page.locator(".card")).toHaveCount(3);
+  await page.getByRole("button", { name: "Share" }).click();
+  await expect(page.getByRole("dialog")).toBeVisible();
   expect(blocking).toHaveLength(1);
 });
 
@@ -45,7 +45,7 @@ test("deferred code that cannot be had is named, and the run can be saved", asyn
   await stall(page, (route) => route.fulfill({ status: 404 }));
   await page.goto(site.url);
   await expect(page.locator(".tape")).toHaveCount(6);
-  await page.getByRole("button", { name: "+ Add consumer" }).click();
+  await page.getByRole("button", { name: "Share" }).click();
   await expect(page.getByRole("alert")).toHaveText(/Could not load .*offsetlab-deferred.wasm.*HTTP 404/);
   await expect(page.locator("a[download='run.toml']")).toBeVisible();
   expect(errors.splice(0).filter((error) => !/404/.test(error))).toEqual([]);

@@ -8,11 +8,12 @@ import { join } from "node:path";
 import { chromium } from "@playwright/test";
 import { launchOptions, serve } from "../e2e/serve.js";
 
-/** @import { Browser, BrowserContextOptions } from "@playwright/test" */
+/** @import { Browser, BrowserContextOptions, Page } from "@playwright/test" */
+/** @import { OffsetLabElement } from "../assets/offset-lab.d.ts" */
 
 const FEATURES = ["bulk-memory", "nontrapping-float-to-int", "reference-types", "multivalue"];
-/** Of playing, in which the rest can arrive on a slow line. */
-const SECONDS = 6;
+/** Of playing, before and after a consumer is added, which is what most visitors do first. */
+const SECONDS = 3;
 /** @type {(BrowserContextOptions & { slowdown: number })[]} A slow processor takes paths that a quick one never does. */
 const VISITORS = [
   { viewport: { width: 1366, height: 768 }, locale: "en", slowdown: 1 },
@@ -48,6 +49,15 @@ function listen() {
   Object.assign(WebAssembly, { instantiate: keepInstance });
 }
 
+/** Runs in the page. Which moments a visitor's frames fall on is chance, so all are drawn. @param {Element} element */
+async function drawEveryMoment(element) {
+  const lab = /** @type {OffsetLabElement} */ (element);
+  for (let ms = 0; ms < 30_000; ms += 70) {
+    await lab.seek(ms);
+    await new Promise((drawn) => setTimeout(drawn));
+  }
+}
+
 /** @param {Browser} browser @param {string} origin @param {(typeof VISITORS)[number]} visitor */
 async function visit(browser, origin, { slowdown, ...visitor }) {
   const page = await browser.newPage(visitor);
@@ -59,9 +69,26 @@ async function visit(browser, origin, { slowdown, ...visitor }) {
   // A stray tap asks for nothing, so it should not have to wait.
   await page.mouse.click(1, 1);
   await page.waitForTimeout(SECONDS * 1000);
-  const profile = Buffer.from(await page.evaluate("profile()"));
+  await devtools.send("Emulation.setCPUThrottlingRate", { rate: 1 });
+  await page.locator("[data-point=add]").first().click();
+  await page.waitForTimeout(SECONDS * 1000);
+  await page.locator("offset-lab").evaluate(drawEveryMoment);
+  const profiles = [await leave(page)];
+  // The run is stored now, and is opened from there.
+  await page.reload();
+  await page.locator(".tape").first().waitFor();
+  profiles.push(await leave(page));
   await page.close();
-  return profile;
+  return profiles;
+}
+
+/** A page that is being closed may not block, so what it does then has to be in the first part. @param {Page} page */
+async function leave(page) {
+  await page.evaluate(() => {
+    document.dispatchEvent(new Event("visibilitychange"));
+    dispatchEvent(new Event("pagehide"));
+  });
+  return Buffer.from(await page.evaluate("profile()"));
 }
 
 /** @param {string} folder For files on the way. @returns {Promise<string>} The profile's path. */
@@ -71,13 +98,11 @@ async function profileOpening(folder) {
   const server = await serve({ "/": site }, { pages: { "/offsetlab-web_bg.wasm": readFileSync(instrumented) } });
   const browser = await chromium.launch(launchOptions);
   const profiles = [];
-  for (const [index, visitor] of VISITORS.entries()) {
-    profiles.push(merged + index);
-    writeFileSync(merged + index, await visit(browser, server.origin, visitor));
-  }
+  for (const visitor of VISITORS) profiles.push(...(await visit(browser, server.origin, visitor)));
   await browser.close();
   server.close();
-  wasmSplit("--merge-profiles", ...profiles, "--output", merged);
+  profiles.forEach((profile, index) => writeFileSync(merged + index, profile));
+  wasmSplit("--merge-profiles", ...profiles.map((_, index) => merged + index), "--output", merged);
   return merged;
 }
 
@@ -102,6 +127,8 @@ function tieTogether() {
 export const { placeholders, complete } = defer(() => wasm, ${table});\n`;
   edit("offsetlab-web.js", imports, `${imports} placeholder: placeholders,`, appendix);
   edit("offset-lab.js", 'const BUILD = ""', `const BUILD = "?v=${stamp}"`);
+  const preload = `<link rel="preload" href="offsetlab-web_bg.wasm?v=${stamp}" as="fetch" crossorigin />`;
+  edit("index.html", "</head>", `${preload}</head>`);
   copyFileSync("assets/deferred.js", join(site, "deferred.js"));
 }
 
