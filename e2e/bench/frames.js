@@ -1,35 +1,40 @@
 // What playing costs the main thread.
 import { readFileSync } from "node:fs";
-import { blankPage, current, longestTask, openApp, percentile, sites } from "./page.js";
+import { blankPage, current, longest, openApp, percentile, sites, tasksOf } from "./page.js";
 
 const REBALANCES = 8;
 /** Milliseconds after a rebalance in which its partitions are still travelling. */
 const AFTERMATH = 1500;
 
-/** Says what the frames cost while `during` runs. */
-async function watch(name, { page, call, devtools }, during) {
-  await devtools.send("Performance.enable");
-  const busy = async () =>
-    (await devtools.send("Performance.getMetrics")).metrics.find((metric) => metric.name === "TaskDuration").value;
-  const from = (await call("report")).time_ms;
-  // The report is not part of playing, and nor is its long task, which is only heard of later.
-  await page.waitForTimeout(100);
-  await page.evaluate(() => Object.assign(window, { frameTimes: [], callbacks: 0, longestTask: 0 }));
-  const before = await busy();
-  const began = performance.now();
-  await during();
-  const seconds = (performance.now() - began) / 1000;
-  const spent = ((await busy()) - before) * 1000;
-  const { times, callbacks } = await page.evaluate(() => ({ times: window.frameTimes, callbacks: window.callbacks }));
-  if (times.length === 0)
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+
+/** Says what the frames cost while `during` runs. A frame is charged with every task until the next one begins. */
+async function watch(name, { page, call }, during) {
+  const clock = async () => [performance.now(), (await call("report")).time_ms];
+  const before = await clock();
+  let seconds;
+  const tasks = await tasksOf(page, async () => {
+    const began = performance.now();
+    await during();
+    seconds = (performance.now() - began) / 1000;
+  });
+  const after = await clock();
+  const frames = [];
+  for (const task of tasks) {
+    if (task.callbacks) frames.push(0);
+    if (frames.length) frames[frames.length - 1] += task.ms;
+  }
+  if (frames.length === 0) {
+    const spent = sum(tasks.map((task) => task.ms));
     return console.log(`${name}: no frames, ${spent.toFixed(1)} ms of work in ${seconds.toFixed()} s`);
-  const at = (share) => percentile(times, share).toFixed(1);
+  }
+  const at = (share) => percentile(frames, share).toFixed(1);
   const figures = [
-    `${(spent / times.length).toFixed(1)} ms a frame (median ${at(0.5)}, 95th percentile ${at(0.95)}, worst ${at(1)})`,
-    `${Math.round(times.length / seconds)} frames a second`,
-    `${(callbacks / times.length).toFixed(1)} callbacks a frame`,
-    await longestTask(page),
-    `${(((await call("report")).time_ms - from) / seconds / 1000).toFixed(2)}x`,
+    `${(sum(frames) / frames.length).toFixed(1)} ms a frame (median ${at(0.5)}, 95th percentile ${at(0.95)}, worst ${at(1)})`,
+    `${Math.round(frames.length / seconds)} frames a second`,
+    `${(sum(tasks.map((task) => task.callbacks)) / frames.length).toFixed(1)} callbacks a frame`,
+    longest(tasks),
+    `${((after[1] - before[1]) / (after[0] - before[0])).toFixed(2)}x`,
   ];
   console.log(`${name}: ${figures.join(", ")}`);
 }

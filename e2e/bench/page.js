@@ -13,33 +13,18 @@ export async function closeAll() {
   for (const site of sites) site.close();
 }
 
-/** Runs in the page. A frame lasts from its first callback to the task after its paint. */
+/** Runs in the page. */
 function instrument() {
-  const { requestAnimationFrame: request } = window;
   const { instantiate } = WebAssembly;
-  const painted = new MessageChannel();
-  let frame;
-  Object.assign(window, { frameTimes: [], callbacks: 0, longestTask: 0 });
-  painted.port1.onmessage = ({ data: began }) => window.frameTimes.push(performance.now() - began);
-  window.requestAnimationFrame = (callback) =>
-    request((time) => {
-      if (time !== frame) painted.port2.postMessage(performance.now());
-      frame = time;
-      window.callbacks++;
-      callback(time);
-    });
   WebAssembly.instantiate = async (...args) => {
     const instance = await instantiate(...args);
     // The first release unpacks itself with another wasm, and the deferred part has no memory of its own.
     window.wasmMemory = instance.exports.memory ?? window.wasmMemory;
     return instance;
   };
-  new PerformanceObserver((tasks) => {
-    window.longestTask = Math.max(window.longestTask, ...tasks.getEntries().map((task) => task.duration));
-  }).observe({ type: "longtask" });
   window.firstDiagram = new Promise((resolve) => {
     const look = () => {
-      if (!document.querySelector("offset-lab")?.shadowRoot?.querySelector(".tape")) return request(look);
+      if (!document.querySelector("offset-lab")?.shadowRoot?.querySelector(".tape")) return requestAnimationFrame(look);
       const { port1, port2 } = new MessageChannel();
       port1.onmessage = () => resolve(performance.now());
       port2.postMessage(null);
@@ -54,7 +39,7 @@ export async function blankPage() {
   await page.addInitScript(instrument);
   const call = (method, ...args) =>
     page.evaluate(([method, args]) => document.querySelector("offset-lab")[method](...args), [method, args]);
-  return { page, call, devtools: await page.context().newCDPSession(page) };
+  return { page, call };
 }
 
 export async function openApp(site = current) {
@@ -66,6 +51,22 @@ export async function openApp(site = current) {
 
 export const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share)];
 
-export function longestTask(page) {
-  return page.evaluate(() => (window.longestTask ? `longest task ${window.longestTask} ms` : "no task of 50 ms"));
+/** The main thread's tasks while `during` runs, each with its milliseconds and its animation callbacks. */
+export async function tasksOf(page, during) {
+  await browser.startTracing(page, { categories: ["devtools.timeline", "disabled-by-default-devtools.timeline"] });
+  await page.evaluate(() => console.timeStamp("main thread"));
+  await during();
+  const { traceEvents } = JSON.parse(await browser.stopTracing());
+  const { pid, tid, ts: began } = traceEvents.find((event) => event.args?.data?.message === "main thread");
+  const events = traceEvents.filter((event) => event.pid === pid && event.tid === tid && event.ts > began && event.dur);
+  const tasks = [];
+  for (const { name, dur } of events.sort((a, b) => a.ts - b.ts || b.dur - a.dur)) {
+    if (name === "RunTask") tasks.push({ ms: dur / 1000, callbacks: 0 });
+    if (name === "FireAnimationFrame") tasks.at(-1).callbacks++;
+  }
+  return tasks;
+}
+
+export function longest(tasks) {
+  return `longest task ${tasks.reduce((most, task) => Math.max(most, task.ms), 0).toFixed()} ms`;
 }

@@ -1,6 +1,6 @@
 // What seeking, comparing and long runs cost.
 import { readFileSync } from "node:fs";
-import { longestTask, openApp } from "./page.js";
+import { longest, openApp, tasksOf } from "./page.js";
 
 export async function seeking() {
   const { page, call } = await openApp();
@@ -26,15 +26,17 @@ export async function comparing() {
   const { page, call } = await openApp();
   await call("pause");
   await call("load", readFileSync("crates/sim/benches/native/deploy.toml", "utf8"));
-  await page.evaluate(() => (window.longestTask = 0));
-  const began = performance.now();
-  const seconds = () => ((performance.now() - began) / 1000).toFixed(1);
-  await page.getByRole("link", { name: "Compare" }).click();
-  await page.locator(".variant .latency-tail").nth(4).waitFor({ timeout: 0 });
-  const pictures = seconds();
-  await page.locator(".findings").waitFor({ timeout: 0 });
+  const times = [];
+  const tasks = await tasksOf(page, async () => {
+    const began = performance.now();
+    await page.getByRole("link", { name: "Compare" }).click();
+    for (const part of [page.locator(".variant .latency-tail").nth(4), page.locator(".findings")]) {
+      await part.waitFor({ timeout: 0 });
+      times.push(((performance.now() - began) / 1000).toFixed(1));
+    }
+  });
   console.log(
-    `compare: a ten-minute deploy has its pictures in ${pictures} s and all 50 runs in ${seconds()} s; ${await longestTask(page)}`,
+    `compare: a ten-minute deploy has its pictures in ${times[0]} s and all 50 runs in ${times[1]} s; ${longest(tasks)}`,
   );
   await page.close();
 }

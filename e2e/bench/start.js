@@ -8,7 +8,8 @@ const CPU_SLOWDOWN = 4;
 const VISITS = 7;
 
 async function visit(site) {
-  const { page, devtools } = await blankPage();
+  const { page } = await blankPage();
+  const devtools = await page.context().newCDPSession(page);
   await devtools.send("Network.enable");
   await devtools.send("Network.emulateNetworkConditions", NETWORK);
   await devtools.send("Emulation.setCPUThrottlingRate", { rate: CPU_SLOWDOWN });
