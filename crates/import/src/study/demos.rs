@@ -59,6 +59,12 @@ fn first_member(setup: &Setup) -> &str {
     setup.members.first().map_or("c1", |member| &member.name)
 }
 
+/// Down to two digits, for a time that is proposed and not measured.
+fn roughly(time: Micros) -> Micros {
+    let unit = 10u64.pow(time.max(1).ilog10().saturating_sub(1));
+    time / unit * unit
+}
+
 impl Demo {
     pub fn new<T: ToString>(caption: Message, setting: &'static str, values: impl IntoIterator<Item = T>) -> Self {
         let changes = json!({});
@@ -115,17 +121,31 @@ impl Demo {
         Self { timeline, ..demo }
     }
 
-    /// More consumers arrive, and the partition still has one. Without a measured rate it is given too high a one.
+    /// The group as it is, with quicker handlers to compare. Without a measured rate the partition is given too high a one.
     pub fn hot(setup: &Setup, place: Place, is_measured: bool) -> Self {
         let time = setup.process_time;
         let name = label(&place.0, place.1);
-        let spare = setup.most_useful_members().saturating_sub(setup.members.len()).clamp(1, 8);
-        let caption = msg!(if is_measured { "demo.hot" } else { "demo.made_hot" }, partition = name, count = spare);
+        let caption = msg!(if is_measured { "demo.hot" } else { "demo.made_hot" }, partition = name);
         let keeps_up = ((0.8 * SECOND as f64 / setup.partition(&place).rate) as Micros).min(time / 4);
         Self {
-            timeline: vec![on_group(Action::AddConsumer, setup).with(Field::Count, spare).at(3 * LEAD_IN)],
             heated: (!is_measured).then(|| (place, (1.5 * SECOND as f64 / time as f64).min(100_000.0))),
-            ..Self::new(caption, "process_time", [time, time / 2, keeps_up].map(|time| written(time.max(1))))
+            ..Self::new(
+                caption,
+                "process_time",
+                [time, roughly(time / 2), roughly(keeps_up)].map(|time| written(time.max(1))),
+            )
+        }
+    }
+
+    /// The group as it is, and with enough consumers to part the partitions that crowd one of them.
+    pub fn spread_out(setup: &Setup) -> Self {
+        let count = setup.members.len().max(1);
+        let most = setup.most_useful_members().min(limits::CONSUMERS as usize);
+        match Self::more_capacity(setup, count) {
+            demo if demo.setting == "consumers" => {
+                demo.varying("consumers", [count, most.min(2 * count), most.min(4 * count)])
+            }
+            demo => demo,
         }
     }
 
@@ -141,7 +161,7 @@ impl Demo {
         let demo = if setup.works_by_partition() || outruns_one || needed > most || count >= most {
             let share = if setup.works_by_partition() { 1 } else { setup.read().count().div_ceil(count) };
             let keeps_up = (0.8 * SECOND as f64 / busiest / share as f64) as Micros;
-            let times = [setup.process_time, keeps_up.min(setup.process_time / 2)];
+            let times = [setup.process_time, roughly(keeps_up.min(setup.process_time / 2))];
             Self::new(caption, "process_time", times.map(|time| written(time.max(1))))
         } else {
             Self::new(

@@ -7,7 +7,7 @@ use offsetlab_sim::message::Catalogue;
 use offsetlab_sim::msg;
 use serde_json::{Value, json};
 
-const MOST_ROWS: usize = 4;
+const MOST_ROWS: usize = 6;
 
 /// Null where the paste has no offsets for them.
 pub(super) fn table(finding: &Finding, setup: &Setup, words: &Catalogue) -> Value {
@@ -55,9 +55,12 @@ pub(super) fn table(finding: &Finding, setup: &Setup, words: &Catalogue) -> Valu
         Some(_) => &["figures.partition", "figures.arrived", "figures.committed", "figures.lag"],
         None => &["figures.partition", "figures.lag"],
     };
+    let sample = (rest > 0).then(|| msg!("figures.rest", shown = MOST_ROWS, count = named.len()));
+    let notes = sample.into_iter().chain((!others.is_empty()).then(|| msg!("figures.other")));
+    let notes = Vec::from_iter(notes.map(|note| words.text(&note)));
     json!({
         "columns": columns.iter().map(|key| words.text(&msg!(key))).collect::<Value>(),
         "rows": rows.iter().map(row).collect::<Value>(),
-        "rest": (rest > 0).then(|| words.text(&msg!("figures.rest", shown = MOST_ROWS, count = named.len()))),
+        "rest": (!notes.is_empty()).then(|| notes.join(" ")),
     })
 }

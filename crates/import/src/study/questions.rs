@@ -98,7 +98,7 @@ impl<'a> Questions<'a> {
         self.ask(
             name,
             usual,
-            |&rate| rounded(rate).to_string(),
+            |&rate| if rate < 100.0 { rounded(rate) } else { rate.round() }.to_string(),
             |text| read(text).ok_or_else(|| msg!("refusal.rate", most = most)),
         )
     }

@@ -294,3 +294,34 @@ fn a_finding_needs_its_evidence() {
         assert_eq!(kinds(&text, &[]), expected, "{text}");
     }
 }
+
+/// A minute in which member 1 commits 6,000 records, and its two hot partitions get these many.
+fn crowded(hot: [u64; 2]) -> String {
+    let snapshot = |minute: u64| {
+        let row = |number: u32| match hot.get(number as usize) {
+            Some(rate) => ("t", number, 500_000 + 2_700 * minute, 520_000 + rate * minute, 1),
+            None if number == 2 => ("t", number, 90_000 + 600 * minute, 92_000 + 700 * minute, 1),
+            None => ("t", number, 90_000 + 700 * minute, 90_010 + 700 * minute, 1 + number as u8 / 3),
+        };
+        format!("Mon Mar  3 10:0{minute}:00 UTC 2025\n{}", table(&Vec::from_iter((0..9).map(row))))
+    };
+    snapshot(0) + &snapshot(1)
+}
+
+#[test]
+fn more_consumers_are_ruled_out_only_by_a_partition_that_outruns_one() {
+    let text = crowded([4_000, 3_500]);
+    let found = &overview(&text, &[])["findings"][0];
+    let detail = found["detail"].as_str().unwrap();
+    assert!(found["title"].as_str().unwrap().starts_with("t-0, t-1 are hot"), "{found}");
+    assert!(detail.starts_with("Between the tables the lag on t-0, t-1 went"), "{detail}");
+    assert!(detail.contains("committed 6,000 of the 8,200") && !detail.contains("cannot share"), "{detail}");
+    let outcomes = compared(&text, &[], "hot");
+    let (today, most) = (&outcomes[0], outcomes.last().unwrap());
+    assert_eq!((&*today.value, today.rebalances, today.balance), ("3", 0, [3, 3]));
+    assert!(today.final_lag > 44_000 && most.final_lag < 30_000, "{outcomes:?}");
+
+    let text = crowded([7_000, 3_500]);
+    assert!(overview(&text, &[])["findings"][0]["detail"].as_str().unwrap().contains("cannot share"));
+    assert_eq!(compared(&text, &[], "hot")[0].balance, [3, 3]);
+}

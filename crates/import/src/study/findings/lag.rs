@@ -68,8 +68,12 @@ pub(super) fn unexplained(setup: &Setup) -> Option<Finding> {
         None => (msg!("finding.backlog"), Demo::more_capacity(setup, 2 * setup.members.len())),
     };
     let claim = claim.with("names", labels(&lagging).into()).with("lag", lag.into());
-    let condition = (!setup.knows_rate && most < GREAT_LAG).then(|| msg!("condition.rate", rate = most / gap));
-    let condition = condition.or_else(|| doubts::rare_commits(setup));
+    // The lag itself was pasted. What is in doubt is only whether it is more than a healthy group has.
+    let (condition, doubt) = match !setup.knows_rate && most < GREAT_LAG {
+        true => (Some(msg!("condition.maybe_backlog")), msg!("condition.rate", rate = most / gap)),
+        false => (doubts::rare_commits(setup), msg!("format.empty")),
+    };
+    let claim = claim.with("doubt", doubt.into());
     Some(Finding::provided(Kind::Backlog, claim, condition).on(lagging).shown_by(demo))
 }
 

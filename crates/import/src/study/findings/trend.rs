@@ -190,9 +190,35 @@ impl Case<'_> {
         let all = Flow::of(self.everyone.iter().flat_map(|reader| &reader.partitions));
         let percent = (100.0 * Flow::of(hot()).written as f64 / all.written as f64).round() as u64;
         let hottest = hot().max_by_key(|partition| partition.flow.written).map_or(&places[0], |hottest| &hottest.place);
-        let demo = Demo::hot(self.setup, hottest.clone(), true);
-        let claim = msg!("finding.hot", names = labels(&places), percent = percent);
-        let claim = claim.with("evidence", self.evidence().into()).with("advice", msg!("advice.hot").into());
+        let setup = self.setup;
+        let is_outrun = |reader: &&Reader| reader.partitions.iter().any(|it| it.flow.written > reader.pace());
+        let is_alone = setup.works_by_partition() || self.readers.iter().any(is_outrun);
+        let worst = self.readers.iter().max_by_key(|reader| reader.work.growth());
+        let (advice, demo) = match worst.and_then(|reader| Some((reader, reader.member?))) {
+            _ if is_alone => (msg!("advice.hot"), Demo::hot(setup, hottest.clone(), true)),
+            Some((reader, member)) => {
+                let Flow { written, consumed, .. } = reader.work;
+                let most = reader.partitions.iter().map(|partition| partition.flow.written).max().unwrap_or(0);
+                let advice =
+                    msg!("advice.crowded", name = &member.name, written = written, consumed = consumed, most = most);
+                (advice, Demo::spread_out(setup))
+            }
+            None => (msg!("advice.hot_unowned"), Demo::spread_out(setup)),
+        };
+        let others = Vec::from_iter(self.places.iter().filter(|place| places.binary_search(place).is_err()).cloned());
+        let others = match others.is_empty() {
+            true => msg!("format.empty"),
+            false => msg!("evidence.also_behind", names = labels(&others)),
+        };
+        let evidence = change(&places, Flow::of(hot()));
+        let claim = msg!(
+            "finding.hot",
+            names = labels(&places),
+            percent = percent,
+            evidence = evidence,
+            others = others,
+            advice = advice
+        );
         // A producer without keys can favour one partition for a while.
         let is_chance = hot().all(|partition| partition.flow.lag < 2 * CHANCE_RUN);
         let condition = self.condition().or(is_chance.then(|| msg!("condition.burst")));
