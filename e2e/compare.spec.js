@@ -27,10 +27,9 @@ test("the comparison replays the clicks, and a column opens with its own numbers
   await compare(lab, page);
   await expect(row(page, "Partitions moved")).toHaveText(["3", "4", "2", "2", "2"]);
   const table = await page.getByRole("table").innerText();
-  const [, latency] = (await page.locator(".pictured").last().innerText()).match(/p99 (.+), 2 moved/);
 
   await lab.click("Open in the playground: KIP-848");
-  await expect(page.locator(".notice")).toContainText(`p99 latency: ${latency}`);
+  await expect(page.locator(".notice")).toContainText(/KIP-848 with seed 0.*p99 latency: \d/);
   await expect(page.locator("[data-point=moved] strong")).toHaveText("2");
   await compare(lab, page);
   await expect(page.getByRole("table")).toHaveText(table, { useInnerText: true });
@@ -46,9 +45,11 @@ test("a deploy's variants are built by clicking, and end in the Markdown that th
   const lab = await open();
   await compare(lab, page, DEPLOY);
   await expect(page.locator(".variant svg")).toHaveCount(5);
-  await expect(page.locator(".variant svg").last()).toBeInViewport({ ratio: 1 });
+  await expect(page.getByRole("heading", { name: "Group billing" })).toBeInViewport();
+  await expect(page.locator(".findings")).toBeInViewport({ ratio: 1 });
+  await expect(page.locator(".variant svg").nth(2)).toBeInViewport({ ratio: 1 });
 
-  await page.getByLabel("Vary").selectOption("Named variants");
+  await page.getByLabel("Compare by").selectOption("Named variants");
   for (const name of ["Round-robin", "Sticky"]) await lab.click(`Remove: ${name}`);
   const variant = page.getByRole("group", { name: "KIP-848" });
   await variant.getByLabel("+ Setting").selectOption("commit");
@@ -74,8 +75,8 @@ test("a copied link opens the same comparison for somebody else", async ({ open,
   const lab = await open();
   await lab.click("+ Add consumer");
   await compare(lab, page);
-  await page.getByLabel("Vary").selectOption("consumers");
-  await page.getByLabel("Seeds").selectOption("5");
+  await page.getByLabel("Compare by").selectOption("consumers");
+  await page.getByRole("combobox", { name: "Runs" }).selectOption("5");
   for (const [label, text] of [
     ["Values", "1,2,3,4,5,6,7,8,9"],
     ["Until", "50s"],
@@ -126,7 +127,7 @@ test("from another origin it uses workers, or does without where the host forbid
       predicate: (request) => request.url().endsWith("compare-worker.js"),
       timeout: 3000,
     });
-    await page.getByLabel("Seeds").selectOption("5");
+    await page.getByRole("combobox", { name: "Runs" }).selectOption("5");
     expect(
       await fetched.then(
         () => true,

@@ -19,6 +19,15 @@ test("a paste leads to a diagnosis, a comparison and back", async ({ open, page 
   await expect(page.getByText("still has one reader")).toBeVisible();
 });
 
+test("an imported group is compared from its present size, by lag", async ({ open, page }) => {
+  const lab = await open("#import");
+  await lab.click("Try an example");
+  await lab.click("Compare settings");
+  await expect(page.locator(".variant h3")).toHaveText(["2", "3", "4", "6"]);
+  await expect(page.locator(".cautions")).toContainText("begins with a backlog of 4,35", { timeout: 60_000 });
+  await expect(page.locator("tbody th").first()).toHaveText("Lag at the end");
+});
+
 test("a pasted log is drawn, named and reproduced, and its fix is compared", async ({ open, page }) => {
   const lab = await open("#import");
   await box(page).fill(readFileSync("crates/import/tests/logs/l01-java-poll-eviction.log", "utf8"));

@@ -105,7 +105,7 @@ test("a link's comparison is the same after a reload, and Back returns to it", a
   await lab.click("+ Add consumer");
   await page.goto(site.url + linkTo("idle-consumer"));
   await page.getByRole("link", { name: "Compare" }).click();
-  await page.getByLabel("Vary").selectOption("commit");
+  await page.getByLabel("Compare by").selectOption("commit");
   await expect(page.getByRole("progressbar")).toHaveCount(0);
   const table = await page.getByRole("table").innerText();
   await reload(page);

@@ -29,6 +29,7 @@ pub enum ImportIntent {
 pub enum Request {
     Overview,
     Run,
+    Compare,
     Show(usize),
     Fix(usize),
     Drain,
@@ -110,7 +111,7 @@ impl State {
         }
         let ask = match request {
             Request::Overview => json!("overview"),
-            Request::Run => json!("run"),
+            Request::Run | Request::Compare => json!("run"),
             Request::Show(finding) | Request::Fix(finding) => json!({ "show": finding }),
             Request::Drain => json!({ "within": import.minutes() }),
         };
@@ -137,7 +138,7 @@ impl State {
             _ if reply["run"].is_null() => {
                 self.screen.notice = Some(msg!("format.value", value = reply["refusal"].as_str().unwrap_or("")));
             }
-            Some(Request::Fix(_)) => self.compare_imported(&reply["run"]),
+            Some(Request::Fix(_) | Request::Compare) => self.compare_imported(&reply["run"]),
             _ => {
                 if self.open_imported(&reply["run"], None) {
                     self.player.playing = !self.surroundings.prefers_stillness;
@@ -172,7 +173,11 @@ impl State {
             self.player.playing = false;
             self.screen.page = Page::Compare;
             let values = run["values"].as_array().into_iter().flatten().filter_map(Value::as_str);
-            self.ask(Question::of(Alternatives::values(run["setting"].as_str().unwrap_or(""), values), USUAL_SEEDS));
+            let alternatives = match run["setting"].as_str().filter(|setting| !setting.is_empty()) {
+                Some(setting) => Alternatives::values(setting, values),
+                None => self.usual_alternatives("consumers"),
+            };
+            self.ask(Question::of(alternatives, USUAL_SEEDS));
         }
     }
 }

@@ -5,9 +5,7 @@ use crate::input::read_scenario;
 use crate::output::note;
 use crate::progress::Progress;
 use clap::builder::RangedU64ValueParser;
-use offsetlab_sim::compare::{
-    Alternatives, Answer, Column, Comparison, Job, MOST_SEEDS, Question, USUAL_SEEDS, usual_values,
-};
+use offsetlab_sim::compare::{Alternatives, Answer, Column, Comparison, Job, MOST_SEEDS, Question, USUAL_SEEDS};
 use offsetlab_sim::message::Catalogue;
 use offsetlab_sim::time::{MILLISECOND, Micros};
 use offsetlab_sim::{Scenario, ScenarioError, link, msg};
@@ -95,8 +93,9 @@ fn alternatives(scenario: &Scenario, options: &Options) -> Result<Alternatives, 
     } else if options.vary.is_none() && options.values.is_empty() {
         Ok(Alternatives::usual_for(scenario))
     } else {
-        let usual = usual_values(setting).filter(|_| options.values.is_empty());
-        let usual = usual.map(|values| Alternatives::values(setting, values));
+        let groups = scenario.group_names();
+        let group = options.group.as_deref().or(groups.first().copied().filter(|_| groups.len() == 1));
+        let usual = Alternatives::usual_of(setting, scenario, group).filter(|_| options.values.is_empty());
         usual.ok_or_else(|| format!("Say which values of {setting} to try, with --values."))
     }
 }
@@ -159,8 +158,8 @@ fn to_text(comparison: &Comparison, words: &Catalogue) -> String {
     let table = offsetlab_sim::view::table(&comparison.table(words, str::to_owned, |median| median + "*"));
     let sentences = (comparison.method().into_iter())
         .chain(comparison.has_winner().then(|| msg!("compare.starred")))
-        .chain(comparison.findings(&title))
         .chain(comparison.cautions(&title))
+        .chain(comparison.findings(&title))
         .chain(comparison.ready_made(&title))
         .chain(comparison.conversions(&title))
         .chain(comparison.constant_time());

@@ -3,15 +3,15 @@
 use crate::names::hue_at;
 use crate::shape::path_data;
 use crate::{Point, Rect, Shape, text};
-use offsetlab_sim::compare::{Figure, Sketch, Spread, Window, clock};
+use offsetlab_sim::compare::{Sketch, Window, clock};
 use offsetlab_sim::message::Catalogue;
 use offsetlab_sim::time::{MILLISECOND, MINUTE, Micros, SECOND};
 use std::collections::BTreeMap;
 
 pub const AXIS_HEIGHT: f64 = 30.0;
-pub const BAR: Point = Point { x: 96.0, y: 8.0 };
 /// Room for the latencies' labels.
 const LEFT: f64 = 46.0;
+const TOP: f64 = 4.0;
 const LANES_HEIGHT: f64 = 48.0;
 const THICKEST_LANE: f64 = 6.0;
 const THICKEST_STRIPE: f64 = 3.0;
@@ -36,6 +36,8 @@ pub struct Strips<'a> {
     actions: &'a [(Micros, &'a str)],
     /// The powers of ten, in microseconds, between which latency is drawn. None if no record was finished.
     decades: Option<[u32; 2]>,
+    /// The top of the axis, where lag is drawn in place of latency.
+    most_lag: Option<u64>,
     thickest_lane: f64,
 }
 
@@ -52,7 +54,14 @@ impl<'a> Strips<'a> {
         let decades = (drawn.clone().min().zip(drawn.max()))
             .map(|(least, most)| [least.ilog10(), (most - 1).max(least).ilog10() + 1]);
         let thickest_lane = THICKEST_LANE.max(THICKEST_STRIPE * most_sharers(sketches) as f64 + 1.0);
-        Self { width: size.x, height: size.y, window, actions, decades, thickest_lane }
+        Self { width: size.x, height: size.y, window, actions, decades, most_lag: None, thickest_lane }
+    }
+
+    /// With lag in place of latency.
+    pub fn of_lag(self, sketches: &[&Sketch]) -> Self {
+        let most = sketches.iter().flat_map(|sketch| &sketch.lag).map(|&(_, lag)| lag).fold(1, u64::max);
+        let unit = 10u64.pow(most.ilog10().saturating_sub(1));
+        Self { most_lag: Some(most.next_multiple_of(unit)), ..self }
     }
 
     fn x(&self, time: Micros) -> f64 {
@@ -90,19 +99,38 @@ impl<'a> Strips<'a> {
     }
 
     pub fn strip(&self, sketch: &Sketch, words: &Catalogue) -> Vec<Shape> {
-        let lanes_height =
-            self.decades.map_or(self.height, |_| (sketch.lanes.len() as f64 * self.thickest_lane).min(LANES_HEIGHT));
+        let lanes_height = match self.decades.is_some() || self.most_lag.is_some() {
+            true => (sketch.lanes.len() as f64 * self.thickest_lane).min(LANES_HEIGHT),
+            false => self.height,
+        };
         let lanes_top = self.height - lanes_height;
         let line = |&(at, _): &(Micros, &str)| path_data(&[('M', &[self.x(at), 0.0]), ('V', &[self.height])]);
+        let chart = match self.most_lag {
+            Some(most) => self.lag(sketch, most, lanes_top - 5.0, words),
+            None => self.latency(sketch, lanes_top - 5.0, words),
+        };
         vec![
-            Shape::group("", self.latency(sketch, lanes_top - 5.0, words)),
+            Shape::group("", chart),
             Shape::group("owners", self.lanes(sketch, lanes_top, lanes_height)),
             Shape::path("action", self.actions.iter().take(MOST_ACTIONS).map(line).collect()),
         ]
     }
 
+    fn lag(&self, sketch: &Sketch, most: u64, floor: f64, words: &Catalogue) -> Vec<Shape> {
+        let y = |lag: u64| floor - (floor - TOP) * lag as f64 / most as f64;
+        let level = |lag| path_data(&[('M', &[LEFT, y(lag)]), ('H', &[self.width])]);
+        let label = |lag| {
+            let name = words.count(lag);
+            Shape::text("note small end", text::width(&name, 10.0).max(LEFT - 5.0), y(lag) + 3.3, name)
+        };
+        let point = |(index, &(at, lag)): (usize, &(Micros, u64))| {
+            path_data(&[(if index == 0 { 'M' } else { 'L' }, &[self.x(at), y(lag)])])
+        };
+        let line = Shape::path("latency-tail", sketch.lag.iter().enumerate().map(point).collect());
+        vec![Shape::path("rule", level(0) + &level(most)), label(0), label(most), line]
+    }
+
     fn latency(&self, sketch: &Sketch, floor: f64, words: &Catalogue) -> Vec<Shape> {
-        const TOP: f64 = 4.0;
         let Some([lowest, highest]) = self.decades else { return Vec::new() };
         let pitch = (floor - TOP) / f64::from(highest - lowest);
         let y = |latency: Micros| floor - pitch * ((latency.max(1) as f64).log10() - f64::from(lowest)).max(0.0);
@@ -172,35 +200,27 @@ impl<'a> Strips<'a> {
     }
 }
 
-/// A cell's spread as a bar with a dot at the median, where the whole width stands for `most`.
-pub fn spread_bar(spread: Spread, most: u64) -> Vec<Shape> {
-    let radius = 3.0;
-    let share = |figure: Figure| figure.number().map_or(1.0, |number| number as f64 / most.max(1) as f64);
-    let [from, median, to] =
-        [spread.least, spread.median, spread.most].map(|figure| radius + (BAR.x - 2.0 * radius) * share(figure));
-    let middle = BAR.y / 2.0;
-    vec![
-        Shape::path("rule", path_data(&[('M', &[0.0, middle]), ('H', &[BAR.x])])),
-        Shape::rect(
-            "spread",
-            Rect::new(from - radius, middle - radius, to - from + 2.0 * radius, 2.0 * radius),
-            radius,
-        ),
-        Shape::circle("median", Point::new(median, middle), radius),
-    ]
-}
-
 /// What a legend shows, each with the key of its words.
-pub fn legend(sketches: &[&Sketch]) -> Vec<(&'static str, Vec<Shape>)> {
+pub fn legend(sketches: &[&Sketch], strips: Option<&Strips>) -> Vec<(&'static str, Vec<Shape>)> {
     let block = |class: &str, x, width| Shape::rect(class, Rect::new(x, 3.0, width, 9.0), 0.0);
     let line = |class: &str, y| Shape::path(class, path_data(&[('M', &[0.0, y]), ('H', &[20.0])]));
     let stripe = |hue: usize| {
         Shape::rect(&format!("owned {}", hue_at(hue)), Rect::new(0.0, 3.0 + 3.0 * hue as f64, 20.0, 3.0), 0.0)
     };
     let mut changes = sketches.iter().flat_map(|sketch| &sketch.lanes).flatten();
+    let has_lag = strips.is_some_and(|strips| strips.most_lag.is_some());
     let entries = [
-        ("strips.latency", vec![block("latency-spread", 0.0, 20.0), line("latency-tail", 3.0)], has_latency(sketches)),
-        ("strips.objective", vec![line("objective", 7.0)], sketches.iter().any(|sketch| sketch.slo.is_some())),
+        ("comparing.lag_drawn", vec![line("latency-tail", 7.0)], has_lag),
+        (
+            "strips.latency",
+            vec![block("latency-spread", 0.0, 20.0), line("latency-tail", 3.0)],
+            !has_lag && has_latency(sketches),
+        ),
+        (
+            "strips.objective",
+            vec![line("objective", 7.0)],
+            !has_lag && sketches.iter().any(|sketch| sketch.slo.is_some()),
+        ),
         ("strips.owned", vec![block("owned hue-0", 0.0, 10.0), block("owned hue-3", 10.0, 10.0)], true),
         ("strips.shared", [0, 1, 2].map(stripe).into(), most_sharers(sketches) > 1),
         ("strips.unowned", vec![block("unowned", 8.0, 6.0)], changes.any(|(_, reader)| reader.is_none())),

@@ -11,8 +11,8 @@ pub use variants::VariantEdit;
 use super::documents::Key;
 use super::player::{BATCH, SLICE};
 use super::{Effect, Place, State};
-use crate::words;
-use offsetlab_sim::compare::{Alternatives, Answer, Column, Comparison, Question, USUAL_SEEDS, Work, usual_values};
+use crate::{t, words};
+use offsetlab_sim::compare::{Alternatives, Answer, Column, Comparison, Question, USUAL_SEEDS, Variant, Work};
 use offsetlab_sim::config::GroupType;
 use offsetlab_sim::message::Message;
 use offsetlab_sim::scenario::limits;
@@ -100,8 +100,21 @@ impl Comparing {
     pub fn title(&self, column: &Column) -> String {
         match &self.question.alternatives {
             Alternatives::Values { setting, .. } => words::label(setting, &column.variant.name),
+            Alternatives::Named if column.variant.is_nameless() => by_settings(&column.variant),
             Alternatives::Named => column.variant.name.clone(),
         }
+    }
+}
+
+/// What tells a variant from the others once its name has been replaced.
+fn by_settings(variant: &Variant) -> String {
+    let said = |(setting, value): (String, String)| match setting.as_str() {
+        "assignor" => words::label(&setting, &value),
+        _ => format!("{setting} = {value}"),
+    };
+    match Vec::from_iter(variant.settings().into_iter().map(said)) {
+        settings if settings.is_empty() => t!("comparing.as_it_is"),
+        settings => settings.join(" + "),
     }
 }
 
@@ -119,7 +132,7 @@ impl State {
             }
             CompareIntent::Vary(setting) if setting == Alternatives::Named.setting() => self.compare_variants(),
             CompareIntent::Vary(setting) => {
-                self.ask(varying(Alternatives::values(&setting, usual_values(&setting).unwrap_or_default())));
+                self.ask(varying(self.usual_alternatives(&setting)));
             }
             CompareIntent::Values(text) => {
                 self.ask(varying(Alternatives::values(question.alternatives.setting(), text.split(','))));
@@ -144,6 +157,11 @@ impl State {
                 self.hand_out_jobs();
             }
         }
+    }
+
+    pub(super) fn usual_alternatives(&self, setting: &str) -> Alternatives {
+        let usual = Alternatives::usual_of(setting, self.run.scenario(), self.compared_group());
+        usual.unwrap_or_else(|| Alternatives::values(setting, [""]))
     }
 
     pub(super) fn ask(&mut self, question: Question) {

@@ -29,7 +29,11 @@ impl State {
             Some(seed) => msg!("comparing.one_seed", name = name, seed = seed.to_string()),
             None => msg!("format.value", value = name),
         };
-        let caption = msg!(OPENED, run = run, from = from, until = until, latency = latency, recovery = recovery);
+        let figures = match comparison.backlog() {
+            Some(_) => msg!("comparing.opened_lag", peak = outcome.peak_lag, lag = outcome.final_lag),
+            None => msg!("comparing.opened_latency", latency = latency, recovery = recovery),
+        };
+        let caption = msg!(OPENED, run = run, from = from, until = until, figures = figures);
         let group = comparison.group.clone();
 
         self.begin_run(scenario, Some(window.until), origin);

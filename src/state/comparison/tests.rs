@@ -142,3 +142,18 @@ fn workers_give_what_the_page_gives_which_takes_over_if_they_do_not_start() {
     window.choose(CompareIntent::WorkersUnavailable);
     assert_eq!(window.figures(), figures);
 }
+
+#[test]
+fn a_variant_whose_name_was_replaced_goes_by_its_settings() {
+    let scenario = offsetlab_sim::Scenario::parse(
+        r#"version = 1
+        topics = [{ name = "orders", partitions = 6 }]
+        groups = [{ name = "billing", topics = ["orders"], consumers = 2 }]
+        variants = [{ name = "Secret" }, { name = "Plan", consumers = 4, config.group.protocol = "consumer" }]"#,
+    );
+    let (renamed, group) = scenario.unwrap().renamed(Some("billing")).unwrap();
+    let comparing = Comparing::default();
+    let comparison = Comparison::new(&renamed, &group.unwrap(), &comparing.question, MOST_COLUMNS).unwrap();
+    let titles = Vec::from_iter(comparison.columns.iter().map(|column| comparing.title(column)));
+    assert_eq!(titles, ["As it is", "KIP-848 + consumers = 4"]);
+}

@@ -37,7 +37,7 @@ fn a_shared_partition_has_a_stripe_for_each_of_its_consumers() {
     let tops = [0, 1, 2].map(|hue| path(&strips[1], &format!("owned hue-{hue}")).unwrap()[1]);
     assert!(tops[1] - tops[0] == 3.0 && tops[2] - tops[1] == 3.0, "{tops:?}");
     assert_eq!(path(&strips[0], "latency-tail"), path(&strips[1], "latency-tail"));
-    let explains = |sketch: &Sketch| legend(&[sketch]).iter().any(|(key, _)| *key == "strips.shared");
+    let explains = |sketch: &Sketch| legend(&[sketch], None).iter().any(|(key, _)| *key == "strips.shared");
     assert!(explains(&shared) && !explains(&alone));
 }
 
@@ -60,5 +60,5 @@ fn the_briefest_pause_is_seen_at_its_time() {
 fn without_traffic_there_is_no_latency_in_the_picture_or_the_legend() {
     let idle = sketch(None);
     assert_eq!(path(&drawn(&[&idle])[0], "rule"), None);
-    assert_eq!(Vec::from_iter(legend(&[&idle]).iter().map(|entry| entry.0)), ["strips.owned", "strips.unowned"]);
+    assert_eq!(Vec::from_iter(legend(&[&idle], None).iter().map(|entry| entry.0)), ["strips.owned", "strips.unowned"]);
 }

@@ -14,10 +14,16 @@ use serde_json::{Value, json};
 
 const MOST_OF_A_KIND: usize = 12;
 const MOST_ITEMS: usize = 24;
+/// A longer list is given as its least and its most.
+const MOST_NUMBERS: usize = 12;
 
 fn spelt(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
+        Value::Array(items) if items.len() > MOST_NUMBERS && items.iter().all(Value::is_number) => {
+            let numbers = || items.iter().filter_map(Value::as_f64);
+            format!("{}…{}", numbers().fold(f64::MAX, f64::min), numbers().fold(f64::MIN, f64::max))
+        }
         Value::Array(items) if items.len() > MOST_ITEMS => format!("{}, …", spelt(&items[..MOST_ITEMS].into())),
         Value::Array(items) => items.iter().map(spelt).collect::<Vec<_>>().join(", "),
         Value::Object(table) => format!("{{ {} }}", pairs(table.clone()).join(", ")),
@@ -85,7 +91,7 @@ impl Comparison {
         let (document, built) = built_by(&self.base, from.max(1));
         let items = |list: &str| document[list].as_array().into_iter().flatten();
         let line = |key: &'static str, table: &Value, defaults: &Value| {
-            let settings = listed(table, &["name", "committed", "owns"], defaults);
+            let settings = listed(table, &["name", "committed", "owns", "records", "log_start"], defaults);
             msg!(key, name = spelt(&table["name"]), settings = settings)
         };
         let kinds = [
@@ -110,10 +116,7 @@ impl Comparison {
         let cluster = listed(&document["cluster"], &[], &json!({ "brokers": 1, "latency": "2ms" }));
         lines.push(msg!("compare.cluster", settings = cluster, version = KAFKA_VERSION));
         lines.extend((self.question.seeds > 1).then(|| msg!("compare.seeds_vary")));
-        lines.push(match self.base.plan().resolution {
-            Some(step) => msg!("compare.resolution", step = Arg::Duration(step)),
-            None => msg!("compare.exact"),
-        });
+        lines.extend(self.base.plan().resolution.map(|step| msg!("compare.resolution", step = Arg::Duration(step))));
         lines
     }
 }

@@ -1,5 +1,6 @@
 //! One group's comparison: the jobs that it still needs, and what has come of the others.
 
+use super::deal::{Deal, dealt};
 use super::job::{Found, Task, seeded};
 use super::probe::Start;
 use super::prune::pruned;
@@ -18,6 +19,8 @@ pub struct Column {
     pub(super) scenario: Result<Scenario, ScenarioError>,
     /// None unless the variant gives the group another type.
     pub(super) changes: Option<Changes>,
+    /// None unless the group is seated and the variant names an assignor.
+    pub(super) deal: Option<Deal>,
     pub(super) start: Option<Start>,
     /// By seed.
     outcomes: Vec<Option<Outcome>>,
@@ -62,7 +65,9 @@ impl Comparison {
         let base = pruned(scenario, group, &variants);
         let column = |variant: Variant| {
             let (scenario, changes) = held_to(&base, group, &variant);
-            Column { variant, scenario, changes, start: None, outcomes: vec![None; question.seeds], sketch: None }
+            let dealt = scenario.as_ref().ok().filter(|_| variant.names_assignor()).and_then(|held| dealt(held, group));
+            let (scenario, deal) = dealt.map_or((scenario, None), |(scenario, deal)| (Ok(scenario), Some(deal)));
+            Column { variant, scenario, changes, deal, start: None, outcomes: vec![None; question.seeds], sketch: None }
         };
         let columns: Vec<Column> = variants.into_iter().map(column).collect();
         let bounds = Bounds::of(&base, group, columns.iter().flat_map(|column| &column.scenario), &question)?;
@@ -79,6 +84,12 @@ impl Comparison {
     pub fn window(&self) -> Option<Window> {
         let latest = || self.runnable().try_fold(0, |latest, column| Some(column.start?.at.max(latest)));
         Some(self.bounds.window(self.bounds.from.or_else(latest)?))
+    }
+
+    /// The lag that the window begins with, if the scenario starts with a backlog. How old those records are is
+    /// unknown, so their latency would only tell how far into the run they were reached.
+    pub fn backlog(&self) -> Option<u64> {
+        self.runnable().flat_map(Column::outcomes).filter_map(|outcome| outcome.backlog).max()
     }
 
     /// None for the scenario as it is written.

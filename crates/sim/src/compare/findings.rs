@@ -1,17 +1,19 @@
 //! Sentences about a comparison. Each restates what the runs measured, and none guesses at a cause.
 
+use super::window::{clock, deploy_beyond};
 use super::{Alternatives, Column, Comparison, Figure, Measure, Outcome};
 use crate::config::{ConsumerConfig, Scope};
 use crate::message::Message;
 use crate::protocol::GroupProtocol;
 use crate::scenario::plan::{GroupOp, Op};
+use crate::time::SECOND;
 use crate::{Scenario, msg};
 
 /// What a column is called.
 pub(super) type Title<'a> = &'a dyn Fn(&Column) -> String;
 
 /// These follow from others in the table, and get a sentence only when nothing else does.
-const SECONDARY: [Measure; 5] = [Measure::P50, Measure::Mean, Measure::Max, Measure::PeakLag, Measure::Rebalances];
+const SECONDARY: [Measure; 3] = [Measure::P50, Measure::PeakLag, Measure::Rebalances];
 
 /// A group's own settings, each time that they are set.
 pub(super) fn configs<'a>(scenario: &'a Scenario, group: &'a str) -> impl Iterator<Item = &'a ConsumerConfig> {
@@ -37,22 +39,48 @@ impl Comparison {
         } else if self.can_judge() {
             let among = |is_secondary: bool| {
                 let measures = self.measures().filter(|measure| SECONDARY.contains(measure) == is_secondary);
-                measures.filter_map(|measure| self.difference(measure, title)).collect::<Vec<_>>()
+                measures
+                    .filter_map(|measure| self.difference(measure, title).or_else(|| self.mishap(measure, title)))
+                    .collect::<Vec<_>>()
             };
             found.extend(Some(among(false)).filter(|primary| !primary.is_empty()).unwrap_or_else(|| among(true)));
             if found.is_empty() {
                 found.push(msg!("compare.alike"));
-            } else if self.spreads_overlap(Measure::P99) {
-                found.insert(0, msg!("compare.overlap", measure = Measure::P99.label()));
+            } else if self.shows(Measure::P99) && self.spreads_overlap(Measure::P99) {
+                found.push(msg!("compare.overlap", measure = Measure::P99.label()));
             } else if self.is_too_close(Measure::P99, title) {
-                found.insert(0, msg!("compare.close", measure = Measure::P99.label()));
+                found.push(msg!("compare.close", measure = Measure::P99.label()));
             }
         } else if self.runnable().count() > 1 {
             found.push(msg!("compare.too_few_seeds", count = self.question.seeds));
         }
         found.extend(self.archiving(title));
-        found.extend(self.unsettled(title));
         found
+    }
+
+    /// Harm that only some variants did is worth knowing, even if they did not do it in every run.
+    fn mishap(&self, measure: Measure, title: Title) -> Option<Message> {
+        if !matches!(measure, Measure::Duplicates | Measure::Lost | Measure::Skipped) {
+            return None;
+        }
+        let most = |column: &Column| column.spread(measure).map(|spread| spread.most);
+        let (clean, harmful): (Vec<&Column>, Vec<&Column>) =
+            self.runnable().partition(|column| most(column) == Some(Figure::Of(0)));
+        Some(msg!(
+            "compare.mishap",
+            measure = measure.label(),
+            most = measure.show(harmful.iter().filter_map(|column| most(column)).max()?),
+            harmful = self.naming(&harmful, title)?,
+            clean = self.naming(&clean, title)?,
+        ))
+    }
+
+    fn unfinished_deploy(&self, title: Title) -> Option<Message> {
+        let until = self.window()?.until;
+        let end = |column: &Column| deploy_beyond(column.scenario.as_ref().ok()?, until);
+        let columns: Vec<&Column> = self.runnable().filter(|column| end(column).is_some()).collect();
+        let end = clock(self.runnable().filter_map(end).max()?.next_multiple_of(SECOND));
+        Some(msg!("compare.unfinished_deploy", with = self.naming(&columns, title)?, end = end))
     }
 
     fn unsettled(&self, title: Title) -> Option<Message> {
@@ -75,6 +103,11 @@ impl Comparison {
             let columns: Vec<&Column> = self.runnable().filter(|column| self.ignores(column, key)).collect();
             let with = self.naming(&columns, title);
             cautions.extend(with.map(|with| msg!("compare.no_effect", key = key, with = with)));
+        }
+        cautions.extend(self.unfinished_deploy(title));
+        if self.is_complete() {
+            cautions.extend(self.backlog().map(|lag| msg!("compare.backlog", lag = lag)));
+            cautions.extend(self.unsettled(title));
         }
         cautions
     }
@@ -114,9 +147,12 @@ impl Comparison {
         let sentence = |count: usize| {
             let columns: Vec<&Column> = self.runnable().filter(|column| column.unrecovered_runs() == count).collect();
             let with = self.naming(&columns, title)?;
+            let latency = msg!(if self.shows(Measure::P99) { "compare.still_waiting" } else { "format.empty" });
             Some(match count == seeds {
-                true => msg!("compare.never_recovered", with = with),
-                false => msg!("compare.not_always_recovered", with = with, count = count, seeds = seeds),
+                true => msg!("compare.never_recovered", with = with, latency = latency),
+                false => {
+                    msg!("compare.not_always_recovered", with = with, count = count, seeds = seeds, latency = latency)
+                }
             })
         };
         (1..=seeds).rev().filter_map(sentence).collect()

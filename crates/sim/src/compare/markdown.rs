@@ -63,9 +63,9 @@ impl Comparison {
         assumptions.push(msg!("compare.recovery_means"));
         let blocks = [
             format!("### {}", say(&msg!("compare.heading", group = &self.group))),
+            list(&[self.cautions(&title), self.findings(&title)].concat()),
             method.map(|sentence| say(&sentence)).collect::<Vec<_>>().join(" "),
             table,
-            list(&[self.findings(&title), self.cautions(&title)].concat()),
             format!("#### {}", say(&msg!("compare.variants"))),
             list(&self.columns.iter().map(variant).collect::<Vec<_>>()),
             format!("#### {}", say(&msg!("compare.assumptions"))),

@@ -211,14 +211,25 @@ impl Comparison {
 
     /// The rows of its table.
     pub fn measures(&self) -> impl Iterator<Item = Measure> {
-        Measure::VARIANTS.iter().copied().filter(|&measure| self.shows(measure))
+        let mut rows = Vec::from_iter(Measure::VARIANTS.iter().copied().filter(|&measure| self.shows(measure)));
+        if self.backlog().is_some() {
+            rows.sort_by_key(|&measure| (measure != Measure::FinalLag, measure != Measure::PeakLag));
+        }
+        rows.into_iter()
+    }
+
+    /// Whether it rests on the age of a backlog, which no scenario gives.
+    fn is_unknown(&self, measure: Measure) -> bool {
+        (measure.is_latency() || measure == Measure::Late) && self.backlog().is_some()
     }
 
     /// There is no latency without traffic, and nothing is late without an `slo`.
     pub fn shows(&self, measure: Measure) -> bool {
         let mut outcomes = self.runnable().flat_map(Column::outcomes).peekable();
         match measure {
-            Measure::Revoked => false,
+            Measure::Revoked | Measure::Mean | Measure::Max => false,
+            _ if self.is_unknown(measure) => false,
+            Measure::Skipped => outcomes.any(|outcome| outcome.skipped > 0),
             Measure::Late => outcomes.any(|outcome| outcome.late.is_some()),
             Measure::OutOfOrder => outcomes.any(|outcome| outcome.out_of_order > 0),
             // A consumer group gives a record up only when its application says so.
@@ -236,7 +247,9 @@ impl Comparison {
     /// Late records are counted against each variant's own `slo`, so they compare only if all have one.
     pub(super) fn is_judged(&self, measure: Measure) -> bool {
         let has_slo = |outcome: &Outcome| outcome.late.is_some();
-        self.can_judge() && (measure != Measure::Late || self.runnable().flat_map(Column::outcomes).all(has_slo))
+        self.can_judge()
+            && !self.is_unknown(measure)
+            && (measure != Measure::Late || self.runnable().flat_map(Column::outcomes).all(has_slo))
     }
 
     /// Whether each of the column's runs did clearly better than every run of every other.

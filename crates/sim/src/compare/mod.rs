@@ -5,6 +5,7 @@
 
 mod assumptions;
 mod comparison;
+mod deal;
 mod findings;
 mod job;
 mod markdown;

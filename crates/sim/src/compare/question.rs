@@ -1,11 +1,14 @@
 //! What a comparison is asked. Links and the browser's history hold this, so a change has to keep reading them.
 
+use super::deal::first_topics;
+use super::findings::configs;
 use super::settings::ACQUIRE_MODE;
 use super::{ASSIGNORS, Variant, settings_for};
-use crate::Scenario;
 use crate::config::GroupType::{self, Consumer, Share};
 use crate::time::Micros;
+use crate::{Scenario, limits};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 
 /// A number after the slash is the most records that a member acquires at a time.
 const TYPES: [&str; 3] = ["consumer", "share", "share/1"];
@@ -21,7 +24,7 @@ const DIMENSIONS: [(&str, &[&str], Option<GroupType>); 12] = [
     ("share.record.lock.duration.ms", &["15000", "30000", "60000"], Some(Share)),
     ("share.delivery.count.limit", &["2", "5", "10"], Some(Share)),
     ("process_time", &["10ms", "50ms", "20ms/500ms"], None),
-    ("client", &["java", "sarama", "librdkafka"], Some(Consumer)),
+    ("client", &["java", "sarama", "librdkafka", "spring"], Some(Consumer)),
     ("type", &TYPES, None),
 ];
 pub const USUAL_SEEDS: usize = 10;
@@ -29,6 +32,20 @@ pub const MOST_SEEDS: usize = 100;
 
 pub fn usual_values(setting: &str) -> Option<&'static [&'static str]> {
     DIMENSIONS.iter().find(|(name, ..)| *name == setting).map(|(_, values, _)| *values)
+}
+
+/// The size that a group is declared with, and some larger ones. None if it is declared empty.
+fn sizes(scenario: &Scenario, group: &str) -> Option<BTreeSet<u64>> {
+    let consumers =
+        &scenario.document()["groups"].as_array()?.iter().find(|table| table["name"] == group)?["consumers"];
+    let size = consumers.as_u64().or(consumers.as_array().map(|all| all.len() as u64)).filter(|&size| size > 0)?;
+    let config = configs(scenario, group).next()?;
+    let read = first_topics(scenario.plan()).into_iter().filter(|&(name, id, _)| config.app.reads(id, name));
+    let partitions: u64 = read.map(|(.., count)| u64::from(count)).sum();
+    // More members than partitions would be idle, which is worth showing only where nothing else is left to try.
+    let is_capped = partitions > size && scenario.group_type(group) == Consumer;
+    let most = limits::CONSUMERS.min(if is_capped { partitions } else { u64::MAX });
+    Some([size, size + size.div_ceil(3), 2 * size, 4 * size].map(|size| size.min(most)).into())
 }
 
 /// The settings to offer for a group of this type.
@@ -72,6 +89,14 @@ impl Alternatives {
             }
             [] => Self::values("assignor", ASSIGNORS),
             _ => Self::Named,
+        }
+    }
+
+    /// The usual values of a setting for this group. None if there are none.
+    pub fn usual_of(setting: &str, scenario: &Scenario, group: Option<&str>) -> Option<Self> {
+        match group.filter(|_| setting == "consumers").and_then(|group| sizes(scenario, group)) {
+            Some(sizes) => Some(Self::values(setting, sizes.iter().map(u64::to_string))),
+            None => Some(Self::values(setting, usual_values(setting)?)),
         }
     }
 

@@ -142,6 +142,15 @@ impl Variant {
         }
     }
 
+    pub(super) fn names_assignor(&self) -> bool {
+        [PROTOCOL, STRATEGY, "group.remote.assignor"].iter().any(|key| self.config.contains_key(*key))
+    }
+
+    /// Whether it is called only by its number, as in a scenario whose names were replaced.
+    pub fn is_nameless(&self) -> bool {
+        self.name.strip_prefix("variant ").is_some_and(|number| number.parse::<usize>().is_ok())
+    }
+
     /// None if it leaves the protocol as it is.
     pub(super) fn is_kip_848(&self) -> Option<bool> {
         Some(self.config.get(PROTOCOL)?.as_str()?.trim().eq_ignore_ascii_case("consumer"))

@@ -32,8 +32,12 @@ impl Comparison {
         columns.map(|column| msg!("compare.ready_made", name = title(column), settings = settings(column))).collect()
     }
 
-    /// What had to change for the group to be of another type. Variants that have it in common share a sentence.
+    /// What had to change for the group to have another assignor or type. Variants that have it in common share a sentence.
     pub fn conversions(&self, title: Title) -> Vec<Message> {
+        [self.deals(title), self.retypings(title)].concat()
+    }
+
+    fn retypings(&self, title: Title) -> Vec<Message> {
         let retyped: Vec<&Column> = self.runnable().filter(|column| column.changes.is_some()).collect();
         let changes = retyped.first().and_then(|column| column.changes.as_ref());
         let Some((changes, with)) = changes.zip(self.naming(&retyped, title)) else { return Vec::new() };

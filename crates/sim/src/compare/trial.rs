@@ -8,7 +8,8 @@ use super::window::Birth;
 use crate::observer::latency::Latencies;
 use crate::protocol::GroupId;
 use crate::report::GroupReport;
-use crate::time::{MILLISECOND, Micros};
+use crate::scenario::plan::{ClusterOp, Op};
+use crate::time::{MILLISECOND, Micros, SECOND};
 use crate::{Run, Scenario};
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +18,8 @@ const LOOK_EVERY: Micros = 200 * MILLISECOND;
 const MOST_LOOKS: u64 = 4_000;
 const SKETCH_POINTS: u64 = 240;
 const SKETCH_LANES: usize = 48;
+/// A healthy group's commits trail by less than this much work, or by fewer than this many records.
+const ORDINARY_LAG: (Micros, u64) = (10 * SECOND, 100);
 
 /// Of the records that were first finished in the window.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
@@ -51,6 +54,8 @@ pub struct Outcome {
     pub dead_lettered: u64,
     /// Whether the group had yet to settle when the window began.
     pub began_unsettled: bool,
+    /// The lag when the window began, if that was a backlog of records from before the run.
+    pub backlog: Option<u64>,
 }
 
 /// A group's totals when a window begins.
@@ -132,6 +137,7 @@ pub struct Sketch {
     /// When each stretch begins, and its p50 and p99 if anything was finished in it.
     pub latency: Vec<(Micros, Option<[Micros; 2]>)>,
     pub slo: Option<Micros>,
+    pub lag: Vec<(Micros, u64)>,
     /// For each of some partitions, from when it was read by the consumer with each hue, or by nobody.
     pub lanes: Vec<Vec<(Micros, Option<usize>)>>,
     /// For each of those lanes in a share group, all of its readers.
@@ -149,6 +155,8 @@ pub struct Trial {
     group: Option<GroupId>,
     baseline: Baseline,
     began_unsettled: bool,
+    /// At the first look.
+    first_lag: Option<u64>,
     recovery: Recovery,
     sharers: Sharers,
 }
@@ -165,6 +173,7 @@ impl Trial {
             group: None,
             baseline: Baseline::default(),
             began_unsettled: !birth.is_seated,
+            first_lag: None,
             recovery: Recovery::new(plan, window),
             sharers: Sharers::default(),
             run: Run::lean(scenario),
@@ -183,6 +192,7 @@ impl Trial {
                 self.baseline = Baseline::default();
                 self.recovery.begin(world, group);
             }
+            self.first_lag.get_or_insert_with(|| world.group_totals(group).lag);
             if world.groups[group].shares() {
                 self.sharers.look(world, group);
             }
@@ -209,8 +219,22 @@ impl Trial {
         Outcome {
             recovery_ms: self.recovery.time().map(|time| time.div_ceil(MILLISECOND)),
             began_unsettled: self.began_unsettled,
+            backlog: self.backlog(group),
             ..Outcome::since(&self.run, group, self.window.from, &self.baseline)
         }
+    }
+
+    fn backlog(&self, group: GroupId) -> Option<u64> {
+        let given = self.run.scenario().plan().steps.iter().flat_map(|step| match &step.op {
+            Op::Cluster(ClusterOp::CreateTopic(_, layout)) => &layout.records[..],
+            _ => &[],
+        });
+        let lag = self.first_lag?;
+        let old = lag.min(given.fold(0, |sum, &count| count.saturating_add(sum)));
+        let processed = self.run.world.group_totals(group).processed.saturating_sub(self.baseline.totals.processed);
+        let (time, records) = ORDINARY_LAG;
+        let ordinary = processed as f64 * time as f64 / self.window.length().max(time) as f64;
+        (old >= records && old as f64 > ordinary).then_some(lag)
     }
 
     pub fn sketch(&self) -> Sketch {
@@ -230,7 +254,12 @@ impl Trial {
         let GroupReport { processed, duplicates, lost, skipped, dead_lettered, partitions_moved, .. } =
             self.baseline.totals;
         let GroupReport { redelivered, out_of_order, .. } = self.baseline.totals;
+        let history = &self.run.history;
+        let samples = (0..).zip(&history.samples).map(|(index, groups)| (index * history.period, groups));
+        let lags = samples.filter(|(at, _)| (from..=until).contains(at));
+        let stride = (self.window.length() / history.period / SKETCH_POINTS).max(1) as usize;
         Sketch {
+            lag: lags.step_by(stride).filter_map(|(at, groups)| Some((at, groups.get(group)?.lag))).collect(),
             before: Counts {
                 processed,
                 duplicates,

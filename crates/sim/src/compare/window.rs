@@ -7,7 +7,7 @@ use super::setup::deploy_after_building;
 use crate::message::Message;
 use crate::protocol::GroupId;
 use crate::scenario::Action;
-use crate::scenario::plan::{GroupOp, Op, Plan};
+use crate::scenario::plan::{ConsumerOp, GroupOp, Op, Plan, Step};
 use crate::time::{MINUTE, Micros, SECOND, format_exact_clock, parse_duration};
 use crate::{Scenario, limits, msg};
 use serde::{Deserialize, Serialize};
@@ -48,6 +48,23 @@ pub(super) fn actions(scenario: &Scenario) -> Vec<(Micros, &str, &serde_json::Va
     let mut actions: Vec<_> = timed.filter(|(_, action, _)| *action != Action::Expect.name()).collect();
     actions.sort_by_key(|(at, ..)| *at);
     actions
+}
+
+/// When the deploy that is under way at `time` gets to its last consumer. None if there is no such deploy.
+pub(super) fn deploy_beyond(scenario: &Scenario, time: Micros) -> Option<Micros> {
+    let actions = actions(scenario);
+    let deploys = || actions.iter().filter(|(_, action, _)| *action == Action::RollingRestart.name());
+    deploys().find(|(at, ..)| *at <= time)?;
+    let next = deploys().map(|(at, ..)| *at).find(|&at| at > time).unwrap_or(Micros::MAX);
+    // A deploy's turns are the steps that no entry of the timeline stands for.
+    let is_turn = |step: &&Step| step.at < next && actions.binary_search_by_key(&step.at, |(at, ..)| *at).is_err();
+    let end = |step: &Step| match step.op {
+        Op::Group(_, GroupOp::Replace { startup: length, .. }) | Op::Consumer(_, ConsumerOp::Restart(_, length)) => {
+            Some(step.at + length)
+        }
+        _ => None,
+    };
+    scenario.plan().steps.iter().filter(is_turn).filter_map(end).max().filter(|&end| end >= time)
 }
 
 /// How a group comes to be.
@@ -92,7 +109,10 @@ impl Bounds {
         let actions = actions(base);
         let is_stated = base.document().get("duration").is_some_and(|duration| !duration.is_null());
         let last_action = actions.last().map_or(0, |(at, ..)| *at);
-        let until = question.until.or((is_stated && base.duration() > last_action).then(|| base.duration()));
+        let variants = Vec::from_iter(variants);
+        let cuts_deploy = variants.iter().any(|variant| deploy_beyond(variant, base.duration()).is_some());
+        let is_long_enough = is_stated && base.duration() > last_action && !cuts_deploy;
+        let until = question.until.or(is_long_enough.then(|| base.duration()));
         let until = until.map(|until| until.min(limits::DURATION));
         let end = until.unwrap_or(limits::DURATION);
         if question.from.unwrap_or(0) >= end {
@@ -102,7 +122,7 @@ impl Bounds {
         let first_action = actions.iter().map(|(at, ..)| *at).find(|&at| at > birth.at);
         // A click comes at any millisecond, and whole seconds read better.
         let latest_from = first_action.map_or(halfway, |at| at.min(halfway)) / SECOND * SECOND;
-        let last_disturbance = variants.map(|variant| variant.plan().last_disturbance()).max();
+        let last_disturbance = variants.iter().map(|variant| variant.plan().last_disturbance()).max();
         let deploy = deploy_after_building(base, group, birth.at).filter(|&at| at < end);
         Ok(Self {
             from: question

@@ -2,6 +2,7 @@
 
 mod figures;
 mod recovery;
+mod seated;
 mod sentences;
 mod share;
 mod window;

@@ -82,3 +82,15 @@ fn constant_processing_time_is_pointed_out_unless_a_variant_has_a_tail() {
     let slow = "[[timeline]]\nat = '0s'\npoison = { topic = 'orders', partition = 0, offset = 9, process_time = '9s' }";
     assert!(begun(&format!("{BASE}{slow}"), &assignors(1)).constant_time().is_none());
 }
+
+#[test]
+fn duplicates_are_mentioned_though_only_some_runs_have_them() {
+    let opening = include_str!("../../../../assets/scenarios/opening.toml");
+    let comparison =
+        compared(&with(opening, &[("20s", JOIN)]), &varying("assignor", &["range", "cooperative-sticky"], 10));
+    let spread = comparison.columns[1].spread(Measure::Duplicates).unwrap();
+    assert_eq!(spread.least.number(), Some(0));
+    let most = spread.most.number().unwrap();
+    let sentence = format!("Duplicates: up to {most} in a run with cooperative-sticky; none with range.");
+    assert!(said(&comparison).contains(&sentence), "{}", said(&comparison));
+}

@@ -6,7 +6,7 @@ fn seconds(text: &str, question: &Question) -> [u64; 2] {
 }
 
 fn unsettled(comparison: &Comparison) -> Option<String> {
-    comparison.findings(&title).iter().map(|finding| finding.to_string()).find(|text| text.contains("not settled"))
+    comparison.cautions(&title).iter().map(|finding| finding.to_string()).find(|text| text.contains("not settled"))
 }
 
 #[test]

@@ -3,10 +3,8 @@
 use crate::ui::Snapshot;
 use crate::ui::controls::Table;
 use crate::ui::dom::nothing;
-use crate::ui::drawing::Picture;
 use crate::{t, words};
-use offsetlab_scene::comparison::{BAR, spread_bar};
-use offsetlab_sim::compare::{Column, Comparison, Figure, Measure, Spread};
+use offsetlab_sim::compare::{Column, Comparison, Measure};
 use yew::prelude::*;
 use yew_autoprops::autoprops;
 
@@ -33,14 +31,8 @@ pub fn Figures(snapshot: &Snapshot) -> Html {
 }
 
 fn row(comparison: &Comparison, measure: Measure) -> Html {
-    let spreads: Vec<Spread> = comparison.runnable().filter_map(|column| column.spread(measure)).collect();
-    let ends = || spreads.iter().flat_map(|spread| [spread.least, spread.median, spread.most]);
-    let most = ends().filter_map(Figure::number).max().unwrap_or(0);
-    // A bar would say nothing where all are alike, and the balance is no single number.
-    let has_bars = measure != Measure::Balance && ends().min() != ends().max();
     let cell = |column: &Column| {
-        let Some(((median, range), spread)) = column.cell(measure, &words::catalogue()).zip(column.spread(measure))
-        else {
+        let Some((median, range)) = column.cell(measure, &words::catalogue()) else {
             return html! { <td class="hint">{"…"}</td> };
         };
         let is_bad = measure == Measure::Recovery && column.is_mostly_unrecovered();
@@ -49,9 +41,6 @@ fn row(comparison: &Comparison, measure: Measure) -> Html {
                 <strong class={is_bad.then_some("bad")}>{median}</strong>
                 if let Some(range) = range {
                     {" "}<span class="hint">{format!("({range})")}</span>
-                }
-                if has_bars && spread.least != Figure::Absent {
-                    <Picture shapes={spread_bar(spread, most)} width={BAR.x} height={BAR.y} />
                 }
             </td>
         }

@@ -1,4 +1,4 @@
-//! The comparison page: the question, the variants' pictures, and then their figures.
+//! The comparison page: the question, what was found, the variants' pictures, and then their figures.
 
 mod chooser;
 mod figures;
@@ -38,7 +38,7 @@ pub fn ComparePage(snapshot: &Snapshot) -> Html {
     let not_copied = state.screen.reply_at(&Place::Clipboard).filter(|reply| *reply != msg!("notice.copied"));
     html! {
         <div class="page compare-page">
-            <h2 class="unseen">{t!("comparing.title", group = group)}</h2>
+            <h2>{t!("comparing.title", group = group)}</h2>
             <Chooser snapshot={snapshot()} />
             if comparing.shows_editor && comparing.question.alternatives == Alternatives::Named {
                 <VariantEditor snapshot={snapshot()} />
@@ -52,11 +52,11 @@ pub fn ComparePage(snapshot: &Snapshot) -> Html {
             {status(comparing)}
             if let Some(comparison) = comparison {
                 <Sentences class="cautions" sentences={comparison.cautions(&title)} />
+                <Sentences class="findings" sentences={comparison.findings(&title)} />
                 <div class="panel"><Area kind={AreaKind::Chart}><Pictures snapshot={snapshot()} /></Area></div>
             }
             if let Some(comparison) = comparison.filter(|comparison| comparison.runnable().next().is_some()) {
                 <div class="panel">
-                    <Sentences class="findings" sentences={comparison.findings(&title)} />
                     <Figures snapshot={snapshot()} />
                 </div>
                 <div class="panel">

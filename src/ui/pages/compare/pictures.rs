@@ -28,6 +28,7 @@ pub fn Pictures(snapshot: &Snapshot) -> Html {
     let labels: Vec<_> = comparison.actions().into_iter().map(|(at, action)| (at, label_of(action))).collect();
     let actions: Vec<_> = labels.iter().map(|(at, label)| (*at, label.as_str())).collect();
     let strips = comparison.window().map(|window| Strips::new(&sketches, window, &actions, Point::new(width, height)));
+    let strips = strips.map(|strips| if comparison.backlog().is_some() { strips.of_lag(&sketches) } else { strips });
     let variant = |(index, column): (usize, &Column)| {
         let title = state.comparing.title(column);
         let drawn = strips.as_ref().zip(column.sketch.as_ref());
@@ -45,7 +46,6 @@ pub fn Pictures(snapshot: &Snapshot) -> Html {
                     </div>
                     if column.refusal().is_none() {
                         {chief_figures(comparison, column)}
-                        <p class="hint pictured">{pictured(comparison, column)}</p>
                     }
                 </div>
                 if let Some(refusal) = column.refusal() {
@@ -56,7 +56,7 @@ pub fn Pictures(snapshot: &Snapshot) -> Html {
             </div>
         }
     };
-    let caption = comparison.seed(0).map(|seed| t!("comparing.pictured", seed = seed.to_string()));
+    let caption = comparison.seed(0).map(|_| t!("comparing.pictured"));
     html! {
         <>
             <div class="axis">
@@ -67,7 +67,7 @@ pub fn Pictures(snapshot: &Snapshot) -> Html {
             </div>
             {for comparison.columns.iter().enumerate().map(variant)}
             <div class="legend">
-                for (key, shapes) in legend(&sketches) {
+                for (key, shapes) in legend(&sketches, strips.as_ref()) {
                     <span><Picture {shapes} width=20.0 height=14.0 />{t!(key)}</span>
                 }
             </div>
@@ -95,17 +95,6 @@ fn label_of(name: &str) -> String {
     })
 }
 
-/// The figures of the one run in the picture, which the playground has too when it is opened.
-fn pictured(comparison: &Comparison, column: &Column) -> Option<String> {
-    let seed = comparison.seed(0)?.to_string();
-    let outcome = column.first_outcome()?;
-    let [latency, moved] = [Measure::P99, Measure::Moved].map(|measure| measure.show(measure.of(outcome)));
-    Some(match outcome.latency {
-        Some(_) => t!("comparing.in_picture", seed = seed, latency = latency, moved = moved),
-        None => t!("comparing.in_idle_picture", seed = seed, moved = moved),
-    })
-}
-
 fn chief_figures(comparison: &Comparison, column: &Column) -> Html {
     let line = |(label, measure): (&'static str, Measure)| {
         let (median, spread) = column.cell(measure, &words::catalogue()).unwrap_or_else(|| ("…".into(), None));
@@ -122,7 +111,7 @@ fn chief_figures(comparison: &Comparison, column: &Column) -> Html {
         }
     };
     let chief = [
-        ("comparing.tail", Measure::P99),
+        comparison.backlog().map_or(("comparing.tail", Measure::P99), |_| ("comparing.final_lag", Measure::FinalLag)),
         ("comparing.order", Measure::OutOfOrder),
         ("comparing.recovery", Measure::Recovery),
         ("comparing.paused", Measure::Paused),

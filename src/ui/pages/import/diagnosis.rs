@@ -53,6 +53,7 @@ pub fn Diagnosis(snapshot: &Snapshot) -> Html {
         <div class="panel">
             <div class="bar summary">
                 <h3 class="grows" aria-live="polite">{said(&overview["summary"])}</h3>
+                <Button label={import.label("compare_group")} intent={asks(Request::Compare)} />
                 <Button class="primary" label={import.label("run")} intent={asks(Request::Run)} />
             </div>
             if !overview["timeline"].is_null() {

@@ -34,7 +34,7 @@ mod thread;
 mod work;
 mod workers;
 
-pub(crate) use client::Session;
+pub(crate) use client::{Session, assignor_of};
 pub(crate) use database::Database;
 pub(crate) use process::Process;
 pub(crate) use standing::Standing;

@@ -198,6 +198,11 @@ pub(super) trait Library {
     }
 }
 
+/// What a leader with this client runs when `chosen` is asked for.
+pub(crate) fn assignor_of(client: Client, chosen: Assignor) -> Assignor {
+    library(client).assignor(chosen)
+}
+
 #[inline]
 pub(super) fn library(client: Client) -> &'static dyn Library {
     match client {
