@@ -324,4 +324,8 @@ fn more_consumers_are_ruled_out_only_by_a_partition_that_outruns_one() {
     let text = crowded([7_000, 3_500]);
     assert!(overview(&text, &[])["findings"][0]["detail"].as_str().unwrap().contains("cannot share"));
     assert_eq!(compared(&text, &[], "hot")[0].balance, [3, 3]);
+    // A consumer that only just keeps up with one partition never clears its lag.
+    assert!(
+        overview(&crowded([6_000, 3_500]), &[])["findings"][0]["detail"].as_str().unwrap().contains("cannot share")
+    );
 }

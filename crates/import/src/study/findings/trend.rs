@@ -191,7 +191,7 @@ impl Case<'_> {
         let percent = (100.0 * Flow::of(hot()).written as f64 / all.written as f64).round() as u64;
         let hottest = hot().max_by_key(|partition| partition.flow.written).map_or(&places[0], |hottest| &hottest.place);
         let setup = self.setup;
-        let is_outrun = |reader: &&Reader| reader.partitions.iter().any(|it| it.flow.written > reader.pace());
+        let is_outrun = |reader: &&Reader| reader.partitions.iter().any(|it| it.flow.written >= reader.pace());
         let is_alone = setup.works_by_partition() || self.readers.iter().any(is_outrun);
         let worst = self.readers.iter().max_by_key(|reader| reader.work.growth());
         let (advice, demo) = match worst.and_then(|reader| Some((reader, reader.member?))) {
