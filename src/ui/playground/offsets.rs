@@ -140,7 +140,8 @@ fn Partition(row: &Row, is_interactive: bool) -> Html {
     html! {
         <div class="partition" data-point={format!("partition:{}:{}", row.topic, row.number)} ~style={style}
             role={description.is_some().then_some("group")} aria-label={description}>
-            <svg class="layer" aria-hidden="true" onclick={is_interactive.then_some(opens_record)}>
+            <svg class={classes!("layer", is_interactive.then_some("opens"))} aria-hidden="true"
+                onclick={is_interactive.then_some(opens_record)}>
                 {elements(&row.draw(&words::catalogue()))}
             </svg>
             if is_interactive {

@@ -68,7 +68,7 @@ pub fn LessonCard(snapshot: &Snapshot) -> Html {
             if let Some(refusal) = &lesson.refusal {
                 <Advice text={words::text(refusal)} />
             }
-            <div class="bar ways">
+            <div class={classes!("bar", "ways", lesson.is_last().then_some("last"))}>
                 <div class="row">
                     <Button label={t!("lesson.back")} disabled={lesson.index == 0}
                         intent={Intent::Lesson(LessonIntent::GoTo(lesson.index.saturating_sub(1)))} />
