@@ -2,7 +2,10 @@ use crate::*;
 use offsetlab_sim::scenario::{Action, Field, format};
 
 fn pages() -> Vec<PathBuf> {
-    files("docs", "md").into_iter().chain(["README.md", "README.ru.md"].map(|name| root().join(name))).collect()
+    files("docs", "md")
+        .into_iter()
+        .chain(["README.md", "README.ru.md", "CHANGELOG.md"].map(|name| root().join(name)))
+        .collect()
 }
 
 fn blocks(language: &str) -> Vec<String> {
@@ -40,14 +43,32 @@ fn every_command_in_the_docs_that_names_a_bundled_file_runs() {
     }
 }
 
+/// The anchors that GitHub makes of a page's headings.
+fn anchors(page: &Path) -> Vec<String> {
+    let anchor = |heading: &str| {
+        let kept = heading.trim().chars().filter(|&c| c.is_alphanumeric() || " -_".contains(c));
+        kept.collect::<String>().to_lowercase().replace(' ', "-")
+    };
+    let text = read(page);
+    let prose = text.split("```").step_by(2).flat_map(str::lines);
+    prose.filter(|line| line.starts_with('#')).map(|line| anchor(line.trim_start_matches('#'))).collect()
+}
+
 #[test]
 fn every_link_between_files_leads_somewhere() {
+    let mut broken = Vec::new();
     for page in pages() {
-        for target in read(&page).split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next()) {
-            let exists = target.contains("://") || page.parent().unwrap().join(target).exists();
-            assert!(exists, "{} links to {target}", page.display());
+        let text = read(&page);
+        let links = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.parent().unwrap().join(file) };
+            if !target.exists() || !(anchor.is_empty() || anchors(&target).iter().any(|known| known == anchor)) {
+                broken.push(format!("{} links to {link}", page.display()));
+            }
         }
     }
+    assert_eq!(broken, [""; 0]);
 }
 
 #[test]

@@ -144,6 +144,19 @@ fn scenarios_go_as_they_did_on_real_brokers() {
 }
 
 #[test]
+fn every_recording_is_compared() {
+    let names = recording_names();
+    let files = std::fs::read_dir(conformance().join("recordings/behaviour")).unwrap();
+    let files = files.map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let is_orphan = |file: &String| match file.strip_suffix(".json") {
+        Some(stem) => !names.iter().any(|name| name == stem),
+        // The output of Kafka's tools, as `NAME.describe.txt`.
+        None => !names.iter().any(|name| file.split('.').next() == Some(name)),
+    };
+    assert_eq!(files.filter(is_orphan).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
 fn the_recordings_tell_auto_sync_and_async_commits_apart() {
     let repeated =
         |style| Recording::of(&format!("cut-off-commit-{style}")).report["groups"]["g"]["duplicates"].as_u64();
