@@ -43,8 +43,7 @@ mod tests {
     use offsetlab_sim::{Scenario, link};
     use serde_json::json;
 
-    const VIEW: &str = r#"
-[view]
+    const VIEW: &str = r#"[view]
 start = "20s"
 speed = 2
 scene = "protocol"
@@ -53,7 +52,7 @@ panels = ["timeline", "describe"]
 "#;
 
     fn text() -> String {
-        asset("scenarios/independent-groups").unwrap() + VIEW
+        asset("scenarios/independent-groups").unwrap().replace("[view]\n", VIEW)
     }
 
     fn add(state: &mut State, group: &str) {

@@ -17,6 +17,9 @@ const BUTTONS: ButtonRoom = ButtonRoom { all: 110.0, few: 110.0, restart: 70.0, 
 const TRIMMINGS: f64 = 250.0;
 /// A row of controls for a finger.
 const ROW: f64 = 48.0;
+/// A line of a caption, and the letters that it holds.
+const CAPTION_LINE: f64 = 20.0;
+const CAPTION_LETTERS: usize = 45;
 /// A listing that is as long as it gets before it scrolls, and the figures of its goroutines.
 const CODE_PANEL: f64 = 470.0;
 /// A figure that is only a picture: its usual body, and one of the rows that it may have more of.
@@ -36,6 +39,11 @@ impl State {
         (height.min(MOST) as usize).next_multiple_of(10)
     }
 
+    fn caption_height(&self) -> f64 {
+        let caption = self.run.scenario().presentation().caption.get(self.language.current);
+        caption.chars().count().div_ceil(CAPTION_LETTERS) as f64 * CAPTION_LINE
+    }
+
     /// On a phone the assignors stand one under another.
     fn picture_height(&self) -> f64 {
         let chosen = &self.embedding;
@@ -50,8 +58,7 @@ impl State {
             // This one has more lines in a wide column.
             Scene::Protocol => 1.5 * PICTURE,
         };
-        let caption = if view.caption.get(self.language.current).is_empty() { 0.0 } else { 1.25 * ROW };
-        1.25 * ROW + caption + body * if chosen.shows_assignors() { assignors as f64 } else { 1.0 }
+        1.25 * ROW + self.caption_height() + body * if chosen.shows_assignors() { assignors as f64 } else { 1.0 }
     }
 
     fn stage_height(&self) -> f64 {
@@ -85,6 +92,6 @@ impl State {
         let tabs = chosen.panels.iter().filter_map(|&part| Panel::of(part)).count();
         let dock = [0.0, 170.0, 170.0 + ROW][tabs.min(2)];
         let parts: f64 = chosen.named_controls.iter().map(control).chain(chosen.panels.iter().map(panel)).sum();
-        TRIMMINGS + scene + cards + neighbours + dock + parts
+        TRIMMINGS + scene + cards + neighbours + dock + parts + self.caption_height()
     }
 }

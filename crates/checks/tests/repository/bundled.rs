@@ -1,5 +1,6 @@
 use crate::*;
-use offsetlab_sim::Scenario;
+use offsetlab_sim::time::SECOND;
+use offsetlab_sim::{Run, Scenario};
 use serde_json::Value;
 use std::collections::BTreeSet;
 
@@ -33,5 +34,21 @@ fn every_lesson_is_listed_complete_and_true() {
             assert!(shown.title.has(&language) && texts.all(|words| words.has(&language)), "{id} lacks {language}");
         }
         assert!(succeeds(&["run", "--lesson", id], "").contains("Expectations:"), "{id} checks nothing");
+    }
+}
+
+/// The first screen needs no caption, and the large run is there to be measured.
+#[test]
+fn every_example_says_what_to_watch_and_opens_shortly_before_something_happens() {
+    for path in files("assets/scenarios", "toml").iter().filter(|path| !["opening", "large"].contains(&stem(path))) {
+        let scenario = Scenario::parse(&read(path)).unwrap();
+        let shown = scenario.presentation().clone();
+        assert!(languages().iter().all(|language| shown.caption.has(language)), "{}", path.display());
+        let mut run = Run::new(scenario);
+        run.seek(shown.start);
+        let (events, before) = (run.events().count(), run.report().groups);
+        run.seek(shown.start + 10 * SECOND);
+        let has_read = run.report().groups.iter().any(|(name, group)| group.processed > before[name].processed);
+        assert!(has_read || run.events().count() > events, "{}", path.display());
     }
 }
