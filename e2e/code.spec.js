@@ -105,7 +105,7 @@ test("tries are counted, keep their other fields when one changes, and can be re
   const lab = await start(open, 'client = "librdkafka"\non_error = "dead-letter"');
   await lab.click("Settings");
   await section(page, "Retries");
-  await lab.click("Count the tries");
+  await lab.click("Limit the retries");
   await set(page, "attempts", "2");
   await set(page, "backoff", "30s");
   await set(page, "multiplier", "0");
@@ -117,7 +117,7 @@ test("tries are counted, keep their other fields when one changes, and can be re
   expect((await lab.group()).dead_lettered).toBe(0);
   await lab.wait(200);
   expect((await lab.group()).dead_lettered).toBe(1);
-  await lab.click("Stop counting the tries");
+  await lab.click("Remove the retry policy");
   await expect(page.locator("[name=attempts]")).toHaveCount(0);
 });
 
@@ -187,16 +187,24 @@ test("only a sarama handler can ignore its session's end, which holds a rebalanc
   const lab = await start(open);
   const habit = page.locator("[name=ignores_session_end]");
   await lab.click("Settings");
-  await section(page, "Habits and slips");
+  await section(page, "Commits and threads");
   await expect(habit).toHaveCount(0);
   await lab.call("load", scenario('client = "sarama"'));
   await lab.call("seek", 3000);
   await lab.click("Settings");
-  await section(page, "Habits and slips");
+  await section(page, "Commits and threads");
   await habit.click();
   await lab.click("+ Add consumer");
   await lab.wait(15);
   expect((await lab.group()).state).toBe("PreparingRebalance");
   await lab.click("Code");
   await expect(page.locator(".listing")).toContainText("for msg := range claim.Messages()");
+});
+
+test("the code panel names Go, and switches the group to it", async ({ open, page }) => {
+  const lab = await open();
+  await lab.click("Code");
+  await page.getByLabel("The group's library").selectOption({ label: "sarama (Go)" });
+  await lab.wait(15);
+  await expect(page.locator(".panel.code")).toContainText("ConsumeClaim");
 });

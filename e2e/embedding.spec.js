@@ -219,7 +219,10 @@ test("both snippets show the run as chosen, on another origin with only the poli
 const PROSE = "<p>Prose.</p>".repeat(40);
 
 test("Reset returns to the author's group, scene and moment, and fires no old event", async ({ page, site }) => {
-  const scenario = `${readFileSync("assets/scenarios/independent-groups.toml", "utf8")}\n[view]\ngroup = "b"`;
+  const scenario = readFileSync("assets/scenarios/independent-groups.toml", "utf8").replace(
+    "[view]",
+    '[view]\ngroup = "b"',
+  );
   const link = offsetlab(["link", "-", "--at", "20s"], scenario).trim();
   await visit(page, site, `<offset-lab paused controls="full" scene="protocol" link="${link}"></offset-lab>`);
   const lab = figure(page);
@@ -233,7 +236,7 @@ test("Reset returns to the author's group, scene and moment, and fires no old ev
     window.heard = [];
     for (const type of ["rebalance", "commit"]) addEventListener(type, () => window.heard.push(type));
   });
-  await lab.click("Reset");
+  await lab.click("Start again");
   await expect.poll(lab.report).toEqual(authors);
   await expect(page.locator(".group .title .name")).toHaveText("b");
   await expect(lab.button("Protocol")).toHaveAttribute("aria-pressed", "true");
@@ -318,7 +321,7 @@ test.describe("on a phone", () => {
       }
       await page.locator("iframe").evaluate((frame) => (frame.height = "320"));
       await overflows("html", ".content").toEqual([0, 0]);
-      await expect(frame.getByRole("button", { name: "Reset" })).toBeInViewport({ ratio: 1 });
+      await expect(frame.getByRole("button", { name: "Start again" })).toBeInViewport({ ratio: 1 });
     });
   }
 });

@@ -16,10 +16,10 @@ async function tour(page, lab, site, look) {
     "Details of checkout",
     "Details of orders",
     "P0 of orders",
-    "Send a key…",
+    "Send a record…",
   ];
-  const inMenu = ["Add a topic, producer or group", "What went wrong, and why", "Embed", "Help"];
-  for (const button of [...panels, ...dialogs, ...inMenu, "Scenario", "Share"]) {
+  const inMenu = ["Add a topic, producer or group", "Duplicates and losses", "Embed", "Help"];
+  for (const button of [...panels, ...dialogs, ...inMenu, "Scenario", "Examples", "Share"]) {
     await ((await lab.button(button).count()) ? lab.click(button) : lab.more(button));
     await page
       .locator(":is(.drawer, .scene) details:not([open])")

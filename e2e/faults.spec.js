@@ -13,7 +13,7 @@ test("a setting that Kafka rejects is refused beside its field", async ({ open, 
 test("committing before processing loses the record in hand at a crash", async ({ open, page }) => {
   const lab = await open();
   await page.getByLabel("Commits").selectOption("before");
-  await page.getByLabel("Per record").selectOption("2s");
+  await page.locator(".quick [name=process_time]").selectOption("2s");
   await lab.wait(10);
   await lab.click("Crash c1");
   await lab.wait(60);
@@ -47,7 +47,7 @@ test("a frozen consumer is put out, and comes back", async ({ open }) => {
 test("offsets can be reset only once the group is empty, and are then replayed", async ({ open, page }) => {
   const lab = await open();
   await lab.click("Settings");
-  await page.getByText("Operations").click();
+  await page.getByText("Offset reset and seek").click();
   await lab.click("Reset offsets");
   await expect(page.locator("form", { has: page.getByRole("alert") })).toContainText(/Reset offsets.*refused/is);
   await lab.wait(1);
@@ -64,8 +64,8 @@ test("offsets can be reset only once the group is empty, and are then replayed",
 
 test("an empty group's offsets expire, and it comes back past what it missed", async ({ open, page }) => {
   const lab = await open();
-  await lab.click("Scenario");
-  await page.getByLabel("Examples").selectOption("offsets-expire");
+  await lab.click("Examples");
+  await lab.click("Offsets expire");
   await expect(page.locator(".tape")).toHaveCount(3);
   await lab.call("seek", 80_000);
   await expect(page.locator(".log")).toContainText("offsets expired");
@@ -152,9 +152,9 @@ test("every kind of field shows the value in force after a change, a refusal and
   await set(page, "commit", "sync");
   await field("static").check();
   await set(page, "process_time", "soon");
-  await expect(page.locator(".setting", { has: page.getByRole("alert") })).toContainText("Time per record");
+  await expect(page.locator(".setting", { has: page.getByRole("alert") })).toContainText("Processing time");
   await expect(field("process_time")).toHaveValue("2s");
-  await expect(page.getByLabel("Per record", { exact: false }).first()).toHaveValue("2s");
+  await expect(page.getByLabel("Processing time", { exact: false }).first()).toHaveValue("2s");
   for (let change = 0; change < 3; change++) await lab.click("Undo");
   await expect(field("process_time")).toHaveValue("250ms");
   await expect(field("commit")).toHaveValue("auto");
@@ -174,7 +174,7 @@ test("a record that the group has passed cannot be made to fail, and the offset 
   await form.getByLabel("Offset").fill("3");
   await lab.wait(10);
   await lab.click("Make it fail");
-  await expect(form.getByRole("alert")).toContainText("billing has already passed offset 3");
+  await expect(form.getByRole("alert")).toContainText("“billing” has already passed offset 3");
   expect(await lab.call("scenario")).not.toContain("poison");
 });
 

@@ -86,7 +86,7 @@ test.describe("with motion", () => {
     await lab.click("+ Add consumer");
     await expect.poll(lab.time).toBeGreaterThan(30_000);
     expect((await lab.group()).member_count).toBe(4);
-    await lab.click("Reset");
+    await lab.click("Start again");
     await expect.poll(async () => (await lab.group()).member_count).toBeLessThan(4);
     expect(await lab.time()).toBeLessThanOrEqual(26_000);
   });
@@ -158,7 +158,7 @@ test("the panels and the caption that a scenario lists stand under its picture",
 });
 
 test("an iframe loops, and holds its picture without scrolling", async ({ page, site }) => {
-  await page.setViewportSize({ width: 700, height: 260 });
+  await page.setViewportSize({ width: 700, height: 290 });
   await page.goto(`${site.url}embed.html?src=scenarios/three-assignors.toml&loop`);
   const lab = figure(page);
   await lab.ready();

@@ -122,14 +122,14 @@ test.describe("on a phone", () => {
     };
     await lab.click("+ Partition");
     await advises("This step calls for something else. Use what is outlined.");
-    await lab.click("Send a key…");
+    await lab.click("Send a record…");
     await page.locator("input[name=key]").fill("user_7");
     await page.keyboard.press("Enter");
     await advises("This step is about the key user_123. Send that one.");
     await page.keyboard.press("Escape");
     for (let press = 0; press < 7; press++) await page.keyboard.press("PageDown");
     await expect(page.locator(".lesson")).toContainText("5 of 7");
-    await lab.click("Send a key…");
+    await lab.click("Send a record…");
     await advises("Choose an answer first.");
     await expect(page.getByRole("dialog")).toHaveCount(0);
   });

@@ -81,7 +81,7 @@ test("a stop hands over at once, and a crash only when the session expires", asy
 
 test("a key's hash chooses its partition", async ({ open, page }) => {
   const lab = await open();
-  await lab.click("Send a key…");
+  await lab.click("Send a record…");
   await page.getByLabel("Key", { exact: true }).first().fill("<b>user_123</b>");
   await lab.click("Send");
   await expect(page.locator(".result")).toContainText(/<b>user_123<\/b>.*P\d/s);
@@ -99,10 +99,13 @@ test("topics, producers, groups and partitions come and go", async ({ open, page
   expect((await lab.group()).offsets.orders[6].owner).toBe("c2");
   expect(Object.keys((await lab.group("audit")).members.c1)).toEqual(["orders", "payments"]);
   await expect(page.locator(".partition")).toHaveCount(10);
-  for (const opener of ["Settings", "Details of shop", "Details of payments"]) {
+  for (const [opener, removal] of [
+    ["Settings", "Delete the group"],
+    ["Details of shop", "Remove the producer"],
+    ["Details of payments", "Delete the topic"],
+  ]) {
     await lab.click(opener);
-    if (opener === "Settings") await page.getByText("Operations").click();
-    await lab.click("Remove");
+    await lab.click(removal);
     await page.keyboard.press("Escape");
   }
   const { topics, producers, groups } = await lab.report();
@@ -112,7 +115,7 @@ test("topics, producers, groups and partitions come and go", async ({ open, page
 test("a faster producer and a slower consumer make lag grow", async ({ open, page }) => {
   const lab = await open();
   await page.getByLabel("Records a second from checkout").press("ArrowRight");
-  await page.getByLabel("Per record").selectOption("1s");
+  await page.locator(".quick [name=process_time]").selectOption("1s");
   await lab.wait(100);
   expect((await lab.report()).producers.checkout.sent).toBeGreaterThan(640);
   await expect(page.locator("[data-point=lag]")).toContainText("growing");
@@ -131,14 +134,14 @@ test("the buttons and keys rebalance, change speed and reset", async ({ open, pa
   await lab.click("Play");
   await expect(page.locator(".clock")).toHaveText(/^([3-9]|\d\d+):/);
   await lab.click("Pause");
-  await lab.click("Reset");
+  await lab.click("Start again");
   expect(await lab.report()).toMatchObject({ time_ms: 12_000, groups: { billing: { member_count: 2 } } });
 });
 
 test("a large group shows its worst partitions, and search reaches any other", async ({ open, page }) => {
   const lab = await open();
-  await lab.click("Scenario");
-  await page.getByLabel("Examples").selectOption("large");
+  await lab.click("Examples");
+  await lab.click("A thousand partitions");
   await expect(page.locator(".map")).toBeVisible();
   await lab.call("seek", 9000);
   const [name, topic] = Object.entries((await lab.report()).topics).at(-1);
@@ -148,4 +151,40 @@ test("a large group shows its worst partitions, and search reaches any other", a
   await expect(page.getByRole("dialog", { name: wanted })).toContainText("Owner");
   await page.getByRole("searchbox").fill("c177");
   await expect(page.locator(".card").first()).toHaveAttribute("data-point", "consumer:c177");
+});
+
+test("a clicker steps from event to event, and stays where none is coming", async ({ open, page }) => {
+  await page.setViewportSize({ width: 1366, height: 768 });
+  const lab = await open();
+  const before = (await lab.report()).time_ms;
+  await page.keyboard.press("PageDown");
+  await expect(page.locator(".no-event")).toContainText("No event in the next");
+  expect((await lab.report()).time_ms).toBe(before);
+  await page.keyboard.press("PageUp");
+  await expect.poll(async () => (await lab.report()).time_ms).toBeLessThan(before);
+  await expect(page.locator(".no-event")).toHaveCount(0);
+});
+
+test("a speed is chosen with or without slowing down for rebalances", async ({ open, page }) => {
+  await open();
+  const speed = page.getByLabel("Speed", { exact: true });
+  await expect(speed.locator("optgroup:has(:checked)")).toHaveAttribute("label", "Slowing down for rebalances");
+  await speed.selectOption("2 even");
+  await expect(speed.locator("optgroup:has(:checked)")).toHaveAttribute("label", "At an even pace");
+});
+
+test("a total's label agrees with its number", async ({ open, page }) => {
+  const lab = await open();
+  const scenario = (count) => `version = 1
+    topics = [{ name = "t", partitions = 1, records = ${count} }]
+    groups = [{ name = "g", topics = ["t"], consumers = [{ name = "c1", owns.t = [0] }], committed.t = [0] }]
+    timeline = [{ at = "1s", seek = { group = "g", topic = "t", to = "earliest" } }]`;
+  for (const [count, text] of [
+    [1, "1duplicate"],
+    [2, "2duplicates"],
+  ]) {
+    await lab.call("load", scenario(count));
+    await lab.call("seek", 4000);
+    await expect(page.locator("[data-point=duplicates]")).toHaveText(text);
+  }
 });

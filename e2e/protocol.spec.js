@@ -93,7 +93,7 @@ test("a consumer is cut off from its menu, is expelled, and comes back", async (
   const lab = await open();
   await expect(page.locator(".severed")).toHaveCount(0);
   await lab.click("Details of c2");
-  await page.getByLabel("Cut from").selectOption("coordinator");
+  await page.getByLabel("Disconnect from").selectOption("coordinator");
   await lab.click("Disconnect");
   await page.keyboard.press("Escape");
   await expect(page.locator(".severed")).toHaveCount(1);

@@ -33,7 +33,7 @@ for (const commit of readdirSync("e2e/released")) {
     test("opens from its link", async ({ open, page }) => {
       const lab = await open(read("link.txt").trim());
       expectSame(await lab.report(), report);
-      await expect(page.locator(".topic .title").first()).toContainText("as audit sees it");
+      await expect(page.locator(".topic .title").first()).toContainText("as “audit” sees it");
     });
 
     test("opens from its file", async ({ open }) => {

@@ -21,8 +21,8 @@ async function close(page) {
 
 async function openExample(lab, page, name) {
   const before = await lab.call("scenario");
-  await lab.click("Scenario");
-  await page.getByLabel("Examples").selectOption(name);
+  await lab.click("Examples");
+  await lab.click(name);
   await expect(page.getByRole("dialog")).toHaveCount(0);
   return before;
 }
@@ -38,12 +38,12 @@ test("an idle tab does not save over the one that was used", async ({ open, cont
   expect(await (await open("", next)).report()).toEqual(report);
 });
 
-test("Reset gives a clean run after a reload, an undo and a lesson", async ({ open, page, site }) => {
+test("starting again gives a clean run after a reload, an undo and a lesson", async ({ open, page, site }) => {
   const lab = await open();
   const clean = await lab.call("scenario");
   await lab.click("+ Add consumer");
   await reload(page);
-  for (const button of ["Reset", "Undo", "Reset"]) await lab.click(button);
+  for (const button of ["Start again", "Undo", "Start again"]) await lab.click(button);
   expect(await lab.call("scenario")).toBe(clean);
 
   await page.goto(`${site.url}#lesson=rebalance-steps`);
@@ -51,7 +51,7 @@ test("Reset gives a clean run after a reload, an undo and a lesson", async ({ op
   while (await page.locator(".onward").count()) await leadOn(page);
   await lab.click("Try it in the playground");
   expect(await lab.call("scenario")).toContain("add_consumer");
-  await lab.click("Reset");
+  await lab.click("Start again");
   expect(await lab.call("scenario")).not.toContain("add_consumer");
 });
 
@@ -118,32 +118,21 @@ test("a link's comparison is the same after a reload, and Back returns to it", a
 test("a draft outlasts Esc and a reload", async ({ open, page }) => {
   const lab = await open();
   const text = page.getByRole("textbox", { name: "Scenario" });
-  await lab.click("Scenario");
+  await lab.more("Scenario");
   await text.fill("version = 1 # unfinished");
   for (const leave of [() => page.keyboard.press("Escape"), () => reload(page)]) {
     await leave();
     await expect(text).toHaveCount(0);
-    await lab.click("Scenario");
+    await lab.more("Scenario");
     await expect(text).toHaveValue("version = 1 # unfinished");
   }
   await lab.click("Discard the edits");
   await expect(text).toHaveValue(await lab.call("scenario"));
 });
 
-test("the prompt in the list of examples is not an example", async ({ open, page }) => {
-  const lab = await open();
-  await lab.click("Scenario");
-  const fetched = [];
-  page.on("request", (request) => fetched.push(request.url().split("/").pop()));
-  for (const name of ["", "zombie"]) await page.getByLabel("Examples").selectOption(name);
-  await expect(page.getByRole("dialog")).toHaveCount(0);
-  // The browser asks for the icon whenever it likes.
-  expect(fetched.filter((name) => name !== "icon.svg")).toEqual(["zombie.toml"]);
-});
-
 test("a describe paste in the editor leads to Import, and does not stay as a draft", async ({ open, page }) => {
   const lab = await open();
-  await lab.click("Scenario");
+  await lab.more("Scenario");
   await page.getByRole("textbox", { name: "Scenario" }).fill(DESCRIBE);
   await lab.click("Run");
   await lab.click("Open in Import");
@@ -199,7 +188,7 @@ for (const [state, script] of Object.entries(NO_STORAGE)) {
     await lab.click("+ Add consumer");
     await expect(page.getByRole("alert")).toContainText("full or turned off");
     await lab.click("Close");
-    const own = await openExample(lab, page, "idle-consumer");
+    const own = await openExample(lab, page, "A fourth consumer on three partitions");
     await page.goBack();
     await expect.poll(() => lab.call("scenario")).toBe(own);
     await expect(page.getByRole("alert")).toHaveCount(0);
@@ -247,7 +236,7 @@ for (const seed of [1, 2]) {
         await reload(on);
         expect(await look(lab)).toEqual(before);
       } else if (choice === 5) {
-        await openExample(lab, on, "one-leaves");
+        await openExample(lab, on, "One of four consumers leaves");
       } else if (choice === 6) {
         await on.goto(site.url + link);
       } else if (await on.evaluate(() => navigation.canGoBack)) {

@@ -58,7 +58,7 @@ for (const [subject, opener] of [
       }
     }
     for (const form of await drawer.locator("form button").allTextContents()) {
-      if (["Remove", "Reset offsets"].includes(form)) continue;
+      if (["Delete the group", "Remove the consumer", "Reset offsets"].includes(form)) continue;
       await button(drawer, form).click();
       await expect(drawer.locator(".refusal"), form).toHaveCount(0);
     }

@@ -133,7 +133,7 @@ test("a seek can be cancelled inside one crowded instant", async ({ open, page }
 test("a bad edit shows its line while the run stays, and a file from Windows opens", async ({ open, page }) => {
   const lab = await open();
   const before = await lab.report();
-  await lab.click("Scenario");
+  await lab.more("Scenario");
   await page.getByRole("textbox", { name: "Scenario" }).fill('version = 1\n[[topics]]\nname = "a"\npartitons = 2');
   await lab.click("Run");
   await expect(page.getByRole("alert")).toContainText(/Line 4.*“partitions”/);

@@ -22,7 +22,7 @@ for (const [screen, viewport] of [
     await lab.click("Details of orders");
     await submit(page, "Add partitions", { total: "48" });
     await lab.click("Settings");
-    await page.getByLabel("Long tail").check();
+    await page.getByLabel("Occasional slow records").check();
     await set(page, "p50", "10ms");
     await set(page, "p99", "200ms");
     await expect(page.getByRole("dialog").locator(".result")).toContainText(
@@ -41,7 +41,7 @@ for (const [screen, viewport] of [
 
     await lab.click("Settings");
     await unfold(page, "Deploys");
-    await submit(page, "Deploy with surge");
+    await submit(page, "Rolling update");
     expect(await clipped(page)).toEqual([]);
     await page.keyboard.press("Escape");
     await lab.wait(4);
@@ -67,13 +67,13 @@ for (const [screen, viewport] of [
 test("a tail outlasts other settings and a refused percentile", async ({ open, page }) => {
   const lab = await open();
   await lab.click("Settings");
-  await page.getByLabel("Long tail").check();
+  await page.getByLabel("Occasional slow records").check();
   await set(page, "p99", "1ms");
   await expect(page.getByRole("alert")).toContainText(/“1ms”.*p50/);
   await set(page, "commit", "sync");
   await expect(page.locator("[name=p50]")).toHaveValue("150ms");
   await expect(page.locator("[name=p99]")).toHaveValue("1500ms");
-  await expect(page.locator(".quick [name=process_time] :checked")).toHaveText(/≈244\.8.ms, tail/);
+  await expect(page.locator(".quick [name=process_time] :checked")).toHaveText(/≈244\.8.ms, varies/);
 });
 
 test("a profile is chosen, edited, kept through other settings and taken away", async ({ open, page }) => {
@@ -108,12 +108,12 @@ test("an outage counts down on the group, and leaves a gap in the latency", asyn
   const lab = await open();
   await lab.click("Settings");
   await unfold(page, "Faults");
-  await submit(page, "Start an outage");
+  await submit(page, "Take a dependency down");
   await lab.wait(10);
   await expect(page.locator(".outage")).toContainText(/back in 20.s/);
   await lab.wait(30);
   await expect(page.locator(".outage")).toHaveCount(0);
-  await lab.more("Show the latency");
+  await lab.click("Show the latency");
   await expect(page.locator(".percentile.slowest")).toHaveAttribute("d", /^(M[^M]+){2}$/);
 });
 
@@ -138,8 +138,8 @@ test("an autoscaler shows its bounds, and its reserve only once that is started"
 
 test("an example opens with its caption, on the latency if it is about that", async ({ open, page }) => {
   const lab = await open();
-  await lab.click("Scenario");
-  await page.getByLabel("Examples").selectOption("long-tail");
+  await lab.click("Examples");
+  await lab.click("A long tail of slow records");
   await expect(page.locator(".notice")).toContainText("Both groups take 100 ms");
   await expect(lab.button("Latency")).toHaveAttribute("aria-pressed", "true");
 });

@@ -1,12 +1,18 @@
 //! Files that come in: the user's scenarios, and the site's own.
 
 use super::documents::Origin;
-use super::import::CAPTION;
 use super::{Page, Resource, State};
 use offsetlab_sim::message::Message;
 use offsetlab_sim::msg;
 
+pub const EXAMPLE: &str = "notice.example";
+
 impl State {
+    /// An example's caption says what to watch, which is only to be seen in the playground.
+    pub fn notice(&self) -> Option<&Message> {
+        self.screen.notice.as_ref().filter(|notice| notice.key != EXAMPLE || self.screen.page == Page::Playground)
+    }
+
     pub(super) fn receive(&mut self, resource: Resource, text: Result<String, Message>) {
         match (resource, text) {
             (Resource::Translation(language), text) => self.use_words(language, text),
@@ -21,7 +27,7 @@ impl State {
         self.open_text(text, Origin::Example);
         let caption = self.run.scenario().presentation().caption.get(self.language.current);
         if !caption.is_empty() && self.screen.notice.is_none() {
-            self.screen.notice = Some(msg!(CAPTION, caption = caption));
+            self.screen.notice = Some(msg!(EXAMPLE, caption = caption));
         }
     }
 

@@ -13,7 +13,7 @@ mod effect;
 pub mod embedding;
 mod exports;
 mod figure;
-mod files;
+pub mod files;
 mod host;
 pub mod import;
 mod intent;
@@ -22,7 +22,7 @@ pub mod lesson;
 #[cfg(test)]
 mod mock;
 mod offer;
-mod player;
+pub mod player;
 mod post;
 mod profile;
 mod protocol;

@@ -1,10 +1,12 @@
 //! Moving the run's clock: playing frame by frame, and long seeks in slices that leave the page responsive.
 
 use super::post::Post;
-use super::{Effect, Page, Panel, State, Switch, WorkingIntent};
+use super::{Effect, Page, Panel, Place, State, Switch, WorkingIntent};
+use offsetlab_sim::message::Arg;
 use offsetlab_sim::scenario::limits;
 use offsetlab_sim::time::{MILLISECOND, Micros, SECOND};
 use offsetlab_sim::view::{Event, Flow, FlowKind, GroupId, Situation, Tone};
+use offsetlab_sim::{Run, msg};
 use serde_json::json;
 
 /// Events between two looks at the clock.
@@ -25,12 +27,17 @@ const LARGE_REDRAW_INTERVAL: f64 = 400.0;
 /// In partitions.
 const LARGE: usize = 64;
 const MOST_DEPARTURES: usize = 12;
+/// How far beyond any wait to look for the next event: at least, and at most if `BRIEF_SEEK` allows.
+const LEAST_LOOKAHEAD: Micros = 15 * SECOND;
+const MOST_LOOKAHEAD: Micros = 600 * SECOND;
 
 #[derive(Default)]
 pub struct Player {
     pub playing: bool,
     pub speed: f64,
     pub seeking: Option<Seek>,
+    /// A copy of the run that looks for the next event, so that finding none leaves the timeline as it was.
+    scout: Option<Box<Run>>,
     pub(super) lingers: bool,
     /// The phase on show, and until when.
     pub(super) lingering: Option<(Event, f64)>,
@@ -55,7 +62,7 @@ pub struct Seek {
     pub to: Micros,
     /// A later time to visit first, so that the timeline reaches it.
     pub(super) via: Option<Micros>,
-    /// Stop at the next event instead, if there is one on the way.
+    /// The scout is still looking for where to go, at least as far as `to`.
     to_event: bool,
     began: f64,
 }
@@ -84,6 +91,11 @@ impl Player {
         self.lingering = None;
         self.flights.clear();
         self.post.trips.clear();
+    }
+
+    /// Whether it would linger on phases at this speed, if asked to.
+    pub fn can_linger_at(speed: f64) -> bool {
+        speed <= 2.0
     }
 
     pub fn is_behind(&self) -> bool {
@@ -135,6 +147,7 @@ impl State {
 
     pub(super) fn on_slice(&mut self) {
         match self.player.seeking {
+            Some(seek) if seek.to_event => self.scout(seek),
             Some(seek) => self.work_on(seek),
             None if !self.exports.is_empty() => self.work_on_export(),
             None if self.figure_file.percent().is_some() => self.work_on_figure_file(),
@@ -180,7 +193,8 @@ impl State {
     /// Stops early to linger on a phase.
     fn play_to(&mut self, target: Micros, time: f64) {
         let (group, began) = (self.group(), self.now());
-        let lingers = self.player.lingers && self.player.speed <= 2.0 && self.run.partition_count() <= LARGE;
+        let lingers =
+            self.player.lingers && Player::can_linger_at(self.player.speed) && self.run.partition_count() <= LARGE;
         let is_phase = |event: &Event| lingers && event.tone == Tone::Phase && is_step(event, group);
         while self.run.now() < target && self.now() - began < FRAME_BUDGET {
             if let Some(phase) = self.run.play_towards(target, BATCH, &is_phase) {
@@ -245,25 +259,41 @@ impl State {
 
     fn begin_seek(&mut self, seek: Seek) {
         self.player.seeking = Some(seek);
+        self.player.scout = seek.to_event.then(|| Box::new(self.run.clone()));
+        self.screen.reply.take_if(|reply| reply.0 == Place::Playback);
         self.rejoin_loop();
         self.player.clear_air();
     }
 
-    fn work_on(&mut self, mut seek: Seek) {
+    fn scout(&mut self, seek: Seek) {
         let (group, began) = (self.group(), self.now());
+        let mut scout = self.player.scout.take().expect("it sets out with the seek");
+        let end = seek.to.max(self.run.now() + MOST_LOOKAHEAD).min(limits::DURATION);
+        while self.now() - began < SLICE {
+            if scout.play_towards(end, BATCH, &|event| is_step(event, group)).is_some() {
+                self.seek(scout.now());
+                return self.on_slice();
+            }
+            let is_enough = scout.now() >= end || (scout.now() >= seek.to && !self.is_seeking_briefly());
+            if is_enough && !scout.is_inside_instant() {
+                let quiet = Arg::Duration((scout.now() - self.run.now()) / SECOND * SECOND);
+                self.screen.reply = Some((Place::Playback, msg!("play.no_event", time = quiet)));
+                self.player.seeking = None;
+                return;
+            }
+        }
+        self.player.scout = Some(scout);
+    }
+
+    fn work_on(&mut self, mut seek: Seek) {
+        let began = self.now();
         while self.now() - began < SLICE {
             if let Some(via) = seek.via {
                 seek.via = (!self.run.work_towards(via, BATCH)).then_some(via);
                 self.player.seeking = Some(seek);
                 continue;
             }
-            let has_arrived = if seek.to_event {
-                self.run.play_towards(seek.to, BATCH, &|event| is_step(event, group)).is_some()
-                    || (self.run.now() >= seek.to && !self.run.is_inside_instant())
-            } else {
-                self.run.work_towards(seek.to, BATCH)
-            };
-            if has_arrived {
+            if self.run.work_towards(seek.to, BATCH) {
                 self.player.seeking = None;
                 self.player.flown_to = self.run.now();
                 return self.announce();
@@ -273,6 +303,7 @@ impl State {
 
     pub(super) fn set_playing(&mut self, playing: bool) {
         self.player.playing = playing;
+        self.screen.reply.take_if(|reply| reply.0 == Place::Playback);
         self.player.owed = 0.0;
         if !playing && self.lesson.is_some() {
             self.apply_to_working(WorkingIntent::Finish);
@@ -284,6 +315,7 @@ impl State {
 
     pub(super) fn cancel_seek(&mut self) {
         self.player.seeking = None;
+        self.player.scout = None;
         // Playing on would go straight back into the work that has been cancelled.
         self.player.playing &= !self.run.is_inside_instant();
         self.leave_instant();
@@ -302,10 +334,9 @@ impl State {
     }
 
     pub(super) fn step_forward(&mut self) {
-        const LOOKAHEAD: Micros = 15 * SECOND;
         let waits_until = self.run.situation(self.group()).until.unwrap_or(0);
         self.player.playing = false;
-        let to = waits_until.max(self.run.now()) + LOOKAHEAD;
+        let to = waits_until.max(self.run.now()) + LEAST_LOOKAHEAD;
         self.begin_seek(Seek { to, via: None, to_event: true, began: self.now() });
     }
 

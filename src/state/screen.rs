@@ -30,6 +30,7 @@ pub enum Dialog {
     Share,
     Embed,
     Editor,
+    Examples,
     Recent,
     Help,
 }
@@ -56,6 +57,7 @@ pub enum Place {
     /// By its place among the scenario's.
     Variant(usize),
     Clipboard,
+    Playback,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -151,7 +153,7 @@ impl Page {
 impl Dialog {
     /// Whether it is about something in the diagram, which must then stay in view.
     pub fn is_docked(self) -> bool {
-        !matches!(self, Self::Share | Self::Embed | Self::Editor | Self::Recent | Self::Help)
+        !matches!(self, Self::Share | Self::Embed | Self::Editor | Self::Examples | Self::Recent | Self::Help)
     }
 }
 

@@ -258,3 +258,30 @@ fn messages_that_are_no_longer_kept_are_had_by_running_again() {
     assert!(past > 5 && !state.wants_slice());
     assert_eq!((&script(&state).lines[..past], state.run.now()), (&first.lines[..past], start));
 }
+
+#[test]
+fn the_next_event_is_found_far_ahead_and_without_one_the_clock_stays() {
+    let mut state = app();
+    let before = (state.run.now(), state.run.frontier());
+    mock::settle(&mut state, Intent::StepForward);
+    assert_eq!((state.run.now(), state.run.frontier()), before);
+    assert_eq!(state.screen.reply_at(&Place::Playback).map(|reply| reply.key), Some("play.no_event"));
+
+    let later = "\n[[timeline]]\nat = '50s'\nadd_consumer = { group = 'billing' }";
+    mock::settle(&mut state, Intent::Call(Call::Load(asset("scenarios/opening").unwrap() + later)));
+    mock::settle(&mut state, Intent::StepForward);
+    assert_eq!(state.run.now() / SECOND, 50);
+    assert_eq!(state.screen.reply_at(&Place::Playback), None);
+}
+
+#[test]
+fn an_examples_line_stays_in_the_playground() {
+    let mut window = Window::open(&Rc::default(), "");
+    let text = Ok(asset("scenarios/zombie").unwrap());
+    window.send(Intent::Fetched(Resource::Example("zombie".into()), text));
+    assert_eq!(window.state.notice().map(|notice| notice.key), Some("notice.example"));
+    for page in ["#import", "#compare", "#lessons"] {
+        window.go(page);
+        assert_eq!(window.state.notice(), None, "{page}");
+    }
+}

@@ -19,6 +19,17 @@ pub fn choices<'a>(section: &str, values: impl IntoIterator<Item = &'a str>) -> 
     values.into_iter().map(|value| (value.into(), words::label(section, value))).collect()
 }
 
+/// With the languages that each is used from, since not everyone knows the libraries' names.
+pub fn client_choices() -> Choices {
+    let languages = |client| match client {
+        Client::Java => "",
+        Client::Spring => " (Java)",
+        Client::Sarama => " (Go)",
+        Client::Librdkafka => " (Go, C)",
+    };
+    Client::NAMES.map(|(name, client)| (name.into(), words::label("client", name) + languages(client))).into()
+}
+
 /// `commitSync` and `commitAsync` are the Java client's calls, which an application on another does not make.
 pub fn commit_choices(client: Client) -> Choices {
     let label = |(name, style): (&str, CommitStyle)| match (client, style) {
@@ -105,15 +116,20 @@ pub fn TextField(
 pub fn Select(
     name: &AttrValue,
     value: &AttrValue,
-    choices: &Choices,
+    #[prop_or_default] choices: &Choices,
+    #[prop_or_default] groups: &Vec<(String, Choices)>,
     onchange: &Callback<String>,
     #[prop_or_default] label: &Option<AttrValue>,
 ) -> Html {
     let (node, onchange) = use_value_in_force(value, onchange);
+    let option = |(choice, label): &(String, String)| {
+        html! { <option key={choice.clone()} value={choice.clone()} selected={value == choice}>{label}</option> }
+    };
     html! {
         <select ref={node} name={name.clone()} aria-label={label.clone()} {onchange}>
-            for (choice, label) in choices {
-                <option key={choice.clone()} value={choice.clone()} selected={value == choice}>{label}</option>
+            {for choices.iter().map(option)}
+            for (title, choices) in groups {
+                <optgroup label={title.clone()}>{for choices.iter().map(option)}</optgroup>
             }
         </select>
     }

@@ -2,7 +2,7 @@
 
 use super::Snapshot;
 use super::controls::{Button, Menu, Resolution};
-use crate::state::{Dialog, Intent, Page, Panel, Size, Switch};
+use crate::state::{Dialog, Intent, Page, Size, Switch};
 use crate::{t, words};
 use offsetlab_sim::view::Mishap;
 use yew::prelude::*;
@@ -41,7 +41,7 @@ pub fn Header(snapshot: &Snapshot) -> Html {
     };
     let resolution =
         state.run.scenario().resolution().filter(|_| current == Page::Playground && state.size() == Size::Wide);
-    let files = html! { <>{opens("nav.scenario", Dialog::Editor)}{opens("nav.share", Dialog::Share)}</> };
+    let files = html! { <>{opens("nav.examples", Dialog::Examples)}{opens("nav.share", Dialog::Share)}</> };
     html! {
         <@{if is_app { "header" } else { "div" }} class="top">
             <@{if is_app { "h1" } else { "strong" }} class="brand">{"Offset Lab"}</@>
@@ -69,15 +69,14 @@ pub fn Header(snapshot: &Snapshot) -> Html {
                         if is_narrow {
                             {files}
                         }
+                        {opens("nav.scenario", Dialog::Editor)}
                         {opens("nav.embed", Dialog::Embed)}
                         {opens("add.open", Dialog::Add)}
                         if state.group().is_some() {
                             {opens("inspect.incidents", Dialog::Incidents(Mishap::Duplicated))}
-                            <Button label={t!("nav.latency")} intent={Intent::ShowPanel(Panel::Latency)} />
                         }
                         <hr />
                         {switches("nav.callbacks", Switch::Callbacks)}
-                        {switches("nav.acknowledgements", Switch::Acknowledgements)}
                     }
                     if is_app {
                         {switches("nav.dark", Switch::Dark)}

@@ -12,8 +12,8 @@ use yew::prelude::*;
 /// Each key as it is printed, and what it does.
 pub const SHORTCUTS: [(&str, &str); 9] = [
     ("K", "shortcut.play"),
-    ("J", "shortcut.back"),
-    ("L", "shortcut.forward"),
+    ("J, PageUp", "shortcut.back"),
+    ("L, PageDown", "shortcut.forward"),
     ("A", "shortcut.add"),
     ("R", "shortcut.rebalance"),
     ("Z", "shortcut.undo"),
@@ -36,6 +36,13 @@ fn step_of(state: &State, event: &KeyboardEvent) -> Option<LessonIntent> {
     }
 }
 
+/// A clicker's keys are free only where they would scroll nothing, which in a figure is nowhere.
+fn has_nothing_to_page(state: &State, event: &KeyboardEvent) -> bool {
+    let page = gloo::utils::document_element();
+    let has_own_use = is_on(event, "input, .drawer, .drawer *, .scrolls, .scrolls *, .log *, .code *, .protocol *");
+    state.host.app && !has_own_use && page.scroll_height() <= page.client_height()
+}
+
 fn intent_of(state: &State, event: &KeyboardEvent) -> Option<Intent> {
     let is_typing = is_on(event, "textarea, select, input:not([type=range], [type=checkbox])");
     // By position, so that they work on a Cyrillic layout too.
@@ -50,6 +57,8 @@ fn intent_of(state: &State, event: &KeyboardEvent) -> Option<Intent> {
         "KeyK" => Intent::SetPlaying(!state.player.playing),
         "KeyJ" => Intent::StepBack,
         "KeyL" => Intent::StepForward,
+        "PageUp" if has_nothing_to_page(state, event) => Intent::StepBack,
+        "PageDown" if has_nothing_to_page(state, event) => Intent::StepForward,
         "KeyA" => Intent::Act(Action::AddConsumer.on(group?)),
         "KeyR" if state.has_control(Control::Rebalance) => Intent::Act(Action::Rebalance.on(group?)),
         "KeyZ" if event.shift_key() => Intent::Redo,

@@ -5,6 +5,7 @@ use super::controls::Button;
 use crate::state::Intent;
 use crate::state::comparison::OPENED;
 use crate::state::documents::Warning;
+use crate::state::files::EXAMPLE;
 use crate::state::import::CAPTION;
 use crate::state::runs::SetAsideIntent;
 use crate::ui::dom::nothing;
@@ -16,10 +17,10 @@ use yew_autoprops::autoprops;
 #[component]
 pub fn Notices(snapshot: &Snapshot) -> Html {
     let state = snapshot.read();
-    let is_quiet = state.screen.notice.as_ref().is_some_and(|notice| [CAPTION, OPENED].contains(&notice.key));
+    let is_quiet = state.notice().is_some_and(|notice| [CAPTION, EXAMPLE, OPENED].contains(&notice.key));
     html! {
         <>
-            if let Some(notice) = &state.screen.notice {
+            if let Some(notice) = state.notice() {
                 <div class={classes!("notice", is_quiet.then_some("quiet"))}
                     role={if is_quiet { "status" } else { "alert" }}>
                     <p>{words::text(notice)}</p>

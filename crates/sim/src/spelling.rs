@@ -1,7 +1,7 @@
 //! Which name of a fixed set someone means by what they typed.
 
 /// What the page calls a choice in English, where that is more than a respelling of its name.
-const LABELS: [(&str, &str); 16] = [
+const LABELS: [(&str, &str); 17] = [
     ("Cooperative", "cooperative-sticky"),
     ("commitSync", "sync"),
     ("commitAsync", "async"),
@@ -11,6 +11,7 @@ const LABELS: [(&str, &str); 16] = [
     ("before processing", "before"),
     ("in a transaction", "transactional"),
     ("with the results", "external"),
+    ("in the database", "external"),
     ("never", "none"),
     ("retry for ever", "retry"),
     ("skip it", "skip"),

@@ -23,7 +23,7 @@ fn is_sarama(settings: &Value) -> bool {
 }
 
 /// Only sarama has a session to ignore.
-pub fn habits(usual: &[Field], settings: &Value) -> Vec<Field> {
+pub fn commits_and_threads(usual: &[Field], settings: &Value) -> Vec<Field> {
     let own = is_sarama(settings).then_some(Field::IgnoresSessionEnd);
     own.into_iter().chain(usual.iter().copied()).collect()
 }

@@ -2,14 +2,12 @@
 
 use crate::state::{Export, Intent, Page, Place};
 use crate::ui::controls::{Button, Refusal};
-use crate::ui::fields::{FilePicker, Labelled, Select, choices, value_of};
-use crate::ui::{ReformSome, Snapshot, use_dispatch};
+use crate::ui::fields::{FilePicker, value_of};
+use crate::ui::{Snapshot, use_dispatch};
 use crate::{t, words};
 use offsetlab_sim::message::Arg;
 use yew::prelude::*;
 use yew_autoprops::autoprops;
-
-const EXAMPLES: &str = include_str!("../../../assets/scenarios/index.txt");
 
 #[autoprops]
 #[component]
@@ -23,10 +21,6 @@ pub fn Editor(snapshot: &Snapshot) -> Html {
     });
     html! {
         <>
-            <Labelled label={t!("editor.examples")}>
-                <Select name="example" value="" choices={choices("example", [""].into_iter().chain(EXAMPLES.lines()))}
-                    onchange={dispatch.reform_some(|name: String| (!name.is_empty()).then_some(Intent::OpenExample(name)))} />
-            </Labelled>
             <textarea class="source" rows="22" wrap="off" spellcheck="false" aria-label={t!("nav.scenario")}
                 value={state.editor_text().to_owned()}
                 oninput={dispatch.reform(|event: InputEvent| Intent::EditDraft(value_of(event)))} />

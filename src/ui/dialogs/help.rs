@@ -1,8 +1,6 @@
 //! How to read the diagram, and the keys.
 
-use crate::state::Switch;
 use crate::ui::controls::{Definitions, Section};
-use crate::ui::fields::Toggle;
 use crate::ui::{Snapshot, keys};
 use crate::{t, words};
 use yew::prelude::*;
@@ -21,7 +19,6 @@ pub fn Help(snapshot: &Snapshot) -> Html {
                 </a>
             </p>
             <p>{t!("help.chips")}</p>
-            <Toggle snapshot={snapshot.clone()} switch={Switch::Linger} label={t!("help.linger")} />
             <h3>{t!("help.shortcuts")}</h3>
             <Definitions terms={shortcuts} />
             <Section title={t!("lesson.glossary")}><Definitions terms={words::glossary()} /></Section>

@@ -162,7 +162,7 @@ pub fn RecordStory(snapshot: &Snapshot, part: &PartId, offset: &Offset) -> Html 
 pub fn Incidents(snapshot: &Snapshot, mishap: &Mishap) -> Html {
     let state = snapshot.read();
     let kinds = [
-        (Mishap::Duplicated, "total.duplicates"),
+        (Mishap::Duplicated, "inspect.duplicates"),
         (Mishap::Lost, "total.lost"),
         (Mishap::Skipped, "total.skipped"),
         (Mishap::DeadLettered, if state.shows_share_group() { "inspect.archived" } else { "total.dead_lettered" }),

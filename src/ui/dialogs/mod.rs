@@ -4,6 +4,7 @@ mod additions;
 mod application;
 mod editor;
 mod embed;
+mod examples;
 mod figure_files;
 mod help;
 mod inspect;
@@ -22,6 +23,7 @@ use crate::{t, words};
 use additions::{Add, SendKey};
 use editor::Editor;
 use embed::Embed;
+use examples::Examples;
 use help::Help;
 use inspect::{Incidents, PartitionDetails, RecordStory};
 use message::MessageDetails;
@@ -58,6 +60,7 @@ fn title(state: &State, dialog: Dialog) -> Option<String> {
         Dialog::Share => t!("nav.share"),
         Dialog::Embed => t!("nav.embed"),
         Dialog::Editor => t!("nav.scenario"),
+        Dialog::Examples => t!("nav.examples"),
         Dialog::Recent => t!("recent.title"),
         Dialog::Help => t!("help.title"),
     })
@@ -103,6 +106,7 @@ pub fn Drawer(snapshot: &Snapshot, dialog: &Dialog) -> Html {
         Dialog::Share => html! { <Share {snapshot} /> },
         Dialog::Embed => html! { <Embed {snapshot} /> },
         Dialog::Editor => html! { <Editor {snapshot} /> },
+        Dialog::Examples => html! { <Examples /> },
         Dialog::Recent => html! { <RecentRuns {snapshot} /> },
         Dialog::Help => html! { <Help {snapshot} /> },
     };

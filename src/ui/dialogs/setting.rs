@@ -3,7 +3,8 @@
 use crate::state::{Intent, Place, Setting, Subfield};
 use crate::ui::controls::Refusal;
 use crate::ui::fields::{
-    Checkbox, Choices, Select, TextField, acknowledgement_choices, choices, commit_choices, failure_answers,
+    Checkbox, Choices, Select, TextField, acknowledgement_choices, choices, client_choices, commit_choices,
+    failure_answers,
 };
 use crate::ui::{Snapshot, use_dispatch};
 use crate::{t, words};
@@ -95,7 +96,7 @@ pub fn choices_of(field: Field, dialect: Dialect) -> Choices {
         (Field::OnError, Scope::Share) => failure_answers(),
         (Field::OnError, _) => choices(name, OnError::NAMES.map(|choice| choice.0)),
         (Field::Arrivals, _) => choices(name, Arrivals::NAMES.map(|choice| choice.0)),
-        (Field::Client, _) => choices(name, Client::NAMES.map(|choice| choice.0)),
+        (Field::Client, _) => client_choices(),
         _ => Choices::new(),
     }
 }

@@ -1,13 +1,13 @@
 //! The settings of a group, consumer, producer or topic, and the things that can be done to it.
 
-use super::application::{PauseButton, Retries, Subscription, habits};
+use super::application::{PauseButton, Retries, Subscription, commits_and_threads};
 use super::profile::Profile;
 use super::setting::{Fields, KafkaKeys, as_text, dialect, is_shared};
 use super::workload::{ProcessTime, Scaling};
-use crate::state::{CodeIntent, Intent, Setting, State};
+use crate::state::{CodeIntent, Intent, Panel, Setting, State, Switch};
 use crate::ui::Snapshot;
 use crate::ui::controls::{Button, Section};
-use crate::ui::fields::{Ask, Form, ask, choices, one_of};
+use crate::ui::fields::{Ask, Form, Toggle, ask, choices, one_of};
 use crate::{t, words};
 use offsetlab_sim::Cut;
 use offsetlab_sim::config::Client;
@@ -20,9 +20,9 @@ use std::rc::Rc;
 use yew::prelude::*;
 use yew_autoprops::autoprops;
 
-const CONSUMER_FIELDS: [Field; 5] = [Field::Topics, Field::Commit, Field::OnError, Field::Client, Field::Static];
+const CONSUMER_FIELDS: [Field; 5] = [Field::Client, Field::Topics, Field::Commit, Field::OnError, Field::Static];
 const SHARE_FIELDS: [Field; 4] = [Field::Topics, Field::Commit, Field::OnError, Field::Renew];
-const CONSUMER_HABITS: [Field; 5] =
+const COMMIT_AND_THREAD_FIELDS: [Field; 5] =
     [Field::CommitOnRevoke, Field::OffByOne, Field::RetryAsync, Field::Workers, Field::OutputTopic];
 const PRODUCER_FIELDS: [Field; 5] = [Field::Topic, Field::Keys, Field::RecordBytes, Field::Transaction, Field::Client];
 const STRATEGIES: [&str; 6] = ["", "range", "roundrobin", "sticky", "cooperative-sticky", "cooperative-sticky,range"];
@@ -56,6 +56,16 @@ impl Sheet<'_> {
 
     fn form(&self, message: &'static str, entry: Entry, asks: Vec<Ask>) -> Html {
         html! { <Form snapshot={self.snapshot.clone()} {message} {entry} {asks} /> }
+    }
+
+    /// For forms that look alike.
+    fn titled(&self, title: &'static str, message: &'static str, entry: Entry, asks: Vec<Ask>) -> Html {
+        html! { <div class="titled"><h3>{t!(title)}</h3>{self.form(message, entry, asks)}</div> }
+    }
+
+    /// It stands apart, so that it is not taken for a part of the section above.
+    fn removal(&self, message: &'static str, entry: Entry) -> Html {
+        html! { <div class="removal">{self.form(message, entry, Vec::new())}</div> }
     }
 
     fn rows(&self, fields: &[Field]) -> Html {
@@ -94,8 +104,8 @@ impl Sheet<'_> {
         let [surging, in_place] = [surging, in_place].map(|asks| [asks, strategies.clone()].concat());
         html! {
             <Section title={t!("settings.deploys")}>
-                {self.form("do.surge", restart().with(Field::Surge, true), surging)}
-                {self.form("do.rolling_restart", restart(), in_place)}
+                {self.titled("settings.as_deployment", "do.surge", restart().with(Field::Surge, true), surging)}
+                {self.titled("settings.as_stateful_set", "do.rolling_restart", restart(), in_place)}
                 <p class="hint">{t!("settings.about_deploys")}</p>
             </Section>
         }
@@ -107,7 +117,7 @@ impl Sheet<'_> {
                 <Retries snapshot={self.snapshot.clone()} subject={self.subject} settings={&self.settings} />
                 if !self.shares() {
                     <Subscription snapshot={self.snapshot.clone()} subject={self.subject} settings={&self.settings} />
-                    {self.fields("settings.habits", &habits(&CONSUMER_HABITS, &self.settings), false)}
+                    {self.fields("settings.commits_and_threads", &commits_and_threads(&COMMIT_AND_THREAD_FIELDS, &self.settings), false)}
                 }
             </>
         }
@@ -160,25 +170,30 @@ impl Sheet<'_> {
         html! {
             <>
                 <Section title={t!("settings.application")} open=true>
+                    {self.application()}
                     {self.process_time()}
                     {self.rows(&[Field::Slo])}
-                    {self.application()}
+                    if self.state.is_full() {
+                        <div class="row">
+                            <Button class="small" label={t!("settings.show_latency")} intent={Intent::ShowPanel(Panel::Latency)} />
+                        </div>
+                    }
+                </Section>
+                <Section title={t!(if self.shares() { "settings.offset_reset" } else { "settings.reset_and_seek" })}>
+                    {self.titled("settings.for_stopped", "do.reset_offsets", Action::ResetOffsets.on(self.address()), target.clone())}
+                    if !self.shares() {
+                        {self.titled("settings.for_running", "do.seek", Action::Seek.on(self.address()), target)}
+                    }
                 </Section>
                 <Scaling snapshot={self.snapshot.clone()} subject={self.subject} settings={&self.settings} />
                 {self.deploys()}
                 {self.choices()}
                 {self.kafka_keys(false)}
-                <Section title={t!("settings.operations")}>
-                    {self.form("do.reset_offsets", Action::ResetOffsets.on(self.address()), target.clone())}
-                    if !self.shares() {
-                        {self.form("do.seek", Action::Seek.on(self.address()), target)}
-                    }
-                    {self.form("do.remove", Action::RemoveGroup.on(by_name), Vec::new())}
-                </Section>
                 <Section title={t!("settings.faults")}>
                     {self.form("do.outage", Action::Outage.on(self.address()), vec![ask(Field::For, "30s")])}
                     {self.commit_faults()}
                 </Section>
+                {self.removal("do.remove_group", Action::RemoveGroup.on(by_name))}
             </>
         }
     }
@@ -226,7 +241,7 @@ impl Sheet<'_> {
                     if let Some(properties) = self.properties(&view.name) {
                         <Section title={t!("settings.properties")}><pre tabindex="0">{properties}</pre></Section>
                     }
-                    {self.form("do.remove", Action::RemoveConsumer.on(self.address()), Vec::new())}
+                    {self.removal("do.remove_consumer", Action::RemoveConsumer.on(self.address()))}
                 }
             </>
         }
@@ -243,6 +258,8 @@ impl Sheet<'_> {
                         {self.rows(&[Field::Rate])}
                     }
                     {self.rows(&[Field::Arrivals])}
+                    <Toggle snapshot={self.snapshot.clone()} switch={Switch::Acknowledgements}
+                        label={t!("settings.show_acks")} />
                 </Section>
                 if let Some(producer) = view {
                     <Profile snapshot={self.snapshot.clone()} {producer} />
@@ -259,7 +276,7 @@ impl Sheet<'_> {
                         {self.form("consumer.restart", Action::StartProducer.on(self.address()), Vec::new())}
                     </div>
                 </Section>
-                {self.form("do.remove", Action::RemoveProducer.on(self.address()), Vec::new())}
+                {self.removal("do.remove_producer", Action::RemoveProducer.on(self.address()))}
             </>
         }
     }
@@ -273,7 +290,7 @@ impl Sheet<'_> {
                 <p>{t!("topic.partitions", count = count)}</p>
                 {self.form("do.add_partitions", grow, vec![ask(Field::Total, 2 * count)])}
                 {self.kafka_keys(true)}
-                {self.form("do.remove", Action::RemoveTopic.on(self.address()), Vec::new())}
+                {self.removal("do.remove_topic", Action::RemoveTopic.on(self.address()))}
             </>
         }
     }

@@ -1,15 +1,17 @@
 //! The code of one consumer, with a chip at the line that each of its threads is on.
 
-use crate::state::{CodeIntent, Controls, Intent};
+use crate::state::{CodeIntent, Controls, Intent, Place};
 use crate::ui::controls::Button;
-use crate::ui::fields::Select;
+use crate::ui::fields::{Select, client_choices};
 use crate::ui::{ReformSome, Snapshot, dom, use_dispatch};
 use crate::{t, words};
 use offsetlab_scene::code::{Column, Line, Listing, Pin, Thread, Threads};
 use offsetlab_scene::names::hue;
 use offsetlab_scene::number;
 use offsetlab_sim::config::Client;
-use offsetlab_sim::view::{ConsumerId, ConsumerView, Frame, LoopLine, Offset};
+use offsetlab_sim::scenario::Field;
+use offsetlab_sim::scenario::presentation::Control;
+use offsetlab_sim::view::{ConsumerId, ConsumerView, Frame, GroupId, LoopLine, Offset, Subject};
 use std::rc::Rc;
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, ShadowRoot};
@@ -45,6 +47,8 @@ pub fn CodePanel(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
         is_idle.then_some("not-running")
     );
     let may_choose = consumers.len() > 1 && state.lesson.is_none() && state.controls() != Controls::None;
+    let has_choice = state.lesson.is_none() && state.has_control(Control::Settings) && !state.shows_share_group();
+    let switchable = state.group().filter(|_| has_choice);
     html! {
         <div {class} role="group" aria-label={t!("panel.code")} data-point="code">
             <div class="heading">
@@ -56,7 +60,12 @@ pub fn CodePanel(snapshot: &Snapshot, frame: &Rc<Frame>) -> Html {
                         } else {
                             <strong class="name">{&consumer.name}</strong>
                         }
-                        <span class="hint">{about(consumer, program.client)}</span>
+                        if let Some(group) = switchable {
+                            <ClientChooser {group} client={name_of(program.client)} />
+                            <span class="hint">{words::text(&consumer.status)}</span>
+                        } else {
+                            <span class="hint">{about(consumer, program.client)}</span>
+                        }
                     }
                 </div>
                 if !state.is_code_fixed() {
@@ -83,9 +92,25 @@ fn named(consumers: &[ConsumerView]) -> Vec<(String, String)> {
     consumers.iter().map(|consumer| (consumer.seat.id.to_string(), consumer.name.clone())).collect()
 }
 
+fn name_of(client: Client) -> &'static str {
+    Client::NAMES.iter().find(|known| known.1 == client).map_or("", |known| known.0)
+}
+
 fn about(consumer: &ConsumerView, client: Client) -> String {
-    let name = Client::NAMES.iter().find(|known| known.1 == client).map_or("", |known| known.0);
-    format!("{} · {}", words::label("client", name), words::text(&consumer.status))
+    format!("{} · {}", words::label("client", name_of(client)), words::text(&consumer.status))
+}
+
+#[autoprops]
+#[component]
+fn ClientChooser(group: &GroupId, client: &'static str) -> Html {
+    let subject = Subject::Group(*group);
+    let onchange = use_dispatch().reform(move |value| Intent::Set {
+        subject,
+        setting: Field::Client.into(),
+        value,
+        place: Place::Notice,
+    });
+    html! { <Select name="code-client" label={t!("listing.client")} value={client} choices={client_choices()} {onchange} /> }
 }
 
 #[autoprops]

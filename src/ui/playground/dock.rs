@@ -4,12 +4,13 @@ use super::layout::has_thumb_bar;
 use super::log::Log;
 use super::tables::{Describe, OffsetsTopic};
 use super::timeline::{Latency, Timeline};
-use crate::state::{CodeIntent, Intent, Panel, Size};
+use crate::state::player::Player;
+use crate::state::{CodeIntent, Intent, Panel, Place, Size, Switch};
 use crate::ui::area::{Area, AreaKind};
 use crate::ui::brokers::Brokers;
 use crate::ui::controls::{Button, Resolution};
 use crate::ui::fields::Select;
-use crate::ui::{ReformSome, Snapshot, use_dispatch};
+use crate::ui::{Snapshot, use_dispatch};
 use crate::{t, words};
 use offsetlab_scene::number;
 use offsetlab_sim::scenario::presentation::Part;
@@ -90,24 +91,21 @@ pub fn PlayButton(playing: bool) -> Html {
 #[autoprops]
 #[component]
 fn Playback(snapshot: &Snapshot) -> Html {
-    let onchange = use_dispatch().reform_some(|speed: String| speed.parse().ok().map(Intent::SetSpeed));
     let state = snapshot.read();
     let player = &state.player;
-    let speeds = SPEEDS.into_iter().chain((!SPEEDS.contains(&player.speed)).then_some(player.speed));
-    let choices: Vec<_> = speeds.map(|speed| (number(speed), format!("{}×", number(speed)))).collect();
     let icon = |label: &'static str, name: &'static str, intent| {
         html! {
             <Button class="icon" {label} name={t!(name)} {intent} />
         }
     };
     html! {
-        <div class="row">
+        <div class="row playback">
             if !has_thumb_bar(&state) {
                 <PlayButton playing={player.playing} />
             }
             {icon("‹", "play.back", Intent::StepBack)}
             {icon("›", "play.forward", Intent::StepForward)}
-            <Select name="speed" label={t!("play.speed")} value={number(player.speed)} {choices} {onchange} />
+            <Speed speed={player.speed} lingers={state.is_on(Switch::Linger)} />
             <strong class="clock">{format_clock(state.run.now())}</strong>
             <Button label={t!("play.reset")} intent={Intent::Reset} />
             if state.is_full() && (state.run.can_undo() || state.run.can_redo()) {
@@ -122,9 +120,35 @@ fn Playback(snapshot: &Snapshot) -> Html {
             if let Some(step) = state.run.scenario().resolution().filter(|_| !(state.is_full() && state.size() == Size::Wide)) {
                 <Resolution {step} />
             }
+            if let Some(reply) = state.screen.reply_at(&Place::Playback) {
+                <span class="no-event" role="status">{words::text(&reply)}</span>
+            }
             if player.is_behind() {
                 <span class="bad">{t!("play.behind")}</span>
             }
         </div>
     }
+}
+
+/// The slow speeds are offered twice: lingering on a rebalance's phases, and not.
+#[autoprops]
+#[component]
+fn Speed(speed: f64, lingers: bool) -> Html {
+    const EVEN: &str = " even";
+    let dispatch = use_dispatch();
+    let onchange = move |value: String| {
+        let Ok(speed) = value.trim_end_matches(EVEN).parse() else { return };
+        dispatch.emit(Intent::SetSpeed(speed));
+        if Player::can_linger_at(speed) {
+            dispatch.emit(Intent::Switch(Switch::Linger, !value.ends_with(EVEN)));
+        }
+    };
+    let value = |speed, lingers: bool| number(speed) + if Player::can_linger_at(speed) && !lingers { EVEN } else { "" };
+    let group = |title: &'static str, lingers: bool| {
+        let speeds = SPEEDS.into_iter().chain((!SPEEDS.contains(&speed)).then_some(speed));
+        let speeds = speeds.filter(|&speed| !lingers || Player::can_linger_at(speed));
+        (t!(title), speeds.map(|speed| (value(speed, lingers), format!("{}×", number(speed)))).collect())
+    };
+    let groups = vec![group("play.lingering", true), group("play.steady", false)];
+    html! { <Select name="speed" label={t!("play.speed")} value={value(speed, lingers)} {groups} {onchange} /> }
 }

@@ -85,8 +85,10 @@ fn Total(&TotalProps { label, point, count, is_bad, opens }: &TotalProps) -> Htm
         ..1_000_000 => words::count(count),
         _ => t!("group.millions", n = number((count / 100_000) as f64 / 10.0)),
     };
+    // The label agrees with the number as it is shown.
+    let label = t!(label, count = count.min(1_000_000));
     let content =
-        html! { <><strong class={is_bad.then_some("bad")}>{shown}</strong><span class="hint">{t!(label)}</span></> };
+        html! { <><strong class={is_bad.then_some("bad")}>{shown}</strong><span class="hint">{label}</span></> };
     match opens {
         Some(mishap) => {
             html! { <Button class="total" {point} intent={Intent::Open(Dialog::Incidents(mishap))}>{content}</Button> }

@@ -40,7 +40,7 @@ fn named_entries() -> BTreeSet<String> {
         ("cut", offsetlab_sim::Cut::NAMES.map(|name| name.0).to_vec()),
         ("panel", panels().filter(|panel| !["producers", "totals", "log"].contains(panel)).collect()),
         ("part", panels().chain(Control::ALL.iter().map(|control| control.name())).collect()),
-        ("example", examples.lines().chain([""]).collect()),
+        ("example", examples.lines().collect()),
         ("setting", keys.map(|key| key.name).collect()),
     ];
     sections.iter().flat_map(|(section, names)| names.iter().map(move |name| format!("{section}.{name}"))).collect()

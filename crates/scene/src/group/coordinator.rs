@@ -81,14 +81,19 @@ impl<'a> Desk<'a> {
         let baseline = TRAY_TOP + 14.5;
         let room = self.tray.right() - PADDING;
         let all = if layout.group.shares() { "coordinator.all_assigned" } else { "coordinator.all_owned" };
+        let stalled = layout.holdings.tokens.iter().filter(|token| token.view.is_stalled).count();
         let tray = match unowned {
             0 if layout.holdings.tokens.is_empty() => None,
+            0 if stalled > 0 => {
+                let wordings = ["coordinator.stalled", "coordinator.stalled_brief"];
+                text::first_fitting(wordings.map(|key| say!(words, key, count = stalled)), 11.5, room)
+            }
             0 => text::first_fitting([say!(words, all)], 11.5, room),
             _ if self.chips.is_some() => Some(say!(words, "coordinator.tray")),
             count => Some(say!(words, "coordinator.tray_count", count = count)),
         };
         shapes.push(Shape::text(
-            if unowned > 0 { "aside alert" } else { "aside" },
+            if unowned + stalled > 0 { "aside alert" } else { "aside" },
             PADDING,
             baseline,
             tray.unwrap_or_default(),

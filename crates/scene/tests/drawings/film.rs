@@ -76,7 +76,9 @@ fn playback_lingers_on_the_steps_that_a_scene_shows_and_tells_them() {
         description.starts_with("An animation of the run from 0:13.0 to 0:19.0. 0:15.0 c3 started."),
         "{description}"
     );
-    assert!(description.contains("0:15.1 c1 gave up everything.") && svg.contains(">c1 gave up everything</text>"));
+    assert!(
+        description.contains("0:15.1 c1 revoked all partitions.") && svg.contains(">c1 revoked all partitions</text>")
+    );
 
     let before = film(&joining(15), order(Scene::Assignment, 8..14));
     assert_eq!(playing_time(&before), 8.01);

@@ -35,3 +35,19 @@ fn at_every_phase_each_chip_is_on_its_owners_card_or_in_the_tray() {
         }
     }
 }
+
+#[test]
+fn the_coordinator_does_not_call_all_well_over_a_crashed_members_partitions() {
+    let scenario = offsetlab_sim::Scenario::parse(include_str!("../../../../assets/scenarios/opening.toml"));
+    let mut run = offsetlab_sim::Run::new(scenario.unwrap());
+    let desk = |run: &offsetlab_sim::Run| {
+        let frame = run.frame(&Viewport { group: Some(GroupId::new(0)), slots: None, search: "", focus: None });
+        let buttons = ButtonRoom { all: 130.0, few: 90.0, restart: 60.0, touch: false };
+        format!("{:?}", group::lay_out(&frame, Room { width: 400.0, height: None }, buttons, &words()).coordinator.1)
+    };
+    run.seek(12 * SECOND);
+    assert!(desk(&run).contains("Every partition has an owner"));
+    run.act(&serde_json::json!({ "crash_consumer": { "group": "billing", "name": "c2" } })).unwrap();
+    run.seek(20 * SECOND);
+    assert!(desk(&run).contains("3 still assigned, but unread"));
+}

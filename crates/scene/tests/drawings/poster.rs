@@ -102,7 +102,7 @@ fn a_picture_is_of_its_own_scene() {
     }
     let sentence = &run.situation(None).message;
     let empty = Poster { run: &run, group: None, sentence, scene: Shown::Assignment(None), is_dark: false };
-    assert!(empty.draw(&words()).svg.contains("no assignment yet"));
+    assert!(empty.draw(&words()).svg.contains("assignor has not run yet"));
 }
 
 #[test]

@@ -67,8 +67,10 @@ pub(crate) struct GroupAccounts {
     pub latencies: Latencies,
     /// Partitions that have changed hands in the rebalance under way, with their old owners.
     pub(super) moves: Vec<(PartId, ConsumerId)>,
-    /// The same for the latest rebalance, until another begins.
+    /// Those that the latest rebalance left with a new owner, until another begins.
     pub settled_moves: Vec<(PartId, ConsumerId)>,
+    /// From the choice of KIP-848 until the group has settled with all its restarted consumers.
+    pub is_switching: bool,
     /// In a share group, who had each partition when every member had last heard of its share.
     pub settled_sharers: Sharers,
     pub(super) last_round: Option<Rc<Round>>,

@@ -8,6 +8,7 @@ use crate::model::World;
 use crate::model::facts::{GroupFact, Reason};
 use crate::msg;
 use crate::protocol::{Assignor, ConsumerId, GroupId, GroupProtocol, MemberId, PartId, TracedKind};
+use std::collections::BTreeSet;
 
 impl Observer {
     pub(super) fn on_group(&mut self, id: GroupId, fact: GroupFact, scribe: &mut Scribe) {
@@ -26,7 +27,13 @@ impl Observer {
                 group.track_topics(id, world);
                 scribe.trace_protocol(id, TracedKind::Coordinator(world.cluster.live_leader(world.cluster.home(id))));
             }
-            GroupFact::Configured { .. } => group.track_topics(id, world),
+            GroupFact::Configured { old } => {
+                let is_classic = world.groups[id].config.is_classic();
+                if is_classic != old.is_classic() {
+                    group.is_switching = !is_classic && !world.groups[id].described().members().is_empty();
+                }
+                group.track_topics(id, world);
+            }
             GroupFact::Entered { state, generation } => {
                 scribe.trace_protocol(id, TracedKind::State { state, generation })
             }
@@ -69,7 +76,9 @@ impl Observer {
                 scribe.say(Some(id), Tone::Phase, message);
                 group.totals.rebalances += 1;
                 if withheld.is_empty() {
-                    group.settled_moves = std::mem::take(&mut group.moves);
+                    group.settled_moves = group.net_moves();
+                    group.moves.clear();
+                    group.is_switching &= is_anyone_restarting(id, world);
                 }
                 scribe.milestone(id, || if withheld.is_empty() { Milestone::Settled } else { Milestone::Withheld });
             }
@@ -108,7 +117,22 @@ impl Observer {
     }
 }
 
+/// Whether a consumer has yet to close for its new settings, or to come back and join.
+fn is_anyone_restarting(id: GroupId, world: &World) -> bool {
+    world.groups[id].consumers.iter().map(|&id| &world.consumers[id]).any(|consumer| {
+        let is_outside = !consumer.config().app.is_standalone() && !world.is_member(consumer.process().member);
+        consumer.restarts_at().is_some() || (consumer.is_running() && (consumer.next_config().is_some() || is_outside))
+    })
+}
+
 impl GroupAccounts {
+    /// Each partition that is no longer with the owner it had before the rebalance, once, with that owner.
+    fn net_moves(&self) -> Vec<(PartId, ConsumerId)> {
+        let mut seen = BTreeSet::new();
+        let is_away = |&(part, from): &(PartId, ConsumerId)| self.get(part).is_some_and(|a| a.last_owner != Some(from));
+        self.moves.iter().copied().filter(|&(part, _)| seen.insert(part)).filter(is_away).collect()
+    }
+
     /// What a rebalance has come to.
     fn outcome(
         &self,
@@ -124,17 +148,21 @@ impl GroupAccounts {
         if self.moves.is_empty() {
             return msg!(if self.totals.rebalances == 0 { "event.first_assignment" } else { "event.nothing_moved" });
         }
+        let moves = self.net_moves();
+        if moves.is_empty() {
+            return msg!("event.moved_back");
+        }
         let name = |consumer: ConsumerId| world.consumers[consumer].name();
         let step = |&(part, from): &(PartId, ConsumerId)| {
             let to = self.get(part).and_then(|account| account.last_owner).unwrap_or(from);
             format!("{}\u{a0}{}→{}", world.label(part), name(from), name(to))
         };
         let theirs = (total <= TRACED_PARTITIONS).then(|| self.would_move(generation, assignor, world)).flatten();
-        let aside = match theirs.filter(|&(_, count)| count != self.moves.len()) {
+        let aside = match theirs.filter(|&(_, count)| count != moves.len()) {
             Some((other, count)) => msg!("cause.would_move", assignor = other.name(), count = count),
             None => msg!("format.empty"),
         };
-        let moves: Vec<String> = self.moves.iter().map(step).collect();
+        let moves: Vec<String> = moves.iter().map(step).collect();
         msg!("event.moved", count = moves.len(), moves = moves, aside = aside)
     }
 

@@ -156,9 +156,23 @@ impl Simulation {
         })
     }
 
+    /// Whether reading goes on, which no protocol can promise: an owner may just have left or let go.
+    fn reading(&self, id: GroupId) -> Message {
+        let topics = self.observer.group(id).topics.iter().map(|&topic| self.cluster.topic(topic));
+        let parts = topics.filter(|topic| !topic.removed).flat_map(|topic| topic.partitions.iter().copied());
+        let is_unread = |&part: &PartId| self.progress(id, part).is_none_or(|p| p.account.reader.is_none());
+        let unread: Vec<PartId> = parts.filter(is_unread).collect();
+        if unread.is_empty() {
+            msg!("now.all_read")
+        } else {
+            msg!("now.some_unread", partitions = self.labels(&unread))
+        }
+    }
+
     fn rebalance_wait(&self, id: GroupId) -> Option<Situation> {
         let group = &self.groups[id];
-        let late = self.names(&self.stragglers(id));
+        let stragglers = self.stragglers(id);
+        let late = self.names(&stragglers);
         let consumers = || group.consumers.iter().map(|&id| &self.consumers[id]);
         let next_heartbeat =
             || consumers().map(|c| c.process().heartbeat_at).filter(|&at| at >= self.now()).min().unwrap_or(self.now());
@@ -182,18 +196,33 @@ impl Simulation {
                     .min(process.left_poll_at + config.max_poll_interval);
                 self.waiting(Tone::Phase, msg!("now.busy_member", who = late, busy = busy.name(), count = left), done)
             }
+            (state, ..)
+                if self.observer.group(id).is_switching && !matches!(state, GroupState::Empty | GroupState::Dead) =>
+            {
+                self.waiting(Tone::Phase, msg!("now.switching", reading = self.reading(id)), next_heartbeat())
+            }
             (GroupState::PreparingRebalance, ..) => {
-                let key = if group.config.cooperative { "now.preparing_cooperative" } else { "now.preparing" };
-                self.waiting(Tone::Phase, msg!(key, who = late), next_heartbeat())
+                // Each member goes by its own assignors, which in a migration are not the group's.
+                let keeping = stragglers.iter().filter(|&&id| self.consumers[id].config().cooperative).count();
+                let message = match keeping {
+                    0 => msg!("now.preparing"),
+                    _ if keeping == stragglers.len() => msg!("now.preparing_cooperative", reading = self.reading(id)),
+                    _ => msg!("now.preparing_mixed"),
+                };
+                self.waiting(Tone::Phase, message.with("who", late.into()), next_heartbeat())
             }
             (GroupState::CompletingRebalance, ..) => Some(Situation::lasting(Tone::Phase, msg!("now.completing"))),
-            (GroupState::Assigning, ..) => self.waiting(Tone::Phase, msg!("now.assigning"), next_heartbeat()),
+            (GroupState::Assigning, ..) => {
+                self.waiting(Tone::Phase, msg!("now.assigning", reading = self.reading(id)), next_heartbeat())
+            }
             (GroupState::Reconciling, ..) if late.is_empty() => {
                 self.waiting(Tone::Phase, msg!("now.handing_over"), next_heartbeat())
             }
-            (GroupState::Reconciling, ..) => {
-                self.waiting(Tone::Phase, msg!("now.reconciling", who = late), next_heartbeat())
-            }
+            (GroupState::Reconciling, ..) => self.waiting(
+                Tone::Phase,
+                msg!("now.reconciling", who = late, reading = self.reading(id)),
+                next_heartbeat(),
+            ),
             _ => None,
         }
     }

@@ -15,6 +15,7 @@ mod renaming;
 mod replay;
 mod settings;
 mod share_settings;
+mod words;
 
 use excuses::{Excuse, Excuses};
 use generate::{Promise, schedule};

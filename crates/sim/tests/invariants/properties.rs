@@ -2,7 +2,7 @@
 
 use crate::excuses::{Excuse, Excuses};
 use crate::generate::Promise;
-use crate::{Verdict, ensure, fates, locks};
+use crate::{Verdict, ensure, fates, locks, words};
 use offsetlab_sim::report::{GroupReport, OffsetReport};
 use offsetlab_sim::time::{MILLISECOND, Micros, SECOND};
 use offsetlab_sim::view::{Event, Health, Look, Subject, Tone};
@@ -31,10 +31,12 @@ pub fn check(scenario: &Scenario, healed_at: Micros, excuses: &mut Excuses) -> V
                 let report = run.report();
                 one_owner(&run, &report, excuses)?;
                 promise_is_kept(promise, &report)?;
+                report.groups.keys().try_for_each(|group| words::reading(&run, group))?;
             }
         }
         fates::check(&run, excuses)?;
         locks::check(&run)?;
+        words::moves(&run)?;
     }
     // A consumer that is closing finishes its batch at its old pace, which can outlast the quiet. So can a backlog
     // whose every commit waits behind one of sarama's idle fetches.

@@ -135,3 +135,25 @@ fn a_cut_is_described_by_what_it_stops_and_by_what_comes_first() {
         assert_eq!([at(15), at(70)].concat(), said, "{from} for {length}");
     }
 }
+
+#[test]
+fn the_switch_to_kip_848_is_told_as_a_restart_and_the_next_rebalance_is_not() {
+    let id = Some(GroupId::new(0));
+    let keys_over = |run: &mut Run, seconds: u64| -> Vec<&str> {
+        let step = |_| {
+            run.seek(run.now() + SECOND / 10);
+            run.situation(id).message.key
+        };
+        (0..10 * seconds).map(step).collect()
+    };
+    for at in 20..26 {
+        let mut run = opening(json!({ "consumers": 3 }), json!({}), at);
+        run.act(&json!({ "configure_group": { "group": "g", "config": { "group.protocol": "consumer" } } })).unwrap();
+        let during = keys_over(&mut run, 30);
+        assert!(during.contains(&"now.switching"), "{at}: {during:?}");
+        assert!(!during.iter().any(|key| ["now.assigning", "now.reconciling"].contains(key)), "{at}: {during:?}");
+        run.act(&json!({ "add_consumer": { "group": "g" } })).unwrap();
+        let after = keys_over(&mut run, 20);
+        assert!(after.contains(&"now.handing_over") && !after.contains(&"now.switching"), "{at}: {after:?}");
+    }
+}

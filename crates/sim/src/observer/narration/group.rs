@@ -17,8 +17,12 @@ impl Scribe<'_> {
             GroupFact::Configured { ref old } if group.config.assigns_as(old) => {
                 (None, Action, msg!("event.configured", name = &group.name))
             }
-            GroupFact::Configured { .. } => {
-                let key = if group.config.is_classic() { "event.assignor_chosen" } else { "event.protocol_chosen" };
+            GroupFact::Configured { ref old } => {
+                let key = match (old.is_classic(), group.config.is_classic()) {
+                    (true, false) => "event.protocol_chosen",
+                    (false, true) => "event.classic_chosen",
+                    _ => "event.assignor_chosen",
+                };
                 let assignor = group.config.assignors.first().copied().unwrap_or(Assignor::Uniform);
                 (None, Action, msg!(key, assignor = assignor.name()))
             }
