@@ -259,7 +259,7 @@ impl State {
 
     fn begin_seek(&mut self, seek: Seek) {
         self.player.seeking = Some(seek);
-        self.player.scout = seek.to_event.then(|| Box::new(self.run.clone()));
+        self.player.scout = seek.to_event.then(|| Box::new(self.run.scout()));
         self.screen.reply.take_if(|reply| reply.0 == Place::Playback);
         self.rejoin_loop();
         self.player.clear_air();

@@ -142,6 +142,21 @@ impl Run {
         self.frontier
     }
 
+    /// A copy for looking ahead with [`Run::play_towards`]. It has no past and records nothing, so it stays small.
+    pub fn scout(&self) -> Self {
+        Self {
+            scenario: self.scenario.clone(),
+            original: self.original.clone(),
+            world: self.world.clone(),
+            history: History::default(),
+            checkpoints: Checkpoints::new(&self.world, false),
+            frontier: Micros::MAX,
+            reopened: false,
+            undone: Vec::new(),
+            redoable: Vec::new(),
+        }
+    }
+
     pub fn expectations_checked(&self) -> usize {
         self.world.expectations_checked
     }
