@@ -149,7 +149,7 @@ test("several groups have a cursor each on one log, and their members in view", 
   const lab = await open();
   await lab.call("load", readFileSync("assets/scenarios/independent-groups.toml", "utf8"));
   await lab.call("seek", 1000);
-  await expect(page.locator(".cursor")).toHaveText([/^b.* 100.*lag 900$/, /^a.* 500.*lag 500$/]);
+  await expect(page.locator(".cursor-words")).toHaveText([/^b.* 100.*lag 900$/, /^a.* 500.*lag 500$/]);
   await lab.call("act", { add_consumer: { group: "b" } });
   await lab.wait(5);
   await expect(page.locator(".neighbour")).toHaveText("bc1P0");

@@ -42,6 +42,9 @@ use std::rc::Rc;
 use yew::prelude::*;
 use yew_autoprops::autoprops;
 
+/// From this speed a tape moves on before its records have slid into place, which would show them out of order.
+const HURRIED_SPEED: f64 = 5.0;
+
 #[autoprops]
 #[component]
 pub fn Playground(snapshot: &Snapshot) -> Html {
@@ -59,8 +62,9 @@ pub fn Playground(snapshot: &Snapshot) -> Html {
             </>
         };
     }
+    let is_hurried = state.player.playing && state.player.speed >= HURRIED_SPEED;
     html! {
-        <div class={classes!("playground", layout.fills.then_some("fills"))}>
+        <div class={classes!("playground", layout.fills.then_some("fills"), is_hurried.then_some("hurried"))}>
             <div class="upper">
                 if state.host.app {
                     <Notices snapshot={snapshot()} />

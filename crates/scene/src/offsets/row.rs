@@ -116,14 +116,9 @@ impl Row {
             lag => lag_text(lag, words),
         };
         let mut tape = self.metrics.draw(&self.tape, words);
-        // The lowest first, so that its line passes behind the words of those above.
-        tape.insert(
-            1,
-            Shape::group(
-                "sliding",
-                self.cursors.iter().enumerate().rev().map(|entry| self.cursor(entry, words)).collect(),
-            ),
-        );
+        // The words are placed for where a cursor ends up, so they do not slide with it.
+        let (cursors, captions) = self.cursors.iter().enumerate().rev().map(|entry| self.cursor(entry, words)).unzip();
+        tape.splice(1..1, [Shape::group("sliding", cursors), Shape::group("", captions)]);
         if self.is_paused {
             tape.push(self.pause_mark(words));
         }
@@ -164,8 +159,8 @@ impl Row {
         Shape::group("", parts).at(Point::new(x, TOP + 2.0))
     }
 
-    /// A line down from the committed offset to a bracket that spans the lag.
-    fn cursor(&self, (index, cursor): (usize, &Cursor), words: &Catalogue) -> Shape {
+    /// A line down from the committed offset to a bracket that spans the lag, and its words.
+    fn cursor(&self, (index, cursor): (usize, &Cursor), words: &Catalogue) -> (Shape, Shape) {
         let metrics = &self.metrics;
         let is_large = self.lane >= 26.0;
         let top = metrics.bottom() + if is_large { 10.0 } else { 3.0 } + index as f64 * self.lane;
@@ -201,7 +196,7 @@ impl Row {
             }
             None => vec![say!(words, unplaced, group = &name), name.clone()],
         };
-        let mut parts = vec![
+        let marks = vec![
             Shape::rect("bracket", Rect::new(0.0, top, length, height), 3.0),
             Shape::path(
                 "",
@@ -211,6 +206,7 @@ impl Row {
                 ]),
             ),
         ];
+        let mut parts = Vec::new();
         // The words go inside a long bracket, and otherwise on whichever side has the room.
         let size = size * text::BOLD;
         let lag_width = text::width(&lag, size);
@@ -231,6 +227,11 @@ impl Row {
             parts.push(Shape::text(&format!("{class} {side}"), at, baseline, label.unwrap_or(name)));
             parts.extend(has_lag_inside.then(|| Shape::text(&format!("{class} end"), length - 4.0, baseline, lag)));
         }
-        Shape::group(&format!("cursor {}", group_hue(cursor.group)), parts).keyed(cursor.group).at(Point::new(x, 0.0))
+        let placed = |kind, parts| {
+            Shape::group(&format!("{kind} {}", group_hue(cursor.group)), parts)
+                .keyed(cursor.group)
+                .at(Point::new(x, 0.0))
+        };
+        (placed("cursor", marks), placed("cursor-words", parts))
     }
 }

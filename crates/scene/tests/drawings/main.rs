@@ -10,6 +10,7 @@ mod poster;
 mod protocol;
 mod queue;
 mod share_scenes;
+mod tapes;
 mod working;
 
 use fastrand::Rng;
