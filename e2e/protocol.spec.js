@@ -69,9 +69,9 @@ test("Copy as Mermaid gives what the command line gives", async ({ open, page, c
 test("a JoinGroup travels from the newcomer's card to the coordinator", async ({ open }) => {
   const lab = await open();
   await lab.click("+ Add consumer");
-  const { heights, card, desk } = await lab.element.evaluate(async (lab) => {
+  const { heights, card, desk, name, covered } = await lab.element.evaluate(async (lab) => {
     const root = lab.shadowRoot;
-    const find = () => [...root.querySelectorAll(".parcel:not(.back)")].find((one) => one.textContent === "JoinGroup");
+    const find = () => root.querySelector(".parcel[data-name=JoinGroup]:not(.back)");
     lab.play();
     while (!find()) await new Promise(requestAnimationFrame);
     lab.pause();
@@ -82,8 +82,20 @@ test("a JoinGroup travels from the newcomer's card to the coordinator", async ({
       return middle(parcel.getBoundingClientRect());
     });
     const box = (selector) => root.querySelector(selector).getBoundingClientRect();
-    return { heights, card: middle(box("[data-point='consumer:c3']")), desk: box(".coordinator").bottom };
+    const tag = parcel.nextElementSibling;
+    const meets = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+    const covered = [...root.querySelectorAll(".card, .card button")]
+      .filter((one) => meets(one.getBoundingClientRect(), tag.getBoundingClientRect()))
+      .map((one) => one.dataset.point);
+    return {
+      name: tag.textContent,
+      covered,
+      heights,
+      card: middle(box("[data-point='consumer:c3']")),
+      desk: box(".coordinator").bottom,
+    };
   });
+  expect([name, covered]).toEqual(["JoinGroup", ["consumer:c3"]]);
   expect(Math.abs(heights[0] - card)).toBeLessThan(6);
   expect(heights[1]).toBeLessThan(card - 30);
   expect(Math.abs(heights[2] - desk)).toBeLessThan(6);

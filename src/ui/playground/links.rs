@@ -3,7 +3,7 @@
 use super::layout::Layout;
 use crate::ui::Snapshot;
 use crate::ui::dom::nothing;
-use crate::ui::drawing::Layer;
+use crate::ui::drawing::{Layer, placed};
 use offsetlab_scene::links::{self, Placement};
 use std::rc::Rc;
 use yew::prelude::*;
@@ -37,9 +37,19 @@ pub fn Parcels(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
     let state = snapshot.read();
     let parcels = state.player.post.trips.iter().filter_map(|trip| {
         let parcel = layout.panel.parcel(&trip.letter)?;
-        let style = format!("offset-path:path('{}');animation-delay:{}ms", parcel.path, trip.delay.round());
+        let delay = format!("animation-delay:{}ms", trip.delay.round());
         let key = format!("{:?} {:?}", trip.letter.id, trip.letter.leg);
-        Some(html! { <span {key} class={parcel.class} ~style={style}>{parcel.name}</span> })
+        Some(html! {
+            <span {key}>
+                <i class={format!("parcel {}", parcel.class)} data-name={parcel.name}
+                    ~style={format!("offset-path:path('{}');{delay}", parcel.path)} />
+                if let Some(tag) = parcel.tag {
+                    <span class={format!("parcel-name {}", parcel.class)} ~style={format!("{};{delay}", placed(tag))}>
+                        {parcel.name}
+                    </span>
+                }
+            </span>
+        })
     });
     html! { <div class="layer dots" aria-hidden="true">{for parcels}</div> }
 }

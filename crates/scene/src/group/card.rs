@@ -31,6 +31,8 @@ pub struct Card {
     pub buttons_at: f64,
     /// Whether its status runs on under them.
     pub has_status_line: bool,
+    /// What its status leaves of the line under the buttons, in the panel's coordinates.
+    pub(super) spare: Option<Rect>,
     /// Where its chips go.
     pub(super) shelf: Rect,
 }
@@ -198,11 +200,15 @@ impl Plan<'_> {
             true => Shape::text("aside end", shelf.right(), baseline, beside),
             false => Shape::text("status", shelf.x + used + 2.0, baseline, beside),
         });
+        let mut spare = None;
         if tier.status_line {
             let first = (shelf.bottom() + LINE - 1.0).max(tier.padding + self.name_height() + 20.0 + LINE);
             let line =
                 |(index, line): (usize, String)| Shape::text("status", shelf.x, first + index as f64 * LINE, line);
-            shapes.push(Shape::group("", self.status_lines().into_iter().enumerate().map(line).collect()));
+            let lines = self.status_lines();
+            let end = shelf.x + lines.first().map_or(0.0, |line| text::width(line, STATUS_SIZE)) + 4.0;
+            spare = Some(Rect::new(rect.x + end, rect.y + first - 11.0, rect.width - end - 6.0, LINE));
+            shapes.push(Shape::group("", lines.into_iter().enumerate().map(line).collect()));
         }
         shapes.extend(consumer.countdown.map(|countdown| countdown_bar(countdown, rect.local())));
         let cut = consumer.cut.map(|(from, _)| from);
@@ -243,6 +249,7 @@ impl Plan<'_> {
             buttons: tier.buttons,
             buttons_at: if tier.status_line { tier.padding + 11.0 } else { rect.height / 2.0 },
             has_status_line: tier.status_line,
+            spare,
             shelf: Rect { x: rect.x + shelf.x, y: rect.y + shelf.y, ..shelf },
         }
     }

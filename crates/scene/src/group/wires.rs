@@ -3,12 +3,13 @@
 use super::{Card, Panel};
 use crate::names::hue;
 use crate::shape::path_data;
-use crate::{Point, Rect, Shape};
+use crate::{Point, Rect, Shape, text};
 use offsetlab_sim::protocol::{Api, Cut, ErrorCode};
 use offsetlab_sim::view::protocol::{Leg, Letter, Passage};
 
 const BEND: f64 = 6.0;
 const MOST_PITCH: f64 = 16.0;
+const NAME_SIZE: f64 = 10.5 * text::BOLD;
 
 /// The way from the right edge of a card to the lower edge of the coordinator.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,6 +25,8 @@ pub struct Parcel {
     /// Empty for a routine one, which is only a sign.
     pub name: &'static str,
     pub path: String,
+    /// Where its name is written meanwhile: on its consumer's card, if that has the room.
+    pub tag: Option<Rect>,
 }
 
 /// Each card's, in the gutter beside the cards. The lowest card has the outermost, so none cross.
@@ -70,15 +73,16 @@ impl Panel {
             _ if letter.is_routine => ("commit", ""),
             api => (if is_trouble { "named bad" } else { "named" }, letter.error.map_or(api.name(), ErrorCode::name)),
         };
-        // A name is wider than the gutter, so it keeps to the panel's edge and leaves the card's status in view.
-        let edge = self.coordinator.0.right();
-        let upright = path_data(&[('M', &[edge, wire.card.y]), ('V', &[wire.desk.y + 5.0])]);
+        // A name is wider than the gutter, and would cover the cards' buttons if it travelled.
+        let width = text::width(name, NAME_SIZE) + 8.0;
+        let spare = card.spare.filter(|spare| !name.is_empty() && width <= spare.width);
         let leg = if letter.leg == Leg::Response { "back" } else { "" };
         let passage = if letter.passage == Passage::Direct { "" } else { "held" };
         Some(Parcel {
-            class: format!("parcel {look} {leg} {passage} {}", hue(card.seat)),
+            class: format!("{look} {leg} {passage} {}", hue(card.seat)),
             name,
-            path: if name.is_empty() { wire.path() } else { upright },
+            path: wire.path(),
+            tag: spare.map(|spare| Rect { x: spare.right() - width, width, ..spare }),
         })
     }
 }
