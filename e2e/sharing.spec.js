@@ -160,12 +160,12 @@ test("the Embed dialog refuses a bad loop beside its field, and leaves the run a
   const own = await lab.call("scenario");
   await lab.more("Embed");
   await page.getByRole("checkbox", { name: "loop" }).click();
-  const [to, copy] = [page.getByRole("textbox", { name: "To", exact: true }), lab.button("Copy: Two lines of HTML")];
+  const [to, copy] = [page.getByRole("textbox", { name: "Until", exact: true }), lab.button("Copy: Two lines of HTML")];
   await to.fill("soon");
   await to.press("Enter");
   await expect(page.locator(".action", { has: to }).getByRole("alert")).toBeInViewport({ ratio: 1 });
   await expect(copy).toBeDisabled();
-  await to.fill("25s");
+  await to.fill("0:25");
   await to.press("Enter");
   await expect(copy).toBeEnabled();
   await expect(page.locator(".snippets textarea").first()).toHaveValue(/ controls="simple" .* loop link=/);

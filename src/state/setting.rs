@@ -1,6 +1,7 @@
 //! What a field of a form or of a list of settings fills in.
 
 use offsetlab_sim::scenario::{Entry, Field};
+use offsetlab_sim::time::{format_duration, parse_clock};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
@@ -103,7 +104,9 @@ impl Setting {
             Self::Point(index, coordinate) => {
                 let mut points = entry.get(Field::Profile).cloned().unwrap_or_default();
                 if let Some(point) = points.get_mut(index) {
-                    point[coordinate.name()] = typed(Field::Profile, text);
+                    let reading = parse_clock(text).filter(|_| coordinate == Coordinate::At);
+                    point[coordinate.name()] =
+                        reading.map_or_else(|| typed(Field::Profile, text), |at| format_duration(at).into());
                 }
                 entry.with(Field::Profile, points)
             }
@@ -132,4 +135,18 @@ fn places(text: &str) -> Option<Value> {
         places.entry(topic).or_default().push(number.parse().ok()?);
     }
     (!places.is_empty()).then(|| json!(places))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use offsetlab_sim::scenario::Action;
+    use serde_json::json;
+
+    #[test]
+    fn a_profiles_point_takes_a_reading_of_the_clock() {
+        let entry = Action::ConfigureProducer.with(Field::Profile, json!([{ "at": "0s", "rate": 5 }]));
+        let filled = Setting::Point(0, Coordinate::At).fill(entry, "1:30");
+        assert_eq!(filled.get(Field::Profile), Some(&json!([{ "at": "90s", "rate": 5 }])));
+    }
 }

@@ -3,7 +3,7 @@
 use offsetlab_sim::message::Message;
 use offsetlab_sim::msg;
 use offsetlab_sim::scenario::limits;
-use offsetlab_sim::time::{Micros, format_duration, parse_duration};
+use offsetlab_sim::time::{Micros, format_duration, parse_moment};
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,7 +24,7 @@ pub struct Stretch {
 pub(super) fn read(typed: &[String; 2], changed: End) -> Result<Range<Micros>, (End, Message)> {
     let time = |end: End| {
         let text = &typed[end as usize];
-        let time = parse_duration(text).filter(|&time| time <= limits::DURATION);
+        let time = parse_moment(text).filter(|&time| time <= limits::DURATION);
         time.ok_or((end, msg!("share.bad_time", text = text)))
     };
     Some(time(End::From)?..time(End::To)?).filter(|times| !times.is_empty()).ok_or((changed, msg!("share.backwards")))

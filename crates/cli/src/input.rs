@@ -3,7 +3,7 @@
 use crate::failure::{Failure, bad_input};
 use crate::output::note;
 use offsetlab_sim::scenario::limits;
-use offsetlab_sim::time::{Micros, parse_clock, parse_duration};
+use offsetlab_sim::time::{Micros, parse_moment};
 use offsetlab_sim::{Run, Scenario, msg};
 use std::io::Read;
 use std::ops::Range;
@@ -67,8 +67,7 @@ pub fn acted_out(file: &Path, lesson: &Scenario) -> Result<Option<(Scenario, Mic
 }
 
 pub fn duration(text: &str) -> Result<Micros, &'static str> {
-    parse_duration(text)
-        .or_else(|| parse_clock(text))
+    parse_moment(text)
         .filter(|&time| time <= limits::DURATION)
         .ok_or("expected a duration of up to 365d, such as 90s, 5min or 1m30s")
 }

@@ -112,6 +112,11 @@ pub fn parse_clock(text: &str) -> Option<Micros> {
         .then(|| parts.iter().zip(units).map(|(part, unit)| scale_decimal(part, unit)).sum())?
 }
 
+/// A time in a run as a person types it: a duration since the start, or a reading of the clock.
+pub fn parse_moment(text: &str) -> Option<Micros> {
+    parse_duration(text).or_else(|| parse_clock(text))
+}
+
 /// A stopwatch reading to the millisecond: `1:05.302`.
 pub fn format_exact_clock(time: Micros) -> String {
     format!("{}{:02}", format_clock(time), time / MILLISECOND % 100)

@@ -16,7 +16,7 @@ use offsetlab_sim::compare::{Alternatives, Answer, Column, Comparison, Question,
 use offsetlab_sim::config::GroupType;
 use offsetlab_sim::message::Message;
 use offsetlab_sim::scenario::limits;
-use offsetlab_sim::time::{Micros, parse_clock, parse_duration};
+use offsetlab_sim::time::{Micros, parse_moment};
 use offsetlab_sim::{link, msg};
 
 const MOST_COLUMNS: usize = 8;
@@ -172,7 +172,7 @@ impl State {
     }
 
     fn ask_with_time(&mut self, text: &str, question: impl FnOnce(Option<Micros>) -> Question) {
-        match parse_duration(text).or_else(|| parse_clock(text)).filter(|&time| time <= limits::DURATION) {
+        match parse_moment(text).filter(|&time| time <= limits::DURATION) {
             None if !text.trim().is_empty() => {
                 self.screen.reply = Some((Place::Comparison, msg!("comparing.bad_time", text = text)));
             }

@@ -53,7 +53,7 @@ fn choices_go_into_the_figure_and_not_into_the_run() {
     let own = window.text();
     let parts =
         [EmbedIntent::Panel(Part::Totals, false), EmbedIntent::Control(Control::Crash, false), EmbedIntent::Loop(true)];
-    let times = [EmbedIntent::Time(End::From, "30s".into()), EmbedIntent::Time(End::To, "1m".into())];
+    let times = [EmbedIntent::Time(End::From, "30s".into()), EmbedIntent::Time(End::To, "1:00.0".into())];
     let hosts = [EmbedIntent::Theme(None), EmbedIntent::Language(None)];
     let link = choose(&mut window, parts.into_iter().chain(times).chain(hosts));
     let shown = link.scenario.presentation();

@@ -136,7 +136,7 @@ fn Loop(snapshot: &Snapshot) -> Html {
         <div>
             <Tick name="loop" label={t!("embed.loop")} checked={loops} intent={EmbedIntent::Loop(!loops)} />
             if loops {
-                <div class="pairs">{field(End::From, "from", "embed.from")}{field(End::To, "to", "embed.to")}</div>
+                <div class="pairs">{field(End::From, "from", "share.from")}{field(End::To, "until", "share.until")}</div>
             }
         </div>
     }
