@@ -189,8 +189,10 @@ test("both snippets show the run as chosen, on another origin with only the poli
   const lab = await open();
   await lab.click("+ Add consumer");
   await lab.click("Brokers");
-  await lab.more("Dark theme");
-  await lab.more("Embed");
+  await lab.click("Share");
+  await lab.click("Embed in a page…");
+  await page.getByRole("combobox", { name: "Theme" }).selectOption("dark");
+  await page.getByRole("checkbox", { name: "loop" }).uncheck();
   await page.getByRole("combobox", { name: "Language" }).selectOption("ru");
   await page.getByText("Panels: 1 of 9").click();
   await page.getByRole("checkbox", { name: "Event log" }).click();

@@ -145,15 +145,18 @@ impl State {
         }
         tick(&mut panels, Part::PANELS, Part::Code, self.is_code_open());
         let is_side_by_side = !shown.assignors.is_empty();
+        let (highlight, times) = Highlight::of(&self.run, self.group());
+        // One at the very start is only the group forming.
+        let has_rebalance = highlight == Highlight::Rebalance && times.start > 0;
         self.embedding = Embedding {
             scene: self.scene(),
             controls: if is_side_by_side { Controls::None } else { Controls::Simple },
             named_controls: shown.controls.as_deref().unwrap_or(USUAL_CONTROLS).to_vec(),
             panels,
-            theme: Some(if self.is_dark() { Theme::Dark } else { Theme::Light }),
+            theme: None,
             language: Some(self.language.current),
-            loops: shown.repeat.is_some(),
-            stretch: Stretch::new(Highlight::of(&self.run, self.group()).1),
+            loops: shown.repeat.is_some() || has_rebalance,
+            stretch: Stretch::new(times),
             is_side_by_side,
         };
     }

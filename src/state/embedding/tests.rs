@@ -40,7 +40,7 @@ fn assert_snippets_have(window: &Window, attributes: &str, query: &str) {
 fn it_starts_from_what_is_on_screen() {
     let looks = [Intent::ShowScene(Scene::Brokers), Intent::ShowPanel(Panel::Describe), Intent::SetSpeed(0.5)];
     let mut window = dialog(looks.into_iter().chain([Intent::Switch(Switch::Dark, true)]));
-    assert_snippets_have(&window, r#"scene="brokers" theme="dark" lang="en""#, "scene=brokers&theme=dark&lang=en");
+    assert_snippets_have(&window, r#"scene="brokers" lang="en""#, "scene=brokers&lang=en");
     let link = choose(&mut window, []);
     let shown = link.scenario.presentation();
     assert_eq!((link.at, shown.speed), (12 * SECOND, Some(0.5)));
@@ -126,4 +126,17 @@ fn a_bad_stretch_is_refused_at_its_field_and_is_not_copied() {
         let effects = window.state.reduce(Intent::CopySnippet(Snippet::Element));
         assert_eq!(effects.iter().any(|effect| matches!(effect, Effect::Copy(_))), refusal.is_none());
     }
+}
+
+#[test]
+fn a_run_with_a_rebalance_is_embedded_as_a_loop_of_it() {
+    let add = Intent::Call(Call::Act(json!({ "add_consumer": { "group": "billing" } })));
+    let mut window = dialog([Intent::PauseAt(30 * SECOND), add, Intent::PauseAt(50 * SECOND)]);
+    let link = choose(&mut window, []);
+    assert_eq!((link.at, link.scenario.presentation().repeat.clone().unwrap().start), (28 * SECOND, 28 * SECOND));
+    assert_snippets_have(
+        &window,
+        r#"scene="offsets" controls="simple" lang="en" loop"#,
+        "scene=offsets&controls=simple&lang=en&loop",
+    );
 }

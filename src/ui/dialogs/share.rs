@@ -1,7 +1,7 @@
 //! The run leaving the page: links and exports.
 
 use super::figure_files::FigureFiles;
-use crate::state::{Export, Intent, Place, Snippet, Switch};
+use crate::state::{Dialog, Export, Intent, Place, Snippet, Switch};
 use crate::ui::controls::Button;
 use crate::ui::fields::{Labelled, Toggle};
 use crate::ui::{Snapshot, use_dispatch};
@@ -11,7 +11,7 @@ use yew_autoprops::autoprops;
 
 #[autoprops]
 #[component]
-pub fn Copyable(snapshot: &Snapshot, label: &AttrValue, snippet: &Snippet) -> Html {
+pub fn Copyable(snapshot: &Snapshot, label: &AttrValue, snippet: &Snippet, #[prop_or_default] children: &Html) -> Html {
     // For those who select the text and copy it themselves.
     let onfocus = use_dispatch().reform(|_| Intent::RefreshLink);
     html! {
@@ -22,6 +22,7 @@ pub fn Copyable(snapshot: &Snapshot, label: &AttrValue, snippet: &Snippet) -> Ht
             <div class="row">
                 <Button class="primary" label={t!("share.copy")} name={format!("{}: {label}", t!("share.copy"))}
                     intent={Intent::CopySnippet(*snippet)} />
+                {children.clone()}
             </div>
         </div>
     }
@@ -57,7 +58,9 @@ pub fn Share(snapshot: &Snapshot) -> Html {
             if let Some(reason) = state.why_no_link() {
                 <p class="refusal">{words::text(&reason)}</p>
             } else {
-                <Copyable snapshot={snapshot.clone()} label={t!("share.link")} snippet={Snippet::Link} />
+                <Copyable snapshot={snapshot.clone()} label={t!("share.link")} snippet={Snippet::Link}>
+                    <Button label={t!("share.embed")} intent={Intent::Open(Dialog::Embed)} />
+                </Copyable>
             }
             <LinkOptions snapshot={snapshot.clone()} />
             <h3>{t!("share.export")}</h3>
