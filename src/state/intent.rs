@@ -187,7 +187,7 @@ impl State {
                 self.embedding.apply(intent);
             }
             Intent::Copied(outcome) => self.screen.reply = Some((Place::Clipboard, outcome)),
-            Intent::RefreshLink => self.screen.link = self.link(),
+            Intent::RefreshLink => self.screen.link = self.link_to_scene(),
             Intent::ReturnToOwn => self.return_to_own_run(),
             Intent::Stay => self.tab.home = None,
             Intent::Recent(intent) => self.apply_to_recent(intent),

@@ -9,6 +9,7 @@ mod view;
 pub use figure::{FigureExport, FigureFile};
 pub(super) use view::as_mermaid;
 
+use super::embedding::scene_name;
 use super::player::{BATCH, SLICE};
 use super::{Effect, Place, State, Switch};
 use csv::{events_csv, lag_csv};
@@ -49,15 +50,34 @@ impl State {
     }
 
     pub(super) fn shared_link(&self) -> String {
-        self.shared().map(|(scenario, group)| self.link_to(&scenario, group.as_deref())).unwrap_or_default()
+        self.shared()
+            .map(|(scenario, group)| self.link_to(&self.on_this_scene(scenario), group.as_deref()))
+            .unwrap_or_default()
+    }
+
+    /// A lesson's steps choose its scenes.
+    pub(super) fn on_this_scene(&self, scenario: Scenario) -> Scenario {
+        match self.lesson.is_some() || scenario.presentation().scene == self.scene() {
+            true => scenario,
+            false => scenario.with_view("scene", scene_name(self.scene())),
+        }
+    }
+
+    /// Unlike a link, a file has only its `view` to say which group was on show.
+    fn saved_scenario(&self) -> Option<Scenario> {
+        let (scenario, group) = self.shared()?;
+        let scenario = self.on_this_scene(scenario).lasting(self.run.now());
+        let usual = scenario.presentation().group.as_deref().or(scenario.group_names().first().copied());
+        let other = group.filter(|group| Some(&**group) != usual);
+        Some(other.map_or_else(|| scenario.clone(), |group| scenario.with_view("group", &group)))
     }
 
     pub(super) fn export(&mut self, export: Export) {
         self.screen.reply = None;
         let (name, media_type, text) = match export {
             Export::Scenario => {
-                let Some((scenario, _)) = self.shared() else { return self.tell(msg!("error.cannot_rename")) };
-                ("scenario.toml", "application/toml", scenario.lasting(self.run.now()).text().into())
+                let Some(scenario) = self.saved_scenario() else { return self.tell(msg!("error.cannot_rename")) };
+                ("scenario.toml", "application/toml", scenario.text().into())
             }
             Export::Draft => ("scenario.toml", "application/toml", self.editor_text().into()),
             _ if self.is_on(Switch::HideNames) => return self.begin_renamed(export),

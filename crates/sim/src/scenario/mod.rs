@@ -191,6 +191,26 @@ impl Scenario {
         }
     }
 
+    /// The scenario with a field of its `view` set. It keeps the author's comments and layout, where the text allows it.
+    #[doc(hidden)]
+    pub fn with_view(&self, field: &str, value: &str) -> Self {
+        let mut document = self.document().clone();
+        document["view"][field] = value.into();
+        let lines: Vec<&str> = self.text().split_inclusive('\n').collect();
+        let place = |path: &[&str]| document::line_of(self.text(), &Vec::from_iter(path.iter().map(|&key| key.into())));
+        let line = format!("{field} = {}\n", Value::from(value));
+        let edits = [
+            place(&["view", field]).map(|at| (at - 1..at, line.clone())),
+            lines.iter().position(|line| line.trim() == "[view]").map(|at| (at + 1..at + 1, line.clone())),
+            place(&["version"]).map(|at| (at..at, format!("view.{line}"))),
+        ];
+        let edited = edits.into_iter().flatten().find_map(|(replaced, line)| {
+            let text = [lines.get(..replaced.start)?.concat(), line, lines.get(replaced.end..)?.concat()].concat();
+            Self::parse(&text).ok().filter(|edited| *edited.document() == document)
+        });
+        edited.or_else(|| Self::from_document(&document).ok()).unwrap_or_else(|| self.clone())
+    }
+
     /// The scenario made to last until `end`, if it would otherwise stop earlier.
     #[doc(hidden)]
     pub fn lasting(&self, end: Micros) -> Self {
