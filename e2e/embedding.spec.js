@@ -372,3 +372,20 @@ test("a figure runs in Firefox", async ({ site }, { outputDir }) => {
     host.close();
   }
 });
+
+test("an author's mistakes in the attributes are named", async ({ page, site }) => {
+  const warnings = [];
+  page.on("console", (message) => message.type() === "warning" && warnings.push(message.text()));
+  site.pages["/home.html"] = "<!doctype html><title>Home</title>";
+  await visit(page, site, `<offset-lab paused scene="Brokers" controls="picture"></offset-lab>`);
+  const lab = figure(page);
+  await expect(page.locator(".scene .brokers")).toBeVisible();
+  expect(warnings).toEqual(["Offset Lab ignores controls=“picture”. It takes one of: simple, full, none."]);
+  for (const [src, cause] of [
+    ["/home.html", "returned a web page, not a scenario"],
+    ["/lab/index.html#run=1.2.abc", "Put it in the link attribute"],
+  ]) {
+    await lab.element.evaluate((lab, src) => lab.setAttribute("src", src), src);
+    await expect(page.getByText(cause)).toBeVisible();
+  }
+});

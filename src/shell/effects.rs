@@ -6,8 +6,14 @@ use crate::state::{CompareIntent, Effect, ImportIntent, Intent, Stamp};
 use crate::words;
 use offsetlab_sim::msg;
 use serde_json::{Value, json};
-use wasm_bindgen::JsValue;
+use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = console)]
+    fn warn(text: &str);
+}
 
 impl Shell {
     pub(super) fn carry_out(&mut self, effect: Effect) {
@@ -23,6 +29,7 @@ impl Shell {
             }
             Effect::Emit(kind, detail) => self.emit(kind, &detail),
             Effect::Complain(message) => self.emit("error", &json!({ "message": words::text(&message) })),
+            Effect::Warn(message) => warn(&words::text(&message)),
             Effect::Reject(message) => {
                 if let Some((_, reject)) = self.waiting.pop() {
                     _ = reject.call1(&JsValue::NULL, &js_sys::Error::new(&words::text(&message)));

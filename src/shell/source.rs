@@ -35,7 +35,12 @@ pub async fn open(kind: &str, value: &str) -> Option<Call> {
 async fn named(kind: &str, value: &str) -> Result<Source, Message> {
     let scenario = |text: &str| Scenario::parse(text).map(Source::Scenario).map_err(|error| error.message());
     match kind {
-        "src" => scenario(&browser::fetch_text(value).await?),
+        "src" if value.contains(link::PREFIX) => Err(msg!("notice.link_in_src")),
+        "src" => {
+            let text = browser::fetch_text(value).await?;
+            let is_markup = text.trim_start().starts_with('<');
+            scenario(&text).map_err(|error| if is_markup { msg!("notice.page_in_src", url = value) } else { error })
+        }
         "lesson" => lesson(value).await.map(Source::Scenario),
         "link" => link::decode(value).map(Source::Link).map_err(|error| error.message()),
         _ if value.trim().is_empty() => Ok(Source::Scenario(opening_scenario())),
@@ -91,6 +96,9 @@ async fn lesson(id: &str) -> Result<Scenario, Message> {
         return Err(unknown());
     }
     let base = with_shell(|shell| shell.base()).unwrap_or_default();
+    let is_missing = |error: &Message| error.arg("status") == Some(&"404".into());
+    let text = browser::fetch_text(&format!("{base}lessons/{id}.toml")).await;
+    let text = text.map_err(|error| if is_missing(&error) { unknown() } else { error })?;
     // A development server answers a missing file with the page itself.
-    Scenario::parse(&browser::fetch_text(&format!("{base}lessons/{id}.toml")).await?).map_err(|_| unknown())
+    Scenario::parse(&text).map_err(|_| unknown())
 }

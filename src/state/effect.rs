@@ -18,6 +18,8 @@ pub enum Effect {
     Emit(&'static str, Value),
     /// An `error` event on the element.
     Complain(Message),
+    /// A line in the browser's console.
+    Warn(Message),
     /// Rejects the promise of the method that is being called.
     Reject(Message),
     Fetch(Resource),

@@ -1,7 +1,8 @@
 //! What the element's attributes and surroundings say.
 
-use super::{Page, Size, State, Stored};
+use super::{Effect, Page, Size, State, Stored};
 use crate::words;
+use offsetlab_sim::msg;
 use offsetlab_sim::scenario::presentation::Scene;
 use serde::Deserialize;
 
@@ -80,7 +81,25 @@ impl State {
         self.screen.scene.or(named).unwrap_or(self.run.scenario().presentation().scene)
     }
 
-    pub(super) fn configure(&mut self, host: Host) {
+    /// The figure runs all the same, so this is for the page's author and not for its readers.
+    fn warn_of_unknown_values(&mut self, host: &Host) {
+        let scenes = Scene::NAMES.map(|(name, _)| name);
+        let controls = [Controls::Simple, Controls::Full, Controls::None].map(Controls::name);
+        for (name, value, before, known) in [
+            ("scene", &host.scene, &self.host.scene, &scenes[..]),
+            ("controls", &host.controls, &self.host.controls, &controls[..]),
+        ] {
+            if let Some(text) = value.as_deref().filter(|text| value != before && !known.contains(text)) {
+                let warning = msg!("notice.unknown_value", name = name, text = text, known = known.join(", "));
+                self.effects.push(Effect::Warn(warning));
+            }
+        }
+    }
+
+    pub(super) fn configure(&mut self, mut host: Host) {
+        // As in HTML's own attributes, the case of a keyword does not matter.
+        [&mut host.scene, &mut host.controls].into_iter().flatten().for_each(|value| value.make_ascii_lowercase());
+        self.warn_of_unknown_values(&host);
         if host.scene != self.host.scene {
             self.screen.scene = None;
         }
