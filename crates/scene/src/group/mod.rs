@@ -57,7 +57,7 @@ struct Token<'a> {
 /// The group's partitions, and each consumer's places for them.
 struct Holdings<'a> {
     tokens: Vec<Token<'a>>,
-    /// What a consumer had keeps its place as a chip or a ghost, and arrivals come after, so nothing shuffles.
+    /// What a consumer has kept, then what has arrived, and last the ghosts of what has left.
     places: BTreeMap<ConsumerId, Vec<usize>>,
 }
 
@@ -74,10 +74,13 @@ impl<'a> Holdings<'a> {
             }));
         }
         let mut places: BTreeMap<ConsumerId, Vec<usize>> = BTreeMap::new();
-        let before =
-            tokens.iter().map(|token| token.view.origin.or(token.view.owner).filter(|_| token.view.sharers.is_empty()));
-        let arrivals = tokens.iter().map(|token| token.view.owner.filter(|_| token.view.has_moved()));
-        for (index, seat) in before.enumerate().chain(arrivals.enumerate()) {
+        let kept =
+            tokens.iter().map(|Token { view, .. }| view.owner.filter(|_| view.sharers.is_empty() && !view.has_moved()));
+        let arrivals = tokens.iter().map(|Token { view, .. }| view.owner.filter(|_| view.has_moved()));
+        let ghosts = tokens
+            .iter()
+            .map(|Token { view, .. }| view.origin.filter(|&seat| view.sharers.is_empty() && view.owner != Some(seat)));
+        for (index, seat) in kept.enumerate().chain(arrivals.enumerate()).chain(ghosts.enumerate()) {
             if let Some(seat) = seat {
                 places.entry(seat.id).or_default().push(index);
             }
@@ -256,7 +259,7 @@ impl Layout<'_> {
             };
             chips.push(self.chip(token, first, size).scaled_at(point, scale));
         }
-        vec![Shape::group("", ghosts), Shape::group("travelling", chips)]
+        vec![Shape::group("sliding", ghosts), Shape::group("travelling", chips)]
     }
 
     fn wired(&self, panel: Panel, tier: Tier) -> Panel {

@@ -90,13 +90,12 @@ impl Metrics {
         let label = match cell.look {
             _ if cell.count > 1 && cell.slots == 1 => match cell.count {
                 1_000_000.. => {
-                    format!("({})", say!(words, "tape.millions", count = (cell.count + 500_000) / 1_000_000))
+                    format!("+{}", say!(words, "tape.millions", count = (cell.count + 500_000) / 1_000_000))
                 }
-                1000.. => format!("({})", say!(words, "tape.thousands", count = (cell.count + 500) / 1000)),
-                count => format!("({count})"),
+                1000.. => format!("+{}", say!(words, "tape.thousands", count = (cell.count + 500) / 1000)),
+                count => format!("+{count}"),
             },
-            _ if cell.count >= 1000 => format!("…{}…", brief_count(cell.count, words)),
-            _ if cell.count > 1 => format!("… {} …", cell.count),
+            _ if cell.count > 1 => format!("+{}", brief_count(cell.count, words)),
             Look::CommitMarker => "✓".into(),
             Look::AbortMarker => "✕".into(),
             _ if digits.len() > 5 => format!("…{}", &digits[digits.len() - 4..]),

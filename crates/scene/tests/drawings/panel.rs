@@ -51,3 +51,19 @@ fn the_coordinator_does_not_call_all_well_over_a_crashed_members_partitions() {
     run.seek(20 * SECOND);
     assert!(desk(&run).contains("3 still assigned, but unread"));
 }
+
+#[test]
+fn a_card_has_its_own_chips_before_the_ghosts() {
+    let scenario = Scenario::parse(include_str!("../../../../assets/scenarios/opening.toml"));
+    let mut run = Run::new(scenario.unwrap());
+    run.seek(12 * SECOND);
+    run.act(&json!({ "add_consumer": { "group": "billing" } })).unwrap();
+    run.seek(18 * SECOND);
+    let frame = run.frame(&Viewport { group: Some(GroupId::new(0)), slots: None, search: "", focus: None });
+    let panel = group::lay_out(&frame, Room { width: 480.0, height: None }, ButtonRoom::default(), &words());
+    let all = panel.chips.iter().flat_map(|layer| &layer.children);
+    let mut on_c2: Vec<_> = all.filter(|chip| panel.cards[1].rect.contains(chip.place.unwrap().0)).collect();
+    on_c2.sort_by_key(|chip| chip.place.unwrap().0.x as u32);
+    let read = on_c2.iter().map(|chip| (&*chip.children[3].text, chip.attribute("data-owner").is_some()));
+    assert_eq!(Vec::from_iter(read), [("P3", true), ("P2", true), ("P4", false), ("P5", false)]);
+}

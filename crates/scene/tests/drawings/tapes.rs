@@ -53,3 +53,13 @@ fn a_cursors_words_stay_in_their_row_and_do_not_slide() {
         }
     }
 }
+
+#[test]
+fn a_fold_gives_its_count_with_a_sign_that_no_offset_has() {
+    let scenario = json!({ "version": 1, "topics": [{ "name": "t", "partitions": 1, "records": 500 }],
+        "groups": [{ "name": "g", "topics": ["t"], "consumers": 0, "committed": { "t": [0] } }] });
+    let shapes = rows(&Run::new(Scenario::parse(&scenario.to_string()).unwrap()), 480.0)[0].draw(&words());
+    let labels = Vec::from_iter(groups(&shapes, "cell", 0.0, false).into_iter().map(|cell| &cell.0.children[2].text));
+    let folds = Vec::from_iter(labels.iter().filter(|label| label.starts_with('+')));
+    assert_eq!(folds, [&&format!("+{}", 500 - (labels.len() - 1))]);
+}
