@@ -54,6 +54,7 @@ for (const scene of SCENES) {
     const film = render("--scene", scene, "--loop");
     const length = Number(film.match(/animation:([\d.]+)s/)[1]) * 1000;
     for (const [until, time] of [
+      ["22s", 0],
       ["22s", 100],
       ["22s", length + 100],
       ["31s", length - 100],

@@ -24,6 +24,8 @@ struct Tables {
     paints: Vec<usize>,
     starts: Vec<Milliseconds>,
     lengths: Vec<Milliseconds>,
+    /// The starts of what stays until the end.
+    finales: Vec<Milliseconds>,
     motions: Vec<String>,
     outlines: Vec<String>,
 }
@@ -137,6 +139,10 @@ impl<'a> Writer<'a> {
     /// The classes that show something in these frames alone. Few starts and lengths serve for all that comes and goes.
     fn shown_in(&mut self, frames: &Range<usize>) -> String {
         let [from, to] = [frames.start, frames.end].map(|frame| self.timing.starts[frame]);
+        // A length is rounded up, which would carry the last frame over into the first.
+        if from > 0 && to == self.timing.length() {
+            return class('f', index_in(&mut self.tables.finales, from));
+        }
         let length = class('l', index_in(&mut self.tables.lengths, to - from));
         let start = (from > 0).then(|| class('s', index_in(&mut self.tables.starts, from)));
         let hidden = (!frames.contains(&self.timing.poster())).then(|| "h".into());
@@ -239,6 +245,13 @@ impl<'a> Writer<'a> {
             let name = class('l', index);
             let end = timing.percent(shown);
             _ = write!(css, "@keyframes {name}{{0%{{visibility:visible}}{end},to{{visibility:hidden}}}}");
+            _ = write!(css, ".{name}{{animation-name:{name}}}");
+        }
+        for (index, &start) in tables.finales.iter().enumerate() {
+            let name = class('f', index);
+            // Rounded down, so that it is there before what it replaces goes.
+            let start = number((start * 10_000 / timing.length()) as f64 / 100.0);
+            _ = write!(css, "@keyframes {name}{{0%{{visibility:hidden}}{start}%,to{{visibility:visible}}}}");
             _ = write!(css, ".{name}{{animation-name:{name}}}");
         }
         // Set back by a whole loop, each is under way from the first moment.
