@@ -13,6 +13,10 @@ pub(crate) struct Block {
     pub text: Vec<String>,
 }
 
+fn entry_width(label: &str) -> f64 {
+    24.0 + text::width(label, 11.0)
+}
+
 impl Block {
     /// Under what it has. The key keeps the part's shapes the same elements while others come and go.
     pub fn add(&mut self, key: &str, part: Self) {
@@ -30,12 +34,17 @@ impl Block {
         Self { shapes, height: 18.0, text: vec![line] }
     }
 
+    /// The width that a legend takes in one line.
+    pub fn legend_width(entries: &[(Shape, String)]) -> f64 {
+        entries.iter().map(|(_, label)| entry_width(label) + LEGEND_GAP).sum()
+    }
+
     /// Swatches, none wider than 20, each before its words.
     pub fn legend(entries: impl IntoIterator<Item = (Shape, String)>, width: f64) -> Self {
         let mut legend = Self::default();
         let mut at = Point::new(0.0, 5.0);
         for (swatch, label) in entries {
-            let length = 24.0 + text::width(&label, 11.0);
+            let length = entry_width(&label);
             if at.x > 0.0 && at.x + length > width {
                 at = Point::new(0.0, at.y + LEGEND_LINE);
             }

@@ -3,7 +3,7 @@
 use super::{Block, GAP, Moment, STACKED_CARDS, key_entry};
 use crate::offsets::bare::{self, Naming};
 use crate::offsets::{Ways, legend};
-use crate::{Point, group};
+use crate::{Point, group, text};
 use offsetlab_sim::view::{Offset, TopicView};
 use std::cmp::Reverse;
 
@@ -13,6 +13,8 @@ const FEW_TAPES: usize = 4;
 /// From this width the group stands beside the tapes.
 const ROOM_FOR_GROUP: f64 = 620.0;
 const GROUP_WIDTH: f64 = 222.0;
+/// At the end of a topic's heading, for the word over the lags and the column of owners.
+const LAG_HEADING: f64 = 64.0;
 
 fn is_written(moment: &Moment, topic: &TopicView) -> bool {
     topic.partitions.iter().any(|view| view.end > Offset::ZERO)
@@ -30,7 +32,7 @@ pub(super) fn ways(&Moment { run, ref frame, words }: &Moment, width: f64) -> Op
         let key = way.group.map_or("queue".into(), |name| format!("group {name}"));
         whole.add(&key, Block { shapes: way.shapes, height: way.rect.height, text: vec![way.summary] });
     }
-    whole.add("legend", Block::legend(ways.keys.into_iter().map(|key| key_entry(key, words)), width));
+    whole.add("legend", Block::legend(ways.keys_on_show.into_iter().map(|key| key_entry(key, words)), width));
     Some(whole)
 }
 
@@ -67,7 +69,16 @@ pub(super) fn draw(moment: &Moment, width: f64, cards: f64) -> Block {
         let top = if is_beside || !has_cards { 0.0 } else { whole.height + 4.0 };
         whole.add_at("tapes", Point::new(0.0, top), rows);
         let is_read = picture.consumers().iter().any(|consumer| consumer.running);
-        let keys = legend::of_tapes(tapes.iter(), is_read).into_iter().map(|key| key_entry(key, words));
+        let mut keys =
+            Vec::from_iter(legend::of_tapes(tapes.iter(), is_read).into_iter().map(|key| key_entry(key, words)));
+        let marks = Vec::from_iter(legend::of_markers(tapes.iter()).into_iter().map(|key| key_entry(key, words)));
+        // Beside the topic's name they take no height.
+        let left = tapes_width - LAG_HEADING - Block::legend_width(&marks);
+        if !is_picked && left >= text::width(&shown[0].0.name, 11.0) {
+            whole.add_at("marks", Point::new(left, top - 6.0), Block::legend(marks, width));
+        } else {
+            keys.extend(marks);
+        }
         whole.add("legend", Block::legend(keys, width));
     }
     whole

@@ -1,7 +1,8 @@
 //! What a tape's looks and marks mean.
 
 use super::locks;
-use super::tape::look_class;
+use super::tape::{SMALL_FOOT, look_class};
+use crate::names::hue_at;
 use crate::{Point, Rect, Shape};
 use offsetlab_sim::view::{Cell, Look, MarkerKind, Tape};
 use std::collections::BTreeSet;
@@ -10,6 +11,8 @@ use std::collections::BTreeSet;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Key {
     Look(Look),
+    Commit,
+    Position,
     Window,
     FullWindow,
     Deliveries,
@@ -19,6 +22,8 @@ impl Key {
     pub fn label(self) -> &'static str {
         match self {
             Self::Look(look) => look.label(),
+            Self::Commit => "tape.key_commit",
+            Self::Position => "tape.key_position",
             Self::Window => "tape.key_window",
             Self::FullWindow => "tape.key_full_window",
             Self::Deliveries => "tape.key_deliveries",
@@ -38,6 +43,10 @@ impl Key {
                 let parts = [Shape::rect("", body, 3.0)].into_iter().chain(is_locked.then(|| locks::bar(0.6, body)));
                 Shape::group(&format!("swatch {}", look_class(look)), parts.collect())
             }
+            Self::Commit => Shape::group("marker", vec![Shape::path("", format!("M15 1V12{SMALL_FOOT}"))]),
+            Self::Position => {
+                Shape::group(&format!("marker position {}", hue_at(0)), vec![Shape::path("", "M16 1V13".into())])
+            }
             Self::Window => window("marker bound"),
             Self::FullWindow => window("marker bound full"),
             Self::Deliveries => Shape::group("", vec![locks::count_badge(2, Point::new(12.0, 7.0))]),
@@ -55,6 +64,17 @@ fn keys(mut looks: BTreeSet<Look>) -> Vec<Key> {
 
 pub fn of_cells<'a>(cells: impl Iterator<Item = &'a Cell>) -> Vec<Key> {
     keys(cells.map(|cell| cell.look).collect())
+}
+
+/// For tapes that have no room to name their markers.
+pub fn of_markers<'a>(tapes: impl Iterator<Item = &'a Tape>) -> Vec<Key> {
+    let markers = tapes.filter(|tape| !tape.cells.is_empty()).flat_map(|tape| &tape.markers);
+    let keys = markers.filter_map(|marker| match marker.kind {
+        MarkerKind::Committed => Some(Key::Commit),
+        MarkerKind::Position => Some(Key::Position),
+        _ => None,
+    });
+    Vec::from_iter(BTreeSet::from_iter(keys))
 }
 
 /// What is there, and with `usual` the looks that come and go with every record.

@@ -13,6 +13,8 @@ pub(super) const INSET: f64 = 9.0;
 /// Above the records, for the duplicate badge.
 pub(super) const TOP: f64 = 4.0;
 pub(super) const LABELS: f64 = 17.0;
+/// Goes on from the end of a commit's line, so that more than colour tells it from a position.
+pub(super) const SMALL_FOOT: &str = "l2 0l-2 -2.5l-2 2.5l2 0";
 /// Places for records yet to be written. They slide with the rest, so a new record never lands on a moving one.
 const UNWRITTEN: u64 = 3;
 
@@ -210,6 +212,8 @@ impl Metrics {
             };
             if is_commit && self.labelled {
                 line += &path_data(&[('l', &[4.0, 6.5]), ('h', &[-8.0]), ('l', &[4.0, -6.5])]);
+            } else if is_commit {
+                line += SMALL_FOOT;
             }
             let mut parts = vec![Shape::title(label.clone()), Shape::path("", line)];
             let width = text::width(&label, 11.0);

@@ -23,7 +23,9 @@ const TITLE_SIZE: f64 = 13.5 * text::BOLD;
 pub struct Ways {
     /// The consumer groups, the share groups, and last the queue.
     pub rows: Vec<Way>,
+    /// With the looks that come and go with every record.
     pub keys: Vec<Key>,
+    pub keys_on_show: Vec<Key>,
     pub height: f64,
 }
 
@@ -108,9 +110,13 @@ impl Ways {
         let mut tapes = run.aligned_tapes(&groups, view.part, metrics.slots(), None);
         // The pin says where the reader is.
         tapes.iter_mut().for_each(|tape| tape.markers.retain(|marker| marker.kind != MarkerKind::Position));
-        let keys =
-            tapes.iter().flat_map(|tape| legend::of_tapes([tape].into_iter(), true)).chain([Key::Look(Look::Gone)]);
-        let mut ways = Self { rows: Vec::new(), keys: Vec::from_iter(BTreeSet::from_iter(keys)), height: 0.0 };
+        let queue = as_queue(readings.iter().zip(&tapes).find(|(reading, _)| reading.shares)?.1);
+        let keys = |usual| {
+            let keys = tapes.iter().flat_map(|tape| legend::of_tapes([tape].into_iter(), usual));
+            let has_gone = usual || queue.cells.iter().any(|cell| cell.look == Look::Gone);
+            Vec::from_iter(BTreeSet::from_iter(keys.chain(has_gone.then_some(Key::Look(Look::Gone)))))
+        };
+        let mut ways = Self { rows: Vec::new(), keys: keys(true), keys_on_show: keys(false), height: 0.0 };
 
         let mut add = |group: Option<&str>, [title, rule]: [String; 2], state: String, tape: Shape| {
             let room = if left > 0.0 { left - 8.0 } else { width };
@@ -140,8 +146,8 @@ impl Ways {
             let caption = keys.map(|key| say!(words, key, group = reading.name));
             add(Some(reading.name), caption, state, reading.draw(tape, metrics, words));
         }
-        let (reading, tape) = readings.iter().zip(&tapes).find(|(reading, _)| reading.shares)?;
-        let queue = Shape::group("queue", metrics.draw(&as_queue(tape), words));
+        let reading = readings.iter().find(|reading| reading.shares)?;
+        let queue = Shape::group("queue", metrics.draw(&queue, words));
         let state = say!(words, "queue.left", count = reading.view.behind);
         add(None, ["ways.queue", "ways.queue_rule"].map(|key| say!(words, key)), state, queue);
         Some(ways)

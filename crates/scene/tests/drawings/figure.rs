@@ -185,3 +185,36 @@ fn every_example_and_an_empty_scenario_can_be_drawn_at_any_width() {
         }
     }
 }
+
+fn texts(shapes: &[Shape]) -> Vec<&str> {
+    let shown = shapes.iter().filter(|shape| shape.tag != "title");
+    shown.flat_map(|shape| [&*shape.text].into_iter().chain(texts(&shape.children))).collect()
+}
+
+#[test]
+fn the_markers_are_explained_once_they_are_there() {
+    let mut run = Run::new(Scenario::parse(OPENING).unwrap());
+    for (seconds, expected) in [(0, 0), (14, 1)] {
+        run.seek(seconds * SECOND);
+        for width in [200.0, WIDTH, 700.0] {
+            let drawing = draw(&[&run], Scene::Offsets, width);
+            let count = |word| texts(&drawing.shapes).into_iter().filter(|text| *text == word).count();
+            assert_eq!(["commit", "position"].map(count), [expected; 2], "{width} at {seconds}");
+        }
+    }
+}
+
+#[test]
+fn the_queues_legend_has_only_the_looks_that_are_drawn() {
+    let scenario = json!({ "version": 1, "view": { "queue": true }, "topics": [{ "name": "t", "partitions": 1, "records": 4 }],
+        "groups": [{ "name": "g", "type": "share", "topics": ["t"], "consumers": 0 }] });
+    let mut run = Run::new(Scenario::parse(&scenario.to_string()).unwrap());
+    run.seek(SECOND);
+    let drawing = draw(&[&run], Scene::Offsets, 700.0);
+    let looks = |kind: &str| {
+        let all = format!("{:?}", drawing.shapes);
+        BTreeSet::from_iter(all.split(kind).skip(1).map(|rest| rest.split(['"', ' ']).next().unwrap().to_owned()))
+    };
+    assert_eq!(drawing.headline, words().text(&offsetlab_sim::msg!("ways.headline")));
+    assert!(!looks("cell look-").is_empty() && looks("swatch look-").is_subset(&looks("cell look-")));
+}
