@@ -4,7 +4,6 @@ use super::client::{POLL_INTERVAL, POLL_RECORDS};
 use super::demos::Demo;
 use super::finding::{Finding, Kind, Standing, labels};
 use super::findings::poll_limits;
-use super::questions::rounded;
 use super::readers::readers;
 use super::setup::Setup;
 use crate::ids::{Place, label};
@@ -231,7 +230,11 @@ fn qualified(verdict: Message, setup: &Setup, findings: &[Finding]) -> Message {
         (false, true) => "drain.if_rate",
         (false, false) => "drain.if_both",
     };
-    let guesses = msg!(guesses, rate = rounded(setup.rate()).to_string(), pace = Arg::Duration(setup.process_time));
+    let guesses = msg!(
+        guesses,
+        rate = offsetlab_sim::compare::rounded_for_show(setup.rate()),
+        pace = Arg::Duration(setup.process_time)
+    );
     let fault = findings.iter().find(|finding| [Kind::RebalanceLoop, Kind::Stalled].contains(&finding.kind));
     let (cure, proviso) = match fault.map(|fault| (fault.kind, fault.standing)) {
         None => ("format.empty", "format.empty"),

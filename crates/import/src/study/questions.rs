@@ -1,5 +1,6 @@
 //! What a paste cannot tell: each gap, what fills it, and on what grounds.
 
+use offsetlab_sim::compare::rounded_for_show;
 use offsetlab_sim::message::{Arg, Message};
 use offsetlab_sim::time::{DAY, Micros, format_duration, parse_duration};
 use offsetlab_sim::{msg, spelling};
@@ -98,7 +99,7 @@ impl<'a> Questions<'a> {
         self.ask(
             name,
             usual,
-            |&rate| if rate < 100.0 { rounded(rate) } else { rate.round() }.to_string(),
+            |&rate| rounded_for_show(rate),
             |text| read(text).ok_or_else(|| msg!("refusal.rate", most = most)),
         )
     }

@@ -17,16 +17,31 @@ const MOST_ITEMS: usize = 24;
 /// A longer list is given as its least and its most.
 const MOST_NUMBERS: usize = 12;
 
+/// To three digits, or to a whole number: a rate that was worked out from two pasted tables has no more.
+#[doc(hidden)]
+pub fn rounded_for_show(number: f64) -> String {
+    let scale = match number {
+        100.0.. => 1.0,
+        10.0.. => 10.0,
+        1.0.. => 100.0,
+        _ => 1000.0,
+    };
+    ((number * scale).round() / scale).to_string()
+}
+
 fn spelt(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
         Value::Array(items) if items.len() > MOST_NUMBERS && items.iter().all(Value::is_number) => {
             let numbers = || items.iter().filter_map(Value::as_f64);
-            format!("{}…{}", numbers().fold(f64::MAX, f64::min), numbers().fold(f64::MIN, f64::max))
+            let [least, most] =
+                [numbers().fold(f64::MAX, f64::min), numbers().fold(f64::MIN, f64::max)].map(rounded_for_show);
+            if least == most { format!("{} × {least}", items.len()) } else { format!("{least}…{most}") }
         }
         Value::Array(items) if items.len() > MOST_ITEMS => format!("{}, …", spelt(&items[..MOST_ITEMS].into())),
         Value::Array(items) => items.iter().map(spelt).collect::<Vec<_>>().join(", "),
         Value::Object(table) => format!("{{ {} }}", pairs(table.clone()).join(", ")),
+        Value::Number(number) if number.is_f64() => rounded_for_show(number.as_f64().unwrap_or_default()),
         other => other.to_string(),
     }
 }
@@ -118,5 +133,16 @@ impl Comparison {
         lines.extend((self.question.seeds > 1).then(|| msg!("compare.seeds_vary")));
         lines.extend(self.base.plan().resolution.map(|step| msg!("compare.resolution", step = Arg::Duration(step))));
         lines
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_have_three_digits_and_equal_ones_are_no_range() {
+        let table = json!({ "rate": 573.317, "spread": vec![0.417; 24], "weights": [19.483, 2.487, 1234] });
+        assert_eq!(listed(&table, &[], &Value::Null), "rate = 573; spread = 24 × 0.417; weights = 19.5, 2.49, 1234");
     }
 }

@@ -25,6 +25,7 @@ mod vary;
 mod window;
 
 pub use crate::scenario::presentation::ASSIGNORS;
+pub use assumptions::rounded_for_show;
 pub use comparison::{Column, Comparison};
 pub use job::{Answer, Job, Work};
 pub use measure::{Figure, Measure, Spread};
