@@ -36,11 +36,16 @@ for (const locale of ["en", "ru"]) {
       for (let moment = 0; moment < 12; moment++) {
         await lab.wait(0.5);
         await expect
-          .poll(() => hidden(page, ".sentence, .partition, .card, [name=assignor], [data-point=add]"))
+          .poll(() => hidden(page, ".sentence, .partition, .brief-legend, .card, [name=assignor], [data-point=add]"))
           .toEqual([]);
         expect(await clipped(page)).toEqual([]);
       }
       await expect(page.locator(".partition, .card")).toHaveCount(9);
+      await expect(page.locator(".brief-legend span")).toHaveText(
+        locale === "en"
+          ? ["commit", "position", "processed", "unread"]
+          : ["коммит", "позиция", "обработана", "не прочитана"],
+      );
     });
   });
 }

@@ -29,6 +29,8 @@ pub fn Header(snapshot: &Snapshot) -> Html {
             <a href={address} aria-current={(page == current).then_some("page")}>{title(page)}</a>
         }
     };
+    // A newcomer arrives on the playground, where a phone has no room for a link to the lessons.
+    let pages = if current == Page::Playground { t!("nav.pages") } else { title(current) };
     let mut others =
         words::languages().skip_while(|(code, _)| *code != state.language.current).chain(words::languages());
     let (language, language_name) = others.nth(1).unwrap_or_default();
@@ -46,7 +48,7 @@ pub fn Header(snapshot: &Snapshot) -> Html {
         <@{if is_app { "header" } else { "div" }} class="top">
             <@{if is_app { "h1" } else { "strong" }} class="brand">{"Offset Lab"}</@>
             if is_app && is_narrow {
-                <nav><Menu class="pages" label={title(current)} name={title(current)}>{links}</Menu></nav>
+                <nav><Menu class="pages" label={pages.clone()} name={pages}>{links}</Menu></nav>
             } else if is_app {
                 <nav>{links}</nav>
             }

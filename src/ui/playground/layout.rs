@@ -25,6 +25,8 @@ pub struct Layout {
     pub options: Options,
     /// What the legend explains.
     pub keys: Vec<Key>,
+    /// The markers that the page's tapes have no room to name.
+    pub marks: Vec<Key>,
     /// Whether the stage takes the height of the window, or else the height of what is in it.
     pub fills: bool,
 }
@@ -90,7 +92,10 @@ impl Layout {
             Some(ways) => ways.keys.clone(),
             None => legend::of_tapes(frame.tapes.iter().map(|(_, tape)| tape), has_usual),
         };
-        Self { frame: Rc::new(frame), offsets, ways, panel, options, keys, fills }
+        let is_named = offsets.iter().flat_map(|offsets| &offsets.rows).all(|row| row.metrics.labelled);
+        let lacks_names = !is_named && state.host.app && state.lesson.is_none();
+        let marks = legend::of_markers(frame.tapes.iter().map(|(_, tape)| tape).filter(|_| lacks_names));
+        Self { frame: Rc::new(frame), offsets, ways, panel, options, keys, marks, fills }
     }
 
     /// What a drawing's area must have. One that fills the window asks only for its least.

@@ -10,12 +10,13 @@ use crate::ui::drawing::{Layer, Picture, elements, placed};
 use crate::ui::fields::value_of;
 use crate::ui::{ReformSome, Snapshot, dom, use_dispatch};
 use crate::{t, words};
+use offsetlab_scene::offsets::legend::Key;
 use offsetlab_scene::offsets::{Colouring, Map, Queue, Row, Way};
 use offsetlab_scene::{Point, Rect, number};
 use offsetlab_sim::protocol::{Offset, TopicId};
 use offsetlab_sim::scenario::presentation::{Control, Part};
 use offsetlab_sim::scenario::{Action, Field};
-use offsetlab_sim::view::{Frame, Subject, TopicView};
+use offsetlab_sim::view::{Frame, Look, Subject, TopicView};
 use std::rc::Rc;
 use web_sys::Element;
 use yew::prelude::*;
@@ -90,9 +91,27 @@ pub fn OffsetsScene(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
                 </div>
             }
             if !has_footnotes {
-                <Legend keys={layout.keys.clone()} />
+                <Legend keys={[&layout.marks[..], &layout.keys].concat()} />
+            } else if !layout.marks.is_empty() {
+                <BriefLegend {layout} />
             }
         </>
+    }
+}
+
+/// The one line that a phone's first screen has room for. The whole legend is under the group.
+#[autoprops]
+#[component]
+fn BriefLegend(layout: &Rc<Layout>) -> Html {
+    let looks = [(Look::Processed, "topic.key_processed"), (Look::Unread, Look::Unread.label())];
+    let looks =
+        looks.map(|(look, label)| (Key::Look(look), label)).into_iter().filter(|(key, _)| layout.keys.contains(key));
+    html! {
+        <div class="brief-legend">
+            for (key, label) in layout.marks.iter().map(|&key| (key, key.label())).chain(looks) {
+                <span><Picture shapes={vec![key.swatch()]} width=20.0 height=14.0 />{t!(label)}</span>
+            }
+        </div>
     }
 }
 

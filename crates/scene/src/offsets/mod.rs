@@ -153,7 +153,8 @@ pub fn lay_out(frame: &Frame, options: Options) -> Offsets {
     let least_row = if shares && total <= ALWAYS_PINNED { PINNED_ROW } else { LEAST_ROW };
     let rows_least = headings + shown.len() as f64 * least_row + lanes as f64 * LEAST_LANE;
     let usual_row = match total {
-        _ if total > 9 || (options.is_compact && total > 4) => 27.0,
+        _ if options.is_compact && total > 4 => LEAST_ROW,
+        _ if total > 9 => 27.0,
         _ if !shares => 46.0,
         _ if total > ALWAYS_PINNED || (options.is_compact && total > 2) => PINNED_ROW + 2.0,
         _ => PINNED_AND_LABELLED_ROW + 4.0,

@@ -24,7 +24,7 @@ pub struct Metrics {
     pub(super) pitch: f64,
     pub(super) cell_height: f64,
     /// Whether markers are named under the tape.
-    pub(super) labelled: bool,
+    pub labelled: bool,
     /// Whether holders have pins under their records, which sends the markers' names above the tape.
     pub(super) pinned: bool,
     /// Whether a tape without records says so.
