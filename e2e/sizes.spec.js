@@ -27,6 +27,13 @@ for (const locale of ["en", "ru"]) {
   test.describe(`at 375×667 in ${locale}`, () => {
     test.use({ locale, viewport: { width: 375, height: 667 }, hasTouch: true, isMobile: true });
 
+    test("the outcome of a rebalance names the consumer that it has left idle", async ({ open, page }) => {
+      const lab = await open();
+      for (let added = 0; added < 5; added++) await lab.call("act", { add_consumer: { group: "billing" } });
+      await lab.wait(6);
+      await expect(page.locator(".sentence p")).toHaveText(/ 2: .*\. c7 (is idle|простаивает)\.$/);
+    });
+
     test("the sentence, six partitions, three consumers and their controls share the first screen", async ({
       open,
       page,

@@ -1,7 +1,7 @@
 //! The sentence that says what is happening.
 
 use crate::state::lesson::Lesson;
-use crate::state::{Intent, WorkingIntent};
+use crate::state::{Intent, Size, WorkingIntent};
 use crate::ui::Snapshot;
 use crate::ui::controls::Button;
 use crate::{t, words};
@@ -40,13 +40,27 @@ pub fn Sentence(snapshot: &Snapshot) -> Html {
     let is_outcome = situation.kind == EventKind::Rebalanced;
     // The explanation could give away the answer to a prediction.
     let is_asking = state.lesson.as_ref().is_some_and(Lesson::awaits_choice);
+    // Between the rounds of a cooperative rebalance, a member without partitions is only waiting for them.
+    let is_settled = |group| {
+        state.run.picture(Some(group)).partitions().all(|(topic, view)| !topic.subscribed || view.owner.is_some())
+    };
+    let idle = state
+        .group()
+        .filter(|_| is_outcome && state.lesson.is_none())
+        .and_then(|group| state.run.idleness(group).filter(|_| is_settled(group)));
+    let detail = match idle {
+        // A phone has no room for the moves too, and the idle card is likely to be off its screen.
+        Some(idle) if state.size() == Size::Narrow => format!("{}.", words::text(&idle)),
+        Some(idle) => format!("{}. {}", words::text(&idle), words::detail(&situation.message)),
+        None => words::detail(&situation.message),
+    };
     html! {
         <div class={classes!("sentence", tone_class(situation.tone))} data-point="sentence">
             <p>
                 // Only the headline is announced: the explanation's numbers change all the time.
                 <strong aria-live="polite" aria-atomic="true">{words::text(&situation.message) + "."}</strong>
                 if !is_asking {
-                    {format!(" {}", words::detail(&situation.message))}
+                    {format!(" {detail}")}
                 }
             </p>
             if let Some(until) = wait {

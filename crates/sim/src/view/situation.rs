@@ -341,6 +341,18 @@ impl Run {
         })
     }
 
+    /// Which members have no partition, and why.
+    pub fn idleness(&self, id: GroupId) -> Option<Message> {
+        let members = self.world.groups[id].described().members();
+        let idle = members.iter().filter(|(_, member)| member.assigned().is_empty());
+        let idle: Vec<String> = idle.map(|(id, _)| self.world.consumers[id.consumer].name().to_owned()).collect();
+        let partitions: usize = members.values().map(|member| member.assigned().len()).sum();
+        (!idle.is_empty()).then(|| match members.len() > partitions {
+            true => msg!("now.idle", who = idle, members = members.len(), count = partitions),
+            false => msg!("now.idle_by_assignor", who = idle, count = partitions),
+        })
+    }
+
     fn steady_state(&self, group: Option<GroupId>) -> Message {
         let world = &self.world;
         let Some(id) = group else { return msg!("now.no_group") };
@@ -350,13 +362,14 @@ impl Run {
         let group = &world.groups[id];
         let lag = self.lag_view(id);
         let members = &group.described().members();
-        let idle = members.iter().filter(|(_, member)| member.assigned().is_empty());
-        let idle: Vec<String> = idle.map(|(id, _)| world.consumers[id.consumer].name().to_owned()).collect();
         let partitions: usize = members.values().map(|member| member.assigned().len()).sum();
         let at_stake = world.at_stake(id, world.tracked(id).map(|(part, _)| part));
         let exposed = world.exposed(id);
         // A member that is about to overrun its poll interval will not keep this pace.
         let is_at_risk = members.keys().any(|id| world.countdown(id.consumer).is_some());
+        if let Some(idle) = self.idleness(id).filter(|_| !lag.growing) {
+            return idle;
+        }
         match lag.drains_in {
             _ if members.is_empty() && world.tracked(id).any(|(_, progress)| progress.committed.is_some()) => {
                 msg!("now.empty", group = &group.name)
@@ -365,10 +378,6 @@ impl Run {
             _ if lag.growing => {
                 msg!("now.falling_behind", group = &group.name, rate = lag.change_per_minute.unsigned_abs())
             }
-            _ if !idle.is_empty() && members.len() > partitions => {
-                msg!("now.idle", who = idle, members = members.len(), count = partitions)
-            }
-            _ if !idle.is_empty() => msg!("now.idle_by_assignor", who = idle, count = partitions),
             Some(time) if time > 3 * SECOND && !is_at_risk => {
                 msg!("now.catching_up", group = &group.name, time = Arg::Duration(time))
             }
