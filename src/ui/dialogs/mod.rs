@@ -114,6 +114,7 @@ pub fn Drawer(snapshot: &Snapshot, dialog: &Dialog) -> Html {
     let class = match dialog {
         Dialog::Embed => "drawer floating broad with-preview",
         Dialog::Editor => "drawer floating broad",
+        Dialog::Settings(Subject::Group(_)) => "drawer docked long",
         _ if dialog.is_docked() => "drawer docked",
         _ => "drawer floating",
     };

@@ -185,10 +185,10 @@ impl Sheet<'_> {
                         {self.titled("settings.for_running", "do.seek", Action::Seek.on(self.address()), target)}
                     }
                 </Section>
+                {self.kafka_keys(false)}
                 <Scaling snapshot={self.snapshot.clone()} subject={self.subject} settings={&self.settings} />
                 {self.deploys()}
                 {self.choices()}
-                {self.kafka_keys(false)}
                 <Section title={t!("settings.faults")}>
                     {self.form("do.outage", Action::Outage.on(self.address()), vec![ask(Field::For, "30s")])}
                     {self.commit_faults()}
