@@ -116,3 +116,26 @@ test("a map of 1,000 partitions is coloured by owner or lag, and marks what move
   await page.locator(".map").click({ position: { x: 24, y: 3 } });
   await expect(page.getByRole("dialog")).toHaveAccessibleName("t1-0");
 });
+
+for (const [width, height] of [
+  [1093, 614],
+  [911, 512],
+  [1024, 768],
+]) {
+  test(`on a projector of ${width}×${height} a panel hides neither the sentence nor Play`, async ({ open, page }) => {
+    await page.setViewportSize({ width, height });
+    const lab = await open();
+    await expect.poll(() => hidden(page, ".sentence, .partition, .card, .play")).toEqual([]);
+    for (const panel of ["Settings", "Code"]) {
+      await lab.click(panel);
+      await expect.poll(() => hidden(page, ".sentence, .play")).toEqual([]);
+    }
+  });
+}
+
+test("at 1366×768 the settings and totals stay in view beside 24 tapes", async ({ open, page }) => {
+  const lab = await open();
+  await lab.call("load", group({ orders: 24 }, 6));
+  await lab.wait(15);
+  await expect.poll(() => hidden(page, ".card, .quick > button, .totals")).toEqual([]);
+});

@@ -14,6 +14,9 @@ use std::rc::Rc;
 /// The least width of a scene that has the producers beside its tapes.
 const ROOM_FOR_PRODUCERS: f64 = 560.0;
 
+/// From this width the page fits itself to the window's height. It takes in a laptop's screen at a zoom of 150%.
+const LANDSCAPE: f64 = 860.0;
+
 #[derive(PartialEq)]
 pub struct Layout {
     pub frame: Rc<Frame>,
@@ -49,7 +52,7 @@ impl Layout {
     pub fn of(state: &State) -> Self {
         let areas = state.screen.areas;
         let words = words::catalogue();
-        let has_window = state.host.framed || state.is_teaching() || (state.host.app && state.size() == Size::Wide);
+        let has_window = state.host.framed || state.is_teaching() || (state.host.app && state.host.width >= LANDSCAPE);
         // The queue belongs right under the tape that it is compared with.
         let fills = has_window && !state.shows(Part::Queue);
         let room = |area: Rect| Room { width: area.width, height: fills.then_some(area.height) };

@@ -13,6 +13,7 @@ pub(super) const INSET: f64 = 9.0;
 /// Above the records, for the duplicate badge.
 pub(super) const TOP: f64 = 4.0;
 pub(super) const LABELS: f64 = 17.0;
+const ROOM_FOR_LARGE_LABELS: f64 = 420.0;
 /// Goes on from the end of a commit's line, so that more than colour tells it from a position.
 pub(super) const SMALL_FOOT: &str = "l2 0l-2 -2.5l-2 2.5l2 0";
 /// Places for records yet to be written. They slide with the rest, so a new record never lands on a moving one.
@@ -187,6 +188,7 @@ impl Metrics {
         markers.sort_by_key(|(_, marker)| marker.offset);
         let mut shapes = Vec::new();
         let mut taken = 0.0_f64;
+        let size = if self.width >= ROOM_FOR_LARGE_LABELS { 13.0 } else { 11.0 };
         let is_full = tape.locking.as_ref().is_some_and(|locking| locking.is_full);
         let window = if is_full { "marker bound full" } else { "marker bound" };
         for (place, marker) in markers {
@@ -216,7 +218,7 @@ impl Metrics {
                 line += SMALL_FOOT;
             }
             let mut parts = vec![Shape::title(label.clone()), Shape::path("", line)];
-            let width = text::width(&label, 11.0);
+            let width = text::width(&label, size);
             let wanted = match marker.kind {
                 MarkerKind::WindowStart => (x + 3.0 - width).max(0.0),
                 MarkerKind::WindowEnd => (x - 3.0).min(self.width + 30.0 - width),
@@ -224,15 +226,16 @@ impl Metrics {
                 _ => x + 6.0,
             };
             let start = if wanted < 0.0 { x + 8.0 } else { wanted }.max(taken);
-            // A label may run on under the lag, which has nothing below it.
-            if self.labelled && !tape.cells.is_empty() && start + width <= self.width + 44.0 {
+            // A label may run on under the lag and the owner, which have nothing below them.
+            if self.labelled && !tape.cells.is_empty() && start + width <= self.width + 68.0 {
                 taken = (start + width + 8.0).max(x + 7.0);
                 let (side, at) = if start < x && marker.kind != MarkerKind::WindowEnd {
                     ("end", start + width)
                 } else {
                     ("", start)
                 };
-                parts.push(Shape::text(side, at - x, if self.pinned { -5.0 } else { bottom + 13.0 }, label));
+                let baseline = if self.pinned { -5.0 } else { bottom + 2.0 + size };
+                parts.push(Shape::text(side, at - x, baseline, label).with("font-size", size));
             }
             shapes.push((place, Shape::group(class, parts).keyed(key).at(Point::new(x, 0.0))));
         }
