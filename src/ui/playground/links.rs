@@ -43,8 +43,10 @@ pub fn Parcels(snapshot: &Snapshot, layout: &Rc<Layout>) -> Html {
             <span {key}>
                 <i class={format!("parcel {}", parcel.class)} data-name={parcel.name}
                     ~style={format!("offset-path:path('{}');{delay}", parcel.path)} />
-                if let Some(tag) = parcel.tag {
-                    <span class={format!("parcel-name {}", parcel.class)} ~style={format!("{};{delay}", placed(tag))}>
+                // Even while its card has no room for it, since its delay counts from when it is added.
+                if !parcel.name.is_empty() {
+                    <span class={classes!("parcel-name", parcel.class, parcel.tag.is_none().then_some("roomless"))}
+                        ~style={format!("{};{delay}", placed(parcel.tag.unwrap_or_default()))}>
                         {parcel.name}
                     </span>
                 }
