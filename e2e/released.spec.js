@@ -1,4 +1,4 @@
-// Each folder of e2e/released holds one run as that commit's page wrote it. People hold such files, so none is edited.
+// Each folder of e2e/released holds one run as that release's page wrote it. People hold such files, so none is edited.
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "./lab.js";
 
