@@ -34,8 +34,11 @@ async function watch(name, { page, call }, during) {
     `${Math.round(frames.length / seconds)} frames a second`,
     `${(sum(tasks.map((task) => task.callbacks)) / frames.length).toFixed(1)} callbacks a frame`,
     longest(tasks),
-    `${((after[1] - before[1]) / (after[0] - before[0])).toFixed(2)}x`,
   ];
+  // A loop sets its clock back, so the clock says nothing of its speed.
+  if (!(await page.locator("offset-lab[loop]").count())) {
+    figures.push(`${((after[1] - before[1]) / (after[0] - before[0])).toFixed(2)}x`);
+  }
   console.log(`${name}: ${figures.join(", ")}`);
 }
 
