@@ -5,6 +5,7 @@ use crate::assert_none;
 use offsetlab_sim::Run;
 use offsetlab_sim::protocol::{Api, Request, ShareFetch, TracedKind};
 use serde::Deserialize;
+use serde_json::json;
 use std::collections::BTreeMap;
 
 #[derive(Deserialize)]
@@ -68,11 +69,22 @@ fn of_model(run: &Run, group: &str) -> Requests {
     requests
 }
 
+/// An assignment sets off a heartbeat and the first share fetch at once, on two connections, so either can arrive first.
+fn heartbeat_first(requests: &[Sent]) -> Vec<&Sent> {
+    let mut ordered = Vec::from_iter(requests);
+    for (place, pair) in requests.windows(2).enumerate() {
+        if pair[0].session_epoch == Some(0) && pair[1].api == Api::ShareGroupHeartbeat.name() {
+            ordered.swap(place, place + 1);
+        }
+    }
+    ordered
+}
+
 /// Leaves out the heartbeats and share fetches that carry no news, since their number depends on when the client started.
 fn outline(requests: &[Sent]) -> Vec<String> {
     let mut lines = Vec::new();
     let mut reported = (None, None);
-    for Sent { api, generation, owned, session_epoch, error } in requests {
+    for Sent { api, generation, owned, session_epoch, error } in heartbeat_first(requests) {
         let mut line = generation.map_or(api.clone(), |generation| format!("{api}({generation})"));
         let mut is_routine = api == Api::Heartbeat.name();
         if api == Api::ConsumerGroupHeartbeat.name() && *generation > Some(0) {
@@ -124,4 +136,16 @@ fn kip848_members_send_what_real_ones_sent() {
 #[test]
 fn share_consumers_send_what_real_ones_sent() {
     assert_sends_as_java_did("requests-share");
+}
+
+#[test]
+fn a_first_share_fetch_may_overtake_the_heartbeat_beside_it_but_not_its_assignment() {
+    let outline_with_fetch_at = |place| {
+        let mut sent =
+            Vec::from([0, 2, 2, 3].map(|epoch| json!({ "api": "ShareGroupHeartbeat", "generation": epoch })));
+        sent.insert(place, json!({ "api": "ShareFetch", "session_epoch": 0 }));
+        outline(&serde_json::from_value::<Vec<Sent>>(sent.into()).unwrap())
+    };
+    assert_eq!(outline_with_fetch_at(3), outline_with_fetch_at(4));
+    assert_ne!(outline_with_fetch_at(2), outline_with_fetch_at(4));
 }
