@@ -18,7 +18,7 @@ use crate::scenario::plan::Plan;
 use crate::time::Micros;
 use autoscaler::Autoscaler;
 use cluster::{Cluster, SharePartition};
-use consumer::{Consumer, Database};
+use consumer::{Consumer, Database, Turns};
 use coordinator::Coordinator;
 use facts::Fact;
 use index_vec::IndexVec;
@@ -41,6 +41,7 @@ pub(crate) struct ConsumerGroup {
     pub home: PartId,
     pub coordinator: Coordinator,
     pub database: Database,
+    turns: Turns,
 }
 
 impl ConsumerGroup {

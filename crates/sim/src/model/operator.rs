@@ -90,6 +90,7 @@ impl World {
             home,
             coordinator,
             database: Default::default(),
+            turns: Default::default(),
         });
         self.tell_of_sharing(id);
         let start = |&(topic, number, offset): &(TopicId, u32, Offset)| {

@@ -4,9 +4,9 @@ use super::facts::{ConsumerFact, Fact};
 use super::net::{
     Address, ConsumerTimer, Envelope, Event, GroupTimer, Message, Notice, ProducerNotice, ReplyTo, Timer,
 };
-use super::{World, cluster, consumer, coordinator, producer};
+use super::{ConsumerGroup, World, cluster, consumer, coordinator, producer};
 use crate::config::ProducerConfig;
-use crate::protocol::{BrokerId, ConsumerId, Cut, GroupId, SenderId, output_name};
+use crate::protocol::{BrokerId, ConsumerId, Cut, GroupId, PartId, SenderId, output_name};
 use crate::time::Micros;
 use std::rc::Rc;
 
@@ -151,8 +151,24 @@ impl World {
     #[inline]
     pub(super) fn tell_consumer(&mut self, id: ConsumerId, input: consumer::Input) {
         let consumer = &mut self.consumers[id];
-        let database = &mut self.groups[consumer.group()].database;
-        consumer.handle(input, &mut consumer::Context { out: &mut self.net, records: &self.cluster, database });
+        let group = consumer.group();
+        let ConsumerGroup { database, turns, .. } = &mut self.groups[group];
+        consumer.handle(input, &mut consumer::Context { out: &mut self.net, records: &self.cluster, database, turns });
+        while let Some(part) = self.groups[group].turns.next_taken_over() {
+            self.tell_of_overlap(id, part);
+        }
+    }
+
+    /// A former owner can still be working through its batch when the next one begins.
+    #[cold]
+    fn tell_of_overlap(&mut self, newcomer: ConsumerId, part: PartId) {
+        let group = &mut self.groups[self.consumers[newcomer].group()];
+        let has_in_hand = |id: ConsumerId| self.consumers[id].process().in_hand().any(|chunk| chunk.part == part);
+        let others = Vec::from_iter(group.consumers.iter().copied().filter(|&id| id != newcomer && has_in_hand(id)));
+        if !others.is_empty() {
+            group.turns.mark_shared(part);
+            others.into_iter().chain([newcomer]).for_each(|id| self.tell_consumer(id, consumer::Input::Overlap));
+        }
     }
 
     /// A consumer gets its producer when it first needs one.

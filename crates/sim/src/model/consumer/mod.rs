@@ -31,6 +31,7 @@ mod task;
 #[cfg(test)]
 mod tests;
 mod thread;
+mod turns;
 mod work;
 mod workers;
 
@@ -39,6 +40,7 @@ pub(crate) use database::Database;
 pub(crate) use process::Process;
 pub(crate) use standing::Standing;
 pub(crate) use task::{Activity, Purpose, Task};
+pub(crate) use turns::Turns;
 
 use super::facts::{ConsumerFact, Exception, Fact, ReadFact};
 use super::net::{Address, ConsumerNotice, ConsumerTimer, Envelope, Incarnation, Message, Outbox, Timer};
@@ -75,6 +77,8 @@ pub(crate) enum Input<'a> {
     Seek(PartId, Offset),
     /// A record that it may hold has been given another fate.
     Replan,
+    /// Another consumer has records of the same partition in hand.
+    Overlap,
     /// It is to report the records that it has finished so far.
     Settle,
 }
@@ -93,6 +97,7 @@ pub(crate) struct Context<'a> {
     pub out: &'a mut Outbox,
     pub records: &'a dyn Records,
     pub database: &'a mut Database,
+    pub turns: &'a mut Turns,
 }
 
 impl Context<'_> {
@@ -200,6 +205,10 @@ impl Consumer {
             Input::EnforceRebalance => self.enforce_rebalance(cx),
             Input::Seek(part, offset) => self.seek(part, offset, cx),
             Input::Replan => self.replan_work(cx),
+            Input::Overlap => {
+                self.process.main.overlaps = true;
+                self.replan_work(cx);
+            }
             Input::Settle => self.settle_work(cx),
         }
     }

@@ -73,6 +73,8 @@ pub(crate) struct Task {
     pub activity: Activity,
     pub batch: ShortQueue<Chunk>,
     pub(super) stretch: Option<Stretch>,
+    /// Whether another consumer has been at work on one of this batch's partitions.
+    pub(super) overlaps: bool,
     /// Of the stretch's records, as the log had them when it began. The log forgets detail as it grows, and a
     /// latency must not depend on when the consumer is asked for it.
     pub(super) appended: AppendTimes,

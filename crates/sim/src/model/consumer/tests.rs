@@ -64,6 +64,7 @@ struct Bench {
     consumer: Consumer,
     out: Outbox,
     database: Database,
+    turns: Turns,
     unanswered: Vec<(Address, CorrelationId, Rc<Request>)>,
 }
 
@@ -79,8 +80,13 @@ impl Bench {
             _ => None,
         });
         let consumer = Consumer::new(0.into(), "c", 0.into(), config.unwrap(), scenario.plan());
-        let mut bench =
-            Self { consumer, out: Outbox::new(MILLISECOND), database: Database::default(), unanswered: Vec::new() };
+        let mut bench = Self {
+            consumer,
+            out: Outbox::new(MILLISECOND),
+            database: Database::default(),
+            turns: Turns::default(),
+            unanswered: Vec::new(),
+        };
         bench.tell(Input::Add(Launch::Now));
         bench
     }
@@ -103,7 +109,12 @@ impl Bench {
     }
 
     fn tell(&mut self, input: Input) {
-        let cx = &mut Context { out: &mut self.out, records: &PlainRecords, database: &mut self.database };
+        let cx = &mut Context {
+            out: &mut self.out,
+            records: &PlainRecords,
+            database: &mut self.database,
+            turns: &mut self.turns,
+        };
         self.consumer.handle(input, cx);
     }
 

@@ -12,6 +12,10 @@ use std::ops::Range;
 
 impl Consumer {
     pub(super) fn begin_batch(&mut self, thread: Thread, cx: &mut Context) {
+        self.process.task(thread).overlaps = false;
+        if !self.shares() {
+            self.process.task(thread).batch.iter().for_each(|chunk| cx.turns.begin(chunk.part, self.id));
+        }
         if !(self.config.commit == CommitStyle::Before && self.commit_all(thread, Purpose::BeforeBatch, cx)) {
             self.work(thread, cx);
         }
@@ -29,8 +33,9 @@ impl Consumer {
         // These write somewhere after each record, where another consumer may get in between.
         let writes =
             matches!(self.config.commit, CommitStyle::SyncEach | CommitStyle::Transactional | CommitStyle::External);
-        // Members of a share group finish one partition's records side by side, and their order counts.
-        if writes || self.shares() {
+        // These finish one partition's records side by side with others, and their order counts.
+        let has_company = self.shares() || self.process.task(thread).overlaps;
+        if writes || has_company {
             stretch.count = 1;
         }
         let task = self.process.task(thread);
