@@ -200,7 +200,12 @@ impl Consumer {
         let holds_any = !self.process.holdings.is_empty();
         self.note(ConsumerFact::Thawed { member, holds_any }, cx);
         self.report_retained(cx);
-        if self.process.closing { self.close_if_waiting(cx) } else { self.poll_if_waiting(cx) }
+        if self.process.closing {
+            self.close_if_waiting(cx);
+        } else if !self.process.metadata.was_never_sought() {
+            // One that froze as it started has yet to bootstrap, which ends in its first `poll()`.
+            self.poll_if_waiting(cx);
+        }
     }
 
     fn stop(&mut self, cx: &mut Context) {

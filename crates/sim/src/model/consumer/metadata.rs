@@ -29,6 +29,10 @@ impl KnownMetadata {
         self.is_required
     }
 
+    pub(super) fn was_never_sought(&self) -> bool {
+        self.beat.is_none() && !self.is_required
+    }
+
     pub(super) fn is_awaited(&self) -> bool {
         self.asking.is_some()
     }
