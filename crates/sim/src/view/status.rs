@@ -79,7 +79,7 @@ impl Simulation {
             }
             _ => return None,
         };
-        Some((Health::Active, status))
+        Some((if evicted { Health::Unwell } else { Health::Active }, status))
     }
 
     /// A failed record that it is between two tries of, or trying again.
