@@ -151,8 +151,8 @@ impl Group {
     }
 
     /// The assignors among `wanted` that every classic member but `except` lists.
-    fn shared_assignors(&self, wanted: &[Assignor], except: Option<MemberId>) -> Vec<Assignor> {
-        let others = || self.members.iter().filter(|&(&id, member)| Some(id) != except && member.is_classic());
+    fn shared_assignors(&self, wanted: &[Assignor], except: MemberId) -> Vec<Assignor> {
+        let others = || self.members.iter().filter(|&(&id, member)| id != except && member.is_classic());
         wanted.iter().copied().filter(|a| others().all(|(_, member)| member.terms().assignors.contains(a))).collect()
     }
 
@@ -160,18 +160,25 @@ impl Group {
     pub(super) fn admits(&self, id: MemberId, subscription: &Subscription) -> Result<(), ErrorCode> {
         // Asking every other member each time would make a rebalance quadratic.
         let is_unchanged = self.members.get(&id).is_some_and(|known| known.has_same_terms(subscription));
-        if is_unchanged || !self.shared_assignors(&subscription.terms.assignors, Some(id)).is_empty() {
+        if is_unchanged || !self.shared_assignors(&subscription.terms.assignors, id).is_empty() {
             Ok(())
         } else {
             Err(ErrorCode::InconsistentGroupProtocol)
         }
     }
 
-    /// Each member votes for the first candidate on its own list.
+    /// An amended member that disagrees with the rest will be refused when it rejoins, and has no say until then.
     pub(super) fn vote(&self) -> Option<Assignor> {
-        let candidates = self.shared_assignors(&Assignor::CLIENT_SIDE, None);
+        self.vote_among(|_| true).or_else(|| self.vote_among(|member| !member.is_amended))
+    }
+
+    /// Each member votes for the first candidate on its own list.
+    fn vote_among(&self, has_say: impl Fn(&Member) -> bool) -> Option<Assignor> {
+        let voters = || self.members.values().filter(|member| has_say(member));
+        let is_shared = |a: &Assignor| voters().all(|m| !m.is_classic() || m.terms().assignors.contains(a));
+        let candidates = Vec::from_iter(Assignor::CLIENT_SIDE.into_iter().filter(is_shared));
         let choice = |member: &Member| member.terms().assignors.iter().copied().find(|a| candidates.contains(a));
-        let votes = |&candidate: &Assignor| self.members.values().filter(|m| choice(m) == Some(candidate)).count();
+        let votes = |&candidate: &Assignor| voters().filter(|m| choice(m) == Some(candidate)).count();
         candidates.iter().copied().rev().max_by_key(votes)
     }
 }
