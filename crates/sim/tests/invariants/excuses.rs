@@ -19,6 +19,8 @@ pub enum Excuse {
     /// A KIP-848 group answers a replaced classic member's commit with UNKNOWN_MEMBER_ID, which fences nobody. Two
     /// processes with one instance id then take turns until a heartbeat comes before a commit.
     TwinsTakeTurns,
+    /// An expelled KIP-848 member retries a commit without its epoch, and an empty group takes that from anybody.
+    EmptyGroupRewound,
 }
 
 pub type Excuses = BTreeSet<Excuse>;

@@ -30,7 +30,7 @@ pub fn check(scenario: &Scenario, healed_at: Micros, excuses: &mut Excuses) -> V
             if stopped.is_some() || run.now() == end {
                 let report = run.report();
                 one_owner(&run, &report, excuses)?;
-                promise_is_kept(promise, &report)?;
+                promise_is_kept(promise, &run, &report, excuses)?;
                 report.groups.keys().try_for_each(|group| words::reading(&run, group))?;
             }
         }
@@ -96,14 +96,23 @@ fn one_owner(run: &Run, report: &Report, excuses: &mut Excuses) -> Verdict {
     Ok(())
 }
 
-fn promise_is_kept(promise: Promise, report: &Report) -> Verdict {
+/// Whether a commit went back after a KIP-848 group had been empty. A slow follower can put off its effect.
+fn was_rewound_once_empty(run: &Run, name: &str) -> bool {
+    let id = run.group_named(name);
+    let mut keys = run.events().filter(|event| event.group == id).map(|event| event.message.key);
+    ["event.epoch_raised", "event.empty", "event.rewound"].iter().all(|&next| keys.any(|key| key == next))
+}
+
+fn promise_is_kept(promise: Promise, run: &Run, report: &Report, excuses: &mut Excuses) -> Verdict {
     use Promise::*;
     let at = report.time_ms;
     for (name, group) in &report.groups {
         if matches!(promise, AtLeastOnce | StoredWithResults | ExactlyOnce) {
             ensure!(group.lost + group.skipped == 0, "no record is lost", "{name} at {at} ms: {group:?}");
         }
-        if matches!(promise, AtMostOnce | StoredWithResults | ExactlyOnce) {
+        if promise == AtMostOnce && group.duplicates > 0 && was_rewound_once_empty(run, name) {
+            excuses.insert(Excuse::EmptyGroupRewound);
+        } else if matches!(promise, AtMostOnce | StoredWithResults | ExactlyOnce) {
             ensure!(group.duplicates == 0, "no record is processed twice", "{name} at {at} ms: {group:?}");
         }
     }
