@@ -32,6 +32,15 @@ test("the first diagram needs none of the deferred code, and a click that does i
   expect(blocking).toHaveLength(1);
 });
 
+test("a slow processor, which has to cut the opening into slices, needs none of it either", async ({ page, site }) => {
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Emulation.setCPUThrottlingRate", { rate: 8 });
+  const blocking = await stall(page);
+  await page.goto(site.url);
+  await expect(page.locator(".tape")).toHaveCount(6, { timeout: 60_000 });
+  expect(blocking).toEqual([]);
+});
+
 test("a page that is opened at an address waits for the deferred code without blocking", async ({ page, site }) => {
   const kinds = [];
   page.on("request", (request) => request.url().includes("deferred.wasm") && kinds.push(request.resourceType()));

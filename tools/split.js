@@ -8,18 +8,20 @@ import { join } from "node:path";
 import { chromium } from "@playwright/test";
 import { launchOptions, serve } from "../e2e/serve.js";
 
-/** @import { Browser, BrowserContextOptions, Page } from "@playwright/test" */
+/** @import { BrowserContextOptions, Page } from "@playwright/test" */
 /** @import { OffsetLabElement } from "../assets/offset-lab.d.ts" */
 
 const FEATURES = ["bulk-memory", "nontrapping-float-to-int", "reference-types", "multivalue"];
 /** Of playing, before and after a consumer is added, which is what most visitors do first. */
 const SECONDS = 3;
-/** @type {(BrowserContextOptions & { slowdown: number })[]} A slow processor takes paths that a quick one never does. */
+/** @type {BrowserContextOptions[]} */
 const VISITORS = [
-  { viewport: { width: 1366, height: 768 }, locale: "en", slowdown: 1 },
-  { viewport: { width: 900, height: 1100 }, locale: "en", reducedMotion: "reduce", slowdown: 1 },
-  { viewport: { width: 375, height: 667 }, locale: "ru", colorScheme: "dark", hasTouch: true, slowdown: 8 },
+  { viewport: { width: 1366, height: 768 }, locale: "en" },
+  { viewport: { width: 900, height: 1100 }, locale: "en", reducedMotion: "reduce" },
+  { viewport: { width: 375, height: 667 }, locale: "ru", colorScheme: "dark", hasTouch: true },
 ];
+/** Milliseconds between two looks at the clock: from work that is never cut into slices to work that always is. */
+const PACES = [0, 4, 20];
 
 const site = process.argv[2] ?? "dist";
 const first = join(site, "offsetlab-web_bg.wasm");
@@ -49,6 +51,15 @@ function listen() {
   Object.assign(WebAssembly, { instantiate: keepInstance });
 }
 
+/** Runs in the page, so that the code it reaches does not depend on this machine's speed. @param {number} pace */
+function setPace(pace) {
+  const [onFrame, epoch, frameMs] = [requestAnimationFrame, Date.now(), 17];
+  let time = 0;
+  performance.now = () => (time += pace);
+  Date.now = () => epoch + performance.now();
+  window.requestAnimationFrame = (callback) => onFrame(() => callback((time += frameMs)));
+}
+
 /** Runs in the page. Which moments a visitor's frames fall on is chance, so all are drawn. @param {Element} element */
 async function drawEveryMoment(element) {
   const lab = /** @type {OffsetLabElement} */ (element);
@@ -58,21 +69,23 @@ async function drawEveryMoment(element) {
   }
 }
 
-/** @param {Browser} browser @param {string} origin @param {(typeof VISITORS)[number]} visitor */
-async function visit(browser, origin, { slowdown, ...visitor }) {
-  const page = await browser.newPage(visitor);
-  const devtools = await page.context().newCDPSession(page);
-  await devtools.send("Emulation.setCPUThrottlingRate", { rate: slowdown });
-  await page.addInitScript(listen);
-  await page.goto(origin);
-  await page.locator(".tape").first().waitFor({ timeout: 300_000 });
+/** @param {Page} page */
+async function explore(page) {
   // A stray tap asks for nothing, so it should not have to wait.
   await page.mouse.click(1, 1);
   await page.waitForTimeout(SECONDS * 1000);
-  await devtools.send("Emulation.setCPUThrottlingRate", { rate: 1 });
   await page.locator("[data-point=add]").first().click();
   await page.waitForTimeout(SECONDS * 1000);
   await page.locator("offset-lab").evaluate(drawEveryMoment);
+}
+
+/** @param {Page} page @param {string} origin @param {number} pace */
+async function visit(page, origin, pace) {
+  await page.addInitScript(listen);
+  await page.addInitScript(setPace, pace);
+  await page.goto(origin);
+  await page.locator(".tape").first().waitFor({ timeout: 300_000 });
+  await (pace === 0 ? explore(page) : page.waitForTimeout(1000));
   const profiles = [await leave(page)];
   // The run is stored now, and is opened from there.
   await page.reload();
@@ -98,7 +111,9 @@ async function profileOpening(folder) {
   const server = await serve({ "/": site }, { pages: { "/offsetlab-web_bg.wasm": readFileSync(instrumented) } });
   const browser = await chromium.launch(launchOptions);
   const profiles = [];
-  for (const visitor of VISITORS) profiles.push(...(await visit(browser, server.origin, visitor)));
+  for (const visitor of VISITORS) {
+    for (const pace of PACES) profiles.push(...(await visit(await browser.newPage(visitor), server.origin, pace)));
+  }
   await browser.close();
   server.close();
   profiles.forEach((profile, index) => writeFileSync(merged + index, profile));
