@@ -150,17 +150,17 @@ impl Group {
         if from.generation == generation { Ok(member) } else { Err(ErrorCode::IllegalGeneration) }
     }
 
-    /// The assignors among `wanted` that every classic member but `except` lists.
-    fn shared_assignors(&self, wanted: &[Assignor], except: MemberId) -> Vec<Assignor> {
-        let others = || self.members.iter().filter(|&(&id, member)| id != except && member.is_classic());
-        wanted.iter().copied().filter(|a| others().all(|(_, member)| member.terms().assignors.contains(a))).collect()
+    /// The assignors among `wanted` that every classic member with a say lists.
+    fn shared_assignors(&self, wanted: &[Assignor], has_say: impl Fn(MemberId, &Member) -> bool) -> Vec<Assignor> {
+        let asked = || self.members.iter().filter(|&(&id, member)| member.is_classic() && has_say(id, member));
+        wanted.iter().copied().filter(|a| asked().all(|(_, member)| member.terms().assignors.contains(a))).collect()
     }
 
     /// Refuses a classic member that shares no assignor with the rest.
     pub(super) fn admits(&self, id: MemberId, subscription: &Subscription) -> Result<(), ErrorCode> {
         // Asking every other member each time would make a rebalance quadratic.
         let is_unchanged = self.members.get(&id).is_some_and(|known| known.has_same_terms(subscription));
-        if is_unchanged || !self.shared_assignors(&subscription.terms.assignors, id).is_empty() {
+        if is_unchanged || !self.shared_assignors(&subscription.terms.assignors, |other, _| other != id).is_empty() {
             Ok(())
         } else {
             Err(ErrorCode::InconsistentGroupProtocol)
@@ -175,8 +175,7 @@ impl Group {
     /// Each member votes for the first candidate on its own list.
     fn vote_among(&self, has_say: impl Fn(&Member) -> bool) -> Option<Assignor> {
         let voters = || self.members.values().filter(|member| has_say(member));
-        let is_shared = |a: &Assignor| voters().all(|m| !m.is_classic() || m.terms().assignors.contains(a));
-        let candidates = Vec::from_iter(Assignor::CLIENT_SIDE.into_iter().filter(is_shared));
+        let candidates = self.shared_assignors(&Assignor::CLIENT_SIDE, |_, member| has_say(member));
         let choice = |member: &Member| member.terms().assignors.iter().copied().find(|a| candidates.contains(a));
         let votes = |&candidate: &Assignor| voters().filter(|m| choice(m) == Some(candidate)).count();
         candidates.iter().copied().rev().max_by_key(votes)
