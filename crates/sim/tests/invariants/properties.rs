@@ -3,6 +3,7 @@
 use crate::excuses::{Excuse, Excuses};
 use crate::generate::Promise;
 use crate::{Verdict, ensure, fates, locks, words};
+use offsetlab_sim::message::Arg;
 use offsetlab_sim::report::{GroupReport, OffsetReport};
 use offsetlab_sim::time::{MILLISECOND, Micros, SECOND};
 use offsetlab_sim::view::{Event, Health, Look, Subject, Tone};
@@ -96,11 +97,21 @@ fn one_owner(run: &Run, report: &Report, excuses: &mut Excuses) -> Verdict {
     Ok(())
 }
 
-/// Whether a commit went back after a KIP-848 group had been empty. A slow follower can put off its effect.
+/// Whether a commit was moved back by a member that was expelled before its KIP-848 group became empty.
+/// The group need not be empty any more, since a slow follower can put off the commit's effect.
 fn was_rewound_once_empty(run: &Run, name: &str) -> bool {
     let id = run.group_named(name);
-    let mut keys = run.events().filter(|event| event.group == id).map(|event| event.message.key);
-    ["event.epoch_raised", "event.empty", "event.rewound"].iter().all(|&next| keys.any(|key| key == next))
+    let messages = run.events().filter(|event| event.group == id).map(|event| &event.message);
+    let (mut expelled, mut late) = (BTreeSet::new(), BTreeSet::new());
+    for message in messages.skip_while(|message| message.key != "event.epoch_raised") {
+        match (message.key, message.arg("who")) {
+            ("event.session_expired" | "event.revocation_overdue", Some(Arg::List(who))) => expelled.extend(who),
+            ("event.empty", _) => late.append(&mut expelled),
+            ("event.rewound", Some(Arg::List(who))) if who.iter().any(|name| late.contains(name)) => return true,
+            _ => {}
+        }
+    }
+    false
 }
 
 fn promise_is_kept(promise: Promise, run: &Run, report: &Report, excuses: &mut Excuses) -> Verdict {
