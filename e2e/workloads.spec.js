@@ -46,7 +46,7 @@ for (const [screen, viewport] of [
     await page.keyboard.press("Escape");
     await lab.wait(4);
     await expect(page.locator("[data-point='consumer:c13']")).toHaveAccessibleName(
-      /starting in place of c1 · joins in 6.s/,
+      /starting in place of c1 · joins in 6\.0.s/,
     );
     await lab.wait(260);
     const { members, latency_ms } = await lab.group();

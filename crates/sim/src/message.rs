@@ -174,6 +174,15 @@ impl Catalogue {
 
     /// A duration rounded for reading, to a tenth of its unit.
     pub fn duration(&self, time: Micros) -> String {
+        self.rounded(time, |tenth| tenth != 0)
+    }
+
+    /// A duration that is seen ticking. It keeps a tenth of 0, so that its width holds still.
+    pub fn countdown(&self, time: Micros) -> String {
+        self.rounded(time, |tenth| tenth != 0 || time >= SECOND)
+    }
+
+    fn rounded(&self, time: Micros, shows_tenth: impl Fn(u64) -> bool) -> String {
         let (key, unit) = match time {
             _ if time >= 2 * DAY => ("format.days", DAY),
             _ if time >= 2 * HOUR => ("format.hours", HOUR),
@@ -183,7 +192,7 @@ impl Catalogue {
         };
         let tenths = (time + unit / 20) / (unit / 10);
         let mut number = self.count(tenths / 10);
-        if !tenths.is_multiple_of(10) {
+        if shows_tenth(tenths % 10) {
             _ = write!(number, "{}{}", self.text(&msg!("format.decimal")), tenths % 10);
         }
         self.text(&msg!(key, n = number))

@@ -53,7 +53,7 @@ pub(super) fn countdown_text(countdown: Countdown, words: &Catalogue) -> String 
         Timeout::Rebalance => "countdown.rebalance",
         Timeout::Startup => "countdown.startup",
     };
-    say!(words, key, time = Arg::Duration(countdown.left))
+    say!(words, key, time = words.countdown(countdown.left))
 }
 
 /// A bar that drains along the lower edge of a box.

@@ -67,3 +67,25 @@ fn a_card_has_its_own_chips_before_the_ghosts() {
     let read = on_c2.iter().map(|chip| (&*chip.children[3].text, chip.attribute("data-owner").is_some()));
     assert_eq!(Vec::from_iter(read), [("P3", true), ("P2", true), ("P4", false), ("P5", false)]);
 }
+
+#[test]
+fn a_cards_lines_do_not_change_as_its_countdown_passes_a_whole_second() {
+    let scenario = Scenario::parse(include_str!("../../../../assets/scenarios/opening.toml"));
+    let (mut run, words) = (Run::new(scenario.unwrap()), words());
+    run.seek(15 * SECOND);
+    run.act(&json!({ "crash_consumer": { "group": "billing", "name": "c2" } })).unwrap();
+    let frames = Vec::from_iter((160..171).map(|tenths| {
+        run.seek(tenths * SECOND / 10);
+        run.frame(&Viewport { group: Some(GroupId::new(0)), slots: None, search: "", focus: None })
+    }));
+    for width in (160..400).step_by(5) {
+        let mut heights = Vec::from_iter(frames.iter().map(|frame| {
+            let room = Room { width: width.into(), height: None };
+            let card = group::lay_out(frame, room, ButtonRoom::default(), &words).cards.remove(1);
+            assert!(card.summary.contains("session expires in"), "{}", card.summary);
+            card.rect.height
+        }));
+        heights.dedup();
+        assert_eq!(heights.len(), 1, "at a width of {width}: {heights:?}");
+    }
+}
